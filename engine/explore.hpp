@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graft/engine/machine.hpp"
+#include "graft/engine/trace.hpp"
+
+namespace graft {
+
+/// States are numbered from 0, initial states first, the same way on any number of threads.
+using StateNumber = std::uint32_t;
+
+struct Transition {
+    StateNumber target = 0;
+    std::string_view action;
+    std::string_view label;
+    bool is_condition = false;  ///< A loop that only says that a condition holds.
+};
+
+/// An expanded state, as an observer sees it. Nothing here outlives the call.
+struct StateView {
+    StateNumber number = 0;
+    std::uint64_t depth = 0;
+    bool is_final = false;
+    std::span<const std::string_view> errors;
+    std::span<const Transition> transitions;
+    std::function<HostGraph()> graph;
+    std::function<Trace()> trace;  ///< How the search came here.
+};
+
+struct Progress {
+    std::uint64_t states = 0;
+    std::uint64_t transitions = 0;
+    std::uint64_t depth = 0;
+    double seconds = 0;
+};
+
+enum class SearchOrder : std::uint8_t { breadth_first, depth_first };
+
+struct ExploreOptions {
+    unsigned threads = 0;  ///< 0: all cores.
+    Limits limits;
+    bool stop_at_first_error = false;
+    bool measure_phases = false;
+    /// Depth first runs on one thread, and its traces need not be the shortest.
+    SearchOrder order = SearchOrder::breadth_first;
+    /// If set, a state whose graph it rejects is counted but not expanded. Called from any thread.
+    std::function<bool(const HostGraph&)> expand_if;
+    /// If set, sees each expanded state, in order and on the calling thread. Returns false to stop the search.
+    std::function<bool(const StateView&)> on_state;
+    /// If set, sees each state that was found but not expanded, after the search.
+    std::function<void(const StateView&)> on_open_state;
+    /// Called now and then on the calling thread.
+    std::function<void(const Progress&)> on_progress;
+};
+
+/// An error that some states have.
+struct Finding {
+    std::string rule;
+    std::uint64_t states = 0;
+    Trace trace;        ///< A shortest one.
+    Application match;  ///< In the trace's last state,
+    HostGraph graph;    ///< which is this one.
+    /// Each different message of the rule's matches, where it has a message that names no node; sorted, and cut
+    /// to the first thousand.
+    std::vector<std::string> messages;
+};
+
+/// Seconds summed over all threads.
+struct PhaseTimes {
+    double decode = 0;
+    double match = 0;
+    double apply = 0;
+    double canonise = 0;
+    double store = 0;
+};
+
+struct Exploration {
+    StopReason stop = StopReason::complete;
+    std::uint64_t states = 0;
+    std::uint64_t initial_states = 0;
+    std::uint64_t open_states = 0;  ///< Found but not expanded.
+    std::uint64_t transitions = 0;
+    std::uint64_t final_states = 0;
+    std::uint64_t error_states = 0;
+    std::uint64_t depth = 0;
+    std::map<std::string, std::uint64_t> actions;  ///< Transitions per rule or recipe.
+    std::vector<Finding> errors;                   ///< Sorted by rule.
+    std::vector<std::string> warnings;
+    double seconds = 0;
+    std::uint64_t store_bytes = 0;
+    PhaseTimes phases;  ///< With `measure_phases`.
+
+    [[nodiscard]] bool complete() const { return stop == StopReason::complete; }
+};
+
+/// Visits the reachable states up to isomorphism.
+Exploration explore(const Machine& machine, const ExploreOptions& options = {});
+
+}  // namespace graft

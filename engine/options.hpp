@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace graft {
+
+/// Each can be switched off without changing any result.
+struct Optimisations {
+    bool static_part = true;
+    bool static_group = true;
+    bool shared_plans = true;
+    bool traversal_order = true;
+    bool twins = true;
+    bool components = true;
+    bool match_orbits = true;
+    bool recipe_memo = true;
+};
+
+struct OptimisationSwitch {
+    std::string_view name;
+    bool Optimisations::*enabled;
+    std::string_view meaning;
+};
+
+inline constexpr std::array<OptimisationSwitch, 8> optimisation_switches{{
+    {"static-part", &Optimisations::static_part, "keep what no rule changes outside the states"},
+    {"static-group", &Optimisations::static_group, "list the static part's symmetries once, if they are few"},
+    {"shared-plans", &Optimisations::shared_plans, "match the common start of several rules once"},
+    {"traversal-order", &Optimisations::traversal_order, "number nodes along unambiguous edges before refining"},
+    {"twins", &Optimisations::twins, "order interchangeable nodes without search"},
+    {"components", &Optimisations::components, "canonise independent parts of a graph separately"},
+    {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
+    {"recipe-memo", &Optimisations::recipe_memo, "share the outcomes of recipes' inner states"},
+}};
+
+struct Limits {
+    std::optional<std::uint64_t> max_states;
+    std::optional<std::uint64_t> max_depth;      ///< Expand only the states fewer than this many steps from the start.
+    std::optional<std::uint64_t> max_memory;     ///< Bytes that the process may hold.
+    std::optional<double> timeout;               ///< Seconds.
+    std::uint64_t max_recipe_steps = 5'000'000;  ///< Rule applications along one run of a recipe.
+    const std::atomic<bool>* interrupt = nullptr;  ///< Set it, from any thread or a signal handler, to stop.
+};
+
+/// Why a run ended. Only `complete` supports the claim that something is unreachable.
+enum class StopReason : std::uint8_t {
+    complete,
+    first_error,
+    max_depth,
+    max_states,
+    max_memory,
+    timeout,
+    recipe_steps,
+    interrupted,
+    observer,
+};
+
+}  // namespace graft

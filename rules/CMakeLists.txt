@@ -1,0 +1,1 @@
+graft_library(rules PRIVATE Boost::headers fmt::fmt)

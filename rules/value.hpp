@@ -1,0 +1,59 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <variant>
+
+namespace graft {
+
+enum class Sort : std::uint8_t { boolean, integer, real, string };
+
+/// What numbers mean in a grammar.
+enum class Algebra : std::uint8_t {
+    int32,  ///< Integers wrap at 32 bits; reals are doubles.
+    int64,  ///< Integers wrap at 64 bits; reals are doubles.
+    big,    ///< Integers are unbounded; reals are decimal.
+    point,  ///< Each sort has one value, so data is abstracted away.
+};
+
+/// A number of the `big` algebra that the machine's types cannot hold, in its one normal spelling.
+struct BigNumber {
+    Sort sort = Sort::integer;
+    std::string digits;
+
+    auto operator<=>(const BigNumber&) const = default;
+};
+
+/// An attribute value. An integer that fits `int64_t` is never a `BigNumber`.
+using Value = std::variant<bool, std::int64_t, double, std::string, BigNumber>;
+
+/// Operators are overloaded on the sorts of their operands.
+enum class Operator : std::uint8_t {
+    // clang-format off
+    add, subtract, multiply, divide, modulo, negate, absolute, minimum, maximum,
+    bit_and, bit_or, bit_xor, bit_not, shift_left, shift_right,
+    equal, not_equal, less, less_equal, greater, greater_equal,
+    logical_not, logical_and, logical_or, if_then_else,
+    concatenate, length, substring, suffix, index_of,
+    is_bool, is_int, is_real, to_bool, to_int, to_real, to_string,
+    // clang-format on
+};
+
+Sort sort_of(const Value& value);
+
+/// The value as a label shows it: a string has no quotes, a real always has a fraction.
+std::string to_text(const Value& value);
+
+/// The value as a program writes it: like `to_text`, but a string is quoted and escaped.
+std::string to_literal(const Value& value);
+
+/// What a literal denotes in an algebra: wrapped, converted or collapsed as that algebra requires.
+Value in_algebra(const Value& literal, Algebra algebra);
+
+/// Applies an operator to well-sorted operands. Empty where it is undefined, as for division by zero.
+std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Algebra algebra);
+
+}  // namespace graft
