@@ -1,0 +1,1 @@
+#include "graft/gxl/read/read.hpp"
