@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/rules/diagnostics.hpp"
+
+namespace graft {
+
+/// The text of one input, without a byte-order mark and with every line ended by `\n`. Copies share the text.
+class SourceFile {
+public:
+    /// `name` is what messages call it. Throws `InputError` for UTF-16 or binary data.
+    SourceFile(std::string name, std::string_view text);
+    /// Throws `InputError` if the file cannot be read.
+    static SourceFile read(const std::filesystem::path& path);
+
+    [[nodiscard]] const std::string& name() const { return *name_; }
+    [[nodiscard]] std::string_view text() const { return content_->text; }
+    /// Whether `name` is the path that it was read from.
+    [[nodiscard]] bool is_on_disk() const { return is_on_disk_; }
+
+    /// Without its line end; empty if there is no such line.
+    [[nodiscard]] std::string_view line(int number) const;
+    [[nodiscard]] Place place(int line = 0, int column = 0) const { return {name_, line, column}; }
+    /// The place of a byte of `text()`. Columns count characters, so this takes time in the length of the line.
+    [[nodiscard]] Place place_at(std::size_t offset) const;
+
+private:
+    struct Content {
+        std::string text;
+        std::vector<std::size_t> line_starts;
+    };
+
+    std::shared_ptr<const std::string> name_;
+    std::shared_ptr<const Content> content_;
+    bool is_on_disk_ = false;
+};
+
+/// Collects an input's errors, so that all are reported at once.
+class Diagnostics {
+public:
+    /// Errors in this file will show their line and a caret.
+    void add_source(SourceFile source) { sources_.push_back(std::move(source)); }
+    void error(const Place& place, std::string message);
+    void add(std::span<const Diagnostic> diagnostics);
+
+    [[nodiscard]] std::size_t count() const { return errors_.size(); }
+    [[nodiscard]] bool empty() const { return errors_.empty(); }
+    /// Throws `InputError` with each different error once, ordered by place, unless there is none.
+    void throw_if_any() const;
+
+private:
+    std::vector<SourceFile> sources_;
+    std::vector<Diagnostic> errors_;
+};
+
+/// The end of a message about a misspelt name: "; did you mean 'x'?", or empty if no candidate is close.
+std::string did_you_mean(std::string_view name, std::span<const std::string> candidates);
+
+/// Whether a byte of UTF-8 text is the first of its character.
+constexpr bool starts_character(char byte) {
+    return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
+}
+
+}  // namespace graft
