@@ -22,6 +22,8 @@ struct GpsOptions {
     std::vector<std::string> start;
     /// Takes the place of `start`. It is checked against the grammar's types.
     std::optional<HostGraph> start_graph;
+    /// Read in place of the grammar's `system.properties`.
+    std::optional<std::filesystem::path> properties_file;
     std::vector<PropertyOverride> overrides;
     /// Also translates the disabled rules, into `GpsGrammar::disabled_rules`.
     bool with_disabled_rules = false;
@@ -29,6 +31,7 @@ struct GpsOptions {
 
 struct GpsGrammar {
     Grammar grammar;
+    std::string start_name;  ///< The start graphs' names, joined by `_`.
     /// The property `explorationStrategy` as written, such as `bfs final 0`; empty if it is not set.
     std::string exploration_strategy;
     std::vector<std::string> disabled_rule_names;

@@ -1,0 +1,130 @@
+#include "graft/gxl/read/gxl_graph.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <pugixml.hpp>
+#include <unordered_map>
+
+namespace graft::groove {
+
+namespace {
+
+/// A generated graph may repeat one mistake a million times.
+constexpr std::size_t max_graph_errors = 1000;
+
+/// Ignores a namespace prefix.
+bool is_element(const pugi::xml_node& element, std::string_view name) {
+    const std::string_view full = element.name();
+    return full.substr(full.find(':') + 1) == name;
+}
+
+pugi::xml_node child_element(const pugi::xml_node& parent, std::string_view name) {
+    return parent.find_child([&](const pugi::xml_node& child) { return is_element(child, name); });
+}
+
+std::size_t offset_of(const pugi::xml_node& element) {
+    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(element.offset_debug() - 1, 0));
+}
+
+/// The `<string>`, `<int>` or the like in an `<attr>`.
+pugi::xml_node value_element(const pugi::xml_node& attr) {
+    return attr.find_child([](const pugi::xml_node& child) { return child.type() == pugi::node_element; });
+}
+
+/// Comments and CDATA sections may cut an element's text into pieces.
+std::string text_of(const pugi::xml_node& element) {
+    std::string text;
+    for (const pugi::xml_node& piece : element.children()) {
+        text += piece.value();
+    }
+    return text;
+}
+
+void report_at(const GxlGraph& graph, std::size_t offset, Diagnostics& problems, const std::string& message) {
+    if (problems.count() < max_graph_errors) {
+        problems.error(graph.file.place_at(offset), graph.title + message);
+    } else if (problems.count() == max_graph_errors) {
+        problems.error(graph.file.place(), "too many errors; the rest are not shown");
+    }
+}
+
+using NodesById = std::unordered_map<std::string_view, std::uint32_t>;
+
+void add_gxl_edge(GxlGraph& graph, const pugi::xml_node& element, const NodesById& nodes, Diagnostics& problems) {
+    const auto complain = [&](const std::string& message) {
+        report_at(graph, offset_of(element), problems, ": " + message);
+    };
+    const auto end = [&](const char* side) -> std::uint32_t {
+        const std::string_view id = element.attribute(side).value();
+        const auto found = nodes.find(id);
+        if (found == nodes.end()) {
+            complain(fmt::format("the edge leads {} '{}', which is not a node", side, id));
+            return 0;
+        }
+        return found->second;
+    };
+    const pugi::xml_node label = value_element(element.find_child_by_attribute("name", "label"));
+    if (!label) {
+        complain("the edge has no label");
+    }
+    graph.edges.push_back({end("from"), end("to"), text_of(label), offset_of(label)});
+}
+
+}  // namespace
+
+std::string_view GxlGraph::property(std::string_view key) const {
+    const auto found = properties.find(key);
+    return found == properties.end() ? std::string_view() : found->second;
+}
+
+void GxlGraph::report(Diagnostics& problems, std::string_view message) const {
+    report_at(*this, offset, problems, fmt::format(": {}", message));
+}
+
+void GxlGraph::report(Diagnostics& problems, const GxlNode& node, std::string_view message) const {
+    report_at(*this, node.offset, problems, fmt::format(", node {}: {}", node.id, message));
+}
+
+void GxlGraph::report(Diagnostics& problems, const GxlEdge& edge, std::string_view message) const {
+    report_at(*this, edge.offset, problems, fmt::format(", label '{:.200}': {}", edge.label, message));
+}
+
+GxlGraph parse_gxl(SourceFile file, std::string title) {
+    GxlGraph graph{std::move(file), std::move(title)};
+    pugi::xml_document document;
+    const std::string_view text = graph.file.text();
+    const pugi::xml_parse_result parsed =
+        document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
+    if (!parsed) {
+        throw InputError(graph.file.place_at(static_cast<std::size_t>(parsed.offset)),
+                         fmt::format("{}: malformed XML: {}", graph.title, parsed.description()));
+    }
+    const pugi::xml_node root = child_element(child_element(document, "gxl"), "graph");
+    if (!root) {
+        throw InputError(graph.place(), graph.title + ": not GXL: expected a <graph> inside <gxl>");
+    }
+    graph.offset = offset_of(root);
+
+    NodesById nodes;
+    for (const pugi::xml_node& element : root.children()) {
+        if (is_element(element, "node")) {
+            const char* id = element.attribute("id").value();
+            if (nodes.emplace(id, graph.nodes.size()).second) {
+                graph.nodes.push_back({id, offset_of(element)});
+            }
+        } else if (is_element(element, "attr")) {
+            graph.properties[element.attribute("name").value()] = text_of(value_element(element));
+        }
+    }
+    Diagnostics problems;
+    for (const pugi::xml_node& element : root.children()) {
+        if (is_element(element, "edge")) {
+            add_gxl_edge(graph, element, nodes, problems);
+        }
+    }
+    problems.throw_if_any();
+    return graph;
+}
+
+}  // namespace graft::groove

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/gxl/read/problems.hpp"
+#include "graft/rules/source.hpp"
+
+namespace graft::groove {
+
+struct GxlNode {
+    std::string id;
+    std::size_t offset = 0;
+};
+
+struct GxlEdge {
+    std::uint32_t source = 0;
+    std::uint32_t target = 0;
+    std::string label;
+    std::size_t offset = 0;
+};
+
+/// A graph as GXL stores it: plain nodes and labelled edges. A node's labels are loops on it.
+struct GxlGraph {
+    SourceFile file;
+    std::string title;  ///< How messages name it, such as `rule 'eat'`.
+    std::size_t offset = 0;
+    std::vector<GxlNode> nodes;
+    std::vector<GxlEdge> edges;
+    std::map<std::string, std::string, std::less<>> properties;
+
+    [[nodiscard]] Place place() const { return file.place_at(offset); }
+    /// Empty if it is not set.
+    [[nodiscard]] std::string_view property(std::string_view key) const;
+
+    void report(Diagnostics& problems, std::string_view message) const;
+    void report(Diagnostics& problems, const GxlNode& node, std::string_view message) const;
+    void report(Diagnostics& problems, const GxlEdge& edge, std::string_view message) const;
+
+    /// Runs `action`, and reports it at that node or edge if it throws `Malformed`.
+    template <typename Element, typename Action>
+    void check(Diagnostics& problems, const Element& element, const Action& action) const {
+        try {
+            action();
+        } catch (const Malformed& error) {
+            report(problems, element, error.what());
+        }
+    }
+};
+
+/// Throws `InputError` if the file is not a GXL graph.
+GxlGraph parse_gxl(SourceFile file, std::string title);
+
+}  // namespace graft::groove

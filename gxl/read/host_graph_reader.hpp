@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "graft/gxl/read/gxl_graph.hpp"
+#include "graft/gxl/read/typing.hpp"
+#include "graft/rules/host_graph.hpp"
+
+namespace graft::groove {
+
+/// Joins host graphs at the nodes that share an `id:`, and checks their labels against the types, if there are any.
+/// An untyped grammar allows a node several types; it then has them as flags, see `type_flag`.
+HostGraph read_host_graphs(const std::vector<GxlGraph>& sources, const Typing& typing, Diagnostics& problems);
+
+/// Where an edge of the graph leads.
+EdgeEnd end_of(const HostGraph& graph, const HostEdge& edge);
+
+}  // namespace graft::groove

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "graft/gxl/read/term.hpp"
+#include "graft/rules/expression.hpp"
+
+namespace graft::groove {
+
+/// One of GROOVE's data operators, such as `int:add`.
+struct Signature {
+    Sort declared_by = Sort::integer;
+    std::string_view name;
+    Operator op = Operator::add;
+    std::vector<Sort> operands;
+    Sort result = Sort::integer;
+    bool is_fold = false;  ///< `op` is folded over the matches of a quantifier, as by `sum`.
+};
+
+/// Null if that sort has no such operator.
+const Signature* find_signature(Sort declared_by, std::string_view name);
+
+/// What the names in a term stand for.
+struct TermScope {
+    /// Empty if any sort would do.
+    std::function<std::optional<Sort>(const Term& name)> sort_of;
+    std::function<Expression(const Term& name, Sort sort)> read;
+    /// Builds a call, given its translated operands.
+    std::function<Expression(const Signature& signature, std::vector<Expression> operands)> call;
+};
+
+struct SortedExpression {
+    Expression expression;
+    Sort sort = Sort::integer;
+};
+
+/// Resolves the overloading in a term, which must be of sort `required` if that is given. Throws `Malformed`.
+SortedExpression translate_term(const Term& term, std::optional<Sort> required, const TermScope& scope);
+
+/// The plain meaning of a call: a fold is over its operands.
+Expression apply_signature(const Signature& signature, std::vector<Expression> operands);
+
+/// Whether some values of its variables may leave the expression undefined.
+bool is_partial(const Expression& expression);
+
+}  // namespace graft::groove

@@ -1,0 +1,176 @@
+#include "graft/gxl/read/store.hpp"
+
+#include <fmt/core.h>
+#include <zip.h>
+
+#include <algorithm>
+#include <set>
+
+#include "graft/gxl/read/text.hpp"
+
+namespace graft::groove {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t max_archive_entries = 100'000;
+constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{1} << 30;
+
+/// Version control and macOS leave such files and folders beside a grammar's own.
+bool is_hidden(const std::string& name) {
+    return name.starts_with('.') || name == "__MACOSX";
+}
+
+bool is_grammar_file(const fs::path& path) {
+    const fs::path extension = path.extension();
+    return extension == ".gpr" || extension == ".gst" || extension == ".gty" || extension == ".gcp" ||
+           extension == ".properties";
+}
+
+std::string grammar_name(fs::path path) {
+    path = fs::absolute(path).lexically_normal();
+    std::string name = (path.has_filename() ? path : path.parent_path()).filename().string();
+    for (const std::string_view extension : {".zip", ".jar", ".gps"}) {
+        if (name.ends_with(extension)) {
+            name.resize(name.size() - extension.size());
+        }
+    }
+    return name;
+}
+
+std::string zip_message(int code) {
+    zip_error_t error;
+    zip_error_init_with_code(&error, code);
+    std::string message = zip_error_strerror(&error);
+    zip_error_fini(&error);
+    return message;
+}
+
+/// The folder of an archive that is the grammar, with its slash: the `.gps` one, or else the one around all files.
+std::string archive_root(const std::map<std::string, std::uint64_t>& files, const Place& place) {
+    std::set<std::string> grammars;
+    std::string common = files.empty() ? "" : files.begin()->first;
+    for (const auto& [path, entry] : files) {
+        if (const std::size_t at = path.find(".gps/"); at != std::string::npos) {
+            grammars.insert(path.substr(0, at + 5));
+        }
+        common.erase(std::ranges::mismatch(common, path).in1, common.end());
+    }
+    if (grammars.size() > 1) {
+        throw InputError(place, fmt::format("the archive holds several grammars, such as {} and {}; unpack it first",
+                                            *grammars.begin(), *grammars.rbegin()));
+    }
+    return grammars.empty() ? common.substr(0, common.rfind('/') + 1) : *grammars.begin();
+}
+
+}  // namespace
+
+Store::Store(const fs::path& location) : location_(location), name_(grammar_name(location)) {
+    try {
+        if (fs::is_directory(location)) {
+            list_folder();
+        } else {
+            list_archive();
+        }
+    } catch (const fs::filesystem_error& error) {
+        throw InputError(place(), "cannot read the grammar: " + error.code().message());
+    }
+    if (files_.empty()) {
+        throw InputError(place(), "not a GROOVE grammar: it holds no rules, graphs or properties");
+    }
+}
+
+Place Store::place() const {
+    return {std::make_shared<const std::string>(location_.string())};
+}
+
+void Store::list_folder() {
+    for (fs::recursive_directory_iterator entry(location_, fs::directory_options::follow_directory_symlink), end;
+         entry != end; ++entry) {
+        if (is_hidden(entry->path().filename().string())) {
+            entry.disable_recursion_pending();
+        } else if (is_grammar_file(entry->path()) && !entry->is_directory()) {
+            files_.emplace(entry->path().lexically_relative(location_).generic_string(), 0);
+        }
+    }
+}
+
+void Store::list_archive() {
+    int code = 0;
+    zip* opened = zip_open(location_.c_str(), ZIP_RDONLY, &code);
+    if (opened == nullptr) {
+        throw InputError(place(), "cannot open the grammar as a folder or a zip file: " + zip_message(code));
+    }
+    archive_.reset(opened, zip_discard);
+    const std::int64_t entries = zip_get_num_entries(opened, 0);
+    if (entries > max_archive_entries) {
+        throw InputError(place(), fmt::format("the archive has more than {} entries", max_archive_entries));
+    }
+
+    std::map<std::string, std::uint64_t> all;
+    std::uint64_t bytes = 0;
+    for (std::uint64_t entry = 0; entry < static_cast<std::uint64_t>(entries); ++entry) {
+        zip_stat_t status;
+        if (zip_stat_index(opened, entry, 0, &status) != 0) {
+            throw InputError(place(), fmt::format("cannot read the archive: {}", zip_strerror(opened)));
+        }
+        std::string path = status.name;
+        std::ranges::replace(path, '\\', '/');
+        path = fs::path(path).lexically_normal().generic_string();
+        if (!is_grammar_file(path) || std::ranges::any_of(split(path, "/"), is_hidden)) {
+            continue;
+        }
+        if (status.size > max_unpacked_bytes - bytes) {
+            throw InputError(place(), "the grammar would unpack to more than 1 GiB; unpack it first");
+        }
+        bytes += status.size;
+        all.emplace(std::move(path), entry);
+    }
+
+    const std::string root = archive_root(all, place());
+    if (!root.empty()) {
+        name_ = grammar_name(root);
+    }
+    for (const auto& [path, entry] : all) {
+        if (path.starts_with(root)) {
+            files_.emplace(path.substr(root.size()), entry);
+        }
+    }
+}
+
+std::map<std::string, std::string> Store::resources(std::string_view extension) const {
+    std::map<std::string, std::string> found;
+    for (const auto& [path, entry] : files_) {
+        if (path.ends_with(extension)) {
+            std::string name = path.substr(0, path.size() - extension.size());
+            std::ranges::replace(name, '/', '.');
+            found.emplace(std::move(name), path);
+        }
+    }
+    return found;
+}
+
+SourceFile Store::read(const std::string& path) const {
+    const fs::path shown = location_ / path;
+    return archive_ ? SourceFile(shown.string(), unpack(files_.at(path), shown.string())) : SourceFile::read(shown);
+}
+
+std::string Store::unpack(std::uint64_t entry, const std::string& shown) const {
+    const Place where{std::make_shared<const std::string>(shown)};
+    zip_stat_t status;
+    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), entry, 0), zip_fclose);
+    if (!file || zip_stat_index(archive_.get(), entry, 0, &status) != 0) {
+        throw InputError(where, fmt::format("cannot unpack the file: {}", zip_strerror(archive_.get())));
+    }
+    // Reading past the declared size makes libzip verify the checksum.
+    std::string content(status.size, '\0');
+    char beyond = 0;
+    if (zip_fread(file.get(), content.data(), content.size()) != static_cast<std::int64_t>(content.size()) ||
+        zip_fread(file.get(), &beyond, 1) != 0) {
+        throw InputError(where, "cannot unpack the file: the archive is damaged");
+    }
+    return content;
+}
+
+}  // namespace graft::groove
