@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 
 namespace graft {
@@ -49,6 +50,12 @@ std::string to_text(const Value& value);
 
 /// The value as a program writes it: like `to_text`, but a string is quoted and escaped.
 std::string to_literal(const Value& value);
+
+/// `text` between two `quote`s, with those, backslashes, tabs and line ends escaped.
+std::string quoted_text(std::string_view text, char quote);
+
+/// The exact integer or real that a decimal spelling denotes, before `in_algebra`. Empty if it is not one.
+std::optional<Value> parse_number(std::string_view text, Sort sort);
 
 /// What a literal denotes in an algebra: wrapped, converted or collapsed as that algebra requires.
 Value in_algebra(const Value& literal, Algebra algebra);
