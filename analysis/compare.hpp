@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "graft/analysis/run.hpp"
+
+namespace graft {
+
+/// Under which runs, by position, something is reachable.
+struct Reachability {
+    std::vector<std::size_t> matched_under;
+    std::vector<std::size_t> not_under;      ///< Complete runs only.
+    std::vector<std::size_t> unknown_under;  ///< Runs that stopped without a match.
+
+    [[nodiscard]] bool differs() const { return !matched_under.empty() && !not_under.empty(); }
+    [[nodiscard]] bool is_shared() const { return not_under.empty() && unknown_under.empty(); }
+};
+
+/// An error rule that matched under at least one semantics.
+struct ComparedError : Reachability {
+    std::string rule;
+    std::size_t witness = 0;  ///< The run with the shortest trace to it.
+};
+
+/// A place at which a rule matches under some, but not all, of the semantics under which the rule matches.
+struct DifferingPlace : Reachability {
+    std::string rule;
+    std::string place;  ///< The `file:line` that starts the rule's message, or else the whole message.
+    std::string message;
+};
+
+struct Comparison {
+    std::vector<Run> runs;
+    std::vector<ComparedError> errors;  ///< Sorted by rule.
+    std::vector<DifferingPlace> differing_places;
+
+    /// Whether there are two runs and an error rule to tell them apart by.
+    [[nodiscard]] bool has_subject() const;
+    /// A discrepancy is a finding; an error that all semantics share is not.
+    [[nodiscard]] Verdict verdict() const;
+};
+
+/// Compares runs of one input under several semantics by the errors that they reach.
+Comparison compare(std::vector<Run> runs);
+
+}  // namespace graft

@@ -1,0 +1,141 @@
+#include "graft/analysis/error_rules.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace graft {
+namespace {
+
+bool reports(Policy policy) {
+    return policy == Policy::report || policy == Policy::stop;
+}
+
+template <class Body, class Visit>
+void for_each_call(Body& statement, const Visit& visit) {
+    if (statement.kind == Statement::Kind::call) {
+        visit(statement);
+    }
+    for (auto& child : statement.children) {
+        for_each_call(child, visit);
+    }
+}
+
+/// The rules and procedures that run inside some recipe.
+std::set<std::string> called_by_recipes(const Grammar& grammar) {
+    std::set<std::string> called;
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (const Procedure& procedure : grammar.procedures) {
+            if (procedure.kind == Procedure::Kind::recipe || called.contains(procedure.name)) {
+                for_each_call(procedure.body,
+                              [&](const Statement& call) { grew |= called.insert(call.callee).second; });
+            }
+        }
+    }
+    return called;
+}
+
+/// Returns whether there was a call.
+bool rename_calls(Grammar& grammar, const std::string& from, const std::string& to) {
+    bool found = false;
+    const auto rename = [&](Statement& call) {
+        if (call.callee == from) {
+            call.callee = to;
+            found = true;
+        }
+    };
+    for (Procedure& procedure : grammar.procedures) {
+        for_each_call(procedure.body, rename);
+    }
+    if (grammar.main) {
+        for_each_call(grammar.main->body, rename);
+    }
+    return found;
+}
+
+void remove_effects(Level& level) {
+    level.erased_nodes.clear();
+    level.created_nodes.clear();
+    level.created_edges.clear();
+    level.mergers.clear();
+    for (Edge& edge : level.edges) {
+        edge.erased = false;
+    }
+    for (Level& child : level.children) {
+        remove_effects(child);
+    }
+}
+
+bool must_be_applied(const Grammar& grammar, const Rule& rule) {
+    const auto is_input = [](const Parameter& parameter) { return parameter.direction == Direction::in; };
+    return (rule.forbids_dangling && !rule.top.erased_nodes.empty()) ||
+           std::any_of(rule.parameters.begin(), rule.parameters.end(), is_input) ||
+           called_by_recipes(grammar).contains(rule.name);
+}
+
+/// The error rule that matches where `step` does.
+Rule left_hand_side(Rule step) {
+    remove_effects(step.top);
+    step.parameters.clear();
+    step.anchors.clear();
+    step.label.clear();
+    step.output.clear();
+    step.owner.reset();
+    step.priority = 0;
+    return step;
+}
+
+/// Lets `step` leave a node behind, and returns the error rule that matches that node.
+Rule leave_marker(Rule& step, TypeGraph& types) {
+    const Variable marker{.type = step.name + "_was_applied"};
+    if (!types.nodes.empty()) {
+        types.nodes.push_back({.name = marker.type});
+    }
+    step.top.created_nodes.push_back({static_cast<VariableId>(step.variables.size()), {}});
+    step.variables.push_back(marker);
+
+    Rule error{.name = step.name, .variables = {marker}, .place = step.place};
+    error.top.variables = {0};
+    return error;
+}
+
+}  // namespace
+
+std::set<std::string> error_rules(const Grammar& grammar) {
+    std::set<std::string> names;
+    for (const Rule& rule : grammar.rules) {
+        if (rule.role != Role::step && rule.role != Role::condition && reports(rule.policy)) {
+            names.insert(rule.name);
+        }
+    }
+    if (reports(grammar.settings.deadlock_policy)) {
+        names.insert("deadlock");
+    }
+    return names;
+}
+
+bool make_error_rule(Grammar& grammar, const std::string& name) {
+    const auto found =
+        std::find_if(grammar.rules.begin(), grammar.rules.end(), [&](const Rule& rule) { return rule.name == name; });
+    if (found == grammar.rules.end()) {
+        return false;
+    }
+    if (found->role == Role::error) {
+        return true;
+    }
+    const bool applied = must_be_applied(grammar, *found);
+    Rule error = applied ? leave_marker(*found, grammar.types) : left_hand_side(*found);
+    error.role = Role::error;
+    error.policy = Policy::stop;
+
+    // Calls need a rule to name, even one that never gets its turn.
+    found->name = name + "_step";
+    found->role = Role::step;
+    if (!rename_calls(grammar, name, found->name) && !applied) {
+        grammar.rules.erase(found);
+    }
+    grammar.rules.push_back(std::move(error));
+    return true;
+}
+
+}  // namespace graft

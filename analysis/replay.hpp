@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "graft/engine/explore.hpp"
+
+namespace graft {
+
+/// Takes a reported trace again, and matches the error `rule` at its end. Of each step it reads only the choice and the
+/// label. Throws `InputError` at the first step that the grammar does not allow, or if the error is not there.
+Finding replay(const Machine& machine, const std::string& rule, const Trace& trace, const Limits& limits = {});
+
+}  // namespace graft

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/analysis/narration.hpp"
+#include "graft/engine/explore.hpp"
+
+namespace graft {
+
+enum class Verdict : std::uint8_t {
+    clean,    ///< Everything was looked at, and nothing is wrong.
+    finding,  ///< Something is wrong, however little was looked at.
+    unknown,
+};
+
+/// One exploration of one model, with all that is needed to judge it.
+struct Run {
+    std::string semantics;  ///< As the user named it; empty for a grammar that brings its own.
+    Exploration exploration;
+    std::vector<Narration> narrations;  ///< One for each of `exploration.errors`.
+    std::set<std::string> error_rules;  ///< The errors that the model defines, matched or not.
+    std::vector<std::string> assumptions;
+    std::vector<std::string> warnings;
+
+    [[nodiscard]] Verdict verdict() const;
+    /// Null if the rule did not match.
+    [[nodiscard]] const Finding* finding(std::string_view rule) const;
+    [[nodiscard]] const Narration& narration(const Finding& finding) const;
+};
+
+}  // namespace graft
