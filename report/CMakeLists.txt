@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+
+graft_library(report USES graft::analysis PRIVATE Boost::headers nlohmann_json::nlohmann_json fmt::fmt)

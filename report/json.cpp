@@ -1,0 +1,260 @@
+#include "graft/report/json.hpp"
+
+#include <array>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+namespace graft {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dumped(const Json& json) {
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+const char* stop_name(StopReason reason) {
+    constexpr std::array names{"complete", "first_error",  "max_depth",   "max_states", "max_memory",
+                               "timeout",  "recipe_steps", "interrupted", "observer"};
+    return names.at(static_cast<std::size_t>(reason));
+}
+
+/// An object's members are appended as they come, since `ordered_json` searches linearly for each key that it inserts.
+Json actions_json(const std::map<std::string, std::uint64_t>& actions) {
+    Json::object_t object;
+    for (const auto& [action, count] : actions) {
+        object.Container::emplace_back(action, count);
+    }
+    return object;
+}
+
+Json value_json(const Value& value) {
+    if (const auto* truth = std::get_if<bool>(&value)) {
+        return *truth;
+    }
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+        return *integer;
+    }
+    if (const auto* real = std::get_if<double>(&value)) {
+        return *real;
+    }
+    return to_text(value);
+}
+
+Json bindings_json(const std::vector<Binding>& bindings) {
+    Json json = Json::object();
+    for (const Binding& binding : bindings) {
+        const auto* node = std::get_if<NodeName>(&binding.value);
+        json[binding.variable] = node != nullptr ? Json(node->name) : value_json(std::get<Value>(binding.value));
+    }
+    return json;
+}
+
+void set_unless_empty(Json& json, const char* key, const std::string& text) {
+    if (!text.empty()) {
+        json[key] = text;
+    }
+}
+
+Json application_json(const Application& application) {
+    Json json{{"rule", application.rule}, {"label", application.label}};
+    json["bindings"] = bindings_json(application.bindings);
+    set_unless_empty(json, "owner", application.owner.value_or(NodeName{}).name);
+    set_unless_empty(json, "output", application.output);
+    return json;
+}
+
+Json trace_json(const Trace& trace, const Narration& narration) {
+    Json steps = Json::array();
+    for (const Step& step : trace.steps) {
+        Json json{{"action", step.action}, {"label", step.label}, {"choice", step.choice}};
+        json["lines"] = Json::array();
+        json["applications"] = Json::array();
+        for (const Application& application : step.applications) {
+            json["applications"].push_back(application_json(application));
+        }
+        steps.push_back(std::move(json));
+    }
+    for (const TraceLine& line : narration.lines) {
+        if (line.step >= 1 && line.step <= steps.size()) {
+            Json json = Json::object();
+            set_unless_empty(json, "who", line.who);
+            set_unless_empty(json, "where", line.where);
+            json["what"] = line.what;
+            steps[line.step - 1]["lines"].push_back(std::move(json));
+        }
+    }
+    return steps;
+}
+
+void add_evidence(Json& json, const Run& run, const Finding& finding) {
+    const Narration& narration = run.narration(finding);
+    json["message"] = narration.explanation;
+    set_unless_empty(json, "place", narration.place);
+    json["bindings"] = bindings_json(narration.bindings);
+    json["initial"] = finding.trace.initial;
+    json["trace"] = trace_json(finding.trace, narration);
+}
+
+Json errors_json(const Run& run) {
+    Json errors = Json::array();
+    for (const Finding& finding : run.exploration.errors) {
+        Json json{{"rule", finding.rule}, {"states", finding.states}};
+        json["messages"] = finding.messages;
+        add_evidence(json, run, finding);
+        errors.push_back(std::move(json));
+    }
+    return errors;
+}
+
+Json stats_json(const Exploration& exploration, const Costs& costs) {
+    const PhaseTimes& times = exploration.phases;
+    const auto states = static_cast<double>(std::max<std::uint64_t>(exploration.states, 1));
+    return {{"load_seconds", costs.load_seconds},
+            {"search_seconds", exploration.seconds},
+            {"store_bytes", exploration.store_bytes},
+            {"bytes_per_state", static_cast<double>(exploration.store_bytes) / states},
+            {"peak_bytes", costs.peak_bytes},
+            {"phase_seconds",
+             {{"decode", times.decode},
+              {"match", times.match},
+              {"apply", times.apply},
+              {"canonise", times.canonise},
+              {"store", times.store}}}};
+}
+
+Json run_json(const Run& run, const ReportContext& context) {
+    const Exploration& exploration = run.exploration;
+    Json json{{"input", context.input},
+              {"semantics", run.semantics},
+              {"complete", exploration.complete()},
+              {"stop_reason", stop_name(exploration.stop)},
+              {"states", exploration.states},
+              {"transitions", exploration.transitions},
+              {"initial_states", exploration.initial_states},
+              {"final_states", exploration.final_states},
+              {"error_states", exploration.error_states},
+              {"open_states", exploration.open_states},
+              {"depth", exploration.depth}};
+    json["actions"] = actions_json(exploration.actions);
+    json["error_rules"] = run.error_rules;
+    json["errors"] = errors_json(run);
+    json["assumptions"] = run.assumptions;
+    json["warnings"] = run.warnings;
+    if (context.costs) {
+        json["stats"] = stats_json(exploration, *context.costs);
+    }
+    return json;
+}
+
+Json reachability_json(const Comparison& comparison, const std::string& rule, const Reachability& reachability) {
+    Json json{{"rule", rule}};
+    const auto add = [&](const char* key, const std::vector<std::size_t>& runs) {
+        Json& names = json[key] = Json::array();
+        for (const std::size_t run : runs) {
+            names.push_back(comparison.runs[run].semantics);
+        }
+    };
+    add("matched_under", reachability.matched_under);
+    add("not_under", reachability.not_under);
+    add("unknown_under", reachability.unknown_under);
+    return json;
+}
+
+std::string finished(Json json, const ReportContext& context) {
+    if (!context.written.empty()) {
+        json["written"] = context.written;
+    }
+    return dumped(json);
+}
+
+void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
+    for (const Json& error : run.at("errors")) {
+        ReportedTrace reported{run.at("semantics").get<std::string>(), error.at("rule").get<std::string>(), {}};
+        error.at("initial").get_to(reported.trace.initial);
+        for (const Json& step : error.at("trace")) {
+            reported.trace.steps.push_back(
+                {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()});
+        }
+        traces.push_back(std::move(reported));
+    }
+}
+
+}  // namespace
+
+std::string json_report(const Run& run, const ReportContext& context) {
+    return finished(run_json(run, context), context);
+}
+
+std::string json_report(const Comparison& comparison, const ReportContext& context) {
+    constexpr std::array verdicts{"no discrepancy", "discrepancy", "unknown"};
+    Json json{{"input", context.input}, {"verdict", verdicts.at(static_cast<std::size_t>(comparison.verdict()))}};
+    json["discrepancies"] = json["shared_errors"] = json["differing_places"] = Json::array();
+    for (const ComparedError& error : comparison.errors) {
+        if (error.differs()) {
+            const Run& witness = comparison.runs[error.witness];
+            Json discrepancy = reachability_json(comparison, error.rule, error);
+            discrepancy["trace_under"] = witness.semantics;
+            add_evidence(discrepancy, witness, *witness.finding(error.rule));
+            json["discrepancies"].push_back(std::move(discrepancy));
+        } else if (error.is_shared()) {
+            json["shared_errors"].push_back(error.rule);
+        }
+    }
+    for (const DifferingPlace& place : comparison.differing_places) {
+        Json entry = reachability_json(comparison, place.rule, place);
+        entry["place"] = place.place;
+        entry["message"] = place.message;
+        json["differing_places"].push_back(std::move(entry));
+    }
+    for (const Run& run : comparison.runs) {
+        json["results"][run.semantics] = run_json(run, context);
+    }
+    return finished(std::move(json), context);
+}
+
+std::string json_report(const std::vector<Diagnostic>& diagnostics) {
+    Json list = Json::array();
+    for (const Diagnostic& note : diagnostics) {
+        list.push_back({{"file", note.file}, {"line", note.line}, {"column", note.column}, {"message", note.message}});
+    }
+    return dumped({{"diagnostics", list}});
+}
+
+std::string json_report_of_replay(const Run& run, const ReportContext& context) {
+    Json json{{"input", context.input}, {"semantics", run.semantics}, {"replayed", true}};
+    json["errors"] = errors_json(run);
+    return finished(std::move(json), context);
+}
+
+std::string json_report_of_conversion(const std::vector<std::string>& warnings, const ReportContext& context) {
+    return finished({{"input", context.input}, {"warnings", warnings}}, context);
+}
+
+std::string json_list(const std::string& key, const std::vector<JsonRecord>& records) {
+    return dumped({{key, records}});
+}
+
+std::vector<ReportedTrace> read_traces(const std::filesystem::path& report) {
+    const Place place{std::make_shared<const std::string>(report.string())};
+    std::ifstream file(report);
+    if (!file || std::filesystem::is_directory(report)) {
+        throw InputError(place, "cannot read this file");
+    }
+    std::vector<ReportedTrace> traces;
+    try {
+        const Json json = Json::parse(file);
+        if (!json.contains("results")) {
+            add_reported_traces(json, traces);
+            return traces;
+        }
+        for (const Json& run : json.at("results")) {
+            add_reported_traces(run, traces);
+        }
+    } catch (const Json::exception& flaw) {
+        throw InputError(place, std::string("this is not a JSON report of explore or compare: ") + flaw.what());
+    }
+    return traces;
+}
+
+}  // namespace graft

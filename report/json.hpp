@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "graft/report/report.hpp"
+
+namespace graft {
+
+/// Reports for programs: each is one JSON object and a line end.
+std::string json_report(const Run& run, const ReportContext& context);
+std::string json_report(const Comparison& comparison, const ReportContext& context);
+std::string json_report(const std::vector<Diagnostic>& diagnostics);
+std::string json_report_of_replay(const Run& run, const ReportContext& context);
+std::string json_report_of_conversion(const std::vector<std::string>& warnings, const ReportContext& context);
+
+using JsonRecord = std::map<std::string, std::string>;
+/// `{"KEY": [RECORD, ...]}`
+std::string json_list(const std::string& key, const std::vector<JsonRecord>& records);
+
+/// An error as a saved report has it. Its steps have only their choices and labels.
+struct ReportedTrace {
+    std::string semantics;
+    std::string rule;
+    Trace trace;
+};
+
+/// The traces in a saved JSON report of a run or a comparison. Throws `InputError`.
+std::vector<ReportedTrace> read_traces(const std::filesystem::path& report);
+
+}  // namespace graft

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "graft/report/report.hpp"
+
+namespace graft {
+
+/// Reports for people.
+std::string text_report(const Run& run, const ReportContext& context);
+std::string text_report(const Comparison& comparison, const ReportContext& context);
+std::string text_report_of_replay(const Run& run, const ReportContext& context);
+
+/// Completes "The search stopped ...".
+std::string why_stopped(StopReason reason, const Limits& limits);
+
+/// `512 B`, `1.5 MiB`
+std::string size_text(std::uint64_t bytes);
+
+}  // namespace graft
