@@ -1,0 +1,292 @@
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "graft/cli/commands.hpp"
+#include "graft/cli/help.hpp"
+#include "graft/cli/option_values.hpp"
+
+namespace graft::cli {
+namespace {
+
+constexpr std::uint64_t most_threads = 4096;
+
+/// Names that are reserved, so that using one is told apart from a slip of the pen.
+constexpr std::array unavailable_commands{"check", "equiv", "reduce", "ports", "explain", "modelchecker"};
+constexpr std::array unavailable_options{"--checkpoint", "--resume",    "--distributed",
+                                         "--html",       "--behaviour", "--symmetry"};
+/// GROOVE writes these with one dash, which CLI11 would read as several short flags.
+constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning"};
+
+bool is_among(const auto& names, std::string_view name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+/// Declares the options of one command, under headings.
+class Declarer {
+public:
+    using Handler = std::function<void(const std::string&)>;
+
+    explicit Declarer(CLI::App& command) : command_(command) {}
+
+    void heading(std::string text) { heading_ = std::move(text); }
+
+    CLI::Option* value(const std::string& name, const std::string& kind, const std::string& help,
+                       const Handler& handle) {
+        const auto handle_all = [handle](const CLI::results_t& texts) {
+            std::for_each(texts.begin(), texts.end(), handle);
+            return true;
+        };
+        return command_.add_option(name, handle_all, help)->option_text(kind)->group(heading_);
+    }
+
+    CLI::Option* repeatable(const std::string& name, const std::string& kind, const std::string& help,
+                            const Handler& handle) {
+        return value(name, kind, help, handle)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+
+    void flag(const std::string& name, bool& target, const std::string& help) {
+        command_
+            .add_flag_callback(
+                name, [&target] { target = true; }, help)
+            ->group(heading_);
+    }
+
+private:
+    CLI::App& command_;
+    std::string heading_ = "Options";
+};
+
+template <class Target>
+Declarer::Handler store(Target& target) {
+    return [&target](const std::string& text) { target = text; };
+}
+
+template <class Target>
+Declarer::Handler append(Target& target) {
+    return [&target](const std::string& text) { target.emplace_back(text); };
+}
+
+template <class Target>
+Declarer::Handler count(const char* option, Target& target, std::uint64_t least = 0, std::uint64_t most = UINT64_MAX) {
+    return [=, &target](const std::string& text) { target = parse_count(option, text, least, most); };
+}
+
+Declarer::Handler assign(const char* option, ModelRequest& model) {
+    return [=, &model](const std::string& text) { model.assignments.push_back(parse_assignment(option, text)); };
+}
+
+void declare_model(Declarer& declare, Options& options, bool several_semantics = false) {
+    ModelRequest& model = options.model;
+    declare.value("INPUT", "", "A grammar, a start graph or a program; see below", store(model.input))->required();
+    declare.heading("Model");
+    if (several_semantics) {
+        const auto append_each = [&](const std::string& list) {
+            const std::vector<std::string> names = split(list, ',');
+            options.semantics.insert(options.semantics.end(), names.begin(), names.end());
+        };
+        declare
+            .repeatable("--semantics", "A,B,...",
+                        "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A", append_each)
+            ->required();
+    } else {
+        declare.value("--semantics", "NAME|FILE", "A shipped name, a .graft file or a .gps grammar",
+                      append(options.semantics));
+    }
+    declare.repeatable("--start", "NAME|FILE", "The start graph", append(model.start));
+    declare.repeatable("--with", "FILE", "Add a module, such as further error rules (repeatable)", append(model.with));
+    declare.repeatable("--error-rule", "NAME", "Treat an ordinary rule as an error rule (repeatable)",
+                       append(model.error_rules));
+    declare.repeatable("--set", "NAME=VALUE", "Override a constant, parameter or grammar property (repeatable)",
+                       assign("--set", model));
+    declare.value("--steps", "merged|fine", "Merge the steps whose order cannot matter (default), or branch at each",
+                  [&](const std::string& text) {
+                      if (text != "fine" && text != "merged") {
+                          refuse_usage(fmt::format("--steps takes merged or fine, not '{}'", text));
+                      }
+                      model.fine_steps = text == "fine";
+                  });
+}
+
+void declare_resources(Declarer& declare, Options& options) {
+    Limits& limits = options.limits;
+    declare.value("--threads", "N", "How many threads search (default: one per core)",
+                  count("--threads", options.threads, 1, most_threads));
+    declare.value("--max-states", "N", "Stop at N states", count("--max-states", limits.max_states, 1));
+    declare.value("--max-memory", "SIZE", "Stop at this much memory, as in 500M (default: most of what is free)",
+                  [&](const std::string& text) { limits.max_memory = parse_size("--max-memory", text); });
+    declare.value("--timeout", "SECONDS", "Stop after this long",
+                  [&](const std::string& text) { limits.timeout = parse_seconds("--timeout", text); });
+    declare.value("--max-recipe-steps", "N",
+                  fmt::format("Stop if one run of a recipe takes N steps (default: {})", limits.max_recipe_steps),
+                  count("--max-recipe-steps", limits.max_recipe_steps, 1));
+}
+
+void declare_search(Declarer& declare, Options& options) {
+    declare.heading("Search");
+    declare.flag("--first", options.first, "Stop at the first error");
+    declare.value("--max-depth", "N", "Expand only the states fewer than N steps from the start",
+                  count("--max-depth", options.limits.max_depth));
+    declare_resources(declare, options);
+    declare.repeatable("--without", "NAME", "Switch off an optimisation, which changes no result (repeatable)",
+                       [&](const std::string& name) { switch_off(options.optimisations, name); });
+    declare.heading("Output");
+    declare.flag("--stats", options.stats, "Also report time per phase, memory per state and transitions per rule");
+}
+
+CLI::Option* declare_output(Declarer& declare, Options& options, const std::string& formats) {
+    declare.heading("Output");
+    declare.flag("--json", options.json, "Print one JSON object instead of text");
+    return declare.repeatable("--out", "FILE", formats, append(options.out));
+}
+
+void declare_generator(Declarer& declare, Options& options, GeneratorOptions& flags) {
+    declare.value("GRAMMAR", "", "The grammar (default extension .gps)", store(options.model.input))->required();
+    declare.repeatable("START", "...", "Start graphs, by name or path", append(options.model.start))
+        ->expected(0, -1)
+        ->allow_extra_args();
+    declare.heading("GROOVE's flags");
+    declare.value("-s", "STRATEGY", "How to explore; see below", store(flags.strategy));
+    declare.value("-a", "ACCEPTOR", "Which states are results; see below", store(flags.acceptor));
+    declare.value("-r", "N", "Stop after N results (default 0: never)", count("-r", flags.result_count));
+    declare.value("-o", "FILE", "Save the state space (.gxl, .aut, .dot); # stands for GRAMMAR@START",
+                  store(flags.state_space_pattern));
+    declare.value("-f", "FILE", "Save the result states (.gst, .gxl, .dot); # stands for the state's number",
+                  store(flags.result_pattern));
+    declare.value("--ef", "FLAGS", "As -ef: mark the start, final, open and result states, or number all (sforn)",
+                  store(flags.mark_flags));
+    declare.flag("--spanning", flags.spanning, "As -spanning: save only a spanning tree");
+    declare.flag("--traces", flags.traces, "As -traces: save only the paths to the results");
+    declare.repeatable("-D", "KEY[+]=VALUE", "Set a grammar property, or append to it", assign("-D", options.model));
+    declare.value("-P", "FILE", "Read the grammar properties from this file", store(options.model.properties_file));
+    declare.value("-l", "FOLDER", "Also keep the report as a log file there", store(flags.log_folder));
+    declare.value("-v", "0|1|2", "How much to print (default 1)", count("-v", flags.verbosity, 0, 2));
+    declare.heading("Further options");
+    declare.value("--seed", "N", "For the random strategy", count("--seed", flags.seed));
+    declare_resources(declare, options);
+}
+
+/// The commands, and what their options fill in.
+class CommandLine {
+public:
+    CommandLine() {
+        app_.get_formatter()->column_width(28);
+        app_.get_formatter()->label("SUBCOMMAND", "COMMAND");
+        app_.set_help_flag("-h,--help", "Print this help");
+        app_.set_version_flag("--version", "graft " GRAFT_VERSION, "Print the version");
+        app_.footer(help::program)->group("Commands")->require_subcommand(0, 1);
+        declare_searching_commands();
+        declare_other_commands();
+    }
+
+    ExitStatus run(std::vector<std::string> arguments) {
+        refuse_unknown_names(arguments);
+        if (arguments.front() == "generator") {
+            generator_.command_line.assign(arguments.begin() + 1, arguments.end());
+            for (std::string& argument : arguments) {
+                argument.insert(0, is_among(one_dash_flags, argument) ? "-" : "");
+            }
+        }
+        const std::string help = arguments.front().starts_with('-') ? "--help" : arguments.front() + " --help";
+        std::reverse(arguments.begin(), arguments.end());
+        try {
+            app_.parse(arguments);
+        } catch (const CLI::Success& request) {
+            app_.exit(request);
+        } catch (const CLI::ParseError& error) {
+            refuse_usage(fmt::format("{}; see graft {}", error.what(), help));
+        }
+        return status_;
+    }
+
+private:
+    CLI::App& add(CLI::App& parent, const char* name, const char* summary, std::function<std::string()> footer,
+                  std::function<ExitStatus()> action) {
+        CLI::App* command = parent.add_subcommand(name, summary)->footer("")->footer(std::move(footer));
+        return *command->callback([this, action = std::move(action)] { status_ = action(); });
+    }
+
+    void declare_searching_commands() {
+        Declarer explore(add(app_, "explore", "Visit every reachable state, and report each error with a trace",
+                             help::explore, [this] { return explore_command(options_); }));
+        declare_model(explore, options_);
+        declare_search(explore, options_);
+        declare_output(explore, options_, "Write the state space, result graphs or report; see below (repeatable)");
+
+        Declarer compare(add(app_, "compare", "Explore one input under several semantics, and show where they disagree",
+                             help::compare, [this] { return compare_command(options_); }));
+        declare_model(compare, options_, true);
+        declare_search(compare, options_);
+        declare_output(compare, options_, "Also write the report to a .json or .txt file");
+
+        Declarer simulate(add(app_, "simulate", "Replay the traces of a saved report", help::simulate,
+                              [this] { return replay_command(options_, replay_); }));
+        declare_model(simulate, options_);
+        simulate.heading("Replay");
+        simulate.value("--replay", "REPORT", "What explore or compare wrote as JSON", store(replay_.report));
+        simulate.value("--error", "NAME", "Replay only the trace to this error", store(replay_.rule));
+        declare_output(simulate, options_, "Write the trace's last graph (.gst, .gxl, .dot)");
+    }
+
+    void declare_other_commands() {
+        Declarer convert(add(app_, "convert", "Write a model as text rules, a GROOVE grammar or a start graph",
+                             help::convert, [this] { return convert_command(options_); }));
+        declare_model(convert, options_);
+        declare_output(convert, options_, "A grammar (.graft, .gps) or its start graph (.gst, .gxl, .dot)")->required();
+
+        CLI::App& semantics = *app_.add_subcommand("semantics", "List or print the shipped rule modules");
+        semantics.footer(help::semantics())->require_subcommand(1);
+        Declarer list(add(semantics, "list", "List the shipped modules", nullptr,
+                          [this] { return list_semantics_command(options_); }));
+        Declarer show(add(semantics, "show", "Print one, as a starting point for your own", nullptr,
+                          [this] { return show_semantics_command(options_, module_); }));
+        show.value("NAME", "", "A name from the list", store(module_))->required();
+        for (Declarer* declare : {&list, &show}) {
+            declare->flag("--json", options_.json, "Print one JSON object instead of text");
+        }
+
+        Declarer generator(add(app_, "generator", "Explore with the flags and output of GROOVE's Generator",
+                               help::generator, [this] { return generator_command(options_, generator_); }));
+        declare_generator(generator, options_, generator_);
+    }
+
+    void refuse_unknown_names(const std::vector<std::string>& arguments) {
+        if (arguments.empty()) {
+            refuse_usage("name a command\n\n" + app_.help());
+        }
+        const std::string& command = arguments.front();
+        if (is_among(unavailable_commands, command)) {
+            refuse_usage(fmt::format("the command '{}' is not available in this version of graft", command));
+        }
+        const auto is_named = [&](const CLI::App* candidate) { return candidate->get_name() == command; };
+        if (!command.starts_with('-') && std::as_const(app_).get_subcommands(is_named).empty()) {
+            refuse_usage(fmt::format("'{}' is not a command; see graft --help", command));
+        }
+        for (const std::string& argument : arguments) {
+            const std::string name = argument.substr(0, argument.find('='));
+            if (is_among(unavailable_options, name)) {
+                refuse_usage(fmt::format("the option {} is not available in this version of graft", name));
+            }
+        }
+    }
+
+    CLI::App app_{"graft explores every behaviour of a semantics that is written as graph rules.", "graft"};
+    Options options_;
+    ReplayOptions replay_;
+    GeneratorOptions generator_;
+    std::string module_;
+    ExitStatus status_ = ExitStatus::clean;
+};
+
+}  // namespace
+
+ExitStatus run_command_line(std::vector<std::string> arguments) {
+    return CommandLine().run(std::move(arguments));
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graft/analysis/run.hpp"
+#include "graft/semantics/front_end/front_end.hpp"
+
+namespace graft::cli {
+
+enum class ExitStatus : std::uint8_t { clean = 0, finding = 1, bad_input = 2, no_verdict = 3 };
+
+ExitStatus exit_status(Verdict verdict);
+
+/// The options that the commands share. Each command reads those that it accepts.
+struct Options {
+    ModelRequest model;
+    std::vector<std::string> semantics;  ///< Each as the user wrote it, with any `+FILE`.
+    Optimisations optimisations;
+    Limits limits;
+    unsigned threads = 0;
+    bool first = false;
+    bool stats = false;
+    bool json = false;
+    std::vector<std::filesystem::path> out;
+
+    /// For the commands that take one semantics. Empty if none is given.
+    [[nodiscard]] std::string only_semantics() const { return semantics.empty() ? "" : semantics.front(); }
+};
+
+struct ReplayOptions {
+    std::filesystem::path report;
+    std::string rule;  ///< Empty: every error in the report.
+};
+
+/// The flags of GROOVE's Generator, as written.
+struct GeneratorOptions {
+    std::optional<std::string> strategy;
+    std::optional<std::string> acceptor;
+    std::uint64_t result_count = 0;
+    std::string state_space_pattern;
+    std::string result_pattern;
+    std::optional<std::string> mark_flags;
+    std::filesystem::path log_folder;
+    std::uint64_t verbosity = 1;
+    std::optional<std::uint64_t> seed;
+    bool traces = false;
+    bool spanning = false;
+    std::vector<std::string> command_line;
+};
+
+/// Each prints its report, or throws `InputError`.
+ExitStatus explore_command(const Options& options);
+ExitStatus compare_command(const Options& options);
+ExitStatus convert_command(const Options& options);
+ExitStatus replay_command(const Options& options, const ReplayOptions& replay);
+ExitStatus list_semantics_command(const Options& options);
+ExitStatus show_semantics_command(const Options& options, const std::string& name);
+ExitStatus generator_command(const Options& options, const GeneratorOptions& flags);
+
+/// Parses the command line and runs the command. Throws `InputError` for bad usage too.
+ExitStatus run_command_line(std::vector<std::string> arguments);
+
+}  // namespace graft::cli

@@ -1,0 +1,53 @@
+#include "graft/cli/formats.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "graft/cli/option_values.hpp"
+#include "graft/gxl/write/write.hpp"
+#include "graft/report/dot.hpp"
+
+namespace graft::cli {
+
+void require_format(const std::filesystem::path& file, const std::string& extensions) {
+    const std::vector<std::string> known = split(extensions, ' ');
+    const std::string extension = extension_of(file);
+    if (std::find(known.begin(), known.end(), extension) == known.end()) {
+        refuse_file(file, fmt::format("{}; the formats here are {}",
+                                      extension.empty() ? "the name has no extension to pick a format"
+                                                        : fmt::format("cannot write {} files", extension),
+                                      extensions));
+    }
+}
+
+std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling) {
+    return pattern.parent_path() /
+           boost::replace_all_copy(pattern.filename().string(), "#", boost::replace_all_copy(filling, "/", "_"));
+}
+
+void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph) {
+    const std::string name = file.stem().string();
+    outputs.write(file, extension_of(file) == ".dot" ? write_dot(graph, name) : write_gst(graph, name));
+}
+
+StateSpaceFile::StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
+                               const MarkLabels& labels)
+    : stream_(outputs, file) {
+    const std::string extension = extension_of(file);
+    if (extension == ".aut") {
+        writer_ = aut_writer(stream_.out(), labels);
+    } else if (extension == ".dot") {
+        writer_ = dot_writer(stream_.out(), name);
+    } else {
+        writer_ = gxl_writer(stream_.out(), name, labels);
+    }
+}
+
+void StateSpaceFile::publish() {
+    writer_->finish();
+    stream_.publish();
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "graft/cli/output.hpp"
+#include "graft/report/state_space.hpp"
+
+/// Files whose extension picks their format.
+namespace graft::cli {
+
+/// Throws `InputError` unless the extension is among `extensions`, which are separated by blanks.
+void require_format(const std::filesystem::path& file, const std::string& extensions);
+
+inline constexpr const char* graph_formats = ".gst .gxl .dot";
+inline constexpr const char* state_space_formats = ".gxl .aut .dot";
+
+/// The pattern with each `#` of its file name replaced.
+std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling);
+
+void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph);
+
+class StateSpaceFile {
+public:
+    StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
+                   const MarkLabels& labels);
+
+    StateSpaceWriter& writer() { return *writer_; }
+    void publish();
+
+private:
+    Outputs::Stream stream_;
+    std::unique_ptr<StateSpaceWriter> writer_;
+};
+
+}  // namespace graft::cli

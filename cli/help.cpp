@@ -1,0 +1,106 @@
+#include "graft/cli/help.hpp"
+
+#include "graft/cli/load.hpp"
+#include "graft/engine/options.hpp"
+#include "graft/report/table.hpp"
+
+namespace graft::cli::help {
+namespace {
+
+std::string inputs() {
+    std::string text = "INPUT is one of:\n";
+    for (const std::string_view kind : input_kinds()) {
+        text += "  " + std::string(kind) + '\n';
+    }
+    return text + '\n';
+}
+
+std::string optimisations() {
+    std::vector<Row> rows;
+    rows.reserve(optimisation_switches.size());
+    for (const OptimisationSwitch& optimisation : optimisation_switches) {
+        rows.push_back({std::string(optimisation.name), std::string(optimisation.meaning)});
+    }
+    return "--without takes all, or one of:\n" + aligned(rows, "  ") + '\n';
+}
+
+}  // namespace
+
+std::string program() {
+    return R"(Exit status:
+  0   complete, and nothing is wrong
+  1   a finding: an error rule matched, or the semantics disagree
+  2   bad input or usage
+  3   no verdict: a limit was reached, or there was nothing to compare
+
+Try:
+  graft explore examples/philosophers.graft
+  graft compare examples/scoop/lazy_philosophers --semantics rq,qoq
+  graft COMMAND --help)";
+}
+
+std::string explore() {
+    return inputs() + R"(--out writes, by extension:
+  .gxl .aut .dot   the state space, as it is found
+  .gst             the first final or error state; with # in the name, each of them, by number
+  .json .txt       the report
+
+)" + optimisations() +
+           R"(Examples:
+  graft explore examples/philosophers.graft --out states.dot
+  graft explore examples/scoop/lazy_philosophers --semantics rq --first
+  graft explore grammar.gps --start large --error-rule raise_error --json)";
+}
+
+std::string compare() {
+    return inputs() + R"(A discrepancy is an error that is reachable under one semantics and, after a complete
+search, not under another. Limits apply to each search by itself.
+
+Examples:
+  graft compare examples/scoop/lazy_philosophers --semantics rq,qoq
+  graft compare program --semantics qoq,my_queue.graft --with starvation.graft
+  graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error)";
+}
+
+std::string simulate() {
+    return inputs() + R"(Give the input and the model options that the report was made with.
+
+Example:
+  graft explore examples/philosophers.graft --out report.json
+  graft simulate examples/philosophers.graft --replay report.json --out stuck.dot)";
+}
+
+std::string convert() {
+    return inputs() + R"(Examples:
+  graft convert grammar.gps --out grammar.graft
+  graft convert examples/scoop/lazy_philosophers --semantics rq --out philosophers.gps
+  graft convert examples/scoop/lazy_philosophers --out start.gst)";
+}
+
+std::string semantics() {
+    return R"(Example:
+  graft semantics show qoq > my_queue.graft
+  graft compare examples/scoop/lazy_philosophers --semantics qoq,my_queue.graft)";
+}
+
+std::string generator() {
+    return R"(STRATEGY (default: the grammar's explorationStrategy, or bfs):
+  bfs[:N], dfs[:N]           breadth or depth first, to depth N if that is not 0
+  linear, random             follow one path, by the first or by a random step
+  uptorule:bfs->[!]RULE      do not expand states that RULE matches (or, with !, does not);
+                             with => expand them but not their successors; also dfs, and bfs3 for a depth
+  cnbound:N                  do not expand states with more than N nodes
+  cebound:LABEL>N,...        do not expand states that exceed all of these numbers of edges
+  state                      expand the start state only
+
+ACCEPTOR (default: the grammar's, or final):
+  final, any, none           final states, all states, no states
+  inv:[!]RULE                states that RULE matches (or does not)
+  ruleapp:RULE               states with a transition by RULE
+  formula:F                  states where F holds: rule names with !, &, |, -> and brackets
+
+Example:
+  graft generator -s dfs -a final -r 1 -f 'result-#.gst' grammar.gps start)";
+}
+
+}  // namespace graft::cli::help

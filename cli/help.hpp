@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+/// What `--help` says below the options.
+namespace graft::cli::help {
+
+std::string program();
+std::string explore();
+std::string compare();
+std::string simulate();
+std::string convert();
+std::string semantics();
+std::string generator();
+
+}  // namespace graft::cli::help

@@ -1,0 +1,116 @@
+#include "graft/cli/option_values.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <optional>
+
+namespace graft::cli {
+namespace {
+
+[[noreturn]] void refuse_value(std::string_view option, std::string_view text, std::string_view wanted) {
+    refuse_usage(fmt::format("{} takes {}, not '{}'", option, wanted, text));
+}
+
+/// Reads a number from the start of `text`, which keeps the rest.
+template <class Number>
+std::optional<Number> take_number(std::string_view& text) {
+    Number number{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+    return error == std::errc{} ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> bytes_in(std::string unit) {
+    std::erase(unit, ' ');
+    std::transform(unit.begin(), unit.end(), unit.begin(), [](unsigned char letter) { return std::toupper(letter); });
+    double bytes = 1;
+    for (const std::string prefix : {"", "K", "M", "G", "T"}) {
+        if (unit == prefix || unit == prefix + "B" || unit == prefix + "IB") {
+            return bytes;
+        }
+        bytes *= 1024;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void refuse_usage(const std::string& message) {
+    throw InputError({}, message);
+}
+
+std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t least, std::uint64_t most) {
+    std::string_view rest = text;
+    const auto count = take_number<std::uint64_t>(rest);
+    if (!count || !rest.empty() || *count < least || *count > most) {
+        refuse_value(
+            option, text,
+            fmt::format("a whole number from {}{}", least, most == UINT64_MAX ? " up" : fmt::format(" to {}", most)));
+    }
+    return *count;
+}
+
+double parse_seconds(std::string_view option, std::string_view text) {
+    std::string_view rest = text;
+    const auto seconds = take_number<double>(rest);
+    if (!seconds || !(rest.empty() || rest == "s") || !(*seconds > 0 && *seconds <= 1e9)) {
+        refuse_value(option, text, "a positive number of seconds");
+    }
+    return *seconds;
+}
+
+std::uint64_t parse_size(std::string_view option, std::string_view text) {
+    std::string_view unit = text;
+    const double amount = take_number<double>(unit).value_or(0);
+    const double bytes = amount * bytes_in(std::string(unit)).value_or(0);
+    if (!(bytes >= 1 && bytes < 1e19)) {
+        refuse_value(option, text, "a size such as 500M or 8G");
+    }
+    return static_cast<std::uint64_t>(bytes);
+}
+
+Assignment parse_assignment(std::string_view option, const std::string& text) {
+    const std::size_t equals = text.find('=');
+    Assignment assignment{text.substr(0, equals)};
+    if (assignment.name.ends_with('+')) {
+        assignment.appends = true;
+        assignment.name.pop_back();
+    }
+    if (equals == std::string::npos || assignment.name.empty()) {
+        refuse_value(option, text, "NAME=VALUE");
+    }
+    assignment.value = text.substr(equals + 1);
+    return assignment;
+}
+
+void switch_off(Optimisations& optimisations, std::string_view name) {
+    std::string known;
+    bool found = false;
+    for (const OptimisationSwitch& candidate : optimisation_switches) {
+        if (name == candidate.name || name == "all") {
+            optimisations.*candidate.enabled = false;
+            found = true;
+        }
+        known += fmt::format("{}, ", candidate.name);
+    }
+    if (!found) {
+        refuse_value("--without", name, known + "or all");
+    }
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+    std::vector<std::string> parts(1);
+    for (const char character : text) {
+        if (character == separator) {
+            parts.emplace_back();
+        } else {
+            parts.back() += character;
+        }
+    }
+    return parts;
+}
+
+}  // namespace graft::cli

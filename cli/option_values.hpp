@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/engine/options.hpp"
+#include "graft/semantics/front_end/front_end.hpp"
+
+/// The values that options take. Each function throws an `InputError` that names `option`.
+namespace graft::cli {
+
+/// Throws `InputError` about the command line.
+[[noreturn]] void refuse_usage(const std::string& message);
+
+std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t least = 0,
+                          std::uint64_t most = UINT64_MAX);
+double parse_seconds(std::string_view option, std::string_view text);
+/// Bytes, or with a unit such as `500M`, `1.5GB` or `2GiB`, all of which count in 1024s.
+std::uint64_t parse_size(std::string_view option, std::string_view text);
+Assignment parse_assignment(std::string_view option, const std::string& text);
+void switch_off(Optimisations& optimisations, std::string_view name);
+
+std::vector<std::string> split(const std::string& text, char separator);
+
+}  // namespace graft::cli

@@ -1,0 +1,136 @@
+#include "graft/cli/output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "graft/semantics/front_end/front_end.hpp"
+
+namespace graft::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_for_errno(const fs::path& target) {
+    refuse_file(target, "cannot write here: " + std::generic_category().message(errno));
+}
+
+/// With links followed, so that writing to a link changes the file that it names.
+fs::path real_path(const fs::path& path) {
+    const fs::path resolved = fs::weakly_canonical(fs::absolute(path));
+    return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+fs::path unused_name_beside(const fs::path& target) {
+    static unsigned serial = 0;
+    return target.parent_path() / fmt::format(".graft-{}-{}.part", getpid(), ++serial);
+}
+
+bool is_part_of_a_grammar(const fs::path& file) {
+    const std::string extension = extension_of(file);
+    return extension == ".gpr" || extension == ".gst" || extension == ".gty" || extension == ".gcp" ||
+           extension == ".properties";
+}
+
+}  // namespace
+
+Draft::Draft(const fs::path& target) : target_(real_path(target)), path_(unused_name_beside(target_)) {}
+
+Draft::~Draft() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+void Draft::publish() {
+    if (fs::exists(target_)) {
+        fs::permissions(path_, fs::status(target_).permissions());
+    }
+    if (!fs::is_directory(target_)) {
+        fs::rename(path_, target_);
+        return;
+    }
+    // Renaming cannot replace a folder that holds files, so the old one steps aside, to be removed like a draft.
+    const fs::path old = unused_name_beside(target_);
+    fs::rename(target_, old);
+    fs::rename(path_, target_);
+    path_ = old;
+}
+
+Outputs::Stream::Stream(Outputs& outputs, const fs::path& target)
+    : outputs_(outputs), target_(outputs.check(target)), draft_(target), out_(draft_.path(), std::ios::binary) {
+    if (!out_) {
+        refuse_for_errno(target_);
+    }
+}
+
+void Outputs::Stream::publish() {
+    out_.close();
+    if (!out_) {
+        refuse_for_errno(target_);
+    }
+    draft_.publish();
+    outputs_.written_.push_back(target_.string());
+}
+
+const fs::path& Outputs::check(const fs::path& target) const {
+    check_place(target);
+    if (fs::exists(target) && !fs::is_regular_file(target)) {
+        refuse_file(target, "cannot write here: it exists and is not a file");
+    }
+    return target;
+}
+
+void Outputs::write(const fs::path& target, std::string_view text) {
+    Stream file(*this, target);
+    file.out() << text;
+    file.publish();
+}
+
+void Outputs::write_grammar_folder(const fs::path& target, const std::map<std::string, std::string>& files) {
+    check_place(target);
+    if (fs::exists(target) && !fs::is_directory(target)) {
+        refuse_file(target, "cannot write a grammar here: it exists and is not a folder");
+    }
+    if (fs::exists(target)) {
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(target)) {
+            check_is_no_input(entry.path());
+            if (!entry.is_directory() && !is_part_of_a_grammar(entry.path())) {
+                refuse_file(target, fmt::format("not replaced, since that would lose {}", entry.path().string()));
+            }
+        }
+    }
+    Draft draft(target);
+    fs::create_directory(draft.path());
+    for (const auto& [name, text] : files) {
+        const fs::path file = draft.path() / name;
+        fs::create_directories(file.parent_path());
+        if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
+            refuse_for_errno(target / name);
+        }
+    }
+    draft.publish();
+    written_.push_back(target.string());
+}
+
+void Outputs::check_place(const fs::path& target) const {
+    const bool exists = fs::exists(target);
+    if (exists) {
+        check_is_no_input(target);
+    }
+    if (access(real_path(target).parent_path().c_str(), W_OK) != 0 || (exists && access(target.c_str(), W_OK) != 0)) {
+        refuse_for_errno(target);
+    }
+}
+
+void Outputs::check_is_no_input(const fs::path& existing) const {
+    for (const fs::path& input : inputs_) {
+        std::error_code missing;
+        if (fs::equivalent(input, existing, missing)) {
+            refuse_file(existing, "this is an input, and no output replaces an input");
+        }
+    }
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graft::cli {
+
+/// A file or folder that is built beside its target, and takes the target's name only when it is whole.
+class Draft {
+public:
+    explicit Draft(const std::filesystem::path& target);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft();
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    void publish();
+
+private:
+    std::filesystem::path target_;
+    std::filesystem::path path_;
+};
+
+/// The files that one command writes. Each appears whole or not at all, and none replaces an input.
+/// Everything here throws `InputError`.
+class Outputs {
+public:
+    /// A file that is written bit by bit.
+    class Stream {
+    public:
+        Stream(Outputs& outputs, const std::filesystem::path& target);
+
+        std::ostream& out() { return out_; }
+        void publish();
+
+    private:
+        Outputs& outputs_;
+        std::filesystem::path target_;
+        Draft draft_;
+        std::ofstream out_;
+    };
+
+    void protect(const std::set<std::filesystem::path>& inputs) { inputs_.insert(inputs.begin(), inputs.end()); }
+
+    /// Says now, and not after a long search, if the file cannot be written. Returns it.
+    const std::filesystem::path& check(const std::filesystem::path& target) const;
+
+    void write(const std::filesystem::path& target, std::string_view text);
+
+    /// Writes a GROOVE grammar. It replaces an earlier one, but no folder that holds anything else.
+    void write_grammar_folder(const std::filesystem::path& target, const std::map<std::string, std::string>& files);
+
+    [[nodiscard]] const std::vector<std::string>& written() const { return written_; }
+
+private:
+    void check_place(const std::filesystem::path& target) const;
+    void check_is_no_input(const std::filesystem::path& existing) const;
+
+    std::set<std::filesystem::path> inputs_;
+    std::vector<std::string> written_;
+};
+
+}  // namespace graft::cli

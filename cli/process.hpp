@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/engine/explore.hpp"
+
+/// What the commands need from the operating system.
+namespace graft::cli {
+
+/// Writes to standard output.
+void print(std::string_view text);
+
+/// Writes a line for each to standard error.
+void warn(const std::vector<std::string>& warnings);
+
+/// The user's limits, with a memory limit if there is none, and with Ctrl-C as one more. A second Ctrl-C ends the
+/// process.
+Limits arm(Limits limits);
+
+/// The most that the process has held so far.
+std::uint64_t peak_memory();
+
+/// Shows a search's progress on standard error while it lives, if that is a terminal.
+class ProgressLine {
+public:
+    ProgressLine(ExploreOptions& options, std::string title);
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine();
+
+private:
+    void show(const Progress& progress);
+
+    std::string title_;
+    double shown_at_ = 0;
+};
+
+}  // namespace graft::cli

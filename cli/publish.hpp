@@ -1,0 +1,31 @@
+#pragma once
+
+#include "graft/cli/commands.hpp"
+#include "graft/cli/output.hpp"
+#include "graft/cli/process.hpp"
+#include "graft/report/json.hpp"
+#include "graft/report/text.hpp"
+
+namespace graft::cli {
+
+/// Writes the report of a run or a comparison to the `.json` and `.txt` outputs, and prints it.
+template <class Result>
+ExitStatus publish(const Result& result, const Options& options, const Limits& limits, double load_seconds,
+                   Outputs& outputs) {
+    ReportContext context{options.model.input.string(), limits};
+    if (options.stats) {
+        context.costs = {load_seconds, peak_memory()};
+    }
+    const auto report = [&](bool json) { return json ? json_report(result, context) : text_report(result, context); };
+    for (const std::filesystem::path& file : options.out) {
+        const std::string extension = extension_of(file);
+        if (extension == ".json" || extension == ".txt") {
+            outputs.write(file, report(extension == ".json"));
+        }
+    }
+    context.written = outputs.written();
+    print(report(options.json));
+    return exit_status(result.verdict());
+}
+
+}  // namespace graft::cli

@@ -1,0 +1,63 @@
+#include "graft/cli/search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "graft/analysis/error_rules.hpp"
+#include "graft/cli/grammar_files.hpp"
+#include "graft/cli/load.hpp"
+#include "graft/cli/process.hpp"
+
+namespace graft::cli {
+
+ExitStatus exit_status(Verdict verdict) {
+    if (verdict == Verdict::unknown) {
+        return ExitStatus::no_verdict;
+    }
+    return verdict == Verdict::finding ? ExitStatus::finding : ExitStatus::clean;
+}
+
+Subject Subject::compile(LoadedModel model, const Options& options, std::vector<std::string> watched_rules) {
+    if (model.semantics.empty() && is_graph_file(options.model.input)) {
+        refuse_file(options.model.input,
+                    "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
+    }
+    try {
+        Machine machine(std::move(model.grammar), options.optimisations, std::move(watched_rules));
+        return {std::move(model), std::move(machine)};
+    } catch (const InputError& error) {
+        throw with_file(error, options.model.input);
+    }
+}
+
+Subject Subject::load(const Options& options, const std::string& semantics, Outputs& outputs) {
+    return compile(load_model(options.model, semantics, outputs), options);
+}
+
+Run Subject::conclude(Exploration exploration) const {
+    const Grammar& grammar = machine.grammar();
+    Run run{model.semantics, std::move(exploration), {}, error_rules(grammar), model.assumptions, grammar.warnings};
+    for (const Finding& finding : run.exploration.errors) {
+        run.narrations.push_back(model.narrate != nullptr ? model.narrate(grammar, finding) : narrate(finding));
+    }
+    for (const std::string& warning : run.exploration.warnings) {
+        if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
+            run.warnings.push_back(warning);
+        }
+    }
+    return run;
+}
+
+ExploreOptions search_options(const Options& options) {
+    return {.threads = options.threads,
+            .limits = arm(options.limits),
+            .stop_at_first_error = options.first,
+            .measure_phases = options.stats};
+}
+
+Exploration search(const Subject& subject, ExploreOptions options) {
+    const ProgressLine progress(options, subject.model.semantics);
+    return explore(subject.machine, options);
+}
+
+}  // namespace graft::cli

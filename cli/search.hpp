@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+
+#include "graft/cli/commands.hpp"
+#include "graft/cli/output.hpp"
+#include "graft/engine/machine.hpp"
+#include "graft/report/report.hpp"
+
+namespace graft::cli {
+
+/// A compiled model.
+struct Subject {
+    LoadedModel model;  ///< Its grammar has moved into the machine.
+    Machine machine;
+
+    /// Loads the input under one semantics, as the user wrote it, and keeps the outputs off the files that it reads.
+    static Subject load(const Options& options, const std::string& semantics, Outputs& outputs);
+    static Subject compile(LoadedModel model, const Options& options, std::vector<std::string> watched_rules = {});
+
+    /// Puts what a search found into words.
+    [[nodiscard]] Run conclude(Exploration exploration) const;
+};
+
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// From here on, Ctrl-C stops the search instead of the process.
+ExploreOptions search_options(const Options& options);
+
+/// Explores with a progress line.
+Exploration search(const Subject& subject, ExploreOptions options);
+
+}  // namespace graft::cli

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/analysis/narration.hpp"
+#include "graft/rules/grammar.hpp"
+
+namespace graft {
+
+/// `NAME=VALUE`, or `NAME+=VALUE`.
+struct Assignment {
+    std::string name;
+    std::string value;
+    bool appends = false;
+};
+
+/// What the user asks to be loaded.
+struct ModelRequest {
+    std::filesystem::path input;
+    std::string semantics;                    ///< A shipped name or a file. Empty: the input's own, or the default.
+    std::vector<std::filesystem::path> with;  ///< Further modules.
+    std::vector<std::string> start;           ///< Start graphs by name or path.
+    std::optional<HostGraph> start_graph;     ///< If set, it stands for the graph that `input` would give.
+    std::vector<Assignment> assignments;
+    std::optional<std::filesystem::path> properties_file;  ///< Of a GROOVE grammar, in place of its own.
+    std::vector<std::string> error_rules;  ///< Ordinary rules that the caller is going to treat as error rules.
+    bool fine_steps = false;
+};
+
+/// A grammar that is ready for the engine, and how to talk about it.
+struct LoadedModel {
+    Grammar grammar;
+    std::string semantics;                 ///< The one chosen, if there was a choice.
+    std::vector<std::string> assumptions;  ///< What a verdict must name, a phrase each.
+    Narration (*narrate)(const Grammar& grammar, const Finding& finding) = nullptr;  ///< Null: by the rules.
+    std::string start_name = "start";
+    std::string exploration_strategy;            ///< GROOVE's property of that name.
+    std::vector<std::filesystem::path> sources;  ///< Files read that neither the request nor a rule's place names.
+};
+
+struct RuleModule {
+    std::string_view name;   ///< As `import` spells it.
+    std::string_view alias;  ///< As `--semantics` spells it. Empty if the module is not a semantics by itself.
+    std::string_view summary;
+    std::string_view text;
+};
+
+/// A language: how its programs become start graphs, and the rule modules that run them.
+struct FrontEnd {
+    std::string_view inputs;  ///< For messages: `a SCOOP program (...)`.
+    bool (*reads)(const std::filesystem::path& input);
+    /// Whether a grammar is built on this language's modules.
+    bool (*owns)(const Grammar& grammar);
+    /// Throws `InputError`, also for a part of the request that the language has no use for.
+    LoadedModel (*load)(const ModelRequest& request);
+    Narration (*narrate)(const Grammar& grammar, const Finding& finding);
+    std::vector<RuleModule> modules;
+};
+
+/// Throws `InputError` about a file as a whole.
+[[noreturn]] void refuse_file(const std::filesystem::path& file, const std::string& message);
+
+/// With its dot and in lower case, also for a folder that is written with a final slash.
+std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace graft
