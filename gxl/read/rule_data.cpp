@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "graft/gxl/read/rule_stages.hpp"
 #include "graft/gxl/read/signatures.hpp"
@@ -258,6 +259,9 @@ private:
     /// Without a prefix, `let:` replaces the field's value. With one, it is an edge to the value.
     void add_assignment() {
         require_plain_self();
+        if (in_embargo()) {
+            throw Malformed("an assignment cannot be part of a negative condition; use 'test:'");
+        }
         const auto [field, term] = parse_assignment(label_.label.text);
         SortedExpression value = translate_term(term, sort_of_field(self(), field), scope_);
         const Sort sort = value.sort;
@@ -362,6 +366,9 @@ private:
         }
         label_.use = node(target).use;
         const LevelId level = node(self()).level;
+        if (!counted_.insert(level).second) {
+            throw Malformed("the quantifier already has a count");
+        }
         bind_fold(target, Expression::of_variable(count_of(level)), level);
     }
 
@@ -382,6 +389,7 @@ private:
     std::map<Field, std::size_t> fields_;
     std::map<std::pair<Field, const GxlEdge*>, std::size_t> local_fields_;
     std::map<LevelId, VariableId> counts_;
+    std::set<LevelId> counted_;
     std::map<VariableId, std::map<std::uint32_t, VariableId>> arguments_;
 };
 

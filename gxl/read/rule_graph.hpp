@@ -108,6 +108,7 @@ struct RuleGraph {
     std::unordered_map<std::string, VariableId> ids;
     std::vector<std::string> remarks;
     bool has_colour = false;
+    bool is_injective = false;
 
     /// Whether `outer` is `inner` or lies around it.
     [[nodiscard]] bool encloses(LevelId outer, LevelId inner) const;

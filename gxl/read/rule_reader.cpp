@@ -192,6 +192,7 @@ std::optional<RuleGraph> analyse_rule(const GxlGraph& source, const RuleContext&
     if (!graph) {
         return std::nullopt;
     }
+    graph->is_injective = rule_switch(source, "injective", false, problems) || context.properties.injective;
     add_rule_data(*graph, context.typing, problems);
     check_mergers(*graph, problems);
     if (context.typing.is_typed()) {
@@ -214,7 +215,7 @@ std::optional<Rule> translate_rule(const std::string& name, RuleGraph graph, con
     rule.documentation = documentation_of(graph);
     rule.priority = priority_of(source, context.problems);
     rule.role = role_of(graph, rule.priority, context.problems);
-    rule.injective = rule_switch(source, "injective", false, context.problems) || context.properties.injective;
+    rule.injective = graph.is_injective;
     rule.forbids_dangling = context.properties.check_dangling;
     set_policy(rule, context);
 

@@ -2,41 +2,37 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
+#include "graft/gxl/read/path_typing.hpp"
 #include "graft/gxl/read/rule_stages.hpp"
-#include "graft/gxl/read/typing.hpp"
 
 namespace graft::groove {
 
 namespace {
 
-/// The types and sorts that a node may have.
-using Ends = std::set<EdgeEnd>;
-
-bool ends_meet(const Ends& one, const Ends& other) {
-    return std::ranges::any_of(one, [&](const EdgeEnd& end) { return other.contains(end); });
-}
-
 class RuleTypeChecker {
 public:
     RuleTypeChecker(const RuleGraph& graph, const Typing& typing, Diagnostics& problems)
-        : graph_(graph), typing_(typing), types_(typing.graph()), problems_(problems), nodes_(graph.nodes.size()) {}
+        : graph_(graph), typing_(typing), problems_(problems), nodes_(graph.nodes.size()) {}
 
+    /// Each phase relies on those before.
     void check() {
         const std::size_t known = problems_.count();
         for_each_edge(true, &RuleTypeChecker::add_own_type);
+        for (int round = 0; round < 2 && problems_.count() == known; ++round) {
+            for_each_edge(true, &RuleTypeChecker::narrow_by_variable);
+        }
         for (std::size_t index = 0; index < nodes_.size(); ++index) {
             const RuleNode& node = graph_.nodes[index];
             if (node.kind == RuleNode::Kind::value) {
                 nodes_[index] = {node.sort, Ends{node.sort}};
-            } else if (node.kind == RuleNode::Kind::plain && !nodes_[index].possible) {
-                graph_.source->report(problems_, *node.origin, "it has no type");
+            } else if (node.kind == RuleNode::Kind::plain) {
+                graph_.source->check(problems_, *node.origin, [&] { settle(nodes_[index]); });
             }
         }
         if (problems_.count() == known) {
-            narrow_by_variables();
             for_each_edge(false, &RuleTypeChecker::check_edge);
+            for_each_edge(false, &RuleTypeChecker::check_created_variable);
         }
     }
 
@@ -44,6 +40,7 @@ private:
     struct NodeTypes {
         std::optional<EdgeEnd> declared;
         std::optional<Ends> possible;
+        std::optional<VariableId> variable;
     };
 
     /// Whether the label gives a node its type, rather than testing it further on.
@@ -52,7 +49,8 @@ private:
         return edge.label.is_type() && edge.use == node.use && edge.level == node.level;
     }
 
-    void for_each_edge(bool own_types, void (RuleTypeChecker::*action)(const RuleEdge&)) {
+    template <typename Action>
+    void for_each_edge(bool own_types, Action action) {
         for (const RuleEdge& edge : graph_.edges) {
             if (is_own_type(edge) == own_types) {
                 graph_.source->check(problems_, *edge.origin, [&] { (this->*action)(edge); });
@@ -60,180 +58,187 @@ private:
         }
     }
 
-    [[nodiscard]] Ends below(const EdgeEnd& end) const {
-        const auto* type = std::get_if<std::string>(&end);
-        return type == nullptr ? Ends{end} : Ends(typing_.subtypes(*type).begin(), typing_.subtypes(*type).end());
-    }
-
-    [[nodiscard]] Ends filtered(Ends ends, const LabelPattern& types) const {
-        std::erase_if(ends, [&](const EdgeEnd& end) {
-            const auto* type = std::get_if<std::string>(&end);
-            const auto is_above = [&](const std::string& name) { return typing_.is_subtype(*type, name); };
-            return type == nullptr || std::ranges::any_of(types.names, is_above) == types.negated;
-        });
-        return ends;
+    [[nodiscard]] bool is_below(const EdgeEnd& type, const EdgeEnd& supertype) const {
+        return typing_.is_subtype(std::get<std::string>(type), std::get<std::string>(supertype));
     }
 
     void add_own_type(const RuleEdge& edge) {
         NodeTypes& node = nodes_[edge.source];
         const LabelPattern& label = edge.label.path.label;
         if (label.is_plain()) {
-            const Ends named = edge.label.sharp ? Ends{label.names.front()} : below(label.names.front());
-            node.possible = node.possible.value_or(named);
-            const NodeType& type = typing_.require_type(label.names.front());
+            const std::string& name = label.names.front();
+            node.possible = node.possible.value_or(ends_below(typing_, name));
             if (node.declared) {
                 throw Malformed("the node already has a type");
             }
-            if (type.is_abstract && is_created(edge.use)) {
-                throw Malformed(fmt::format("type {} is abstract, so it cannot be created", type.name));
+            node.declared = name;
+            if (typing_.require_type(name).is_abstract && is_created(edge.use)) {
+                throw Malformed(fmt::format("type {} is abstract, so it cannot be created", name));
             }
-            node.declared = type.name;
         } else if (!node.possible) {
             const std::vector<std::string> all = typing_.type_names();
             node.possible = Ends(all.begin(), all.end());
         }
-        node.possible = filtered(*node.possible, label);
+        node.variable = label.variable ? label.variable : node.variable;
+        node.possible = passing(typing_, *node.possible, label);
+        if (edge.label.sharp) {
+            std::erase_if(*node.possible, [&](const EdgeEnd& type) { return type != node.declared; });
+        }
         if (node.possible->empty()) {
             throw Malformed("no type fits all the node's type labels");
         }
     }
 
     /// Nodes that share a type variable have the same type.
-    void narrow_by_variables() {
-        std::map<VariableId, Ends> shared;
-        for (const bool is_second_pass : {false, true}) {
-            for (const RuleEdge& edge : graph_.edges) {
-                const std::optional<VariableId>& variable = edge.label.path.label.variable;
-                if (!is_own_type(edge) || !variable || (!is_matched(edge.use) && !is_second_pass)) {
-                    continue;
-                }
-                Ends& own = *nodes_[edge.source].possible;
-                Ends& common = shared.emplace(*variable, own).first->second;
-                std::erase_if(own, [&](const EdgeEnd& end) { return !common.contains(end); });
-                if (is_created(edge.use) && own != common) {
-                    graph_.source->report(problems_, *edge.origin,
-                                          "the variable may hold a type that is ruled out here");
-                } else if (own.empty()) {
-                    graph_.source->report(problems_, *edge.origin, "no type fits all the uses of the variable");
-                } else if (edge.level == 0 && is_matched(edge.use)) {
-                    common = own;
-                }
-            }
+    void narrow_by_variable(const RuleEdge& edge) {
+        const std::optional<VariableId>& variable = edge.label.path.label.variable;
+        const bool binds = is_matched(edge.use);
+        if (!variable || (!binds && !variable_types_.contains(*variable))) {
+            return;
         }
+        Ends& own = *nodes_[edge.source].possible;
+        auto& [level, shared] = variable_types_.emplace(*variable, std::pair(edge.level, own)).first->second;
+        if (!graph_.encloses(level, edge.level)) {
+            return;
+        }
+        std::erase_if(own, [&types = shared](const EdgeEnd& type) { return !types.contains(type); });
+        if (own.empty()) {
+            throw Malformed("no type fits all the uses of the variable");
+        }
+        if (binds && level == edge.level) {
+            shared = own;
+        }
+    }
+
+    /// A node with only wildcards has the type that covers all it may match.
+    void settle(NodeTypes& node) const {
+        if (!node.possible) {
+            throw Malformed("it has no type");
+        }
+        if (node.declared || node.possible->empty()) {
+            return;
+        }
+        EdgeEnd top = *node.possible->begin();
+        for (const EdgeEnd& type : *node.possible) {
+            top = is_below(top, type) ? type : top;
+        }
+        if (!std::ranges::all_of(*node.possible, [&](const EdgeEnd& type) { return is_below(type, top); })) {
+            throw Malformed("none of the types that it may have covers the others; add a type label");
+        }
+        node.declared = top;
+    }
+
+    void require_edge(const RuleEdge& edge, const std::string& label) const {
+        typing_.require_edge(std::get<std::string>(*nodes_[edge.source].declared), label,
+                             edge.label.path.label.kind == LabelKind::flag ? Flag{} : *nodes_[edge.target].declared,
+                             is_created(edge.use));
+    }
+
+    [[nodiscard]] bool may_match(const RuleEdge& edge, const Path& path) const {
+        return may_connect(typing_, *nodes_[edge.source].possible, path, *nodes_[edge.target].possible);
     }
 
     void check_edge(const RuleEdge& edge) {
         const LabelPattern& label = edge.label.path.label;
-        const NodeTypes& source = nodes_[edge.source];
-        const NodeTypes& target = nodes_[edge.target];
         if (edge.is_merger()) {
-            check_merger(source, target);
-        } else if (edge.label.is_type() && (is_created(edge.use) || changes_kept_node(edge))) {
+            check_merger(edge);
+        } else if (edge.label.is_type() &&
+                   (is_created(edge.use) || (edge.use == Use::eraser && graph_.nodes[edge.source].use != edge.use))) {
             throw Malformed("a rule cannot change a node's type");
-        } else if (edge.label.is_single() && label.is_plain() && label.kind != LabelKind::type && source.declared &&
-                   target.declared) {
-            typing_.require_edge(std::get<std::string>(*source.declared), label.names.front(),
-                                 label.kind == LabelKind::flag ? Flag{} : *target.declared, is_created(edge.use));
-        } else if (!can_join(edge)) {
-            throw Malformed("the type graph allows no such path between these nodes");
+        } else if (edge.label.is_single() && label.is_plain() && label.kind != LabelKind::type) {
+            require_edge(edge, label.names.front());
+        } else {
+            for_each_label(edge.label.path, [&](const LabelPattern& part) { require_known(part); });
+            if (!may_match(edge, edge.label.path)) {
+                throw Malformed("the type graph allows no such path between these nodes");
+            }
         }
     }
 
-    [[nodiscard]] bool changes_kept_node(const RuleEdge& edge) const {
-        return edge.use == Use::eraser && graph_.nodes[edge.source].use != Use::eraser;
+    void require_known(const LabelPattern& label) const {
+        if (label.is_plain() && label.kind == LabelKind::type) {
+            typing_.require_type(label.names.front());
+        } else if (label.is_plain() && typing_.fields(label.names.front()).empty()) {
+            throw Malformed(fmt::format("no type has an edge or flag '{}'", label.names.front()));
+        }
     }
 
-    void check_merger(const NodeTypes& source, const NodeTypes& target) const {
-        for (const EdgeEnd& from : *source.possible) {
-            const auto is_below = [&](const EdgeEnd& into) {
-                return typing_.is_subtype(std::get<std::string>(into), std::get<std::string>(from));
+    /// Every label that the variable may hold must be fit to be created.
+    void check_created_variable(const RuleEdge& created) const {
+        const LabelPattern& label = created.label.path.label;
+        if (!is_created(created.use) || !label.variable || label.kind == LabelKind::type) {
+            return;
+        }
+        std::vector<const RuleEdge*> binders;
+        for (const RuleEdge& edge : graph_.edges) {
+            if (is_matched(edge.use) && edge.label.is_single() && edge.label.path.label.variable == label.variable &&
+                graph_.encloses(edge.level, created.level)) {
+                binders.push_back(&edge);
+            }
+        }
+        for (const EdgeType& type : typing_.graph().edges) {
+            const auto may_bind = [&](const RuleEdge* binder) {
+                const LabelPattern& guard = binder->label.path.label;
+                return (std::ranges::count(guard.names, type.label) > 0) != guard.negated &&
+                       may_match(*binder, path_of(LabelPattern::named(label.kind, type.label)));
             };
-            if (!std::ranges::all_of(*target.possible, is_below)) {
-                throw Malformed(fmt::format("the merged node may have type {}, which the node it joins may lack",
-                                            std::get<std::string>(from)));
+            if (!binders.empty() && std::ranges::all_of(binders, may_bind)) {
+                require_edge(created, type.label);
             }
         }
     }
 
-    [[nodiscard]] bool can_join(const RuleEdge& edge) const {
-        for_each_label(edge.label.path, [&](const LabelPattern& label) {
-            if (label.is_plain() && label.kind == LabelKind::type) {
-                typing_.require_type(label.names.front());
-            } else if (label.is_plain() && typing_.fields(label.names.front()).empty()) {
-                throw Malformed(fmt::format("no type has an edge or flag '{}'", label.names.front()));
-            }
+    /// Whether, of any two of the nodes' types, one is the more specific.
+    [[nodiscard]] bool are_ordered(const NodeTypes& one, const NodeTypes& other) const {
+        if (one.variable && one.variable == other.variable) {
+            return true;
+        }
+        return std::ranges::all_of(*one.possible, [&](const EdgeEnd& left) {
+            return std::ranges::all_of(
+                *other.possible, [&](const EdgeEnd& right) { return is_below(left, right) || is_below(right, left); });
         });
-        return ends_meet(follow(edge.label.path, *nodes_[edge.source].possible, false), *nodes_[edge.target].possible);
     }
 
-    [[nodiscard]] Ends follow_label(const LabelPattern& label, const Ends& from, bool backwards) const {
-        if (label.kind == LabelKind::type) {
-            return filtered(from, label);
-        }
-        Ends reached;
-        const auto step = [&](const EdgeType& type) {
-            const bool is_flag = std::holds_alternative<Flag>(type.target);
-            if (is_flag != (label.kind == LabelKind::flag)) {
-                return;
-            }
-            const EdgeEnd source = type.source;
-            if (is_flag) {
-                reached.merge(filtered(from, LabelPattern::named(LabelKind::type, type.source)));
-            } else if (ends_meet(below(backwards ? type.target : source), from)) {
-                reached.merge(below(backwards ? source : type.target));
-            }
+    [[nodiscard]] bool may_coincide(VariableId one, VariableId other) const {
+        const auto separates = [&](const RuleEdge& edge) {
+            return edge.label.path.kind == Path::Kind::empty && edge.label.negated != (edge.use == Use::embargo) &&
+                   std::minmax(edge.source, edge.target) == std::minmax(one, other);
         };
-        for (const std::string& name : label.negated ? std::vector<std::string>() : label.names) {
-            std::ranges::for_each(typing_.fields(name), [&](const EdgeType* type) { step(*type); });
-        }
-        for (std::size_t index = 0; label.negated && index < types_.edges.size(); ++index) {
-            if (std::ranges::count(label.names, types_.edges[index].label) == 0) {
-                step(types_.edges[index]);
+        return !graph_.is_injective && ends_meet(*nodes_[one].possible, *nodes_[other].possible) &&
+               std::ranges::none_of(graph_.edges, separates);
+    }
+
+    [[nodiscard]] bool is_repeated(LevelId level) const {
+        return level != 0 &&
+               (is_universal(graph_.levels[level].quantifier) || is_repeated(graph_.levels[level].parent));
+    }
+
+    /// The merged node must have one most specific type.
+    void check_merger(const RuleEdge& merger) {
+        const NodeTypes& target = nodes_[merger.target];
+        for (const EdgeEnd& type : *nodes_[merger.source].possible) {
+            if (!std::ranges::all_of(*target.possible, [&](const EdgeEnd& into) { return is_below(into, type); })) {
+                throw Malformed(fmt::format("the merged node may have type {}, which the node it joins may lack",
+                                            std::get<std::string>(type)));
             }
         }
-        return reached;
-    }
-
-    /// Inside a repetition, any type may be reached. That keeps the check linear, and it only misses some errors.
-    [[nodiscard]] Ends everything() const {
-        Ends all{Sort::boolean, Sort::integer, Sort::real, Sort::string};
-        for (const NodeType& type : types_.nodes) {
-            all.insert(type.name);
+        const auto clashes = [&](const RuleEdge* other) {
+            return other->level == merger.level && other->target != merger.target &&
+                   !are_ordered(nodes_[other->target], target) && may_coincide(other->source, merger.source);
+        };
+        if ((is_repeated(graph_.nodes[merger.target].level) && !are_ordered(target, target)) ||
+            std::ranges::any_of(mergers_, clashes)) {
+            throw Malformed("it may merge nodes of unrelated types");
         }
-        return all;
-    }
-
-    [[nodiscard]] Ends follow(const Path& path, Ends from, bool backwards) const {
-        Ends reached;
-        switch (path.kind) {
-            case Path::Kind::empty:
-                return from;
-            case Path::Kind::label:
-                return follow_label(path.label, from, backwards);
-            case Path::Kind::inverse:
-                return follow(path.operands.front(), std::move(from), !backwards);
-            case Path::Kind::sequence:
-                for (std::size_t i = 0; i < path.operands.size(); ++i) {
-                    from = follow(path.operands[backwards ? path.operands.size() - 1 - i : i], from, backwards);
-                }
-                return from;
-            case Path::Kind::choice:
-                for (const Path& operand : path.operands) {
-                    reached.merge(follow(operand, from, backwards));
-                }
-                return reached;
-            default:
-                reached = follow(path.operands.front(), everything(), backwards);
-                reached.merge(path.kind == Path::Kind::star ? std::move(from) : Ends());
-                return reached;
-        }
+        mergers_.push_back(&merger);
     }
 
     const RuleGraph& graph_;
     const Typing& typing_;
-    const TypeGraph& types_;
     Diagnostics& problems_;
     std::vector<NodeTypes> nodes_;
+    std::map<VariableId, std::pair<LevelId, Ends>> variable_types_;
+    std::vector<const RuleEdge*> mergers_;
 };
 
 }  // namespace

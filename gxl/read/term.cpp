@@ -121,7 +121,7 @@ public:
     std::optional<std::string_view> assigned_name() {
         Scanner ahead = scanner_;
         const std::string_view name = ahead.word();
-        if (!is_identifier(name) || ahead.accept("==") || !ahead.accept("=")) {
+        if (!is_identifier(name) || name == "true" || name == "false" || ahead.accept("==") || !ahead.accept("=")) {
             return std::nullopt;
         }
         scanner_ = ahead;

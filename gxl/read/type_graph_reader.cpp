@@ -53,6 +53,7 @@ public:
             }
         }
         check_ambiguity();
+        spread_containment();
         return std::move(types_);
     }
 
@@ -153,9 +154,10 @@ private:
             require_loop(plain.kind, edge.source == edge.target);
             type.label = plain.name;
             type.target = plain.kind == LabelKind::flag ? Flag{} : type.target;
-            type.outgoing = label.outgoing;
-            type.incoming = label.incoming;
+            // No edge has an abstract type, so such a type's multiplicities never restrict one.
             type.is_abstract = label.aspect == Aspect::abstract;
+            type.outgoing = type.is_abstract ? Multiplicity{} : label.outgoing;
+            type.incoming = type.is_abstract ? Multiplicity{} : label.incoming;
             type.is_containment = label.is_containment;
         }
         const auto [entry, is_new] =
@@ -171,6 +173,19 @@ private:
         std::vector<std::string>& supertypes = types_.nodes[node_types_.at(subtype)].supertypes;
         if (std::ranges::count(supertypes, *supertype) == 0) {
             supertypes.push_back(*supertype);
+        }
+    }
+
+    /// GROOVE looks for cycles of containment by label, whatever the edges' types.
+    void spread_containment() {
+        std::set<std::string> labels;
+        for (const EdgeType& edge : types_.edges) {
+            if (edge.is_containment) {
+                labels.insert(edge.label);
+            }
+        }
+        for (EdgeType& edge : types_.edges) {
+            edge.is_containment = labels.contains(edge.label) && std::holds_alternative<std::string>(edge.target);
         }
     }
 
