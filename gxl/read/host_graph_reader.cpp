@@ -118,7 +118,7 @@ private:
 
     [[nodiscard]] NodeIndex source_of(const GxlEdge& edge) const {
         if (nodes_[edge.source].value) {
-            throw Malformed("labels and edges on a value are not supported");
+            throw Malformed("a value has no type, flags or outgoing edges");
         }
         return nodes_[edge.source].index;
     }

@@ -44,14 +44,11 @@ public:
         grammar_.settings = properties_.settings;
         result_.exploration_strategy = properties_.exploration_strategy;
 
-        read_control_programs();
         read_types();
         const Typing typing(grammar_.types);
         read_start(typing);
         read_rules(typing);
-        if (control_is_parsed_) {
-            resolve_control(programs_, called_, missing_, properties_, grammar_, problems_);
-        }
+        read_control();
         check();
         keep_symmetry_if_needed();
         return std::move(result_);
@@ -86,13 +83,16 @@ private:
         }
     }
 
-    void read_control_programs() {
+    void read_control() {
+        std::vector<ControlProgram> programs;
         const std::size_t known = problems_.count();
         for_each_active(
             properties_.control_programs, ".gcp", "control program",
-            [&](const std::string& name, const SourceFile& file) { programs_.push_back(parse_control(file, name)); });
-        control_is_parsed_ = problems_.count() == known;
-        called_ = qualify_calls(programs_);
+            [&](const std::string& name, const SourceFile& file) { programs.push_back(parse_control(file, name)); });
+        if (problems_.count() == known) {
+            const CalledNames called = qualify_calls(programs);
+            resolve_control(programs, called, missing_, properties_, grammar_, problems_);
+        }
     }
 
     /// Faulty types would make every graph and rule look faulty, so the reading ends here.
@@ -177,16 +177,14 @@ private:
         return rule;
     }
 
-    /// A recipe may use a disabled rule, which is how older grammars hide its parts.
     bool is_enabled(const RuleFile& rule) {
         const auto policy = properties_.action_policies.find(rule.name);
         if (policy != properties_.action_policies.end() && !policy->second) {
             return false;
         }
         const auto forced = properties_.rule_enabling.find(rule.name);
-        return called_.by_recipes.contains(rule.name) ||
-               (forced != properties_.rule_enabling.end() ? forced->second
-                                                          : rule_switch(rule.source, "enabled", true, problems_));
+        return forced != properties_.rule_enabling.end() ? forced->second
+                                                         : rule_switch(rule.source, "enabled", true, problems_);
     }
 
     std::deque<RuleFile> read_rule_files() {
@@ -284,9 +282,6 @@ private:
     Properties properties_;
     GpsGrammar result_;
     Grammar& grammar_ = result_.grammar;
-    std::vector<ControlProgram> programs_;
-    bool control_is_parsed_ = false;
-    CalledNames called_;
     MissingRules missing_;
 };
 

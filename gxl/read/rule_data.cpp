@@ -288,7 +288,15 @@ private:
         if (label_.use == Use::eraser && node(self()).use != Use::eraser) {
             throw Malformed("a test cannot be deleted");
         }
+        const bool is_negated = in_embargo() && node(self()).use != Use::embargo;
+        label_.use = is_negated ? Use::reader : label_.use;
         Expression test = translate_term(parse_test(label_.label.text), Sort::boolean, scope_).expression;
+        if (is_negated) {
+            test = Expression::of_operation(Operator::logical_not, {std::move(test)});
+            graph_.warnings.push_back(fmt::format(
+                "'{}' negates its test here; GROOVE 7.5.3 negates it twice, so write 'test:!(...)' to suit both",
+                label_.origin->label));
+        }
         // `x == 1` reads best, and matches fastest, as an edge to 1. Reals are equal only approximately.
         if (test.kind == Expression::Kind::operation && test.op == Operator::equal &&
             test.operands[0].kind == Expression::Kind::variable && node(test.operands[0].variable).sort != Sort::real) {

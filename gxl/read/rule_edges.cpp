@@ -136,7 +136,7 @@ private:
         if (edge.label.path.kind == Path::Kind::label) {
             require_loop(edge.label.path.label.kind, edge.source == edge.target);
             if (source.kind == RuleNode::Kind::value) {
-                throw Malformed("edges and flags that leave a value are not supported");
+                throw Malformed("a value has no flags or outgoing edges");
             }
         }
         if (edge.is_merger() && (source.kind == RuleNode::Kind::value || target.kind == RuleNode::Kind::value)) {

@@ -107,6 +107,7 @@ struct RuleGraph {
     std::vector<Negation> negations;
     std::unordered_map<std::string, VariableId> ids;
     std::vector<std::string> remarks;
+    std::vector<std::string> warnings;
     bool has_colour = false;
     bool is_injective = false;
 

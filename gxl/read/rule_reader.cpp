@@ -83,6 +83,20 @@ void cancel_recreated_edges(RuleGraph& graph) {
     }
 }
 
+/// GROOVE takes a `not:=` edge for granted in an injective rule, even between values, which may well be equal.
+void drop_value_embargoes(RuleGraph& graph) {
+    const auto is_matched_value = [&](VariableId index) {
+        return graph.nodes[index].kind == RuleNode::Kind::value && graph.nodes[index].use == Use::reader;
+    };
+    const auto is_dropped = [&](const RuleEdge& edge) {
+        return edge.use == Use::embargo && edge.label.is_equality() && is_matched_value(edge.source) &&
+               is_matched_value(edge.target);
+    };
+    if (graph.is_injective && std::erase_if(graph.edges, is_dropped) > 0) {
+        graph.warnings.emplace_back("as in GROOVE, an injective rule ignores 'not:=' between values; write '!='");
+    }
+}
+
 void check_mergers(const RuleGraph& graph, Diagnostics& problems) {
     std::set<std::pair<LevelId, VariableId>> merged;
     for (const RuleEdge& edge : graph.edges) {
@@ -219,12 +233,16 @@ std::optional<Rule> translate_rule(const std::string& name, RuleGraph graph, con
     rule.forbids_dangling = context.properties.check_dangling;
     set_policy(rule, context);
 
+    drop_value_embargoes(graph);
     cancel_recreated_edges(graph);
     find_negations(graph, context.properties);
     inline_values(graph);
     collect(context.problems, [&] { build_rule(graph, rule); });
     if (context.problems.count() != known) {
         return std::nullopt;
+    }
+    for (const std::string& warning : graph.warnings) {
+        context.warnings.push_back(fmt::format("{}: {}", source.title, warning));
     }
     rule.label = template_of(source, "transitionLabel", rule, context);
     rule.output = template_of(source, "printFormat", rule, context);

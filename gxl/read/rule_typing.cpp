@@ -128,14 +128,13 @@ private:
         node.declared = top;
     }
 
-    void require_edge(const RuleEdge& edge, const std::string& label) const {
-        typing_.require_edge(std::get<std::string>(*nodes_[edge.source].declared), label,
-                             edge.label.path.label.kind == LabelKind::flag ? Flag{} : *nodes_[edge.target].declared,
-                             is_created(edge.use));
+    [[nodiscard]] EdgeEnd end_of(const RuleEdge& edge) const {
+        return edge.label.path.label.kind == LabelKind::flag ? Flag{} : *nodes_[edge.target].declared;
     }
 
-    [[nodiscard]] bool may_match(const RuleEdge& edge, const Path& path) const {
-        return may_connect(typing_, *nodes_[edge.source].possible, path, *nodes_[edge.target].possible);
+    void require_edge(const RuleEdge& edge, const std::string& label) const {
+        typing_.require_edge(std::get<std::string>(*nodes_[edge.source].declared), label, end_of(edge),
+                             is_created(edge.use));
     }
 
     void check_edge(const RuleEdge& edge) {
@@ -149,7 +148,7 @@ private:
             require_edge(edge, label.names.front());
         } else {
             for_each_label(edge.label.path, [&](const LabelPattern& part) { require_known(part); });
-            if (!may_match(edge, edge.label.path)) {
+            if (!may_connect(typing_, *nodes_[edge.source].possible, edge.label.path, *nodes_[edge.target].possible)) {
                 throw Malformed("the type graph allows no such path between these nodes");
             }
         }
@@ -163,7 +162,7 @@ private:
         }
     }
 
-    /// Every label that the variable may hold must be fit to be created.
+    /// Every label that the declared types allow the variable must be fit to be created.
     void check_created_variable(const RuleEdge& created) const {
         const LabelPattern& label = created.label.path.label;
         if (!is_created(created.use) || !label.variable || label.kind == LabelKind::type) {
@@ -180,7 +179,7 @@ private:
             const auto may_bind = [&](const RuleEdge* binder) {
                 const LabelPattern& guard = binder->label.path.label;
                 return (std::ranges::count(guard.names, type.label) > 0) != guard.negated &&
-                       may_match(*binder, path_of(LabelPattern::named(label.kind, type.label)));
+                       is_below(*nodes_[binder->source].declared, type.source) && typing_.admits(type, end_of(*binder));
             };
             if (!binders.empty() && std::ranges::all_of(binders, may_bind)) {
                 require_edge(created, type.label);
