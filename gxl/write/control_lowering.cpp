@@ -1,0 +1,257 @@
+#include "graft/gxl/write/control_lowering.hpp"
+
+#include <map>
+#include <set>
+
+#include "graft/gxl/write/names.hpp"
+#include "graft/gxl/write/notation.hpp"
+#include "graft/gxl/write/traversal.hpp"
+#include "graft/rules/default_control.hpp"
+
+namespace graft::gps_writer {
+namespace {
+
+Statement call_of(std::string callee) {
+    return {.kind = StatementKind::call, .callee = std::move(callee)};
+}
+
+void remove_idle_functions(Grammar& grammar) {
+    const auto is_idle = [](const Procedure& procedure) {
+        return procedure.kind == Procedure::Kind::function && does_nothing(procedure.body);
+    };
+    for (std::set<std::string> idle; std::ranges::any_of(grammar.procedures, is_idle);) {
+        std::erase_if(grammar.procedures, [&](const Procedure& procedure) {
+            return is_idle(procedure) && idle.insert(procedure.name).second;
+        });
+        const auto drop_calls = [&](Procedure& procedure) {
+            visit_tree(procedure.body, [&](Statement& statement) {
+                if (statement.kind == StatementKind::call && idle.contains(statement.callee)) {
+                    statement = {};
+                }
+            });
+        };
+        std::ranges::for_each(grammar.procedures, drop_calls);
+        drop_calls(*grammar.main);
+    }
+}
+
+/// The start graph gets a `Root` node that a new recipe removes before it runs the initial one. That recipe so takes
+/// at least one step, and no error rule ends the search at the extra root.
+void add_root(Grammar& grammar) {
+    Identifiers types;
+    for (const NodeType& type : grammar.types.nodes) {
+        types.reserve(type.name);
+    }
+    const Variable root{.type = types.fresh("Uninitialised")};
+    if (!grammar.types.nodes.empty()) {
+        grammar.types.nodes.push_back({.name = root.type});
+    }
+    grammar.start.add_node(root.type);
+    for (Rule& rule : grammar.rules) {
+        const Level marked{.variables = {add_variable(rule, root)}};
+        if (rule.role == Role::invariant) {
+            rule.top = {.children = {{.quantifier = Quantifier::any_of, .children = {marked, rule.top}}}};
+            rule.parameters.clear();
+            rule.anchors.clear();
+        } else if (rule.role != Role::step) {
+            rule.top.children.emplace_back(marked).quantifier = Quantifier::none;
+        }
+    }
+    const std::string begin = fresh_action_name(grammar, "begin");
+    grammar.rules.push_back({.name = begin, .variables = {root}, .top = {.variables = {0}, .erased_nodes = {0}}});
+
+    Procedure& recipe = *std::ranges::find(grammar.procedures, *grammar.initial_recipe, &Procedure::name);
+    recipe.kind = Procedure::Kind::function;
+    const std::string initialise = fresh_action_name(grammar, "initialise");
+    grammar.procedures.push_back({.name = initialise,
+                                  .kind = Procedure::Kind::recipe,
+                                  .body = {.children = {call_of(begin), call_of(recipe.name)}}});
+    grammar.main->body = {.children = {call_of(initialise), grammar.main->body}};
+}
+
+/// How often each variable stands as an argument, and how it does first.
+struct Usage {
+    std::size_t count = 0;
+    bool starts_with_read = false;
+    bool is_written = false;
+};
+
+std::map<VariableId, Usage> usage_in(const Statement& statement) {
+    std::map<VariableId, Usage> usage;
+    visit_tree(statement, [&](const Statement& part) {
+        for (const Argument::Kind kind : {Argument::Kind::in, Argument::Kind::out}) {
+            for (const Argument& argument : part.arguments) {
+                visit_term(argument.value, [&](const Expression& term) {
+                    if (argument.kind == kind && is_variable(term)) {
+                        Usage& use =
+                            usage.try_emplace(term.variable, Usage{0, kind == Argument::Kind::in}).first->second;
+                        ++use.count;
+                        use.is_written = use.is_written || kind == Argument::Kind::out;
+                    }
+                });
+            }
+        }
+    });
+    return usage;
+}
+
+class ControlLowering {
+public:
+    explicit ControlLowering(Grammar& grammar) : grammar_(grammar) {
+        for (const Rule& rule : grammar.rules) {
+            priorities_[rule.name] = rule.priority;
+        }
+        for (const Procedure& procedure : grammar.procedures) {
+            priorities_[procedure.name] = procedure.priority;
+        }
+        for (std::size_t before = 1; std::exchange(before, skippable_.size()) != skippable_.size();) {
+            for (const Procedure& procedure : grammar.procedures) {
+                if (may_skip(procedure.body)) {
+                    skippable_.insert(procedure.name);
+                }
+            }
+        }
+    }
+
+    void run() {
+        lower(*grammar_.main);
+        // The list grows as statements become functions.
+        for (std::size_t i = 0; i < grammar_.procedures.size(); ++i) {
+            Procedure procedure = grammar_.procedures[i];
+            if (procedure.kind == Procedure::Kind::recipe && skippable_.contains(procedure.name)) {
+                throw refusal(procedure.place, procedure.name, "a recipe that may end without applying a rule");
+            }
+            lower(procedure);
+            grammar_.procedures[i] = std::move(procedure);
+        }
+    }
+
+private:
+    /// Whether the statement may end without a step.
+    [[nodiscard]] bool may_skip(const Statement& statement) const {
+        const auto skips = [&](const Statement& child) { return may_skip(child); };
+        const std::vector<Statement>& children = statement.children;
+        switch (statement.kind) {
+            case StatementKind::call:
+                return skippable_.contains(statement.callee);
+            case StatementKind::sequence:
+                return std::ranges::all_of(children, skips);
+            case StatementKind::if_else:
+                return (skips(children[0]) && skips(children[1])) || skips(children[2]);
+            case StatementKind::until_do:
+                return skips(children[0]);
+            case StatementKind::while_do:
+            case StatementKind::alap:
+                return !does_nothing(children[0]);
+            case StatementKind::star:
+                return true;
+            default:
+                return std::ranges::any_of(children, skips);
+        }
+    }
+
+    void lower(Procedure& procedure) {
+        visit_tree(procedure.body, [&](Statement& statement) {
+            const StatementKind kind = statement.kind;
+            const bool is_guarded = kind == StatementKind::if_else || kind == StatementKind::while_do;
+            if (kind == StatementKind::group) {
+                statement = by_priority(statement.children);
+            } else if (is_guarded || kind == StatementKind::until_do || kind == StatementKind::star) {
+                Statement& first = statement.children.front();
+                while (first.kind == StatementKind::sequence && first.children.size() == 1) {
+                    first = Statement(first.children.front());
+                }
+                if (first.kind == StatementKind::group) {
+                    first = by_priority(first.children);
+                }
+                if (does_nothing(first) && kind == StatementKind::star) {
+                    statement = {};
+                } else if (does_nothing(first) || is_call_or_calls(first)) {
+                    return;
+                } else if (is_guarded && !may_skip(first)) {
+                    first = {.children = {first, statement.children[1]}};
+                    statement.children.erase(statement.children.begin() + 1);
+                    statement.kind = kind == StatementKind::if_else ? StatementKind::try_else : StatementKind::alap;
+                } else {
+                    first = as_function(first, procedure);
+                }
+            }
+        });
+    }
+
+    [[nodiscard]] Statement by_priority(const std::vector<Statement>& calls) const {
+        std::map<int, std::vector<Statement>> ranks;
+        for (const Statement& one : calls) {
+            ranks[priorities_.at(one.callee)].push_back(one);
+        }
+        std::optional<Statement> lower;
+        for (auto& [priority, options] : ranks) {
+            Statement choice{.kind = StatementKind::choice, .children = std::move(options)};
+            lower = lower ? Statement{.kind = StatementKind::try_else, .children = {choice, *lower}} : choice;
+        }
+        return lower.value_or(Statement{.kind = StatementKind::halt});
+    }
+
+    /// A call of a new function that has the statement for its body.
+    Statement as_function(const Statement& statement, const Procedure& owner) {
+        Procedure function{.name = fresh_action_name(grammar_, (owner.name.empty() ? "main" : owner.name) + "_part"),
+                           .variables = owner.variables,
+                           .body = statement,
+                           .place = owner.place};
+        Statement result = call_of(function.name);
+        const std::map<VariableId, Usage> everywhere = usage_in(owner.body);
+        for (const auto& [variable, use] : usage_in(statement)) {
+            if (use.starts_with_read && use.is_written) {
+                throw refusal(owner.place, owner.name,
+                              "a compound condition or 'repeat' that both reads and sets a variable from outside");
+            }
+            if (use.starts_with_read || everywhere.at(variable).count > use.count ||
+                holds(owner.parameters, variable, &Parameter::variable)) {
+                function.parameters.push_back({variable, use.is_written ? Direction::out : Direction::in});
+                result.arguments.push_back(
+                    {use.is_written ? Argument::Kind::out : Argument::Kind::in, Expression::of_variable(variable)});
+            }
+        }
+        grammar_.procedures.push_back(std::move(function));
+        return result;
+    }
+
+    Grammar& grammar_;
+    std::map<std::string, int> priorities_;
+    std::set<std::string> skippable_;  ///< The procedures that may end without a step.
+};
+
+/// GROOVE's default program calls every step rule, and rejects one that needs an argument.
+bool default_control_fits(const Grammar& grammar) {
+    return !grammar.main && grammar.procedures.empty() && std::ranges::none_of(grammar.rules, [](const Rule& rule) {
+        return holds(rule.parameters, Direction::in, &Parameter::direction);
+    });
+}
+
+}  // namespace
+
+bool does_nothing(const Statement& statement) {
+    return statement.kind == StatementKind::sequence && std::ranges::all_of(statement.children, does_nothing);
+}
+
+bool is_call_or_calls(const Statement& statement) {
+    return statement.kind == StatementKind::call ||
+           (statement.kind == StatementKind::choice && !statement.children.empty() &&
+            std::ranges::all_of(statement.children, is_call_or_calls));
+}
+
+void lower_control(Grammar& grammar) {
+    if (default_control_fits(grammar)) {
+        return;
+    }
+    if (!grammar.main) {
+        grammar.main = default_main(grammar);
+    }
+    if (grammar.initial_recipe) {
+        add_root(grammar);
+    }
+    remove_idle_functions(grammar);
+    ControlLowering(grammar).run();
+}
+
+}  // namespace graft::gps_writer

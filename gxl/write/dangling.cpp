@@ -1,0 +1,130 @@
+#include "graft/gxl/write/dangling.hpp"
+
+#include <map>
+
+#include "graft/gxl/write/notation.hpp"
+#include "graft/gxl/write/quantifiers.hpp"
+#include "graft/gxl/write/traversal.hpp"
+#include "graft/rules/type_hierarchy.hpp"
+
+namespace graft::gps_writer {
+namespace {
+
+enum class Incidence : std::uint8_t { flag, outgoing, incoming };
+
+/// Forbids the edges of one incidence at one node, except those that the top level matches.
+class DanglingCheck {
+public:
+    DanglingCheck(Rule& rule, VariableId node, Incidence incidence) : rule_(rule), node_(node), incidence_(incidence) {
+        for (const Edge& edge : rule.top.edges) {
+            const std::optional<VariableId> other = other_end(edge);
+            if (other && !edge.label.is_plain()) {
+                throw refusal(rule.place, rule.name, "a dangling check beside a wildcard, unless all rules have it");
+            }
+            if (other) {
+                matched_[edge.label.names.front()].push_back(*other);
+            }
+        }
+    }
+
+    void add_for_any_label() {
+        LabelPattern unmatched{kind(), {}, true};
+        for (const auto& [label, others] : matched_) {
+            unmatched.names.push_back(label);
+            add(LabelPattern::named(kind(), label), "");
+        }
+        add(unmatched, "");
+    }
+
+    /// In a typed grammar, GROOVE rejects a pattern that the type graph rules out.
+    void add_for_declared(const EdgeType& field, const TypeHierarchy& types) {
+        const auto* target = std::get_if<std::string>(&field.target);
+        if (incidence_ == Incidence::flag ? !std::holds_alternative<Flag>(field.target) : target == nullptr) {
+            return;
+        }
+        const bool is_incoming = incidence_ == Incidence::incoming;
+        if (!field.is_abstract && types.overlap(rule_.variables[node_].type, is_incoming ? *target : field.source)) {
+            add(LabelPattern::named(kind(), field.label), is_incoming || target == nullptr ? field.source : *target);
+        }
+    }
+
+private:
+    [[nodiscard]] LabelKind kind() const { return incidence_ == Incidence::flag ? LabelKind::flag : LabelKind::edge; }
+
+    [[nodiscard]] std::optional<VariableId> other_end(const Edge& edge) const {
+        if (edge.label.kind != kind() || (edge.target && !is_node(*edge.target))) {
+            return std::nullopt;
+        }
+        const VariableId target = edge.target ? edge.target->variable : edge.source;
+        const bool is_incoming = incidence_ == Incidence::incoming;
+        return (is_incoming ? target : edge.source) == node_ ? std::optional(is_incoming ? edge.source : target)
+                                                             : std::nullopt;
+    }
+
+    [[nodiscard]] bool is_node(const Expression& end) const {
+        return is_variable(end) && rule_.variables[end.variable].kind == Variable::Kind::node;
+    }
+
+    void add(const LabelPattern& label, const std::string& other_type) {
+        const auto matched = label.is_plain() ? matched_.find(label.names.front()) : matched_.end();
+        if (incidence_ == Incidence::flag) {
+            if (matched == matched_.end()) {
+                rule_.top.children.push_back({.quantifier = Quantifier::none, .edges = {{node_, label}}});
+            }
+            return;
+        }
+        const VariableId other = add_variable(rule_, {.type = other_type});
+        const bool is_incoming = incidence_ == Incidence::incoming;
+        Level level{
+            .quantifier = Quantifier::none,
+            .variables = {other},
+            .edges = {{is_incoming ? other : node_, label, Expression::of_variable(is_incoming ? node_ : other)}}};
+        for (const VariableId allowed : matched == matched_.end() ? std::vector<VariableId>{} : matched->second) {
+            level.tests.push_back(
+                call(Operator::not_equal, Expression::of_variable(other), Expression::of_variable(allowed)));
+        }
+        rule_.top.children.push_back(std::move(level));
+    }
+
+    Rule& rule_;
+    VariableId node_;
+    Incidence incidence_;
+    std::map<std::string, std::vector<VariableId>> matched_;  ///< The other ends, by label.
+};
+
+void spell_out_dangling_check(Rule& rule, const TypeGraph& type_graph, const TypeHierarchy& types) {
+    spell_out_injectivity(rule);
+    for (const VariableId node : rule.top.erased_nodes) {
+        for (const Incidence incidence : {Incidence::flag, Incidence::outgoing, Incidence::incoming}) {
+            DanglingCheck check(rule, node, incidence);
+            if (!types.is_typed()) {
+                check.add_for_any_label();
+            }
+            for (const EdgeType& field : type_graph.edges) {
+                check.add_for_declared(field, types);
+            }
+        }
+    }
+}
+
+}  // namespace
+
+bool unify_dangling_check(Grammar& grammar) {
+    const auto deletes_with = [&](bool check) {
+        return std::ranges::any_of(grammar.rules, [&](const Rule& rule) {
+            return !rule.top.erased_nodes.empty() && rule.forbids_dangling == check;
+        });
+    };
+    if (!deletes_with(true) || !deletes_with(false)) {
+        return deletes_with(true);
+    }
+    const TypeHierarchy types(grammar.types);
+    for (Rule& rule : grammar.rules) {
+        if (std::exchange(rule.forbids_dangling, false) && !rule.top.erased_nodes.empty()) {
+            spell_out_dangling_check(rule, grammar.types, types);
+        }
+    }
+    return false;
+}
+
+}  // namespace graft::gps_writer

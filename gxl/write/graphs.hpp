@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "graft/rules/type_graph.hpp"
+
+namespace graft::gps_writer {
+
+/// The labels must be spellable; see `rename_labels`.
+std::string host_graph_gxl(const HostGraph& graph, const std::string& name);
+std::string type_graph_gxl(const TypeGraph& types, const std::string& name);
+
+}  // namespace graft::gps_writer

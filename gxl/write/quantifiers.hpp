@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "graft/rules/rule.hpp"
+
+namespace graft::gps_writer {
+
+/// Whether a level of quantifier `none` can be drawn with `not:`. The others are drawn as a `forall` whose count
+/// is 0.
+bool is_embargo(const Level& level, std::span<const Variable> variables);
+
+/// The value variables of a level that one of its edges or paths gives a value.
+std::vector<VariableId> values_read(const Level& level, std::span<const Variable> variables);
+
+/// Replaces `Rule::injective` by tests.
+void spell_out_injectivity(Rule& rule);
+
+/// Reshapes the levels so that each can be drawn as one quantifier node with the same meaning. Afterwards an
+/// `any_of` has only `exists` children, and is the only child of a `forall`, embargoes apart.
+void lower_quantifiers(Rule& rule);
+
+}  // namespace graft::gps_writer

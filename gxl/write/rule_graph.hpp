@@ -1,0 +1,13 @@
+#pragma once
+
+#include "graft/gxl/write/aspect_graph.hpp"
+#include "graft/rules/grammar.hpp"
+#include "graft/rules/type_hierarchy.hpp"
+
+namespace graft::gps_writer {
+
+/// Draws the rule's levels and parameters into an empty graph. The rule must have been through `lower_expressions`
+/// and `lower_quantifiers`. Throws `Inexpressible`.
+void draw_rule(const Rule& rule, const TypeHierarchy& types, Algebra algebra, AspectGraph& graph);
+
+}  // namespace graft::gps_writer
