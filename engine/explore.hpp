@@ -19,6 +19,7 @@ struct Transition {
     StateNumber target = 0;
     std::string_view action;
     std::string_view label;
+    std::string_view output;
     bool is_condition = false;  ///< A loop that only says that a condition holds.
 };
 
@@ -30,7 +31,8 @@ struct StateView {
     std::span<const std::string_view> errors;
     std::span<const Transition> transitions;
     std::function<HostGraph()> graph;
-    std::function<Trace()> trace;  ///< How the search came here.
+    std::function<bool(std::string_view rule)> matches;  ///< For the machine's watched rules.
+    std::function<Trace()> trace;                        ///< How the search came here.
 };
 
 struct Progress {
@@ -49,13 +51,16 @@ struct ExploreOptions {
     bool measure_phases = false;
     /// Depth first runs on one thread, and its traces need not be the shortest.
     SearchOrder order = SearchOrder::breadth_first;
-    /// If set, a state whose graph it rejects is counted but not expanded. Called from any thread.
-    std::function<bool(const HostGraph&)> expand_if;
-    /// If set, sees each expanded state, in order and on the calling thread. Returns false to stop the search.
+
+    // The callbacks are called one at a time, in the same order on any number of threads, but from any thread.
+
+    /// If set, a state that it rejects is counted but not expanded. It sees no transitions or errors.
+    std::function<bool(const StateView&)> expand_if;
+    /// If set, sees each expanded state. Returns false to stop the search.
     std::function<bool(const StateView&)> on_state;
     /// If set, sees each state that was found but not expanded, after the search.
     std::function<void(const StateView&)> on_open_state;
-    /// Called now and then on the calling thread.
+    /// Called now and then.
     std::function<void(const Progress&)> on_progress;
 };
 

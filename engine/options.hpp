@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 
 namespace graft {
@@ -13,8 +14,6 @@ struct Optimisations {
     bool static_part = true;
     bool static_group = true;
     bool shared_plans = true;
-    bool traversal_order = true;
-    bool twins = true;
     bool components = true;
     bool match_orbits = true;
     bool recipe_memo = true;
@@ -26,13 +25,11 @@ struct OptimisationSwitch {
     std::string_view meaning;
 };
 
-inline constexpr std::array<OptimisationSwitch, 8> optimisation_switches{{
+inline constexpr std::array<OptimisationSwitch, 6> optimisation_switches{{
     {"static-part", &Optimisations::static_part, "keep what no rule changes outside the states"},
     {"static-group", &Optimisations::static_group, "list the static part's symmetries once, if they are few"},
     {"shared-plans", &Optimisations::shared_plans, "match the common start of several rules once"},
-    {"traversal-order", &Optimisations::traversal_order, "number nodes along unambiguous edges before refining"},
-    {"twins", &Optimisations::twins, "order interchangeable nodes without search"},
-    {"components", &Optimisations::components, "canonise independent parts of a graph separately"},
+    {"components", &Optimisations::components, "canonise twins and independent parts of a graph separately"},
     {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
     {"recipe-memo", &Optimisations::recipe_memo, "share the outcomes of recipes' inner states"},
 }};
@@ -57,6 +54,14 @@ enum class StopReason : std::uint8_t {
     recipe_steps,
     interrupted,
     observer,
+};
+
+/// A limit was reached in the middle of a step.
+class Stopped : public std::runtime_error {
+public:
+    explicit Stopped(StopReason why) : std::runtime_error("a limit was reached"), reason(why) {}
+
+    StopReason reason;
 };
 
 }  // namespace graft

@@ -11,7 +11,11 @@
 
 namespace graft {
 
-/// Follows one run on one graph, rewritten in place. It stores no states.
+namespace engine {
+class Run;
+}
+
+/// Follows one run on one graph, rewritten in place. It stores no states. A call that reaches a limit throws `Stopped`.
 class Simulator {
 public:
     /// Starts in the first initial state.
@@ -29,10 +33,13 @@ public:
     [[nodiscard]] std::vector<Step> steps();
     /// Takes `steps()[choice]`. Throws `std::out_of_range` if there is no such step.
     Step take(std::size_t choice);
-    /// Takes the first step that is not a condition's loop, without looking for the others. Empty if there is none.
+    /// Takes a step that is not a condition's loop, without looking for others, so its `choice` means nothing.
+    /// Empty if there is none.
     std::optional<Step> take_first();
     /// Like `take_first`, with `random` picking among all such steps.
     std::optional<Step> take_random(std::uint64_t random);
+    /// Takes back the last step. Only that one is remembered.
+    void undo();
 
     /// One match of each error that the current state has; `rule` is the error's name.
     [[nodiscard]] std::vector<Application> errors();
@@ -41,12 +48,11 @@ public:
     [[nodiscard]] HostGraph graph() const;
     /// The canonical form: equal for two states of one machine exactly when they are isomorphic.
     [[nodiscard]] std::string key();
-    /// Equal for isomorphic states and rarely otherwise; kept up to date by each step at no cost in the graph's size.
-    [[nodiscard]] std::uint64_t fingerprint() const;
+    /// Whether a watched rule matches, whatever the control program and the priorities say.
+    [[nodiscard]] bool matches(std::string_view rule);
 
 private:
-    class Run;
-    std::unique_ptr<Run> run_;
+    std::unique_ptr<engine::Run> run_;
 };
 
 }  // namespace graft

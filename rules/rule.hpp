@@ -145,8 +145,9 @@ struct Rule {
     Level top;  ///< Its quantifier is `exists`.
 
     int priority = 0;
-    bool injective = false;         ///< A level's nodes differ from each other and from those of the levels around it.
-    bool forbids_dangling = false;  ///< The top level must match every edge between a node that it deletes and a node.
+    bool injective = false;  ///< A level's nodes differ from each other and from those of the levels around it.
+    bool forbids_dangling =
+        false;  ///< The top level must match all flags and edges, attributes aside, of what it deletes.
     std::vector<VariableId> anchors;  ///< More top-level variables that tell transitions apart.
 
     /// Over the top level's matched variables: a step's label (default: the name and the arguments), or an

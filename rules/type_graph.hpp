@@ -40,7 +40,7 @@ struct EdgeType {
     Multiplicity incoming;                         ///< How many enter each target node.
     std::optional<IntegerRange> range;
     bool is_abstract = false;
-    bool is_containment = false;  ///< Over all such edges, a node has at most one container and never contains itself.
+    bool is_containment = false;  ///< Such edges, of all labels together, form no cycle.
     Place place;
 };
 

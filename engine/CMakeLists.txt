@@ -1,0 +1,1 @@
+graft_library(engine USES graft::rules PRIVATE Boost::headers TBB::tbb)

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <vector>
+
+namespace graft::engine {
+
+static_assert(std::endian::native == std::endian::little);
+
+/// The bits that the numbers below `count` need.
+constexpr unsigned bits_for(std::uint64_t count) {
+    return count <= 1 ? 0 : static_cast<unsigned>(std::bit_width(count - 1));
+}
+
+/// Appends to a buffer that it grows as needed. It is small enough to live in registers, so keep it local.
+class BitWriter {
+public:
+    explicit BitWriter(std::vector<std::uint64_t>& buffer)
+        : buffer_(&buffer), next_(buffer.data()), end_(buffer.data() + buffer.size()) {}
+
+    /// Up to 64 bits.
+    void put(std::uint64_t value, unsigned width) {
+        pending_ |= value << used_;
+        used_ += width;
+        if (used_ >= 64) {
+            flush();
+            used_ -= 64;
+            pending_ = used_ == 0 ? 0 : value >> (width - used_);
+        }
+    }
+
+    /// A number below 2^63, in fewer bits the smaller it is (Elias gamma).
+    void put_number(std::uint64_t number) {
+        const auto width = static_cast<unsigned>(std::bit_width(++number)) - 1;
+        put(std::uint64_t{1} << width, width + 1);
+        put(number ^ std::uint64_t{1} << width, width);
+    }
+
+    std::string_view finish() {
+        flush();
+        const auto whole_words = static_cast<std::size_t>(next_ - buffer_->data()) - 1;
+        return {static_cast<const char*>(static_cast<const void*>(buffer_->data())), 8 * whole_words + (used_ + 7) / 8};
+    }
+
+private:
+    void flush() {
+        if (next_ == end_) [[unlikely]] {
+            const std::size_t size = buffer_->size();
+            buffer_->resize(2 * size + 8);
+            next_ = buffer_->data() + size;
+            end_ = buffer_->data() + buffer_->size();
+        }
+        *next_++ = pending_;
+    }
+
+    std::vector<std::uint64_t>* buffer_;
+    std::uint64_t* next_;
+    std::uint64_t* end_;
+    std::uint64_t pending_ = 0;
+    unsigned used_ = 0;
+};
+
+class BitReader {
+public:
+    /// Works on a copy in `buffer`, padded so that whole words can be read.
+    BitReader(std::string_view bytes, std::vector<std::uint64_t>& buffer) {
+        buffer.assign(bytes.size() / 8 + 2, 0);
+        std::memcpy(buffer.data(), bytes.data(), bytes.size());
+        words_ = buffer.data();
+    }
+
+    std::uint64_t get(unsigned width) {
+        const std::uint64_t bits = peek();
+        position_ += width;
+        return width == 64 ? bits : bits & ((std::uint64_t{1} << width) - 1);
+    }
+
+    std::uint64_t get_number() {
+        const auto width = static_cast<unsigned>(std::countr_zero(peek()));
+        position_ += width + 1;
+        return (std::uint64_t{1} << width | get(width)) - 1;
+    }
+
+private:
+    [[nodiscard]] std::uint64_t peek() const {
+        const std::uint64_t* const word = words_ + position_ / 64;
+        return static_cast<std::uint64_t>((static_cast<__uint128_t>(word[1]) << 64U | word[0]) >> (position_ % 64));
+    }
+
+    const std::uint64_t* words_ = nullptr;
+    std::size_t position_ = 0;
+};
+
+}  // namespace graft::engine

@@ -1,0 +1,100 @@
+#include "graft/engine/canon/canoniser.hpp"
+
+namespace graft::engine {
+
+Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations)
+    : group_(group), graph_(graph), codec_(codec), labeller_(graph.layout().labels.size(), optimisations.components) {}
+
+std::string_view Canoniser::key(const ControlState& control) {
+    find_mobile_nodes();
+    const std::vector<Permutation>& elements = graph_.layout().group;
+    if (elements.empty()) {
+        return write(control, {}, best_);
+    }
+    std::optional<std::string_view> best;
+    for (const std::uint32_t element : group_.least_elements(graph_, control, group_scratch_)) {
+        const std::string_view image =
+            write(control, {elements[element].data(), group_.inverse(element).data()}, candidate_);
+        if (!best || image < *best) {
+            best = image;
+            best_.swap(candidate_);
+        }
+    }
+    return *best;
+}
+
+const Generators& Canoniser::symmetries(const ControlState& control) {
+    find_mobile_nodes();
+    describe_mobile_nodes(control, nullptr);
+    labeller_.label(true);
+    return labeller_.generators();
+}
+
+void Canoniser::find_mobile_nodes() {
+    const NodeId permanent = graph_.layout().permanent;
+    mobile_.clear();
+    vertex_of_.resize(graph_.node_bound() - permanent);
+    graph_.for_each_mobile_node([&](NodeId node) {
+        vertex_of_[node - permanent] = static_cast<Vertex>(mobile_.size());
+        mobile_.push_back(node);
+    });
+}
+
+/// Whatever ties a mobile node to a value, a permanent node or a control variable is part of its colour.
+void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId* permanent_numbers) {
+    const NodeId permanent = graph_.layout().permanent;
+    const auto is_mobile = [&](Word word) { return is_node(word) && word >= permanent; };
+    const auto number = [&](Word node) { return permanent_numbers == nullptr ? node : permanent_numbers[node]; };
+    labeller_.reset(mobile_.size());
+    for (Vertex vertex = 0; vertex < mobile_.size(); ++vertex) {
+        const NodeId node = mobile_[vertex];
+        std::uint64_t colour = scatter(scatter(graph_.type(node)) + graph_.bits(node));
+        for (const Word edge : graph_.out(node)) {
+            const Word end = end_of(edge);
+            if (!is_mobile(end)) {
+                colour += scatter(edge - end + (end < permanent ? number(end) : graph_.values().content(end)));
+            } else if (end == node) {
+                colour += scatter(edge - end + nothing);
+            } else {
+                labeller_.add_edge(vertex, label_of(edge), vertex_of_[end - permanent]);
+            }
+        }
+        labeller_.add_colour(vertex, colour);
+    }
+    for (const NodeId node : graph_.layout().changing_nodes) {
+        for (const Word edge : graph_.out(node)) {
+            if (is_mobile(end_of(edge))) {
+                labeller_.add_colour(vertex_of_[end_of(edge) - permanent],
+                                     scatter(edge_word(label_of(edge), make_word(Tag::label, number(node)))));
+            }
+        }
+    }
+    const std::span<const Word> stack = control.stack();
+    for (std::size_t index = 0; index < stack.size(); ++index) {
+        if (is_mobile(stack[index])) {
+            labeller_.add_colour(vertex_of_[stack[index] - permanent], scatter(make_word(Tag::special, index + 2)));
+        }
+    }
+}
+
+std::string_view Canoniser::write(const ControlState& control, Numbering numbering,
+                                  std::vector<std::uint64_t>& buffer) {
+    const NodeId permanent = graph_.layout().permanent;
+    numbering.mobile_nodes = mobile_;
+    if (mobile_.size() > 1) {
+        describe_mobile_nodes(control, numbering.permanent_numbers);
+        const std::span<const Vertex> order = labeller_.label(false);
+        ordered_.resize(order.size());
+        std::ranges::transform(order, ordered_.begin(), [&](Vertex vertex) { return mobile_[vertex]; });
+        numbering.mobile_nodes = ordered_;
+        numbering.is_symmetric = labeller_.is_symmetric();
+    }
+    numbers_.resize(vertex_of_.size());
+    for (NodeId index = 0; index < mobile_.size(); ++index) {
+        numbers_[numbering.mobile_nodes[index] - permanent] = permanent + index;
+    }
+    numbering.mobile_numbers = numbers_.data();
+    return codec_.write(control, numbering, buffer);
+}
+
+}  // namespace graft::engine

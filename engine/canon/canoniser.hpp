@@ -1,0 +1,39 @@
+#pragma once
+
+#include "graft/engine/canon/codec.hpp"
+#include "graft/engine/canon/group_table.hpp"
+#include "graft/engine/canon/labeller.hpp"
+
+namespace graft::engine {
+
+/// Gives a state its key: bytes that are equal exactly for isomorphic states. The permanent nodes are numbered by a
+/// symmetry of the static part, the mobile ones by canonical labelling, and the least outcome is the key.
+class Canoniser {
+public:
+    Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations);
+
+    /// Valid until the next call.
+    std::string_view key(const ControlState& control);
+    /// Generates the state's symmetries that fix the permanent nodes. The graph must be as a key was read, and the
+    /// vertices are then the nodes counted from the first mobile one.
+    const Generators& symmetries(const ControlState& control);
+
+private:
+    void find_mobile_nodes();
+    void describe_mobile_nodes(const ControlState& control, const NodeId* permanent_numbers);
+    std::string_view write(const ControlState& control, Numbering numbering, std::vector<std::uint64_t>& buffer);
+
+    const GroupTable& group_;
+    const WorkGraph& graph_;
+    Codec& codec_;
+    Labeller labeller_;
+    GroupTable::Scratch group_scratch_;
+    std::vector<NodeId> mobile_;
+    std::vector<Vertex> vertex_of_;
+    std::vector<NodeId> ordered_;
+    std::vector<NodeId> numbers_;
+    std::vector<std::uint64_t> best_;
+    std::vector<std::uint64_t> candidate_;
+};
+
+}  // namespace graft::engine

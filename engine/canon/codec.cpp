@@ -1,0 +1,312 @@
+#include "graft/engine/canon/codec.hpp"
+
+#include "graft/engine/canon/small_sort.hpp"
+
+namespace graft::engine {
+namespace {
+
+/// A word that need not be a node starts with one of these.
+enum class Kind : std::uint8_t { node, integer, constant, rare };
+enum class Rare : std::uint8_t { falsehood, truth, absent, spelt_out };
+constexpr unsigned kind_bits = 2;
+
+Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
+    const auto shift = static_cast<std::uint8_t>(bits == 0 ? 0 : std::countr_zero(bits));
+    const auto width = static_cast<std::uint8_t>(std::bit_width(bits >> shift));
+    return {shift, width, has_edges, width == 0 ? 0 : ~std::uint64_t{0} >> (64 - width)};
+}
+
+}  // namespace
+
+Format::Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton,
+               const ValueTable& constants)
+    : mobile_type_codes(layout.type_count), labels(layout.labels.size()), coded_labels(1) {
+    TypeSet with_edges(layout.type_count);
+    for (LabelId label = 0; label < labels.size(); ++label) {
+        if (layout.labels[label].bit == 0 && layout.labels[label].dynamic_sources.any()) {
+            with_edges |= layout.labels[label].dynamic_sources;
+            labels[label] = {static_cast<std::uint32_t>(coded_labels.size()),
+                             footprint.labels[label].target_tags == tag_bit(Tag::node)};
+            coded_labels.push_back(label);
+        }
+    }
+    for (const NodeId node : layout.changing_nodes) {
+        const TypeId type = layout.start_types[node];
+        permanent_formats.push_back(
+            node_format(layout.changing_bits[type] & layout.possible_bits[type], with_edges.test(type)));
+    }
+    TypeSet mobile = footprint.created_types;
+    for (std::size_t node = layout.permanent; node < layout.start_types.size(); ++node) {
+        mobile.set(layout.start_types[node]);
+    }
+    for (TypeId type = 0; type < layout.type_count; ++type) {
+        mobile_formats.push_back(node_format(layout.possible_bits[type], with_edges.test(type)));
+        if (mobile.test(type)) {
+            mobile_type_codes[type] = static_cast<std::uint32_t>(mobile_types.size());
+            mobile_types.push_back(type);
+        }
+    }
+    type_bits = bits_for(mobile_types.size());
+    label_bits = bits_for(coded_labels.size());
+    position_bits = bits_for(automaton.locations.size());
+    site_bits = bits_for(automaton.sites.size());
+    constant_bits = bits_for(constants.size());
+}
+
+class Codec::Encoder {
+public:
+    Encoder(Codec& codec, const Numbering& numbering, std::vector<std::uint64_t>& buffer)
+        : codec_(codec),
+          format_(codec.format_),
+          graph_(codec.graph_),
+          numbering_(numbering),
+          permanent_(graph_.layout().permanent),
+          node_bits_(bits_for(permanent_ + numbering.mobile_nodes.size())),
+          out_(buffer) {}
+
+    [[gnu::flatten]] std::string_view write(const ControlState& control) {
+        if (!format_.mobile_types.empty()) {
+            out_.put(numbering_.is_symmetric ? 1 : 0, 1);
+            out_.put_number(numbering_.mobile_nodes.size());
+            for (const NodeId node : numbering_.mobile_nodes) {
+                out_.put(format_.mobile_type_codes[graph_.type(node)], format_.type_bits);
+            }
+        }
+        write_control(control);
+        const Format::NodeFormat* format = format_.permanent_formats.data();
+        for (const NodeId number : graph_.layout().changing_nodes) {
+            write_node(numbering_.permanent_nodes == nullptr ? number : numbering_.permanent_nodes[number], *format++);
+        }
+        for (const NodeId node : numbering_.mobile_nodes) {
+            write_node(node, format_.mobile_formats[graph_.type(node)]);
+        }
+        return out_.finish();
+    }
+
+private:
+    [[nodiscard]] Word renumbered(Word word) const {
+        if (word < permanent_) {
+            return numbering_.permanent_numbers == nullptr ? word : numbering_.permanent_numbers[word];
+        }
+        return is_node(word) ? numbering_.mobile_numbers[word - permanent_] : word;
+    }
+
+    void write_control(const ControlState& control) {
+        const Automaton& automaton = codec_.automaton_;
+        const std::span<const Word> stack = control.stack();
+        const auto write_variables = [&](PositionId position, std::size_t end) {
+            const Location& location = automaton.locations[position];
+            for (const VariableId variable : location.live) {
+                write_word(renumbered(stack[end - location.variables + variable]));
+            }
+        };
+        if (!automaton.sites.empty()) {
+            out_.put_number(control.summary().calls);
+            for (std::size_t index = 0; index < stack.size(); ++index) {
+                if (tag_of(stack[index]) == Tag::label) {
+                    out_.put(payload_of(stack[index]), format_.site_bits);
+                    write_variables(automaton.sites[payload_of(stack[index])].resume, index);
+                }
+            }
+        }
+        out_.put(control.summary().position, format_.position_bits);
+        write_variables(control.summary().position, stack.size());
+    }
+
+    void write_node(NodeId node, const Format::NodeFormat& format) {
+        out_.put(graph_.bits(node) >> format.shift & format.mask, format.width);
+        if (!format.has_edges) {
+            return;
+        }
+        const Edges edges = graph_.out(node);
+        for (const Word *first = edges.data(), *const end = first + edges.size(); first != end;) {
+            const Word* last = first + 1;
+            while (last != end && label_of(*last) == label_of(*first)) {
+                ++last;
+            }
+            const Format::LabelFormat& label = format_.labels[label_of(*first)];
+            out_.put(label.code, format_.label_bits);
+            if (last == first + 1) {
+                write_target(renumbered(end_of(*first)), label, false);
+            } else {
+                write_targets({first, last}, label);
+            }
+            first = last;
+        }
+        out_.put(0, format_.label_bits);
+    }
+
+    void write_targets(Edges edges, const Format::LabelFormat& label) {
+        if (label.only_nodes && node_bits_ <= 6) {
+            std::uint64_t targets = 0;
+            for (const Word edge : edges) {
+                targets |= std::uint64_t{1} << renumbered(end_of(edge));
+            }
+            while (targets != 0) {
+                const auto target = static_cast<Word>(std::countr_zero(targets));
+                targets &= targets - 1;
+                write_target(target, label, targets != 0);
+            }
+            return;
+        }
+        std::vector<Word>& targets = codec_.words_;
+        targets.clear();
+        for (const Word edge : edges) {
+            targets.push_back(renumbered(end_of(edge)));
+        }
+        const ValueTable& values = graph_.values();
+        small_sort(targets.data(), targets.data() + targets.size(), [&](Word left, Word right) {
+            const bool by_content = tag_of(left) == tag_of(right) && values.is_local(left) && values.is_local(right);
+            return by_content ? values.bytes(left) < values.bytes(right) : left < right;
+        });
+        for (const Word& target : targets) {
+            write_target(target, label, &target != &targets.back());
+        }
+    }
+
+    void write_target(Word target, const Format::LabelFormat& label, bool more) {
+        if (label.only_nodes) {
+            out_.put(target << 1U | (more ? 1 : 0), node_bits_ + 1);
+        } else {
+            out_.put(more ? 1 : 0, 1);
+            write_word(target);
+        }
+    }
+
+    void write_word(Word word) {
+        const auto write_kind = [&](Kind kind, std::uint64_t detail, unsigned width) {
+            out_.put(detail << kind_bits | static_cast<unsigned>(kind), kind_bits + width);
+        };
+        if (is_node(word)) {
+            write_kind(Kind::node, word, node_bits_);
+        } else if (tag_of(word) == Tag::small_integer) {
+            const std::int64_t number = integer_of(word);
+            write_kind(Kind::integer, 0, 0);
+            out_.put_number(static_cast<std::uint64_t>(number > 0 ? 2 * number - 1 : -2 * number));
+        } else if (!is_in_table(word)) {
+            write_kind(Kind::rare,
+                       tag_of(word) == Tag::boolean ? payload_of(word) : static_cast<unsigned>(Rare::absent),
+                       kind_bits);
+        } else if (!graph_.values().is_local(word)) {
+            write_kind(Kind::constant, payload_of(word), format_.constant_bits);
+        } else {
+            const std::string_view bytes = graph_.values().bytes(word);
+            write_kind(Kind::rare, static_cast<unsigned>(Rare::spelt_out), kind_bits);
+            out_.put_number(bytes.size());
+            for (const char byte : bytes) {
+                out_.put(static_cast<unsigned char>(byte), 8);
+            }
+        }
+    }
+
+    Codec& codec_;
+    const Format& format_;
+    const WorkGraph& graph_;
+    const Numbering numbering_;
+    const NodeId permanent_;
+    const unsigned node_bits_;
+    BitWriter out_;
+};
+
+class Codec::Decoder {
+public:
+    Decoder(Codec& codec, std::string_view key)
+        : automaton_(codec.automaton_), format_(codec.format_), graph_(codec.graph_), in_(key, codec.padded_) {}
+
+    bool read(ControlState& control) {
+        graph_.clear();
+        bool is_symmetric = false;
+        if (!format_.mobile_types.empty()) {
+            is_symmetric = in_.get(1) != 0;
+            for (std::uint64_t left = in_.get_number(); left != 0; --left) {
+                graph_.push_node(format_.mobile_types[in_.get(format_.type_bits)]);
+            }
+        }
+        node_bits_ = bits_for(graph_.node_bound());
+        read_control(control);
+        const Format::NodeFormat* format = format_.permanent_formats.data();
+        for (const NodeId node : graph_.layout().changing_nodes) {
+            read_node(node, *format++);
+        }
+        for (NodeId node = graph_.layout().permanent; node < graph_.node_bound(); ++node) {
+            read_node(node, format_.mobile_formats[graph_.type(node)]);
+        }
+        return is_symmetric;
+    }
+
+private:
+    void read_control(ControlState& control) {
+        const auto read_variables = [&](PositionId position) {
+            const Location& location = automaton_.locations[position];
+            const std::span<Word> variables = control.push_variables(location.variables);
+            for (const VariableId variable : location.live) {
+                variables[variable] = read_word(nothing);
+            }
+        };
+        control.clear();
+        for (std::uint64_t left = automaton_.sites.empty() ? 0 : in_.get_number(); left != 0; --left) {
+            const auto site = static_cast<SiteId>(in_.get(format_.site_bits));
+            read_variables(automaton_.sites[site].resume);
+            control.push_call(site);
+        }
+        control.set_position(static_cast<PositionId>(in_.get(format_.position_bits)));
+        read_variables(control.summary().position);
+    }
+
+    void read_node(NodeId node, const Format::NodeFormat& format) {
+        graph_.set_bits(node, (graph_.bits(node) & ~(format.mask << format.shift)) | in_.get(format.width)
+                                                                                         << format.shift);
+        if (!format.has_edges) {
+            return;
+        }
+        while (const std::uint64_t code = in_.get(format_.label_bits)) {
+            const LabelId label = format_.coded_labels[code];
+            for (bool more = true; more;) {
+                more = in_.get(1) != 0;
+                graph_.link(node, edge_word(label, format_.labels[label].only_nodes ? in_.get(node_bits_)
+                                                                                    : read_word(nowhere)));
+            }
+        }
+    }
+
+    Word read_word(Word absent) {
+        switch (static_cast<Kind>(in_.get(kind_bits))) {
+            case Kind::node:
+                return in_.get(node_bits_);
+            case Kind::integer: {
+                const auto folded = static_cast<std::int64_t>(in_.get_number());
+                return integer_word(folded % 2 == 1 ? (folded + 1) / 2 : -(folded / 2));
+            }
+            case Kind::constant:
+                return graph_.values().constant(in_.get(format_.constant_bits));
+            default:
+                break;
+        }
+        const auto rare = static_cast<Rare>(in_.get(kind_bits));
+        if (rare != Rare::spelt_out) {
+            return rare == Rare::absent ? absent : boolean_word(rare == Rare::truth);
+        }
+        std::string bytes(in_.get_number(), '\0');
+        for (char& byte : bytes) {
+            byte = static_cast<char>(in_.get(8));
+        }
+        return graph_.values().intern_bytes(bytes);
+    }
+
+    const Automaton& automaton_;
+    const Format& format_;
+    WorkGraph& graph_;
+    BitReader in_;
+    unsigned node_bits_ = 0;
+};
+
+std::string_view Codec::write(const ControlState& control, const Numbering& numbering,
+                              std::vector<std::uint64_t>& buffer) {
+    return Encoder(*this, numbering, buffer).write(control);
+}
+
+bool Codec::read(std::string_view key, ControlState& control) {
+    return Decoder(*this, key).read(control);
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,75 @@
+#include "graft/engine/canon/static_group.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "graft/engine/canon/labeller.hpp"
+
+namespace graft::engine {
+namespace {
+
+/// Every key costs time in the group's size. With mobile nodes, so does each labelling on which elements tie.
+std::size_t largest_useful_group(std::size_t nodes, bool has_mobile_nodes) {
+    constexpr std::size_t largest_table = 1U << 18U;
+    return std::min(std::max<std::size_t>(has_mobile_nodes ? 24 : 128, nodes), largest_table / nodes);
+}
+
+/// All products of the generators, the identity first; nothing if there are more than `limit`.
+std::vector<Permutation> generated_group(const Generators& generators, NodeId nodes, std::size_t limit) {
+    Permutation identity(nodes);
+    std::iota(identity.begin(), identity.end(), 0U);
+    std::vector<Permutation> group{identity};
+    std::set<Permutation> known{identity};
+    for (std::size_t next = 0; next < group.size(); ++next) {
+        for (std::size_t index = 0; index < generators.size(); ++index) {
+            Permutation product = group[next];
+            for (const auto [from, to] : generators[index]) {
+                product[from] = group[next][to];
+            }
+            if (known.insert(product).second) {
+                group.push_back(std::move(product));
+            }
+            if (group.size() > limit) {
+                return {};
+            }
+        }
+    }
+    return group;
+}
+
+}  // namespace
+
+StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, const Optimisations& optimisations) {
+    Labeller labeller(layout.labels.size(), optimisations.components);
+    labeller.reset(layout.permanent);
+    for (NodeId node = 0; node < layout.permanent; ++node) {
+        labeller.add_colour(node, scatter(scatter(layout.start_types[node]) + layout.permanent_flags[node]));
+        for (const Word edge : layout.static_out.of(node)) {
+            if (end_of(edge) == node) {
+                labeller.add_colour(node, scatter(edge_word(label_of(edge), nothing)));
+            } else if (is_node(end_of(edge))) {
+                labeller.add_edge(node, label_of(edge), node_of(edge));
+            } else {
+                labeller.add_colour(node, scatter(edge));
+            }
+        }
+    }
+    labeller.label(true);
+    const Generators& generators = labeller.generators();
+
+    StaticSymmetry symmetry;
+    if (generators.size() != 0 && optimisations.static_group) {
+        symmetry.group =
+            generated_group(generators, layout.permanent, largest_useful_group(layout.permanent, has_mobile_nodes));
+    }
+    if (symmetry.group.empty()) {
+        for (std::size_t index = 0; index < generators.size(); ++index) {
+            for (const Generators::Move move : generators[index]) {
+                symmetry.moved.push_back(move.from);
+            }
+        }
+    }
+    return symmetry;
+}
+
+}  // namespace graft::engine

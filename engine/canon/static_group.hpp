@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "graft/engine/graph/layout.hpp"
+
+namespace graft::engine {
+
+/// The symmetries of the static part: all of them if they are few, else only the nodes that they move.
+struct StaticSymmetry {
+    std::vector<Permutation> group;
+    std::vector<NodeId> moved;
+};
+
+StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, const Optimisations& optimisations);
+
+}  // namespace graft::engine

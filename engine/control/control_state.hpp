@@ -1,0 +1,85 @@
+#pragma once
+
+#include "graft/engine/control/automaton.hpp"
+#include "graft/engine/match/rewriter.hpp"
+#include "graft/engine/match/terms.hpp"
+
+namespace graft::engine {
+
+/// Where the control program stands: a position, the calls that led into its procedure, and all their variables.
+class ControlState {
+public:
+    /// Everything but the stack.
+    struct Summary {
+        PositionId position = 0;
+        std::uint32_t calls = 0;
+        std::uint32_t call_transience = 0;
+        std::uint32_t recipes = 0;
+        std::uint32_t confluent_calls = 0;
+    };
+
+    explicit ControlState(const Automaton& automaton) : automaton_(&automaton) {}
+
+    /// To the start of a main program, with no variable bound.
+    void reset(PositionId position);
+    void restore(const Summary& summary, std::span<const Word> stack) {
+        summary_ = summary;
+        stack_.assign(stack.begin(), stack.end());
+    }
+
+    [[nodiscard]] const Summary& summary() const { return summary_; }
+    /// Per call, the caller's variables and then the site; last, the current procedure's variables.
+    [[nodiscard]] std::span<const Word> stack() const { return stack_; }
+    [[nodiscard]] const Location& location() const { return automaton_->locations[summary_.position]; }
+    [[nodiscard]] std::span<const Word> variables() const { return stack().last(location().variables); }
+    /// How many atomic blocks and recipes are unfinished.
+    [[nodiscard]] std::uint32_t transience() const { return summary_.call_transience + location().transience; }
+    [[nodiscard]] bool is_in_recipe() const { return summary_.recipes != 0; }
+    [[nodiscard]] bool is_confluent() const { return summary_.confluent_calls != 0 || location().is_confluent; }
+    /// The `out` arguments of the outermost recipe, if the last move left it.
+    [[nodiscard]] std::span<const Word> recipe_results() const { return recipe_results_; }
+
+    /// Becomes what `source` is after a step whose event the rewriter has just applied.
+    void advance(const ControlState& source, const ControlStep& step, const RuleCode& rule, const Word* top_record,
+                 const Rewriter& rewriter, Evaluator& evaluator) {
+        if (source.stack_.empty() && step.frames.size() == 1) {
+            summary_ = {.position = step.target};
+            stack_.clear();
+        } else {
+            advance_stack(source, step, rule, top_record, rewriter, evaluator);
+        }
+    }
+    void take_verdict(bool success) {
+        summary_.position = success ? location().on_success : location().on_failure;
+        leave_finished_procedures();
+    }
+
+    // For rebuilding a state, outermost procedure first.
+    void clear() {
+        summary_ = {};
+        stack_.clear();
+    }
+    std::span<Word> push_variables(std::uint32_t count) {
+        stack_.resize(stack_.size() + count, nothing);
+        return std::span(stack_).last(count);
+    }
+    void push_call(SiteId id);
+    void set_position(PositionId position) { summary_.position = position; }
+
+private:
+    void advance_stack(const ControlState& source, const ControlStep& step, const RuleCode& rule,
+                       const Word* top_record, const Rewriter& rewriter, Evaluator& evaluator);
+    void leave_finished_procedures();
+
+    const Automaton* automaton_;
+    Summary summary_;
+    std::vector<Word> stack_;
+    std::vector<Word> recipe_results_;
+};
+
+/// A call site on the stack. It is no node, so whatever maps the stack's nodes leaves it alone.
+constexpr Word site_word(SiteId site) {
+    return make_word(Tag::label, site);
+}
+
+}  // namespace graft::engine

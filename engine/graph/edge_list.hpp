@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <memory_resource>
+#include <span>
+
+#include "graft/engine/graph/word.hpp"
+
+namespace graft::engine {
+
+using Edges = std::span<const Word>;
+
+/// The first of the sorted edges that is not below `edge`.
+inline const Word* first_from(Edges edges, Word edge) {
+    constexpr std::size_t longest_scan = 16;
+    const Word* first = edges.data();
+    const Word* const last = first + edges.size();
+    if (edges.size() > longest_scan) {
+        return std::lower_bound(first, last, edge);
+    }
+    while (first != last && *first < edge) {
+        ++first;
+    }
+    return first;
+}
+
+inline bool contains(Edges edges, Word edge) {
+    const Word* const found = first_from(edges, edge);
+    return found != edges.data() + edges.size() && *found == edge;
+}
+
+inline Edges with_label(Edges edges, LabelId label) {
+    const Word* const first = first_from(edges, edge_word(label, 0));
+    const Word* last = first;
+    while (last != edges.data() + edges.size() && label_of(*last) == label) {
+        ++last;
+    }
+    return {first, last};
+}
+
+/// A sorted set of edges. Its room comes from a pool and is never given back, so a reused list allocates nothing.
+class EdgeList {
+public:
+    [[nodiscard]] Edges edges() const { return {data_, size_}; }
+    void clear() { size_ = 0; }
+
+    /// False if the edge was there already.
+    bool insert(Word edge, std::pmr::monotonic_buffer_resource& pool) {
+        if (size_ == capacity_) {
+            grow(pool);
+        }
+        Word* place = data_ + size_;
+        if (size_ != 0 && place[-1] >= edge) {
+            place = data_ + (first_from(edges(), edge) - data_);
+            if (*place == edge) {
+                return false;
+            }
+            for (; place != data_ + size_; ++place) {
+                std::swap(*place, edge);
+            }
+        }
+        *place = edge;
+        ++size_;
+        return true;
+    }
+
+    /// False if the edge was not there.
+    bool erase(Word edge) {
+        Word* place = data_ + (first_from(edges(), edge) - data_);
+        if (place == data_ + size_ || *place != edge) {
+            return false;
+        }
+        --size_;
+        for (Word* gap = data_ + size_; gap != place; --gap) {
+            std::swap(gap[-1], data_[size_]);
+        }
+        return true;
+    }
+
+private:
+    void grow(std::pmr::monotonic_buffer_resource& pool) {
+        capacity_ = std::max(2 * capacity_, 2U);
+        auto* const larger = static_cast<Word*>(pool.allocate(capacity_ * sizeof(Word), alignof(Word)));
+        std::copy_n(data_, size_, larger);
+        data_ = larger;
+    }
+
+    Word* data_ = nullptr;
+    std::uint32_t size_ = 0;
+    std::uint32_t capacity_ = 0;
+};
+
+}  // namespace graft::engine

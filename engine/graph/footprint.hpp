@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "graft/engine/graph/value_table.hpp"
+#include "graft/engine/graph/vocabulary.hpp"
+
+namespace graft::engine {
+
+struct SourcedEdge {
+    NodeId source = 0;
+    Word edge = 0;
+
+    auto operator<=>(const SourcedEdge&) const = default;
+};
+
+/// A start graph in words. Its edges are sorted and distinct.
+struct StartGraph {
+    StartGraph(const Grammar& grammar, const Vocabulary& vocabulary, ValueTable& constants);
+
+    std::vector<TypeId> types;
+    std::vector<SourcedEdge> edges;
+};
+
+/// What any reachable graph can hold under one label, and what the rules can do to it.
+struct LabelFootprint {
+    TypeSet sources;
+    TypeSet targets;
+    TagSet target_tags = 0;
+    TypeSet changed_on;  ///< Source types.
+    bool created = false;
+    bool erased = false;
+    bool only_loops = true;
+    std::size_t start_edges = 0;
+};
+
+/// A safe over-estimate of what the rules can change.
+struct Footprint {
+    Footprint(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start);
+
+    std::vector<LabelFootprint> labels;
+    TypeSet created_types;
+    TypeSet removed_types;  ///< Deleted or merged.
+    bool merges = false;
+    std::vector<std::size_t> start_nodes;  ///< Per type.
+
+private:
+    void add_start(const StartGraph& start);
+    void add_level(const Level& level, const Rule& rule, const Vocabulary& vocabulary);
+    void add_created_edge(const Edge& edge, const Rule& rule, const Vocabulary& vocabulary);
+};
+
+}  // namespace graft::engine

@@ -1,0 +1,138 @@
+#include "graft/engine/graph/layout.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "graft/engine/canon/static_group.hpp"
+
+namespace graft::engine {
+
+StaticEdges::StaticEdges(std::vector<SourcedEdge> edges, NodeId nodes) : nodes_(nodes), first_(nodes + 1) {
+    std::sort(edges.begin(), edges.end());
+    for (const auto& [node, edge] : edges) {
+        ++first_[node + 1];
+        edges_.push_back(edge);
+    }
+    std::partial_sum(first_.begin(), first_.end(), first_.begin());
+}
+
+Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start,
+               const Footprint& footprint, const Optimisations& optimisations)
+    : labels(vocabulary.label_count()),
+      type_count(vocabulary.type_count()),
+      removes_nodes(footprint.removed_types.any()) {
+    assign_bits(vocabulary, footprint);
+    const TypeSet mobile_types = footprint.created_types | footprint.removed_types;
+    std::vector<bool> is_permanent;
+    for (const TypeId type : start.types) {
+        is_permanent.push_back(optimisations.static_part && !mobile_types.test(type));
+    }
+    split(start, footprint, is_permanent);
+
+    if (grammar.settings.symmetry) {
+        StaticSymmetry symmetry = static_symmetry(*this, mobile_types.any(), optimisations);
+        group = std::move(symmetry.group);
+        if (!symmetry.moved.empty()) {
+            for (const NodeId node : symmetry.moved) {
+                is_permanent[static_cast<std::size_t>(start_index[node])] = false;
+            }
+            split(start, footprint, is_permanent);
+        }
+    } else {
+        for (NodeId node = permanent; node < start_types.size(); ++node) {
+            dynamic_edges.push_back({node, edge_word(Vocabulary::identity_label, integer_word(node - permanent))});
+            labels[Vocabulary::identity_label].dynamic_sources.set(start_types[node]);
+        }
+    }
+    find_changing_nodes(footprint);
+}
+
+void Layout::assign_bits(const Vocabulary& vocabulary, const Footprint& footprint) {
+    for (LabelId label = Vocabulary::identity_label + 1; label < labels.size(); ++label) {
+        const LabelFootprint& use = footprint.labels[label];
+        if (use.sources.any() && (vocabulary.is_flag(label) || use.only_loops)) {
+            bit_labels.push_back(label);
+        }
+    }
+    // A state spells out the span of bits that a type can change, so those should be neighbours.
+    std::ranges::stable_sort(bit_labels, {},
+                             [&](LabelId label) { return footprint.labels[label].changed_on.find_first(); });
+    bit_labels.resize(std::min<std::size_t>(bit_labels.size(), 64));
+
+    changing_bits.assign(type_count, 0);
+    possible_bits.assign(type_count, 0);
+    for (std::size_t index = 0; index < bit_labels.size(); ++index) {
+        const LabelId label = bit_labels[index];
+        const std::uint64_t bit = std::uint64_t{1} << index;
+        labels[label].bit = bit;
+        labels[label].is_loop = !vocabulary.is_flag(label);
+        for_each_member(footprint.labels[label].changed_on, [&](TypeId type) { changing_bits[type] |= bit; });
+        for_each_member(footprint.labels[label].sources, [&](TypeId type) { possible_bits[type] |= bit; });
+    }
+}
+
+void Layout::split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent) {
+    std::vector<NodeId> id(start.types.size());
+    start_types.clear();
+    start_index.clear();
+    for (const bool wanted : {true, false}) {
+        for (std::size_t index = 0; index < id.size(); ++index) {
+            if (is_permanent[index] == wanted) {
+                id[index] = static_cast<NodeId>(start_types.size());
+                start_types.push_back(start.types[index]);
+                start_index.push_back(static_cast<NodeIndex>(index));
+            }
+        }
+    }
+    permanent = static_cast<NodeId>(std::count(is_permanent.begin(), is_permanent.end(), true));
+    permanent_flags.assign(permanent, 0);
+    dynamic_edges.clear();
+    for (LabelId label = 0; label < labels.size(); ++label) {
+        const LabelFootprint& use = footprint.labels[label];
+        labels[label].static_sources = TypeSet(type_count);
+        labels[label].dynamic_sources = use.sources & (use.changed_on | footprint.removed_types);
+    }
+
+    std::vector<SourcedEdge> out;
+    std::vector<SourcedEdge> in;
+    for (const auto& [index, edge] : start.edges) {
+        const NodeId source = id[index];
+        const LabelId label = label_of(edge);
+        const Word end = is_node(end_of(edge)) ? id[end_of(edge)] : end_of(edge);
+        const bool stays = source < permanent && (!is_node(end) || end < permanent) &&
+                           !footprint.labels[label].changed_on.test(start_types[source]);
+        if (!stays) {
+            dynamic_edges.push_back({source, edge_word(label, end)});
+            labels[label].dynamic_sources.set(start_types[source]);
+        } else if (labels[label].bit != 0) {
+            permanent_flags[source] |= labels[label].bit;
+        } else {
+            labels[label].static_sources.set(start_types[source]);
+            out.push_back({source, edge_word(label, end)});
+            if (is_node(end)) {
+                in.push_back({node_of(end), edge_word(label, source)});
+            }
+        }
+    }
+    static_out = StaticEdges(std::move(out), permanent);
+    static_in = StaticEdges(std::move(in), permanent);
+}
+
+void Layout::find_changing_nodes(const Footprint& footprint) {
+    TypeSet changed_types(type_count);
+    for (const LabelFootprint& label : footprint.labels) {
+        changed_types |= label.changed_on & label.sources;
+    }
+    std::vector<bool> has_dynamic_edge(start_types.size());
+    for (const SourcedEdge& edge : dynamic_edges) {
+        has_dynamic_edge[edge.source] = true;
+    }
+    for (NodeId node = 0; node < permanent; ++node) {
+        if (changed_types.test(start_types[node]) || has_dynamic_edge[node] ||
+            std::ranges::any_of(group, [&](const Permutation& image) { return has_dynamic_edge[image[node]]; })) {
+            changing_nodes.push_back(node);
+        }
+    }
+}
+
+}  // namespace graft::engine

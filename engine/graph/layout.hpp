@@ -1,0 +1,83 @@
+#pragma once
+
+// How a grammar's graphs lie in memory, and the part that they all share.
+//
+// A node is *permanent* if no rule creates, deletes or merges nodes of its type. An edge is *static* if its ends are
+// permanent and no rule changes edges of its label on its source's type. Every isomorphism between two states maps
+// this part onto itself, so it is stored once and its symmetries are found once. If they are too many to list, only
+// the nodes that all of them fix stay permanent.
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "graft/engine/graph/footprint.hpp"
+#include "graft/engine/options.hpp"
+
+namespace graft::engine {
+
+struct LabelLayout {
+    /// Non-zero for a flag, or an edge that is always a loop, that is kept as this bit of its node.
+    std::uint64_t bit = 0;
+    bool is_loop = false;
+    /// Someone follows these edges from their target, so targets must list them.
+    bool followed_backwards = false;
+    TypeSet static_sources;
+    TypeSet dynamic_sources;
+};
+
+/// Sorted edge lists, one after the other.
+class StaticEdges {
+public:
+    StaticEdges() = default;
+    StaticEdges(std::vector<SourcedEdge> edges, NodeId nodes);
+
+    [[nodiscard]] std::span<const Word> of(NodeId node) const {
+        if (node >= nodes_) {
+            return {};
+        }
+        return {edges_.data() + first_[node], edges_.data() + first_[node + 1]};
+    }
+
+private:
+    NodeId nodes_ = 0;
+    std::vector<std::uint32_t> first_;
+    std::vector<Word> edges_;
+};
+
+/// Maps each permanent node to its image.
+using Permutation = std::vector<NodeId>;
+
+struct Layout {
+    Layout(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start, const Footprint& footprint,
+           const Optimisations& optimisations);
+
+    std::vector<LabelLayout> labels;
+    std::vector<LabelId> bit_labels;
+    std::size_t type_count = 0;
+    bool removes_nodes = false;
+
+    /// The permanent nodes come first.
+    NodeId permanent = 0;
+    std::vector<TypeId> start_types;
+    std::vector<NodeIndex> start_index;
+    std::vector<std::uint64_t> permanent_flags;
+    StaticEdges static_out;
+    StaticEdges static_in;
+    std::vector<SourcedEdge> dynamic_edges;
+
+    /// Per type, the bits that rules can change and those that can be set at all.
+    std::vector<std::uint64_t> changing_bits;
+    std::vector<std::uint64_t> possible_bits;
+    /// The permanent nodes that can have edges or bits outside the static part.
+    std::vector<NodeId> changing_nodes;
+    /// All symmetries of the static part, the identity first; empty if that is the only one.
+    std::vector<Permutation> group;
+
+private:
+    void assign_bits(const Vocabulary& vocabulary, const Footprint& footprint);
+    void split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent);
+    void find_changing_nodes(const Footprint& footprint);
+};
+
+}  // namespace graft::engine

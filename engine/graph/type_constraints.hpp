@@ -1,0 +1,48 @@
+#pragma once
+
+#include "graft/engine/graph/work_graph.hpp"
+
+namespace graft::engine {
+
+/// What a type graph demands that no check of the rules can promise: multiplicities, ranges and containment.
+class TypeConstraints {
+public:
+    TypeConstraints(const Grammar& grammar, const Vocabulary& vocabulary, const Layout& layout);
+
+    /// Checks the nodes that never change, once and for all.
+    void check_static_part(const WorkGraph& graph);
+
+    [[nodiscard]] bool empty() const { return constraints_.empty(); }
+
+    struct Violation {
+        NodeId node = 0;
+        std::string_view problem;  ///< Completes a sentence that starts with the node.
+    };
+    [[nodiscard]] std::optional<Violation> find_violation(const WorkGraph& graph) const;
+
+private:
+    struct Constraint {
+        const EdgeType* declared = nullptr;
+        LabelId label = 0;
+        TypeSet sources;
+        TypeSet targets;
+        TagSet target_tags = 0;
+        std::string wrong_outgoing;
+        std::string wrong_incoming;
+        std::string out_of_range;
+
+        [[nodiscard]] bool leads_to(const WorkGraph& graph, Word end) const {
+            return is_node(end) ? targets.test(graph.type(node_of(end))) : (tag_bit(tag_of(end)) & target_tags) != 0;
+        }
+    };
+
+    [[nodiscard]] std::optional<Violation> check_outgoing(const WorkGraph& graph, NodeId node) const;
+    [[nodiscard]] std::optional<Violation> check_incoming(const WorkGraph& graph) const;
+
+    std::vector<Constraint> constraints_;
+    std::vector<std::vector<std::uint32_t>> outgoing_;  ///< Per type.
+    std::vector<std::uint32_t> incoming_;
+    std::optional<Violation> static_violation_;
+};
+
+}  // namespace graft::engine

@@ -1,0 +1,150 @@
+#include "graft/engine/graph/work_graph.hpp"
+
+namespace graft::engine {
+
+WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants)
+    : layout_(layout),
+      values_(&constants),
+      first_removable_(layout.removes_nodes ? layout.permanent : dead),
+      by_type_(layout.type_count),
+      label_counts_(layout.labels.size()) {
+    nodes_.reserve(layout.start_types.size());
+    for (NodeId node = 0; node < layout.permanent; ++node) {
+        set_bits(push_node(layout.start_types[node]), layout.permanent_flags[node]);
+    }
+}
+
+void WorkGraph::clear() {
+    const auto drop_edges = [&](NodeId node) {
+        for (const Word edge : out(node)) {
+            label_counts_[label_of(edge)] = 0;
+            if (end_of(edge) < layout_.permanent) {
+                nodes_[node_of(edge)].in.clear();
+            }
+        }
+        nodes_[node].out.clear();
+    };
+    for (const NodeId node : layout_.changing_nodes) {
+        drop_edges(node);
+    }
+    for_each_mobile_node([&](NodeId node) {
+        drop_edges(node);
+        nodes_[node].in.clear();
+        by_type_[type(node)].pop_back();  // The permanent nodes of a type stay at the front.
+    });
+    node_bound_ = layout_.permanent;
+    log_.clear();
+    values_.clear();
+}
+
+void WorkGraph::load_start() {
+    clear();
+    for (const NodeId node : layout_.changing_nodes) {
+        set_bits(node, layout_.permanent_flags[node]);
+    }
+    for (NodeId node = layout_.permanent; node < layout_.start_types.size(); ++node) {
+        push_node(layout_.start_types[node]);
+    }
+    for (const auto& [source, edge] : layout_.dynamic_edges) {
+        add_edge(source, edge);
+    }
+    commit();
+}
+
+NodeId WorkGraph::push_node(TypeId type) {
+    if (node_bound_ == nodes_.size()) {
+        nodes_.emplace_back();
+    }
+    Node& node = nodes_[node_bound_];
+    node.bits = 0;
+    node.type = type;
+    node.position = static_cast<std::uint32_t>(by_type_[type].size());
+    by_type_[type].push_back(node_bound_);
+    return node_bound_++;
+}
+
+NodeId WorkGraph::add_node(TypeId type) {
+    log_.push_back({Edit::Kind::node_added, node_bound_, 0});
+    return push_node(type);
+}
+
+void WorkGraph::remove_node(NodeId node) {
+    while (!out(node).empty()) {
+        remove_edge(node, out(node).back());
+    }
+    while (!in(node).empty()) {
+        const Word edge = in(node).back();
+        remove_edge(node_of(edge), edge_word(label_of(edge), node));
+    }
+    const std::uint32_t position = nodes_[node].position;
+    std::vector<NodeId>& peers = by_type_[type(node)];
+    peers[position] = peers.back();
+    nodes_[peers.back()].position = position;
+    peers.pop_back();
+    nodes_[node].position = dead;
+    log_.push_back({Edit::Kind::node_removed, node, position});
+}
+
+void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {
+    log_.push_back({Edit::Kind::bits_changed, node, nodes_[node].bits});
+    nodes_[node].bits = bits;
+}
+
+void WorkGraph::add_edge(NodeId source, Word edge) {
+    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
+        change_bits(source, bits(source) | bit);
+    } else if (link(source, edge)) {
+        log_.push_back({Edit::Kind::edge_added, source, edge});
+    }
+}
+
+void WorkGraph::remove_edge(NodeId source, Word edge) {
+    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
+        change_bits(source, bits(source) & ~bit);
+    } else if (unlink(source, edge)) {
+        log_.push_back({Edit::Kind::edge_removed, source, edge});
+    }
+}
+
+bool WorkGraph::unlink(NodeId source, Word edge) {
+    if (!nodes_[source].out.erase(edge)) {
+        return false;
+    }
+    --label_counts_[label_of(edge)];
+    if (is_listed_at_target(edge)) {
+        nodes_[node_of(edge)].in.erase(edge_word(label_of(edge), source));
+    }
+    return true;
+}
+
+void WorkGraph::undo(Mark mark) {
+    for (; log_.size() > mark; log_.pop_back()) {
+        const auto [kind, node, detail] = log_.back();
+        switch (kind) {
+            case Edit::Kind::bits_changed:
+                nodes_[node].bits = detail;
+                break;
+            case Edit::Kind::edge_added:
+                unlink(node, detail);
+                break;
+            case Edit::Kind::edge_removed:
+                link(node, detail);
+                break;
+            case Edit::Kind::node_added:
+                by_type_[type(node)].pop_back();
+                --node_bound_;
+                break;
+            case Edit::Kind::node_removed: {
+                // Back into its old place, so that matches come in the same order as before.
+                std::vector<NodeId>& peers = by_type_[type(node)];
+                peers.push_back(node);
+                nodes_[peers[detail]].position = static_cast<std::uint32_t>(peers.size() - 1);
+                std::swap(peers[detail], peers.back());
+                nodes_[node].position = static_cast<std::uint32_t>(detail);
+                break;
+            }
+        }
+    }
+}
+
+}  // namespace graft::engine

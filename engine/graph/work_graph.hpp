@@ -1,0 +1,142 @@
+#pragma once
+
+#include <bit>
+#include <memory_resource>
+#include <vector>
+
+#include "graft/engine/graph/edge_list.hpp"
+#include "graft/engine/graph/layout.hpp"
+
+namespace graft::engine {
+
+/// One thread's graph: the changing part, over the shared static part. It is edited in place, and a log undoes the
+/// edits. Until the next `clear`, a deleted node's number is not used again.
+class WorkGraph {
+public:
+    using Mark = std::size_t;
+
+    WorkGraph(const Layout& layout, const ValueTable& constants);
+
+    /// Leaves the permanent nodes, with no dynamic edges.
+    void clear();
+    void load_start();
+
+    [[nodiscard]] const Layout& layout() const { return layout_; }
+    [[nodiscard]] ValueTable& values() { return values_; }
+    [[nodiscard]] const ValueTable& values() const { return values_; }
+
+    /// One more than the highest node number, alive or not.
+    [[nodiscard]] NodeId node_bound() const { return node_bound_; }
+    [[nodiscard]] bool is_alive(NodeId node) const { return nodes_[node].position != dead; }
+    [[nodiscard]] TypeId type(NodeId node) const { return nodes_[node].type; }
+    [[nodiscard]] std::uint64_t bits(NodeId node) const { return nodes_[node].bits; }
+    [[nodiscard]] const std::vector<NodeId>& nodes_of(TypeId type) const { return by_type_[type]; }
+    [[nodiscard]] Edges out(NodeId node) const { return nodes_[node].out.edges(); }
+    /// Complete only for the labels that are followed backwards, and for nodes that can be removed.
+    [[nodiscard]] Edges in(NodeId node) const { return nodes_[node].in.edges(); }
+    /// False only if no edge outside the static part has the label. Bits do not count.
+    [[nodiscard]] bool has_label(LabelId label) const { return label_counts_[label] != 0; }
+
+    /// Calls `visit` on each edge that leaves or enters the node, static ones and bits included, until it returns true.
+    template <typename Visit>
+    bool any_edge(NodeId node, bool backwards, const Visit& visit) const;
+    /// The same for the edges of one label.
+    template <typename Visit>
+    bool any_edge(NodeId node, bool backwards, LabelId label, const Visit& visit) const;
+    /// Calls `visit` on the nodes that are alive and not permanent.
+    template <typename Visit>
+    void for_each_mobile_node(const Visit& visit) const {
+        for (NodeId node = layout_.permanent; node < node_bound_; ++node) {
+            if (is_alive(node)) {
+                visit(node);
+            }
+        }
+    }
+
+    // Edits that `undo` takes back.
+    NodeId add_node(TypeId type);
+    void remove_node(NodeId node);
+    void add_edge(NodeId source, Word edge);
+    void remove_edge(NodeId source, Word edge);
+
+    [[nodiscard]] Mark mark() const { return log_.size(); }
+    void undo(Mark mark);
+    /// Makes the edits so far final.
+    void commit() { log_.clear(); }
+
+    // Edits for loading a state, which leave no log.
+    NodeId push_node(TypeId type);
+    void set_bits(NodeId node, std::uint64_t bits) { nodes_[node].bits = bits; }
+    bool link(NodeId source, Word edge) {
+        if (!nodes_[source].out.insert(edge, pool_)) {
+            return false;
+        }
+        ++label_counts_[label_of(edge)];
+        if (is_listed_at_target(edge)) {
+            nodes_[node_of(edge)].in.insert(edge_word(label_of(edge), source), pool_);
+        }
+        return true;
+    }
+
+private:
+    static constexpr std::uint32_t dead = ~0U;
+
+    struct Node {
+        std::uint64_t bits = 0;
+        TypeId type = 0;
+        std::uint32_t position = dead;  ///< In `by_type_`.
+        EdgeList out;
+        EdgeList in;
+    };
+
+    struct Edit {
+        enum class Kind : std::uint8_t { bits_changed, edge_added, edge_removed, node_added, node_removed };
+
+        Kind kind;
+        NodeId node;
+        Word detail;  ///< The old bits, the edge, or the old position.
+    };
+
+    [[nodiscard]] bool is_listed_at_target(Word edge) const {
+        return is_node(end_of(edge)) &&
+               (node_of(edge) >= first_removable_ || layout_.labels[label_of(edge)].followed_backwards);
+    }
+    bool unlink(NodeId source, Word edge);
+    void change_bits(NodeId node, std::uint64_t bits);
+
+    const Layout& layout_;
+    ValueTable values_;
+    std::pmr::monotonic_buffer_resource pool_;
+    std::vector<Node> nodes_;
+    NodeId node_bound_ = 0;
+    NodeId first_removable_;
+    std::vector<std::vector<NodeId>> by_type_;
+    std::vector<std::uint32_t> label_counts_;
+    std::vector<Edit> log_;
+};
+
+template <typename Visit>
+bool WorkGraph::any_edge(NodeId node, bool backwards, const Visit& visit) const {
+    for (std::uint64_t rest = bits(node); rest != 0; rest &= rest - 1) {
+        const LabelId label = layout_.bit_labels[static_cast<std::size_t>(std::countr_zero(rest))];
+        const bool is_loop = layout_.labels[label].is_loop;
+        if ((is_loop || !backwards) && visit(edge_word(label, is_loop ? node : nowhere))) {
+            return true;
+        }
+    }
+    return std::ranges::any_of((backwards ? layout_.static_in : layout_.static_out).of(node), visit) ||
+           std::ranges::any_of(backwards ? in(node) : out(node), visit);
+}
+
+template <typename Visit>
+bool WorkGraph::any_edge(NodeId node, bool backwards, LabelId label, const Visit& visit) const {
+    if (const LabelLayout& kept = layout_.labels[label]; kept.bit != 0) {
+        return (bits(node) & kept.bit) != 0 && (kept.is_loop || !backwards) &&
+               visit(edge_word(label, kept.is_loop ? node : nowhere));
+    }
+    return std::ranges::any_of(with_label((backwards ? layout_.static_in : layout_.static_out).of(node), label),
+                               visit) ||
+           std::ranges::any_of(with_label(backwards ? in(node) : out(node), label), visit);
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace graft::engine {
+
+std::uint64_t hash_bytes(std::string_view bytes);
+
+}  // namespace graft::engine

@@ -1,0 +1,217 @@
+#pragma once
+
+// The small machine that rules are compiled for. An operation that binds a register tries each candidate in turn
+// with the operations after it; one that tests gives up on the current candidate.
+
+#include <compare>
+#include <map>
+#include <vector>
+
+#include "graft/engine/graph/vocabulary.hpp"
+
+namespace graft::engine {
+
+/// Registers from 0 hold the control variables, then a match. The negative ones hold constants.
+using Register = std::int32_t;
+using Address = std::uint32_t;
+
+enum class Opcode : std::uint8_t {
+    // Bind `b`, and `c` to the label where there are many.
+    scan,     ///< to the nodes of the types in list `index` whose bits fit `set` and `clear`
+    each_of,  ///< to the words of list `index`
+    out,      ///< to the targets of `a`'s edges
+    in,       ///< to the sources of the edges into `a`
+    any_out,
+    any_in,
+    path,     ///< to the ends of automaton `index` from `a`
+    type_of,  ///< to the type of `a`
+    compute,  ///< to the value of term `index`
+
+    // Test.
+    require,  ///< Some edge has each label of list `index`.
+    has,      ///< `a` has an edge to `b`.
+    lacks,
+    bits,
+    is_type,  ///< `a` is a node with a type in set `index`.
+    has_tag,  ///< The tag of `a` is in `set`.
+    in_list,
+    same,
+    differ,
+    holds,        ///< Term `index` is true.
+    no_dangling,  ///< Register list `index` names all edges of `a`, as (source, label, target).
+    some,         ///< The plan at `sub` succeeds.
+    none,
+
+    // Branch.
+    choice,  ///< Only before linking: one of the instruction's subplans, then the rest.
+    fork,    ///< To each address of list `index`.
+    jump,
+    switch_type,  ///< To the cases of table `index` that fit the type of `a`,
+    switch_edge,  ///< or the targets of its edges.
+
+    // Gather effects.
+    forall,   ///< Over the matches of the plan at `sub`, with aggregates `index`.
+    each,     ///< Ends that plan; `sub` is what each match must satisfy.
+    collect,  ///< Ends the plan of `each`; `index` is 1 if it can end in several ways.
+    record,   ///< Notes register list `index` for effect `sub`.
+
+    succeed,
+    emit,  ///< A match of rule code `sub`, for the caller's alternative number `index`.
+};
+
+/// Where a label's edges can be.
+constexpr std::uint8_t among_static = 1;
+constexpr std::uint8_t among_dynamic = 2;
+
+struct Op {
+    Opcode code = Opcode::succeed;
+    std::uint8_t among = 0;
+    std::uint16_t label = 0;
+    Register a = 0;
+    Register b = 0;
+    Register c = 0;
+    std::uint32_t index = 0;
+    std::uint32_t sub = 0;
+    std::uint64_t set = 0;
+    std::uint64_t clear = 0;
+
+    auto operator<=>(const Op&) const = default;
+};
+
+struct Case {
+    Word key = 0;
+    Address address = 0;
+
+    auto operator<=>(const Case&) const = default;
+};
+
+using TermId = std::uint32_t;
+
+/// An expression over registers.
+struct Term {
+    std::uint8_t arity = 0;  ///< 0 for the register `source`.
+    Operator op = Operator::add;
+    Register source = 0;
+    std::array<TermId, 3> operands{};
+
+    auto operator<=>(const Term&) const = default;
+};
+
+struct Fold {
+    Operator op = Operator::add;
+    Word empty = nothing;  ///< The result if there is no match.
+    Register operand = 0;
+    Register result = 0;
+
+    auto operator<=>(const Fold&) const = default;
+};
+
+/// A nondeterministic automaton over the graph. It starts in state 0 and accepts in state 1.
+struct PathAutomaton {
+    struct Move {
+        enum class Kind : std::uint8_t { free, forwards, backwards, flag, type };
+
+        Kind kind = Kind::free;
+        std::uint32_t to = 0;
+        std::uint32_t words = 0;  ///< The list of labels or types that it takes,
+        bool has_variable = false;
+        Register variable = 0;  ///< and the one among them that this register holds.
+
+        auto operator<=>(const Move&) const = default;
+    };
+
+    std::vector<std::vector<Move>> moves;  ///< Per state.
+
+    bool operator<(const PathAutomaton& other) const { return moves < other.moves; }
+};
+
+/// An effect's operand: from 0, a word of its record; below 0, the node that the rule's variable `~slot` created.
+using Slot = std::int32_t;
+
+/// What one match of one level does. Its record is `width` words and then the effect's number.
+struct Effect {
+    struct EdgeChange {
+        Slot source = 0;
+        Slot target = 0;
+        bool is_flag = false;
+        bool has_label_slot = false;
+        Slot label_slot = 0;
+        LabelId label = 0;
+    };
+    struct NodeCreation {
+        VariableId variable = 0;
+        TypeId type = 0;
+        std::optional<Slot> type_slot;
+    };
+
+    std::uint32_t width = 0;
+    std::vector<EdgeChange> erased_edges;
+    std::vector<EdgeChange> created_edges;
+    std::vector<NodeCreation> created_nodes;
+    std::vector<std::pair<Slot, Slot>> mergers;
+    std::vector<Slot> erased_nodes;
+};
+
+/// A rule as compiled for one way of calling it.
+struct RuleCode {
+    std::uint32_t rule = 0;
+    std::uint32_t top_effect = 0;
+    std::vector<Register> top_record;
+    std::vector<Slot> parameters;
+    /// Per variable of the rule, where a match of the top level leaves it, or a register that holds nothing.
+    std::vector<Register> variables;
+    bool removes_nodes = false;
+    /// Different matches can make the same event.
+    bool may_repeat = false;
+    /// The top record alone decides what the event does.
+    bool top_record_decides = true;
+};
+
+/// Stores each different item once.
+template <typename Item>
+class Pool {
+public:
+    std::uint32_t add(const Item& item) {
+        const auto [place, is_new] = numbers_.try_emplace(item, items_.size());
+        if (is_new) {
+            items_.push_back(item);
+        }
+        return place->second;
+    }
+    const Item& operator[](std::size_t number) const { return items_[number]; }
+    [[nodiscard]] std::size_t size() const { return items_.size(); }
+
+private:
+    std::vector<Item> items_;
+    std::map<Item, std::uint32_t> numbers_;
+};
+
+struct Code {
+    std::vector<Op> ops;
+    Pool<Word> constants;  ///< Constant `n` is in register `~n`.
+    Pool<std::vector<Word>> lists;
+    Pool<std::vector<Register>> register_lists;
+    Pool<TypeSet> type_sets;
+    Pool<Term> terms;
+    Pool<std::vector<Fold>> folds;
+    Pool<PathAutomaton> automata;
+    std::vector<std::vector<Case>> tables;
+    std::vector<Effect> effects;
+    std::vector<RuleCode> rules;
+    Register registers = 0;
+    std::size_t most_rule_variables = 0;
+
+    Register constant(Word word) { return ~static_cast<Register>(constants.add(word)); }
+};
+
+/// An operation before linking, with the plans that it calls.
+struct Instruction {
+    Op op;
+    std::vector<std::vector<Instruction>> subplans;
+
+    bool operator==(const Instruction&) const = default;
+};
+
+using Plan = std::vector<Instruction>;
+
+}  // namespace graft::engine

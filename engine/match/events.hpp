@@ -1,0 +1,96 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "graft/engine/match/code.hpp"
+
+namespace graft::engine {
+
+/// One way to apply a rule: the records of its levels' matches, inner ones first.
+struct Event {
+    std::uint32_t call = 0;  ///< Its position among the calls that were linked together.
+    std::uint32_t rule_code = 0;
+    std::size_t begin = 0;  ///< In the stack's words; the match's variables follow `end`, if they were asked for.
+    std::size_t end = 0;
+};
+
+/// Events, kept as a stack so that a search through a recipe can pile up those of each state on its way.
+class EventStack {
+public:
+    struct Mark {
+        std::size_t events = 0;
+        std::size_t words = 0;
+    };
+
+    explicit EventStack(const Code& code) : code_(code) {}
+
+    [[nodiscard]] std::size_t size() const { return events_.size(); }
+    [[nodiscard]] const Event& operator[](std::size_t index) const { return events_[index]; }
+    [[nodiscard]] Mark mark() const { return {events_.size(), used_}; }
+    void release(Mark mark) {
+        events_.resize(mark.events);
+        used_ = mark.words;
+    }
+
+    [[nodiscard]] const RuleCode& rule_code(const Event& event) const { return code_.rules[event.rule_code]; }
+    [[nodiscard]] std::span<const Word> records(const Event& event) const {
+        return {words_.data() + event.begin, words_.data() + event.end};
+    }
+    [[nodiscard]] std::span<const Word> top_record(const Event& event) const {
+        const std::size_t width = rule_code(event).top_record.size();
+        return records(event).last(width + 1).first(width);
+    }
+    [[nodiscard]] std::span<const Word> variables(const Event& event) const {
+        return {words_.data() + event.end, rule_code(event).variables.size()};
+    }
+
+    void push(std::uint32_t call, std::uint32_t rule_code, std::span<const Word> inner_records, const Word* registers,
+              bool with_variables) {
+        const RuleCode& rule = code_.rules[rule_code];
+        const std::size_t end = used_ + inner_records.size() + rule.top_record.size() + 1;
+        if (end + rule.variables.size() > words_.size()) {
+            words_.resize(2 * (end + rule.variables.size()));
+        }
+        events_.push_back({call, rule_code, used_, end});
+        Word* next = words_.data() + used_;
+        for (const Word word : inner_records) {
+            *next++ = word;
+        }
+        for (const Register source : rule.top_record) {
+            *next++ = registers[source];
+        }
+        *next++ = rule.top_effect;
+        for (std::size_t index = 0; with_variables && index < rule.variables.size(); ++index) {
+            *next++ = registers[rule.variables[index]];
+        }
+        used_ = static_cast<std::size_t>(next - words_.data());
+    }
+
+    /// Puts the events from `first` on in the order of their calls, and keeps each different one once.
+    void tidy(std::size_t first);
+
+private:
+    /// Appends the distinct ones among a range of one call's events at `kept`.
+    void keep_distinct(std::size_t first, std::size_t last, std::size_t& kept);
+    [[nodiscard]] std::uint64_t hash(const Event& event) const;
+    [[nodiscard]] bool are_same(const Event& left, const Event& right) const;
+
+    const Code& code_;
+    std::vector<Event> events_;
+    std::vector<Word> words_;
+    std::size_t used_ = 0;
+    std::vector<std::pair<std::uint64_t, std::size_t>> table_;
+};
+
+/// Calls `visit(effect, record)` on each record, outer levels first.
+template <typename Visit>
+void for_each_record(const Code& code, std::span<const Word> records, const Visit& visit) {
+    for (const Word* end = records.data() + records.size(); end != records.data();) {
+        const Effect& effect = code.effects[end[-1]];
+        end -= effect.width + 1;
+        visit(effect, end);
+    }
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "graft/engine/match/planner.hpp"
+
+namespace graft::engine {
+
+/// Turns sets of rule calls into code. Plans that begin alike share that part, and where they part on a node's type
+/// or an attribute's value, one look-up picks the plans that can go on.
+class Linker {
+public:
+    Linker(PlanContext& context, bool share_plans) : context_(context), share_plans_(share_plans) {}
+
+    /// The code that finds the matches of all the calls. Each match names its call by position.
+    Address link(const std::vector<RuleCall>& calls);
+
+private:
+    /// What is left of one plan.
+    struct Rest {
+        std::span<const Instruction> instructions;
+        std::uint32_t call = 0;
+    };
+    using Group = std::vector<Rest>;
+
+    Address link(Group group, std::optional<Address> continuation = {});
+    void link_subplans(Address address, const Instruction& instruction);
+    void link_branches(Address address, const Group& group);
+    Address link_switch(const std::vector<Group>& groups);
+    Address append(const Op& op);
+
+    PlanContext& context_;
+    bool share_plans_;
+    std::map<RuleCall, Plan> plans_;
+    std::map<std::vector<RuleCall>, Address> linked_;
+};
+
+}  // namespace graft::engine

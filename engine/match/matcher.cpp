@@ -1,0 +1,325 @@
+#include "graft/engine/match/matcher.hpp"
+
+#include <utility>
+
+namespace graft::engine {
+
+Matcher::Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator, EventStack& events, Watchdog& watchdog)
+    : code_(code),
+      graph_(graph),
+      evaluator_(evaluator),
+      events_(events),
+      watchdog_(watchdog),
+      registers_(evaluator.registers()),
+      paths_(code, graph) {}
+
+void Matcher::find(Address plan, Wishes wishes) {
+    wishes_ = wishes;
+    trail_.clear();
+    path_ends_.clear();
+    universal_depth_ = 0;
+    const std::size_t first = events_.size();
+    run(&code_.ops[plan]);
+    events_.tidy(first);
+}
+
+inline bool Matcher::has_edge(const Op* op) const {
+    const NodeId source = node_of(registers_[op->a]);
+    const Word edge = edge_word(op->label, registers_[op->b]);
+    return ((op->among & among_dynamic) != 0 && contains(graph_.out(source), edge)) ||
+           ((op->among & among_static) != 0 && contains(graph_.layout().static_out.of(source), edge));
+}
+
+// NOLINTNEXTLINE(readability-function-size): one case per operation
+bool Matcher::run(const Op* op) {
+    Word* const registers = registers_;
+    for (bool holds = true; holds; ++op) {
+        const Word a = registers[op->a];
+        switch (op->code) {
+            case Opcode::scan:
+                return scan(op);
+            case Opcode::each_of:
+                return run_for_each(op, code_.lists[op->index]);
+            case Opcode::out:
+            case Opcode::in: {
+                const bool forwards = op->code == Opcode::out;
+                const Layout& layout = graph_.layout();
+                Edges edges;
+                if ((op->among & among_static) != 0) {
+                    edges = with_label((forwards ? layout.static_out : layout.static_in).of(node_of(a)), op->label);
+                }
+                if ((op->among & among_dynamic) != 0) {
+                    if (!edges.empty() && run_for_each(op, edges)) {
+                        return true;
+                    }
+                    edges = with_label(forwards ? graph_.out(node_of(a)) : graph_.in(node_of(a)), op->label);
+                }
+                if (edges.size() != 1) {
+                    return !edges.empty() && run_for_each(op, edges);
+                }
+                registers[op->b] = end_of(edges.front());
+                break;
+            }
+            case Opcode::any_out:
+            case Opcode::any_in:
+                return run_any_edge(op);
+            case Opcode::path:
+                return run_path(op);
+            case Opcode::type_of:
+                registers[op->b] = type_word(graph_.type(node_of(a)));
+                break;
+            case Opcode::compute:
+                registers[op->b] = evaluator_.value(op->index);
+                holds = registers[op->b] != nothing;
+                break;
+            case Opcode::require:
+                holds = std::ranges::all_of(code_.lists[op->index],
+                                            [&](Word label) { return graph_.has_label(static_cast<LabelId>(label)); });
+                break;
+            case Opcode::has:
+                holds = has_edge(op);
+                break;
+            case Opcode::lacks:
+                holds = !has_edge(op);
+                break;
+            case Opcode::bits:
+                holds = (graph_.bits(node_of(a)) & (op->set | op->clear)) == op->set;
+                break;
+            case Opcode::is_type:
+                holds = is_node(a) && code_.type_sets[op->index].test(graph_.type(node_of(a)));
+                break;
+            case Opcode::has_tag:
+                holds = (tag_bit(tag_of(a)) & op->set) != 0;
+                break;
+            case Opcode::in_list:
+                holds = std::ranges::binary_search(code_.lists[op->index], a);
+                break;
+            case Opcode::same:
+                holds = a == registers[op->b];
+                break;
+            case Opcode::differ:
+                holds = a != registers[op->b];
+                break;
+            case Opcode::holds:
+                holds = evaluator_.holds(op->index);
+                break;
+            case Opcode::no_dangling:
+                holds = !leaves_dangling_edge(op);
+                break;
+            case Opcode::some:
+                holds = run(&code_.ops[op->sub]);
+                break;
+            case Opcode::none:
+                holds = !run(&code_.ops[op->sub]);
+                break;
+            case Opcode::choice:
+            case Opcode::fork:
+                return std::ranges::any_of(code_.lists[op->index],
+                                           [&](Word branch) { return run(&code_.ops[branch]); });
+            case Opcode::jump:
+                return run(&code_.ops[op->sub]);
+            case Opcode::switch_type:
+                return is_node(a) && run_cases(op, graph_.type(node_of(a)));
+            case Opcode::switch_edge:
+                return run_switch(op);
+            case Opcode::forall:
+                return run_forall(op);
+            case Opcode::each:
+                return run_each(op);
+            case Opcode::collect:
+                return collect(op);
+            case Opcode::record:
+                return run_record(op);
+            case Opcode::succeed:
+                return true;
+            case Opcode::emit:
+                events_.push(op->index, op->sub, trail_, registers, wishes_.with_variables);
+                return wishes_.first_only;
+        }
+    }
+    return false;
+}
+
+bool Matcher::scan(const Op* op) {
+    watchdog_.tick();
+    const std::uint64_t tested = op->set | op->clear;
+    for (const Word type : code_.lists[op->index]) {
+        for (const NodeId node : graph_.nodes_of(static_cast<TypeId>(type))) {
+            if ((graph_.bits(node) & tested) == op->set) {
+                registers_[op->b] = node;
+                if (run(op + 1)) {
+                    return true;
+                }
+            }
+        }
+    }
+    return false;
+}
+
+bool Matcher::run_for_each(const Op* op, Edges edges) {
+    watchdog_.tick();
+    for (const Word edge : edges) {
+        registers_[op->b] = end_of(edge);
+        if (run(op + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Matcher::run_any_edge(const Op* op) {
+    watchdog_.tick();
+    return graph_.any_edge(node_of(registers_[op->a]), op->code == Opcode::any_in, [&](Word edge) {
+        registers_[op->b] = end_of(edge);
+        registers_[op->c] = label_word(label_of(edge));
+        return run(op + 1);
+    });
+}
+
+bool Matcher::run_path(const Op* op) {
+    watchdog_.tick();
+    const std::size_t first = path_ends_.size();
+    paths_.find_ends(code_.automata[op->index], registers_[op->a], registers_, path_ends_);
+    bool stop = false;
+    for (std::size_t index = first, last = path_ends_.size(); index < last && !stop; ++index) {
+        registers_[op->b] = path_ends_[index];
+        stop = run(op + 1);
+    }
+    path_ends_.resize(first);
+    return stop;
+}
+
+bool Matcher::run_switch(const Op* op) {
+    return graph_.any_edge(node_of(registers_[op->a]), false, op->label,
+                           [&](Word edge) { return run_cases(op, end_of(edge)); });
+}
+
+bool Matcher::run_cases(const Op* op, Word key) {
+    const std::vector<Case>& table = code_.tables[op->index];
+    for (auto next = std::ranges::lower_bound(table, key, {}, &Case::key); next != table.end() && next->key == key;
+         ++next) {
+        if (run(&code_.ops[next->address])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Matcher::leaves_dangling_edge(const Op* op) const {
+    const Word node = registers_[op->a];
+    const std::vector<Register>& matched = code_.register_lists[op->index];
+    const auto dangles = [&](Word source, Word edge, Word target) {
+        for (std::size_t index = 0; index < matched.size(); index += 3) {
+            if (registers_[matched[index]] == source && label_in(registers_[matched[index + 1]]) == label_of(edge) &&
+                registers_[matched[index + 2]] == target) {
+                return false;
+            }
+        }
+        return is_node(target) || target == nowhere;
+    };
+    return graph_.any_edge(node_of(node), false, [&](Word edge) { return dangles(node, edge, end_of(edge)); }) ||
+           graph_.any_edge(node_of(node), true, [&](Word edge) { return dangles(end_of(edge), edge, node); });
+}
+
+bool Matcher::run_record(const Op* op) {
+    const std::size_t size = trail_.size();
+    for (const Register source : code_.register_lists[op->index]) {
+        trail_.push_back(registers_[source]);
+    }
+    trail_.push_back(op->sub);
+    const bool stop = run(op + 1);
+    trail_.resize(size);
+    return stop;
+}
+
+bool Matcher::run_forall(const Op* op) {
+    if (universal_depth_ == universals_.size()) {
+        universals_.push_back(std::make_unique<Universal>());
+    }
+    Universal& universal = *universals_[universal_depth_++];
+    const std::vector<Fold>& folds = code_.folds[op->index];
+    universal.folds = &folds;
+    universal.trail_base = trail_.size();
+    universal.matches = 0;
+    universal.totals.clear();
+    for (const Fold& fold : folds) {
+        universal.totals.push_back(fold.empty);
+    }
+    universal.settled.clear();
+    universal.choices.clear();
+
+    Universal* const outer = std::exchange(universal_, &universal);
+    bool holds = !run(&code_.ops[op->sub]) && universal.matches >= op->set;
+    universal_ = outer;
+    for (std::size_t index = 0; index < folds.size(); ++index) {
+        registers_[folds[index].result] = universal.totals[index];
+        holds &= universal.totals[index] != nothing;
+    }
+    const bool stop = holds && run_combinations(op + 1, universal);
+    --universal_depth_;
+    return stop;
+}
+
+/// Goes on once for each way to pick one alternative per match.
+bool Matcher::run_combinations(const Op* op, const Universal& universal) {
+    trail_.insert(trail_.end(), universal.settled.begin(), universal.settled.end());
+    const std::size_t settled = trail_.size();
+    std::vector<std::size_t> picks(universal.choices.size());
+    bool stop = false;
+    for (bool more = true; more && !stop;) {
+        watchdog_.tick();
+        trail_.resize(settled);
+        for (std::size_t match = 0; match < picks.size(); ++match) {
+            const std::vector<Word>& way = universal.choices[match][picks[match]];
+            trail_.insert(trail_.end(), way.begin(), way.end());
+        }
+        stop = run(op);
+        more = false;
+        for (std::size_t match = 0; match < picks.size() && !more; ++match) {
+            picks[match] = (picks[match] + 1) % universal.choices[match].size();
+            more = picks[match] != 0;
+        }
+    }
+    trail_.resize(universal.trail_base);
+    return stop;
+}
+
+/// True if the match fails what is demanded of it.
+bool Matcher::run_each(const Op* op) {
+    Universal& universal = *universal_;
+    for (std::size_t index = 0; index < universal.totals.size(); ++index) {
+        const Fold& fold = (*universal.folds)[index];
+        Word& total = universal.totals[index];
+        const Word operand = registers_[fold.operand];
+        total = universal.matches == 0 ? operand : evaluator_.apply(fold.op, std::array{total, operand});
+        if (total == nothing) {
+            return true;
+        }
+    }
+    ++universal.matches;
+    universal.ways.clear();
+    if (run(&code_.ops[op->sub])) {
+        return false;
+    }
+    std::vector<std::vector<Word>>& ways = universal.ways;
+    std::ranges::sort(ways);
+    ways.erase(std::unique(ways.begin(), ways.end()), ways.end());
+    if (ways.size() == 1) {
+        universal.settled.insert(universal.settled.end(), ways.front().begin(), ways.front().end());
+    } else if (!ways.empty()) {
+        universal.choices.push_back(ways);
+    }
+    return ways.empty();
+}
+
+bool Matcher::collect(const Op* op) {
+    const auto first = trail_.begin() + static_cast<std::ptrdiff_t>(universal_->trail_base);
+    if (op->index != 0) {
+        universal_->ways.emplace_back(first, trail_.end());
+        return false;
+    }
+    universal_->settled.insert(universal_->settled.end(), first, trail_.end());
+    return true;
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+
+#include "graft/engine/match/events.hpp"
+#include "graft/engine/match/path_finder.hpp"
+#include "graft/engine/match/terms.hpp"
+#include "graft/engine/watchdog.hpp"
+
+namespace graft::engine {
+
+/// Runs linked plans on a graph.
+class Matcher {
+public:
+    struct Wishes {
+        bool first_only = false;
+        bool with_variables = false;
+    };
+
+    Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator, EventStack& events, Watchdog& watchdog);
+
+    /// Pushes the distinct events. The caller's variables must be in the evaluator's first registers.
+    void find(Address plan, Wishes wishes);
+
+private:
+    /// A `forall` in progress.
+    struct Universal {
+        const std::vector<Fold>* folds = nullptr;
+        std::size_t trail_base = 0;
+        std::size_t matches = 0;
+        std::vector<Word> totals;
+        std::vector<Word> settled;  ///< The records of the matches that hold in one way only.
+        /// For each of the other matches, the records of each way.
+        std::vector<std::vector<std::vector<Word>>> choices;
+        std::vector<std::vector<Word>> ways;
+    };
+
+    // Each returns true to end the innermost search.
+    bool run(const Op* op);
+    bool scan(const Op* op);
+    bool run_for_each(const Op* op, Edges edges);
+    bool run_any_edge(const Op* op);
+    bool run_path(const Op* op);
+    bool run_switch(const Op* op);
+    bool run_cases(const Op* op, Word key);
+    bool run_record(const Op* op);
+    bool run_forall(const Op* op);
+    bool run_combinations(const Op* op, const Universal& universal);
+    bool run_each(const Op* op);
+    bool collect(const Op* op);
+
+    [[nodiscard]] bool has_edge(const Op* op) const;
+    [[nodiscard]] bool leaves_dangling_edge(const Op* op) const;
+
+    const Code& code_;
+    const WorkGraph& graph_;
+    Evaluator& evaluator_;
+    EventStack& events_;
+    Watchdog& watchdog_;
+    Word* registers_;
+    Wishes wishes_;
+    std::vector<Word> trail_;  ///< The records of the event under construction.
+    PathFinder paths_;
+    std::vector<Word> path_ends_;
+    std::vector<std::unique_ptr<Universal>> universals_;
+    std::size_t universal_depth_ = 0;
+    Universal* universal_ = nullptr;
+};
+
+}  // namespace graft::engine

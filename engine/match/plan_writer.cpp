@@ -1,0 +1,330 @@
+#include "graft/engine/match/plan_writer.hpp"
+
+#include <algorithm>
+
+#include "graft/engine/match/terms.hpp"
+
+namespace graft::engine {
+namespace {
+
+bool is_variable(const std::optional<Expression>& expression) {
+    return expression && expression->kind == Expression::Kind::variable;
+}
+
+}  // namespace
+
+PlanWriter::PlanWriter(PlanContext& context, const Rule& rule, Register first_free)
+    : bindings(rule.variables.size()), context_(context), rule_(rule), next_register_(first_free) {
+    for (const Variable& variable : rule.variables) {
+        types_.push_back(context.vocabulary.types_of(variable));
+    }
+}
+
+bool PlanWriter::is_bound(const Expression& expression) const {
+    if (expression.kind == Expression::Kind::variable) {
+        return is_bound(expression.variable);
+    }
+    return std::ranges::all_of(expression.operands, [&](const Expression& operand) { return is_bound(operand); });
+}
+
+Register PlanWriter::fresh_register() {
+    context_.code.registers = std::max(context_.code.registers, next_register_ + 1);
+    return next_register_++;
+}
+
+TermId PlanWriter::term(const Expression& expression) {
+    const auto register_of = [&](VariableId variable) {
+        if (!is_bound(variable)) {
+            throw InputError(rule_.place, "in rule " + rule_.name + ", nothing gives a value to the variable '" +
+                                              rule_.variables[variable].name + "'");
+        }
+        return *bindings[variable];
+    };
+    return compile_term(expression, register_of, context_.code, context_.constants, context_.grammar.settings.algebra);
+}
+
+Register PlanWriter::operand(const Expression& expression) {
+    return operand(term(expression));
+}
+
+Register PlanWriter::operand(TermId term) {
+    if (context_.code.terms[term].arity == 0) {
+        return context_.code.terms[term].source;
+    }
+    const Register result = fresh_register();
+    write({.code = Opcode::compute, .b = result, .index = term});
+    return result;
+}
+
+Register PlanWriter::label_of_edge(const Edge& edge) {
+    if (edge.label.is_plain()) {
+        return context_.code.constant(label_word(context_.vocabulary.label(edge.label.kind, edge.label.names[0])));
+    }
+    return wildcard_labels_.at(&edge);
+}
+
+void PlanWriter::write(const Op& op, std::vector<Plan> subplans) {
+    plan.push_back({op, std::move(subplans)});
+}
+
+void PlanWriter::unify(VariableId variable, Register source, std::optional<LabelId> found_by, bool backwards) {
+    if (is_bound(variable)) {
+        if (*bindings[variable] != source) {
+            write({.code = Opcode::same, .a = *bindings[variable], .b = source});
+        }
+        return;
+    }
+    const Variable& declared = rule_.variables[variable];
+    const LabelFootprint* label = found_by ? &context_.footprint.labels[*found_by] : nullptr;
+    if (declared.kind == Variable::Kind::node) {
+        const bool is_certain = label != nullptr && (backwards || label->target_tags == tag_bit(Tag::node)) &&
+                                (backwards ? label->sources : label->targets).is_subset_of(types_[variable]);
+        if (!is_certain) {
+            write({.code = Opcode::is_type, .a = source, .index = context_.code.type_sets.add(types_[variable])});
+        }
+    } else if (declared.kind == Variable::Kind::value) {
+        const TagSet tags = tags_of(declared.sort);
+        if (label == nullptr || (label->target_tags & ~tags) != 0) {
+            write({.code = Opcode::has_tag, .a = source, .set = tags});
+        }
+    }
+    bind(variable, source);
+}
+
+void PlanWriter::bind(VariableId variable, Register source) {
+    bindings[variable] = source;
+    if (rule_.injective && rule_.variables[variable].kind == Variable::Kind::node) {
+        for (const VariableId other : distinct) {
+            if (other != variable && is_bound(other) && types_[other].intersects(types_[variable])) {
+                write({.code = Opcode::differ, .a = *bindings[other], .b = source});
+            }
+        }
+    }
+}
+
+void PlanWriter::write_scan(VariableId node) {
+    std::vector<Word> types;
+    for_each_member(types_[node], [&](TypeId type) {
+        if (context_.footprint.start_nodes[type] != 0 || context_.footprint.created_types.test(type)) {
+            types.push_back(type);
+        }
+    });
+    const Register found = fresh_register();
+    write({.code = Opcode::scan, .b = found, .index = context_.code.lists.add(types)});
+    bind(node, found);
+}
+
+void PlanWriter::write_label_scan(VariableId label, const LabelPattern& pattern) {
+    const Register found = fresh_register();
+    write(
+        {.code = Opcode::each_of, .b = found, .index = context_.code.lists.add(context_.vocabulary.words_of(pattern))});
+    bind(label, found);
+}
+
+void PlanWriter::write_bits(Register node, std::uint64_t set, std::uint64_t clear) {
+    Op* last = plan.empty() ? nullptr : &plan.back().op;
+    if (last == nullptr ||
+        !((last->code == Opcode::bits && last->a == node) || (last->code == Opcode::scan && last->b == node)) ||
+        ((last->set | set) & (last->clear | clear)) != 0) {
+        write({.code = Opcode::bits, .a = node});
+        last = &plan.back().op;
+    }
+    last->set |= set;
+    last->clear |= clear;
+}
+
+void PlanWriter::write_edge(const Edge& edge) {
+    if (edge.label.kind == LabelKind::type) {
+        write_type_test(edge);
+    } else if (edge.label.is_plain()) {
+        write_plain_edge(edge, context_.vocabulary.label(edge.label.kind, edge.label.names[0]));
+    } else {
+        write_wildcard(edge);
+    }
+}
+
+std::uint8_t PlanWriter::among(LabelId label, VariableId source) const {
+    const LabelLayout& kept = context_.layout.labels[label];
+    const bool is_static = kept.static_sources.intersects(types_[source]);
+    return (is_static ? among_static : 0) |
+           (!is_static || kept.dynamic_sources.intersects(types_[source]) ? among_dynamic : 0);
+}
+
+void PlanWriter::write_plain_edge(const Edge& edge, LabelId label) {
+    const bool backwards = !is_bound(edge.source);
+    const Register near = backwards ? operand(*edge.target) : *bindings[edge.source];
+    if (const LabelLayout& kept = context_.layout.labels[label]; kept.bit != 0) {
+        write_bits(near, kept.bit, 0);
+        if (backwards) {
+            unify(edge.source, near);
+        } else if (is_variable(edge.target)) {
+            unify(edge.target->variable, near);
+        } else if (edge.target) {  // A loop never ends in a value.
+            write({.code = Opcode::same, .a = near, .b = operand(*edge.target)});
+        }
+        return;
+    }
+
+    Op op{.among = among(label, edge.source), .label = static_cast<std::uint16_t>(label), .a = near};
+    if (!backwards && (!edge.target || is_bound(*edge.target))) {
+        op.code = Opcode::has;
+        op.b = edge.target ? operand(*edge.target) : context_.code.constant(nowhere);
+        write(op);
+        return;
+    }
+    op.code = backwards ? Opcode::in : Opcode::out;
+    op.b = fresh_register();
+    write(op);
+    context_.layout.labels[label].followed_backwards |= backwards;
+    unify(backwards ? edge.source : edge.target->variable, op.b, label, backwards);
+}
+
+void PlanWriter::follow_backwards(const LabelPattern& pattern) {
+    for (const Word word : context_.vocabulary.words_of(pattern)) {
+        context_.layout.labels[label_in(word)].followed_backwards = true;
+    }
+}
+
+void PlanWriter::write_wildcard(const Edge& edge) {
+    const bool backwards = !is_bound(edge.source);
+    const Op op{.code = backwards ? Opcode::any_in : Opcode::any_out,
+                .a = backwards ? operand(*edge.target) : *bindings[edge.source],
+                .b = fresh_register(),
+                .c = fresh_register()};
+    write(op);
+    write({.code = Opcode::in_list,
+           .a = op.c,
+           .index = context_.code.lists.add(context_.vocabulary.words_of(edge.label))});
+    wildcard_labels_[&edge] = op.c;
+    if (edge.label.variable) {
+        unify(*edge.label.variable, op.c);
+    }
+    if (backwards) {
+        follow_backwards(edge.label);
+        unify(edge.source, op.b);
+    } else if (is_variable(edge.target)) {
+        unify(edge.target->variable, op.b);
+    } else if (edge.target) {
+        write({.code = Opcode::same, .a = op.b, .b = operand(*edge.target)});
+    }
+}
+
+void PlanWriter::write_type_test(const Edge& edge) {
+    const Register node = *bindings[edge.source];
+    write({.code = Opcode::is_type,
+           .a = node,
+           .index = context_.code.type_sets.add(context_.vocabulary.types_of(edge.label))});
+    if (edge.label.variable) {
+        const Register type = fresh_register();
+        write({.code = Opcode::type_of, .a = node, .b = type});
+        unify(*edge.label.variable, type);
+    }
+}
+
+void PlanWriter::write_path(const PathEdge& edge) {
+    const bool backwards = !is_bound(edge.source);
+    PathAutomaton automaton;
+    automaton.moves.resize(2);
+    add_moves(edge.path, 0, 1, backwards, automaton);
+    const Register end = fresh_register();
+    write({.code = Opcode::path,
+           .a = *bindings[backwards ? edge.target : edge.source],
+           .b = end,
+           .index = context_.code.automata.add(automaton)});
+    unify(backwards ? edge.source : edge.target, end);
+}
+
+void PlanWriter::add_moves(const Path& path, std::uint32_t from, std::uint32_t to, bool backwards,
+                           PathAutomaton& automaton) {
+    using Move = PathAutomaton::Move;
+    const auto new_state = [&] {
+        automaton.moves.emplace_back();
+        return static_cast<std::uint32_t>(automaton.moves.size() - 1);
+    };
+    const auto move_freely = [&](std::uint32_t source, std::uint32_t target) {
+        automaton.moves[source].push_back({.to = target});
+    };
+    switch (path.kind) {
+        case Path::Kind::empty:
+            move_freely(from, to);
+            break;
+        case Path::Kind::label: {
+            Move move{.kind = path.label.kind == LabelKind::type ? Move::Kind::type : Move::Kind::flag,
+                      .to = to,
+                      .words = context_.code.lists.add(context_.vocabulary.words_of(path.label)),
+                      .has_variable = path.label.variable.has_value(),
+                      .variable = path.label.variable ? *bindings[*path.label.variable] : 0};
+            if (path.label.kind == LabelKind::edge) {
+                move.kind = backwards ? Move::Kind::backwards : Move::Kind::forwards;
+            }
+            if (move.kind == Move::Kind::backwards) {
+                follow_backwards(path.label);
+            }
+            automaton.moves[from].push_back(move);
+            break;
+        }
+        case Path::Kind::sequence:
+            for (std::size_t index = 0, count = path.operands.size(); index < count; ++index) {
+                const std::uint32_t next = index + 1 == count ? to : new_state();
+                add_moves(path.operands[backwards ? count - 1 - index : index], from, next, backwards, automaton);
+                from = next;
+            }
+            break;
+        case Path::Kind::choice:
+        case Path::Kind::inverse:
+            for (const Path& operand : path.operands) {
+                add_moves(operand, from, to, backwards != (path.kind == Path::Kind::inverse), automaton);
+            }
+            break;
+        case Path::Kind::star:
+        case Path::Kind::plus: {
+            const std::uint32_t before = new_state();
+            const std::uint32_t after = new_state();
+            move_freely(from, path.kind == Path::Kind::star ? after : before);
+            add_moves(path.operands.front(), before, after, backwards, automaton);
+            move_freely(after, before);
+            move_freely(after, to);
+            break;
+        }
+    }
+}
+
+void PlanWriter::write_test(const Expression& test) {
+    const bool is_comparison =
+        test.kind == Expression::Kind::operation && (test.op == Operator::equal || test.op == Operator::not_equal);
+    if (!is_bound(test)) {
+        const std::size_t open = is_bound(test.operands[0]) ? 1 : 0;
+        unify(test.operands[open].variable, operand(test.operands[1 - open]));
+        return;
+    }
+    const auto is_compared_as_word = [&](const Expression& side) {
+        if (side.kind != Expression::Kind::variable) {
+            return false;
+        }
+        const Variable& variable = rule_.variables[side.variable];
+        return variable.kind != Variable::Kind::value ||
+               (variable.sort != Sort::real && context_.grammar.settings.algebra != Algebra::point);
+    };
+    if (is_comparison && std::ranges::any_of(test.operands, is_compared_as_word)) {
+        write({.code = test.op == Operator::equal ? Opcode::same : Opcode::differ,
+               .a = operand(test.operands[0]),
+               .b = operand(test.operands[1])});
+    } else {
+        write({.code = Opcode::holds, .index = term(test)});
+    }
+}
+
+void PlanWriter::write_negation(Plan negated) {
+    Op only = negated.size() == 1 ? negated.front().op : Op{};
+    if (only.code == Opcode::bits && only.clear == 0 && std::has_single_bit(only.set)) {
+        write_bits(only.a, 0, only.set);
+    } else if (only.code == Opcode::has || only.code == Opcode::same) {
+        only.code = only.code == Opcode::has ? Opcode::lacks : Opcode::differ;
+        write(only);
+    } else {
+        negated.push_back({});
+        write({.code = Opcode::none}, {std::move(negated)});
+    }
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,31 @@
+#pragma once
+
+// What can be read off a rule's levels without planning them.
+
+#include <set>
+
+#include "graft/rules/rule.hpp"
+
+namespace graft::engine {
+
+using VariableSet = std::set<VariableId>;
+
+void add_variables(const Expression& expression, VariableSet& variables);
+void add_variables(const Path& path, VariableSet& variables);
+void add_variables(const Edge& edge, VariableSet& variables);
+
+/// Whether the level itself changes something.
+bool has_own_effects(const Level& level);
+/// Whether it or a level below does.
+bool has_effects(const Level& level);
+/// Whether it can hold in several ways that have different effects.
+bool has_choices(const Level& level);
+
+/// The variables that the level's own effects mention.
+VariableSet effect_variables(const Level& level);
+/// The variables of enclosing levels that the level's aggregates, or those of its `exists` children, give a value.
+VariableSet aggregate_results(const Level& level);
+/// The variables of enclosing levels that must have a value before the level can be matched.
+VariableSet outer_variables(const Level& level, const Rule& rule);
+
+}  // namespace graft::engine

@@ -1,0 +1,115 @@
+#include "graft/engine/program.hpp"
+
+#include <algorithm>
+
+#include "graft/engine/machine.hpp"
+
+namespace graft::engine {
+namespace {
+
+RuleSet link_rules(const Grammar& grammar, Linker& linker, const auto& is_wanted) {
+    RuleSet set;
+    std::vector<RuleCall> calls;
+    for (ActionId rule = 0; rule < grammar.rules.size(); ++rule) {
+        if (is_wanted(grammar.rules[rule])) {
+            set.rules.push_back(rule);
+            calls.push_back({.rule = rule});
+        }
+    }
+    set.plan = linker.link(calls);
+    return set;
+}
+
+bool can_be_violated(const Rule& rule) {
+    return rule.role != Role::step && rule.role != Role::condition && rule.policy != Policy::ignore;
+}
+
+}  // namespace
+
+Program::Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules)
+    : grammar(std::move(source)),
+      optimisations(enabled),
+      vocabulary(grammar),
+      start(grammar, vocabulary, constants),
+      footprint(grammar, vocabulary, start),
+      layout(grammar, vocabulary, start, footprint, optimisations),
+      group(layout),
+      type_constraints(grammar, vocabulary, layout),
+      error_names{std::string(type_error), std::string(deadlock_error), std::string(divergence_error)} {
+    compile(watched_rules);
+    compile_texts();
+    format.emplace(layout, footprint, *automaton, constants);
+    if (!type_constraints.empty()) {
+        type_constraints.check_static_part(WorkGraph(layout, constants));
+    }
+    for (const Rule& rule : grammar.rules) {
+        if (can_be_violated(rule)) {
+            error_names.push_back(rule.name);
+        }
+    }
+    std::ranges::sort(error_names);
+    error_names.erase(std::unique(error_names.begin(), error_names.end()), error_names.end());
+}
+
+void Program::compile(const std::vector<std::string>& watched_rules) {
+    PlanContext context{grammar, vocabulary, footprint, layout, constants, code};
+    Linker linker(context, optimisations.shared_plans);
+    code.registers = 1;
+    automaton.emplace(context, linker);
+
+    const auto is_error = [](const Rule& rule) { return rule.role == Role::error && can_be_violated(rule); };
+    properties = link_rules(grammar, linker,
+                            [](const Rule& rule) { return rule.role != Role::step && rule.role != Role::error; });
+    errors = link_rules(grammar, linker, [&](const Rule& rule) { return is_error(rule) && !rule.only_when_stuck; });
+    stuck_errors =
+        link_rules(grammar, linker, [&](const Rule& rule) { return is_error(rule) && rule.only_when_stuck; });
+    removals = link_rules(grammar, linker, [](const Rule& rule) {
+        return can_be_violated(rule) && rule.policy == Policy::remove && !rule.only_when_stuck;
+    });
+    for (const std::string& name : watched_rules) {
+        const RuleSet named = link_rules(grammar, linker, [&](const Rule& rule) { return rule.name == name; });
+        if (named.rules.empty()) {
+            throw InputError({}, "no rule is named " + name);
+        }
+        watched[name] = named.plan;
+    }
+}
+
+void Program::compile_texts() {
+    const auto terms_of = [&](const Template& text) {
+        std::vector<TermId> terms;
+        for (const Expression& part : text) {
+            // Under the point algebra all strings are one, but a template's own words must stay.
+            const Algebra algebra = part.kind == Expression::Kind::constant ? Algebra::int64 : grammar.settings.algebra;
+            terms.push_back(compile_term(
+                part, [](VariableId variable) { return static_cast<Register>(variable); }, code, constants, algebra));
+        }
+        return terms;
+    };
+    for (const Rule& rule : grammar.rules) {
+        texts.push_back({terms_of(rule.label), terms_of(rule.output)});
+        code.registers = std::max(code.registers, static_cast<Register>(rule.variables.size()));
+    }
+}
+
+const std::string& Program::action_name(ActionId action) const {
+    return action < grammar.rules.size() ? grammar.rules[action].name
+                                         : grammar.procedures[action - grammar.rules.size()].name;
+}
+
+ErrorId Program::error_named(std::string_view name) const {
+    return static_cast<ErrorId>(std::lower_bound(error_names.begin(), error_names.end(), name) - error_names.begin());
+}
+
+}  // namespace graft::engine
+
+namespace graft {
+
+Machine::Machine(Grammar grammar, Optimisations optimisations, const std::vector<std::string>& watched_rules)
+    : program_(std::make_shared<const engine::Program>(std::move(grammar), optimisations, watched_rules)) {}
+
+const Grammar& Machine::grammar() const {
+    return program_->grammar;
+}
+
+}  // namespace graft

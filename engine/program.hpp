@@ -1,0 +1,65 @@
+#pragma once
+
+#include "graft/engine/canon/codec.hpp"
+#include "graft/engine/canon/group_table.hpp"
+#include "graft/engine/control/automaton.hpp"
+#include "graft/engine/graph/type_constraints.hpp"
+
+namespace graft::engine {
+
+using ErrorId = std::uint32_t;
+
+/// Rules that are tried together, outside the control program.
+struct RuleSet {
+    std::vector<ActionId> rules;
+    Address plan = 0;
+};
+
+/// A rule's templates, as terms whose registers are the rule's variables.
+struct RuleTexts {
+    std::vector<TermId> label;
+    std::vector<TermId> output;
+};
+
+/// Everything that is worked out about a grammar before the first state.
+struct Program {
+    Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules);
+    Program(const Program&) = delete;
+    Program& operator=(const Program&) = delete;
+
+    [[nodiscard]] std::size_t action_count() const { return grammar.rules.size() + grammar.procedures.size(); }
+    [[nodiscard]] const std::string& action_name(ActionId action) const;
+    [[nodiscard]] ErrorId error_named(std::string_view name) const;
+
+    Grammar grammar;
+    Optimisations optimisations;
+    Vocabulary vocabulary;
+    ValueTable constants;
+    StartGraph start;
+    Footprint footprint;
+    Layout layout;
+    GroupTable group;
+    TypeConstraints type_constraints;
+    Code code;
+    std::optional<Automaton> automaton;
+    std::optional<Format> format;
+
+    RuleSet properties;
+    RuleSet errors;
+    RuleSet stuck_errors;
+    RuleSet removals;
+    std::map<std::string, Address, std::less<>> watched;
+    std::vector<RuleTexts> texts;
+    std::vector<std::string> error_names;  ///< Sorted.
+
+private:
+    void compile(const std::vector<std::string>& watched_rules);
+    void compile_texts();
+};
+
+// The errors that are no rule's.
+inline constexpr std::string_view type_error = "type";
+inline constexpr std::string_view deadlock_error = "deadlock";
+inline constexpr std::string_view divergence_error = "divergence";
+
+}  // namespace graft::engine

@@ -1,0 +1,100 @@
+#include "graft/engine/search/worker.hpp"
+
+#include "graft/engine/hash.hpp"
+
+namespace graft::engine {
+
+void Batch::clear() {
+    states.clear();
+    arrows.clear();
+    keys.clear();
+    texts.clear();
+    errors.clear();
+    stop.reset();
+}
+
+Worker::Worker(const Program& program, const StateStore& store, const Watchdog& watchdog, RecipeMemo* memo,
+               const ExploreOptions& options)
+    : store_(store),
+      stepper_(program, watchdog, memo),
+      describer_(stepper_.workspace()),
+      measures_(options.measure_phases),
+      mode_{.with_details = options.on_state != nullptr} {}
+
+void Worker::find_initial_states(Batch& batch) {
+    batch_ = &batch;
+    source_ = no_state;
+    stepper_.find_initial_states(*this, {});
+}
+
+void Worker::expand(Batch& batch) {
+    const Clock::time_point start = Clock::now();
+    batch_ = &batch;
+    stepper_.workspace().clock.start(measures_);
+    for (std::size_t index = 0; index < batch.states.size(); ++index) {
+        visit(batch.states[index]);
+        if (batch.stop) {
+            batch.states.resize(index + 1);
+        }
+    }
+    look_up_targets();
+    stepper_.workspace().clock.lap(&PhaseTimes::store);
+    batch.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+void Worker::visit(Batch::State& state) {
+    source_ = state.ref;
+    try {
+        stepper_.load(store_.key(state.ref));
+        if (batch_->is_at_limit) {
+            stepper_.inspect();
+        } else {
+            stepper_.expand(*this, mode_);
+            state.is_expanded = true;
+        }
+    } catch (const Stopped& stopped) {
+        batch_->stop = stopped.reason;
+    } catch (const std::bad_alloc&) {
+        batch_->stop = StopReason::max_memory;
+    }
+    const StateReport& report = stepper_.report();
+    for (const StateError& error : report.errors) {
+        batch_->errors.push_back({error.error, describer_.lasting_message(error)});
+    }
+    state.is_final = report.is_final;
+    state.endless_action = report.endless_action;
+    state.arrows_end = batch_->arrows.size();
+    state.errors_end = batch_->errors.size();
+}
+
+bool Worker::accept(const Successor& successor) {
+    Batch& batch = *batch_;
+    batch.keys.append(successor.key);
+    const std::uint64_t hash = hash_bytes(successor.key);
+    store_.prefetch_slot(hash);
+    batch.arrows.push_back(
+        {successor.is_condition ? source_ : no_state, hash, batch.keys.size(), successor.action, successor.weight});
+    if (mode_.with_details && source_ != no_state) {
+        const EventStack& events = stepper_.workspace().events;
+        const Event& event = *successor.first_event;
+        batch.texts.push_back({describer_.label(successor),
+                               describer_.output(events.rule_code(event).rule, events.variables(event)),
+                               successor.is_condition});
+    }
+    return true;
+}
+
+void Worker::look_up_targets() {
+    constexpr std::size_t lookahead = 12;
+    std::vector<Batch::Arrow>& arrows = batch_->arrows;
+    for (std::size_t index = 0; index < arrows.size(); ++index) {
+        if (index + lookahead < arrows.size()) {
+            store_.prefetch_record(arrows[index + lookahead].hash);
+        }
+        if (arrows[index].target == no_state) {
+            arrows[index].target = store_.find(batch_->key(index), arrows[index].hash);
+        }
+    }
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,169 @@
+#include "graft/engine/step/describer.hpp"
+
+#include <unordered_set>
+
+namespace graft::engine {
+
+void Describer::choose_start_names() {
+    named_per_type_.assign(program_.layout.type_count, 0);
+    std::unordered_set<std::string_view> taken;
+    for (const NodeIndex index : program_.layout.start_index) {
+        const std::string& own = program_.grammar.start.node(index).name;
+        // A name with '#' could be one that is handed out later.
+        keeps_name_.push_back(!own.empty() && own.find('#') == std::string::npos && taken.insert(own).second);
+    }
+}
+
+void Describer::name_new_nodes() {
+    if (named_per_type_.empty()) {
+        choose_start_names();
+    }
+    for (auto node = static_cast<NodeId>(names_.size()); node < workspace_.graph.node_bound(); ++node) {
+        const TypeId type = workspace_.graph.type(node);
+        names_.push_back({type, node < keeps_name_.size() && keeps_name_[node] ? 0 : ++named_per_type_[type]});
+    }
+}
+
+void Describer::forget_names(NodeId bound) {
+    for (; names_.size() > bound; names_.pop_back()) {
+        named_per_type_[names_.back().type] -= names_.back().ordinal != 0 ? 1 : 0;
+    }
+}
+
+std::string Describer::name(NodeId node) const {
+    if (node >= names_.size()) {
+        return "n" + std::to_string(node);
+    }
+    if (names_[node].ordinal == 0) {
+        return program_.grammar.start.node(program_.layout.start_index[node]).name;
+    }
+    const std::string& type = program_.vocabulary.type_name(names_[node].type);
+    return (type.empty() ? "node" : type) + "#" + std::to_string(names_[node].ordinal);
+}
+
+std::string Describer::text(Word word) const {
+    switch (tag_of(word)) {
+        case Tag::node:
+            return name(node_of(word));
+        case Tag::label:
+            return label_in(word) < max_labels ? program_.vocabulary.label_name(label_in(word))
+                                               : program_.vocabulary.type_name(type_in(word));
+        case Tag::special:
+            return "_";
+        default:
+            return to_text(workspace_.graph.values().value(word));
+    }
+}
+
+std::string Describer::text(std::span<const TermId> parts, std::span<const Word> variables) {
+    workspace_.evaluator.load(variables);
+    std::string joined;
+    for (const TermId part : parts) {
+        joined += text(workspace_.evaluator.value(part));
+    }
+    return joined;
+}
+
+HostGraph Describer::graph() const {
+    const WorkGraph& work = workspace_.graph;
+    HostGraph graph;
+    std::vector<NodeIndex> index(work.node_bound());
+    for (NodeId node = 0; node < work.node_bound(); ++node) {
+        if (work.is_alive(node)) {
+            index[node] = graph.add_node(program_.vocabulary.type_name(work.type(node)), name(node));
+        }
+    }
+    const auto add_edge = [&](NodeId source, Word edge) {
+        const std::string& label = program_.vocabulary.label_name(label_of(edge));
+        if (is_node(end_of(edge))) {
+            graph.add_edge(index[source], label, index[node_of(edge)]);
+        } else if (end_of(edge) == nowhere) {
+            graph.add_flag(index[source], label);
+        } else if (label_of(edge) != Vocabulary::identity_label) {
+            graph.add_attribute(index[source], label, work.values().value(end_of(edge)));
+        }
+        return false;
+    };
+    for (NodeId node = 0; node < work.node_bound(); ++node) {
+        if (work.is_alive(node)) {
+            work.any_edge(node, false, [&](Word edge) { return add_edge(node, edge); });
+        }
+    }
+    return graph;
+}
+
+std::string Describer::label(const Successor& successor) {
+    const EventStack& events = workspace_.events;
+    return label(successor.action, events.rule_code(*successor.first_event).rule,
+                 events.variables(*successor.first_event), successor.arguments);
+}
+
+std::string Describer::label(ActionId action, ActionId first_rule, std::span<const Word> variables,
+                             std::span<const Word> arguments) {
+    if (!program_.texts[first_rule].label.empty()) {
+        return text(program_.texts[first_rule].label, variables);
+    }
+    std::string label = program_.action_name(action);
+    if (!program_.grammar.settings.label_arguments || arguments.empty()) {
+        return label;
+    }
+    for (const Word& argument : arguments) {
+        label += &argument == arguments.data() ? '(' : ',';
+        label +=
+            tag_of(argument) == Tag::string ? to_literal(workspace_.graph.values().value(argument)) : text(argument);
+    }
+    return label + ')';
+}
+
+std::string Describer::output(ActionId rule, std::span<const Word> variables) {
+    return text(program_.texts[rule].output, variables);
+}
+
+Application Describer::application(ActionId rule, std::span<const Word> variables) {
+    const Rule& declared = program_.grammar.rules[rule];
+    std::vector<Word> arguments;
+    for (const Parameter& parameter : declared.parameters) {
+        arguments.push_back(variables[parameter.variable]);
+    }
+    Application application{
+        .rule = declared.name, .label = label(rule, rule, variables, arguments), .output = output(rule, variables)};
+    for (VariableId variable = 0; variable < variables.size(); ++variable) {
+        const Word word = variables[variable];
+        const std::string& called = declared.variables[variable].name;
+        if (word == nothing || called.empty()) {
+            continue;
+        }
+        if (is_node(word)) {
+            application.bindings.push_back({called, NodeName{text(word)}});
+        } else {
+            application.bindings.push_back(
+                {called, tag_of(word) == Tag::label ? Value(text(word)) : workspace_.graph.values().value(word)});
+        }
+    }
+    if (declared.owner && is_node(variables[*declared.owner])) {
+        application.owner = NodeName{text(variables[*declared.owner])};
+    }
+    return application;
+}
+
+Application Describer::application(const StateError& error) {
+    if (error.rule && error.text.empty()) {
+        return application(*error.rule, error.variables);
+    }
+    return {.rule = program_.error_names[error.error],
+            .label = (error.node == nothing ? "" : text(error.node)) + error.text};
+}
+
+std::optional<std::string> Describer::lasting_message(const StateError& error) {
+    if (!error.rule || !error.text.empty() || program_.texts[*error.rule].label.empty()) {
+        return {};
+    }
+    const std::vector<TermId>& parts = program_.texts[*error.rule].label;
+    workspace_.evaluator.load(error.variables);
+    if (std::ranges::any_of(parts, [&](TermId part) { return is_node(workspace_.evaluator.value(part)); })) {
+        return {};
+    }
+    return text(parts, error.variables);
+}
+
+}  // namespace graft::engine

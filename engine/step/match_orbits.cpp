@@ -1,0 +1,76 @@
+#include "graft/engine/step/match_orbits.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace graft::engine {
+
+std::uint32_t& MatchOrbits::place_of(const EventStack& events, std::size_t first, std::uint32_t call,
+                                     std::span<const Word> record) {
+    std::uint64_t hash = call;
+    for (const Word word : record) {
+        hash = (hash + word) * 0x9e3779b97f4a7c15U;
+    }
+    for (std::size_t probe = hash >> 32U;; ++probe) {
+        std::uint32_t& place = table_[probe & (table_.size() - 1)];
+        if (place == none || (events[first + place].call == call &&
+                              std::ranges::equal(events.top_record(events[first + place]), record))) {
+            return place;
+        }
+    }
+}
+
+std::span<const std::uint32_t> MatchOrbits::weigh(const EventStack& events, std::size_t first,
+                                                  const Generators& generators, NodeId first_mobile,
+                                                  NodeId node_bound) {
+    const auto count = static_cast<std::uint32_t>(events.size() - first);
+    const auto is_mobile = [&](Word word) { return word >= first_mobile && word < node_bound; };
+    table_.assign(std::bit_ceil(2 * count), none);
+    first_use_.assign(node_bound - first_mobile, none);
+    uses_.clear();
+    for (std::uint32_t index = 0; index < count; ++index) {
+        const Event& event = events[first + index];
+        if (!events.rule_code(event).top_record_decides) {
+            continue;
+        }
+        place_of(events, first, event.call, events.top_record(event)) = index;
+        for (const Word word : events.top_record(event)) {
+            if (is_mobile(word)) {
+                uses_.push_back({index, std::exchange(first_use_[word - first_mobile], uses_.size())});
+            }
+        }
+    }
+
+    orbits_.reset(count);
+    image_.resize(first_use_.size());
+    std::iota(image_.begin(), image_.end(), 0U);
+    for (std::size_t generator = 0; generator < generators.size(); ++generator) {
+        for (const auto [from, to] : generators[generator]) {
+            image_[from] = to;
+        }
+        for (const Generators::Move move : generators[generator]) {
+            for (std::uint32_t use = first_use_[move.from]; use != none; use = uses_[use].next) {
+                const Event& event = events[first + uses_[use].event];
+                record_.clear();
+                for (const Word word : events.top_record(event)) {
+                    record_.push_back(is_mobile(word) ? first_mobile + image_[word - first_mobile] : word);
+                }
+                if (const std::uint32_t twin = place_of(events, first, event.call, record_); twin != none) {
+                    orbits_.join(uses_[use].event, twin);
+                }
+            }
+        }
+        for (const Generators::Move move : generators[generator]) {
+            image_[move.from] = move.from;
+        }
+    }
+
+    weights_.assign(count, 0);
+    for (std::uint32_t index = 0; index < count; ++index) {
+        ++weights_[orbits_.find(index)];
+    }
+    return weights_;
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,173 @@
+#include "graft/engine/step/run.hpp"
+
+#include <utility>
+
+namespace graft::engine {
+
+/// Copies the transitions that a choice accepts: the first, or all.
+class Run::Picker : public SuccessorSink {
+public:
+    Picker(const EventStack& events, const Choice& choice, bool wants_all = false)
+        : events_(events), choice_(choice), wants_all_(wants_all) {}
+
+    bool accept(const Successor& successor) override {
+        const std::size_t position = seen_++;
+        if (!choice_(successor, position)) {
+            return true;
+        }
+        Route route{{}, *successor.control};
+        if (successor.first_event != nullptr) {
+            route.moves.emplace_back(events_, *successor.first_event);
+        }
+        if (const Route* rest = successor.rest_of_recipe) {
+            route.moves.insert(route.moves.end(), rest->moves.begin(), rest->moves.end());
+        }
+        picked.push_back(
+            {position, successor.action, {successor.arguments.begin(), successor.arguments.end()}, std::move(route)});
+        return wants_all_;
+    }
+
+    std::vector<Picked> picked;
+
+private:
+    const EventStack& events_;
+    const Choice& choice_;
+    bool wants_all_;
+    std::size_t seen_ = 0;
+};
+
+Run::Run(Machine machine, const Limits& limits)
+    : machine_(std::move(machine)),
+      stepper_(machine_.program(), Watchdog(limits), nullptr),
+      describer_(stepper_.workspace()),
+      previous_(stepper_.control()) {}
+
+std::optional<std::size_t> Run::restart(const Choice& choice, const Stepper::Mode& mode) {
+    Picker picker(stepper_.workspace().events, choice);
+    stepper_.find_initial_states(picker, mode);
+    describer_.forget_names(0);
+    describer_.name_new_nodes();
+    if (!picker.picked.empty()) {
+        apply(picker.picked.front());
+        stepper_.control() = picker.picked.front().route.control;
+    }
+    stepper_.workspace().graph.commit();
+    previous_ = stepper_.control();
+    return picker.picked.empty() ? std::nullopt : std::optional(picker.picked.front().position);
+}
+
+void Run::expand(SuccessorSink& sink, const Stepper::Mode& mode) {
+    WorkGraph& graph = stepper_.workspace().graph;
+    const WorkGraph::Mark mark = graph.mark();
+    try {
+        stepper_.expand(sink, mode);
+    } catch (const Stopped&) {
+        graph.undo(mark);
+        throw;
+    }
+}
+
+std::optional<Step> Run::take(const Choice& choice, const Stepper::Mode& mode) {
+    Picker picker(stepper_.workspace().events, choice);
+    expand(picker, mode);
+    if (picker.picked.empty()) {
+        return {};
+    }
+    stepper_.workspace().graph.commit();
+    previous_ = std::exchange(stepper_.control(), picker.picked.front().route.control);
+    return apply(picker.picked.front());
+}
+
+void Run::undo() {
+    WorkGraph& graph = stepper_.workspace().graph;
+    graph.undo(0);
+    describer_.forget_names(graph.node_bound());
+    stepper_.control() = previous_;
+}
+
+Step Run::apply(Picked& picked) {
+    const Program& program = machine_.program();
+    Rewriter& rewriter = stepper_.workspace().rewriter;
+    Step step{.choice = picked.position};
+    for (Move& move : picked.route.moves) {
+        rewriter.apply(*move.rule, move.records);
+        describer_.name_new_nodes();
+        for (const CreatedNode& node : program.grammar.rules[move.rule->rule].top.created_nodes) {
+            move.variables[node.variable] = rewriter.operand(nullptr, ~static_cast<Slot>(node.variable));
+        }
+        step.applications.push_back(describer_.application(move.rule->rule, move.variables));
+    }
+    if (!picked.route.moves.empty()) {
+        const Move& first = picked.route.moves.front();
+        step.action = program.action_name(picked.action);
+        step.label = describer_.label(picked.action, first.rule->rule, first.variables, picked.arguments);
+    }
+    return step;
+}
+
+std::vector<Step> Run::steps() {
+    WorkGraph& graph = stepper_.workspace().graph;
+    const Choice all = [](const Successor&, std::size_t) { return true; };
+    Picker picker(stepper_.workspace().events, all, true);
+    expand(picker, keyless);
+    std::vector<Step> steps;
+    for (Picked& picked : picker.picked) {
+        const WorkGraph::Mark mark = graph.mark();
+        steps.push_back(apply(picked));
+        graph.undo(mark);
+        describer_.forget_names(graph.node_bound());
+    }
+    return steps;
+}
+
+const StateReport& Run::report() {
+    take([](const Successor&, std::size_t) { return false; }, {.with_keys = false});
+    return stepper_.report();
+}
+
+std::vector<Application> Run::errors() {
+    std::vector<Application> errors;
+    std::set<ErrorId> seen;
+    for (const StateError& error : report().errors) {
+        if (seen.insert(error.error).second) {
+            errors.push_back(describer_.application(error));
+        }
+    }
+    return errors;
+}
+
+Application Run::error(ErrorId id) {
+    const std::vector<StateError>& errors = stepper_.report().errors;
+    const auto find = [&] { return std::ranges::find(errors, id, &StateError::error); };
+    stepper_.inspect();
+    if (find() == errors.end()) {
+        try {
+            take([](const Successor&, std::size_t) { return false; }, {.with_keys = false});
+        } catch (const Stopped&) {
+            // The search stopped in this state too, after it had seen the error.
+        }
+    }
+    return describer_.application(errors.at(static_cast<std::size_t>(find() - errors.begin())));
+}
+
+Trace Run::follow(std::span<const std::string_view> keys) {
+    const auto to = [](std::string_view key) {
+        return
+            [key](const Successor& successor, std::size_t) { return !successor.is_condition && successor.key == key; };
+    };
+    const auto reached = [](auto outcome) {
+        if (!outcome) {
+            throw InputError(
+                {},
+                "a trace cannot be replayed: the result of a confluent procedure depends on the order of its steps");
+        }
+        return std::move(*outcome);
+    };
+    Trace trace{.initial = reached(restart(to(keys.front()), keyed))};
+    for (const std::string_view key : keys.subspan(1)) {
+        trace.steps.push_back(reached(take(to(key), keyed)));
+    }
+    return trace;
+}
+
+}  // namespace graft::engine

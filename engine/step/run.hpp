@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+
+#include "graft/engine/machine.hpp"
+#include "graft/engine/step/describer.hpp"
+
+namespace graft::engine {
+
+/// One run, on one graph whose nodes keep their identity. It is behind `Simulator`, and turns paths of keys into
+/// traces.
+class Run {
+public:
+    Run(Machine machine, const Limits& limits);
+
+    /// Says whether a transition, given with its position among the state's, is the one to take.
+    using Choice = std::function<bool(const Successor&, std::size_t)>;
+    static constexpr Stepper::Mode keyless{.with_keys = false, .with_details = true, .with_routes = true};
+    static constexpr Stepper::Mode keyed{.with_keys = true, .with_details = true, .with_routes = true};
+
+    /// Each does nothing, and returns nothing, if the choice accepts none. `restart` then leaves the start graph.
+    std::optional<std::size_t> restart(const Choice& choice, const Stepper::Mode& mode = keyless);
+    std::optional<Step> take(const Choice& choice, const Stepper::Mode& mode = keyless);
+    void undo();
+
+    [[nodiscard]] std::vector<Step> steps();
+    [[nodiscard]] const StateReport& report();
+    [[nodiscard]] std::vector<Application> errors();
+    /// A match of an error that the state is known to have. It tries steps only if it must.
+    [[nodiscard]] Application error(ErrorId id);
+
+    /// Goes through the states with these keys, the first of them initial.
+    Trace follow(std::span<const std::string_view> keys);
+
+    [[nodiscard]] const Machine& machine() const { return machine_; }
+    [[nodiscard]] Stepper& stepper() { return stepper_; }
+    [[nodiscard]] Describer& describer() { return describer_; }
+
+private:
+    /// A transition, copied out of the stepper.
+    struct Picked {
+        std::size_t position = 0;
+        ActionId action = 0;
+        std::vector<Word> arguments;
+        Route route;
+    };
+    class Picker;
+
+    /// Leaves the graph as it was, also if a limit is reached.
+    void expand(SuccessorSink& sink, const Stepper::Mode& mode);
+    Step apply(Picked& picked);
+
+    Machine machine_;
+    Stepper stepper_;
+    Describer describer_;
+    ControlState previous_;
+};
+
+}  // namespace graft::engine

@@ -1,0 +1,266 @@
+#include "graft/engine/step/stepper.hpp"
+
+namespace graft::engine {
+namespace {
+
+/// With fewer events, finding the state's symmetries costs more than it can save.
+constexpr std::size_t fewest_events_for_orbits = 3;
+
+}  // namespace
+
+Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo)
+    : program_(program),
+      workspace_(program, watchdog),
+      transactions_(workspace_, memo),
+      control_(*program.automaton),
+      position_(control_),
+      target_(control_) {}
+
+void Stepper::load(std::string_view key) {
+    report_.errors.clear();
+    is_symmetric_ = workspace_.codec.read(key, control_) && program_.optimisations.match_orbits;
+    workspace_.clock.lap(&PhaseTimes::decode);
+}
+
+void Stepper::load_start() {
+    workspace_.graph.load_start();
+    control_.reset(program_.automaton->before_start.value_or(program_.automaton->start));
+    is_symmetric_ = false;
+}
+
+void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
+    load_start();
+    if (!program_.automaton->before_start) {
+        if (!workspace_.is_removed(0)) {
+            sink.accept({.key = mode.with_keys ? workspace_.key(control_) : "", .control = &control_});
+        }
+        return;
+    }
+    sink_ = &sink;
+    mode_ = mode;
+    restart_ = program_.automaton->start;
+    report_ = {};
+    walk_positions();
+    if (report_.endless_action && program_.grammar.settings.strict_recipes) {
+        throw InputError({}, "the initial recipe " + *program_.grammar.initial_recipe + " can run for ever");
+    }
+}
+
+bool Stepper::inspect() {
+    report_.is_final = false;
+    report_.endless_action.reset();
+    report_.errors.clear();
+    workspace_.events.release({});
+    workspace_.watchdog.tick();
+    if (!program_.type_constraints.empty()) {
+        if (const auto violation = program_.type_constraints.find_violation(workspace_.graph)) {
+            report_.errors.push_back({.error = program_.error_named(type_error),
+                                      .node = violation->node,
+                                      .text = " " + std::string(violation->problem)});
+            if (program_.grammar.settings.type_policy != Policy::report) {
+                return false;
+            }
+        }
+    }
+    bool goes_on = true;
+    workspace_.try_rules(program_.errors, true, [&](ActionId rule, const Event* event) {
+        goes_on &= event == nullptr || add_violation(rule, event);
+    });
+    return goes_on;
+}
+
+bool Stepper::add_violation(ActionId rule, const Event* event) {
+    const Rule& violated = program_.grammar.rules[rule];
+    StateError& error =
+        report_.errors.emplace_back(StateError{.error = program_.error_named(violated.name), .rule = rule});
+    if (event != nullptr) {
+        const std::span<const Word> variables = workspace_.events.variables(*event);
+        error.variables.assign(variables.begin(), variables.end());
+    } else {
+        error.text = "the invariant " + violated.name + " does not hold";
+    }
+    return violated.policy == Policy::report;
+}
+
+void Stepper::expand(SuccessorSink& sink, const Mode& mode) {
+    sink_ = &sink;
+    mode_ = mode;
+    restart_.reset();
+    if (!inspect()) {
+        return;
+    }
+    walk_positions();
+    if (is_done_) {
+        return;
+    }
+    report_.is_final = position_.location().status == Status::final;
+    if (report_.endless_action && program_.grammar.settings.strict_recipes) {
+        report_.is_final = false;
+        report_.errors.push_back({.error = program_.error_named(divergence_error),
+                                  .text = program_.action_name(*report_.endless_action) + " can run for ever"});
+    }
+    if (!has_step_ && report_.errors.empty()) {
+        add_errors_of_stuck_state();
+    }
+}
+
+void Stepper::add_errors_of_stuck_state() {
+    if (!report_.is_final && program_.grammar.settings.deadlock_policy != Policy::ignore) {
+        report_.errors.push_back(
+            {.error = program_.error_named(deadlock_error), .text = "the control program can neither go on nor end"});
+    }
+    workspace_.try_rules(program_.stuck_errors, true, [&](ActionId rule, const Event* event) {
+        report_.is_final &= event == nullptr || add_violation(rule, event);
+    });
+}
+
+/// Follows the control program's verdicts from the state's own position, and offers the steps on the way.
+void Stepper::walk_positions() {
+    position_.restore(control_.summary(), control_.stack());
+    has_step_ = is_done_ = false;
+    for (bool has_tested = restart_.has_value(); !is_done_;) {
+        if (!has_tested && position_.transience() == 0) {
+            has_tested = true;
+            is_done_ |= !test_properties();
+        }
+        if (is_done_ || position_.location().status != Status::trial) {
+            return;
+        }
+        position_.take_verdict(try_steps());
+    }
+}
+
+bool Stepper::test_properties() {
+    bool goes_on = true;
+    workspace_.try_rules(program_.properties, true, [&](ActionId id, const Event* event) {
+        const Rule& rule = program_.grammar.rules[id];
+        if (event != nullptr && !is_done_) {
+            offer_rule(*event, 1, true);
+        }
+        if (is_violation(rule, event != nullptr) && rule.policy != Policy::ignore) {
+            goes_on &= add_violation(id, event);
+        }
+    });
+    return goes_on && !is_done_;
+}
+
+bool Stepper::try_steps() {
+    const EventStack::Mark mark = workspace_.events.mark();
+    workspace_.match(position_, {.first_only = mode_.first_only, .with_variables = mode_.with_details});
+    bool success = try_events(mark.events);
+    if (mode_.first_only && !is_done_ && workspace_.events.size() != mark.events) {
+        workspace_.events.release(mark);
+        workspace_.match(position_, {.with_variables = mode_.with_details});
+        success = try_events(mark.events);
+    }
+    workspace_.events.release(mark);
+    return success;
+}
+
+bool Stepper::try_events(std::size_t first) {
+    const std::size_t count = workspace_.events.size() - first;
+    std::span<const std::uint32_t> weights;
+    if (is_symmetric_ && !mode_.with_details && count >= fewest_events_for_orbits) {
+        weights = orbits_.weigh(workspace_.events, first, workspace_.canoniser.symmetries(control_),
+                                program_.layout.permanent, workspace_.graph.node_bound());
+        workspace_.clock.lap(&PhaseTimes::canonise);
+    }
+    bool success = false;
+    for (std::size_t index = 0; index < count && !is_done_; ++index) {
+        if (const std::uint32_t weight = weights.empty() ? 1 : weights[index]; weight != 0) {
+            const Event event = workspace_.events[first + index];
+            const WorkGraph::Mark mark = workspace_.graph.mark();
+            success |= try_event(event, weight);
+            workspace_.graph.undo(mark);
+        }
+    }
+    workspace_.clock.lap(&PhaseTimes::apply);
+    return success;
+}
+
+bool Stepper::try_event(const Event& event, std::uint32_t weight) {
+    workspace_.watchdog.tick();
+    const ControlStep& step = position_.location().steps[event.call];
+    workspace_.apply(event, position_, target_);
+    if (mode_.with_details) {  // Looking ahead applies other events, so read what this one created first.
+        arguments_.clear();
+        for (const Slot parameter : workspace_.events.rule_code(event).parameters) {
+            arguments_.push_back(workspace_.rewriter.operand(workspace_.events.top_record(event).data(), parameter));
+        }
+    }
+    const bool in_recipe = position_.is_in_recipe() || step.enters_recipe();
+    if (!in_recipe && target_.transience() == 0) {
+        if (workspace_.is_removed(0)) {
+            return false;
+        }
+        offer_rule(event, weight, false);
+        return true;
+    }
+
+    const TransactionSearch::Outcome outcome =
+        transactions_.run(target_, in_recipe, {mode_.with_routes, mode_.first_only, restart_});
+    // The steps from a state in which a recipe may end, or go on, belong to the transitions that led here.
+    if (!position_.is_in_recipe()) {
+        if (outcome.diverges && in_recipe && !report_.endless_action) {
+            report_.endless_action = step.action;
+        }
+        if (in_recipe) {
+            offer_recipe(event, weight);
+        } else if (outcome.lowest_transience == 0) {
+            offer_rule(event, weight, false);
+        }
+    }
+    return outcome.lowest_transience <= position_.transience();
+}
+
+void Stepper::offer_rule(const Event& event, std::uint32_t weight, bool is_condition) {
+    const RuleCode& rule = workspace_.events.rule_code(event);
+    if (is_condition && mode_.with_details) {
+        arguments_.clear();
+        for (const Slot parameter : rule.parameters) {
+            arguments_.push_back(workspace_.events.top_record(event)[static_cast<std::size_t>(parameter)]);
+        }
+    }
+    offer({.action = rule.rule,
+           .key = mode_.with_keys && !is_condition ? workspace_.key(target_) : "",
+           .is_condition = is_condition,
+           .weight = weight,
+           .control = is_condition ? &control_ : &target_},
+          event);
+}
+
+void Stepper::offer_recipe(const Event& event, std::uint32_t weight) {
+    const ControlStep& step = position_.location().steps[event.call];
+    for (const TransactionSearch::End& end : transactions_.ends()) {
+        if (mode_.with_details) {
+            const Procedure& recipe = program_.grammar.procedures[step.action - program_.grammar.rules.size()];
+            workspace_.evaluator.load(position_.variables());
+            arguments_.clear();
+            for (std::size_t index = 0, result = 0; index < recipe.parameters.size(); ++index) {
+                const std::optional<TermId> input = step.recipe_inputs[index];
+                const bool is_result =
+                    recipe.parameters[index].direction == Direction::out && result < end.results.size();
+                arguments_.push_back(is_result ? end.results[result++]
+                                               : (input ? workspace_.evaluator.value(*input) : nothing));
+            }
+        }
+        if (!is_done_) {
+            offer({.action = step.action,
+                   .key = end.key,
+                   .weight = weight,
+                   .rest_of_recipe = end.route,
+                   .control = end.route != nullptr ? &end.route->control : nullptr},
+                  event);
+        }
+    }
+}
+
+inline void Stepper::offer(Successor successor, const Event& event) {
+    successor.first_event = &event;
+    successor.arguments = arguments_;
+    has_step_ |= !successor.is_condition;
+    is_done_ = !sink_->accept(successor);
+    workspace_.clock.lap(&PhaseTimes::store);
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,110 @@
+#pragma once
+
+#include "graft/engine/step/match_orbits.hpp"
+#include "graft/engine/step/transaction_search.hpp"
+
+namespace graft::engine {
+
+/// A transition, while it is being reported.
+struct Successor {
+    ActionId action = 0;
+    std::string_view key;
+    bool is_condition = false;  ///< A loop, which has no key.
+    std::uint32_t weight = 1;   ///< How many symmetric transitions this one stands for.
+
+    // With `Stepper::Mode::with_details`.
+    const Event* first_event = nullptr;
+    std::span<const Word> arguments;
+    // With `Stepper::Mode::with_routes`, unless it is a condition's loop.
+    const Route* rest_of_recipe = nullptr;
+    const ControlState* control = nullptr;
+};
+
+class SuccessorSink {
+public:
+    SuccessorSink() = default;
+    SuccessorSink(const SuccessorSink&) = delete;
+    SuccessorSink& operator=(const SuccessorSink&) = delete;
+    virtual ~SuccessorSink() = default;
+
+    /// False if no more are wanted.
+    virtual bool accept(const Successor& successor) = 0;
+};
+
+/// One match of an error rule, or an error that is no rule's.
+struct StateError {
+    ErrorId error = 0;
+    std::optional<ActionId> rule;
+    std::vector<Word> variables;  ///< The rule's, if it has a match.
+    Word node = nothing;          ///< Otherwise the message is this node's name, if any, and the text.
+    std::string text;
+};
+
+struct StateReport {
+    bool is_final = false;
+    /// A recipe that starts here can run for ever.
+    std::optional<ActionId> endless_action;
+    std::vector<StateError> errors;
+};
+
+/// Finds the errors and transitions of one state at a time. It knows no store and no search order.
+class Stepper {
+public:
+    struct Mode {
+        bool with_keys = true;
+        bool with_details = false;
+        bool with_routes = false;
+        /// The sink will stop at the first step, so the others need not be found.
+        bool first_only = false;
+    };
+
+    Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo);
+
+    [[nodiscard]] Workspace& workspace() { return workspace_; }
+    [[nodiscard]] ControlState& control() { return control_; }
+
+    void load(std::string_view key);
+    /// The start graph, before any initial recipe.
+    void load_start();
+
+    /// Reports the initial states as the successors of the start graph.
+    void find_initial_states(SuccessorSink& sink, const Mode& mode);
+    /// Only the errors that show without trying a step. False if one of them ends the branch.
+    bool inspect();
+    void expand(SuccessorSink& sink, const Mode& mode);
+    /// Of the last `inspect` or `expand`, as far as it got.
+    [[nodiscard]] const StateReport& report() const { return report_; }
+
+private:
+    void walk_positions();
+    bool test_properties();
+    bool try_steps();
+    bool try_events(std::size_t first);
+    bool try_event(const Event& event, std::uint32_t weight);
+    void offer(Successor successor, const Event& event);
+    void offer_rule(const Event& event, std::uint32_t weight, bool is_condition);
+    void offer_recipe(const Event& event, std::uint32_t weight);
+    /// False if it ends the branch.
+    bool add_violation(ActionId rule, const Event* event);
+    void add_errors_of_stuck_state();
+
+    const Program& program_;
+    Workspace workspace_;
+    TransactionSearch transactions_;
+    MatchOrbits orbits_;
+    ControlState control_;
+    bool is_symmetric_ = false;
+
+    // Of the expansion under way.
+    SuccessorSink* sink_ = nullptr;
+    Mode mode_;
+    std::optional<PositionId> restart_;
+    ControlState position_;
+    ControlState target_;
+    std::vector<Word> arguments_;
+    StateReport report_;
+    bool has_step_ = false;
+    bool is_done_ = false;
+};
+
+}  // namespace graft::engine

@@ -1,0 +1,292 @@
+#include "graft/engine/step/transaction_search.hpp"
+
+#include "graft/engine/canon/small_sort.hpp"
+#include "graft/engine/step/byte_arena.hpp"
+
+namespace graft::engine {
+namespace {
+
+constexpr std::size_t first_block_bytes = 1U << 15U;
+/// A stretch runs this long before its first key. After that, keys cost about as much as the steps between them.
+constexpr std::uint64_t unkeyed_steps = 1024;
+constexpr std::uint64_t fewest_steps_between_keys = 16;
+
+std::uint64_t steps_between_keys(const WorkGraph& graph) {
+    std::size_t nodes = graph.layout().changing_nodes.size();
+    for (TypeId type = 0; type < graph.layout().type_count; ++type) {
+        nodes += graph.nodes_of(type).size();
+    }
+    return fewest_steps_between_keys + (nodes - graph.layout().permanent) / 4;
+}
+
+}  // namespace
+
+TransactionSearch::TransactionSearch(Workspace& workspace, RecipeMemo* memo)
+    : workspace_(workspace),
+      memo_(memo),
+      control_(*workspace.program.automaton),
+      other_(control_),
+      first_block_(first_block_bytes),
+      arena_(first_block_.data(), first_block_.size()) {}
+
+TransactionSearch::Outcome TransactionSearch::run(const ControlState& control, bool in_recipe, const Mode& mode) {
+    mode_ = mode;
+    stacks_.clear();
+    ends_.clear();
+    moves_.clear();
+    routes_.clear();
+    if (!known_.empty()) {
+        known_.clear();
+    }
+    arena_.release();
+    control_ = control;
+    path_.assign(1, {.graph_mark = workspace_.graph.mark(), .steps_at_next_key = unkeyed_steps});
+    arrive(path_.back(), in_recipe);
+    while (true) {
+        if (advance(path_.back())) {
+            continue;
+        }
+        finish(path_.back());
+        if (path_.size() == 1) {
+            keep_distinct_ends(0);
+            return path_.back().outcome;
+        }
+        resume(path_[path_.size() - 2], path_.back());
+        path_.pop_back();
+    }
+}
+
+TransactionSearch::Saved TransactionSearch::save(const ControlState& control) {
+    const std::size_t begin = stacks_.size();
+    stacks_.insert(stacks_.end(), control.stack().begin(), control.stack().end());
+    return {control.summary(), begin, stacks_.size()};
+}
+
+void TransactionSearch::restore(const Saved& saved, ControlState& control) const {
+    control.restore(saved.summary, {stacks_.data() + saved.begin, stacks_.data() + saved.end});
+}
+
+void TransactionSearch::arrive(Visit& visit, bool in_recipe) {
+    workspace_.watchdog.tick();
+    if (++visit.steps > workspace_.watchdog.limits().max_recipe_steps) {
+        throw Stopped(StopReason::recipe_steps);
+    }
+    visit.event_mark = workspace_.events.mark();
+    visit.next_event = visit.event_mark.events;
+    visit.moves = moves_.size();
+    visit.arrival = save(control_);
+    visit.arrived_in_recipe = in_recipe;
+    visit.has_stepped = visit.is_attempting = false;
+    if (control_.transience() != 0 && workspace_.is_removed(control_.transience())) {
+        visit.is_recalled = true;
+    } else if (visit.steps >= visit.steps_at_next_key) {
+        visit.steps_at_next_key = visit.steps + steps_between_keys(workspace_.graph);
+        recall(visit);
+    }
+}
+
+bool TransactionSearch::advance(Visit& visit) {
+    const bool knows_enough = visit.outcome.lowest_transience == 0 && (mode_.first_end_only || visit.has_left_recipe);
+    if (visit.is_recalled || knows_enough) {
+        return false;
+    }
+    if (!visit.is_attempting) {
+        return begin_attempt(visit);
+    }
+    if (!(visit.has_succeeded && control_.is_confluent())) {
+        if (visit.next_event < workspace_.events.size()) {
+            descend(visit);
+            return true;
+        }
+        if (visit.has_first_event_only) {
+            return find_remaining_events(visit);
+        }
+    }
+    control_.take_verdict(visit.has_succeeded);
+    visit.is_attempting = false;
+    return true;
+}
+
+bool TransactionSearch::begin_attempt(Visit& visit) {
+    const std::uint32_t transience = control_.transience();
+    if (transience == 0 && workspace_.is_removed(0)) {
+        return false;
+    }
+    visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, transience);
+    if (!visit.has_left_recipe && !control_.is_in_recipe()) {
+        visit.has_left_recipe = true;
+        if (const std::span<const Word> results = control_.recipe_results();
+            visit.arrived_in_recipe && !results.empty()) {
+            Word* const copy = std::pmr::polymorphic_allocator<Word>(&arena_).allocate(results.size());
+            visit.results = {copy, std::ranges::copy(results, copy).out};
+        }
+    }
+    if (transience == 0 || control_.location().status != Status::trial) {
+        return false;
+    }
+
+    const bool one_will_do = control_.is_confluent() || mode_.first_end_only;
+    workspace_.events.release(visit.event_mark);
+    workspace_.match(control_, {.first_only = one_will_do, .with_variables = mode_.with_routes});
+    const std::size_t events = workspace_.events.size() - visit.event_mark.events;
+    visit.next_event = visit.event_mark.events;
+    visit.is_attempting = true;
+    visit.has_succeeded = false;
+    visit.has_first_event_only = one_will_do && events != 0;
+    return events + (visit.has_stepped && !one_will_do ? 1 : 0) < 2 || !recall(visit);
+}
+
+/// The one event that was looked for has failed.
+bool TransactionSearch::find_remaining_events(Visit& visit) {
+    visit.has_first_event_only = false;
+    workspace_.match(control_, {.with_variables = mode_.with_routes});
+    return control_.is_confluent() || workspace_.events.size() - visit.next_event < 2 || !recall(visit);
+}
+
+void TransactionSearch::descend(Visit& visit) {
+    EventStack& events = workspace_.events;
+    const Event event = events[visit.next_event++];
+    const Event& first = events[visit.event_mark.events];
+    if (visit.next_event - 1 != visit.event_mark.events && event.call == first.call &&
+        std::ranges::equal(events.records(event), events.records(first))) {
+        return;  // Found a second time by `find_remaining_events`.
+    }
+    const Location& location = control_.location();
+    const bool in_recipe = control_.is_in_recipe() || location.steps[event.call].enters_recipe();
+    const WorkGraph::Mark graph_mark = workspace_.graph.mark();
+    const std::size_t first_move = moves_.size();
+    if (mode_.with_routes) {
+        moves_.emplace_back(events, event);
+    }
+    workspace_.apply(event, control_, other_);
+    visit.has_stepped = true;
+
+    // If nothing is left to do in this state, the next one takes its place on the path.
+    const bool is_last_event =
+        control_.is_confluent() || (visit.next_event == events.size() && !visit.has_first_event_only);
+    const bool is_sure = other_.transience() <= control_.transience() && !workspace_.can_remove;
+    if (is_last_event && is_sure && location.ends_on_success && control_.is_in_recipe() && !visit.is_keyed &&
+        !visit.outcome.diverges && visit.outcome.lowest_transience >= control_.transience()) {
+        events.release(visit.event_mark);
+        stacks_.resize(visit.arrival.begin);
+        visit.outcome.lowest_transience = never;
+        std::swap(control_, other_);
+        arrive(visit, in_recipe);
+        return;
+    }
+    visit.current = save(control_);
+    std::swap(control_, other_);
+    path_.push_back({.graph_mark = graph_mark,
+                     .first_end = ends_.size(),
+                     .first_move = first_move,
+                     .steps = visit.steps,
+                     .steps_at_next_key = visit.steps_at_next_key});
+    arrive(path_.back(), in_recipe);
+}
+
+void TransactionSearch::finish(Visit& visit) {
+    const bool is_end = visit.arrived_in_recipe && visit.has_left_recipe && visit.outcome.lowest_transience == 0;
+    // For a state outside recipes, being an end depends on how it was reached, so that is not remembered.
+    const bool is_inner = visit.arrival.summary.recipes != 0;
+    if (is_end && is_inner && !visit.is_recalled) {
+        add_own_end(visit);
+    }
+    if (visit.is_keyed && !visit.is_recalled) {
+        remember(visit);
+    }
+    if (is_end && !is_inner) {
+        add_own_end(visit);
+    }
+    workspace_.events.release(visit.event_mark);
+    workspace_.graph.undo(visit.graph_mark);
+    moves_.erase(moves_.begin() + static_cast<std::ptrdiff_t>(visit.first_move), moves_.end());
+    workspace_.clock.lap(&PhaseTimes::apply);
+}
+
+void TransactionSearch::resume(Visit& parent, const Visit& child) {
+    restore(parent.current, control_);
+    stacks_.resize(parent.current.begin);
+    if (!control_.is_in_recipe()) {  // Those are the ends of a later recipe.
+        ends_.resize(child.first_end);
+    }
+    parent.has_succeeded |= child.outcome.lowest_transience <= control_.transience();
+    parent.outcome.lowest_transience = std::min(parent.outcome.lowest_transience, child.outcome.lowest_transience);
+    parent.outcome.diverges |= child.outcome.diverges;
+}
+
+bool TransactionSearch::recall(Visit& visit) {
+    if (visit.is_keyed) {
+        return false;
+    }
+    visit.is_keyed = true;
+    restore(visit.arrival, other_);
+    const std::string_view key = workspace_.key(other_);
+    const RecipeMemo::Entry* const shared = memo_ != nullptr && !mode_.with_routes ? memo_->find(key) : nullptr;
+    const auto known = shared != nullptr ? known_.end() : known_.find(key);
+    workspace_.clock.lap(&PhaseTimes::store);
+    if (shared == nullptr && known == known_.end()) {
+        visit.key = copy_into(arena_, key);
+        known_[visit.key];
+        return false;
+    }
+
+    // A state that is still being searched is at least as low as it was on arrival.
+    std::uint32_t lowest = other_.transience();
+    if (shared != nullptr) {
+        lowest = shared->lowest_transience;
+        for (const std::string_view end : shared->ends) {
+            ends_.push_back({end});
+        }
+    } else {
+        lowest = std::min(lowest, known->second.outcome.lowest_transience);
+        visit.outcome.diverges |= known->second.outcome.diverges;
+        ends_.insert(ends_.end(), known->second.ends.begin(), known->second.ends.end());
+    }
+    visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, lowest);
+    visit.is_recalled = true;
+    return true;
+}
+
+void TransactionSearch::remember(Visit& visit) {
+    keep_distinct_ends(visit.first_end);
+    const std::span<const End> ends = std::span(ends_).subspan(visit.first_end);
+    // The outcome of a state on a cycle depends on where the cycle was entered, and results name this thread's words.
+    if (memo_ != nullptr && !mode_.with_routes && !mode_.restart && !visit.outcome.diverges &&
+        std::ranges::all_of(ends, [](const End& end) { return end.results.empty(); })) {
+        keys_.clear();
+        std::ranges::transform(ends, std::back_inserter(keys_), &End::key);
+        if (memo_->add(visit.key, {visit.outcome.lowest_transience, keys_})) {
+            known_.erase(visit.key);
+            workspace_.clock.lap(&PhaseTimes::store);
+            return;
+        }
+    }
+    known_[visit.key] = {visit.outcome, {ends.begin(), ends.end()}};
+}
+
+void TransactionSearch::add_own_end(const Visit& visit) {
+    mode_.restart ? other_.reset(*mode_.restart) : restore(visit.arrival, other_);
+    End end{.results = visit.results};
+    if (!mode_.first_end_only) {
+        end.key = copy_into(arena_, workspace_.key(other_));
+    }
+    if (mode_.with_routes) {
+        end.route = &routes_.emplace_back(
+            Route{{moves_.begin(), moves_.begin() + static_cast<std::ptrdiff_t>(visit.moves)}, other_});
+    }
+    ends_.push_back(end);
+}
+
+void TransactionSearch::keep_distinct_ends(std::size_t first) {
+    const auto begin = ends_.begin() + static_cast<std::ptrdiff_t>(first);
+    small_sort(ends_.data() + first, ends_.data() + ends_.size(), [](const End& left, const End& right) {
+        const auto order = left.key <=> right.key;
+        return order != 0 ? order < 0 : std::ranges::lexicographical_compare(left.results, right.results);
+    });
+    const auto are_same = [](const End& left, const End& right) {
+        return left.key == right.key && std::ranges::equal(left.results, right.results);
+    };
+    ends_.erase(std::unique(begin, ends_.end(), are_same), ends_.end());
+}
+
+}  // namespace graft::engine

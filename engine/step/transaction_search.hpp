@@ -1,0 +1,118 @@
+#pragma once
+
+// Looks ahead from a state in the middle of a recipe or an atomic block: can the transaction be finished, and in which
+// states does the recipe end?
+//
+// The search is depth first on the one working graph. A stretch without choices runs in place and costs no key. A
+// state with a choice gets one, so that it is searched once; so does a state now and then on a long stretch, which
+// is how a run that goes round in circles is noticed.
+
+#include <deque>
+#include <unordered_map>
+
+#include "graft/engine/step/recipe_memo.hpp"
+#include "graft/engine/step/route.hpp"
+#include "graft/engine/step/workspace.hpp"
+
+namespace graft::engine {
+
+class TransactionSearch {
+public:
+    struct Mode {
+        bool with_routes = false;
+        /// One end is enough, and it needs no key.
+        bool first_end_only = false;
+        /// Where the control program stands at each end, instead of after the recipe.
+        std::optional<PositionId> restart;
+    };
+    /// A state in which the outermost recipe ends.
+    struct End {
+        std::string_view key;
+        std::span<const Word> results;
+        const Route* route = nullptr;
+    };
+    static constexpr std::uint32_t never = ~0U;
+    struct Outcome {
+        /// The fewest open atomic blocks that the run can get down to. Above 0, it cannot finish.
+        std::uint32_t lowest_transience = never;
+        bool diverges = false;
+    };
+
+    TransactionSearch(Workspace& workspace, RecipeMemo* memo);
+
+    /// Searches from the graph as it is and leaves it so. `in_recipe` says that the step to it was part of a recipe.
+    Outcome run(const ControlState& control, bool in_recipe, const Mode& mode);
+    /// Of the last run: distinct and sorted.
+    [[nodiscard]] std::span<const End> ends() const { return ends_; }
+
+private:
+    /// A control state, with its stack in `stacks_`.
+    struct Saved {
+        ControlState::Summary summary;
+        std::size_t begin = 0;
+        std::size_t end = 0;
+    };
+    struct Known {
+        Outcome outcome{.diverges = true};  ///< As it stands for a state whose search is still under way.
+        std::vector<End> ends;
+    };
+    /// A state on the current path.
+    struct Visit {
+        WorkGraph::Mark graph_mark = 0;
+        EventStack::Mark event_mark;
+        std::size_t first_end = 0;
+        std::size_t first_move = 0;
+        std::size_t moves = 0;
+        std::uint64_t steps = 0;
+        std::uint64_t steps_at_next_key = 0;
+        Saved arrival;
+        Saved current;  ///< After the verdicts so far; valid while a later state is being searched.
+        std::size_t next_event = 0;
+        Outcome outcome;
+        std::string_view key;
+        std::span<const Word> results;
+        bool arrived_in_recipe = false;
+        bool has_left_recipe = false;
+        bool is_keyed = false;
+        bool is_recalled = false;
+        bool has_stepped = false;
+        bool is_attempting = false;
+        bool has_first_event_only = false;
+        bool has_succeeded = false;
+    };
+
+    void arrive(Visit& visit, bool in_recipe);
+    /// False when the visit is over.
+    bool advance(Visit& visit);
+    bool begin_attempt(Visit& visit);
+    bool find_remaining_events(Visit& visit);
+    void descend(Visit& visit);
+    void finish(Visit& visit);
+    void resume(Visit& parent, const Visit& child);
+
+    /// Gives the visit a key. True if that state's outcome was known.
+    bool recall(Visit& visit);
+    void remember(Visit& visit);
+    void add_own_end(const Visit& visit);
+    void keep_distinct_ends(std::size_t first);
+
+    Saved save(const ControlState& control);
+    void restore(const Saved& saved, ControlState& control) const;
+
+    Workspace& workspace_;
+    RecipeMemo* memo_;
+    Mode mode_;
+    std::vector<Visit> path_;
+    std::vector<Word> stacks_;
+    ControlState control_;
+    ControlState other_;
+    std::vector<End> ends_;
+    std::vector<Move> moves_;
+    std::deque<Route> routes_;
+    std::unordered_map<std::string_view, Known> known_;
+    std::vector<std::string_view> keys_;
+    std::vector<std::byte> first_block_;
+    std::pmr::monotonic_buffer_resource arena_;
+};
+
+}  // namespace graft::engine

@@ -1,0 +1,44 @@
+#include "graft/engine/step/workspace.hpp"
+
+namespace graft::engine {
+
+Workspace::Workspace(const Program& compiled, const Watchdog& limits)
+    : program(compiled),
+      watchdog(limits),
+      graph(program.layout, program.constants),
+      evaluator(program.code, graph.values(), program.grammar.settings.algebra),
+      events(program.code),
+      matcher(program.code, graph, evaluator, events, watchdog),
+      rewriter(program.code, program.vocabulary, graph),
+      codec(*program.format, *program.automaton, graph),
+      canoniser(program.group, graph, codec, program.optimisations),
+      can_remove(!program.removals.rules.empty() ||
+                 (!program.type_constraints.empty() && (program.grammar.settings.type_policy == Policy::remove ||
+                                                        !program.grammar.settings.strict_recipes))) {}
+
+bool Workspace::matches(std::string_view watched_rule) {
+    const auto plan = program.watched.find(watched_rule);
+    if (plan == program.watched.end()) {
+        throw std::invalid_argument("the machine does not watch the rule " + std::string(watched_rule));
+    }
+    const EventStack::Mark mark = events.mark();
+    matcher.find(plan->second, {.first_only = true});
+    const bool found = events.size() != mark.events;
+    events.release(mark);
+    return found;
+}
+
+bool Workspace::breaks_constraint(std::uint32_t transience) {
+    const Settings& settings = program.grammar.settings;
+    if (transience != 0) {
+        return !settings.strict_recipes && settings.type_policy != Policy::report &&
+               program.type_constraints.find_violation(graph);
+    }
+    bool broken = settings.type_policy == Policy::remove && program.type_constraints.find_violation(graph);
+    try_rules(program.removals, false, [&](ActionId rule, const Event* event) {
+        broken |= is_violation(program.grammar.rules[rule], event != nullptr);
+    });
+    return broken;
+}
+
+}  // namespace graft::engine

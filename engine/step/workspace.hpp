@@ -1,0 +1,106 @@
+#pragma once
+
+#include "graft/engine/canon/canoniser.hpp"
+#include "graft/engine/explore.hpp"
+#include "graft/engine/match/matcher.hpp"
+#include "graft/engine/program.hpp"
+
+namespace graft::engine {
+
+/// Charges the time since the last lap to a phase, if anyone wants to know.
+class PhaseClock {
+public:
+    void start(bool enabled) {
+        enabled_ = enabled;
+        last_ = enabled ? Clock::now() : last_;
+    }
+    void lap(double PhaseTimes::*phase) {
+        if (enabled_) [[unlikely]] {
+            const Clock::time_point now = Clock::now();
+            times_.*phase += std::chrono::duration<double>(now - last_).count();
+            last_ = now;
+        }
+    }
+    [[nodiscard]] const PhaseTimes& times() const { return times_; }
+
+private:
+    bool enabled_ = false;
+    Clock::time_point last_;
+    PhaseTimes times_;
+};
+
+/// One thread's graph and the tools that work on it.
+struct Workspace {
+    Workspace(const Program& compiled, const Watchdog& limits);
+    Workspace(const Workspace&) = delete;
+    Workspace& operator=(const Workspace&) = delete;
+
+    /// Pushes the events of the control state's position.
+    void match(const ControlState& control, Matcher::Wishes wishes) {
+        evaluator.load(control.variables());
+        matcher.find(control.location().plan, wishes);
+        clock.lap(&PhaseTimes::match);
+    }
+    /// Applies one of those events.
+    void apply(const Event& event, const ControlState& source, ControlState& target) {
+        const RuleCode& rule = events.rule_code(event);
+        rewriter.apply(rule, events.records(event));
+        target.advance(source, source.location().steps[event.call], rule, events.top_record(event).data(), rewriter,
+                       evaluator);
+        clock.lap(&PhaseTimes::apply);
+    }
+    std::string_view key(const ControlState& control) {
+        const std::string_view bytes = canoniser.key(control);
+        clock.lap(&PhaseTimes::canonise);
+        return bytes;
+    }
+
+    /// Calls `visit(rule, event)` on each event of the rules, and `visit(rule, nullptr)` on each rule that has none.
+    template <typename Visit>
+    void try_rules(const RuleSet& set, bool with_variables, const Visit& visit);
+    [[nodiscard]] bool matches(std::string_view watched_rule);
+    /// Whether the graph, reached with this many atomic blocks open, is no part of the state space.
+    [[nodiscard]] bool is_removed(std::uint32_t transience) { return can_remove && breaks_constraint(transience); }
+
+    const Program& program;
+    Watchdog watchdog;
+    PhaseClock clock;
+    WorkGraph graph;
+    Evaluator evaluator;
+    EventStack events;
+    Matcher matcher;
+    Rewriter rewriter;
+    Codec codec;
+    Canoniser canoniser;
+    bool can_remove;
+
+private:
+    bool breaks_constraint(std::uint32_t transience);
+};
+
+/// Whether the rule's having, or lacking, a match violates the grammar.
+inline bool is_violation(const Rule& rule, bool has_match) {
+    return rule.role != Role::condition && has_match != (rule.role == Role::invariant);
+}
+
+template <typename Visit>
+void Workspace::try_rules(const RuleSet& set, bool with_variables, const Visit& visit) {
+    if (set.rules.empty()) {
+        return;
+    }
+    const EventStack::Mark mark = events.mark();
+    matcher.find(set.plan, {.with_variables = with_variables});
+    clock.lap(&PhaseTimes::match);
+    std::size_t next = mark.events;
+    for (std::uint32_t call = 0; call < set.rules.size(); ++call) {
+        if (next == events.size() || events[next].call != call) {
+            visit(set.rules[call], nullptr);
+        }
+        for (; next != events.size() && events[next].call == call; ++next) {
+            visit(set.rules[call], &events[next]);
+        }
+    }
+    events.release(mark);
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+
+#include "graft/engine/options.hpp"
+
+namespace graft::engine {
+
+using Clock = std::chrono::steady_clock;
+
+/// One thread's eye on the limits of time and memory. Every loop that can run long calls `tick`.
+class Watchdog {
+public:
+    explicit Watchdog(const Limits& limits, Clock::time_point start = Clock::now());
+
+    /// Throws `Stopped` once a limit is reached.
+    void tick() {
+        if (--countdown_ == 0) [[unlikely]] {
+            check();
+        }
+    }
+    /// Also throws if `more_bytes` would not fit.
+    void check(std::uint64_t more_bytes = 0);
+
+    [[nodiscard]] const Limits& limits() const { return limits_; }
+
+private:
+    static constexpr unsigned ticks_per_check = 512;
+
+    Limits limits_;
+    Clock::time_point start_;
+    Clock::time_point next_memory_check_;
+    unsigned countdown_ = ticks_per_check;
+};
+
+}  // namespace graft::engine
