@@ -1,0 +1,269 @@
+#include <utility>
+
+#include "graft/semantics/scoop/eiffel/parser.hpp"
+
+namespace graft::eiffel {
+namespace {
+
+void skip_notes(Tokens& tokens) {
+    if (!tokens.accept("note") && !tokens.accept("indexing")) {
+        return;
+    }
+    const auto at_value = [&] {
+        const Token::Kind kind = tokens.peek().kind;
+        return (kind != Token::Kind::keyword && kind != Token::Kind::end_of_file) || tokens.at("true") ||
+               tokens.at("false");
+    };
+    while (at_value()) {
+        tokens.take();
+    }
+}
+
+void skip_obsolete(Tokens& tokens) {
+    if (tokens.accept("obsolete")) {
+        tokens.take();
+    }
+}
+
+void skip_clients(Tokens& tokens) {
+    if (tokens.accept("{")) {
+        while (tokens.at_name() || tokens.at(",")) {
+            tokens.take();
+        }
+        tokens.expect("}");
+    }
+}
+
+std::vector<Name> parse_names(Tokens& tokens) {
+    std::vector<Name> names;
+    do {
+        names.push_back(tokens.name("a name"));
+    } while (tokens.accept(","));
+    return names;
+}
+
+std::vector<Declaration> parse_declarations(Tokens& tokens) {
+    std::vector<Declaration> declarations;
+    for (tokens.skip_semicolons(); tokens.at_name(); tokens.skip_semicolons()) {
+        std::vector<Name> names = parse_names(tokens);
+        tokens.expect(":");
+        const TypeText type = parse_type(tokens);
+        for (Name& name : names) {
+            declarations.push_back({std::move(name), type});
+        }
+    }
+    return declarations;
+}
+
+void parse_body(Tokens& tokens, FeatureText& feature) {
+    const Place place = tokens.place();
+    if (tokens.accept("deferred")) {
+        feature.kind = FeatureText::Kind::deferred;
+    } else if (tokens.accept("external")) {
+        if (!tokens.is_library()) {
+            refuse(place, "'external'");
+        }
+        feature.kind = FeatureText::Kind::built_in;
+        tokens.take();
+    } else if (tokens.accept("attribute")) {
+        if (!tokens.at("end") || feature.precondition || !feature.result || !feature.formals.empty()) {
+            refuse(place, "an attribute with a body or a contract");
+        }
+    } else {
+        feature.kind = tokens.at("once") ? FeatureText::Kind::once : FeatureText::Kind::routine;
+        if (tokens.at("once") && tokens.at("(", 1) && tokens.peek(2).kind == Token::Kind::string) {
+            refuse(place, "'once' with a key");
+        }
+        if (!tokens.accept("once")) {
+            tokens.expect("do");
+        }
+        feature.body = parse_compound(tokens);
+    }
+}
+
+void parse_routine(Tokens& tokens, FeatureText& feature) {
+    skip_obsolete(tokens);
+    skip_notes(tokens);
+    if (tokens.accept("require")) {
+        tokens.accept("else");
+        feature.precondition = parse_assertion(tokens);
+    }
+    if (tokens.accept("local")) {
+        feature.locals = parse_declarations(tokens);
+    }
+    parse_body(tokens, feature);
+    if (tokens.accept("ensure")) {
+        tokens.accept("then");
+        feature.postcondition = parse_assertion(tokens);
+        tokens.refuse_if("class", "a class feature ('ensure class')");
+    }
+    tokens.refuse_if("rescue", "'rescue'");
+    feature.end = tokens.place();
+    tokens.expect("end");
+}
+
+/// A string constant is one object per handler, like the result of a once function.
+void parse_constant(Tokens& tokens, FeatureText& feature) {
+    feature.value = parse_term(tokens);
+    const Term::Kind kind = feature.value.kind;
+    if (kind == Term::Kind::string) {
+        const Place& place = feature.value.place;
+        feature.kind = FeatureText::Kind::once;
+        feature.body.push_back({Instruction::Kind::assignment, place, place, {{Term::Kind::name, place, "result"}, feature.value}});
+    } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character) {
+        feature.kind = FeatureText::Kind::constant;
+    } else {
+        throw InputError(feature.value.place, "the value of a constant must be a literal");
+    }
+}
+
+/// A `note` after an attribute is the attribute's own only if a body follows.
+bool at_routine(const Tokens& tokens) {
+    std::size_t ahead = 0;
+    if (tokens.at("note")) {
+        do {
+            ++ahead;
+        } while (tokens.peek(ahead).kind != Token::Kind::keyword && tokens.peek(ahead).kind != Token::Kind::end_of_file);
+    }
+    for (const char* word : {"obsolete", "require", "local", "do", "once", "deferred", "external", "attribute"}) {
+        if (tokens.at(word, ahead)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void parse_feature(Tokens& tokens, ClassText& text) {
+    std::vector<Name> names;
+    do {
+        tokens.accept("frozen");
+        names.push_back(tokens.name("a feature name"));
+    } while (tokens.accept(","));
+
+    FeatureText feature{.end = names.front().place};
+    if (tokens.is_library() && tokens.accept("alias")) {
+        const std::string& quoted = tokens.take().text;
+        feature.alias = quoted.substr(1, quoted.size() - 2);
+    }
+    tokens.refuse_if("alias", "'alias'");
+    if (tokens.accept("(")) {
+        feature.formals = parse_declarations(tokens);
+        tokens.expect(")");
+    }
+    if (tokens.accept(":")) {
+        feature.result = parse_type(tokens);
+        if (tokens.peek().text == "assign" && tokens.peek(1).kind == Token::Kind::name) {
+            tokens.take();
+            feature.assigner = tokens.take().text;
+        }
+    }
+    if (feature.result && feature.formals.empty() && tokens.accept("=")) {
+        parse_constant(tokens, feature);
+    } else if (at_routine(tokens) || !feature.result || !feature.formals.empty()) {
+        parse_routine(tokens, feature);
+    }
+    for (Name& name : names) {
+        feature.name = std::move(name);
+        text.features.push_back(feature);
+    }
+}
+
+void parse_formal_generics(Tokens& tokens, ClassText& text) {
+    do {
+        FormalGeneric& generic = text.generics.emplace_back(FormalGeneric{tokens.name("a formal generic"), {}});
+        generic.name.text = upper_case(generic.name.text);
+        if (tokens.accept("->")) {
+            tokens.refuse_if("{", "several constraints on one formal generic");
+            generic.constraint = parse_type(tokens);
+            if (tokens.accept("create")) {
+                parse_names(tokens);
+                tokens.expect("end");
+            }
+        }
+    } while (tokens.accept(","));
+    tokens.expect("]");
+}
+
+void parse_parent(Tokens& tokens, ClassText& text) {
+    tokens.refuse_if("{", "non-conforming inheritance");
+    text.parent = parse_type(tokens);
+    const std::size_t begin = tokens.position();
+    if (tokens.accept("rename")) {
+        do {
+            Name from = tokens.name("a feature name");
+            tokens.expect("as");
+            text.renamings.push_back({std::move(from), tokens.name("the feature's new name")});
+        } while (tokens.accept(","));
+    }
+    tokens.refuse_if("alias", "'alias'");
+    tokens.refuse_if("export", "'export'");
+    tokens.refuse_if("undefine", "'undefine'");
+    if (tokens.accept("redefine")) {
+        text.redefinitions = parse_names(tokens);
+    }
+    tokens.refuse_if("select", "'select'");
+    if (tokens.position() > begin) {
+        tokens.expect("end");
+    }
+    tokens.skip_semicolons();
+    if (tokens.at_name() || tokens.at("inherit")) {
+        refuse(tokens.place(), "multiple inheritance");
+    }
+}
+
+ClassText parse_class(Tokens& tokens) {
+    ClassText text{.is_library = tokens.is_library()};
+    skip_notes(tokens);
+    tokens.accept("frozen");
+    tokens.refuse_if("expanded", "an expanded class");
+    tokens.refuse_if("once", "a once class");
+    text.is_deferred = tokens.accept("deferred");
+    tokens.expect("class");
+    text.name = tokens.name("the name of the class");
+    text.name.text = upper_case(text.name.text);
+    if (tokens.accept("[")) {
+        parse_formal_generics(tokens, text);
+    }
+    skip_obsolete(tokens);
+    if (tokens.accept("inherit") && (tokens.at_name() || tokens.at("{"))) {
+        parse_parent(tokens, text);
+    }
+    while (tokens.accept("create")) {
+        std::vector<Name>& creators = text.creators ? *text.creators : text.creators.emplace();
+        skip_clients(tokens);
+        for (Name& name : tokens.at_name() ? parse_names(tokens) : std::vector<Name>{}) {
+            creators.push_back(std::move(name));
+        }
+    }
+    tokens.refuse_if("convert", "'convert'");
+    while (tokens.accept("feature")) {
+        skip_clients(tokens);
+        for (tokens.skip_semicolons(); tokens.at_name() || tokens.at("frozen"); tokens.skip_semicolons()) {
+            parse_feature(tokens, text);
+        }
+    }
+    skip_notes(tokens);
+    if (tokens.accept("invariant")) {
+        text.invariant = parse_assertion(tokens);
+    }
+    skip_notes(tokens);
+    tokens.expect("end");
+    return text;
+}
+
+}  // namespace
+
+std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) {
+    Tokens tokens(source, is_library);
+    std::vector<ClassText> classes;
+    do {
+        classes.push_back(parse_class(tokens));
+    } while (tokens.peek().kind != Token::Kind::end_of_file &&
+             (tokens.at("class") || tokens.at("deferred") || tokens.at("note")));
+    if (tokens.peek().kind != Token::Kind::end_of_file) {
+        tokens.expected("the end of the file after class " + classes.back().name.text);
+    }
+    return classes;
+}
+
+}  // namespace graft::eiffel

@@ -1,0 +1,291 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "graft/semantics/scoop/eiffel/parser.hpp"
+
+namespace graft::eiffel {
+namespace {
+
+/// How tightly the binary operator that comes next binds; 0 if none does.
+int binding_power(const Tokens& tokens) {
+    static constexpr std::array<std::pair<std::string_view, int>, 19> powers{{
+        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3}, {"=", 4},  {"/=", 4},   {"~", 4},
+        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},   {">=", 4}, {"+", 5},    {"-", 5},
+        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"|..|", 7},
+    }};
+    for (const char* symbol : {"^", "@", "&", "|", "#"}) {
+        if (tokens.at(symbol)) {
+            refuse(tokens.place(), std::string("the operator '") + symbol + "'");
+        }
+    }
+    const auto* found = std::ranges::find_if(powers, [&](const auto& entry) { return tokens.at(entry.first); });
+    return found == powers.end() ? 0 : found->second;
+}
+
+void add_operand(Term& term, Term operand) {
+    term.height = std::max(term.height, operand.height + 1);
+    if (term.height > max_nesting) {
+        throw InputError(term.place, "this expression nests more than " + std::to_string(max_nesting) + " deep");
+    }
+    term.operands.push_back(std::move(operand));
+}
+
+Term applied(Term term, Term operand) {
+    add_operand(term, std::move(operand));
+    return term;
+}
+
+void parse_operands(Tokens& tokens, Term& term, std::string_view closer) {
+    if (!tokens.at(closer)) {
+        do {
+            add_operand(term, parse_term(tokens));
+        } while (tokens.accept(","));
+    }
+    tokens.expect(closer);
+}
+
+Term with_arguments(Tokens& tokens, Term term) {
+    if (tokens.accept("(")) {
+        parse_operands(tokens, term, ")");
+    }
+    return term;
+}
+
+std::optional<TypeText> parse_braced_type(Tokens& tokens) {
+    if (!tokens.accept("{")) {
+        return std::nullopt;
+    }
+    TypeText type = parse_type(tokens);
+    tokens.expect("}");
+    return type;
+}
+
+Term parse_literal(Tokens& tokens) {
+    Term term{.place = tokens.place(), .number = tokens.peek().number};
+    switch (tokens.peek().kind) {
+        case Token::Kind::integer:
+            term.kind = Term::Kind::integer;
+            break;
+        case Token::Kind::character:
+            term.kind = Term::Kind::character;
+            break;
+        case Token::Kind::string:
+            term.kind = Term::Kind::string;
+            break;
+        case Token::Kind::real:
+            refuse(term.place, "a real number");
+        default:
+            if (tokens.at("true") || tokens.at("false")) {
+                term.kind = Term::Kind::boolean;
+                term.number = tokens.at("true") ? 1 : 0;
+            } else if (tokens.at("current")) {
+                term.kind = Term::Kind::current;
+            } else if (!tokens.at("void")) {
+                tokens.expected("an expression");
+            }
+    }
+    tokens.take();
+    return term;
+}
+
+Term parse_unary(Tokens& tokens);
+
+/// `{INTEGER_64} 10`
+Term parse_typed_literal(Tokens& tokens) {
+    const Place place = tokens.place();
+    parse_braced_type(tokens);
+    const Token::Kind kind = tokens.peek(tokens.at("-") ? 1 : 0).kind;
+    if (kind == Token::Kind::name || kind == Token::Kind::keyword || kind == Token::Kind::symbol) {
+        refuse(place, "a type in braces as an expression or as the target of a call");
+    }
+    return parse_unary(tokens);
+}
+
+Term parse_agent(Tokens& tokens, const Place& place) {
+    const Tokens::Nested nested(tokens);
+    if (!tokens.at_name() && !tokens.at("current") && !tokens.at("result")) {
+        refuse(place, tokens.at("{") ? "an agent with an open target" : "an inline agent");
+    }
+    return applied({Term::Kind::agent, place}, parse_chain(tokens));
+}
+
+Term parse_primary(Tokens& tokens) {
+    const Place place = tokens.place();
+    tokens.refuse_if("[", "a manifest tuple");
+    tokens.refuse_if("across", "'across' as an expression");
+    tokens.refuse_if("if", "a conditional expression");
+    tokens.refuse_if("inspect", "'inspect' as an expression");
+    tokens.refuse_if("once", "a once string");
+    tokens.refuse_if("$", "an address");
+    if (tokens.at_name()) {
+        return with_arguments(tokens, {Term::Kind::name, place, tokens.take().text});
+    }
+    if (tokens.accept("result")) {
+        return {Term::Kind::name, place, "result"};
+    }
+    if (tokens.accept("(")) {
+        Term inner = parse_term(tokens);
+        tokens.expect(")");
+        return inner;
+    }
+    if (tokens.accept("precursor")) {
+        parse_braced_type(tokens);
+        return with_arguments(tokens, {Term::Kind::precursor, place});
+    }
+    if (tokens.at("create")) {
+        Term creation = parse_creation_type(tokens);
+        if (!creation.type) {
+            tokens.expected("'{' and the type to create");
+        }
+        parse_creation_call(tokens, creation);
+        return creation;
+    }
+    if (tokens.accept("<<")) {
+        Term array{Term::Kind::array, place};
+        parse_operands(tokens, array, ">>");
+        return array;
+    }
+    if (tokens.accept("agent")) {
+        return parse_agent(tokens, place);
+    }
+    if (tokens.accept("?")) {
+        return {Term::Kind::placeholder, place};
+    }
+    return tokens.at("{") ? parse_typed_literal(tokens) : parse_literal(tokens);
+}
+
+Term parse_unary(Tokens& tokens) {
+    const Tokens::Nested nested(tokens);
+    const Place place = tokens.place();
+    if (tokens.at("not") || tokens.at("-") || tokens.at("+")) {
+        Term unary{Term::Kind::unary, place, tokens.take().text};
+        Term operand = parse_unary(tokens);
+        if (operand.kind == Term::Kind::integer && unary.name != "not") {
+            return {Term::Kind::integer, place, {}, unary.name == "-" ? -operand.number : operand.number};
+        }
+        return applied(std::move(unary), std::move(operand));
+    }
+    if (tokens.accept("old")) {
+        return applied({Term::Kind::old, place}, parse_unary(tokens));
+    }
+    if (tokens.accept("attached")) {
+        Term test{.kind = Term::Kind::object_test, .place = place, .type = parse_braced_type(tokens)};
+        add_operand(test, parse_unary(tokens));
+        if (tokens.accept("as")) {
+            test.name = tokens.name("a name for the object").text;
+        }
+        return test;
+    }
+    return parse_chain(tokens);
+}
+
+Term parse_binary(Tokens& tokens, int looser) {
+    Term left = parse_unary(tokens);
+    for (int power = binding_power(tokens); power > looser; power = binding_power(tokens)) {
+        Term binary{Term::Kind::binary, left.place, tokens.take().text};
+        // The strict operators are evaluated lazily too.
+        if (binary.name == "and" || binary.name == "or") {
+            tokens.accept(binary.name == "and" ? "then" : "else");
+        }
+        add_operand(binary, std::move(left));
+        left = applied(std::move(binary), parse_binary(tokens, power));
+    }
+    return left;
+}
+
+}  // namespace
+
+TypeText parse_type(Tokens& tokens) {
+    const Tokens::Nested nested(tokens);
+    TypeText type;
+    if (!tokens.accept("attached")) {
+        tokens.accept("detachable");
+    }
+    type.is_separate = tokens.accept("separate");
+    tokens.refuse_if("expanded", "an expanded type");
+    if (tokens.accept("like")) {
+        type.is_anchored = true;
+        const Place place = tokens.place();
+        tokens.refuse_if("{", "a qualified anchor");
+        type.name = tokens.accept("current") ? Name{"current", place} : tokens.name("an anchor");
+        tokens.refuse_if(".", "a qualified anchor");
+        return type;
+    }
+    type.name = tokens.name("a type");
+    type.name.text = upper_case(type.name.text);
+    if (type.name.text == "TUPLE") {
+        refuse(type.name.place, "a tuple type");
+    }
+    if (tokens.accept("[")) {
+        do {
+            type.generics.push_back(parse_type(tokens));
+        } while (tokens.accept(","));
+        tokens.expect("]");
+    }
+    return type;
+}
+
+bool at_term(const Tokens& tokens) {
+    static constexpr std::array<std::string_view, 19> starters{
+        "(",       "<<",     "{",   "[",        "-",         "+",      "not",   "old",    "true", "false",
+        "current", "result", "void", "attached", "precursor", "create", "agent", "across", "if"};
+    const Token::Kind kind = tokens.peek().kind;
+    return (kind != Token::Kind::keyword && kind != Token::Kind::symbol && kind != Token::Kind::end_of_file) ||
+           std::ranges::any_of(starters, [&](std::string_view starter) { return tokens.at(starter); });
+}
+
+Term parse_term(Tokens& tokens) {
+    return parse_binary(tokens, 0);
+}
+
+Term parse_chain(Tokens& tokens) {
+    Term term = parse_primary(tokens);
+    while (tokens.at(".") || tokens.at("[")) {
+        if (tokens.accept(".")) {
+            Name name = tokens.name("a feature name");
+            term = with_arguments(tokens, applied({Term::Kind::call, name.place, name.text}, std::move(term)));
+        } else {
+            term = applied({Term::Kind::call, tokens.place(), "[]"}, std::move(term));
+            tokens.take();
+            parse_operands(tokens, term, "]");
+        }
+    }
+    return term;
+}
+
+Term parse_creation_type(Tokens& tokens) {
+    Term creation{Term::Kind::creation, tokens.place()};
+    tokens.expect("create");
+    tokens.refuse_if("<", "a passive region ('create <NONE>')");
+    creation.type = parse_braced_type(tokens);
+    return creation;
+}
+
+void parse_creation_call(Tokens& tokens, Term& creation) {
+    if (tokens.accept(".")) {
+        creation.name = tokens.name("a creation procedure").text;
+        creation = with_arguments(tokens, std::move(creation));
+    }
+}
+
+Assertion parse_assertion(Tokens& tokens) {
+    const auto at_tag = [&] { return tokens.at_name() && tokens.at(":", 1); };
+    Assertion assertion;
+    for (tokens.skip_semicolons(); at_term(tokens); tokens.skip_semicolons()) {
+        std::string tag;
+        if (at_tag()) {
+            tag = tokens.take().text;
+            tokens.take();
+        }
+        // A tag may have only a comment after it.
+        if (at_term(tokens) && !at_tag()) {
+            const std::size_t begin = tokens.position();
+            Term condition = parse_term(tokens);
+            assertion.push_back({std::move(tag), tokens.text_since(begin), std::move(condition)});
+        }
+    }
+    return assertion;
+}
+
+}  // namespace graft::eiffel

@@ -1,0 +1,129 @@
+#include "graft/semantics/scoop/eiffel/project.hpp"
+
+#include <algorithm>
+#include <pugixml.hpp>
+#include <set>
+
+#include "graft/rules/source.hpp"
+#include "graft/semantics/scoop/eiffel/tokens.hpp"
+
+namespace graft::eiffel {
+namespace {
+
+namespace fs = std::filesystem;
+
+Place whole(const fs::path& path) {
+    return {std::make_shared<const std::string>(path.string())};
+}
+
+/// Reads one `.ecf` file. Libraries, settings, capabilities and assertion levels make no difference.
+class EcfReader {
+public:
+    explicit EcfReader(const fs::path& path) : source_(SourceFile::read(path)), folder_(path.parent_path()) {
+        const pugi::xml_parse_result result = document_.load_buffer(source_.text().data(), source_.text().size(),
+                                                                    pugi::parse_default, pugi::encoding_utf8);
+        if (!result) {
+            throw InputError(source_.place_at(static_cast<std::size_t>(result.offset)),
+                             std::string("not well-formed XML: ") + result.description());
+        }
+    }
+
+    Project read() {
+        const pugi::xml_node system = document_.child("system");
+        pugi::xml_node target = system.find_child([](pugi::xml_node node) {
+            return std::string_view(node.name()) == "target" && !node.child("root").attribute("class").empty();
+        });
+        if (target.empty()) {
+            throw InputError(source_.place(), R"(no target has a <root class="..." feature="..."/>)");
+        }
+        const pugi::xml_node root = target.child("root");
+        Project project{{},
+                        {upper_case(root.attribute("class").value()), place_of(root)},
+                        {lower_case(root.attribute("feature").as_string("default_create")), place_of(root)}};
+        for (std::set<pugi::xml_node> seen; !target.empty() && seen.insert(target).second;
+             target = system.find_child_by_attribute("target", "name", target.attribute("extends").value())) {
+            add_clusters(target, folder_, 0);
+        }
+        project.files.assign(files_.begin(), files_.end());
+        return project;
+    }
+
+private:
+    [[nodiscard]] Place place_of(pugi::xml_node node) const {
+        return source_.place_at(static_cast<std::size_t>(node.offset_debug()));
+    }
+
+    void add_clusters(pugi::xml_node parent, const fs::path& parent_folder, int depth) {
+        if (depth > max_nesting) {
+            throw InputError(place_of(parent), "clusters nest more than " + std::to_string(max_nesting) + " deep");
+        }
+        if (!parent.child("override").empty()) {
+            refuse(place_of(parent.child("override")), "an override cluster");
+        }
+        for (const pugi::xml_node cluster : parent.children("cluster")) {
+            std::string location = cluster.attribute("location").value();
+            std::ranges::replace(location, '\\', '/');
+            // `$|` stands for the enclosing cluster.
+            const fs::path folder = location.starts_with("$|") ? parent_folder / ("./" + location.substr(2))
+                                                               : folder_ / ("./" + location);
+            const fs::path found = fs::path(location).is_absolute() ? fs::path(location) : folder;
+            if (!fs::is_directory(found)) {
+                throw InputError(place_of(cluster), "the cluster's folder '" + location + "' does not exist");
+            }
+            add_folder(found, cluster.attribute("recursive").as_bool());
+            add_clusters(cluster, found, depth + 1);
+        }
+    }
+
+    void add_folder(const fs::path& folder, bool recursive) {
+        for (const fs::path& file : files_in(folder, ".e")) {
+            files_.insert(file.lexically_normal());
+        }
+        for (const fs::directory_entry& entry : recursive ? fs::directory_iterator(folder) : fs::directory_iterator()) {
+            const std::string name = lower_case(entry.path().filename().string());
+            if (entry.is_directory() && !entry.is_symlink() && name != "eifgens" && !name.starts_with('.')) {
+                add_folder(entry.path(), true);
+            }
+        }
+    }
+
+    SourceFile source_;
+    fs::path folder_;
+    pugi::xml_document document_;
+    std::set<fs::path> files_;
+};
+
+}  // namespace
+
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view extension) {
+    std::vector<fs::path> files;
+    std::error_code unreadable;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
+        const fs::path& file = entry.path();
+        if (lower_case(file.extension().string()) == extension && !file.filename().string().starts_with('.')) {
+            files.push_back(file);
+        }
+    }
+    std::ranges::sort(files);
+    return files;
+}
+
+Project read_project(const fs::path& path) {
+    if (!fs::is_directory(path)) {
+        return EcfReader(path).read();
+    }
+    const std::vector<fs::path> configurations = files_in(path, ".ecf");
+    if (configurations.size() > 1) {
+        throw InputError(whole(path), "the folder holds several .ecf files; name one, such as " + configurations[0].string());
+    }
+    if (configurations.size() == 1) {
+        return EcfReader(configurations.front()).read();
+    }
+    Project project{files_in(path, ".e"), {"APPLICATION", whole(path)}, {"make", whole(path)}};
+    if (project.files.empty()) {
+        throw InputError(whole(path), "the folder holds no .ecf file and no .e file");
+    }
+    return project;
+}
+
+}  // namespace graft::eiffel
