@@ -14,7 +14,6 @@ namespace {
 
 constexpr std::array<std::string_view, 5> use_prefixes{"use", "del", "new", "cnew", "not"};
 constexpr std::array<std::string_view, 4> quantifier_prefixes{"exists", "existsx", "forall", "forallx"};
-constexpr std::array<std::string_view, 4> sort_prefixes{"bool", "int", "real", "string"};
 
 /// For tables in the order of an enumeration.
 template <typename Enum, std::size_t size>
@@ -138,14 +137,6 @@ void read_final(const Prefix& prefix, GraphKind kind, AspectLabel& label) {
 
 std::string_view prefix_of(Use use) {
     return use_prefixes.at(static_cast<std::size_t>(use));
-}
-
-std::optional<Sort> sort_named(std::string_view name) {
-    return enumerator_named<Sort>(sort_prefixes, name);
-}
-
-std::string_view name_of(Sort sort) {
-    return sort_prefixes.at(static_cast<std::size_t>(sort));
 }
 
 AspectLabel parse_aspects(std::string_view label, GraphKind kind) {

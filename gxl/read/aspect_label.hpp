@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "graft/rules/operators.hpp"
 #include "graft/rules/rule.hpp"
 #include "graft/rules/type_graph.hpp"
 
@@ -57,8 +58,5 @@ struct PlainLabel {
 PlainLabel parse_plain_label(std::string_view text);
 /// Throws `Malformed` if a flag or type is put on an edge between two nodes.
 void require_loop(LabelKind kind, bool is_loop);
-
-std::optional<Sort> sort_named(std::string_view name);
-std::string_view name_of(Sort sort);
 
 }  // namespace graft::groove

@@ -172,8 +172,8 @@ private:
 };
 
 bool is_nonzero_constant(const Expression& expression) {
-    return expression.kind == Expression::Kind::constant && expression.constant != Value(std::int64_t{0}) &&
-           expression.constant != Value(0.0);
+    const Value value = in_algebra(expression.constant, Algebra::int32);
+    return expression.kind == Expression::Kind::constant && value != Value(std::int64_t{0}) && value != Value(0.0);
 }
 
 }  // namespace

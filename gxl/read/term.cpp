@@ -66,18 +66,11 @@ Sort number_sort(std::string_view digits) {
 }
 
 Value number_value(Sort sort, std::string_view digits) {
-    digits.remove_prefix(digits.starts_with('+') ? 1 : 0);
-    if (sort == Sort::real) {
-        if (const auto real = to_number<double>(digits)) {
-            return *real;
-        }
+    std::optional<Value> value = parse_number(digits, sort);
+    if (!value) {
         throw Malformed(fmt::format("the number {} is out of range", digits));
     }
-    if (const auto integer = to_number<std::int64_t>(digits)) {
-        return *integer;
-    }
-    const std::string sign = digits.starts_with('-') ? "-" : "";
-    return BigNumber{sort, sign + std::string(digits.substr(digits.find_first_not_of("-0")))};
+    return std::move(*value);
 }
 
 Term constant_term(Value value) {
