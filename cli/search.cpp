@@ -17,13 +17,13 @@ ExitStatus exit_status(Verdict verdict) {
     return verdict == Verdict::finding ? ExitStatus::finding : ExitStatus::clean;
 }
 
-Subject Subject::compile(LoadedModel model, const Options& options, std::vector<std::string> watched_rules) {
+Subject Subject::compile(LoadedModel model, const Options& options, const std::vector<std::string>& watched_rules) {
     if (model.semantics.empty() && is_graph_file(options.model.input)) {
         refuse_file(options.model.input,
                     "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
     }
     try {
-        Machine machine(std::move(model.grammar), options.optimisations, std::move(watched_rules));
+        Machine machine(std::move(model.grammar), options.optimisations, watched_rules);
         return {std::move(model), std::move(machine)};
     } catch (const InputError& error) {
         throw with_file(error, options.model.input);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <mutex>
 #include <set>
 #include <unordered_set>
 
@@ -75,7 +74,6 @@ public:
         for (const Transition& transition : state.transitions) {
             print(transition.output);
             if (ends_branch && transition.target >= found_) {
-                const std::scoped_lock lock(mutex_);
                 beyond_.insert(transition.target);
             }
             found_ = std::max(found_, transition.target + 1);
@@ -90,7 +88,6 @@ public:
             return true;
         }
         if (strategy.stops_after) {
-            const std::scoped_lock lock(mutex_);
             return !beyond_.contains(state.number);
         }
         return strategy.stop ? !strategy.stop->holds(state.matches) : !is_too_large(state.graph(), strategy);
@@ -119,8 +116,7 @@ private:
     Archive& archive_;
     bool rules_print_;
     std::uint64_t results_ = 0;
-    StateNumber found_ = 0;  ///< States are numbered as they are found.
-    std::mutex mutex_;
+    StateNumber found_ = 0;                   ///< States are numbered as they are found.
     std::unordered_set<StateNumber> beyond_;  ///< First found from a state that ends its branch.
 };
 

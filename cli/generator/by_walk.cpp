@@ -109,6 +109,8 @@ private:
 
     [[nodiscard]] StateNumber here() const { return static_cast<StateNumber>(moves_.size()); }
 
+    [[nodiscard]] bool is_random() const { return plan_.strategy.kind == Strategy::Kind::random; }
+
     void enter() {
         if (archive_.saves_state_space()) {
             records_.emplace_back();
@@ -123,33 +125,37 @@ private:
 
     /// Moves on to a new state, if there is one.
     bool advance() {
-        const StateNumber source = here();
         // Listing all steps costs time in the size of the graph, so it waits until something needs it.
-        std::optional<std::vector<std::size_t>> untried;
-        if (!conditions_.empty() || archive_.saves_state_space()) {
-            untried = survey();
+        const bool needs_list = !conditions_.empty() || archive_.saves_state_space();
+        has_ended_ = (needs_list || !advance_at_once()) && !advance_by_list();
+        return !has_ended_;
+    }
+
+    bool advance_at_once() {
+        const Move move = is_random() ? Move{Move::Kind::random, random_()} : Move{};
+        const std::optional<Step> step = move.make(simulator_);
+        const StateNumber next = here() + 1;
+        if (!step || settle(move) != next) {
+            return false;
         }
-        const bool at_random = plan_.strategy.kind == Strategy::Kind::random;
-        Move move = at_random ? Move{Move::Kind::random, random_()} : Move{};
-        bool moved = false;
-        while (const std::optional<Step> step = move.make(simulator_)) {
-            moved = follow(move, *step);
-            if (!moved && !untried) {
-                untried = survey();
-            }
-            if (untried) {
-                std::erase(*untried, step->choice);
-            }
-            if (moved || untried->empty()) {
-                break;
-            }
-            move = {Move::Kind::choice, (*untried)[at_random ? random_() % untried->size() : 0]};
+        count(*step, next - 1, next);
+        return true;
+    }
+
+    bool advance_by_list() {
+        const StateNumber source = here();
+        std::vector<std::size_t> untried = survey();
+        while (here() == source && !untried.empty()) {
+            const auto picked =
+                untried.begin() + static_cast<std::ptrdiff_t>(is_random() ? random_() % untried.size() : 0);
+            const Step step = simulator_.take(*picked);
+            count(step, source, settle({Move::Kind::choice, *picked}));
+            untried.erase(picked);
         }
         if (archive_.saves_state_space()) {
-            records_[source].is_open = !untried->empty();
+            records_[source].is_open = !untried.empty();
         }
-        has_ended_ = !moved;
-        return moved;
+        return here() != source;
     }
 
     /// Counts the loops of conditions, and returns the other steps.
@@ -157,7 +163,7 @@ private:
         std::vector<std::size_t> choices;
         for (const Step& step : simulator_.steps()) {
             if (conditions_.contains(step.action)) {
-                count(step, here());
+                count(step, here(), here());
             } else {
                 choices.push_back(step.choice);
             }
@@ -165,29 +171,27 @@ private:
         return choices;
     }
 
-    /// Accounts for the step just made, and takes it back if it led to an earlier state.
-    bool follow(const Move& move, const Step& step) {
-        position_ = here() + 1;
-        const std::optional<StateNumber> earlier = earlier_number(position_);
-        count(step, earlier.value_or(position_));
+    /// Keeps the move just made, or takes it back if it led to an earlier state. Returns where it led.
+    StateNumber settle(const Move& move) {
+        const std::optional<StateNumber> earlier = earlier_number(here() + 1);
         missed_a_return_ = earlier && has_skipped_;
-        if (!earlier || missed_a_return_) {
-            moves_.push_back(move);
-            return true;
+        if (earlier && !missed_a_return_) {
+            simulator_.undo();
+            return *earlier;
         }
-        simulator_.undo();
+        moves_.push_back(move);
         position_ = here();
-        return false;
+        return here();
     }
 
-    void count(const Step& step, StateNumber target) {
+    void count(const Step& step, StateNumber source, StateNumber target) {
         ++counts_.transitions;
         if (archive_.saves_state_space()) {
-            records_.back().transitions.emplace_back(target, step.label);
+            records_[source].transitions.emplace_back(target, step.label);
         }
         if (plan_.acceptor.kind == Acceptor::Kind::action && step.action == plan_.acceptor.action &&
-            (results_.empty() || results_.back() != here())) {
-            results_.push_back(here());
+            (results_.empty() || results_.back() != source)) {
+            results_.push_back(source);
         }
         for (const Application& application : step.applications) {
             output_ += application.output;
