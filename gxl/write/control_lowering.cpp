@@ -38,11 +38,7 @@ void remove_idle_functions(Grammar& grammar) {
 /// The start graph gets a `Root` node that a new recipe removes before it runs the initial one. That recipe so takes
 /// at least one step, and no error rule ends the search at the extra root.
 void add_root(Grammar& grammar) {
-    Identifiers types;
-    for (const NodeType& type : grammar.types.nodes) {
-        types.reserve(type.name);
-    }
-    const Variable root{.type = types.fresh("Uninitialised")};
+    const Variable root{.type = fresh_type_name(grammar.types, "Uninitialised")};
     if (!grammar.types.nodes.empty()) {
         grammar.types.nodes.push_back({.name = root.type});
     }
@@ -69,29 +65,43 @@ void add_root(Grammar& grammar) {
     grammar.main->body = {.children = {call_of(initialise), grammar.main->body}};
 }
 
-/// How often each variable stands as an argument, and how it does first.
+/// What a statement does with one variable.
 struct Usage {
     std::size_t count = 0;
-    bool starts_with_read = false;
-    bool is_written = false;
-};
+    bool reads_old_value = false;
+    bool may_set = false;
+    bool surely_sets = false;
 
-std::map<VariableId, Usage> usage_in(const Statement& statement) {
-    std::map<VariableId, Usage> usage;
-    visit_tree(statement, [&](const Statement& part) {
-        for (const Argument::Kind kind : {Argument::Kind::in, Argument::Kind::out}) {
-            for (const Argument& argument : part.arguments) {
-                visit_term(argument.value, [&](const Expression& term) {
-                    if (argument.kind == kind && is_variable(term)) {
-                        Usage& use =
-                            usage.try_emplace(term.variable, Usage{0, kind == Argument::Kind::in}).first->second;
-                        ++use.count;
-                        use.is_written = use.is_written || kind == Argument::Kind::out;
-                    }
-                });
+    void add(const Statement& statement, VariableId variable) {
+        const bool was_set = surely_sets;
+        for (const auto& [kind, value] : statement.arguments) {
+            if (kind != Argument::Kind::ignored &&
+                mentions(value, [&](VariableId other) { return other == variable; })) {
+                ++count;
+                reads_old_value = reads_old_value || (kind == Argument::Kind::in && !was_set);
+                may_set = may_set || kind == Argument::Kind::out;
+                surely_sets = surely_sets || kind == Argument::Kind::out;
             }
         }
-    });
+        const StatementKind kind = statement.kind;
+        const bool branches = kind == StatementKind::choice || kind == StatementKind::group ||
+                              kind == StatementKind::try_else || kind == StatementKind::until_do;
+        bool all_branches_set = true;
+        for (std::size_t i = 0; i < statement.children.size(); ++i) {
+            if (i > 0 && (branches || (kind == StatementKind::if_else && i == 2))) {
+                all_branches_set = std::exchange(surely_sets, was_set) && all_branches_set;
+            }
+            add(statement.children[i], variable);
+        }
+        const bool is_loop =
+            kind == StatementKind::while_do || kind == StatementKind::alap || kind == StatementKind::star;
+        surely_sets = is_loop ? was_set : surely_sets && all_branches_set;
+    }
+};
+
+Usage usage_of(VariableId variable, const Statement& statement) {
+    Usage usage;
+    usage.add(statement, variable);
     return usage;
 }
 
@@ -153,30 +163,48 @@ private:
     void lower(Procedure& procedure) {
         visit_tree(procedure.body, [&](Statement& statement) {
             const StatementKind kind = statement.kind;
-            const bool is_guarded = kind == StatementKind::if_else || kind == StatementKind::while_do;
             if (kind == StatementKind::group) {
                 statement = by_priority(statement.children);
-            } else if (is_guarded || kind == StatementKind::until_do || kind == StatementKind::star) {
-                Statement& first = statement.children.front();
-                while (first.kind == StatementKind::sequence && first.children.size() == 1) {
-                    first = Statement(first.children.front());
-                }
-                if (first.kind == StatementKind::group) {
-                    first = by_priority(first.children);
-                }
-                if (does_nothing(first) && kind == StatementKind::star) {
-                    statement = {};
-                } else if (does_nothing(first) || is_call_or_calls(first)) {
-                    return;
-                } else if (is_guarded && !may_skip(first)) {
-                    first = {.children = {first, statement.children[1]}};
-                    statement.children.erase(statement.children.begin() + 1);
-                    statement.kind = kind == StatementKind::if_else ? StatementKind::try_else : StatementKind::alap;
-                } else {
-                    first = as_function(first, procedure);
-                }
+            } else if (kind == StatementKind::if_else || kind == StatementKind::while_do ||
+                       kind == StatementKind::until_do || kind == StatementKind::star) {
+                lower_condition(statement, procedure);
             }
         });
+    }
+
+    /// The first child of these statements must be a call or a choice of calls.
+    void lower_condition(Statement& statement, const Procedure& owner) {
+        const StatementKind kind = statement.kind;
+        Statement& first = statement.children.front();
+        while (first.kind == StatementKind::sequence && first.children.size() == 1) {
+            first = Statement(first.children.front());
+        }
+        if (first.kind == StatementKind::group) {
+            first = by_priority(first.children);
+        }
+        if (does_nothing(first) && kind == StatementKind::star) {
+            statement = {};
+            return;
+        }
+        // GROOVE 7.5.3 crashes on an `if` that tests a procedure which it has not compiled yet.
+        if (does_nothing(first) ||
+            (is_call_or_calls(first) && !(kind == StatementKind::if_else && calls_procedure(first)))) {
+            return;
+        }
+        if ((kind == StatementKind::if_else || kind == StatementKind::while_do) && !may_skip(first)) {
+            first = {.children = {first, statement.children[1]}};
+            statement.children.erase(statement.children.begin() + 1);
+            statement.kind = kind == StatementKind::if_else ? StatementKind::try_else : StatementKind::alap;
+        } else if (kind == StatementKind::if_else) {
+            throw refusal(statement.place, owner.name, "an 'if' whose condition may end without applying a rule");
+        } else {
+            first = as_function(first, owner);
+        }
+    }
+
+    [[nodiscard]] bool calls_procedure(const Statement& statement) const {
+        return holds(grammar_.procedures, statement.callee, &Procedure::name) ||
+               std::ranges::any_of(statement.children, [&](const Statement& child) { return calls_procedure(child); });
     }
 
     [[nodiscard]] Statement by_priority(const std::vector<Statement>& calls) const {
@@ -199,18 +227,20 @@ private:
                            .body = statement,
                            .place = owner.place};
         Statement result = call_of(function.name);
-        const std::map<VariableId, Usage> everywhere = usage_in(owner.body);
-        for (const auto& [variable, use] : usage_in(statement)) {
-            if (use.starts_with_read && use.is_written) {
+        for (VariableId variable = 0; variable < owner.variables.size(); ++variable) {
+            const Usage use = usage_of(variable, statement);
+            const bool is_shared = use.reads_old_value || usage_of(variable, owner.body).count > use.count ||
+                                   holds(owner.parameters, variable, &Parameter::variable);
+            if (use.count == 0 || !is_shared) {
+                continue;
+            }
+            if (use.may_set && (use.reads_old_value || !use.surely_sets)) {
                 throw refusal(owner.place, owner.name,
-                              "a compound condition or 'repeat' that both reads and sets a variable from outside");
+                              "a compound 'repeat' or condition that may both keep and set a variable from outside");
             }
-            if (use.starts_with_read || everywhere.at(variable).count > use.count ||
-                holds(owner.parameters, variable, &Parameter::variable)) {
-                function.parameters.push_back({variable, use.is_written ? Direction::out : Direction::in});
-                result.arguments.push_back(
-                    {use.is_written ? Argument::Kind::out : Argument::Kind::in, Expression::of_variable(variable)});
-            }
+            function.parameters.push_back({variable, use.may_set ? Direction::out : Direction::in});
+            result.arguments.push_back(
+                {use.may_set ? Argument::Kind::out : Argument::Kind::in, Expression::of_variable(variable)});
         }
         grammar_.procedures.push_back(std::move(function));
         return result;

@@ -17,14 +17,6 @@ class ProcedurePrinter {
 public:
     explicit ProcedurePrinter(const Procedure& procedure) : procedure_(procedure) {
         Identifiers identifiers;
-        for (auto op = Operator::add; op <= Operator::to_string; op = Operator(static_cast<int>(op) + 1)) {
-            if (op < Operator::bit_and || op > Operator::shift_right) {
-                identifiers.reserve(operator_name(op));
-            }
-        }
-        for (const char* fold : {"sum", "prod", "bigmin", "bigmax", "bigand", "bigor"}) {
-            identifiers.reserve(fold);
-        }
         for (const Variable& variable : procedure.variables) {
             names_.push_back(identifiers.fresh(variable.name));
         }
@@ -163,8 +155,9 @@ private:
         if (expression.kind != Expression::Kind::operation) {
             return is_variable(expression) ? names_[expression.variable] : literal_text(expression.constant);
         }
-        if (compares_nodes(expression, procedure_.variables)) {
-            throw Inexpressible("a comparison of nodes in an argument");
+        // GROOVE 7.5.3 parses such an argument, but crashes when it runs the call.
+        if (mentions(expression, [](VariableId) { return true; })) {
+            throw Inexpressible("an argument that is computed from a variable");
         }
         std::vector<std::string> operands;
         for (const Expression& operand : expression.operands) {

@@ -251,6 +251,14 @@ void rename_actions(Grammar& grammar, std::vector<std::string>& warnings) {
     rename_callees(grammar, renamed);
 }
 
+std::string fresh_type_name(const TypeGraph& types, std::string_view wish) {
+    Identifiers names;
+    for (const NodeType& type : types.nodes) {
+        names.reserve(type.name);
+    }
+    return names.fresh(wish);
+}
+
 std::string fresh_action_name(const Grammar& grammar, std::string_view wish) {
     ActionNames names;
     for (const Rule& rule : grammar.rules) {

@@ -32,6 +32,8 @@ void rename_labels(Grammar& grammar, std::vector<std::string>& warnings);
 /// file names ignore case. The dots in a rule's name are GROOVE's packages.
 void rename_actions(Grammar& grammar, std::vector<std::string>& warnings);
 
+std::string fresh_type_name(const TypeGraph& types, std::string_view wish);
+
 /// Like `wish`, but no rule or procedure has it.
 std::string fresh_action_name(const Grammar& grammar, std::string_view wish);
 

@@ -182,7 +182,10 @@ public:
             for (VariableId& node : level.erased_nodes) {
                 const bool is_local = holds(level.variables, node);
                 if (extended.contains(node) || !(is_local || erased.contains(node))) {
-                    node = alias(level, node);
+                    if (rule_.forbids_dangling && &level == &rule_.top) {
+                        throw Inexpressible("a dangling check on a node that the rule both deletes and extends");
+                    }
+                    node = add_alias(rule_, level, node);
                 }
                 erased.insert(node);
             }
@@ -334,18 +337,6 @@ private:
         late.erased_nodes = std::exchange(level.erased_nodes, {});
     }
 
-    VariableId alias(Level& level, VariableId node) {
-        if (rule_.forbids_dangling && &level == &rule_.top) {
-            throw Inexpressible("a dangling check on a node that the rule both deletes and extends");
-        }
-        spell_out_injectivity(rule_);
-        Variable twin = rule_.variables[node];
-        twin.name.clear();
-        const VariableId id = level.variables.emplace_back(add_variable(rule_, std::move(twin)));
-        level.tests.push_back(call(Operator::equal, Expression::of_variable(node), Expression::of_variable(id)));
-        return id;
-    }
-
     Rule& rule_;
 };
 
@@ -391,6 +382,15 @@ void spell_out_injectivity(Rule& rule) {
     if (std::exchange(rule.injective, false)) {
         demand_distinct(rule.top, rule.variables, {});
     }
+}
+
+VariableId add_alias(Rule& rule, Level& level, VariableId node) {
+    spell_out_injectivity(rule);
+    Variable twin = rule.variables[node];
+    twin.name.clear();
+    const VariableId alias = level.variables.emplace_back(add_variable(rule, std::move(twin)));
+    level.tests.push_back(call(Operator::equal, Expression::of_variable(node), Expression::of_variable(alias)));
+    return alias;
 }
 
 void lower_quantifiers(Rule& rule) {

@@ -16,6 +16,9 @@ std::vector<VariableId> values_read(const Level& level, std::span<const Variable
 /// Replaces `Rule::injective` by tests.
 void spell_out_injectivity(Rule& rule);
 
+/// A new variable of the level that matches the same node as `node`.
+VariableId add_alias(Rule& rule, Level& level, VariableId node);
+
 /// Reshapes the levels so that each can be drawn as one quantifier node with the same meaning. Afterwards an
 /// `any_of` has only `exists` children, and is the only child of a `forall`, embargoes apart.
 void lower_quantifiers(Rule& rule);

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <set>
 
+#include "graft/gxl/read/text.hpp"
 #include "graft/gxl/write/drawing.hpp"
 #include "graft/gxl/write/expressions.hpp"
 #include "graft/gxl/write/names.hpp"
@@ -28,30 +29,30 @@ std::string fold_name(Operator op) {
     return op == Operator::add ? "sum" : op == Operator::multiply ? "prod" : "big" + operator_name(op);
 }
 
-/// The matched variables that the effects mention but that GROOVE would not tell two matches apart by: the ends of
-/// an edge that goes with a deleted node, and of a created edge that is also matched.
+/// The far ends of the deleted edges of deleted nodes, by which GROOVE would not tell two matches apart.
 std::set<VariableId> overlooked_anchors(const Level& top) {
     std::set<VariableId> anchors;
-    const auto add_ends = [&](const Edge& edge) {
-        anchors.insert(edge.source);
-        if (edge.target && is_variable(*edge.target)) {
-            anchors.insert(edge.target->variable);
-        }
-    };
     const auto is_erased = [&](VariableId variable) { return holds(top.erased_nodes, variable); };
     visit_tree(top, [&](const Level& level) {
         for (const Edge& edge : level.edges) {
-            const auto restores = [&](const Edge& created) {
-                return created.source == edge.source && created.label == edge.label && created.target == edge.target;
-            };
-            if ((edge.erased && (is_erased(edge.source) || (edge.target && mentions(*edge.target, is_erased)))) ||
-                std::ranges::any_of(level.created_edges, restores)) {
-                add_ends(edge);
+            if (edge.erased && edge.target && is_variable(*edge.target) &&
+                (is_erased(edge.source) || is_erased(edge.target->variable))) {
+                anchors.insert({edge.source, edge.target->variable});
             }
         }
     });
     std::erase_if(anchors, [&](VariableId variable) { return is_erased(variable) || !holds(top.variables, variable); });
     return anchors;
+}
+
+/// Whether the level creates an edge that it matches, or one below it does while it keeps the edge.
+bool is_restored(const Edge& edge, const Level& level) {
+    const auto restores = [&](const Edge& created) {
+        return created.source == edge.source && created.label == edge.label && created.target == edge.target;
+    };
+    return std::ranges::any_of(level.created_edges, restores) ||
+           (!edge.erased &&
+            std::ranges::any_of(level.children, [&](const Level& child) { return is_restored(edge, child); }));
 }
 
 class RuleDrawer {
@@ -77,6 +78,10 @@ public:
             const bool is_in = direction == Direction::in || supplied_.contains(variable);
             const std::string keyword = is_in ? "parin:" : direction == Direction::out ? "parout:" : "par:";
             mark(variable, keyword + std::to_string(parameters.size()));
+            // GROOVE would not notice that a new node matches a parameter without edges.
+            if (!is_in && is_isolated(variable)) {
+                drawing_.add_edge({}, nodes_[variable], "=", nodes_[variable]);
+            }
             if (!parameters.insert(variable).second) {
                 throw Inexpressible("one variable as two parameters");
             }
@@ -90,6 +95,14 @@ public:
 
 private:
     [[nodiscard]] Variable::Kind kind_of(VariableId variable) const { return rule_.variables[variable].kind; }
+
+    [[nodiscard]] bool is_isolated(VariableId variable) const {
+        return kind_of(variable) == Variable::Kind::node && holds(rule_.top.variables, variable) &&
+               std::ranges::none_of(rule_.top.edges, [&](const Edge& edge) {
+                   return edge.label.kind != LabelKind::type &&
+                          (edge.source == variable || edge.target == Expression::of_variable(variable));
+               });
+    }
 
     void mark(VariableId variable, std::string label) {
         if (kind_of(variable) == Variable::Kind::label) {
@@ -110,7 +123,7 @@ private:
             draw_test(*test, site);
         }
         for (const Edge& edge : level.edges) {
-            draw_edge(edge, matched_label(edge, level), site, edge.erased ? Fate::erased : Fate::kept);
+            draw_matched_edge(edge, level, site);
         }
         for (const PathEdge& path : level.paths) {
             draw_path(path, site);
@@ -290,12 +303,18 @@ private:
                                 : wildcard_label(label, label.variable ? label_names_[*label.variable] : "");
     }
 
-    /// A wildcard gets past GROOVE's demands that a node have one type and an edge be declared for that type.
-    [[nodiscard]] std::string matched_label(const Edge& edge, const Level& level) const {
-        const bool needs_wildcard = types_.is_typed() && edge.label.is_plain() &&
-                                    (edge.label.kind == LabelKind::type ? holds(level.variables, edge.source)
-                                                                        : !is_declared(edge, rule_, types_));
-        return needs_wildcard ? wildcard_label(edge.label, "") : label_text(edge.label);
+    /// Some edges are drawn as paths: a wildcard without a variable, of which GROOVE would make one match per label,
+    /// and an edge that is also created, whose creation it would drop.
+    void draw_matched_edge(const Edge& edge, const Level& level, const Site& site) {
+        const LabelPattern& label = edge.label;
+        const bool can_be_path = !label.variable && label.kind != LabelKind::type &&
+                                 std::ranges::all_of(label.names, groove::is_hyphenated_name) &&
+                                 !(rule_.forbids_dangling && &level == &rule_.top);
+        if (can_be_path && (label.is_plain() ? is_restored(edge, level) : !edge.erased)) {
+            draw_edge(edge, '{' + label_text(label) + ".=}", site, Fate::kept);
+        } else {
+            draw_edge(edge, label_text(label), site, edge.erased ? Fate::erased : Fate::kept);
+        }
     }
 
     void draw_edge(const Edge& edge, const std::string& label, const Site& site, Fate fate) {
@@ -339,7 +358,7 @@ private:
         for (const Edge& edge : level.created_edges) {
             if (edge.label.variable) {
                 draw_edge(edge, label_text({edge.label.kind, {}, true, edge.label.variable}), site, Fate::created);
-            } else if (!types_.is_typed() || is_declared(edge, rule_, types_)) {
+            } else if (can_create(edge, rule_, types_)) {
                 draw_edge(edge, label_text(edge.label), site, Fate::created);
             } else {
                 throw Inexpressible("the creation of '" + edge.label.names.front() +

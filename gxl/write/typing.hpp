@@ -1,23 +1,22 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "graft/rules/grammar.hpp"
 #include "graft/rules/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 
-/// Whether GROOVE, which goes by the types that the variables are declared with, finds the edge in the type graph.
-bool is_declared(const Edge& edge, const Rule& rule, const TypeHierarchy& types);
+using EdgeTarget = decltype(EdgeType::target);
+
+bool covers(const EdgeTarget& declared, const EdgeTarget& target, const TypeHierarchy& types);
+
+/// Whether the type graph lets the rule create the edge, going by the types that its variables are declared with.
+bool can_create(const Edge& edge, const Rule& rule, const TypeHierarchy& types);
 
 /// Turns each merger so that the node with the more specific type remains, as GROOVE demands.
 void orient_mergers(Rule& rule, const TypeHierarchy& types);
 
-/// GROOVE wants a type on every node of a typed rule. Adds a common supertype if some variable has none.
-void type_all_variables(Grammar& grammar);
-
-/// Makes `forbidden` rules of the constraints that GROOVE's type graphs lack, or would check at the wrong moment.
-void constraints_to_rules(Grammar& grammar);
+/// GROOVE wants one type on each node of a typed rule, and each edge declared for those very types. Narrows the
+/// variables' types by their tests, and adds a common supertype and abstract edges where rules need them.
+void fit_types(Grammar& grammar);
 
 }  // namespace graft::gps_writer

@@ -6,6 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
+#include "graft/gxl/write/constraints.hpp"
 #include "graft/gxl/write/control_lowering.hpp"
 #include "graft/gxl/write/control_text.hpp"
 #include "graft/gxl/write/dangling.hpp"
@@ -78,7 +79,7 @@ public:
         constraints_to_rules(grammar_);
         attempt([&] { lower_control(grammar_); });
         attempt([&] { checks_dangling_ = unify_dangling_check(grammar_); });
-        type_all_variables(grammar_);
+        fit_types(grammar_);
         rename_labels(grammar_, folder_.warnings);
         rename_actions(grammar_, folder_.warnings);
 
