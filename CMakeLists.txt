@@ -31,7 +31,6 @@ endif()
 if(TARGET graft::engine)
   add_subdirectory(report)
   add_subdirectory(cli)
-  target_link_options(graft PRIVATE -Wl,--warn-unresolved-symbols)
 endif()
 
 if(GRAFT_TESTS)
