@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <vector>
 
 namespace graft {
 namespace {
@@ -83,6 +84,30 @@ std::optional<Sort> result_sort(Operator op, std::span<const Sort> operands) {
         }
     }
     return std::nullopt;
+}
+
+std::string_view result_sort_name(Operator op, std::span<const std::string_view> operands) {
+    if ((op == Operator::equal || op == Operator::not_equal) && operands.size() == 2 && operands[0] == operands[1]) {
+        return name_of(Sort::boolean);
+    }
+    std::vector<Sort> sorts;
+    for (const std::string_view operand : operands) {
+        const std::optional<Sort> sort = sort_named(operand);
+        if (!sort) {
+            return {};
+        }
+        sorts.push_back(*sort);
+    }
+    const std::optional<Sort> result = result_sort(op, sorts);
+    return result ? name_of(*result) : std::string_view();
+}
+
+std::string misapplication(Operator op, std::span<const std::string_view> operands) {
+    std::string sorts;
+    for (const std::string_view operand : operands) {
+        sorts += (sorts.empty() ? "" : ", ") + std::string(operand);
+    }
+    return "'" + std::string(name_of(op)) + "' does not apply to (" + sorts + ")";
 }
 
 }  // namespace graft

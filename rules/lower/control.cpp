@@ -1,0 +1,258 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "graft/rules/default_control.hpp"
+#include "graft/rules/lower/lower.hpp"
+
+namespace graft::lower {
+namespace {
+
+using text::StatementSyntax;
+
+/// For each rule and procedure, what each parameter holds; empty while that is unknown.
+using Signatures = std::unordered_map<std::string, std::vector<std::optional<Variable>>>;
+
+void for_each_call(const StatementSyntax& statement, const std::function<void(const StatementSyntax&)>& visit) {
+    if (statement.kind == Statement::Kind::call) {
+        visit(statement);
+    }
+    for (const StatementSyntax& child : statement.children) {
+        for_each_call(child, visit);
+    }
+}
+
+/// What the callee's parameter at `index` holds, if that is known.
+const Variable* parameter_at(const Signatures& signatures, const StatementSyntax& call, std::size_t index) {
+    const auto callee = signatures.find(call.callee);
+    if (callee == signatures.end() || index >= callee->second.size()) {
+        return nullptr;
+    }
+    const std::optional<Variable>& parameter = callee->second[index];
+    return parameter ? &*parameter : nullptr;
+}
+
+/// Gives the parameters without a type the sorts that the calls in the body show, and tells whether any got one.
+bool infer_parameters(const Declaration& procedure, Signatures& signatures) {
+    std::vector<std::optional<Variable>>& own = signatures.at(procedure.name);
+    bool has_learnt = false;
+    for_each_call(procedure.statement, [&](const StatementSyntax& call) {
+        for (std::size_t index = 0; index < call.arguments.size(); ++index) {
+            const Term& argument = call.arguments[index];
+            const auto parameter = std::ranges::find(procedure.parameters, argument.text, &text::ParameterSyntax::name);
+            const Variable* shown = parameter_at(signatures, call, index);
+            if ((argument.kind != Term::Kind::name && argument.kind != Term::Kind::out) || shown == nullptr ||
+                parameter == procedure.parameters.end() || own[parameter - procedure.parameters.begin()]) {
+                continue;
+            }
+            own[parameter - procedure.parameters.begin()] = Variable{.kind = shown->kind, .sort = shown->sort};
+            has_learnt = true;
+        }
+    });
+    return has_learnt;
+}
+
+std::optional<Variable> declared_parameter(const text::TypeSyntax& type, Context& context) {
+    if (type.kind == text::TypeSyntax::Kind::missing) {
+        return std::nullopt;
+    }
+    if (type.kind == text::TypeSyntax::Kind::value) {
+        return Variable{.kind = Variable::Kind::value, .sort = type.sort};
+    }
+    const bool is_known = context.reporter.attempt([&] { context.schema.check_type(type.name, type.place); });
+    return Variable{.type = is_known ? type.name : ""};
+}
+
+Signatures signatures_of(const Grammar& grammar, const std::vector<const Declaration*>& procedures, Context& context) {
+    Signatures signatures;
+    const auto enter = [&](const auto& action) {
+        auto& signature = signatures[action.name] = {};
+        for (const Parameter& parameter : action.parameters) {
+            signature.emplace_back(action.variables[parameter.variable]);
+        }
+    };
+    for (const Rule& rule : grammar.rules) {
+        if (rule.role != Role::error || !signatures.contains(rule.name)) {
+            enter(rule);
+        }
+    }
+    std::ranges::for_each(grammar.procedures, enter);
+    std::vector<const Declaration*> untyped;
+    for (const Declaration* procedure : procedures) {
+        auto& signature = signatures[procedure->name] = {};
+        for (const text::ParameterSyntax& parameter : procedure->parameters) {
+            signature.push_back(declared_parameter(parameter.type, context));
+        }
+        if (!std::ranges::all_of(signature, &std::optional<Variable>::has_value)) {
+            untyped.push_back(procedure);
+        }
+    }
+    // Callees may come before or after their callers, so the rounds go both ways in turn.
+    while (std::ranges::count_if(untyped,
+                                 [&](const Declaration* next) { return infer_parameters(*next, signatures); }) > 0) {
+        std::ranges::reverse(untyped);
+    }
+    return signatures;
+}
+
+void check_callee(const std::string& name, const Place& place, const Signatures& signatures, Reporter& reporter) {
+    if (!signatures.contains(name)) {
+        reporter.unknown(place, "unknown rule or procedure " + in_quotes(name), name, [&] {
+            std::vector<std::string> names{"loop", "repeat", "atomic", "while", "until", "halt", "skip"};
+            for (const auto& [known, signature] : signatures) {
+                names.push_back(known);
+            }
+            return names;
+        });
+    }
+}
+
+/// Stands for the callee of `any` until all procedures are known.
+constexpr std::string_view default_group_mark = "any";
+
+class ProcedureBuilder {
+public:
+    ProcedureBuilder(const Declaration& declaration, const Signatures& signatures, Context& context)
+        : declaration_(declaration), signatures_(signatures), context_(context), procedure_(declaration.procedure) {}
+
+    Procedure build() && {
+        const std::size_t failures = context_.reporter.failures();
+        procedure_.name = declaration_.kind == Declaration::Kind::control ? "main" : declaration_.name;
+        procedure_.documentation = declaration_.documentation;
+        procedure_.place = declaration_.place;
+        declare_parameters();
+        for_each_call(declaration_.statement, [&](const StatementSyntax& call) { declare_results(call); });
+        procedure_.body = statement(declaration_.statement);
+        if (context_.reporter.failures() > failures || declaration_.has_syntax_error || !declaration_.has_body) {
+            context_.spoilt.push_back(procedure_.place);
+            procedure_.body = {.kind = Statement::Kind::halt};
+        }
+        return std::move(procedure_);
+    }
+
+private:
+    VariableId declare(const std::string& name, const Place& place, Variable like) {
+        const auto id = static_cast<VariableId>(procedure_.variables.size());
+        ids_.emplace(name, id);
+        like.name = name;
+        like.place = place;
+        procedure_.variables.push_back(std::move(like));
+        return id;
+    }
+
+    void declare_parameters() {
+        for (std::size_t index = 0; index < declaration_.parameters.size(); ++index) {
+            const text::ParameterSyntax& parameter = declaration_.parameters[index];
+            if (ids_.contains(parameter.name)) {
+                context_.reporter.error(parameter.place, in_quotes(parameter.name) + " is already a parameter");
+            }
+            const Variable like = signatures_.at(declaration_.name)[index].value_or(Variable{});
+            procedure_.parameters.push_back(
+                {declare(parameter.name, parameter.place, like), parameter.direction.value_or(Direction::in)});
+        }
+    }
+
+    void declare_results(const StatementSyntax& call) {
+        for (std::size_t index = 0; index < call.arguments.size(); ++index) {
+            const Term& argument = call.arguments[index];
+            if (argument.kind == Term::Kind::out && !ids_.contains(argument.text)) {
+                const Variable* shown = parameter_at(signatures_, call, index);
+                declare(argument.text, argument.place,
+                        shown == nullptr ? Variable{} : Variable{.kind = shown->kind, .sort = shown->sort});
+            }
+        }
+    }
+
+    Operand named(const Term& name) {
+        if (const auto id = ids_.find(name.text); id != ids_.end()) {
+            return Operand::of_variable(id->second, procedure_.variables[id->second]);
+        }
+        return context_.values.named_constant(name, [&] {
+            std::vector<std::string> names(procedure_.variables.size());
+            std::ranges::transform(procedure_.variables, names.begin(), &Variable::name);
+            return names;
+        });
+    }
+
+    Argument argument(const Term& term) {
+        if (term.kind == Term::Kind::anything) {
+            return {};
+        }
+        if (term.kind == Term::Kind::out) {
+            return {Argument::Kind::out, named(term).expression};
+        }
+        return {Argument::Kind::in,
+                context_.values.plain(term, [&](const Term& name) { return named(name); }).expression};
+    }
+
+    Statement statement(const StatementSyntax& syntax) {
+        Statement result{.kind = syntax.kind, .callee = syntax.callee, .steps = syntax.steps, .place = syntax.place};
+        if (syntax.is_default_group) {
+            result.callee = default_group_mark;
+        }
+        if (syntax.kind == Statement::Kind::call) {
+            context_.reporter.attempt(
+                [&] { check_callee(syntax.callee, syntax.place, signatures_, context_.reporter); });
+        }
+        for (const Term& term : syntax.arguments) {
+            context_.reporter.attempt([&] { result.arguments.push_back(argument(term)); });
+        }
+        for (const StatementSyntax& child : syntax.children) {
+            result.children.push_back(statement(child));
+        }
+        return result;
+    }
+
+    const Declaration& declaration_;
+    const Signatures& signatures_;
+    Context& context_;
+    Procedure procedure_;
+    std::unordered_map<std::string, VariableId> ids_;
+};
+
+void fill_default_groups(Statement& statement, const Statement& group) {
+    if (statement.kind == Statement::Kind::group && statement.callee == default_group_mark) {
+        statement = group;
+        return;
+    }
+    for (Statement& child : statement.children) {
+        fill_default_groups(child, group);
+    }
+}
+
+void lower_initial(const Declaration& initial, const Signatures& signatures, Reporter& reporter, Grammar& grammar) {
+    check_callee(initial.name, initial.place, signatures, reporter);
+    const auto recipe = std::ranges::find(grammar.procedures, initial.name, &Procedure::name);
+    if (recipe == grammar.procedures.end() || recipe->kind != Procedure::Kind::recipe || !recipe->parameters.empty()) {
+        reporter.fail(initial.place, in_quotes(initial.name) + " is not a recipe without parameters");
+    }
+    grammar.initial_recipe = initial.name;
+}
+
+}  // namespace
+
+void lower_control(Context& context, Grammar& grammar) {
+    const std::vector<const Declaration*> procedures = context.definitions.all(Declaration::Kind::procedure);
+    const Signatures signatures = signatures_of(grammar, procedures, context);
+    for (const Declaration* procedure : procedures) {
+        grammar.procedures.push_back(ProcedureBuilder(*procedure, signatures, context).build());
+    }
+    for (const Declaration* initial : context.definitions.all(Declaration::Kind::initial)) {
+        context.reporter.attempt([&] { lower_initial(*initial, signatures, context.reporter, grammar); });
+    }
+    for (const Declaration* merge : context.definitions.all(Declaration::Kind::merge)) {
+        for (const Term& name : merge->terms) {
+            if (context.reporter.attempt([&] { check_callee(name.text, name.place, signatures, context.reporter); })) {
+                grammar.mergeable.push_back(name.text);
+            }
+        }
+    }
+    const Statement group = default_group(grammar);
+    for (Procedure& procedure : grammar.procedures) {
+        fill_default_groups(procedure.body, group);
+    }
+    for (const Declaration* control : context.definitions.all(Declaration::Kind::control)) {
+        fill_default_groups(grammar.main.emplace(ProcedureBuilder(*control, signatures, context).build()).body, group);
+    }
+}
+
+}  // namespace graft::lower

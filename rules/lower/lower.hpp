@@ -1,0 +1,27 @@
+#pragma once
+
+// From declarations to the rule model.
+
+#include <vector>
+
+#include "graft/rules/lower/schema.hpp"
+
+namespace graft::lower {
+
+struct Context {
+    const Definitions& definitions;
+    Values& values;
+    Schema& schema;
+    Reporter& reporter;
+    /// The places of the rules and procedures that have errors. Only their signatures can be trusted.
+    std::vector<Place> spoilt;
+};
+
+Rule lower_rule(const Declaration& declaration, Context& context);
+
+/// Adds the procedures, the control program, the initial recipe and what may be merged. The rules are there already.
+void lower_control(Context& context, Grammar& grammar);
+
+HostGraph lower_start(const Declaration& declaration, Context& context);
+
+}  // namespace graft::lower

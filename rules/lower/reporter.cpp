@@ -1,0 +1,43 @@
+#include "graft/rules/lower/reporter.hpp"
+
+namespace graft::lower {
+namespace {
+
+struct Abandoned : std::exception {};
+
+}  // namespace
+
+bool Reporter::attempt(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const Abandoned&) {
+        return false;
+    }
+}
+
+void Reporter::error(const Place& place, std::string message) {
+    ++failures_;
+    diagnostics_.error(place, std::move(message));
+}
+
+void Reporter::fail(const Place& place, std::string message) {
+    error(place, std::move(message));
+    throw Abandoned();
+}
+
+void Reporter::abandon() {
+    ++failures_;
+    throw Abandoned();
+}
+
+void Reporter::unknown(const Place& place, const std::string& message, const std::string& name,
+                       const std::function<std::vector<std::string>()>& candidates) {
+    constexpr std::size_t most_suggestions = 200;  // Each costs a look at every name.
+    if (lost_names_.contains(name)) {
+        abandon();
+    }
+    fail(place, message + (failures_ < most_suggestions ? did_you_mean(name, candidates()) : ""));
+}
+
+}  // namespace graft::lower

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "graft/rules/source.hpp"
+
+namespace graft::lower {
+
+/// Reports an error and leaves the clause that has it, so that the others are still checked.
+class Reporter {
+public:
+    explicit Reporter(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+    /// Runs `work` up to its first failure, and tells whether it had none.
+    bool attempt(const std::function<void()>& work);
+    void error(const Place& place, std::string message);
+    [[noreturn]] void fail(const Place& place, std::string message);
+    /// Fails in silence, as the consequence of an error that is reported elsewhere.
+    [[noreturn]] void abandon();
+    /// Fails with `message` and a suggestion, unless the name may be declared in text with a syntax error.
+    [[noreturn]] void unknown(const Place& place, const std::string& message, const std::string& name,
+                              const std::function<std::vector<std::string>()>& candidates);
+
+    void lose(std::span<const std::string> names) { lost_names_.insert(names.begin(), names.end()); }
+    [[nodiscard]] std::size_t failures() const { return failures_; }
+
+private:
+    Diagnostics& diagnostics_;
+    std::set<std::string> lost_names_;
+    std::size_t failures_ = 0;
+};
+
+inline std::string in_quotes(std::string_view name) {
+    return "'" + std::string(name) + "'";
+}
+
+}  // namespace graft::lower

@@ -1,0 +1,164 @@
+#include "graft/rules/lower/values.hpp"
+
+#include <algorithm>
+
+#include "graft/rules/text/precedence.hpp"
+#include "graft/rules/text/words.hpp"
+#include "graft/rules/variables.hpp"
+
+namespace graft::lower {
+namespace {
+
+std::optional<Value> parse_value(const std::string& text, Sort sort) {
+    if (sort == Sort::string) {
+        return text;
+    }
+    if (sort == Sort::boolean) {
+        const std::optional<bool> truth = text::truth_words.meaning(text);
+        return truth ? std::optional<Value>(*truth) : std::nullopt;
+    }
+    return parse_number(text, sort);
+}
+
+}  // namespace
+
+std::string Operand::description() const {
+    return std::string(sort_name(kind, sort));
+}
+
+Descent::Descent(int& depth, const Place& place, Reporter& reporter) : depth_(depth) {
+    if (depth > 2 * text::nesting_limit) {
+        reporter.fail(place, "this is nested too deeply, or defined in terms of itself");
+    }
+    ++depth;
+}
+
+Operand Values::literal(const Term& term) {
+    const std::optional<Value> value = parse_value(term.text, term.sort);
+    if (!value) {
+        reporter_.fail(term.place, "this number is out of range");
+    }
+    const bool is_double = term.sort == Sort::real && algebra_ != Algebra::big;
+    const Value result = is_double ? in_algebra(*value, Algebra::int64) : *value;
+    if (is_double && !parse_number(to_text(result), Sort::real)) {
+        reporter_.fail(term.place, "this number is out of range");
+    }
+    return Operand::of_constant(result);
+}
+
+Operator Values::function_named(const Term& call) {
+    std::vector<std::string> names;
+    for (const Operator op : text::function_operators) {
+        if (names.emplace_back(name_of(op)) == call.text) {
+            return op;
+        }
+    }
+    reporter_.unknown(call.place, "unknown pattern or function " + in_quotes(call.text), call.text, [&] {
+        std::ranges::copy(definitions_.names(Declaration::Kind::pattern), std::back_inserter(names));
+        return names;
+    });
+}
+
+Operand Values::apply(const Term& term, std::vector<Operand> operands) {
+    Operator op = term.kind == Term::Kind::call ? function_named(term) : term.op;
+    std::vector<std::string_view> sorts(operands.size());
+    std::ranges::transform(operands, sorts.begin(),
+                           [](const Operand& operand) { return sort_name(operand.kind, operand.sort); });
+    const std::optional<Sort> sort = sort_named(result_sort_name(op, sorts));
+    if (!sort) {
+        reporter_.fail(term.place, misapplication(op, sorts));
+    }
+    op = op == Operator::add && sort == Sort::string ? Operator::concatenate : op;
+    Operand result{Expression::of_operation(op, {}), Variable::Kind::value, *sort};
+    for (Operand& operand : operands) {
+        result.expression.operands.push_back(std::move(operand.expression));
+    }
+    return result;
+}
+
+Operand Values::named_constant(const Term& name, const std::function<std::vector<std::string>()>& variables) {
+    const Declaration* param = definitions_.find(Declaration::Kind::param, name.text);
+    if (param == nullptr) {
+        reporter_.unknown(name.place, in_quotes(name.text) + " is not declared", name.text, [&] {
+            std::vector<std::string> names = variables ? variables() : std::vector<std::string>{};
+            std::ranges::copy(definitions_.names(Declaration::Kind::param), std::back_inserter(names));
+            return names;
+        });
+    }
+    if (std::ranges::count(params_under_way_, name.text) > 0) {
+        reporter_.fail(name.place, in_quotes(name.text) + " is defined in terms of itself");
+    }
+    const auto [entry, is_new] = params_.try_emplace(name.text);
+    std::optional<Value>& value = entry->second;
+    if (is_new) {
+        params_under_way_.push_back(name.text);
+        reporter_.attempt([&] { value = param_value(*param); });
+        params_under_way_.pop_back();
+    }
+    if (!value) {
+        reporter_.abandon();
+    }
+    return Operand::of_constant(*value);
+}
+
+Value Values::param_value(const Declaration& param) {
+    Value declared = constant(param.terms.front());
+    const auto given = overrides_.find(param.name);
+    if (given == overrides_.end()) {
+        return declared;
+    }
+    const Sort sort = sort_of(declared);
+    if (!parse_value(given->second, sort)) {
+        reporter_.fail(param.place, "cannot set " + in_quotes(param.name) + " to " + in_quotes(given->second) +
+                                        ": its sort is " + std::string(name_of(sort)));
+    }
+    return literal({.sort = sort, .text = given->second, .place = param.place}).expression.constant;
+}
+
+Operand Values::plain(const Term& term, const Lookup& lookup) {
+    const Descent descent(depth_, term.place, reporter_);
+    if (term.kind == Term::Kind::literal) {
+        return literal(term);
+    }
+    if (term.kind == Term::Kind::name) {
+        return lookup(term);
+    }
+    if (term.kind != Term::Kind::operation && term.kind != Term::Kind::call) {
+        reporter_.fail(term.place, "expected a value; only a rule can look at the graph");
+    }
+    std::vector<Operand> operands;
+    for (const Term& part : term.parts) {
+        operands.push_back(plain(part, lookup));
+    }
+    return apply(term, std::move(operands));
+}
+
+Value Values::constant(const Term& term) {
+    return folded(plain(term, [&](const Term& name) { return named_constant(name); }).expression, term.place);
+}
+
+Value Values::folded(const Expression& expression, const Place& place) {
+    if (expression.kind == Expression::Kind::constant) {
+        return expression.constant;
+    }
+    const Algebra algebra = algebra_ == Algebra::point ? Algebra::int64 : algebra_;
+    std::vector<Value> operands;
+    for (const Expression& operand : expression.operands) {
+        operands.push_back(in_algebra(folded(operand, place), algebra));
+        const Value& first = operands.front();
+        if (expression.op == Operator::if_then_else) {
+            return folded(expression.operands[std::get<bool>(first) ? 1 : 2], place);
+        }
+        if ((expression.op == Operator::logical_and && !std::get<bool>(first)) ||
+            (expression.op == Operator::logical_or && std::get<bool>(first))) {
+            return first;
+        }
+    }
+    const std::optional<Value> result = evaluate(expression.op, operands, algebra);
+    if (!result) {
+        reporter_.fail(place, "the value of this expression is undefined");
+    }
+    return *result;
+}
+
+}  // namespace graft::lower

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graft/rules/lower/definitions.hpp"
+
+namespace graft::lower {
+
+/// An expression and what it stands for.
+struct Operand {
+    Expression expression;
+    Variable::Kind kind = Variable::Kind::value;
+    Sort sort = Sort::integer;
+
+    static Operand of_constant(const Value& value) {
+        return {Expression::of_constant(value), Variable::Kind::value, sort_of(value)};
+    }
+    static Operand of_variable(VariableId id, const Variable& variable) {
+        return {Expression::of_variable(id), variable.kind, variable.sort};
+    }
+
+    [[nodiscard]] bool is_node() const { return kind == Variable::Kind::node; }
+    [[nodiscard]] bool has_sort(Sort wanted) const { return kind == Variable::Kind::value && sort == wanted; }
+    /// `node`, `label`, or the name of the sort.
+    [[nodiscard]] std::string description() const;
+};
+
+/// Literals, operators and `param` constants: what expressions have in common wherever they stand.
+class Values {
+public:
+    using Lookup = std::function<Operand(const Term& name)>;
+
+    Values(const Definitions& definitions, const std::map<std::string, std::string>& overrides, Algebra algebra,
+           Reporter& reporter)
+        : definitions_(definitions), overrides_(overrides), algebra_(algebra), reporter_(reporter) {}
+
+    Operand literal(const Term& term);
+    /// Applies the operator or built-in function of `term`.
+    Operand apply(const Term& term, std::vector<Operand> operands);
+    /// The `param` of that name. `variables` gives the other names that the author may have meant.
+    Operand named_constant(const Term& name, const std::function<std::vector<std::string>()>& variables = {});
+    /// An expression that does not look at a graph.
+    Operand plain(const Term& term, const Lookup& lookup);
+    Value constant(const Term& term);
+
+private:
+    Value param_value(const Declaration& param);
+    Value folded(const Expression& expression, const Place& place);
+    Operator function_named(const Term& call);
+
+    const Definitions& definitions_;
+    const std::map<std::string, std::string>& overrides_;
+    Algebra algebra_;
+    Reporter& reporter_;
+    std::map<std::string, std::optional<Value>> params_;  ///< Empty if it has an error, or while it is computed.
+    std::vector<std::string> params_under_way_;
+    int depth_ = 0;
+};
+
+/// Counts one level of a recursion through named things, which the parser's limit does not bound.
+class Descent {
+public:
+    Descent(int& depth, const Place& place, Reporter& reporter);
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+    ~Descent() { --depth_; }
+
+private:
+    int& depth_;
+};
+
+}  // namespace graft::lower

@@ -1,0 +1,153 @@
+#include "graft/rules/reader.hpp"
+
+#include <algorithm>
+
+#include "graft/rules/check.hpp"
+#include "graft/rules/lower/lower.hpp"
+#include "graft/rules/text/words.hpp"
+
+namespace graft {
+namespace {
+
+using lower::in_quotes;
+using text::Declaration;
+
+/// Tells whether there is a setting of that name.
+bool assign_setting(Settings& settings, const std::string& name, const std::string& word, const Place& place,
+                    lower::Reporter& reporter) {
+    bool exists = false;
+    text::for_each_setting(settings, [&](std::string_view own_name, auto& member, const auto& words) {
+        if (own_name != name) {
+            return;
+        }
+        exists = true;
+        if (const auto meaning = words.meaning(word)) {
+            member = *meaning;
+        } else {
+            reporter.error(place, in_quotes(name) + " is " + words.listing() + ", not " + in_quotes(word));
+        }
+    });
+    return exists;
+}
+
+void read_settings(const lower::Definitions& definitions, const ReadOptions& options, lower::Reporter& reporter,
+                   Reading& reading) {
+    Settings& settings = reading.grammar.settings;
+    text::for_each_setting(settings, [&](std::string_view name, const auto& /*member*/, const auto& /*words*/) {
+        reading.overridable.emplace_back(name);
+    });
+    for (const Declaration* setting : definitions.all(Declaration::Kind::setting)) {
+        const text::Term& word = setting->terms.front();
+        if (!assign_setting(settings, setting->name, word.text, word.place, reporter)) {
+            reporter.error(setting->place, "unknown setting " + in_quotes(setting->name) +
+                                               did_you_mean(setting->name, reading.overridable));
+        }
+    }
+    for (const auto& [name, word] : options.overrides) {
+        if (definitions.find(Declaration::Kind::param, name) != nullptr ||
+            assign_setting(settings, name, word, {}, reporter)) {
+            reading.used_overrides.insert(name);
+        }
+    }
+    std::ranges::copy(definitions.names(Declaration::Kind::param), std::back_inserter(reading.overridable));
+}
+
+void read_start(const ReadOptions& options, const Place& root, lower::Context& context, Reading& reading) {
+    const std::vector<const Declaration*> graphs = context.definitions.all(Declaration::Kind::start);
+    const Declaration* chosen = context.definitions.find(Declaration::Kind::start, options.start.value_or(""));
+    if (chosen == nullptr && !options.start && !graphs.empty() && reading.grammar.start.nodes.empty()) {
+        chosen = graphs.front();
+    }
+    std::string listing;
+    for (const Declaration* declaration : graphs) {
+        HostGraph graph = lower::lower_start(*declaration, context);
+        if (declaration == chosen) {
+            reading.grammar.start = std::move(graph);
+        }
+        if (!declaration->name.empty()) {
+            reading.start_names.push_back(declaration->name);
+            listing += (listing.empty() ? "; it has " : ", ") + in_quotes(declaration->name);
+        }
+    }
+    if (chosen == nullptr && options.start) {
+        context.reporter.error(root, "the grammar has no start graph " + in_quotes(*options.start) + listing);
+    }
+}
+
+/// A pattern or path is checked where it is used, so each is also used once in a rule that is thrown away.
+void check_expansions(lower::Context& context) {
+    for (const Declaration* pattern : context.definitions.all(Declaration::Kind::pattern)) {
+        const bool is_typed = std::ranges::none_of(pattern->parameters, [](const text::ParameterSyntax& parameter) {
+            return parameter.type.kind == text::TypeSyntax::Kind::missing;
+        });
+        if (is_typed) {
+            lower::lower_rule(*pattern, context);
+        }
+    }
+    for (const Declaration* path : context.definitions.all(Declaration::Kind::path)) {
+        if (!context.schema.hierarchy().fields(path->name).empty()) {
+            context.reporter.error(path->place, in_quotes(path->name) + " is the name of a field too");
+        }
+        if (path->has_body) {
+            const text::Term anything{.kind = text::Term::Kind::anything, .place = path->place};
+            const text::Term shape{.kind = text::Term::Kind::path, .path_kind = Path::Kind::star, .parts = path->terms};
+            const text::Term use{.kind = text::Term::Kind::chain, .parts = {anything, shape, anything}};
+            lower::lower_rule({.name = path->name, .place = path->place, .has_body = true, .terms = {use}}, context);
+        }
+    }
+}
+
+/// The checks that hold for any notation, but not on what is known to be incomplete.
+void check_whole(const Grammar& grammar, const std::vector<Place>& spoilt, Diagnostics& diagnostics) {
+    std::set<std::tuple<std::string, int, int>> places;
+    for (const Place& place : spoilt) {
+        places.emplace(*place.file, place.line, place.column);
+    }
+    std::vector<Diagnostic> errors = check_grammar(grammar);
+    std::erase_if(errors, [&](const Diagnostic& error) {
+        return places.contains({error.file, error.line, error.column});
+    });
+    diagnostics.add(errors);
+}
+
+}  // namespace
+
+Reading read_modules(const std::vector<SourceFile>& roots, const ReadOptions& options) {
+    return add_modules({}, roots, options);
+}
+
+Reading add_modules(Grammar base, const std::vector<SourceFile>& roots, const ReadOptions& options) {
+    Diagnostics diagnostics;
+    lower::Reporter reporter(diagnostics);
+    Reading reading{.grammar = std::move(base)};
+    Grammar& grammar = reading.grammar;
+    std::vector<text::LoadedModule> modules = text::load_modules(roots, options, diagnostics);
+    for (const text::LoadedModule& loaded : modules) {
+        reading.modules.push_back(loaded.info);
+        reporter.lose(loaded.syntax.lost_names);
+        if (grammar.name.empty() && loaded.info.file == roots.front().name()) {
+            grammar.name = loaded.info.name;
+        }
+    }
+
+    const lower::Definitions definitions(modules, grammar, reporter);
+    read_settings(definitions, options, reporter, reading);
+    lower::Values values(definitions, options.overrides, grammar.settings.algebra, reporter);
+    for (const Declaration* param : definitions.all(Declaration::Kind::param)) {
+        reporter.attempt([&] { values.named_constant({.text = param->name, .place = param->place}); });
+    }
+    lower::lower_types(definitions, values, reporter, grammar.types);
+    lower::Schema schema(grammar.types, definitions, reporter);
+    lower::Context context{definitions, values, schema, reporter, {}};
+    for (const Declaration* rule : definitions.all(Declaration::Kind::rule)) {
+        grammar.rules.push_back(lower::lower_rule(*rule, context));
+    }
+    check_expansions(context);
+    lower::lower_control(context, grammar);
+    read_start(options, roots.empty() ? Place{} : roots.front().place(), context, reading);
+    check_whole(grammar, context.spoilt, diagnostics);
+    diagnostics.throw_if_any();
+    return reading;
+}
+
+}  // namespace graft

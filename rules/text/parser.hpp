@@ -1,0 +1,45 @@
+#pragma once
+
+// A recursive-descent parser. Each function reads one phrase at the cursor.
+
+#include <vector>
+
+#include "graft/rules/text/cursor.hpp"
+
+namespace graft::text {
+
+Module parse_module(const SourceFile& source, Diagnostics& diagnostics);
+
+/// Expressions and conditions are one phrase.
+Term parse_expression(Cursor& in);
+/// A variable and the fields read from it.
+Term parse_field_chain(Cursor& in);
+/// A string with `{expressions}` in it.
+std::vector<Term> parse_template(Cursor& in);
+TypeSyntax parse_type(Cursor& in);
+
+Term parse_path(Cursor& in);
+/// A label of the kind `otherwise`, unless `?` or `:` says which.
+Term parse_label(Cursor& in, LabelKind otherwise);
+
+/// `{ clauses }`
+std::vector<Term> parse_clauses(Cursor& in);
+/// `name { clauses }`, after the quantifier.
+Term parse_level(Cursor& in, Quantifier quantifier, const Place& place);
+
+/// `{ statements }`
+StatementSyntax parse_statements(Cursor& in);
+
+/// Adds a part to a term, within the limit on nesting.
+void attach(Cursor& in, Term& whole, Term part);
+
+template <typename... Parts>
+Term compose(Cursor& in, Term whole, Parts... parts) {
+    (attach(in, whole, std::move(parts)), ...);
+    return whole;
+}
+
+/// A term of kind `name`.
+Term parse_name(Cursor& in, std::string_view what, NameUse use);
+
+}  // namespace graft::text
