@@ -107,16 +107,34 @@ void spell_out_dangling_check(Rule& rule, const TypeGraph& type_graph, const Typ
     }
 }
 
+bool mentions_types(const Grammar& grammar) {
+    const auto has_type = [](const auto& node) { return !node.type.empty(); };
+    return std::ranges::any_of(grammar.start.nodes, has_type) ||
+           std::ranges::any_of(grammar.rules,
+                               [&](const Rule& rule) { return std::ranges::any_of(rule.variables, has_type); });
+}
+
+/// GROOVE's check would also count an unmatched type label, and would not see through a second variable for a node.
+bool suits_groove_check(const Rule& rule, bool has_type_labels) {
+    const std::set<VariableId> extended = extended_variables(rule);
+    return std::ranges::all_of(rule.top.erased_nodes, [&](VariableId node) {
+        const Variable& variable = rule.variables[node];
+        return rule.forbids_dangling && !extended.contains(node) &&
+               (!variable.type.empty() || variable.exact_type || !has_type_labels);
+    });
+}
+
 }  // namespace
 
 bool unify_dangling_check(Grammar& grammar) {
-    const auto deletes_with = [&](bool check) {
-        return std::ranges::any_of(grammar.rules, [&](const Rule& rule) {
-            return !rule.top.erased_nodes.empty() && rule.forbids_dangling == check;
-        });
-    };
-    if (!deletes_with(true) || !deletes_with(false)) {
-        return deletes_with(true);
+    const auto wants_check = [](const Rule& rule) { return rule.forbids_dangling && !rule.top.erased_nodes.empty(); };
+    if (std::ranges::none_of(grammar.rules, wants_check)) {
+        return false;
+    }
+    const bool has_type_labels = grammar.types.nodes.empty() && mentions_types(grammar);
+    if (std::ranges::all_of(grammar.rules,
+                            [&](const Rule& rule) { return suits_groove_check(rule, has_type_labels); })) {
+        return true;
     }
     const TypeHierarchy types(grammar.types);
     for (Rule& rule : grammar.rules) {

@@ -166,25 +166,11 @@ public:
     /// variable for the same node.
     void lower_erasures() {
         std::set<VariableId> erased;
-        std::set<VariableId> extended;
-        visit_tree(rule_.top, [&](const Level& level) {
-            for (const Edge& edge : level.created_edges) {
-                extended.insert(edge.source);
-                if (edge.target && is_variable(*edge.target)) {
-                    extended.insert(edge.target->variable);
-                }
-            }
-            for (const Merger& merger : level.mergers) {
-                extended.insert({merger.from, merger.into});
-            }
-        });
+        const std::set<VariableId> extended = extended_variables(rule_);
         visit_tree(rule_.top, [&](Level& level) {
             for (VariableId& node : level.erased_nodes) {
                 const bool is_local = holds(level.variables, node);
                 if (extended.contains(node) || !(is_local || erased.contains(node))) {
-                    if (rule_.forbids_dangling && &level == &rule_.top) {
-                        throw Inexpressible("a dangling check on a node that the rule both deletes and extends");
-                    }
                     node = add_alias(rule_, level, node);
                 }
                 erased.insert(node);
@@ -376,6 +362,22 @@ std::vector<VariableId> values_read(const Level& level, std::span<const Variable
         return variables[variable].kind != Variable::Kind::value || !holds(level.variables, variable);
     });
     return read;
+}
+
+std::set<VariableId> extended_variables(const Rule& rule) {
+    std::set<VariableId> extended;
+    visit_tree(rule.top, [&](const Level& level) {
+        for (const Edge& edge : level.created_edges) {
+            extended.insert(edge.source);
+            if (edge.target && is_variable(*edge.target)) {
+                extended.insert(edge.target->variable);
+            }
+        }
+        for (const Merger& merger : level.mergers) {
+            extended.insert({merger.from, merger.into});
+        }
+    });
+    return extended;
 }
 
 void spell_out_injectivity(Rule& rule) {

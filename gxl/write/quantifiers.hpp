@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "graft/rules/rule.hpp"
@@ -12,6 +13,9 @@ bool is_embargo(const Level& level, std::span<const Variable> variables);
 
 /// The value variables of a level that one of its edges or paths gives a value.
 std::vector<VariableId> values_read(const Level& level, std::span<const Variable> variables);
+
+/// Those at which the rule creates an edge, or which it merges.
+std::set<VariableId> extended_variables(const Rule& rule);
 
 /// Replaces `Rule::injective` by tests.
 void spell_out_injectivity(Rule& rule);
