@@ -12,19 +12,18 @@ namespace {
 // `all`, `some`, `is` and `assign` are keywords only in context, and programs use them as names.
 bool is_keyword(std::string_view word) {
     static const std::set<std::string_view> keywords{
-        "across",   "agent",    "alias",     "and",      "as",        "attached", "attribute",  "check",
-        "class",    "convert",  "create",    "current",  "debug",     "deferred", "detachable", "do",
-        "else",     "elseif",   "end",       "ensure",   "expanded",  "export",   "external",   "false",
-        "feature",  "from",     "frozen",    "if",       "implies",   "indexing", "inherit",    "inspect",
-        "invariant", "like",    "local",     "loop",     "not",       "note",     "obsolete",   "old",
-        "once",     "or",       "precursor", "redefine", "rename",    "require",  "rescue",     "result",
-        "retry",    "select",   "separate",  "then",     "true",      "undefine", "until",      "variant",
-        "void",     "when",     "xor"};
+        "across",  "agent",   "alias",    "and",     "as",       "attached",   "attribute", "check",    "class",
+        "convert", "create",  "current",  "debug",   "deferred", "detachable", "do",        "else",     "elseif",
+        "end",     "ensure",  "expanded", "export",  "external", "false",      "feature",   "from",     "frozen",
+        "if",      "implies", "indexing", "inherit", "inspect",  "invariant",  "like",      "local",    "loop",
+        "not",     "note",    "obsolete", "old",     "once",     "or",         "precursor", "redefine", "rename",
+        "require", "rescue",  "result",   "retry",   "select",   "separate",   "then",      "true",     "undefine",
+        "until",   "variant", "void",     "when",    "xor"};
     return keywords.contains(word);
 }
 
-constexpr std::array<std::string_view, 13> long_symbols{"|..|", ":=", "?=", "/=", "/~", "<=", ">=",
-                                                        "//",   "\\\\", "<<", ">>", "->", ".."};
+constexpr std::array<std::string_view, 13> long_symbols{
+    "|..|", ":=", "?=", "/=", "/~", "<=", ">=", "//", "\\\\", "<<", ">>", "->", ".."};
 
 bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -57,7 +56,9 @@ public:
     }
 
 private:
-    [[nodiscard]] char peek(std::size_t ahead = 0) const { return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0'; }
+    [[nodiscard]] char peek(std::size_t ahead = 0) const {
+        return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+    }
     [[nodiscard]] std::string_view rest() const { return text_.substr(at_); }
     [[nodiscard]] std::string_view lexeme() const { return text_.substr(token_.begin, at_ - token_.begin); }
     [[noreturn]] void fail(const std::string& message) const {
@@ -112,7 +113,10 @@ private:
         }
         std::string digits = lower_case(lexeme());
         std::erase(digits, '_');
-        const int base = digits.starts_with("0x") ? 16 : digits.starts_with("0c") ? 8 : digits.starts_with("0b") ? 2 : 10;
+        const int base = digits.starts_with("0x")   ? 16
+                         : digits.starts_with("0c") ? 8
+                         : digits.starts_with("0b") ? 2
+                                                    : 10;
         const char* end = digits.data() + digits.size();
         const auto [stop, error] = std::from_chars(digits.data() + (base == 10 ? 0 : 2), end, token_.number, base);
         if (error != std::errc{} || stop != end) {

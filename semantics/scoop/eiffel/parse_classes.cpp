@@ -109,7 +109,8 @@ void parse_constant(Tokens& tokens, FeatureText& feature) {
     if (kind == Term::Kind::string) {
         const Place& place = feature.value.place;
         feature.kind = FeatureText::Kind::once;
-        feature.body.push_back({Instruction::Kind::assignment, place, place, {{Term::Kind::name, place, "result"}, feature.value}});
+        feature.body.push_back(
+            {Instruction::Kind::assignment, place, place, {{Term::Kind::name, place, "result"}, feature.value}});
     } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character) {
         feature.kind = FeatureText::Kind::constant;
     } else {
@@ -123,7 +124,8 @@ bool at_routine(const Tokens& tokens) {
     if (tokens.at("note")) {
         do {
             ++ahead;
-        } while (tokens.peek(ahead).kind != Token::Kind::keyword && tokens.peek(ahead).kind != Token::Kind::end_of_file);
+        } while (tokens.peek(ahead).kind != Token::Kind::keyword &&
+                 tokens.peek(ahead).kind != Token::Kind::end_of_file);
     }
     for (const char* word : {"obsolete", "require", "local", "do", "once", "deferred", "external", "attribute"}) {
         if (tokens.at(word, ahead)) {

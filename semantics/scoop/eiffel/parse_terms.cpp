@@ -10,8 +10,8 @@ namespace {
 /// How tightly the binary operator that comes next binds; 0 if none does.
 int binding_power(const Tokens& tokens) {
     static constexpr std::array<std::pair<std::string_view, int>, 19> powers{{
-        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3}, {"=", 4},  {"/=", 4},   {"~", 4},
-        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},   {">=", 4}, {"+", 5},    {"-", 5},
+        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3},  {"=", 4},    {"/=", 4}, {"~", 4},
+        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},    {">=", 4},   {"+", 5},  {"-", 5},
         {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"|..|", 7},
     }};
     for (const char* symbol : {"^", "@", "&", "|", "#"}) {
@@ -228,7 +228,7 @@ TypeText parse_type(Tokens& tokens) {
 
 bool at_term(const Tokens& tokens) {
     static constexpr std::array<std::string_view, 19> starters{
-        "(",       "<<",     "{",   "[",        "-",         "+",      "not",   "old",    "true", "false",
+        "(",       "<<",     "{",    "[",        "-",         "+",      "not",   "old",    "true", "false",
         "current", "result", "void", "attached", "precursor", "create", "agent", "across", "if"};
     const Token::Kind kind = tokens.peek().kind;
     return (kind != Token::Kind::keyword && kind != Token::Kind::symbol && kind != Token::Kind::end_of_file) ||

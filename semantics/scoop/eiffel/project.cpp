@@ -64,8 +64,8 @@ private:
             std::string location = cluster.attribute("location").value();
             std::ranges::replace(location, '\\', '/');
             // `$|` stands for the enclosing cluster.
-            const fs::path folder = location.starts_with("$|") ? parent_folder / ("./" + location.substr(2))
-                                                               : folder_ / ("./" + location);
+            const fs::path folder =
+                location.starts_with("$|") ? parent_folder / ("./" + location.substr(2)) : folder_ / ("./" + location);
             const fs::path found = fs::path(location).is_absolute() ? fs::path(location) : folder;
             if (!fs::is_directory(found)) {
                 throw InputError(place_of(cluster), "the cluster's folder '" + location + "' does not exist");
@@ -114,7 +114,8 @@ Project read_project(const fs::path& path) {
     }
     const std::vector<fs::path> configurations = files_in(path, ".ecf");
     if (configurations.size() > 1) {
-        throw InputError(whole(path), "the folder holds several .ecf files; name one, such as " + configurations[0].string());
+        throw InputError(whole(path),
+                         "the folder holds several .ecf files; name one, such as " + configurations[0].string());
     }
     if (configurations.size() == 1) {
         return EcfReader(configurations.front()).read();

@@ -16,7 +16,7 @@ struct Name {
 };
 
 struct TypeText {
-    Name name;               ///< A class, a formal generic, or the anchor of `like`.
+    Name name;  ///< A class, a formal generic, or the anchor of `like`.
     bool is_anchored = false;
     bool is_separate = false;
     std::vector<TypeText> generics;

@@ -76,7 +76,8 @@ void Tokens::refuse_if(std::string_view text, const std::string& construct) cons
 void Tokens::expected(const std::string& what) const {
     const Token& next = peek();
     const std::string found = next.kind == Token::Kind::end_of_file ? "the end of the file"
-                              : next.kind == Token::Kind::string    ? "a string"
+                              : next.kind == Token::Kind::string
+                                  ? "a string"
                                   : "'" + std::string(source_.text().substr(next.begin, next.end - next.begin)) + "'";
     throw InputError(place(), "expected " + what + ", found " + found);
 }

@@ -44,7 +44,8 @@ void inherit_features(Class& heir) {
         const auto renamed = new_names.find(name);
         feature.name = renamed == new_names.end() ? name : renamed->second->text;
         if (!heir.features.emplace(feature.name, feature).second) {
-            throw InputError(heir.text->name.place, "class " + heir.name() + " inherits two features named '" + feature.name + "'");
+            throw InputError(heir.text->name.place,
+                             "class " + heir.name() + " inherits two features named '" + feature.name + "'");
         }
     }
     for (const Name& name : heir.text->redefinitions) {
@@ -112,7 +113,8 @@ Universe::Universe(std::vector<ClassText> texts) : texts_(std::move(texts)) {
     for (const ClassText& text : texts_) {
         const auto [first, is_new] = (text.is_library ? library_ : program_).emplace(text.name.text, &text);
         if (!is_new) {
-            throw InputError(text.name.place, "class " + text.name.text + " is also declared in " + *first->second->name.place.file);
+            throw InputError(text.name.place,
+                             "class " + text.name.text + " is also declared in " + *first->second->name.place.file);
         }
     }
 }
@@ -130,7 +132,8 @@ const Class& Universe::find(const Name& name, bool from_library) {
     std::vector<std::string> names;
     add_public_keys(program_, names);
     add_public_keys(library_, names);
-    throw InputError(name.place, "unknown class " + name.text + ": it is neither in the program nor in graft's library" +
+    throw InputError(name.place, "unknown class " + name.text +
+                                     ": it is neither in the program nor in graft's library" +
                                      did_you_mean(name.text, names));
 }
 
@@ -145,7 +148,9 @@ const Class& Universe::class_of(const ClassText& text) {
     unfinished_.push_back(&text);
     try {
         const bool is_any = text.is_library && text.name.text == "ANY";
-        const Class* parent = is_any ? nullptr : text.parent ? &find(text.parent->name, text.is_library) : &find({"ANY"}, true);
+        const Class* parent = is_any        ? nullptr
+                              : text.parent ? &find(text.parent->name, text.is_library)
+                                            : &find({"ANY"}, true);
         Class& made = classes_[&text] = {&text, parent, {}, {}};
         if (parent != nullptr) {
             inherit_features(made);
@@ -166,10 +171,12 @@ Type Universe::type(const Class& of, std::vector<Type> generics, const Place& pl
                                     " generic parameter(s), not " + std::to_string(generics.size()));
     }
     ClassType made{&of, {}, of.name(), false, 0};
-    made.is_basic = of.text->is_library && (of.name() == "INTEGER" || of.name() == "BOOLEAN" || of.name() == "CHARACTER");
+    made.is_basic =
+        of.text->is_library && (of.name() == "INTEGER" || of.name() == "BOOLEAN" || of.name() == "CHARACTER");
     for (Type& generic : generics) {
         generic.is_marked = false;
-        made.name += (&generic == &generics.front() ? " [" : ", ") + generic.name() + (&generic == &generics.back() ? "]" : "");
+        made.name +=
+            (&generic == &generics.front() ? " [" : ", ") + generic.name() + (&generic == &generics.back() ? "]" : "");
         made.depth = std::max(made.depth, generic.base->depth + 1);
     }
     if (made.depth > max_generic_depth) {
@@ -199,6 +206,19 @@ const ClassType& Universe::as_ancestor(const ClassType& type, const Class& ances
     }
     const auto& parent = type.of->text->parent;
     return parent ? as_ancestor(*resolve(*parent, {&type, type.of}).base, ancestor) : *library_type("ANY").base;
+}
+
+bool Universe::conforms(const ClassType& type, const ClassType& ancestor) {
+    return type.of->descends_from(*ancestor.of) &&
+           std::ranges::equal(as_ancestor(type, *ancestor.of).generics, ancestor.generics,
+                              [&](const Type& a, const Type& b) {
+                                  return (!a.is_separate || b.is_separate) && conforms(*a.base, *b.base);
+                              });
+}
+
+std::int64_t Universe::value_of(const FeatureText& constant) const {
+    const auto found = overridden_.find(&constant);
+    return found == overridden_.end() ? constant.value.number : found->second;
 }
 
 Type Universe::resolve_anchor(const Name& anchor, const Context& context, int depth) {

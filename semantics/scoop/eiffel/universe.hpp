@@ -80,9 +80,13 @@ public:
     Type resolve(const TypeText& text, const Context& context, int depth = 0);
     /// A type of the class that is good enough to check its text with: each formal generic is its constraint.
     Type some_type(const Class& of);
+    bool conforms(const ClassType& type, const ClassType& ancestor);
+    const ClassType& as_ancestor(const ClassType& type, const Class& ancestor);
+
+    void set_constant(const FeatureText& constant, std::int64_t number) { overridden_[&constant] = number; }
+    [[nodiscard]] std::int64_t value_of(const FeatureText& constant) const;
 
 private:
-    const ClassType& as_ancestor(const ClassType& type, const Class& ancestor);
     Type resolve_anchor(const Name& anchor, const Context& context, int depth);
     Type resolve_class(const TypeText& text, const Context& context, int depth);
 
@@ -91,6 +95,7 @@ private:
     std::map<std::string, const ClassText*> library_;
     std::map<const ClassText*, Class> classes_;
     std::vector<const ClassText*> unfinished_;
+    std::map<const FeatureText*, std::int64_t> overridden_;
     std::map<std::pair<const Class*, std::vector<Type>>, ClassType> types_;
 };
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "graft/rules/grammar.hpp"
+
+namespace graft {
+
+/// Replaces each `merged` and `unmerged` call by ordinary ones. With `fine`, nothing is merged. Otherwise a step is
+/// merged if `Grammar::mergeable` allows it and it cannot hide a match of an error rule or condition; a rule of which
+/// only some matches can is split into `NAME_merged` and `NAME_visible`.
+///
+/// `is_covered` names the error rules for which the author of `mergeable` already vouches. Any other error rule
+/// that would stop the search reports instead, as a merged step may make it match before another error has had its
+/// turn.
+Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const Rule&)>& is_covered = {});
+
+}  // namespace graft

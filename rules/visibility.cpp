@@ -1,0 +1,335 @@
+#include "graft/rules/visibility.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+namespace graft {
+namespace {
+
+bool among(const std::vector<VariableId>& variables, VariableId variable) {
+    return std::ranges::find(variables, variable) != variables.end();
+}
+
+bool labels_may_agree(const LabelPattern& a, const LabelPattern& b) {
+    const auto is_open = [](const LabelPattern& label) { return label.negated || label.names.empty(); };
+    return a.kind == b.kind &&
+           (is_open(a) || is_open(b) || std::ranges::find_first_of(a.names, b.names) != a.names.end());
+}
+
+std::optional<VariableId> target_node(const Edge& edge, const std::vector<Variable>& variables) {
+    const bool is_node = edge.target && edge.target->kind == Expression::Kind::variable &&
+                         variables[edge.target->variable].kind == Variable::Kind::node;
+    return is_node ? std::optional(edge.target->variable) : std::nullopt;
+}
+
+/// Copies parts of a pattern into a guard, with variables of its own. What it cannot copy it leaves out, which only
+/// makes the guard match more often.
+class PatternCopy {
+public:
+    PatternCopy(const std::vector<Variable>& from, std::vector<Variable>& to, Level& guard)
+        : from_(from), to_(to), guard_(guard) {}
+
+    void identify(VariableId original, VariableId copy) { copies_[original] = copy; }
+    [[nodiscard]] bool has(VariableId original) const { return copies_.contains(original); }
+
+    VariableId variable(VariableId original) {
+        const auto [found, is_new] = copies_.try_emplace(original, static_cast<VariableId>(to_.size()));
+        if (is_new) {
+            to_.push_back(from_[original]);
+            to_.back().name.clear();
+            guard_.variables.push_back(found->second);
+        }
+        return found->second;
+    }
+
+    void edge(const Edge& original) {
+        if (original.label.variable) {
+            return;
+        }
+        if (original.target && original.target->kind == Expression::Kind::variable) {
+            variable(original.target->variable);
+        }
+        const std::optional<Expression> target = original.target ? expression(*original.target) : std::nullopt;
+        if (target.has_value() == original.target.has_value()) {
+            guard_.edges.push_back({variable(original.source), original.label, target, false});
+        }
+    }
+
+    void tests(const std::vector<Expression>& originals) {
+        for (const Expression& original : originals) {
+            if (std::optional<Expression> copy = expression(original)) {
+                guard_.tests.push_back(std::move(*copy));
+            }
+        }
+    }
+
+private:
+    [[nodiscard]] std::optional<Expression> expression(Expression copy) const {
+        if (copy.kind == Expression::Kind::variable) {
+            return has(copy.variable) ? std::optional(Expression::of_variable(copies_.at(copy.variable)))
+                                      : std::nullopt;
+        }
+        for (Expression& operand : copy.operands) {
+            std::optional<Expression> renamed = expression(operand);
+            if (!renamed) {
+                return std::nullopt;
+            }
+            operand = std::move(*renamed);
+        }
+        return copy;
+    }
+
+    const std::vector<Variable>& from_;
+    std::vector<Variable>& to_;
+    Level& guard_;
+    std::map<VariableId, VariableId> copies_;
+};
+
+}  // namespace
+
+/// Sets one rule's effects against every reading.
+class Visibility::Judge {
+public:
+    Judge(const Visibility& visibility, const Rule& rule)
+        : visibility_(visibility), rule_(rule), verdict_{false, {}, rule.variables} {}
+
+    Verdict run() && {
+        visit(rule_.top);
+        return std::move(verdict_);
+    }
+
+private:
+    void visit(const Level& level) {
+        levels_.push_back(&level);
+        for (const CreatedNode& node : level.created_nodes) {
+            created_.push_back(node.variable);
+        }
+        for (const Reading& reading : visibility_.readings_) {
+            verdict_.always = verdict_.always || !level.mergers.empty();
+            if (reading.polarity.needed) {
+                judge_deletions(level, reading);
+            }
+            if (reading.polarity.forbidden) {
+                judge_creations(level, reading);
+            }
+        }
+        for (const Level& child : level.children) {
+            visit(child);
+        }
+        levels_.pop_back();
+    }
+
+    [[nodiscard]] bool may_be(VariableId own, const Reading& reading, VariableId theirs) const {
+        const Variable& read = reading.variables[theirs];
+        return read.kind == Variable::Kind::node && visibility_.types_.overlap(rule_.variables[own].type, read.type);
+    }
+
+    [[nodiscard]] bool may_be(const Edge& own, const Reading& reading, const Edge& theirs) const {
+        const std::optional<VariableId> own_target = target_node(own, rule_.variables);
+        const std::optional<VariableId> their_target = target_node(theirs, reading.variables);
+        return labels_may_agree(own.label, theirs.label) && may_be(own.source, reading, theirs.source) &&
+               (!own_target || !their_target || may_be(*own_target, reading, *their_target));
+    }
+
+    static std::span<const Edge> own_edges(const Reading& reading) {
+        return std::span(reading.edges).subspan(reading.first_own_edge);
+    }
+
+    static std::vector<const Edge*> edges_at(const Reading& reading, VariableId node) {
+        std::vector<const Edge*> edges;
+        for (const Edge& edge : reading.edges) {
+            if (edge.label.kind != LabelKind::type &&
+                (edge.source == node || target_node(edge, reading.variables) == node)) {
+                edges.push_back(&edge);
+            }
+        }
+        return edges;
+    }
+
+    void judge_deletions(const Level& level, const Reading& reading) {
+        // A step that would later attach an edge to the node does not commute with its deletion, so there is none.
+        for (const VariableId erased : level.erased_nodes) {
+            for (const VariableId read : reading.own_variables) {
+                if (may_be(erased, reading, read)) {
+                    add_guard(erased, reading, read, edges_at(reading, read));
+                }
+            }
+        }
+        for (const Edge& erased : level.edges) {
+            for (const Edge& read : own_edges(reading)) {
+                if (erased.erased && may_be(erased, reading, read)) {
+                    add_guard(erased.source, reading, read.source, {&read});
+                }
+            }
+        }
+    }
+
+    void judge_creations(const Level& level, const Reading& reading) {
+        for (const CreatedNode& created : level.created_nodes) {
+            for (const VariableId read : reading.own_variables) {
+                const bool fits = created.type_variable || may_be(created.variable, reading, read);
+                verdict_.always = verdict_.always || (fits && edges_at(reading, read).empty());
+            }
+        }
+        for (const Edge& created : level.created_edges) {
+            for (const Edge& read : own_edges(reading)) {
+                if (!may_be(created, reading, read)) {
+                    continue;
+                }
+                if (!among(created_, created.source)) {
+                    add_guard(created.source, reading, read.source, {});
+                } else if (among(reading.own_variables, read.source)) {
+                    verdict_.always = true;
+                }
+            }
+        }
+    }
+
+    /// The guard's copy of `node`, after it has matched the rule's levels down to the current one.
+    VariableId copy_levels(VariableId node, Level& guard) {
+        PatternCopy copy(rule_.variables, verdict_.variables, guard);
+        for (const VariableId variable : rule_.top.variables) {
+            copy.identify(variable, variable);
+        }
+        for (const Level* level : std::span(levels_).subspan(1)) {
+            for (const Edge& edge : level->edges) {
+                copy.edge(edge);
+            }
+            copy.tests(level->tests);
+        }
+        return copy.variable(node);
+    }
+
+    /// The step is visible where `own` can be the reading's node `read`, which has the edges `present`.
+    void add_guard(VariableId own, const Reading& reading, VariableId read, std::vector<const Edge*> present) {
+        Level guard;
+        const VariableId node = copy_levels(own, guard);
+        PatternCopy copy(reading.variables, verdict_.variables, guard);
+        if (visibility_.types_.is_subtype(rule_.variables[own].type, reading.variables[read].type)) {
+            copy.identify(read, node);
+        } else {
+            const Expression narrowed = Expression::of_variable(copy.variable(read));
+            guard.tests.push_back(Expression::of_operation(Operator::equal, {narrowed, Expression::of_variable(node)}));
+        }
+        const auto is_next = [&](const Edge& edge) {
+            return copy.has(edge.source) && std::ranges::count(present, &edge) == 0 &&
+                   visibility_.is_innate(reading.variables[edge.source].type, edge.label);
+        };
+        for (std::size_t copied = 0; copied <= present.size(); ++copied) {
+            if (copied == present.size()) {
+                const auto next = std::ranges::find_if(reading.edges, is_next);
+                if (next == reading.edges.end()) {
+                    break;
+                }
+                present.push_back(&*next);
+            }
+            copy.edge(*present[copied]);
+        }
+        copy.tests(reading.tests);
+        verdict_.always = verdict_.always || (guard.variables.empty() && guard.edges.empty() && guard.tests.empty());
+        verdict_.guards.push_back(std::move(guard));
+    }
+
+    const Visibility& visibility_;
+    const Rule& rule_;
+    Verdict verdict_;
+    std::vector<const Level*> levels_;
+    std::vector<VariableId> created_;
+};
+
+Visibility::Visibility(const Grammar& grammar) : types_(grammar.types) {
+    for (const Rule& rule : grammar.rules) {
+        note_creations(rule, rule.top, {});
+    }
+}
+
+void Visibility::note_creations(const Rule& rule, const Level& level, std::vector<VariableId> created) {
+    merges_nodes_ = merges_nodes_ || !level.mergers.empty();
+    for (const CreatedNode& node : level.created_nodes) {
+        created.push_back(node.variable);
+    }
+    for (const Edge& edge : level.created_edges) {
+        if (!among(created, edge.source)) {
+            added_later_.emplace_back(rule.variables[edge.source].type, edge.label);
+        }
+    }
+    for (const Level& child : level.children) {
+        note_creations(rule, child, created);
+    }
+}
+
+bool Visibility::is_innate(const std::string& source_type, const LabelPattern& label) const {
+    return !merges_nodes_ && std::ranges::none_of(added_later_, [&](const auto& added) {
+        return labels_may_agree(added.second, label) && types_.overlap(added.first, source_type);
+    });
+}
+
+void Visibility::observe(const Rule& observer, bool keeps_matches, bool keeps_failures) {
+    read(observer.top, {.variables = observer.variables}, {keeps_matches, keeps_failures});
+}
+
+/// `polarity` says whether the level's holding is needed or forbidden.
+void Visibility::read(const Level& level, Reading around, Polarity polarity) {
+    const Polarity opposite{polarity.forbidden, polarity.needed};
+    Polarity of_pattern =
+        level.quantifier == Quantifier::none || level.quantifier == Quantifier::forall ? opposite : polarity;
+    Polarity of_demands = level.quantifier == Quantifier::none ? opposite : polarity;
+    if (!level.aggregates.empty() || level.quantifier == Quantifier::forall_nonempty) {
+        of_pattern = of_demands = {true, true};
+    }
+
+    Reading reading = std::move(around);
+    reading.own_variables = level.variables;
+    reading.first_own_edge = reading.edges.size();
+    reading.edges.insert(reading.edges.end(), level.edges.begin(), level.edges.end());
+    reading.tests.insert(reading.tests.end(), level.tests.begin(), level.tests.end());
+    reading.polarity = of_pattern;
+    readings_.push_back(reading);
+    for (const PathEdge& path : level.paths) {
+        read(path.path, of_pattern);
+    }
+    for (const Level& child : level.children) {
+        read(child, reading, child.quantifier == Quantifier::none ? of_pattern : of_demands);
+    }
+}
+
+/// Each label of a path is read as an edge on its own, between any nodes that can have it.
+void Visibility::read(const Path& path, Polarity polarity) {
+    for (const Path& operand : path.operands) {
+        read(operand, polarity);
+    }
+    if (path.kind != Path::Kind::label || path.label.kind == LabelKind::type) {
+        return;
+    }
+    const auto add = [&](const std::string& source, const Variable& target) {
+        Reading reading{{{.type = source}}, {0}, {{0, path.label, std::nullopt, false}}, 0, {}, polarity};
+        if (path.label.kind == LabelKind::edge) {
+            reading.variables.push_back(target);
+            reading.own_variables.push_back(1);
+            reading.edges.front().target = Expression::of_variable(1);
+        }
+        readings_.push_back(std::move(reading));
+    };
+    if (!types_.is_typed() || !path.label.is_plain()) {
+        // The path may end in a value of any sort, so no guard can stand for the edge.
+        add("", {});
+        readings_.back().edges.front().label.variable = 0;
+        return;
+    }
+    for (const EdgeType* field : types_.fields(path.label.names.front())) {
+        const auto* node = std::get_if<std::string>(&field->target);
+        const auto* sort = std::get_if<Sort>(&field->target);
+        if ((node != nullptr || sort != nullptr) == (path.label.kind == LabelKind::edge)) {
+            add(field->source, sort != nullptr ? Variable{.kind = Variable::Kind::value, .sort = *sort}
+                                               : Variable{.type = node != nullptr ? *node : ""});
+        }
+    }
+}
+
+Visibility::Verdict Visibility::of(const Rule& rule) const {
+    return Judge(*this, rule).run();
+}
+
+}  // namespace graft

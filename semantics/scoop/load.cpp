@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <iterator>
+
+#include "graft/rules/source.hpp"
+#include "graft/semantics/scoop/eiffel/parser.hpp"
+#include "graft/semantics/scoop/eiffel/project.hpp"
+#include "graft/semantics/scoop/embedded.hpp"
+#include "graft/semantics/scoop/lowering/compiler.hpp"
+#include "graft/semantics/scoop/scoop.hpp"
+
+namespace graft::eiffel {
+namespace {
+
+/// Runs `work`, and keeps its errors for later so that the others are found too.
+template <typename Work>
+void collecting(Diagnostics& diagnostics, Work work) {
+    try {
+        work();
+    } catch (const InputError& error) {
+        diagnostics.add(error.diagnostics());
+    }
+}
+
+std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostics) {
+    std::vector<ClassText> texts;
+    for (const std::filesystem::path& file : project.files) {
+        collecting(diagnostics, [&] {
+            const SourceFile source = SourceFile::read(file);
+            diagnostics.add_source(source);
+            std::ranges::move(parse_classes(source, false), std::back_inserter(texts));
+        });
+    }
+    diagnostics.throw_if_any();
+    const std::string library = std::string(scoop::embedded("kernel.e")).append(scoop::embedded("structures.e"));
+    std::ranges::move(parse_classes({std::string(scoop::library_name), library}, true), std::back_inserter(texts));
+    return texts;
+}
+
+/// The constants of a class, inherited ones included, under the names that `--set` takes.
+std::map<std::string, const FeatureText*> constants_of(const Class& owner) {
+    std::map<std::string, const FeatureText*> constants;
+    for (const auto& [name, feature] : owner.features) {
+        if (feature.text->kind == FeatureText::Kind::constant && !feature.written_in->text->is_library) {
+            constants[name] = feature.text;
+        }
+    }
+    return constants;
+}
+
+std::int64_t parse_override(const std::string& value, const FeatureText& constant, const std::string& setting) {
+    try {
+        Tokens tokens({"--set", value}, false);
+        const Term term = parse_term(tokens);
+        const bool is_natural = constant.result.value().name.text.starts_with("NATURAL");
+        if (term.kind == constant.value.kind && tokens.peek().kind == Token::Kind::end_of_file &&
+            (term.number >= 0 || !is_natural)) {
+            return term.number;
+        }
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more.
+    }
+    throw InputError(constant.name.place,
+                     setting + ": '" + value + "' is not a literal of type " + constant.result.value().name.text);
+}
+
+void override_constant(Universe& universe, const Name& root, const std::string& name, const std::string& value) {
+    const std::string setting = "--set " + name;
+    const std::size_t dot = name.find('.');
+    const Class& owner = universe.find(dot == std::string::npos ? root : Name{upper_case(name.substr(0, dot)), {}});
+    const auto constants = constants_of(owner);
+    const auto found = constants.find(lower_case(name.substr(dot + 1)));
+    if (found == constants.end()) {
+        std::string known;
+        for (const auto& [other, text] : constants) {
+            known += (known.empty() ? "; it has " : ", ") + other;
+        }
+        throw InputError(Place{}, setting + ": class " + owner.name() + " has no such constant" + known);
+    }
+    universe.set_constant(*found->second, parse_override(value, *found->second, setting));
+}
+
+void add_root(ProgramGraph& program, const Project& project) {
+    const Class& root = program.universe().find(project.root_class);
+    const Feature& procedure = root.feature(project.root_procedure.text, project.root_procedure.place);
+    if (root.text->is_deferred || procedure.text->result) {
+        throw InputError(procedure.text->name.place, "the root must be a procedure of a class that is not deferred");
+    }
+    if (!procedure.text->formals.empty()) {
+        refuse(procedure.text->name.place, "command-line arguments of the root procedure");
+    }
+    const ClassType& type = *program.universe().type(root, {}, root.text->name.place).base;
+    program.created(type);
+    program.called(procedure);
+    program.add("Root", {{"routine", program.routine(type, &procedure)}});
+}
+
+void compile_jobs(ProgramGraph& program, Diagnostics& diagnostics) {
+    while (const std::optional<Job> job = program.next_job()) {
+        collecting(diagnostics, [&] { Compiler(program, *job).compile(); });
+    }
+}
+
+/// Routines that the root cannot reach are compiled too, only for their errors.
+void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
+    Universe& universe = program.universe();
+    std::map<const Class*, const ClassType*> created;
+    for (const ClassType* type : program.created_types()) {
+        for (const Class* of = type->of; of != nullptr; of = of->parent) {
+            created.emplace(of, &universe.as_ancestor(*type, *of));
+        }
+    }
+    for (const ClassText& text : universe.texts()) {
+        if (text.is_library) {
+            continue;
+        }
+        collecting(diagnostics, [&] {
+            const Class& of = universe.class_of(text);
+            const ClassType& type = created.contains(&of) ? *created.at(&of) : *universe.some_type(of).base;
+            program.routine(type, nullptr);
+            for (const FeatureText& feature : text.features) {
+                program.routine(type, &of.features.at(feature.name.text));
+            }
+        });
+    }
+    compile_jobs(program, diagnostics);
+}
+
+HostGraph translate(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
+    Universe universe(parse_all(project, diagnostics));
+    for (const auto& [name, value] : overrides) {
+        override_constant(universe, project.root_class, name, value);
+    }
+    ProgramGraph program(universe);
+    add_root(program, project);
+    compile_jobs(program, diagnostics);
+
+    HostGraph& graph = program.graph();
+    const std::pair reachable(graph.nodes.size(), graph.edges.size());
+    check_the_rest(program, diagnostics);
+    graph.nodes.resize(reachable.first);
+    graph.edges.resize(reachable.second);
+    return std::move(graph);
+}
+
+}  // namespace
+}  // namespace graft::eiffel
+
+namespace graft::scoop {
+
+bool is_program(const std::filesystem::path& path) {
+    return eiffel::lower_case(path.extension().string()) == ".ecf" || !eiffel::files_in(path, ".ecf").empty() ||
+           !eiffel::files_in(path, ".e").empty();
+}
+
+HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides) {
+    Diagnostics diagnostics;
+    HostGraph graph;
+    eiffel::collecting(diagnostics,
+                       [&] { graph = eiffel::translate(eiffel::read_project(path), overrides, diagnostics); });
+    diagnostics.throw_if_any();
+    return graph;
+}
+
+}  // namespace graft::scoop

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graft/semantics/scoop/lowering/flow.hpp"
+
+namespace graft::eiffel {
+
+/// Checks one routine, as one type has it, and writes its flow graph. It throws `InputError` at the first error.
+class Compiler {
+public:
+    Compiler(ProgramGraph& program, const Job& job);
+
+    void compile();
+
+private:
+    /// A variable and what is known of its value. An expression's variable is consumed by the one that uses it.
+    struct Operand {
+        Node variable{};
+        Type type;
+        bool is_controlled = false;
+    };
+
+    struct Entity {
+        Operand value;  ///< Of a cursor: its index.
+        bool is_writable = false;
+        const Loop* cursor_of = nullptr;
+        std::optional<Operand> structure;  ///< What a cursor runs over, unless that is an interval.
+    };
+
+    /// The state of a precondition that is being compiled.
+    struct Waiting {
+        Node want{};
+        Node block{};
+        std::optional<Node> may_wait;  ///< With several alternatives: whether a false clause was a wait condition.
+    };
+
+    // routines.cpp
+    void compile_routine();
+    void compile_getter();
+    void compile_invariant();
+    void compile_agent(const AgentSite& site);
+    void compile_body();
+    void declare_signature();
+    void read_as(const Feature& version);
+    void declare(const Name& name, const Entity& entity);
+    Node add_local(const std::string& name, const Type& type);
+    Waiting enter_block(const std::vector<Node>& controlled, const Place& place);
+
+    // contracts.cpp
+    [[nodiscard]] std::vector<const Feature*> versions() const;
+    void if_monitored(const Place& place, const std::function<void()>& compile_assertions);
+    Fork clause(const Clause& clause);
+    void demand(const Assertion& assertion, const std::string& kind, const std::string& noun);
+    void check_invariant(bool on_entry, const Place& place);
+    void check_precondition(std::optional<Waiting> waiting);
+    Exits check_alternative(const Assertion& alternative, const std::optional<Waiting>& waiting, bool is_last);
+    Fork if_any_fresh(const std::vector<Node>& formals, Node block, const Place& place);
+    void save_old_values();
+    void save_old_values(const Term& term);
+    void check_postcondition();
+    void check_variant(const Clause& variant, Node previous);
+    [[nodiscard]] std::string describe(const std::string& noun, const Clause& clause) const;
+
+    // instructions.cpp
+    void compile(const Compound& compound);
+    void compile(const Instruction& instruction);
+    void compile_assignment(const Term& target, const Term& source);
+    void compile_assigner_call(const Term& target, const Term& source);
+    void compile_call(const Term& call);
+    void compile_alternatives(const Instruction& instruction, const std::function<Fork(const Term&)>& test);
+    void compile_inspect(const Instruction& instruction);
+    void compile_loop(const Instruction& instruction);
+    void compile_separate(const Instruction& instruction);
+    Node start_across(const Loop& loop);
+    Type type_of_writable(const Term& target);
+    void assign(const Term& target, Node value);
+
+    // expressions.cpp
+    Operand value(const Term& term, const Type* wanted = nullptr);
+    Operand value_for(const Term& term, const Type& wanted);
+    Node integer(const Term& term) { return value_for(term, integer_).variable; }
+    Operand constant(const Place& place, std::int64_t number, const Type& type);
+    Node load(Node variable, const Place& place);
+    Operand load(const Operand& operand, const Place& place);
+    void store(Node variable, Node value, const Place& place);
+    void forget(Node variable, const Place& place);
+    Operand current(const Place& place);
+    Operand entity_value(const Entity& entity, const Place& place);
+    Operand arithmetic(const Term& term);
+    Node calculate(const std::string& op, Node left, Node right, const Place& place);
+    Operand truth_value(const Term& term);
+    Fork condition(const Term& term);
+    Fork connective(const Term& term);
+    Fork comparison(const Term& term);
+    Fork less(Node left, Node right, const Place& place);
+    Fork equal(Node left, Node right, const Place& place);
+    Fork object_test(const Term& term);
+    void check_attachment(const Operand& source, const Type& target, const Place& place) const;
+
+    // calls.cpp
+    std::optional<Operand> call(const Term& term);
+    std::optional<Operand> unqualified_call(const Term& term);
+    std::optional<Operand> qualified_call(Operand target, const std::string& name, std::span<const Term> arguments,
+                                          const Place& place);
+    std::optional<Operand> call_on_basic(const Operand& target, const std::string& name,
+                                         std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> built_in(const Feature& feature, std::span<const Term> arguments, const Place& place);
+    std::vector<Node> actuals(const Type& target, const Feature& feature, std::span<const Term> arguments,
+                              const Place& place);
+    Node actual(const Type& target, const Feature& feature, std::size_t position, const Term& argument);
+    std::optional<Operand> apply(const Operand& target, const Feature& feature, const std::vector<Node>& arguments,
+                                 const char* mode, const Place& place, std::optional<Node> bound = {});
+    void emit_call(Node feature, Node target, const std::vector<Node>& arguments, const char* mode, const Place& place,
+                   std::optional<Node> result);
+    Operand call_target(const Term& term);
+    void check_callable(const Operand& target, const std::string& name, const Place& place) const;
+    Type type_in(const Type& target, const Feature& feature, const TypeText& text);
+    Operand create(const Term& creation, const Type* declared);
+    Operand manifest_array(const Term& term, const Type* wanted);
+    Type common_type(const std::vector<Operand>& operands);
+    Operand agent(const Term& term);
+
+    [[nodiscard]] bool in_library() const { return context_.written_in->text->is_library; }
+    [[nodiscard]] const Entity* find_entity(const Term& term) const;
+
+    ProgramGraph& program_;
+    Universe& universe_;
+    Job job_;
+    Flow flow_;
+    Context context_;
+    Type integer_;
+    Type boolean_;
+    std::map<std::string, Entity> scope_;
+    std::vector<Operand> formals_;
+    std::vector<Node> separate_formals_;
+    std::optional<Operand> result_;
+    std::map<const Term*, Operand> old_values_;
+    std::vector<Node> called_entities_;  ///< The targets `a` of the calls `a.f` in the last clause.
+    bool in_assertion_ = false;
+};
+
+}  // namespace graft::eiffel

@@ -1,0 +1,189 @@
+#include <algorithm>
+
+#include "graft/semantics/scoop/lowering/compiler.hpp"
+
+namespace graft::eiffel {
+
+/// The first version first.
+std::vector<const Feature*> Compiler::versions() const {
+    std::vector<const Feature*> all;
+    for (const Feature* version = job_.feature; version != nullptr; version = version->precursor) {
+        all.push_back(version);
+    }
+    std::ranges::reverse(all);
+    return all;
+}
+
+void Compiler::if_monitored(const Place& place, const std::function<void()>& compile_assertions) {
+    const Exits skipped = flow_.follow(flow_.branch("IfMonitored", place));
+    compile_assertions();
+    flow_.open(skipped);
+}
+
+Fork Compiler::clause(const Clause& clause) {
+    called_entities_.clear();
+    in_assertion_ = true;
+    Fork fork = condition(clause.condition);
+    in_assertion_ = false;
+    return fork;
+}
+
+std::string Compiler::describe(const std::string& noun, const Clause& clause) const {
+    const std::string owner = job_.type->of->name() + (job_.feature == nullptr ? "" : "." + job_.feature->name);
+    return noun + " '" + (clause.tag.empty() ? "" : clause.tag + ": ") + clause.text + "' of " + owner;
+}
+
+void Compiler::demand(const Assertion& assertion, const std::string& kind, const std::string& noun) {
+    for (const Clause& demanded : assertion) {
+        Exits broken = flow_.follow(clause(demanded));
+        flow_.fail(std::move(broken), demanded.condition.place, kind, describe(noun, demanded) + " is false");
+    }
+}
+
+void Compiler::check_invariant(bool on_entry, const Place& place) {
+    if (!job_.type->of->has_invariant()) {
+        return;
+    }
+    Fork called = flow_.branch("IfCalled", place, {{"mode", std::string(on_entry ? "qualified" : "unqualified")}});
+    const Exits skipped = flow_.follow(on_entry ? std::move(called) : std::move(called).negated());
+    if_monitored(place, [&] {
+        emit_call(program_.bound(*job_.type, nullptr), current(place).variable, {}, "unqualified", place, std::nullopt);
+    });
+    flow_.open(skipped);
+}
+
+Fork Compiler::if_any_fresh(const std::vector<Node>& formals, Node block, const Place& place) {
+    Exits fresh;
+    for (const Node formal : formals) {
+        const Fork fork = flow_.branch("IfFresh", place, {{"block", block}, {"variable", formal}});
+        fresh = merged(std::move(fresh), fork.yes);
+        flow_.open(fork.no);
+    }
+    return {std::move(fresh), flow_.close()};
+}
+
+void Compiler::check_precondition(std::optional<Waiting> waiting) {
+    std::vector<const Feature*> alternatives = versions();
+    if (!alternatives.front()->text->precondition) {
+        return;
+    }
+    std::erase_if(alternatives, [](const Feature* version) { return !version->text->precondition; });
+    if (std::ranges::any_of(alternatives,
+                            [](const Feature* version) { return version->text->precondition->empty(); })) {
+        return;
+    }
+
+    // The library's preconditions are always evaluated: the rules on elements rely on them.
+    const Place& place = job_.feature->text->name.place;
+    Exits satisfied;
+    if (!alternatives.back()->written_in->text->is_library) {
+        Fork monitored = flow_.branch("IfMonitored", place);
+        flow_.open(monitored.no);
+        satisfied = waiting ? flow_.follow(if_any_fresh(separate_formals_, waiting->block, place)) : flow_.close();
+        flow_.open(monitored.yes);
+    }
+    if (waiting && alternatives.size() > 1) {
+        waiting->may_wait = add_local("", boolean_);
+        store(*waiting->may_wait, constant(place, 0, boolean_).variable, place);
+    }
+    for (const Feature* version : alternatives) {
+        read_as(*version);
+        const Exits failed =
+            check_alternative(version->text->precondition.value(), waiting, version == alternatives.back());
+        satisfied = merged(std::move(satisfied), flow_.close());
+        flow_.open(failed);
+    }
+    flow_.open(satisfied);
+}
+
+/// Returns the exits to the next alternative. After a false clause of the last, the handler waits or fails.
+Exits Compiler::check_alternative(const Assertion& alternative, const std::optional<Waiting>& waiting, bool is_last) {
+    Exits failed;
+    for (const Clause& required : alternative) {
+        const Place& place = required.condition.place;
+        const Fork holds = clause(required);
+        std::vector<Node> targets = separate_formals_;
+        std::erase_if(targets, [&](Node formal) { return std::ranges::count(called_entities_, formal) == 0; });
+        flow_.open(holds.no);
+        Fork waits = if_any_fresh(targets, waiting ? waiting->block : Node{}, place);
+        if (waiting && waiting->may_wait && is_last) {
+            flow_.open(waits.no);
+            Fork earlier = flow_.branch("IfTrue", place, {{"operand", load(*waiting->may_wait, place)}});
+            waits = {merged(std::move(waits.yes), earlier.yes), std::move(earlier.no)};
+        }
+        if (waiting && !waits.yes.empty()) {
+            flow_.open(waits.yes);
+            if (is_last) {
+                flow_.emit("Wait", place, {{"block", waiting->block}, {"text", "'" + required.text + "'"}});
+                flow_.jump(waiting->want);
+            } else {
+                store(waiting->may_wait.value(), constant(place, 1, boolean_).variable, place);
+            }
+        }
+        if (is_last) {
+            flow_.fail(std::move(waits.no), place, "precondition", describe("precondition", required) + " is false");
+        } else {
+            failed = merged(merged(std::move(failed), waits.no), flow_.close());
+        }
+        flow_.open(holds.yes);
+    }
+    return failed;
+}
+
+void Compiler::save_old_values() {
+    for (const Feature* version : versions()) {
+        read_as(*version);
+        for (const Clause& ensured : version->text->postcondition) {
+            save_old_values(ensured.condition);
+        }
+    }
+}
+
+void Compiler::save_old_values(const Term& term) {
+    if (term.kind != Term::Kind::old) {
+        for (const Term& operand : term.operands) {
+            save_old_values(operand);
+        }
+        return;
+    }
+    if_monitored(term.place, [&] {
+        in_assertion_ = true;
+        Operand saved = value(term.operands.front());
+        in_assertion_ = false;
+        const Node variable = add_local("", saved.type);
+        store(variable, std::exchange(saved.variable, variable), term.place);
+        old_values_[&term] = saved;
+    });
+}
+
+void Compiler::check_postcondition() {
+    for (const Feature* version : versions()) {
+        const Assertion& assertion = version->text->postcondition;
+        if (!assertion.empty()) {
+            read_as(*version);
+            if_monitored(assertion.front().condition.place,
+                         [&] { demand(assertion, "postcondition", "postcondition"); });
+        }
+    }
+}
+
+/// `previous` is negative before the first iteration.
+void Compiler::check_variant(const Clause& variant, Node previous) {
+    const Place& place = variant.condition.place;
+    const std::string subject = describe("loop variant", variant);
+    const auto is_negative = [&](Node variable) {
+        const Node copy = load(variable, place);
+        return less(copy, constant(place, 0, integer_).variable, place);
+    };
+    in_assertion_ = true;
+    const Node now = integer(variant.condition);
+    in_assertion_ = false;
+    flow_.fail(flow_.follow(is_negative(now).negated()), place, "check", subject + " is negative");
+    const Exits first = flow_.follow(is_negative(previous).negated());
+    const Node copy = load(now, place);
+    flow_.fail(flow_.follow(less(copy, load(previous, place), place)), place, "check", subject + " did not decrease");
+    flow_.open(first);
+    store(previous, now, place);
+}
+
+}  // namespace graft::eiffel

@@ -1,0 +1,235 @@
+#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/lowering/compiler.hpp"
+
+namespace graft::eiffel {
+
+void Compiler::compile(const Compound& compound) {
+    for (const Instruction& instruction : compound) {
+        compile(instruction);
+    }
+}
+
+void Compiler::compile(const Instruction& instruction) {
+    const std::vector<Term>& terms = instruction.terms;
+    switch (instruction.kind) {
+        case Instruction::Kind::assignment:
+            compile_assignment(terms[0], terms[1]);
+            break;
+        case Instruction::Kind::call:
+            compile_call(terms[0]);
+            break;
+        case Instruction::Kind::creation: {
+            const Type declared = type_of_writable(terms[0]);
+            const Operand created = create(terms[1], &declared);
+            check_attachment(created, declared, instruction.place);
+            assign(terms[0], created.variable);
+            break;
+        }
+        case Instruction::Kind::conditional:
+            compile_alternatives(instruction, [&](const Term& term) { return condition(term); });
+            break;
+        case Instruction::Kind::inspect:
+            compile_inspect(instruction);
+            break;
+        case Instruction::Kind::check:
+            if_monitored(instruction.place, [&] { demand(instruction.assertion, "check", "check"); });
+            break;
+        case Instruction::Kind::guarded:
+            demand(instruction.assertion, "check", "check");
+            compile(instruction.body);
+            break;
+        case Instruction::Kind::loop:
+            compile_loop(instruction);
+            break;
+        case Instruction::Kind::separate:
+            compile_separate(instruction);
+            break;
+    }
+}
+
+Type Compiler::type_of_writable(const Term& target) {
+    if (const Entity* entity = find_entity(target)) {
+        if (entity->is_writable) {
+            return entity->value.type;
+        }
+    } else if (target.kind == Term::Kind::name && target.operands.empty() && target.name != "result") {
+        const Feature& feature = context_.feature(target.name, target.place);
+        if (feature.text->kind == FeatureText::Kind::attribute) {
+            return type_in({job_.type}, feature, feature.text->result.value());
+        }
+    }
+    throw InputError(target.place, "only a local, a variable attribute or a function's Result can be assigned to");
+}
+
+void Compiler::assign(const Term& target, Node value) {
+    const Entity* entity = find_entity(target);
+    if (entity == nullptr) {
+        const Node attribute = program_.attribute(*job_.type, context_.feature(target.name, target.place));
+        flow_.emit("Write", target.place, {{"attribute", attribute}, {"operand", value}});
+        return;
+    }
+    store(entity->value.variable, value, target.place);
+    if (target.name == "result" && job_.feature->text->kind == FeatureText::Kind::once) {
+        flow_.emit("Remember", target.place,
+                   {{"once", program_.once(*job_.feature)}, {"variable", entity->value.variable}});
+    }
+}
+
+void Compiler::compile_assignment(const Term& target, const Term& source) {
+    if (target.kind == Term::Kind::call) {
+        compile_assigner_call(target, source);
+    } else {
+        assign(target, value_for(source, type_of_writable(target)).variable);
+    }
+}
+
+/// `a [i] := e` is `a.put (e, i)`.
+void Compiler::compile_assigner_call(const Term& target, const Term& source) {
+    const Operand object = call_target(target.operands.front());
+    check_callable(object, target.name, target.place);
+    const Class& of = *object.type.base->of;
+    const Feature* query = &of.feature(target.name, target.place);
+    while (query->text->assigner.empty() && query->precursor != nullptr) {
+        query = query->precursor;
+    }
+    if (query->text->assigner.empty()) {
+        throw InputError(target.place,
+                         "'" + target.name + "' of class " + of.name() + " cannot be assigned to from outside");
+    }
+    const Feature& command = *of.by_seed.at(query->written_in->feature(query->text->assigner, target.place).seed);
+    std::vector<Term> arguments = target.operands;
+    arguments.front() = source;
+    qualified_call(object, command.name, arguments, target.place);
+}
+
+void Compiler::compile_call(const Term& call) {
+    const bool is_call =
+        call.kind == Term::Kind::name || call.kind == Term::Kind::call || call.kind == Term::Kind::precursor;
+    if (!is_call || this->call(call)) {
+        throw InputError(call.place, "this has a value, so it cannot stand as an instruction");
+    }
+}
+
+void Compiler::compile_alternatives(const Instruction& instruction, const std::function<Fork(const Term&)>& test) {
+    Exits done;
+    for (const Alternative& alternative : instruction.alternatives) {
+        Exits chosen;
+        for (const Term& term : alternative.terms) {
+            chosen = merged(std::move(chosen), flow_.follow(test(term).negated()));
+        }
+        const Exits others = flow_.close();
+        flow_.open(chosen);
+        compile(alternative.body);
+        done = merged(std::move(done), flow_.close());
+        flow_.open(others);
+    }
+    if (instruction.kind == Instruction::Kind::inspect && !instruction.has_else) {
+        flow_.fail(flow_.close(), instruction.place, "check", "no 'when' part of this 'inspect' matches");
+    }
+    compile(instruction.body);
+    flow_.open(done);
+}
+
+void Compiler::compile_inspect(const Instruction& instruction) {
+    const Operand subject = value(instruction.terms.front());
+    const auto compare = [&](const Term& term, auto relation) {
+        const Node copy = load(subject.variable, term.place);
+        return relation(copy, value_for(term, subject.type).variable, term.place);
+    };
+    compile_alternatives(instruction, [&](const Term& term) -> Fork {
+        if (term.kind != Term::Kind::binary || term.name != "..") {
+            return compare(term, [&](Node a, Node b, const Place& at) { return equal(a, b, at); });
+        }
+        const Exits below = flow_.follow(
+            compare(term.operands[0], [&](Node a, Node b, const Place& at) { return less(a, b, at).negated(); }));
+        Fork above = compare(term.operands[1], [&](Node a, Node b, const Place& at) { return less(b, a, at); });
+        return {std::move(above.no), merged(below, above.yes)};
+    });
+    forget(subject.variable, instruction.end);
+}
+
+/// Declares the cursor. Returns the variable that holds an interval's upper bound, or the structure.
+Node Compiler::start_across(const Loop& loop) {
+    const Term& range = loop.across.value();
+    if (range.kind == Term::Kind::binary && range.name == "|..|") {
+        const Node index = integer(range.operands[0]);
+        const Node upper = integer(range.operands[1]);
+        declare(loop.cursor, {{index, integer_}, false, &loop});
+        return upper;
+    }
+    const Operand structure = value(range);
+    if (structure.type.base == nullptr || !structure.type.base->of->features.contains("_at")) {
+        refuse(range.place, "'across' over " + structure.type.name() + ", which is no interval, array, list or queue");
+    }
+    check_callable(structure, "new_cursor", range.place);
+    declare(loop.cursor,
+            {qualified_call(load(structure, range.place), "_lower", {}, range.place).value(), false, &loop, structure});
+    return structure.variable;
+}
+
+void Compiler::compile_loop(const Instruction& instruction) {
+    const Loop& loop = instruction.loop.front();
+    const Place& place = instruction.place;
+    const Node range = loop.across ? start_across(loop) : Node{};
+    const Entity cursor = loop.across ? scope_.at(loop.cursor.text) : Entity{};
+    compile(loop.from);
+    const Node variant = loop.variant ? constant(place, -1, integer_).variable : Node{};
+
+    const Node head = flow_.emit("Lap", place);
+    if (!loop.invariant.empty() || loop.variant) {
+        if_monitored(place, [&] {
+            demand(loop.invariant, "check", "loop invariant");
+            if (loop.variant) {
+                check_variant(*loop.variant, variant);
+            }
+        });
+    }
+    Exits done;
+    if (loop.across) {
+        const Node upper = cursor.structure
+                               ? qualified_call(load(*cursor.structure, place), "_upper", {}, place).value().variable
+                               : load(range, place);
+        done = flow_.follow(less(upper, load(cursor.value.variable, place), place).negated());
+    }
+    if (loop.until) {
+        done = merged(std::move(done), flow_.follow(condition(*loop.until).negated()));
+    }
+    compile(instruction.body);
+    if (loop.across) {
+        const Node index = load(cursor.value.variable, place);
+        store(cursor.value.variable, calculate("+", index, constant(place, 1, integer_).variable, place), place);
+    }
+    flow_.jump(head);
+
+    flow_.open(done);
+    if (loop.variant) {
+        forget(variant, instruction.end);
+    }
+    if (loop.across) {
+        forget(cursor.value.variable, instruction.end);
+        forget(range, instruction.end);
+        scope_.erase(loop.cursor.text);
+    }
+}
+
+void Compiler::compile_separate(const Instruction& instruction) {
+    std::vector<Operand> values;
+    std::vector<Node> variables;
+    for (const Term& term : instruction.terms) {
+        values.push_back(value(term));
+        variables.push_back(values.back().variable);
+    }
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        program_.link(variables[k], {{"name", instruction.names[k].text}});
+        declare(instruction.names[k], {{variables[k], values[k].type, true}});
+    }
+    const Node block = enter_block(variables, instruction.place).block;
+    compile(instruction.body);
+    flow_.emit("Leave", instruction.end, {{"block", block}});
+    for (std::size_t k = 0; k < values.size(); ++k) {
+        forget(variables[k], instruction.end);
+        scope_.erase(instruction.names[k].text);
+    }
+}
+
+}  // namespace graft::eiffel

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "graft/rules/host_graph.hpp"
+#include "graft/semantics/scoop/eiffel/universe.hpp"
+
+namespace graft::eiffel {
+
+using Node = NodeIndex;
+
+struct Field {
+    const char* label;
+    decltype(HostEdge::target) target;
+};
+
+using Fields = std::initializer_list<Field>;
+
+/// A routine whose node exists and whose flow graph is still to be made.
+struct Job {
+    const ClassType* type = nullptr;
+    const Feature* feature = nullptr;  ///< Null for the class invariant.
+    Node routine{};
+};
+
+/// What an `agent` expression applies. Its closed operands are its elements: 0 is the target.
+struct AgentSite {
+    const Feature* feature = nullptr;
+    std::vector<bool> is_open;
+    Place place;
+};
+
+/// The nodes of `scoop.program` that routines share. A class gets a version of a feature once the class is created
+/// somewhere and the feature is called somewhere, so the graph holds only what the root may reach.
+class ProgramGraph {
+public:
+    explicit ProgramGraph(Universe& universe);
+
+    Universe& universe() { return universe_; }
+    HostGraph& graph() { return graph_; }
+    Node add(const char* type, Fields fields = {});
+    void link(Node source, Fields fields);
+
+    /// What a variable of that type refers to at first.
+    [[nodiscard]] Node initial(const Type& type) const { return type.is_basic() ? basic_ : void_; }
+    Node created(const ClassType& type);
+    Node called(const Feature& feature);
+    [[nodiscard]] std::optional<Node> if_called(const Feature& feature) const;
+    /// A feature that is bound to this one version, as `Precursor` needs; with null, the invariant.
+    Node bound(const ClassType& type, const Feature* feature);
+    Node routine(const ClassType& type, const Feature* feature);
+    Node attribute(const ClassType& type, const Feature& feature);
+    Node once(const Feature& feature);
+    /// Makes an `IfInstance` accept the classes that conform to `type`, also those created later.
+    void accept_instances(Node test, const ClassType& type);
+
+    const ClassType& agent_type(const ClassType& procedure, AgentSite site);
+    [[nodiscard]] const AgentSite* agent_site(const ClassType& type) const;
+    [[nodiscard]] const std::vector<const ClassType*>& created_types() const { return created_; }
+
+    std::optional<Job> next_job();
+
+private:
+    using Member = std::pair<const ClassType*, const Feature*>;
+
+    Node class_node(const ClassType& type);
+    void accept_if_conforming(Node test, const ClassType& wanted, const ClassType& type);
+
+    Universe& universe_;
+    HostGraph graph_;
+    Node void_;
+    Node basic_;
+    std::map<const ClassType*, Node> classes_;
+    std::map<const ClassType*, Node> created_classes_;
+    std::vector<const ClassType*> created_;
+    std::map<const FeatureText*, Node> features_;
+    std::map<const FeatureText*, std::vector<Member>> uncalled_;
+    std::map<Member, Node> bound_;
+    std::map<Member, Node> routines_;
+    std::map<Member, Node> attributes_;
+    std::map<const FeatureText*, Node> onces_;
+    std::vector<std::pair<Node, const ClassType*>> instance_tests_;
+    std::deque<ClassType> agent_types_;
+    std::map<const ClassType*, AgentSite> agent_sites_;
+    std::deque<Job> jobs_;
+};
+
+}  // namespace graft::eiffel

@@ -1,0 +1,151 @@
+#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/lowering/compiler.hpp"
+
+namespace graft::eiffel {
+
+Compiler::Compiler(ProgramGraph& program, const Job& job)
+    : program_(program),
+      universe_(program.universe()),
+      job_(job),
+      flow_(program, job.routine),
+      context_{job.type, job.type->of},
+      integer_(universe_.library_type("INTEGER")),
+      boolean_(universe_.library_type("BOOLEAN")) {}
+
+void Compiler::compile() {
+    const AgentSite* site = program_.agent_site(*job_.type);
+    if (job_.feature == nullptr) {
+        compile_invariant();
+    } else if (site != nullptr && job_.feature->name == "call") {
+        compile_agent(*site);
+    } else if (job_.feature->text->kind == FeatureText::Kind::attribute ||
+               job_.feature->text->kind == FeatureText::Kind::constant) {
+        compile_getter();
+    } else {
+        compile_routine();
+    }
+}
+
+void Compiler::compile_routine() {
+    const FeatureText& text = *job_.feature->text;
+    declare_signature();
+    check_invariant(true, text.name.place);
+    std::optional<Waiting> waiting;
+    if (!separate_formals_.empty()) {
+        waiting = enter_block(separate_formals_, text.name.place);
+    }
+    check_precondition(waiting);
+    save_old_values();
+    compile_body();
+    check_postcondition();
+    if (waiting) {
+        flow_.emit("Leave", text.end, {{"block", waiting->block}});
+    }
+    check_invariant(false, text.end);
+    flow_.emit("Return", text.end);
+}
+
+/// Reading an attribute or a constant checks no invariant.
+void Compiler::compile_getter() {
+    const Name& name = job_.feature->text->name;
+    const Operand result = value({Term::Kind::name, name.place, job_.feature->name});
+    program_.link(job_.routine, {{"result", result.variable}});
+    flow_.emit("Return", name.place);
+}
+
+void Compiler::compile_invariant() {
+    for (const Class* ancestor = job_.type->of; ancestor != nullptr; ancestor = ancestor->parent) {
+        context_.written_in = ancestor;
+        demand(ancestor->text->invariant, "invariant", "invariant");
+    }
+    flow_.emit("Return", job_.type->of->text->name.place);
+}
+
+void Compiler::compile_agent(const AgentSite& site) {
+    declare_signature();
+    const auto closed = [&](std::size_t position) {
+        const Node index = constant(site.place, static_cast<std::int64_t>(position), integer_).variable;
+        return flow_.yield("ReadElement", site.place, {{"index", index}});
+    };
+    const Node target = closed(0);
+    std::vector<Node> arguments;
+    arguments.reserve(site.is_open.size());
+    for (const bool is_open : site.is_open) {
+        arguments.push_back(is_open ? load(formals_.front().variable, site.place) : closed(arguments.size() + 1));
+    }
+    emit_call(program_.called(*site.feature), target, arguments, "qualified", site.place, std::nullopt);
+    flow_.emit("Return", site.place);
+}
+
+void Compiler::compile_body() {
+    const FeatureText& text = *job_.feature->text;
+    read_as(*job_.feature);
+    for (const Declaration& local : text.locals) {
+        const Type type = universe_.resolve(local.type, context_);
+        declare(local.name, {{add_local(local.name.text, type), type}, true});
+    }
+    Exits later_calls;
+    if (text.kind == FeatureText::Kind::once) {
+        const Node result = result_ ? result_->variable : add_local("", boolean_);
+        later_calls = flow_.follow(flow_.branch("IfFirstCall", text.name.place,
+                                                {{"once", program_.once(*job_.feature)}, {"variable", result}}));
+    }
+    compile(text.body);
+    flow_.open(later_calls);
+}
+
+void Compiler::declare_signature() {
+    const Feature& feature = *job_.feature;
+    for (const Declaration& formal : feature.text->formals) {
+        const Type type = type_in({job_.type}, feature, formal.type);
+        const Node variable =
+            program_.add("Variable", {{"name", formal.name.text}, {"position", std::ssize(formals_) + 1}});
+        program_.link(job_.routine, {{"formal", variable}});
+        formals_.push_back({variable, type, type.is_marked});
+        if (type.is_marked) {
+            separate_formals_.push_back(variable);
+        }
+    }
+    if (feature.text->result) {
+        const Type type = type_in({job_.type}, feature, *feature.text->result);
+        result_ = {add_local("Result", type), type};
+        program_.link(job_.routine, {{"result", result_->variable}});
+    }
+}
+
+/// Each version of a routine has its own names for the formals and for the features of its class.
+void Compiler::read_as(const Feature& version) {
+    context_ = {job_.type, version.written_in, version.text};
+    scope_.clear();
+    for (std::size_t k = 0; k < formals_.size(); ++k) {
+        declare(version.text->formals[k].name, {formals_[k]});
+    }
+    if (result_) {
+        scope_["result"] = {*result_, true};
+    }
+}
+
+void Compiler::declare(const Name& name, const Entity& entity) {
+    if (!scope_.emplace(name.text, entity).second) {
+        throw InputError(name.place, "the name '" + name.text + "' is already in use here");
+    }
+}
+
+Node Compiler::add_local(const std::string& name, const Type& type) {
+    const Node variable = program_.add("Variable", {{"initial", program_.initial(type)}});
+    if (!name.empty()) {
+        program_.link(variable, {{"name", name}});
+    }
+    program_.link(job_.routine, {{"local", variable}});
+    return variable;
+}
+
+Compiler::Waiting Compiler::enter_block(const std::vector<Node>& controlled, const Place& place) {
+    const Node want = flow_.emit("Want", place);
+    for (const Node variable : controlled) {
+        program_.link(want, {{"controls", variable}});
+    }
+    return {want, flow_.emit("Enter", place, {{"routine", job_.routine}}), std::nullopt};
+}
+
+}  // namespace graft::eiffel
