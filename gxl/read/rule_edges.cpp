@@ -52,7 +52,9 @@ public:
         }
         edge.use = use_of(edge);
         edge.level = level_of(edge);
-        if (aspect == Aspect::none || aspect == Aspect::literal || aspect == Aspect::path) {
+        if (edge.label.quantifier) {
+            ignore_old_level(edge);
+        } else if (aspect == Aspect::none || aspect == Aspect::literal || aspect == Aspect::path) {
             add_structural(edge);
         } else {
             graph_.data_edges.push_back(edge);
@@ -72,6 +74,16 @@ private:
             throw Malformed(fmt::format("the variable '{}' also stands for another kind of label", name));
         }
         return found->second.first;
+    }
+
+    /// GROOVE 7 takes an edge `forall=q:a` for part of the nesting, and so leaves it out of the rule.
+    void ignore_old_level(const DataLabel& edge) {
+        if (edge.label.level.empty()) {
+            throw Malformed("a quantifier on an edge needs a name");
+        }
+        graph_.has_unseen_effect = graph_.has_unseen_effect || edge.use == Use::eraser || is_created(edge.use);
+        graph_.warnings.push_back(fmt::format("as in GROOVE 7, the label '{}' is ignored; give its level as '{}={}:'",
+                                              edge.origin->label, prefix_of(edge.use), edge.label.level));
     }
 
     void add_connection(const GxlEdge& edge) {

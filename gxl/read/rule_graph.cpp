@@ -145,7 +145,7 @@ private:
                 become(node, NodeKind::product);
                 break;
             case Aspect::colour:
-                node.is_anchor = graph_.has_colour = true;
+                node.is_anchor = graph_.has_unseen_effect = true;
                 break;
             case Aspect::none:
             case Aspect::remark:

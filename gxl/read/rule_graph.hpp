@@ -108,7 +108,7 @@ struct RuleGraph {
     std::unordered_map<std::string, VariableId> ids;
     std::vector<std::string> remarks;
     std::vector<std::string> warnings;
-    bool has_colour = false;
+    bool has_unseen_effect = false;  ///< It sets a colour, or has an effect that is ignored.
     bool is_injective = false;
 
     /// Whether `outer` is `inner` or lies around it.

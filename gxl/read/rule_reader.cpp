@@ -109,7 +109,8 @@ void check_mergers(const RuleGraph& graph, Diagnostics& problems) {
 /// Why the rule cannot be a condition or constraint; empty if it can.
 std::string_view why_not_a_property(const RuleGraph& graph, int priority) {
     const auto changes = [](const auto& element) { return element.use == Use::eraser || is_created(element.use); };
-    if (std::ranges::any_of(graph.nodes, changes) || std::ranges::any_of(graph.edges, changes) || graph.has_colour) {
+    if (std::ranges::any_of(graph.nodes, changes) || std::ranges::any_of(graph.edges, changes) ||
+        graph.has_unseen_effect) {
         return "it changes the graph";
     }
     if (std::ranges::count(graph.parameters, Aspect::parameter_in, &RuleParameter::aspect) > 0) {
