@@ -9,11 +9,8 @@
 #include "graft/cli/option_values.hpp"
 #include "graft/gxl/read/read.hpp"
 #include "graft/rules/check.hpp"
+#include "graft/rules/merging.hpp"
 #include "graft/rules/reader.hpp"
-
-namespace graft {
-Grammar resolve_steps(Grammar grammar, bool fine);
-}
 
 namespace graft::cli {
 namespace {

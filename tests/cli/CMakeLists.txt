@@ -1,6 +1,3 @@
-if(NOT TARGET graft)
-  return()
-endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
