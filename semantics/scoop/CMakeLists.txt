@@ -1,6 +1,6 @@
 find_package(pugixml REQUIRED)
 
-graft_library(semantics/scoop USES graft::front_end_end PRIVATE pugixml::pugixml)
+graft_library(semantics/scoop USES graft::front_end PRIVATE pugixml::pugixml)
 
 # The rule modules and the Eiffel library are part of the binary.
 file(GLOB texts CONFIGURE_DEPENDS modules/*.graft library/*.e)
