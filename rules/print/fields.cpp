@@ -1,0 +1,52 @@
+#include <set>
+
+#include "graft/rules/checks/checks.hpp"
+#include "graft/rules/operators.hpp"
+#include "graft/rules/print/print.hpp"
+
+namespace graft::print {
+namespace {
+
+/// For each label, the sorts of the targets that rules give it; a flag's is empty.
+using LabelUses = std::map<std::string, std::set<std::string_view>>;
+
+void note_label_uses(const Rule& rule, const Level& level, LabelUses& uses) {
+    for (const auto* edges : {&level.edges, &level.created_edges}) {
+        for (const Edge& edge : *edges) {
+            if (edge.label.is_plain() && edge.label.kind != LabelKind::type) {
+                uses[edge.label.names.front()].insert(
+                    edge.target ? checks::sort_name(*edge.target, rule.variables, [](const std::string&) {}) : "");
+            }
+        }
+    }
+    for (const Level& child : level.children) {
+        note_label_uses(rule, child, uses);
+    }
+}
+
+}  // namespace
+
+Fields::Fields(const Grammar& grammar) : hierarchy_(grammar.types) {
+    if (hierarchy_.is_typed()) {
+        return;
+    }
+    LabelUses uses;
+    for (const Rule& rule : grammar.rules) {
+        note_label_uses(rule, rule.top, uses);
+    }
+    for (const auto& [label, sorts] : uses) {
+        if (const std::optional<Sort> sort = sort_named(*sorts.begin()); sort && sorts.size() == 1) {
+            attributes_[label].target = *sort;
+        }
+    }
+}
+
+const EdgeType* Fields::find(const std::string& type, const std::string& label) const {
+    if (hierarchy_.is_typed()) {
+        return hierarchy_.field(type, label);
+    }
+    const auto attribute = attributes_.find(label);
+    return attribute == attributes_.end() ? &untyped_flag_ : &attribute->second;
+}
+
+}  // namespace graft::print
