@@ -1,0 +1,1 @@
+graft_tests(scoop graft::scoop graft::gxl)
