@@ -12,7 +12,7 @@
 namespace graft::scoop {
 namespace {
 
-ShippedModule shipped(std::string_view name, std::string_view alias, std::string_view summary) {
+RuleModule shipped(std::string_view name, std::string_view alias, std::string_view summary) {
     return {name, alias, summary, embedded(std::string(name) + ".graft")};
 }
 
@@ -21,18 +21,18 @@ std::string source_name(std::string_view module) {
 }
 
 std::optional<SourceFile> shipped_source(const std::string& name) {
-    const ShippedModule* module = find_shipped(name);
+    const RuleModule* module = find_shipped(name);
     return module == nullptr ? std::nullopt : std::optional(SourceFile(source_name(module->name), module->text));
 }
 
 SourceFile model_source(const std::string& semantics) {
-    const ShippedModule* module = find_shipped(semantics);
+    const RuleModule* module = find_shipped(semantics);
     if (module != nullptr && !module->alias.empty()) {
         return shipped_source(semantics).value();
     }
     if (!std::filesystem::exists(semantics) && std::filesystem::path(semantics).extension() != ".graft") {
         std::string names;
-        for (const ShippedModule& model : shipped_modules()) {
+        for (const RuleModule& model : shipped_modules()) {
             names += model.alias.empty() ? "" : std::string(model.alias) + ", ";
         }
         throw InputError(Place{},
@@ -81,7 +81,7 @@ void check_start(const HostGraph& start, const Grammar& grammar) {
 
 }  // namespace
 
-std::span<const ShippedModule> shipped_modules() {
+std::span<const RuleModule> shipped_modules() {
     static const std::array modules{
         shipped("scoop.rq", "rq", "SCOOP with one locked request queue per handler"),
         shipped("scoop.qoq", "qoq", "SCOOP with a queue of private subqueues per handler"),
@@ -94,8 +94,8 @@ std::span<const ShippedModule> shipped_modules() {
     return modules;
 }
 
-const ShippedModule* find_shipped(std::string_view name) {
-    for (const ShippedModule& module : shipped_modules()) {
+const RuleModule* find_shipped(std::string_view name) {
+    for (const RuleModule& module : shipped_modules()) {
         if (!name.empty() && (module.name == name || module.alias == name)) {
             return &module;
         }

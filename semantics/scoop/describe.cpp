@@ -89,36 +89,36 @@ private:
     std::size_t step_ = 0;
 };
 
-void explain(const Finding& finding, const Configuration& state, Description& description) {
+void explain(const Finding& finding, const Configuration& state, Narration& narration) {
     const std::string handler = bound_to(finding.match, "h");
     const std::string& message = finding.match.label;
     const std::string own_place = state.get(bound_to(finding.match, "i"), {"place"}) + ": ";
     if (!handler.empty() && message.starts_with(own_place)) {
-        description.place = state.place(state.get(handler, {"top"}));
-        description.explanation = explain_failure(state, handler, message.substr(own_place.size()));
+        narration.place = state.place(state.get(handler, {"top"}));
+        narration.explanation = explain_failure(state, handler, message.substr(own_place.size()));
     } else if (finding.rule == "deadlock" && !handler.empty()) {
-        description.explanation = explain_deadlock(state, handler);
+        narration.explanation = explain_deadlock(state, handler);
     } else if (finding.rule == "stuck") {
-        description.explanation = explain_stuck(state);
+        narration.explanation = explain_stuck(state);
     } else if (finding.rule == "divergence") {
-        description.explanation = explain_divergence(state);
+        narration.explanation = explain_divergence(state);
     } else {
-        description.explanation = state.with_names(message);
+        narration.explanation = state.with_names(message);
     }
 }
 
 }  // namespace
 
-Description describe(const Grammar& grammar, const Finding& finding) {
+Narration describe(const Grammar& grammar, const Finding& finding) {
     Configuration state(finding.graph);
-    Description description{Narrator(grammar, finding, state).narrate(finding.trace), {}, {}, finding.match.bindings};
-    explain(finding, state, description);
-    for (Binding& binding : description.bindings) {
+    Narration narration{Narrator(grammar, finding, state).narrate(finding.trace), {}, {}, finding.match.bindings};
+    explain(finding, state, narration);
+    for (Binding& binding : narration.bindings) {
         if (auto* node = std::get_if<NodeName>(&binding.value)) {
             node->name = state.name(node->name);
         }
     }
-    return description;
+    return narration;
 }
 
 }  // namespace graft::scoop

@@ -33,25 +33,11 @@ LoadedModel load_requested(const ModelRequest& request) {
     return {std::move(model.grammar), options.semantics, std::move(model.assumptions)};
 }
 
-Narration narrate_finding(const Grammar& grammar, const Finding& finding) {
-    Description description = describe(grammar, finding);
-    Narration narration{
-        {}, std::move(description.explanation), std::move(description.place), std::move(description.bindings)};
-    for (const TraceLine& line : description.lines) {
-        narration.lines.push_back({line.step, line.who, line.where, line.what});
-    }
-    return narration;
-}
-
 }  // namespace
 
 FrontEnd front_end() {
-    FrontEnd language{"a SCOOP program (X.ecf, or a folder of .e files)", is_program, is_scoop, load_requested,
-                      narrate_finding};
-    for (const ShippedModule& shipped : shipped_modules()) {
-        language.modules.push_back({shipped.name, shipped.alias, shipped.summary, shipped.text});
-    }
-    return language;
+    return {"a SCOOP program (X.ecf, or a folder of .e files)",  is_program, is_scoop, load_requested, describe,
+            {shipped_modules().begin(), shipped_modules().end()}};
 }
 
 }  // namespace graft::scoop

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -8,8 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "graft/engine/explore.hpp"
+#include "graft/analysis/narration.hpp"
 #include "graft/rules/grammar.hpp"
+#include "graft/semantics/front_end/front_end.hpp"
 
 /// SCOOP: Eiffel programs as start graphs, and the rule modules that run them. Bad input throws `InputError`.
 namespace graft::scoop {
@@ -23,17 +23,10 @@ bool is_program(const std::filesystem::path& path);
 /// The start graph of a program. An override that names no constant is refused.
 HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides = {});
 
-struct ShippedModule {
-    std::string_view name;     ///< As `import` spells it: `scoop.rq`.
-    std::string_view alias;    ///< As `--semantics` spells it: `rq`. Empty if it is not an execution model.
-    std::string_view summary;  ///< One line.
-    std::string_view text;
-};
-
-std::span<const ShippedModule> shipped_modules();
+std::span<const RuleModule> shipped_modules();
 
 /// The module with this name or alias, or null.
-const ShippedModule* find_shipped(std::string_view name);
+const RuleModule* find_shipped(std::string_view name);
 
 struct ModelOptions {
     std::string semantics = "qoq";            ///< A shipped execution model, or the path of a `.graft` file.
@@ -53,22 +46,8 @@ Model assemble(HostGraph start, const ModelOptions& options = {});
 /// Whether a grammar is built on `scoop.core`, so that `describe` applies to its findings.
 bool is_scoop(const Grammar& grammar);
 
-struct TraceLine {
-    std::size_t step = 0;  ///< The transition, counted from 1. A merged step may have several lines.
-    std::string who;       ///< `PHILOSOPHER#1`
-    std::string where;     ///< `philosopher.e:31`, or empty.
-    std::string what;      ///< `reserves FORK#1`
-};
-
-/// A finding in the program's own terms.
-struct Description {
-    std::vector<TraceLine> lines;
-    std::string explanation;        ///< One or more lines, with no final line end.
-    std::string place;              ///< `account.e:12` for a failed assertion or call; otherwise empty.
-    std::vector<Binding> bindings;  ///< Those of the error's match, with handlers and objects named as in `lines`.
-};
-
+/// A finding in the program's own terms: `PHILOSOPHER#1  philosopher.e:31  reserves FORK#1`.
 /// The `Finding::messages` of the five local errors each start with their place, as in `account.e:12: ...`.
-Description describe(const Grammar& grammar, const Finding& finding);
+Narration describe(const Grammar& grammar, const Finding& finding);
 
 }  // namespace graft::scoop

@@ -1,9 +1,10 @@
+#include "graft/rules/merging.hpp"
+
 #include <doctest/doctest.h>
 
 #include <random>
 #include <set>
 
-#include "graft/rules/merging.hpp"
 #include "graft/rules/reader.hpp"
 #include "support.hpp"
 
@@ -29,11 +30,12 @@ Exploration counters(const std::string& error, bool fine) {
 }
 
 TEST_CASE("merging keeps each way in which a rule can match for a moment") {
-    for (const char* pattern :
-         {R"(:Counter { name = "a", n = 1 })", R"(:Counter { name = "a", n = 1 }; :Counter { name = "b", n = 2 })",
-          R"(:Counter { name = "b", n = 3 }; not { :Token })", R"(c: Counter { n = 3 }; not c.token)",
-          R"(:Counter { name = "b", n = 2 }; c: Counter { name = "a" } -(token . ~token)-> c; c.n < 9; not { c.n > 0 })",
-          "forall { c: Counter; exists { c.n == 2 } }", "count { :Counter { n = 1 } } == 2"}) {
+    for (
+        const char* pattern :
+        {R"(:Counter { name = "a", n = 1 })", R"(:Counter { name = "a", n = 1 }; :Counter { name = "b", n = 2 })",
+         R"(:Counter { name = "b", n = 3 }; not { :Token })", R"(c: Counter { n = 3 }; not c.token)",
+         R"(:Counter { name = "b", n = 2 }; c: Counter { name = "a" } -(token . ~token)-> c; c.n < 9; not { c.n > 0 })",
+         "forall { c: Counter; exists { c.n == 2 } }", "count { :Counter { n = 1 } } == 2"}) {
         INFO(std::string(pattern));
         const std::string error = std::string("error seen { ") + pattern + " }";
         CHECK(counters(error, true).errors.size() == 1);
@@ -59,13 +61,15 @@ std::string random_program(std::mt19937& random) {
         const std::string second = first == "a" ? "b" : "a";
         const std::string outer = one_of(random, {"", "x.set (1)", "check x.n = 0 end"});
         return "separate " + first + " as x do " + outer + " " +
-               one_of(random, {"", "await (" + second + ")", "separate " + second + " as y do y.set (x.n + 1) end"}) + " end";
+               one_of(random, {"", "await (" + second + ")", "separate " + second + " as y do y.set (x.n + 1) end"}) +
+               " end";
     };
     const std::string shared = "a, b: separate CELL  await (c: separate CELL) require c.n > 0 do end ";
     const std::string root = "do create a; create b; print (create {separate CLIENT}.make (a, b)); " + block();
-    return application(root, shared + "end class CELL feature n: INTEGER  set (k: INTEGER) do n := k end end "
-                                      "class CLIENT create make feature " + shared +
-                                 "make (p, q: separate CELL) do a := p; b := q; " + block() + " end");
+    return application(root, shared +
+                                 "end class CELL feature n: INTEGER  set (k: INTEGER) do n := k end end "
+                                 "class CLIENT create make feature " +
+                                 shared + "make (p, q: separate CELL) do a := p; b := q; " + block() + " end");
 }
 
 TEST_CASE("fine and merged steps find the same errors in random programs") {
@@ -74,9 +78,11 @@ TEST_CASE("fine and merged steps find the same errors in random programs") {
     for (int round = 0; round < 12; ++round) {
         const std::string program = random_program(random);
         const Folder folder(program);
-        const std::string rule = one_of(random, {":Field { number = 1 }; :Reservation", "x, y: Field; x.number == 2; y.number == 0",
-                                                 "h: Handler; h.watches; not { :Reservation }", "count { :Request } == 4"});
-        ModelOptions options{round % 2 == 0 ? "rq" : "qoq", {folder.write("seen.graft", "import scoop.core\nerror seen { " + rule + " }")}};
+        const std::string rule =
+            one_of(random, {":Field { number = 1 }; :Reservation", "x, y: Field; x.number == 2; y.number == 0",
+                            "h: Handler; h.watches; not { :Reservation }", "count { :Request } == 4"});
+        ModelOptions options{round % 2 == 0 ? "rq" : "qoq",
+                             {folder.write("seen.graft", "import scoop.core\nerror seen { " + rule + " }")}};
         const HostGraph start = load_program(folder.path());
         const std::string merged = Run(start, options).answer();
         options.fine_steps = true;

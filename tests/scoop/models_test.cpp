@@ -11,7 +11,8 @@ namespace graft::scoop::test {
 namespace {
 
 bool has_line(const Narration& narration, const std::string& text) {
-    return std::ranges::any_of(narration.lines, [&](const TraceLine& line) { return line.who + " " + line.where + " " + line.what == text; });
+    return std::ranges::any_of(
+        narration.lines, [&](const TraceLine& line) { return line.who + " " + line.where + " " + line.what == text; });
 }
 
 TEST_CASE("the examples have their known errors under RQ and QoQ") {
@@ -77,7 +78,8 @@ TEST_CASE("a module that changes a shipped model's steps gets fine steps too") {
                                   "override pattern is_empty(s: Handler) { not s.bag }\n");
     CHECK(Run(start, {.semantics = "rq", .with = {bag}}).answer() == "check");
     CHECK(assemble(start, {.with = {example("neighbours.graft")}}).merges_steps);
-    CHECK(assemble(start, {.semantics = folder.write("mine.graft", "import scoop.qoq\nimport scoop.merged\n")}).merges_steps);
+    CHECK(assemble(start, {.semantics = folder.write("mine.graft", "import scoop.qoq\nimport scoop.merged\n")})
+              .merges_steps);
 }
 
 TEST_CASE("neighbours are both inside their blocks under QoQ only") {
@@ -101,11 +103,14 @@ TEST_CASE("a matched rule has its bindings and a trace that replays") {
     }
     REQUIRE(simulator.errors().size() == 1);
     CHECK(simulator.errors().front().rule == "overdrawn");
-    CHECK(Run(load_program(example("transfer"), {{"amount", "20"}}), {.with = {example("overdrawn.graft")}}).answer() == "");
+    CHECK(Run(load_program(example("transfer"), {{"amount", "20"}}), {.with = {example("overdrawn.graft")}}).answer() ==
+          "");
 }
 
 TEST_CASE("findings read in the program's terms") {
-    const Narration deadlock = Run(load_program(example("lazy_philosophers"), {{"philosopher_count", "2"}}), {.semantics = "rq"}).narration("deadlock");
+    const Narration deadlock =
+        Run(load_program(example("lazy_philosophers"), {{"philosopher_count", "2"}}), {.semantics = "rq"})
+            .narration("deadlock");
     CHECK(has_line(deadlock, "PHILOSOPHER#1 philosopher.e:36 reserves FORK#1"));
     CHECK(deadlock.explanation.find("PHILOSOPHER#1") != std::string::npos);
     CHECK(deadlock.explanation.find("waits for FORK#2, held by PHILOSOPHER#2") != std::string::npos);
@@ -120,7 +125,8 @@ TEST_CASE("findings read in the program's terms") {
 TEST_CASE("garbage does not tell configurations apart") {
     const std::string classes = "end class NODE feature next: detachable NODE  link (n: NODE) do next := n end";
     const std::string make =
-        "local a, b: NODE; s, t: separate NODE do create s; from until False loop create a; create b; a.link (b); b.link (a); "
+        "local a, b: NODE; s, t: separate NODE do create s; from until False loop create a; create b; a.link (b); "
+        "b.link (a); "
         "print (\"x\" + \"y\"); create t; separate s as x, t as y do print (x.next = y.next) end end";
     CHECK(answer_of(application(make, classes), {.semantics = "rq"}) == "");
     CHECK(answer_of(application(make, classes), {.semantics = "qoq"}) == "");
@@ -128,13 +134,15 @@ TEST_CASE("garbage does not tell configurations apart") {
 
 TEST_CASE("a handler that loops for ever hides no other error and is not stuck") {
     const auto program = [](const std::string& body) {
-        return application("local s: separate SPINNER; c: separate APPLICATION do create s.make; "
-                           "across 1 |..| 3 as i loop separate (create {separate ANY}) as a do end end check False end",
-                           "end class SPINNER create make feature n: INTEGER  make do " + body + " end");
+        return application(
+            "local s: separate SPINNER; c: separate APPLICATION do create s.make; "
+            "across 1 |..| 3 as i loop separate (create {separate ANY}) as a do end end check False end",
+            "end class SPINNER create make feature n: INTEGER  make do " + body + " end");
     };
     CHECK(answer_of(program("from until False loop n := 1 - n end")) == "check,divergence");
     for (const char* body : {"from until False loop n := n + 1 end", "make"}) {
-        CHECK(Run(load_program(Folder(program(body)).path()), {}, {.max_recipe_steps = 100'000}).answer() == "check,incomplete");
+        CHECK(Run(load_program(Folder(program(body)).path()), {}, {.max_recipe_steps = 100'000}).answer() ==
+              "check,incomplete");
     }
 }
 

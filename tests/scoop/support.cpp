@@ -11,7 +11,8 @@ std::filesystem::path example(const std::string& name) {
     return std::filesystem::path(GRAFT_SOURCE_DIR) / "examples" / "scoop" / name;
 }
 
-Folder::Folder() : path_(std::filesystem::temp_directory_path() / ("graft scoop é " + std::to_string(std::random_device()()))) {
+Folder::Folder()
+    : path_(std::filesystem::temp_directory_path() / ("graft scoop é " + std::to_string(std::random_device()()))) {
     std::filesystem::create_directory(path_);
 }
 
@@ -31,7 +32,8 @@ std::string application(const std::string& make, const std::string& features) {
 }
 
 Run::Run(HostGraph start, const ModelOptions& options, const Limits& limits)
-    : model(assemble(std::move(start), options)), result(explore(Machine(model.grammar), {.threads = 1, .limits = limits})) {}
+    : model(assemble(std::move(start), options)),
+      result(explore(Machine(model.grammar), {.threads = 1, .limits = limits})) {}
 
 std::string Run::answer() const {
     std::string names;
