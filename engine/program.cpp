@@ -34,7 +34,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
       footprint(grammar, vocabulary, start),
       layout(grammar, vocabulary, start, footprint, optimisations),
       group(layout),
-      type_constraints(grammar, vocabulary, layout),
+      type_constraints(grammar, vocabulary, layout, footprint),
       error_names{std::string(type_error), std::string(deadlock_error), std::string(divergence_error)} {
     compile(watched_rules);
     compile_texts();

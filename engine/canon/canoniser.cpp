@@ -72,7 +72,7 @@ void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId*
     const std::span<const Word> stack = control.stack();
     for (std::size_t index = 0; index < stack.size(); ++index) {
         if (is_mobile(stack[index])) {
-            labeller_.add_colour(vertex_of_[stack[index] - permanent], scatter(make_word(Tag::special, index + 2)));
+            labeller_.add_colour(vertex_of_[stack[index] - permanent], scatter(scatter(index)));
         }
     }
 }

@@ -7,7 +7,7 @@ namespace {
 
 /// A word that need not be a node starts with one of these.
 enum class Kind : std::uint8_t { node, integer, constant, rare };
-enum class Rare : std::uint8_t { falsehood, truth, absent, spelt_out };
+enum class Rare : std::uint8_t { falsehood, truth, special, spelt_out };
 constexpr unsigned kind_bits = 2;
 
 Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
@@ -183,10 +183,11 @@ private:
             const std::int64_t number = integer_of(word);
             write_kind(Kind::integer, 0, 0);
             out_.put_number(static_cast<std::uint64_t>(number > 0 ? 2 * number - 1 : -2 * number));
-        } else if (!is_in_table(word)) {
-            write_kind(Kind::rare,
-                       tag_of(word) == Tag::boolean ? payload_of(word) : static_cast<unsigned>(Rare::absent),
-                       kind_bits);
+        } else if (tag_of(word) == Tag::boolean) {
+            write_kind(Kind::rare, payload_of(word), kind_bits);
+        } else if (tag_of(word) == Tag::special) {
+            write_kind(Kind::rare, static_cast<unsigned>(Rare::special), kind_bits);
+            out_.put_number(payload_of(word));
         } else if (!graph_.values().is_local(word)) {
             write_kind(Kind::constant, payload_of(word), format_.constant_bits);
         } else {
@@ -240,7 +241,7 @@ private:
             const Location& location = automaton_.locations[position];
             const std::span<Word> variables = control.push_variables(location.variables);
             for (const VariableId variable : location.live) {
-                variables[variable] = read_word(nothing);
+                variables[variable] = read_word();
             }
         };
         control.clear();
@@ -263,13 +264,13 @@ private:
             const LabelId label = format_.coded_labels[code];
             for (bool more = true; more;) {
                 more = in_.get(1) != 0;
-                graph_.link(node, edge_word(label, format_.labels[label].only_nodes ? in_.get(node_bits_)
-                                                                                    : read_word(nowhere)));
+                graph_.link(node,
+                            edge_word(label, format_.labels[label].only_nodes ? in_.get(node_bits_) : read_word()));
             }
         }
     }
 
-    Word read_word(Word absent) {
+    Word read_word() {
         switch (static_cast<Kind>(in_.get(kind_bits))) {
             case Kind::node:
                 return in_.get(node_bits_);
@@ -284,7 +285,8 @@ private:
         }
         const auto rare = static_cast<Rare>(in_.get(kind_bits));
         if (rare != Rare::spelt_out) {
-            return rare == Rare::absent ? absent : boolean_word(rare == Rare::truth);
+            return rare == Rare::special ? make_word(Tag::special, in_.get_number())
+                                         : boolean_word(rare == Rare::truth);
         }
         std::string bytes(in_.get_number(), '\0');
         for (char& byte : bytes) {

@@ -24,6 +24,10 @@ TagSet tags_of_target(const std::optional<Expression>& target, const Rule& rule)
 
 }  // namespace
 
+bool may_store_undefined(const Grammar& grammar, const Expression& target) {
+    return !grammar.settings.strict_recipes && target.kind == Expression::Kind::operation;
+}
+
 StartGraph::StartGraph(const Grammar& grammar, const Vocabulary& vocabulary, ValueTable& constants) {
     for (const HostNode& node : grammar.start.nodes) {
         types.push_back(vocabulary.type(node.type));
@@ -47,7 +51,12 @@ Footprint::Footprint(const Grammar& grammar, const Vocabulary& vocabulary, const
     labels.assign(vocabulary.label_count(), {.sources = none, .targets = none, .changed_on = none});
     add_start(start);
     for (const Rule& rule : grammar.rules) {
-        for_each_level(rule.top, [&](const Level& level) { add_level(level, rule, vocabulary); });
+        for_each_level(rule.top, [&](const Level& level) {
+            add_level(level, rule, vocabulary);
+            for (const Edge& edge : level.created_edges) {
+                stores_undefined |= edge.target && may_store_undefined(grammar, *edge.target);
+            }
+        });
     }
     if (merges) {  // A merger carries edges over to a node of another type.
         for (LabelFootprint& label : labels) {

@@ -34,6 +34,9 @@ struct LabelFootprint {
     std::size_t start_edges = 0;
 };
 
+/// Whether the grammar stores `undefined` where this target of a created edge has no value, instead of not matching.
+bool may_store_undefined(const Grammar& grammar, const Expression& target);
+
 /// A safe over-estimate of what the rules can change.
 struct Footprint {
     Footprint(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start);
@@ -42,6 +45,7 @@ struct Footprint {
     TypeSet created_types;
     TypeSet removed_types;  ///< Deleted or merged.
     bool merges = false;
+    bool stores_undefined = false;
     std::vector<std::size_t> start_nodes;  ///< Per type.
 
 private:

@@ -48,8 +48,10 @@ std::optional<NodeId> node_in_cycle(std::vector<SourcedEdge> parts, NodeId nodes
 
 }  // namespace
 
-TypeConstraints::TypeConstraints(const Grammar& grammar, const Vocabulary& vocabulary, const Layout& layout)
-    : outgoing_(layout.type_count) {
+TypeConstraints::TypeConstraints(const Grammar& grammar, const Vocabulary& vocabulary, const Layout& layout,
+                                 const Footprint& footprint)
+    : forbids_undefined_(footprint.stores_undefined && grammar.settings.type_policy != Policy::ignore),
+      outgoing_(layout.type_count) {
     for (const EdgeType& edge : grammar.types.edges) {
         const bool limits_sources = edge.outgoing != Multiplicity{} || edge.range;
         const bool limits_targets = edge.incoming != Multiplicity{} || edge.is_containment;
@@ -90,6 +92,14 @@ void TypeConstraints::check_static_part(const WorkGraph& graph) {
 }
 
 std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const WorkGraph& graph) const {
+    for (NodeId node = 0; forbids_undefined_ && graph.has_undefined_value() && node < graph.node_bound(); ++node) {
+        if (std::ranges::count(graph.out(node), undefined, end_of) != 0) {
+            return Violation{node, "holds the result of an undefined operation, such as a division by zero"};
+        }
+    }
+    if (constraints_.empty()) {
+        return {};
+    }
     std::optional<Violation> violation = static_violation_;
     const auto check = [&](NodeId node) {
         if (!violation) {

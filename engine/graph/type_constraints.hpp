@@ -5,14 +5,16 @@
 namespace graft::engine {
 
 /// What a type graph demands that no check of the rules can promise: multiplicities, ranges and containment.
+/// An undefined value breaks any type graph.
 class TypeConstraints {
 public:
-    TypeConstraints(const Grammar& grammar, const Vocabulary& vocabulary, const Layout& layout);
+    TypeConstraints(const Grammar& grammar, const Vocabulary& vocabulary, const Layout& layout,
+                    const Footprint& footprint);
 
     /// Checks the nodes that never change, once and for all.
     void check_static_part(const WorkGraph& graph);
 
-    [[nodiscard]] bool empty() const { return constraints_.empty(); }
+    [[nodiscard]] bool empty() const { return constraints_.empty() && !forbids_undefined_; }
 
     struct Violation {
         NodeId node = 0;
@@ -39,6 +41,7 @@ private:
     [[nodiscard]] std::optional<Violation> check_outgoing(const WorkGraph& graph, NodeId node) const;
     [[nodiscard]] std::optional<Violation> check_incoming(const WorkGraph& graph) const;
 
+    bool forbids_undefined_;
     std::vector<Constraint> constraints_;
     std::vector<std::vector<std::uint32_t>> outgoing_;  ///< Per type.
     std::vector<std::uint32_t> incoming_;

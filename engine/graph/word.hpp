@@ -39,6 +39,8 @@ constexpr TagSet tag_bit(Tag tag) {
 constexpr Word nothing = make_word(Tag::special, 0);
 /// Where a flag leads.
 constexpr Word nowhere = make_word(Tag::special, 1);
+/// What a grammar that is not strict stores as the result of an undefined operation. It is of every sort.
+constexpr Word undefined = make_word(Tag::special, 2);
 
 constexpr bool is_node(Word word) {
     return tag_of(word) == Tag::node;

@@ -33,6 +33,7 @@ void WorkGraph::clear() {
         by_type_[type(node)].pop_back();  // The permanent nodes of a type stay at the front.
     });
     node_bound_ = layout_.permanent;
+    undefined_values_ = 0;
     log_.clear();
     values_.clear();
 }
@@ -111,6 +112,7 @@ bool WorkGraph::unlink(NodeId source, Word edge) {
         return false;
     }
     --label_counts_[label_of(edge)];
+    undefined_values_ -= end_of(edge) == undefined ? 1 : 0;
     if (is_listed_at_target(edge)) {
         nodes_[node_of(edge)].in.erase(edge_word(label_of(edge), source));
     }

@@ -25,7 +25,7 @@ enum class Opcode : std::uint8_t {
     any_in,
     path,     ///< to the ends of automaton `index` from `a`
     type_of,  ///< to the type of `a`
-    compute,  ///< to the value of term `index`
+    compute,  ///< to the value of term `index`, or if it has none and `set` is 1, to `undefined`
 
     // Test.
     require,  ///< Some edge has each label of list `index`.

@@ -54,7 +54,8 @@ Slot EffectWriter::slot_of_register(Register source) {
 Effect::EdgeChange EffectWriter::change(const Edge& edge, bool is_matched) {
     Effect::EdgeChange change{.source = slot(edge.source), .is_flag = !edge.target};
     if (edge.target) {
-        change.target = slot(*edge.target);
+        const bool is_computed = !is_matched && edge.target->kind == Expression::Kind::operation;
+        change.target = is_computed ? slot_of_register(writer_.stored_operand(*edge.target)) : slot(*edge.target);
     }
     if (edge.label.is_plain()) {
         change.label = context_.vocabulary.label(edge.label.kind, edge.label.names[0]);

@@ -70,7 +70,10 @@ bool Matcher::run(const Op* op) {
                 break;
             case Opcode::compute:
                 registers[op->b] = evaluator_.value(op->index);
-                holds = registers[op->b] != nothing;
+                if (registers[op->b] == nothing) {
+                    registers[op->b] = undefined;
+                    holds = op->set != 0;
+                }
                 break;
             case Opcode::require:
                 holds = std::ranges::all_of(code_.lists[op->index],
@@ -89,7 +92,7 @@ bool Matcher::run(const Op* op) {
                 holds = is_node(a) && code_.type_sets[op->index].test(graph_.type(node_of(a)));
                 break;
             case Opcode::has_tag:
-                holds = (tag_bit(tag_of(a)) & op->set) != 0;
+                holds = (tag_bit(tag_of(a)) & op->set) != 0 || a == undefined;
                 break;
             case Opcode::in_list:
                 holds = std::ranges::binary_search(code_.lists[op->index], a);

@@ -56,6 +56,14 @@ Register PlanWriter::operand(TermId term) {
     return result;
 }
 
+Register PlanWriter::stored_operand(const Expression& target) {
+    const Register result = operand(target);
+    if (may_store_undefined(context_.grammar, target)) {
+        plan.back().op.set = 1;
+    }
+    return result;
+}
+
 Register PlanWriter::label_of_edge(const Edge& edge) {
     if (edge.label.is_plain()) {
         return context_.code.constant(label_word(context_.vocabulary.label(edge.label.kind, edge.label.names[0])));

@@ -39,6 +39,8 @@ public:
     /// A register that holds the expression's value.
     Register operand(const Expression& expression);
     Register operand(TermId term);
+    /// The same for the target of a created edge.
+    Register stored_operand(const Expression& target);
     TermId term(const Expression& expression);
     /// The register that holds the label which a matched edge turned out to have.
     Register label_of_edge(const Edge& edge);

@@ -235,7 +235,7 @@ private:
     void write_defined_effects(const Level& level) {
         for (const Edge& edge : level.created_edges) {
             if (edge.target && edge.target->kind == Expression::Kind::operation) {
-                writer_.operand(*edge.target);
+                writer_.stored_operand(*edge.target);
             }
         }
     }

@@ -31,7 +31,7 @@ Evaluator::Evaluator(const Code& code, ValueTable& values, Algebra algebra)
 
 Word Evaluator::operate(const Term& term) {
     const Word first = value(term.operands[0]);
-    if (first == nothing) {
+    if (tag_of(first) == Tag::special) {
         return nothing;
     }
     switch (term.op) {
@@ -47,15 +47,15 @@ Word Evaluator::operate(const Term& term) {
     std::array<Word, 3> operands{first};
     for (std::size_t index = 1; index < term.arity; ++index) {
         operands[index] = value(term.operands[index]);
-        if (operands[index] == nothing) {
-            return nothing;
-        }
     }
     return apply(term.op, {operands.data(), term.arity});
 }
 
 Word Evaluator::apply(Operator op, std::span<const Word> operands) {
     const Tag tag = tag_of(operands[0]);
+    if (std::ranges::count(operands, Tag::special, tag_of) != 0) {
+        return nothing;
+    }
     const bool is_data = tag != Tag::node && tag != Tag::label;
     // Equal words are equal values and the reverse, except that reals have their own idea of equality.
     if ((op == Operator::equal || op == Operator::not_equal) && tag != Tag::real &&

@@ -49,10 +49,14 @@ std::string Describer::text(Word word) const {
             return label_in(word) < max_labels ? program_.vocabulary.label_name(label_in(word))
                                                : program_.vocabulary.type_name(type_in(word));
         case Tag::special:
-            return "_";
+            return word == undefined ? "undefined" : "_";
         default:
             return to_text(workspace_.graph.values().value(word));
     }
+}
+
+Value Describer::value(Word word) const {
+    return tag_of(word) >= Tag::label ? Value(text(word)) : workspace_.graph.values().value(word);
 }
 
 std::string Describer::text(std::span<const TermId> parts, std::span<const Word> variables) {
@@ -80,7 +84,7 @@ HostGraph Describer::graph() const {
         } else if (end_of(edge) == nowhere) {
             graph.add_flag(index[source], label);
         } else if (label_of(edge) != Vocabulary::identity_label) {
-            graph.add_attribute(index[source], label, work.values().value(end_of(edge)));
+            graph.add_attribute(index[source], label, value(end_of(edge)));
         }
         return false;
     };
@@ -136,8 +140,7 @@ Application Describer::application(ActionId rule, std::span<const Word> variable
         if (is_node(word)) {
             application.bindings.push_back({called, NodeName{text(word)}});
         } else {
-            application.bindings.push_back(
-                {called, tag_of(word) == Tag::label ? Value(text(word)) : workspace_.graph.values().value(word)});
+            application.bindings.push_back({called, value(word)});
         }
     }
     if (declared.owner && is_node(variables[*declared.owner])) {

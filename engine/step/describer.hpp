@@ -33,6 +33,7 @@ private:
 
     [[nodiscard]] std::string name(NodeId node) const;
     [[nodiscard]] std::string text(Word word) const;
+    [[nodiscard]] Value value(Word word) const;
     [[nodiscard]] std::string text(std::span<const TermId> parts, std::span<const Word> variables);
     void choose_start_names();
 
