@@ -23,7 +23,8 @@ public:
                 graph_patterns_.push_back(file);
             } else if (extension != ".json" && extension != ".txt") {
                 // A tool that reads .aut would take marks for behaviour.
-                spaces_.emplace_back(outputs, file, name, extension == ".aut" ? MarkLabels{} : groove_labels);
+                spaces_.emplace_back(outputs, file, name, extension == ".aut" ? MarkLabels{} : groove_labels,
+                                     AutQuotes::always);
                 has_unmarked_space_ |= extension == ".aut";
             }
         }

@@ -33,11 +33,11 @@ void write_graph(Outputs& outputs, const std::filesystem::path& file, const Host
 }
 
 StateSpaceFile::StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
-                               const MarkLabels& labels)
+                               const MarkLabels& labels, AutQuotes quotes)
     : stream_(outputs, file) {
     const std::string extension = extension_of(file);
     if (extension == ".aut") {
-        writer_ = aut_writer(stream_.out(), labels);
+        writer_ = aut_writer(stream_.out(), labels, quotes);
     } else if (extension == ".dot") {
         writer_ = dot_writer(stream_.out(), name);
     } else {

@@ -24,7 +24,7 @@ void write_graph(Outputs& outputs, const std::filesystem::path& file, const Host
 class StateSpaceFile {
 public:
     StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
-                   const MarkLabels& labels);
+                   const MarkLabels& labels, AutQuotes quotes);
 
     StateSpaceWriter& writer() { return *writer_; }
     void publish();

@@ -72,6 +72,24 @@ void replace_start(Grammar& grammar, HostGraph graph, const std::string& file) {
     grammar.start = std::move(graph);
 }
 
+/// The graphs in a grammar's folder that may be among its start graphs, whose names `joined_names` has between `_`s.
+std::vector<std::filesystem::path> start_files(const std::filesystem::path& grammar, const std::string& joined_names) {
+    const auto as_words = [](std::string name) {
+        std::replace(name.begin(), name.end(), '.', '_');
+        return '_' + name + '_';
+    };
+    std::vector<std::filesystem::path> files;
+    std::error_code is_no_folder;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(
+             grammar, std::filesystem::directory_options::skip_permission_denied, is_no_folder)) {
+        if (is_graph_file(entry.path()) &&
+            as_words(joined_names).find(as_words(entry.path().stem().string())) != std::string::npos) {
+            files.push_back(entry.path());
+        }
+    }
+    return files;
+}
+
 }  // namespace
 
 bool is_graph_file(const std::filesystem::path& path) {
@@ -104,9 +122,10 @@ LoadedModel load_groove_grammar(const std::filesystem::path& grammar, const Mode
             ? LoadedModel{std::move(gps.grammar)}
             : model_of(add_modules(std::move(gps.grammar), read_sources({}, request), {.resolver = shipped_source}),
                        request);
-    model.sources.push_back(grammar / (gps.start_name + ".gst"));
+    const std::vector<std::filesystem::path> starts = start_files(grammar, gps.start_name);
+    model.sources.insert(model.sources.end(), starts.begin(), starts.end());
     for (const std::string& start : request.start) {
-        model.sources.insert(model.sources.end(), {start + ".gst", grammar / start, grammar / (start + ".gst")});
+        model.sources.emplace_back(start + ".gst");
     }
     model.start_name = std::move(gps.start_name);
     model.exploration_strategy = std::move(gps.exploration_strategy);

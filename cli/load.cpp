@@ -157,11 +157,10 @@ std::set<std::filesystem::path> files_read(const ModelRequest& request, const Lo
     files.insert(request.with.begin(), request.with.end());
     files.insert(request.start.begin(), request.start.end());
     files.insert(model.sources.begin(), model.sources.end());
-    const std::string* last = nullptr;
     for (const Rule& rule : model.grammar.rules) {
-        if (rule.place.file && rule.place.file.get() != last) {
-            last = rule.place.file.get();
-            files.emplace(*last);
+        // Not GROOVE's rule files: there may be thousands, and no output has their extension.
+        if (rule.place.file && rule.place.file->ends_with(".graft")) {
+            files.emplace(*rule.place.file);
         }
     }
     return files;

@@ -59,7 +59,10 @@ void Draft::publish() {
 }
 
 Outputs::Stream::Stream(Outputs& outputs, const fs::path& target)
-    : outputs_(outputs), target_(outputs.check(target)), draft_(target), out_(draft_.path(), std::ios::binary) {
+    : outputs_(outputs),
+      target_(outputs.check(target)),
+      draft_(target),
+      out_(draft_.path(), std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary) {
     if (!out_) {
         refuse_for_errno(target_);
     }

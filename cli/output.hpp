@@ -35,14 +35,14 @@ public:
     public:
         Stream(Outputs& outputs, const std::filesystem::path& target);
 
-        std::ostream& out() { return out_; }
+        std::iostream& out() { return out_; }
         void publish();
 
     private:
         Outputs& outputs_;
         std::filesystem::path target_;
         Draft draft_;
-        std::ofstream out_;
+        std::fstream out_;
     };
 
     void protect(const std::set<std::filesystem::path>& inputs) { inputs_.insert(inputs.begin(), inputs.end()); }

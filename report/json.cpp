@@ -14,9 +14,27 @@ std::string dumped(const Json& json) {
 }
 
 const char* stop_name(StopReason reason) {
-    constexpr std::array names{"complete", "first_error",  "max_depth",   "max_states", "max_memory",
-                               "timeout",  "recipe_steps", "interrupted", "observer"};
-    return names.at(static_cast<std::size_t>(reason));
+    switch (reason) {
+        case StopReason::complete:
+            return "complete";
+        case StopReason::first_error:
+            return "first_error";
+        case StopReason::max_depth:
+            return "max_depth";
+        case StopReason::max_states:
+            return "max_states";
+        case StopReason::max_memory:
+            return "max_memory";
+        case StopReason::timeout:
+            return "timeout";
+        case StopReason::recipe_steps:
+            return "recipe_steps";
+        case StopReason::interrupted:
+            return "interrupted";
+        case StopReason::observer:
+            break;
+    }
+    return "observer";
 }
 
 /// An object's members are appended as they come, since `ordered_json` searches linearly for each key that it inserts.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <istream>
 #include <ostream>
 #include <utility>
 #include <vector>
@@ -121,11 +122,23 @@ private:
     std::vector<bool> declared_;
 };
 
+/// Moves all that a file holds further on, from the back, to make room for `header`.
+void prepend(std::iostream& file, const std::string& header) {
+    constexpr std::streamoff chunk_size = 1 << 20;
+    std::string chunk;
+    for (std::streamoff end = file.tellp(); end > 0; end -= chunk_size) {
+        const std::streamoff start = std::max<std::streamoff>(end - chunk_size, 0);
+        chunk.resize(static_cast<std::size_t>(end - start));
+        file.seekg(start).read(chunk.data(), end - start);
+        file.seekp(start + std::ssize(header)) << chunk;
+    }
+    file.seekp(0) << header;
+}
+
 class AutStateSpace final : public StateSpaceWriter {
 public:
-    AutStateSpace(std::ostream& out, MarkLabels labels) : text_(out), labels_(std::move(labels)) {
-        out << std::string(header_width, ' ') << '\n';
-    }
+    AutStateSpace(std::iostream& file, MarkLabels labels, AutQuotes quotes)
+        : file_(file), text_(file), labels_(std::move(labels)), quotes_(quotes) {}
 
     void state(StateNumber number, const StateMarks& marks) override {
         states_ = std::max(states_, number + 1);
@@ -137,12 +150,16 @@ public:
 
     void transition(StateNumber source, std::string_view label, StateNumber target) override {
         ++transitions_;
-        // The format has no escapes, so a label can hold neither a double quote nor a line end.
+        // The format has no escapes.
         label_ = label;
-        std::replace(label_.begin(), label_.end(), '"', '\'');
         std::replace_if(
             label_.begin(), label_.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
-        text_.print(FMT_COMPILE("({},\"{}\",{})\n"), source, label_, target);
+        if (quotes_ == AutQuotes::always) {
+            std::replace(label_.begin(), label_.end(), '"', '\'');
+        }
+        const std::string_view quote =
+            quotes_ == AutQuotes::always || label_.find(',') != std::string::npos ? "\"" : "";
+        text_.print(FMT_COMPILE("({},{}{}{},{})\n"), source, quote, label_, quote, target);
     }
 
     void finish() override {
@@ -153,14 +170,15 @@ public:
                 transition(root, "start", state);
             }
         }
-        text_.flush().seekp(0) << fmt::format("des ({}, {}, {})", root, transitions_, states_);
+        text_.flush();
+        prepend(file_, fmt::format("des ({}, {}, {})\n", root, transitions_, states_));
     }
 
 private:
-    static constexpr std::size_t header_width = 50;
-
+    std::iostream& file_;
     BufferedText text_;
     MarkLabels labels_;
+    AutQuotes quotes_;
     std::string label_;
     std::vector<StateNumber> initial_;
     StateNumber states_ = 0;
@@ -200,8 +218,8 @@ std::unique_ptr<StateSpaceWriter> gxl_writer(std::ostream& out, std::string_view
     return std::make_unique<GxlStateSpace>(out, name, std::move(labels));
 }
 
-std::unique_ptr<StateSpaceWriter> aut_writer(std::ostream& out, MarkLabels labels) {
-    return std::make_unique<AutStateSpace>(out, std::move(labels));
+std::unique_ptr<StateSpaceWriter> aut_writer(std::iostream& file, MarkLabels labels, AutQuotes quotes) {
+    return std::make_unique<AutStateSpace>(file, std::move(labels), quotes);
 }
 
 std::unique_ptr<StateSpaceWriter> dot_writer(std::ostream& out, std::string_view name) {

@@ -42,9 +42,14 @@ public:
 /// GROOVE's format, in GROOVE's layout of lines.
 std::unique_ptr<StateSpaceWriter> gxl_writer(std::ostream& out, std::string_view name, MarkLabels labels);
 
+enum class AutQuotes : std::uint8_t {
+    always,         ///< What every reader accepts. A double quote within a label becomes a single one.
+    around_commas,  ///< As GROOVE writes.
+};
+
 /// The Aldebaran format. It has one initial state, so several get a common root with a step `start` to each.
-/// `out` must be able to seek, as the counts come first.
-std::unique_ptr<StateSpaceWriter> aut_writer(std::ostream& out, MarkLabels labels);
+/// The file is read back at the end, as the counts come first.
+std::unique_ptr<StateSpaceWriter> aut_writer(std::iostream& file, MarkLabels labels, AutQuotes quotes);
 
 std::unique_ptr<StateSpaceWriter> dot_writer(std::ostream& out, std::string_view name);
 

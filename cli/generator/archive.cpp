@@ -58,7 +58,8 @@ Archive::Archive(const GeneratorOptions& flags, const std::string& id, Outputs& 
         pattern = with_extension(std::filesystem::is_directory(pattern) ? pattern / "#" : pattern, ".gxl");
         require_format(pattern, state_space_formats);
         space_path_ = instantiate(pattern, id);
-        space_.emplace(outputs, space_path_, id, parse_mark_flags(flags.mark_flags.value_or("sofr")));
+        space_.emplace(outputs, space_path_, id, parse_mark_flags(flags.mark_flags.value_or("sofr")),
+                       AutQuotes::around_commas);
     } else if (flags.mark_flags) {
         refuse_usage("-ef says what -o saves, and there is no -o");
     }

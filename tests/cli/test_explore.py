@@ -109,13 +109,18 @@ class Files(GraftTest):
     def test_state_spaces_hold_what_was_counted(self) -> None:
         states, transitions = self.counts(PHILOSOPHERS, "--out", "s.gxl", "--out", "s.aut", "--out", "s.dot", status=1)
         header, *lines = self.read("s.aut").splitlines()
-        self.assertEqual((header.strip(), len(lines)), (f"des (0, {transitions}, {states})", transitions))
+        self.assertEqual((header, len(lines)), (f"des (0, {transitions}, {states})", transitions))
         self.assertEqual(self.read("s.dot").count(" -> "), transitions)
         graph = ElementTree.parse(self.folder / "s.gxl")
         labels = [label.text or "" for label in graph.iter(GXL + "string")]
         self.assertEqual(len(list(graph.iter(GXL + "node"))), states)
         self.assertEqual([label for label in labels if label.startswith("$")], ["$start", "$error-deadlock"])
         self.assertEqual(len(labels), transitions + 2)
+
+    def test_a_large_aut_file_is_whole(self) -> None:
+        self.graft("explore", self.write("c.graft", COUNTER), "--set", "limit=150000", "--out", "s.aut")
+        body = "".join(f'({n},"up",{n + 1})\n' for n in range(150_000))
+        self.assertTrue(self.read("s.aut") == "des (0, 150000, 150001)\n" + body)
 
     def test_open_states_are_marked(self) -> None:
         report = self.report("explore", self.write("c.graft", COUNTER), "--max-depth", "2", "--out", "s.gxl",
@@ -126,7 +131,7 @@ class Files(GraftTest):
     def test_several_initial_states_get_a_root(self) -> None:
         self.write("c.graft", COUNTER + "recipe pick { up or { up; up } }\ninitial pick\ncontrol { skip }")
         self.assertEqual(self.counts("c.graft", "--out", "s.aut"), (2, 0))
-        self.assertEqual([line.strip() for line in self.read("s.aut").splitlines()],
+        self.assertEqual(self.read("s.aut").splitlines(),
                          ["des (2, 2, 3)", '(2,"start",0)', '(2,"start",1)'])
 
     def test_labels_stay_text(self) -> None:

@@ -81,8 +81,10 @@ class Generator(GraftTest):
         self.assertEqual(self.edges("lts.gxl"), [(0, 0, "$start"), (0, 1, "up"), (1, 1, "$result"), (1, 1, "$final")])
         self.generate("c.graft", "-s", "bfs:1", "-ef", "o'todo'n", "-o", "lts")
         self.assertEqual(self.edges("lts.gxl"), [(0, 0, "$s0"), (0, 1, "up"), (1, 1, "$todo"), (1, 1, "$s1")])
-        self.generate("grid", "-o", "#.aut")
-        self.assertEqual(self.files("*.aut"), ["grid@start.aut"])
+        self.generate("c.graft", "-s", "bfs:1", "-o", "lts.aut")
+        self.assertEqual(self.read("lts.aut"), "des (0, 3, 2)\n(0,$start,0)\n(0,up,1)\n(1,$open,1)\n")
+        self.generate("grid", "-o", "#.dot")
+        self.assertEqual(self.files("*.dot"), ["grid@start.dot"])
 
     def test_filters(self) -> None:
         self.generate("grid", "-o", "tree.gxl", "-ef", "", "-spanning")
@@ -114,6 +116,11 @@ class Generator(GraftTest):
         self.write("c.graft", COUNTER)
         for strategy in ("bfs", "linear"):
             self.generate("c.graft", "-D", ENDLESS[1], "-s", strategy, "--max-states", "50", status=3)
+
+    def test_rules_print(self) -> None:
+        self.write("c.graft", COUNTER.replace("rule up", 'rule up prints "{c.n},"'))
+        for strategy in ("bfs", "linear"):
+            self.assertEqual(self.graft("generator", "-v", "0", "-s", strategy, "c.graft").stdout, "0,1,2,3,4,")
 
     def test_verbosity_and_log(self) -> None:
         self.assertEqual(self.graft("generator", "-v", "0", "grid", "-l", ".").stdout, "")

@@ -48,7 +48,7 @@ class Usage(GraftTest):
             options = re.findall(r"^  -?(-[\w-]+)", self.graft(command, "--help").stdout, re.MULTILINE)
             self.assertGreater(len(options), 5)
             for option in set(options) - {"-h"}:
-                self.assertRegex(manual, f"`-?{option}[ `]")
+                self.assertTrue(re.search(f"[` ]-?{option}[ `]", manual), option)
 
     def test_each_listed_module_can_be_shown(self) -> None:
         names = [module["name"] for module in self.report("semantics", "list")["modules"]]
