@@ -37,7 +37,7 @@ std::string term_text(const Expression& expression, const VariableText& variable
         return parenthesised(left + " " + name + " " + operand(1, tighter(own)), own < context);
     }
     if (op == Operator::logical_not) {
-        return parenthesised("not " + operand(0, Precedence::negation), Precedence::negation < context);
+        return parenthesised("not " + operand(0, tighter(Precedence::comparison)), Precedence::negation < context);
     }
     if (op == Operator::negate || op == Operator::bit_not) {
         return parenthesised(name + operand(0, Precedence::primary), Precedence::unary < context);

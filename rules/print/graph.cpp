@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "graft/rules/print/expressions.hpp"
 #include "graft/rules/print/layout.hpp"
 #include "graft/rules/print/print.hpp"
@@ -46,9 +48,16 @@ std::string start_text(const HostGraph& graph) {
         }
     }
     const Items names = node_names(graph, links);
+    const auto is_bare = [&](std::size_t index) { return !names[index].empty() && fields[index].empty(); };
     Items items;
+    std::string others;  // Neighbours of one type share a line.
     for (std::size_t index = 0; index < names.size(); ++index) {
-        items.push_back(names[index] + (names[index].empty() ? ":" : ": ") +
+        if (index + 1 < names.size() && is_bare(index) && is_bare(index + 1) && others.size() < widest_fields &&
+            graph.nodes[index].type == graph.nodes[index + 1].type) {
+            others += names[index] + ", ";
+            continue;
+        }
+        items.push_back(std::exchange(others, {}) + names[index] + (names[index].empty() ? ":" : ": ") +
                         type_text({.type = graph.nodes[index].type}) +
                         (fields[index].empty() ? "" : " " + braced(fields[index], ", ", widest_fields)));
     }

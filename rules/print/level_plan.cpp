@@ -1,6 +1,7 @@
 #include "graft/rules/print/level_plan.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "graft/rules/variables.hpp"
 
@@ -40,7 +41,35 @@ bool has_same_start(const Edge& left, const Edge& right) {
     return left.source == right.source && left.label == right.label;
 }
 
+void invert_comparisons(Expression& test) {
+    static constexpr std::array<Operator, 6> comparisons{Operator::equal,         Operator::less,
+                                                         Operator::less_equal,    Operator::greater,
+                                                         Operator::greater_equal, Operator::not_equal};
+    std::ranges::for_each(test.operands, invert_comparisons);
+    if (!is_operation(test, Operator::logical_not)) {
+        return;
+    }
+    const auto* found =
+        std::ranges::find_if(comparisons, [&](Operator op) { return is_operation(test.operands[0], op); });
+    // An equation could give a variable its value, which the negation of its opposite does not.
+    if (found != comparisons.end() && *found != Operator::not_equal) {
+        std::vector<Expression> operands = std::move(test.operands[0].operands);
+        test.op = comparisons.rbegin()[found - comparisons.begin()];
+        test.operands = std::move(operands);
+    }
+}
+
+void invert_comparisons_in(Level& level) {
+    std::ranges::for_each(level.tests, invert_comparisons);
+    std::ranges::for_each(level.children, invert_comparisons_in);
+}
+
 }  // namespace
+
+Rule with_plain_comparisons(Rule rule) {
+    invert_comparisons_in(rule.top);
+    return rule;
+}
 
 RulePlanner::RulePlanner(const Rule& rule, const Fields& fields)
     : rule_(rule),

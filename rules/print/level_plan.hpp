@@ -29,6 +29,9 @@ struct LevelPlan {
     std::set<const Edge*> sugared;  ///< The edges of `fields`, and their replacements.
 };
 
+/// The same rule with `a >= b` for `not a < b`, and so on.
+Rule with_plain_comparisons(Rule rule);
+
 /// What the choice between sugar and plain edges depends on, beyond one level.
 class RulePlanner {
 public:

@@ -389,7 +389,17 @@ private:
         return (level.name.empty() ? "" : name + " ") + braced(clauses(level));
     }
 
+    /// The flag that is all there is to the level, if any.
+    [[nodiscard]] static const Edge* lone_flag(const Level& level) {
+        const bool is_lone = level.edges.size() == 1 && level.name.empty() && level.variables.empty() &&
+                             level.paths.empty() && level.tests.empty() && level.children.empty();
+        return is_lone && !level.edges.front().target ? level.edges.data() : nullptr;
+    }
+
     std::string level_text(const Level& level) {
+        if (const Edge* flag = lone_flag(level); flag != nullptr && level.quantifier == Quantifier::none) {
+            return "not " + mark(*flag);
+        }
         // In the order of `Quantifier`.
         static constexpr std::array<std::string_view, 5> words{"exists ", "optional ", "forall ", "forall+ ", "not "};
         if (level.quantifier != Quantifier::any_of) {
@@ -412,7 +422,7 @@ private:
 }  // namespace
 
 std::string rule_text(const Rule& rule, const Fields& fields) {
-    return RulePrinter(rule, fields).run();
+    return RulePrinter(with_plain_comparisons(rule), fields).run();
 }
 
 }  // namespace graft::print

@@ -81,11 +81,15 @@ std::optional<Term> parse_keyword_clause(Cursor& in) {
 }
 
 /// In `a, b: T`, both have the type.
-void share_types(std::vector<Term>& items) {
+void share_types(const Cursor& in, std::vector<Term>& items) {
+    constexpr int deepest_shared = 6;  // Copies within copies would multiply.
     for (std::size_t index = items.size() - 1; index > 0; --index) {
         Term& before = items[index - 1];
         if (before.kind == Term::Kind::name && items[index].kind == Term::Kind::declaration &&
             !items[index].text.empty()) {
+            if (items[index].depth > deepest_shared) {
+                in.fail(before.place, "these fields are too intricate to share; declare each node by itself");
+            }
             before.kind = Term::Kind::declaration;
             before.type = items[index].type;
             before.parts = items[index].parts;
@@ -111,7 +115,7 @@ void parse_clause(Cursor& in, std::vector<Term>& clauses) {
         }
         items.push_back(std::move(item));
     } while (in.accept_on_line(","));
-    share_types(items);
+    share_types(in, items);
     for (Term& item : items) {
         const Place place = item.place;
         clauses.push_back(effect ? compose(in, {.kind = *effect, .place = place}, std::move(item)) : std::move(item));

@@ -1,0 +1,1 @@
+graft_tests(rules graft::rules graft::engine)
