@@ -124,10 +124,10 @@ void Definitions::define(Declaration& declaration) {
                                               (earlier != nullptr ? ", at " + file_and_line(*earlier) : "") +
                                               (is_own ? "" : "; write 'override' to replace it"));
     }
-    entry.definitions.push_back(&declaration);
     if (entry.point != nullptr) {
         inherit_signature(declaration, *entry.point);
     }
+    entry.definitions.push_back(&declaration);
 }
 
 void Definitions::replace(const Declaration& declaration, Entry& entry) {
@@ -148,6 +148,7 @@ void Definitions::replace(const Declaration& declaration, Entry& entry) {
 void Definitions::inherit_signature(Declaration& declaration, const Declaration& point) {
     const std::string origin = "the open point at " + file_and_line(point);
     if (declaration.parameters.size() != point.parameters.size()) {
+        reporter_.lose({&declaration.name, 1});
         reporter_.fail(declaration.place, subject_of(declaration) + " has " +
                                               std::to_string(declaration.parameters.size()) + " parameters, but " +
                                               origin + " has " + std::to_string(point.parameters.size()));

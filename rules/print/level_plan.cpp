@@ -41,6 +41,16 @@ bool has_same_start(const Edge& left, const Edge& right) {
     return left.source == right.source && left.label == right.label;
 }
 
+bool has_rival(const Level& level, const Edge& edge) {
+    return std::ranges::any_of(level.edges,
+                               [&](const Edge& own) { return &own != &edge && has_same_start(own, edge); });
+}
+
+bool has_rival_inside(const Level& level, const Edge& edge) {
+    return std::ranges::any_of(
+        level.children, [&](const Level& child) { return has_rival(child, edge) || has_rival_inside(child, edge); });
+}
+
 void invert_comparisons(Expression& test) {
     static constexpr std::array<Operator, 6> comparisons{Operator::equal,         Operator::less,
                                                          Operator::less_equal,    Operator::greater,
@@ -166,14 +176,13 @@ void RulePlanner::find_fields(const Level& level, const std::vector<const Level*
             continue;
         }
         // All reads of a field share one edge, so there must be no other that it could mean.
-        const auto rivals = [&](const Level* other) {
-            return std::ranges::any_of(other->edges,
-                                       [&](const Edge& own) { return &own != &edge && has_same_start(own, edge); });
-        };
-        if (rivals(&level) || std::ranges::any_of(outer, rivals)) {
+        if (has_rival(level, edge) || (type->outgoing.upper == 1U && has_rival_inside(level, edge)) ||
+            std::ranges::any_of(outer, [&](const Level* other) { return has_rival(*other, edge); })) {
             continue;
         }
-        FieldEdge field{.edge = &edge, .is_optional = type->outgoing == Multiplicity{0, 1}};
+        FieldEdge field{.edge = &edge,
+                        .is_optional = type->outgoing == Multiplicity{0, 1},
+                        .is_mandatory = type->outgoing == Multiplicity{1, 1}};
         const VariableId id = edge.target->variable;
         if (is_exact_constant(*edge.target)) {
             field.constant = edge.target->constant;

@@ -18,6 +18,7 @@ struct FieldEdge {
     std::optional<VariableId> variable;  ///< and the variable that it stands for.
     const Edge* replacement = nullptr;   ///< The created edge that makes its deletion an assignment.
     bool is_optional = false;            ///< Then `:=` alone does not ask for the old value.
+    bool is_mandatory = false;           ///< Then any mention reads it, even under `not`, `or` or `if`.
 };
 
 /// How a level's edges and tests are to be written.

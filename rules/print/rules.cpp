@@ -50,6 +50,7 @@ private:
         std::string stand_in;  ///< A field or constant that is written instead of the variable.
         bool is_declared = false;
         bool is_read = false;  ///< Its own level has read the field for certain.
+        bool is_mandatory = false;
         const Level* home = nullptr;
         std::optional<VariableId> type_variable;
     };
@@ -65,7 +66,8 @@ private:
     VariableText variables() {
         return [this](VariableId id, bool is_certain) {
             Use& use = uses_[id];
-            use.is_read = use.is_read || (is_certain && !around_.empty() && use.home == around_.back());
+            use.is_read =
+                use.is_read || ((is_certain || use.is_mandatory) && !around_.empty() && use.home == around_.back());
             return use.stand_in.empty() ? name(id) : use.stand_in;
         };
     }
@@ -230,6 +232,7 @@ private:
                 uses_[*field.variable].stand_in =
                     field.constant ? to_literal(*field.constant) : field_text(*field.edge);
                 uses_[*field.variable].is_declared = true;
+                uses_[*field.variable].is_mandatory = field.is_mandatory;
             }
         }
         for (const auto& [round, id, definition] : plan.lets) {
