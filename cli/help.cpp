@@ -79,8 +79,8 @@ std::string convert() {
 
 std::string semantics() {
     return R"(Example:
-  graft semantics show qoq > my_queue.graft
-  graft compare examples/scoop/lazy_philosophers --semantics qoq,my_queue.graft)";
+  graft semantics show rq > my_queue.graft
+  graft compare examples/scoop/order_preserved --semantics rq,my_queue.graft)";
 }
 
 std::string generator() {

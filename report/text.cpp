@@ -10,6 +10,8 @@
 namespace graft {
 namespace {
 
+constexpr std::size_t most_error_rules_named = 10;
+
 std::string counts_table(const Exploration& exploration) {
     std::vector<Row> rows{{"states", std::to_string(exploration.states)},
                           {"transitions", std::to_string(exploration.transitions)},
@@ -28,6 +30,10 @@ std::string verdict_of_run(const Run& run, const Limits& limits) {
         return fmt::format("No verdict. {}; an error may lie beyond.\n", stopped);
     }
     if (run.verdict() == Verdict::clean) {
+        if (run.error_rules.size() > most_error_rules_named) {
+            return fmt::format("No error: none of the {} error rules matches a reachable state.\n",
+                               run.error_rules.size());
+        }
         const std::vector<std::string> rules(run.error_rules.begin(), run.error_rules.end());
         return rules.empty() ? "Every state was explored. The grammar has no error rules.\n"
                              : fmt::format("No error: no reachable state has {}.\n", phrases::listed(rules, "or"));

@@ -1,7 +1,7 @@
 import shutil
 import unittest
 
-from harness import COUNTER, LAZY, PHILOSOPHERS, GraftTest
+from harness import COUNTER, PHILOSOPHERS, GraftTest
 
 
 class Convert(GraftTest):
@@ -13,11 +13,12 @@ class Convert(GraftTest):
             self.assertEqual(self.counts(grammar), (6, 5))
 
     def test_a_scoop_start_graph_loads_again(self) -> None:
-        self.graft("convert", LAZY, "--out", "start.gst")
+        program = "examples/scoop/void_call"
+        self.graft("convert", program, "--out", "start.gst")
         self.write("mine.graft", self.graft("semantics", "show", "rq").stdout)
-        expected = self.counts(LAZY, "--semantics", "rq", status=1)
-        self.assertEqual(self.counts("start.gst", "--semantics", "rq", status=1), expected)
-        self.assertEqual(self.counts("start.gst", "--semantics", "mine.graft", status=1), expected)
+        for semantics, steps in (("rq", "merged"), ("mine.graft", "fine")):
+            self.assertEqual(self.counts("start.gst", "--semantics", semantics, status=1),
+                             self.counts(program, "--semantics", "rq", "--steps", steps, status=1))
 
     def test_a_graph_converts_without_a_semantics(self) -> None:
         self.graft("convert", PHILOSOPHERS, "--out", "start.gxl")
