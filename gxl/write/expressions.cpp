@@ -22,7 +22,8 @@ void add_guards_if(const Expression& needed, const Guards& conditional, Guards& 
 
 class ExpressionLowering {
 public:
-    ExpressionLowering(Rule& rule, Level& level) : rule_(rule), level_(level) {}
+    ExpressionLowering(Rule& rule, Level& level, bool stores_undefined)
+        : rule_(rule), level_(level), stores_undefined_(stores_undefined) {}
 
     void run() {
         for (Level& child : level_.children) {
@@ -34,7 +35,14 @@ public:
             add_test(std::move(test));
         }
         Guards guards;
+        std::vector<Edge> created = std::exchange(level_.created_edges, {});
         visit_expressions(level_, [&](Expression& expression) { expression = total(std::move(expression), guards); });
+        for (Edge& edge : created) {
+            if (edge.target) {
+                edge.target = total(std::move(*edge.target), guards, stores_undefined_);
+            }
+        }
+        level_.created_edges = std::move(created);
         level_.tests.insert(level_.tests.end(), comparisons_.begin(), comparisons_.end());
         level_.tests.insert(level_.tests.end(), guards.begin(), guards.end());
     }
@@ -73,7 +81,8 @@ private:
         level_.tests.push_back(call(Operator::equal, result, outcome));
     }
 
-    Expression total(Expression expression, Guards& guards) {
+    /// With `may_be_undefined`, a division whose result is always needed is left to give GROOVE's error value.
+    Expression total(Expression expression, Guards& guards, bool may_be_undefined = false) {
         if (expression.kind != Expression::Kind::operation) {
             if (is_variable(expression) && rule_.variables[expression.variable].kind == Variable::Kind::label) {
                 throw Inexpressible("a label variable in an expression");
@@ -83,14 +92,14 @@ private:
         if (compares_nodes(expression, rule_.variables)) {
             return counted(std::move(expression));
         }
-        total_operands(expression, guards);
-        if (expression.op == Operator::divide || expression.op == Operator::modulo) {
+        total_operands(expression, guards, may_be_undefined);
+        if (!may_be_undefined && (expression.op == Operator::divide || expression.op == Operator::modulo)) {
             guard_divisor(expression.operands[1], guards);
         }
         return with_known_operator(std::move(expression), rule_.variables);
     }
 
-    void total_operands(Expression& operation, Guards& guards) {
+    void total_operands(Expression& operation, Guards& guards, bool may_be_undefined) {
         std::vector<Expression>& operands = operation.operands;
         const Operator op = operation.op;
         const bool is_lazy = op == Operator::logical_and || op == Operator::logical_or || op == Operator::if_then_else;
@@ -100,7 +109,8 @@ private:
             }
             const bool is_conditional = is_lazy && i > 0;
             Guards conditional;
-            operands[i] = total(std::move(operands[i]), is_conditional ? conditional : guards);
+            operands[i] = total(std::move(operands[i]), is_conditional ? conditional : guards,
+                                may_be_undefined && !is_conditional);
             if (!conditional.empty()) {
                 const bool when_false = op == Operator::logical_or || i == 2;
                 add_guards_if(when_false ? negation(operands[0]) : operands[0], conditional, guards);
@@ -130,6 +140,7 @@ private:
 
     Rule& rule_;
     Level& level_;
+    bool stores_undefined_;
     std::vector<Expression> comparisons_;  ///< The tests that compare two nodes.
 };
 
@@ -194,8 +205,8 @@ std::optional<Definition> as_definition(const Expression& test, const std::funct
     return std::nullopt;
 }
 
-void lower_expressions(Rule& rule) {
-    visit_tree(rule.top, [&](Level& level) { ExpressionLowering(rule, level).run(); });
+void lower_expressions(Rule& rule, bool stores_undefined) {
+    visit_tree(rule.top, [&](Level& level) { ExpressionLowering(rule, level, stores_undefined).run(); });
 }
 
 }  // namespace graft::gps_writer

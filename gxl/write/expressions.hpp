@@ -28,6 +28,7 @@ std::optional<Definition> as_definition(const Expression& test, const std::funct
 /// GROOVE evaluates every operand, keeps the outcome of a division by zero as a value, and compares nodes only
 /// through edges. Afterwards every expression of the rule is total, nodes are compared only by whole tests, and
 /// each aggregate is a numeric fold into a variable of its parent.
-void lower_expressions(Rule& rule);
+/// With `stores_undefined`, a created attribute may stay undefined.
+void lower_expressions(Rule& rule, bool stores_undefined);
 
 }  // namespace graft::gps_writer

@@ -60,7 +60,7 @@ Level pattern_of(const Level& level, Quantifier quantifier) {
         if (is_negative(child)) {
             pattern.children.push_back(child);
         } else if (!child.aggregates.empty()) {
-            pattern.children.push_back(pattern_of(child, Quantifier::forall));
+            pattern.children.push_back(pattern_of(child, child.quantifier));
             pattern.children.back().aggregates = child.aggregates;
         }
     }
@@ -110,7 +110,7 @@ std::vector<Level> as_negatives(const Level& level) {
         }
         negatives.emplace_back(unmatched).children.push_back(level_of(Quantifier::none, std::move(demands)));
     }
-    if (level.quantifier == Quantifier::forall_nonempty) {
+    if (level.quantifier == Quantifier::forall_nonempty && level.aggregates.empty()) {
         negatives.push_back(around(Quantifier::none, unmatched));
     }
     return negatives;
@@ -211,16 +211,11 @@ private:
 
     /// Below `exists`, a `forallx` without matches is a failure and not a reason to pass over the parent's match.
     static void demand_nonempty(Level& level) {
-        std::vector<Level> witnesses;
         for (Level& child : level.children) {
             if (child.quantifier == Quantifier::forall_nonempty && child.aggregates.empty()) {
                 child = around(Quantifier::exists, std::move(child));
-            } else if (child.quantifier == Quantifier::forall_nonempty) {
-                child.quantifier = Quantifier::forall;
-                witnesses.push_back(pattern_of(child, Quantifier::exists));
             }
         }
-        move_onto(level.children, std::move(witnesses));
     }
 
     /// Leaves the level one child that is not an embargo.
@@ -256,7 +251,8 @@ private:
                 aggregate.result = add_value_variable(rule_, late, rule_.variables[result].sort);
                 level.tests.push_back(
                     call(Operator::equal, Expression::of_variable(result), Expression::of_variable(aggregate.result)));
-                filters = filters || aggregate.op == Operator::minimum || aggregate.op == Operator::maximum;
+                filters = filters || child.quantifier == Quantifier::forall_nonempty ||
+                          aggregate.op == Operator::minimum || aggregate.op == Operator::maximum;
             }
         }
         filters = move_late_pattern(level, late) || filters;

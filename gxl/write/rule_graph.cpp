@@ -29,22 +29,6 @@ std::string fold_name(Operator op) {
     return op == Operator::add ? "sum" : op == Operator::multiply ? "prod" : "big" + operator_name(op);
 }
 
-/// The far ends of the deleted edges of deleted nodes, by which GROOVE would not tell two matches apart.
-std::set<VariableId> overlooked_anchors(const Level& top) {
-    std::set<VariableId> anchors;
-    const auto is_erased = [&](VariableId variable) { return holds(top.erased_nodes, variable); };
-    visit_tree(top, [&](const Level& level) {
-        for (const Edge& edge : level.edges) {
-            if (edge.erased && edge.target && is_variable(*edge.target) &&
-                (is_erased(edge.source) || is_erased(edge.target->variable))) {
-                anchors.insert({edge.source, edge.target->variable});
-            }
-        }
-    });
-    std::erase_if(anchors, [&](VariableId variable) { return is_erased(variable) || !holds(top.variables, variable); });
-    return anchors;
-}
-
 /// Whether the level creates an edge that it matches, or one below it does while it keeps the edge.
 bool is_restored(const Edge& edge, const Level& level) {
     const auto restores = [&](const Edge& created) {
@@ -66,10 +50,7 @@ public:
           algebra_(algebra),
           drawing_(graph),
           nodes_(rule.variables.size()),
-          label_names_(rule.variables.size()),
-          anchors_(overlooked_anchors(rule.top)) {
-        anchors_.insert(rule.anchors.begin(), rule.anchors.end());
-    }
+          label_names_(rule.variables.size()) {}
 
     void run() {
         draw_level(rule_.top, {});
@@ -86,8 +67,8 @@ public:
                 throw Inexpressible("one variable as two parameters");
             }
         }
-        for (const VariableId variable : anchors_) {
-            if (!parameters.contains(variable)) {
+        for (const VariableId variable : rule_.anchors) {
+            if (parameters.insert(variable).second) {
                 mark(variable, "par:");
             }
         }
@@ -303,14 +284,11 @@ private:
                                 : wildcard_label(label, label.variable ? label_names_[*label.variable] : "");
     }
 
-    /// Some edges are drawn as paths: a wildcard without a variable, of which GROOVE would make one match per label,
-    /// and an edge that is also created, whose creation it would drop.
+    /// An edge that is also created is matched as a path, or GROOVE would drop its creation.
     void draw_matched_edge(const Edge& edge, const Level& level, const Site& site) {
         const LabelPattern& label = edge.label;
-        const bool can_be_path = !label.variable && label.kind != LabelKind::type &&
-                                 std::ranges::all_of(label.names, groove::is_hyphenated_name) &&
-                                 !(rule_.forbids_dangling && &level == &rule_.top);
-        if (can_be_path && (label.is_plain() ? is_restored(edge, level) : !edge.erased)) {
+        if (label.is_plain() && groove::is_hyphenated_name(label.names.front()) && is_restored(edge, level) &&
+            !(rule_.forbids_dangling && &level == &rule_.top)) {
             draw_edge(edge, '{' + label_text(label) + ".=}", site, Fate::kept);
         } else {
             draw_edge(edge, label_text(label), site, edge.erased ? Fate::erased : Fate::kept);
@@ -378,7 +356,6 @@ private:
     /// By variable. Lowering copies levels, so a variable may be drawn several times; these are the latest.
     std::vector<Node> nodes_;
     std::vector<std::string> label_names_;
-    std::set<VariableId> anchors_;
     std::set<VariableId> supplied_;  ///< The parameters that only the caller can give a value.
 };
 
