@@ -1,0 +1,1 @@
+graft_tests(convert graft::engine graft::gxl oracle)

@@ -1,0 +1,55 @@
+#include <doctest/doctest.h>
+
+#include "graft/gxl/read/read.hpp"
+#include "graft/gxl/write/write.hpp"
+#include "property.hpp"
+#include "reference/exploring.hpp"
+#include "reference/grammars.hpp"
+#include "reference/graphs.hpp"
+#include "reference/isomorphism.hpp"
+#include "round_trip.hpp"
+
+namespace graft::testing {
+
+using oracle::for_random_grammars;
+using oracle::Random;
+
+TEST_CASE("random graphs are read back as they were written") {
+    for (const std::uint64_t seed : oracle::seeds(30)) {
+        Random random(seed);
+        const HostGraph graph = oracle::random_graph(random, random.between(1, 8), false);
+        const ScratchFolder folder({{"start.gst", write_gst(graph)}});
+        CHECK(oracle::isomorphic(read_host_graph(folder.path() / "start.gst"), graph));
+    }
+}
+
+TEST_CASE("random grammars keep their counts through .graft") {
+    for (const auto generate : {oracle::random_grammar, oracle::random_controlled_grammar}) {
+        for_random_grammars(60, generate, [](const Grammar& grammar, Random&) {
+            const auto depth = oracle::explore_naively(grammar, 12).max_depth;
+            CHECK(size_of(through_graft(grammar), depth) == size_of(grammar, depth));
+        });
+    }
+}
+
+TEST_CASE("random grammars keep their counts through .gps, and few are refused") {
+    std::size_t all = 0;
+    std::size_t refused = 0;
+    for (const auto generate : {oracle::random_grammar, oracle::random_controlled_grammar}) {
+        for_random_grammars(60, generate, [&](const Grammar& grammar, Random&) {
+            const auto depth = oracle::explore_naively(grammar, 12).max_depth;
+            ++all;
+            GpsFolder folder;
+            try {
+                folder = write_gps(grammar);
+            } catch (const InputError&) {
+                ++refused;
+                return;
+            }
+            CHECK(size_of(read_gps(ScratchFolder(folder.files).path()).grammar, depth) == size_of(grammar, depth));
+        });
+    }
+    CHECK(refused * 10 < all);
+}
+
+}  // namespace graft::testing
