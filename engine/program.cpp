@@ -38,7 +38,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
       error_names{std::string(type_error), std::string(deadlock_error), std::string(divergence_error)} {
     compile(watched_rules);
     compile_texts();
-    format.emplace(layout, footprint, *automaton, constants);
+    format.emplace(layout, footprint, *automaton, constants, optimisations);
     if (!type_constraints.empty()) {
         type_constraints.check_static_part(WorkGraph(layout, constants));
     }
@@ -53,7 +53,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
 
 void Program::compile(const std::vector<std::string>& watched_rules) {
     PlanContext context{grammar, vocabulary, footprint, layout, constants, code};
-    Linker linker(context, optimisations.shared_plans);
+    Linker linker(context, optimisations);
     code.registers = 1;
     automaton.emplace(context, linker);
 

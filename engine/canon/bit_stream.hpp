@@ -15,6 +15,20 @@ constexpr unsigned bits_for(std::uint64_t count) {
     return count <= 1 ? 0 : static_cast<unsigned>(std::bit_width(count - 1));
 }
 
+inline std::string_view as_bytes(const std::uint64_t* words, std::size_t bytes) {
+    return {static_cast<const char*>(static_cast<const void*>(words)), bytes};
+}
+
+/// The word after the field's first must exist.
+inline void overwrite_bits(std::uint64_t* words, std::size_t offset, std::uint64_t mask, std::uint64_t value) {
+    std::uint64_t* const word = words + offset / 64;
+    const __uint128_t old = static_cast<__uint128_t>(word[1]) << 64U | word[0];
+    const __uint128_t changed =
+        (old & ~(static_cast<__uint128_t>(mask) << offset % 64)) | static_cast<__uint128_t>(value) << offset % 64;
+    word[0] = static_cast<std::uint64_t>(changed);
+    word[1] = static_cast<std::uint64_t>(changed >> 64U);
+}
+
 /// Appends to a buffer that it grows as needed. It is small enough to live in registers, so keep it local.
 class BitWriter {
 public:
@@ -42,7 +56,7 @@ public:
     std::string_view finish() {
         flush();
         const auto whole_words = static_cast<std::size_t>(next_ - buffer_->data()) - 1;
-        return {static_cast<const char*>(static_cast<const void*>(buffer_->data())), 8 * whole_words + (used_ + 7) / 8};
+        return as_bytes(buffer_->data(), 8 * whole_words + (used_ + 7) / 8);
     }
 
 private:

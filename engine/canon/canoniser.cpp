@@ -6,6 +6,9 @@ Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& cod
     : group_(group), graph_(graph), codec_(codec), labeller_(graph.layout().labels.size(), optimisations.components) {}
 
 std::string_view Canoniser::key(const ControlState& control) {
+    if (codec_.can_patch()) {
+        return codec_.patch(control, best_);
+    }
     find_mobile_nodes();
     const std::vector<Permutation>& elements = graph_.layout().group;
     if (elements.empty()) {

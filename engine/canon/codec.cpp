@@ -19,7 +19,7 @@ Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
 }  // namespace
 
 Format::Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton,
-               const ValueTable& constants)
+               const ValueTable& constants, const Optimisations& optimisations)
     : mobile_type_codes(layout.type_count), labels(layout.labels.size()), coded_labels(1) {
     TypeSet with_edges(layout.type_count);
     for (LabelId label = 0; label < labels.size(); ++label) {
@@ -51,6 +51,17 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
     position_bits = bits_for(automaton.locations.size());
     site_bits = bits_for(automaton.sites.size());
     constant_bits = bits_for(constants.size());
+
+    const bool is_flat =
+        mobile_types.empty() && layout.group.empty() && with_edges.none() && automaton.sites.empty() &&
+        std::ranges::all_of(automaton.locations, [](const Location& location) { return location.live.empty(); });
+    if (is_flat && optimisations.patched_keys) {
+        flat_fields.resize(layout.permanent);
+        for (std::uint32_t index = 0, offset = position_bits; index < permanent_formats.size(); ++index) {
+            flat_fields[layout.changing_nodes[index]] = {index, offset};
+            offset += permanent_formats[index].width;
+        }
+    }
 }
 
 class Codec::Encoder {
@@ -307,7 +318,21 @@ std::string_view Codec::write(const ControlState& control, const Numbering& numb
     return Encoder(*this, numbering, buffer).write(control);
 }
 
+std::string_view Codec::patch(const ControlState& control, std::vector<std::uint64_t>& buffer) const {
+    buffer.resize(std::max(buffer.size(), padded_.size()));
+    std::uint64_t* const words = buffer.data();
+    std::ranges::copy(padded_, words);
+    overwrite_bits(words, 0, (std::uint64_t{1} << format_.position_bits) - 1, control.summary().position);
+    graph_.for_each_edited_node([&](NodeId node) {
+        const auto [index, offset] = format_.flat_fields[node];
+        const Format::NodeFormat& format = format_.permanent_formats[index];
+        overwrite_bits(words, offset, format.mask, graph_.bits(node) >> format.shift & format.mask);
+    });
+    return as_bytes(words, read_bytes_);
+}
+
 bool Codec::read(std::string_view key, ControlState& control) {
+    read_bytes_ = format_.flat_fields.empty() ? 0 : key.size();
     return Decoder(*this, key).read(control);
 }
 

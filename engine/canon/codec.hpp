@@ -20,7 +20,8 @@ struct Numbering {
 
 /// The widths of a grammar's fields.
 struct Format {
-    Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton, const ValueTable& constants);
+    Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton, const ValueTable& constants,
+           const Optimisations& optimisations);
 
     struct NodeFormat {
         std::uint8_t shift = 0;
@@ -39,6 +40,8 @@ struct Format {
     std::vector<std::uint32_t> mobile_type_codes;
     std::vector<LabelFormat> labels;
     std::vector<LabelId> coded_labels;
+    /// If a key is only the position and the nodes' bits: per node, its entry of `permanent_formats` and its offset.
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> flat_fields;
     unsigned type_bits = 0;
     unsigned label_bits = 0;
     unsigned position_bits = 0;
@@ -52,6 +55,14 @@ public:
         : format_(format), automaton_(automaton), graph_(graph) {}
 
     std::string_view write(const ControlState& control, const Numbering& numbering, std::vector<std::uint64_t>& buffer);
+    /// Whether `patch` can stand in for `write`: the format is flat, and the graph is the last one read, slightly
+    /// edited.
+    [[nodiscard]] bool can_patch() const {
+        return read_bytes_ != 0 && graph_.mark() <= format_.permanent_formats.size();
+    }
+    std::string_view patch(const ControlState& control, std::vector<std::uint64_t>& buffer) const;
+    /// The graph has been replaced by other means than `read`.
+    void forget_key() { read_bytes_ = 0; }
     /// Replaces the graph and `control`. Returns `Numbering::is_symmetric`.
     bool read(std::string_view key, ControlState& control);
 
@@ -63,7 +74,8 @@ private:
     const Automaton& automaton_;
     WorkGraph& graph_;
     std::vector<Word> words_;
-    std::vector<std::uint64_t> padded_;
+    std::vector<std::uint64_t> padded_;  ///< The last key read,
+    std::size_t read_bytes_ = 0;         ///< and its size if it can be patched.
 };
 
 }  // namespace graft::engine

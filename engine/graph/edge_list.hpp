@@ -10,9 +10,11 @@ namespace graft::engine {
 
 using Edges = std::span<const Word>;
 
+/// Longer lists are searched by halving and moved in bulk.
+constexpr std::size_t longest_scan = 16;
+
 /// The first of the sorted edges that is not below `edge`.
-inline const Word* first_from(Edges edges, Word edge) {
-    constexpr std::size_t longest_scan = 16;
+[[gnu::always_inline]] inline const Word* first_from(Edges edges, Word edge) {
     const Word* first = edges.data();
     const Word* const last = first + edges.size();
     if (edges.size() > longest_scan) {
@@ -29,8 +31,11 @@ inline bool contains(Edges edges, Word edge) {
     return found != edges.data() + edges.size() && *found == edge;
 }
 
-inline Edges with_label(Edges edges, LabelId label) {
+[[gnu::always_inline]] inline Edges with_label(Edges edges, LabelId label) {
     const Word* const first = first_from(edges, edge_word(label, 0));
+    if (edges.size() > longest_scan) [[unlikely]] {
+        return {first, first_from(edges, edge_word(label + 1, 0))};
+    }
     const Word* last = first;
     while (last != edges.data() + edges.size() && label_of(*last) == label) {
         ++last;
@@ -55,7 +60,10 @@ public:
             if (*place == edge) {
                 return false;
             }
-            for (; place != data_ + size_; ++place) {
+            if (size_ > longest_scan) [[unlikely]] {
+                std::copy_backward(place, data_ + size_, data_ + size_ + 1);
+            }
+            for (; size_ <= longest_scan && place != data_ + size_; ++place) {
                 std::swap(*place, edge);
             }
         }
@@ -71,6 +79,10 @@ public:
             return false;
         }
         --size_;
+        if (size_ > longest_scan) [[unlikely]] {
+            std::copy(place + 1, data_ + size_ + 1, place);
+            return true;
+        }
         for (Word* gap = data_ + size_; gap != place; --gap) {
             std::swap(gap[-1], data_[size_]);
         }

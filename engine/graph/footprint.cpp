@@ -109,6 +109,11 @@ void Footprint::add_level(const Level& level, const Rule& rule, const Vocabulary
     }
     for (const Edge& edge : level.created_edges) {
         add_created_edge(edge, rule, vocabulary);
+        const auto is_erased_like = [&](const Edge& other) { return other.erased && other.label == edge.label; };
+        if (edge.label.is_plain() && std::ranges::count(level.created_edges, edge.label, &Edge::label) >
+                                         std::ranges::count_if(level.edges, is_erased_like)) {
+            labels[vocabulary.label(edge.label.kind, edge.label.names[0])].multiplies = true;
+        }
     }
 }
 
@@ -132,7 +137,7 @@ void Footprint::add_created_edge(const Edge& edge, const Rule& rule, const Vocab
     const LabelPattern any{edge.label.kind, {}, true, {}};
     for (const Word word : vocabulary.words_of(edge.label.variable ? any : edge.label)) {
         LabelFootprint& label = labels[label_in(word)];
-        label.created = true;
+
         label.changed_on |= sources;
         label.sources |= sources;
         label.targets |= targets;

@@ -28,8 +28,9 @@ struct LabelFootprint {
     TypeSet targets;
     TagSet target_tags = 0;
     TypeSet changed_on;  ///< Source types.
-    bool created = false;
+
     bool erased = false;
+    bool multiplies = false;  ///< Some level creates more such edges than it deletes.
     bool only_loops = true;
     std::size_t start_edges = 0;
 };

@@ -62,6 +62,13 @@ public:
 
     [[nodiscard]] Mark mark() const { return log_.size(); }
     void undo(Mark mark);
+    /// Calls `visit` on the node of each edit in the log.
+    template <typename Visit>
+    void for_each_edited_node(const Visit& visit) const {
+        for (const Edit& edit : log_) {
+            visit(edit.node);
+        }
+    }
     /// Makes the edits so far final.
     void commit() { log_.clear(); }
 

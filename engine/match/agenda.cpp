@@ -155,7 +155,7 @@ double Agenda::fan(const Edge& edge, bool backwards) const {
     const LabelFootprint& label = context_.footprint.labels[id];
     double fan =
         static_cast<double>(label.start_edges) / std::max(1.0, population(backwards ? label.targets : label.sources));
-    if (label.created) {
+    if (label.multiplies) {
         const bool only_grows = !label.erased && !label.targets.intersects(context_.footprint.removed_types) &&
                                 !label.sources.intersects(context_.footprint.removed_types);
         fan = only_grows ? 2 * fan + 1 : std::max(fan, 0.4);

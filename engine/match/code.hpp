@@ -25,6 +25,7 @@ enum class Opcode : std::uint8_t {
     any_in,
     path,     ///< to the ends of automaton `index` from `a`
     type_of,  ///< to the type of `a`
+    copy,     ///< to `a`
     compute,  ///< to the value of term `index`, or if it has none and `set` is 1, to `undefined`
 
     // Test.
@@ -213,5 +214,8 @@ struct Instruction {
 };
 
 using Plan = std::vector<Instruction>;
+
+/// The test that holds where the plan, which has no end yet, finds nothing.
+Instruction negation_of(Plan plan);
 
 }  // namespace graft::engine

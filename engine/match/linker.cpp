@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "graft/engine/match/specialiser.hpp"
+
 namespace graft::engine {
 namespace {
 
@@ -25,12 +27,16 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
         return known->second;
     }
     Group group;
-    for (const RuleCall& call : calls) {
-        auto plan = plans_.find(call);
-        if (plan == plans_.end()) {
-            plan = plans_.emplace(call, plan_rule(context_, call)).first;
+    for (std::uint32_t index = 0; index < calls.size(); ++index) {
+        const auto [plans, is_new] = plans_.try_emplace(calls[index]);
+        if (is_new) {
+            Plan generic = plan_rule(context_, calls[index]);
+            plans->second = specialises_ ? specialise(context_, std::move(generic), calls[index].first_free)
+                                         : std::vector{std::move(generic)};
         }
-        group.push_back({plan->second, static_cast<std::uint32_t>(group.size())});
+        for (const Plan& plan : plans->second) {
+            group.push_back({plan, index});
+        }
     }
     return linked_[calls] = link(std::move(group));
 }

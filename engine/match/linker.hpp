@@ -8,7 +8,8 @@ namespace graft::engine {
 /// or an attribute's value, one look-up picks the plans that can go on.
 class Linker {
 public:
-    Linker(PlanContext& context, bool share_plans) : context_(context), share_plans_(share_plans) {}
+    Linker(PlanContext& context, const Optimisations& optimisations)
+        : context_(context), share_plans_(optimisations.shared_plans), specialises_(optimisations.specialised_rules) {}
 
     /// The code that finds the matches of all the calls. Each match names its call by position.
     Address link(const std::vector<RuleCall>& calls);
@@ -29,7 +30,8 @@ private:
 
     PlanContext& context_;
     bool share_plans_;
-    std::map<RuleCall, Plan> plans_;
+    bool specialises_;
+    std::map<RuleCall, std::vector<Plan>> plans_;
     std::map<std::vector<RuleCall>, Address> linked_;
 };
 

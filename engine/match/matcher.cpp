@@ -23,7 +23,7 @@ void Matcher::find(Address plan, Wishes wishes) {
     events_.tidy(first);
 }
 
-inline bool Matcher::has_edge(const Op* op) const {
+[[gnu::always_inline]] inline bool Matcher::has_edge(const Op* op) const {
     const NodeId source = node_of(registers_[op->a]);
     const Word edge = edge_word(op->label, registers_[op->b]);
     return ((op->among & among_dynamic) != 0 && contains(graph_.out(source), edge)) ||
@@ -37,7 +37,7 @@ bool Matcher::run(const Op* op) {
         const Word a = registers[op->a];
         switch (op->code) {
             case Opcode::scan:
-                return scan(op);
+                return wishes_.resumes_scans ? scan_onwards(op) : scan(op);
             case Opcode::each_of:
                 return run_for_each(op, code_.lists[op->index]);
             case Opcode::out:
@@ -68,6 +68,9 @@ bool Matcher::run(const Op* op) {
             case Opcode::type_of:
                 registers[op->b] = type_word(graph_.type(node_of(a)));
                 break;
+            case Opcode::copy:
+                registers[op->b] = a;
+                break;
             case Opcode::compute:
                 registers[op->b] = evaluator_.value(op->index);
                 if (registers[op->b] == nothing) {
@@ -86,7 +89,7 @@ bool Matcher::run(const Op* op) {
                 holds = !has_edge(op);
                 break;
             case Opcode::bits:
-                holds = (graph_.bits(node_of(a)) & (op->set | op->clear)) == op->set;
+                holds = has_bits(op);
                 break;
             case Opcode::is_type:
                 holds = is_node(a) && code_.type_sets[op->index].test(graph_.type(node_of(a)));
@@ -117,8 +120,7 @@ bool Matcher::run(const Op* op) {
                 break;
             case Opcode::choice:
             case Opcode::fork:
-                return std::ranges::any_of(code_.lists[op->index],
-                                           [&](Word branch) { return run(&code_.ops[branch]); });
+                return run_fork(op);
             case Opcode::jump:
                 return run(&code_.ops[op->sub]);
             case Opcode::switch_type:
@@ -159,10 +161,43 @@ bool Matcher::scan(const Op* op) {
     return false;
 }
 
+bool Matcher::scan_onwards(const Op* op) {
+    watchdog_.tick();
+    scan_starts_.resize(code_.ops.size());
+    std::size_t& start = scan_starts_[static_cast<std::size_t>(op - code_.ops.data())];
+    for (const Word type : code_.lists[op->index]) {
+        const std::vector<NodeId>& nodes = graph_.nodes_of(static_cast<TypeId>(type));
+        std::size_t index = start < nodes.size() ? start : 0;
+        for (std::size_t left = nodes.size(); left != 0; --left, index = index + 1 == nodes.size() ? 0 : index + 1) {
+            registers_[op->b] = nodes[index];
+            if ((graph_.bits(nodes[index]) & (op->set | op->clear)) == op->set && run(op + 1)) {
+                start = index;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool Matcher::run_fork(const Op* op) {
+    for (const Word address : code_.lists[op->index]) {
+        // Most branches of specialised rules fail on bits, which is not worth a call.
+        const Op* branch = &code_.ops[address];
+        while (branch->code == Opcode::bits && has_bits(branch)) {
+            ++branch;
+        }
+        if (branch->code != Opcode::bits && run(branch)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// From the back, where taking an edge out of a long list is cheap.
 bool Matcher::run_for_each(const Op* op, Edges edges) {
     watchdog_.tick();
-    for (const Word edge : edges) {
-        registers_[op->b] = end_of(edge);
+    for (std::size_t index = edges.size(); index-- != 0;) {
+        registers_[op->b] = end_of(edges[index]);
         if (run(op + 1)) {
             return true;
         }

@@ -15,6 +15,8 @@ public:
     struct Wishes {
         bool first_only = false;
         bool with_variables = false;
+        /// With `first_only`: each scan starts where it last succeeded, so working through a large graph is linear.
+        bool resumes_scans = false;
     };
 
     Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator, EventStack& events, Watchdog& watchdog);
@@ -38,6 +40,8 @@ private:
     // Each returns true to end the innermost search.
     bool run(const Op* op);
     bool scan(const Op* op);
+    bool scan_onwards(const Op* op);
+    bool run_fork(const Op* op);
     bool run_for_each(const Op* op, Edges edges);
     bool run_any_edge(const Op* op);
     bool run_path(const Op* op);
@@ -49,6 +53,9 @@ private:
     bool run_each(const Op* op);
     bool collect(const Op* op);
 
+    [[nodiscard]] bool has_bits(const Op* op) const {
+        return (graph_.bits(node_of(registers_[op->a])) & (op->set | op->clear)) == op->set;
+    }
     [[nodiscard]] bool has_edge(const Op* op) const;
     [[nodiscard]] bool leaves_dangling_edge(const Op* op) const;
 
@@ -59,7 +66,8 @@ private:
     Watchdog& watchdog_;
     Word* registers_;
     Wishes wishes_;
-    std::vector<Word> trail_;  ///< The records of the event under construction.
+    std::vector<Word> trail_;               ///< The records of the event under construction.
+    std::vector<std::size_t> scan_starts_;  ///< Per operation.
     PathFinder paths_;
     std::vector<Word> path_ends_;
     std::vector<std::unique_ptr<Universal>> universals_;

@@ -323,16 +323,26 @@ void PlanWriter::write_test(const Expression& test) {
 }
 
 void PlanWriter::write_negation(Plan negated) {
-    Op only = negated.size() == 1 ? negated.front().op : Op{};
-    if (only.code == Opcode::bits && only.clear == 0 && std::has_single_bit(only.set)) {
-        write_bits(only.a, 0, only.set);
-    } else if (only.code == Opcode::has || only.code == Opcode::same) {
-        only.code = only.code == Opcode::has ? Opcode::lacks : Opcode::differ;
-        write(only);
+    Instruction test = negation_of(std::move(negated));
+    if (test.op.code == Opcode::bits) {
+        write_bits(test.op.a, test.op.set, test.op.clear);
     } else {
-        negated.push_back({});
-        write({.code = Opcode::none}, {std::move(negated)});
+        plan.push_back(std::move(test));
     }
+}
+
+Instruction negation_of(Plan plan) {
+    Op only = plan.size() == 1 ? plan.front().op : Op{};
+    if (only.code == Opcode::bits && std::has_single_bit(only.set | only.clear)) {
+        std::swap(only.set, only.clear);
+        return {only};
+    }
+    if (only.code == Opcode::has || only.code == Opcode::same) {
+        only.code = only.code == Opcode::has ? Opcode::lacks : Opcode::differ;
+        return {only};
+    }
+    plan.emplace_back();
+    return {{.code = Opcode::none}, {std::move(plan)}};
 }
 
 }  // namespace graft::engine

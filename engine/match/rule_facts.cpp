@@ -6,34 +6,6 @@
 
 namespace graft::engine {
 
-void add_variables(const Expression& expression, VariableSet& variables) {
-    if (expression.kind == Expression::Kind::variable) {
-        variables.insert(expression.variable);
-    }
-    for (const Expression& operand : expression.operands) {
-        add_variables(operand, variables);
-    }
-}
-
-void add_variables(const Path& path, VariableSet& variables) {
-    if (path.label.variable) {
-        variables.insert(*path.label.variable);
-    }
-    for (const Path& operand : path.operands) {
-        add_variables(operand, variables);
-    }
-}
-
-void add_variables(const Edge& edge, VariableSet& variables) {
-    variables.insert(edge.source);
-    if (edge.label.variable) {
-        variables.insert(*edge.label.variable);
-    }
-    if (edge.target) {
-        add_variables(*edge.target, variables);
-    }
-}
-
 bool has_own_effects(const Level& level) {
     return !level.erased_nodes.empty() || !level.created_nodes.empty() || !level.created_edges.empty() ||
            !level.mergers.empty() || std::ranges::any_of(level.edges, &Edge::erased);
@@ -89,22 +61,8 @@ VariableSet outer_variables(const Level& level, const Rule& rule) {
     VariableSet used;
     VariableSet own;
     for_each_level(level, [&](const Level& part) {
-        used.merge(effect_variables(part));
         own.insert(part.variables.begin(), part.variables.end());
-        for (const Edge& edge : part.edges) {
-            add_variables(edge, used);
-        }
-        for (const PathEdge& edge : part.paths) {
-            used.insert({edge.source, edge.target});
-            add_variables(edge.path, used);
-        }
-        for (const Expression& test : part.tests) {
-            add_variables(test, used);
-        }
-        for (const Aggregate& aggregate : part.aggregates) {
-            add_variables(aggregate.operand, used);
-            used.insert(aggregate.result);
-        }
+        add_variables(part, used);
     });
     for_each_level(rule.top, [&](const Level& part) {
         for (const CreatedNode& node : part.created_nodes) {

@@ -4,15 +4,17 @@
 
 #include <set>
 
-#include "graft/rules/rule.hpp"
+#include "graft/rules/variables.hpp"
 
 namespace graft::engine {
 
 using VariableSet = std::set<VariableId>;
 
-void add_variables(const Expression& expression, VariableSet& variables);
-void add_variables(const Path& path, VariableSet& variables);
-void add_variables(const Edge& edge, VariableSet& variables);
+/// Adds those that an expression, path, edge or level mentions.
+template <typename Part>
+void add_variables(const Part& part, VariableSet& variables) {
+    for_each_variable(part, [&](VariableId variable) { variables.insert(variable); });
+}
 
 /// Whether the level itself changes something.
 bool has_own_effects(const Level& level);

@@ -24,6 +24,7 @@ void Stepper::load(std::string_view key) {
 
 void Stepper::load_start() {
     workspace_.graph.load_start();
+    workspace_.codec.forget_key();
     control_.reset(program_.automaton->before_start.value_or(program_.automaton->start));
     is_symmetric_ = false;
 }
@@ -146,7 +147,9 @@ bool Stepper::test_properties() {
 
 bool Stepper::try_steps() {
     const EventStack::Mark mark = workspace_.events.mark();
-    workspace_.match(position_, {.first_only = mode_.first_only, .with_variables = mode_.with_details});
+    workspace_.match(
+        position_,
+        {.first_only = mode_.first_only, .with_variables = mode_.with_details, .resumes_scans = mode_.first_only});
     bool success = try_events(mark.events);
     if (mode_.first_only && !is_done_ && workspace_.events.size() != mark.events) {
         workspace_.events.release(mark);

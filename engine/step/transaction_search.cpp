@@ -127,7 +127,9 @@ bool TransactionSearch::begin_attempt(Visit& visit) {
 
     const bool one_will_do = control_.is_confluent() || mode_.first_end_only;
     workspace_.events.release(visit.event_mark);
-    workspace_.match(control_, {.first_only = one_will_do, .with_variables = mode_.with_routes});
+    workspace_.match(
+        control_,
+        {.first_only = one_will_do, .with_variables = mode_.with_routes, .resumes_scans = mode_.first_end_only});
     const std::size_t events = workspace_.events.size() - visit.event_mark.events;
     visit.next_event = visit.event_mark.events;
     visit.is_attempting = true;

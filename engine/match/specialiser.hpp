@@ -1,0 +1,14 @@
+#pragma once
+
+// Partial evaluation of a plan against the static part. Whatever a plan can find out without looking at the changing
+// part is found out once, here: one generic rule becomes a residual plan per place in the static part where it can
+// apply, and a `forall` over static edges becomes a row of plain tests.
+
+#include "graft/engine/match/plan_writer.hpp"
+
+namespace graft::engine {
+
+/// Plans that together find what `plan` finds: its residuals, or just itself if they would be too many or no faster.
+std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free);
+
+}  // namespace graft::engine
