@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "graft/engine/match/specialiser.hpp"
-
 namespace graft::engine {
 namespace {
 
@@ -30,9 +28,7 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
     for (std::uint32_t index = 0; index < calls.size(); ++index) {
         const auto [plans, is_new] = plans_.try_emplace(calls[index]);
         if (is_new) {
-            Plan generic = plan_rule(context_, calls[index]);
-            plans->second = specialises_ ? specialise(context_, std::move(generic), calls[index].first_free)
-                                         : std::vector{std::move(generic)};
+            plans->second = specialise(context_, plan_rule(context_, calls[index]), calls[index].first_free, budget_);
         }
         for (const Plan& plan : plans->second) {
             group.push_back({plan, index});

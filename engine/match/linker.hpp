@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graft/engine/match/planner.hpp"
+#include "graft/engine/match/specialiser.hpp"
 
 namespace graft::engine {
 
@@ -9,7 +10,9 @@ namespace graft::engine {
 class Linker {
 public:
     Linker(PlanContext& context, const Optimisations& optimisations)
-        : context_(context), share_plans_(optimisations.shared_plans), specialises_(optimisations.specialised_rules) {}
+        : context_(context),
+          share_plans_(optimisations.shared_plans),
+          budget_(optimisations.specialised_rules ? specialisation_budget : 0) {}
 
     /// The code that finds the matches of all the calls. Each match names its call by position.
     Address link(const std::vector<RuleCall>& calls);
@@ -30,7 +33,7 @@ private:
 
     PlanContext& context_;
     bool share_plans_;
-    bool specialises_;
+    std::size_t budget_;
     std::map<RuleCall, std::vector<Plan>> plans_;
     std::map<std::vector<RuleCall>, Address> linked_;
 };

@@ -9,10 +9,6 @@
 namespace graft::engine {
 namespace {
 
-/// Residuals are tried one by one in every state, so beyond this they are no faster than the search they replace.
-constexpr std::size_t work_limit = 60'000;
-constexpr std::size_t depth_limit = 400;
-
 using Instructions = std::span<const Instruction>;
 
 /// A residual plan in the making.
@@ -27,15 +23,13 @@ using Residuals = std::vector<Residual>;
 
 class Specialiser {
 public:
-    explicit Specialiser(PlanContext& context) : context_(context), code_(context.code), layout_(context.layout) {}
+    Specialiser(PlanContext& context, std::size_t& budget)
+        : context_(context), code_(context.code), layout_(context.layout), budget_(budget) {}
 
     struct TooLarge {};
 
     /// Each way to run the instructions after `start`. An `emit` is left for the caller to rename.
     Residuals run(Instructions instructions, Residual start) {
-        if (++depth_ > depth_limit) {
-            throw TooLarge{};
-        }
         Residuals open{std::move(start)};
         for (const Instruction& instruction : instructions) {
             Residuals next;
@@ -44,7 +38,7 @@ public:
             }
             open = std::move(next);
         }
-        --depth_;
+
         return open;
     }
 
@@ -64,8 +58,8 @@ private:
     }
 
     void spend(std::size_t work) {
-        work_ += work;
-        if (work_ > work_limit) {
+        budget_ -= std::min(work, budget_);
+        if (budget_ == 0) {
             throw TooLarge{};
         }
     }
@@ -338,8 +332,8 @@ private:
     PlanContext& context_;
     Code& code_;
     const Layout& layout_;
-    std::size_t work_ = 0;
-    std::size_t depth_ = 0;
+    std::size_t& budget_;
+
     bool has_paid_ = false;
 };
 
@@ -351,15 +345,15 @@ void hoist_tests(Plan& plan) {
 
 }  // namespace
 
-std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free) {
+std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free, std::size_t& budget) {
     const auto first =
         std::ranges::find_if(plan, [](const Instruction& next) { return next.op.code != Opcode::require; });
-    if (first->op.code != Opcode::scan || context.layout.permanent == 0) {
+    if (first->op.code != Opcode::scan || context.layout.permanent == 0 || budget == 0) {
         return {std::move(plan)};
     }
     Residual start{{}, std::vector<Register>(static_cast<std::size_t>(context.code.registers)), first_free};
     std::iota(start.names.begin(), start.names.end(), 0);
-    Specialiser specialiser(context);
+    Specialiser specialiser(context, budget);
     Residuals residuals;
     try {
         residuals = specialiser.run(plan, std::move(start));

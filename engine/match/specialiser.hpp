@@ -8,7 +8,10 @@
 
 namespace graft::engine {
 
+/// The work, in operations looked at or copied, that all of a grammar's rules may take together.
+constexpr std::size_t specialisation_budget = 300'000;
+
 /// Plans that together find what `plan` finds: its residuals, or just itself if they would be too many or no faster.
-std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free);
+std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free, std::size_t& budget);
 
 }  // namespace graft::engine

@@ -1,0 +1,100 @@
+#include <doctest/doctest.h>
+
+#include "graft/engine/simulator.hpp"
+#include "support.hpp"
+
+using graft::Exploration;
+
+namespace {
+
+std::string counter_with(const std::string& declarations) {
+    return R"(
+        type Counter { n: int }
+        start { :Counter { n = 0 } }
+        rule begin { c: Counter; c.n == 0; c.n := 1 }
+        rule up(in limit: int) { c: Counter; c.n < limit; c.n := c.n + 1 }
+        rule wrap(in size: int) { c: Counter; c.n := (c.n + 1) % size }
+        rule at(in value: int) { c: Counter; c.n == value }
+    )" + declarations;
+}
+
+}  // namespace
+
+TEST_CASE("a long recipe is one transition and needs no deep stack") {
+    const Exploration result = explored(counter_with("recipe run { begin; loop { up(300000) } }\ncontrol { run }"));
+    CHECK(result.states == 2);
+    CHECK(result.transitions == 1);
+    CHECK(result.final_states == 1);
+}
+
+TEST_CASE("a recipe that goes round in circles is the error divergence, however long the circle") {
+    for (const std::string size : {"1", "2", "997"}) {
+        const Exploration result = explored(counter_with("recipe run { begin; loop { wrap(" + size +
+                                                         ") } }"
+                                                         "\ncontrol { loop { run } }"));
+        CHECK(result.complete());
+        CHECK(result.final_states == 0);
+        REQUIRE(result.errors.size() == 1);
+        CHECK(result.errors[0].rule == "divergence");
+    }
+}
+
+TEST_CASE("a recipe that can leave its circle keeps that transition") {
+    const Exploration result =
+        explored(counter_with("recipe run { begin; repeat { wrap(5) }; at(3) }\ncontrol { run }"));
+    CHECK(result.transitions == 1);
+    CHECK(result.errors.at(0).rule == "divergence");
+}
+
+TEST_CASE("a recipe that never repeats itself stops the search") {
+    const Exploration result = explored(counter_with("recipe run { begin; loop { up(1000000000) } }\ncontrol { run }"),
+                                        {.limits = {.max_recipe_steps = 5000}});
+    CHECK(result.stop == graft::StopReason::recipe_steps);
+    CHECK(result.final_states == 0);
+}
+
+TEST_CASE("a recipe that fails half way has not happened") {
+    const Exploration result =
+        explored(counter_with("recipe run { begin; at(2) }\ncontrol { try { run } else { up(1) } }"));
+    CHECK(result.actions == std::map<std::string, std::uint64_t>{{"up", 1}});
+}
+
+TEST_CASE("an atomic block keeps its inner states only if it can finish") {
+    CHECK(explored(counter_with("control { atomic { begin; up(5); at(2) } }")).states == 4);
+    CHECK(explored(counter_with("control { atomic { begin; up(5); at(3) } }")).states == 1);
+}
+
+TEST_CASE("a confluent procedure follows one order, and backtracks from a match that leads nowhere") {
+    const std::string text = R"(
+        type Job { id: int, done: flag }
+        type Switch { on: flag }
+        rule begin { s: Switch; not s.on; + s.on }
+        rule pick(out j: Job) { not j.done }
+        rule finish(in j: Job) { j.id != 0; + j.done }
+        recipe one { pick(out j); finish(j) }
+        recipe all confluent { begin; loop { one } }
+        start { :Switch
+    )" + repeated(40, ":Job { id = @ }") +
+                             "}";
+    const graft::Machine machine(grammar_of(text + "\ncontrol { all }"));
+    CHECK(graft::explore(machine).states == 2);
+    CHECK(graft::Simulator(machine).take(0).applications.size() == 1 + 2 * 39);
+}
+
+TEST_CASE("an initial recipe gives several initial states and is not counted") {
+    const std::string text = counter_with("recipe setup { begin; repeat { up(3) } }\ninitial setup\ncontrol { up(3) }");
+    const Exploration result = explored(text);
+    CHECK(result.initial_states == 3);
+    CHECK(result.transitions == 2);
+    CHECK(graft::Simulator(graft::Machine(grammar_of(text))).initial_count() == 3);
+}
+
+TEST_CASE("a control variable is part of the state until it is dead") {
+    const std::string rules = R"(
+        type Token { id: int }
+        rule pick(out t: Token) { }
+        rule use(in t: Token) { }
+        start { :Token { id = 1 }; :Token { id = 2 } }
+    )";
+    CHECK(explored(rules + "control { pick(out t); use(t) }").states == 1 + 2 + 1);
+}
