@@ -148,7 +148,8 @@ private:
             require_edge(edge, label.names.front());
         } else {
             for_each_label(edge.label.path, [&](const LabelPattern& part) { require_known(part); });
-            if (!may_connect(typing_, *nodes_[edge.source].possible, edge.label.path, *nodes_[edge.target].possible)) {
+            if (!may_connect(typing_, ends_below(typing_, *nodes_[edge.source].declared), edge.label.path,
+                             ends_below(typing_, *nodes_[edge.target].declared))) {
                 throw Malformed("the type graph allows no such path between these nodes");
             }
         }
