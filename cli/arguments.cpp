@@ -18,8 +18,7 @@ constexpr std::uint64_t most_threads = 4096;
 
 /// Names that are reserved, so that using one is told apart from a slip of the pen.
 constexpr std::array unavailable_commands{"check", "equiv", "reduce", "ports", "explain", "modelchecker"};
-constexpr std::array unavailable_options{"--checkpoint", "--resume",    "--distributed",
-                                         "--html",       "--behaviour", "--symmetry"};
+constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed", "--html", "--behaviour"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
 constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning"};
 
@@ -81,18 +80,31 @@ Declarer::Handler assign(const char* option, ModelRequest& model) {
     return [=, &model](const std::string& text) { model.assignments.push_back(parse_assignment(option, text)); };
 }
 
+Declarer::Handler append_each(std::vector<std::string>& target) {
+    return [&target](const std::string& list) {
+        const std::vector<std::string> names = split(list, ',');
+        target.insert(target.end(), names.begin(), names.end());
+    };
+}
+
+void declare_system(Declarer& declare, SystemOptions& system) {
+    declare.heading("Interaction systems");
+    declare.flag("--symmetry", system.symmetry, "Fold identical components together");
+    declare.repeatable("--partial", "A,B,...", "The partial behaviour of these components",
+                       append_each(system.partial));
+    declare.repeatable("--ports", "A:P,B:Q,...", "The port behaviour of these ports", append_each(system.ports));
+    declare.value("--view", "A:P", "The view of a component through its port", store(system.view));
+}
+
 void declare_model(Declarer& declare, Options& options, bool several_semantics = false) {
     ModelRequest& model = options.model;
     declare.value("INPUT", "", "A grammar, a start graph or a program; see below", store(model.input))->required();
     declare.heading("Model");
     if (several_semantics) {
-        const auto append_each = [&](const std::string& list) {
-            const std::vector<std::string> names = split(list, ',');
-            options.semantics.insert(options.semantics.end(), names.begin(), names.end());
-        };
         declare
             .repeatable("--semantics", "A,B,...",
-                        "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A", append_each)
+                        "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A",
+                        append_each(options.semantics))
             ->required();
     } else {
         declare.value("--semantics", "NAME|FILE", "A shipped name, a .graft file or a .gps grammar",
@@ -111,6 +123,7 @@ void declare_model(Declarer& declare, Options& options, bool several_semantics =
                       }
                       model.fine_steps = text == "fine";
                   });
+    declare_system(declare, model.system);
 }
 
 void declare_resources(Declarer& declare, Options& options) {

@@ -18,6 +18,16 @@ struct Assignment {
     bool appends = false;
 };
 
+/// Which behaviour of a system of named components is meant. By default it is the global one.
+struct SystemOptions {
+    std::vector<std::string> partial;  ///< Components.
+    std::vector<std::string> ports;
+    std::string view;       ///< A port.
+    bool symmetry = false;  ///< Names do not tell components apart.
+
+    [[nodiscard]] bool selects_part() const { return !partial.empty() || !ports.empty() || !view.empty(); }
+};
+
 /// What the user asks to be loaded.
 struct ModelRequest {
     std::filesystem::path input;
@@ -29,6 +39,7 @@ struct ModelRequest {
     std::optional<std::filesystem::path> properties_file;  ///< Of a GROOVE grammar, in place of its own.
     std::vector<std::string> error_rules;  ///< Ordinary rules that the caller is going to treat as error rules.
     bool fine_steps = false;
+    SystemOptions system;
 };
 
 /// A grammar that is ready for the engine, and how to talk about it.
@@ -37,6 +48,7 @@ struct LoadedModel {
     std::string semantics;                 ///< The one chosen, if there was a choice.
     std::vector<std::string> assumptions;  ///< What a verdict must name, a phrase each.
     Narration (*narrate)(const Grammar& grammar, const Finding& finding) = nullptr;  ///< Null: by the rules.
+    bool heeds_system_options = false;
     std::string start_name = "start";
     std::string exploration_strategy;            ///< GROOVE's property of that name.
     std::vector<std::filesystem::path> sources;  ///< Files read that neither the request nor a rule's place names.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "graft/semantics/front_end/front_end.hpp"
+#include "graft/semantics/interaction/system.hpp"
+
+namespace graft::interaction {
+
+/// A behaviour that the user asked for.
+struct Selection {
+    std::optional<System> cut;  ///< Empty: the whole system.
+    std::string module = "interaction.global";
+    std::string assumption;  ///< Empty for the global behaviour.
+};
+
+/// Throws `InputError` for an unknown name, and for a behaviour that needs the inside of a grey box.
+Selection select_behaviour(const System& system, const SystemOptions& options);
+
+}  // namespace graft::interaction

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "graft/semantics/interaction/text/name_table.hpp"
+#include "graft/semantics/interaction/text/unroller.hpp"
+
+namespace graft::interaction {
+
+/// A component, and what the interactions need to refer to it.
+struct DeclaredComponent {
+    Component component;
+    NameTable actions;
+    std::vector<std::size_t> action_offsets;
+};
+
+/// Its errors go to the unroller.
+DeclaredComponent read_component(Unroller& unroller, const syntax::Item& declaration, std::string name);
+
+}  // namespace graft::interaction

@@ -1,0 +1,148 @@
+#include "graft/semantics/interaction/text/unroller.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace graft::interaction {
+namespace {
+
+constexpr std::size_t most_errors = 50;
+constexpr std::size_t letters_per_step = 32;
+
+bool holds(syntax::Operation::Kind comparison, std::int64_t left, std::int64_t right) {
+    using enum syntax::Operation::Kind;
+    if (left == right) {
+        return comparison == equal || comparison == less_equal || comparison == greater_equal;
+    }
+    return comparison == not_equal || (left < right ? comparison == less || comparison == less_equal
+                                                    : comparison == greater || comparison == greater_equal);
+}
+
+}  // namespace
+
+Unroller::Unroller(const SourceFile& source) : source_(source) {
+    errors_.add_source(source);
+}
+
+void Unroller::unroll(const std::vector<syntax::Item>& items, const Visitor& visit) {
+    for (const syntax::Item& item : items) {
+        spend(1, item.offset);
+        if (item.kind == syntax::Item::Kind::loop) {
+            unroll_loop(item, visit);
+        } else if (item.kind == syntax::Item::Kind::choice) {
+            unroll(evaluate(item.formulas.front()) != 0 ? item.body : item.otherwise, visit);
+        } else {
+            visit(item);
+        }
+    }
+}
+
+void Unroller::unroll_loop(const syntax::Item& loop, const Visitor& visit) {
+    const std::int64_t first = evaluate(loop.formulas.front());
+    const std::int64_t last = evaluate(loop.formulas.back());
+    if (first > last) {
+        return;
+    }
+    const std::uint64_t further_rounds = static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first);
+    spend(further_rounds, loop.offset);
+    // Each round costs at least a step an item, so a hopeless loop is refused before it fills the memory.
+    require_room(loop.body.size() * further_rounds, loop.offset);
+    variables_.push_back(first);
+    unroll(loop.body, visit);
+    while (variables_.back() != last) {
+        ++variables_.back();
+        unroll(loop.body, visit);
+    }
+    variables_.pop_back();
+}
+
+std::int64_t Unroller::evaluate(const syntax::Formula& formula) {
+    spend(formula.size(), formula.front().offset);
+    operands_.clear();
+    for (const syntax::Operation& operation : formula) {
+        if (operation.kind == syntax::Operation::Kind::number) {
+            operands_.push_back(operation.operand);
+        } else if (operation.kind == syntax::Operation::Kind::variable) {
+            operands_.push_back(variables_[operation.operand]);
+        } else {
+            const std::int64_t right = operands_.back();
+            operands_.pop_back();
+            operands_.back() = apply(operation, operands_.back(), right);
+        }
+    }
+    return operands_.back();
+}
+
+std::int64_t Unroller::apply(const syntax::Operation& operation, std::int64_t left, std::int64_t right) {
+    using enum syntax::Operation::Kind;
+    __extension__ using Wide = __int128;
+    Wide result = left;
+    switch (operation.kind) {
+        case add:
+            result += right;
+            break;
+        case subtract:
+            result -= right;
+            break;
+        case multiply:
+            result *= right;
+            break;
+        case divide:
+        case modulo: {
+            if (right == 0) {
+                give_up(operation.offset, "division by zero");
+                return 0;
+            }
+            const bool rounds_up = result % right != 0 && (left < 0) != (right < 0);
+            const Wide quotient = result / right - (rounds_up ? 1 : 0);
+            result = operation.kind == divide ? quotient : result - quotient * right;
+            break;
+        }
+        default:
+            return holds(operation.kind, left, right) ? 1 : 0;
+    }
+    if (result < -INT64_MAX || result > INT64_MAX) {
+        give_up(operation.offset, "this result does not fit 64 bits");
+    }
+    return static_cast<std::int64_t>(result);
+}
+
+std::string Unroller::spell(const syntax::Name& name) {
+    spend(name.stem.size() / letters_per_step, name.offset);
+    std::string text(name.stem);
+    for (const syntax::Formula& index : name.indices) {
+        text += '[';
+        text += std::to_string(evaluate(index));
+        text += ']';
+    }
+    return text;
+}
+
+void Unroller::error(std::size_t offset, const std::function<std::string()>& message) {
+    if (faulty_offsets_.insert(offset).second) {
+        errors_.error(source_.place_at(offset), message());
+    }
+    if (errors_.count() == most_errors) {
+        errors_.throw_if_any();
+    }
+}
+
+void Unroller::require_room(std::uint64_t steps, std::size_t offset) {
+    if (steps > steps_left_) {
+        give_up(offset, fmt::format("the system is too large: unrolling its loops takes more than {} steps",
+                                    most_unrolling_steps));
+    }
+}
+
+void Unroller::spend(std::uint64_t steps, std::size_t offset) {
+    require_room(steps, offset);
+    steps_left_ -= steps;
+}
+
+void Unroller::give_up(std::size_t offset, std::string message) {
+    errors_.error(source_.place_at(offset), std::move(message));
+    errors_.throw_if_any();
+}
+
+}  // namespace graft::interaction
