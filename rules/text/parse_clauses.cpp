@@ -16,8 +16,14 @@ Term parse_conditional(Cursor& in) {
     const Cursor::Nesting nesting(in);
     Term conditional{.kind = Term::Kind::conditional, .place = in.place()};
     in.expect("if");
-    attach(in, conditional, parse_level(in, Quantifier::exists, in.place()));
+    const bool is_braced = in.at("{");
+    Term condition = is_braced ? parse_level(in, Quantifier::exists, in.place()) : parse_expression(in);
     in.expect("then");
+    if (!is_braced && !in.at("{")) {
+        return parse_branches(in, std::move(condition), conditional.place);
+    }
+    const Term block{.kind = Term::Kind::level, .place = condition.place};
+    attach(in, conditional, is_braced ? std::move(condition) : compose(in, block, std::move(condition)));
     attach(in, conditional, parse_level(in, Quantifier::exists, in.place()));
     Term otherwise{.kind = Term::Kind::level, .place = in.place()};
     if (in.accept("else")) {
@@ -60,7 +66,7 @@ std::optional<Term> parse_keyword_clause(Cursor& in) {
     if (in.accept("either")) {
         return parse_alternatives(in, place);
     }
-    if (in.at("if") && in.at("{", 1)) {
+    if (in.at("if")) {
         return parse_conditional(in);
     }
     if (in.accept("collect")) {

@@ -102,19 +102,12 @@ Term parse_fields(Cursor& in, Term term) {
     return term;
 }
 
-Term parse_conditional_value(Cursor& in, const Place& place) {
-    Term term = compose(in, operation_at(Operator::if_then_else, place), parse_expression(in));
-    for (const std::string_view word : {"then", "else"}) {
-        in.expect(word);
-        attach(in, term, parse_expression(in));
-    }
-    return term;
-}
-
 Term parse_prefix(Cursor& in) {
     const Place place = in.place();
     if (in.accept("if")) {
-        return parse_conditional_value(in, place);
+        Term condition = parse_expression(in);
+        in.expect("then");
+        return parse_branches(in, std::move(condition), place);
     }
     if (in.accept("not")) {
         if (in.at("{") || (in.at_name() && !in.at("count") && in.continues("{", 1))) {
@@ -125,6 +118,9 @@ Term parse_prefix(Cursor& in) {
     if (in.accept("-")) {
         return at_number(in) ? parse_numeral(in, "-")
                              : compose(in, operation_at(Operator::negate, place), parse_at(in, Precedence::unary));
+    }
+    if (in.at("!") || in.at("&") || in.at("|")) {
+        in.expected("an expression", "; conditions are joined by the words 'not', 'and' and 'or'");
     }
     if (in.accept("~")) {
         return compose(in, operation_at(Operator::bit_not, place), parse_at(in, Precedence::unary));
@@ -173,6 +169,9 @@ Term parse_at(Cursor& in, Precedence loosest) {
         } else if (loosest <= Precedence::comparison && in.accept_on_line("is")) {
             Term label = parse_label(in, LabelKind::type);
             term = compose(in, {.kind = Term::Kind::is, .place = place}, std::move(term), std::move(label));
+        } else if (in.continues("<") && in.at("-", 1) && in.at("-", 3) && in.peek(1).column == place.column + 1 &&
+                   in.peek(3).column == place.column + 2 + std::ssize(in.peek(2).text)) {
+            in.fail(place, "arrows point to the right; an edge against the arrow is written 'x -~label-> y'");
         } else if (const Infix* infix = infix_at(in); infix != nullptr && infix->precedence >= loosest) {
             in.next();
             Term right = parse_at(in, tighter(infix->precedence));
@@ -222,6 +221,12 @@ Term parse_name(Cursor& in, std::string_view what, NameUse use) {
 
 Term parse_expression(Cursor& in) {
     return parse_at(in, Precedence::conditional);
+}
+
+Term parse_branches(Cursor& in, Term condition, const Place& place) {
+    Term term = compose(in, operation_at(Operator::if_then_else, place), std::move(condition), parse_expression(in));
+    in.expect("else");
+    return compose(in, std::move(term), parse_expression(in));
 }
 
 Term parse_field_chain(Cursor& in) {

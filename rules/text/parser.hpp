@@ -12,6 +12,8 @@ Module parse_module(const SourceFile& source, Diagnostics& diagnostics);
 
 /// Expressions and conditions are one phrase.
 Term parse_expression(Cursor& in);
+/// `a else b`, the rest of a value that starts with `if condition then`.
+Term parse_branches(Cursor& in, Term condition, const Place& place);
 /// A variable and the fields read from it.
 Term parse_field_chain(Cursor& in);
 /// A string with `{expressions}` in it.

@@ -57,6 +57,8 @@ TEST_CASE("faults of syntax") {
     check_refused("rule a \"{p\" { p: Phil }", "write a brace itself as '{{'");
     check_refused("rule a { p: Phil; p.meals ≤ 3 }", "unexpected character '≤'");
     check_refused("rule a priorty 2 { }", "did you mean 'priority'?");
+    check_refused("rule a { p: Phil; p.hungry && p.hungry }", "the words 'not', 'and' and 'or'");
+    check_refused("rule a { f: Fork <-left- p: Phil }", "arrows point to the right");
     check_refused("/* never closed", "no closing");
 }
 

@@ -71,6 +71,8 @@ TEST_CASE("conditions on the graph combine, and stand for values") {
     CHECK(selected("x.bonus == 7; x: Special") == "2");
     CHECK(selected("x.next is Special and x.next.bonus > 0") == "1");
     CHECK(selected("(if x.busy then 1 else 3) == x.id") == "13");
+    CHECK(selected("if x.id < 3 then x.id == 2 else true") == "23");
+    CHECK(selected("if x.busy then { x.id == 0 } else if x.next then { } else { false }") == "2");
     CHECK(selected("count { x -next+-> _ } == 1") == "2");
     CHECK(selected("x -(next? . :Special)-> _") == "12");
     CHECK(selected("twice > 3; let twice = 2 * x.id") == "23");
