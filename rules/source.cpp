@@ -112,7 +112,8 @@ void Diagnostics::throw_if_any() const {
     };
     std::vector<Diagnostic> errors = errors_;
     std::ranges::sort(errors, {}, key);
-    errors.erase(std::ranges::unique(errors, {}, key).begin(), errors.end());
+    const auto same = [&](const Diagnostic& left, const Diagnostic& right) { return key(left) == key(right); };
+    errors.erase(std::unique(errors.begin(), errors.end(), same), errors.end());
     for (Diagnostic& error : errors) {
         const auto source = std::ranges::find(sources_, error.file, &SourceFile::name);
         if (source != sources_.end() && source->line(error.line).size() <= longest_line_shown) {

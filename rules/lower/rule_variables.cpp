@@ -153,7 +153,7 @@ void RuleBuilder::declare_parameters(Site site) {
 void RuleBuilder::meet_demands(Frame& frame) {
     std::vector<TypeDemand> demands = std::exchange(frame.demands, {});
     // A definition may read a field that only another variable's narrowed type has.
-    std::ranges::stable_partition(demands, [](const TypeDemand& demand) {
+    std::stable_partition(demands.begin(), demands.end(), [](const TypeDemand& demand) {
         const std::optional<Clause>& definition = demand.site.scope->find(demand.name)->definition;
         return !definition || definition->term->kind != Term::Kind::field;
     });

@@ -108,8 +108,8 @@ const EdgeType* Schema::find_field(const KnownTypes& source, const std::string& 
         const auto attribute = attributes_.find(label);
         return attribute == attributes_.end() ? &untyped_flag_ : &attribute->second;
     }
-    for (auto type = source.rbegin(); type != source.rend(); ++type) {
-        if (const EdgeType* found = hierarchy_.field(*type, label)) {
+    for (std::size_t index = source.size(); index-- > 0;) {
+        if (const EdgeType* found = hierarchy_.field(source[index], label)) {
             return found;
         }
     }

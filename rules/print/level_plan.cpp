@@ -162,7 +162,7 @@ LevelPlan RulePlanner::plan(const Level& level, const std::vector<const Level*>&
         }
     }
     find_lets(level, plan);
-    std::ranges::stable_partition(plan.tests, [](const Expression* test) {
+    std::stable_partition(plan.tests.begin(), plan.tests.end(), [](const Expression* test) {
         return !is_operation(*test, Operator::logical_not) && !is_operation(*test, Operator::logical_or);
     });
     return plan;

@@ -190,7 +190,8 @@ private:
 
     /// Puts the anonymous ones last, as reading does.
     void order_declarations(std::vector<VariableId>& ids, const std::function<int(VariableId)>& mentions_here) const {
-        std::ranges::stable_partition(ids, [&](VariableId id) { return !is_anonymous(id, mentions_here(id)); });
+        std::stable_partition(ids.begin(), ids.end(),
+                              [&](VariableId id) { return !is_anonymous(id, mentions_here(id)); });
     }
 
     /// The variables that no arrow will declare before they are needed.
