@@ -60,11 +60,16 @@ public:
     }
 
 private:
+    /// Returns the first new word.
+    [[gnu::noinline]] static std::uint64_t* grow(std::vector<std::uint64_t>& buffer) {
+        const std::size_t size = buffer.size();
+        buffer.resize(2 * size + 8);
+        return buffer.data() + size;
+    }
+
     void flush() {
         if (next_ == end_) [[unlikely]] {
-            const std::size_t size = buffer_->size();
-            buffer_->resize(2 * size + 8);
-            next_ = buffer_->data() + size;
+            next_ = grow(*buffer_);
             end_ = buffer_->data() + buffer_->size();
         }
         *next_++ = pending_;

@@ -35,12 +35,14 @@ const Generators& Canoniser::symmetries(const ControlState& control) {
 
 void Canoniser::find_mobile_nodes() {
     const NodeId permanent = graph_.layout().permanent;
-    mobile_.clear();
     vertex_of_.resize(graph_.node_bound() - permanent);
+    mobile_.resize(vertex_of_.size());
+    Vertex count = 0;
     graph_.for_each_mobile_node([&](NodeId node) {
-        vertex_of_[node - permanent] = static_cast<Vertex>(mobile_.size());
-        mobile_.push_back(node);
+        vertex_of_[node - permanent] = count;
+        mobile_[count++] = node;
     });
+    mobile_.resize(count);
 }
 
 /// Whatever ties a mobile node to a value, a permanent node or a control variable is part of its colour.

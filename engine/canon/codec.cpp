@@ -16,6 +16,13 @@ Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
     return {shift, width, has_edges, width == 0 ? 0 : ~std::uint64_t{0} >> (64 - width)};
 }
 
+[[gnu::noinline]] void sort_targets(std::vector<Word>& targets, const ValueTable& values) {
+    small_sort(targets.data(), targets.data() + targets.size(), [&](Word left, Word right) {
+        const bool by_content = tag_of(left) == tag_of(right) && values.is_local(left) && values.is_local(right);
+        return by_content ? values.bytes(left) < values.bytes(right) : left < right;
+    });
+}
+
 }  // namespace
 
 Format::Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton,
@@ -75,7 +82,7 @@ public:
           node_bits_(bits_for(permanent_ + numbering.mobile_nodes.size())),
           out_(buffer) {}
 
-    [[gnu::flatten]] std::string_view write(const ControlState& control) {
+    std::string_view write(const ControlState& control) {
         if (!format_.mobile_types.empty()) {
             out_.put(numbering_.is_symmetric ? 1 : 0, 1);
             out_.put_number(numbering_.mobile_nodes.size());
@@ -161,15 +168,9 @@ private:
             return;
         }
         std::vector<Word>& targets = codec_.words_;
-        targets.clear();
-        for (const Word edge : edges) {
-            targets.push_back(renumbered(end_of(edge)));
-        }
-        const ValueTable& values = graph_.values();
-        small_sort(targets.data(), targets.data() + targets.size(), [&](Word left, Word right) {
-            const bool by_content = tag_of(left) == tag_of(right) && values.is_local(left) && values.is_local(right);
-            return by_content ? values.bytes(left) < values.bytes(right) : left < right;
-        });
+        targets.resize(edges.size());
+        std::ranges::transform(edges, targets.begin(), [&](Word edge) { return renumbered(end_of(edge)); });
+        sort_targets(targets, graph_.values());
         for (const Word& target : targets) {
             write_target(target, label, &target != &targets.back());
         }
@@ -313,8 +314,9 @@ private:
     unsigned node_bits_ = 0;
 };
 
-std::string_view Codec::write(const ControlState& control, const Numbering& numbering,
-                              std::vector<std::uint64_t>& buffer) {
+// Flattened, so that the bit streams stay in registers.
+[[gnu::flatten]] std::string_view Codec::write(const ControlState& control, const Numbering& numbering,
+                                               std::vector<std::uint64_t>& buffer) {
     return Encoder(*this, numbering, buffer).write(control);
 }
 
@@ -331,7 +333,7 @@ std::string_view Codec::patch(const ControlState& control, std::vector<std::uint
     return as_bytes(words, read_bytes_);
 }
 
-bool Codec::read(std::string_view key, ControlState& control) {
+[[gnu::flatten]] bool Codec::read(std::string_view key, ControlState& control) {
     read_bytes_ = format_.flat_fields.empty() ? 0 : key.size();
     return Decoder(*this, key).read(control);
 }

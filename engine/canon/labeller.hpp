@@ -60,7 +60,7 @@ public:
     /// A vertex's colour is the sum of the scattered facts about it.
     void add_colour(Vertex vertex, std::uint64_t scattered) { colours_[vertex] += scattered; }
     /// Between two different vertices.
-    void add_edge(Vertex source, std::uint32_t label, Vertex target) {
+    [[gnu::always_inline]] void add_edge(Vertex source, std::uint32_t label, Vertex target) {
         edges_.push_back({source, label, target});
         ++graph_.first[source];
         ++graph_.first[target];

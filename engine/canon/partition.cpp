@@ -51,9 +51,18 @@ void Refiner::sort_by_colour(std::span<const std::uint64_t> colours, Partition& 
     }
 }
 
+[[gnu::always_inline]] inline void Refiner::split_off(Vertex vertex, Partition& partition) {
+    const Cell cell = partition.cell[vertex];
+    const Cell last = cell + --partition.length[cell];
+    partition.place(partition.order[last], partition.position[vertex]);
+    Cell current = 0;
+    partition.append(vertex, last, true, current);
+    queue_.push_back(last);
+    queued_[last] = 1;
+}
+
 void Refiner::individualise(Vertex vertex, Partition& partition) {
-    const Touched alone{0, partition.cell[vertex], vertex};
-    split(partition, {&alone, 1});
+    split_off(vertex, partition);
 }
 
 void Refiner::refine(const ArcGraph& graph, Partition& partition) {
@@ -67,7 +76,8 @@ void Refiner::refine(const ArcGraph& graph, Partition& partition) {
     }
 }
 
-void Refiner::split_neighbours(const ArcGraph& graph, Partition& partition, Cell splitter) {
+[[gnu::always_inline]] inline void Refiner::split_neighbours(const ArcGraph& graph, Partition& partition,
+                                                             Cell splitter) {
     Touched* const touched = touched_.data();
     std::uint32_t count = 0;
     for (std::uint32_t at = splitter, end = splitter + partition.length[splitter]; at < end; ++at) {
@@ -91,7 +101,10 @@ void Refiner::split_neighbours(const ArcGraph& graph, Partition& partition, Cell
         for (; last < count && touched[last].cell == touched[first].cell; ++last) {
             touched_at_[touched[last].vertex] = 0;
         }
-        if (last - first != partition.length[touched[first].cell] || touched[first].sum != touched[last - 1].sum) {
+        if (last - first == 1) {
+            split_off(touched[first].vertex, partition);
+        } else if (last - first != partition.length[touched[first].cell] ||
+                   touched[first].sum != touched[last - 1].sum) {
             split(partition, {touched + first, touched + last});
         }
     }

@@ -84,6 +84,7 @@ private:
     };
 
     void split_neighbours(const ArcGraph& graph, Partition& partition, Cell splitter);
+    void split_off(Vertex vertex, Partition& partition);
     void split(Partition& partition, std::span<const Touched> members);
     void enqueue_fragments(const Partition& partition, Cell first, std::uint32_t end);
 

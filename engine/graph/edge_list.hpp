@@ -90,7 +90,7 @@ public:
     }
 
 private:
-    void grow(std::pmr::monotonic_buffer_resource& pool) {
+    [[gnu::noinline]] void grow(std::pmr::monotonic_buffer_resource& pool) {
         capacity_ = std::max(2 * capacity_, 2U);
         auto* const larger = static_cast<Word*>(pool.allocate(capacity_ * sizeof(Word), alignof(Word)));
         std::copy_n(data_, size_, larger);

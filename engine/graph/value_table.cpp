@@ -79,7 +79,7 @@ Word ValueTable::intern(const Value& value) {
     return place->second;
 }
 
-Word ValueTable::intern_bytes(std::string_view bytes) {
+[[gnu::noinline]] Word ValueTable::intern_bytes(std::string_view bytes) {
     return intern(value_from(bytes));
 }
 

@@ -61,7 +61,7 @@ private:
             variables.insert(parameter.variable);
         }
         for (const Level& child : rule_.top.children) {
-            for_each_level(child, [&](const Level& level) { variables.merge(effect_variables(level)); });
+            for_each_level(child, [&](const Level& level) { variables.merge(effect_variables(level, false)); });
         }
         if (rule_.role == Role::error && !mentions_node(rule_.label)) {  // Each different message is reported.
             for (const Expression& part : rule_.label) {

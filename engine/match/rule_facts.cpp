@@ -20,16 +20,20 @@ bool has_choices(const Level& level) {
     return is_universal ? std::ranges::any_of(level.children, has_choices) : has_effects(level);
 }
 
-VariableSet effect_variables(const Level& level) {
+VariableSet effect_variables(const Level& level, bool with_operands) {
     VariableSet variables(level.erased_nodes.begin(), level.erased_nodes.end());
+    const auto add = [&](Edge edge) {
+        if (!with_operands && edge.target && edge.target->kind == Expression::Kind::operation) {
+            edge.target.reset();
+        }
+        add_variables(edge, variables);
+    };
     for (const Edge& edge : level.edges) {
         if (edge.erased) {
-            add_variables(edge, variables);
+            add(edge);
         }
     }
-    for (const Edge& edge : level.created_edges) {
-        add_variables(edge, variables);
-    }
+    std::ranges::for_each(level.created_edges, add);
     for (const CreatedNode& node : level.created_nodes) {
         if (node.type_variable) {
             variables.insert(*node.type_variable);

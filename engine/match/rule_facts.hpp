@@ -23,8 +23,8 @@ bool has_effects(const Level& level);
 /// Whether it can hold in several ways that have different effects.
 bool has_choices(const Level& level);
 
-/// The variables that the level's own effects mention.
-VariableSet effect_variables(const Level& level);
+/// The variables that the level's own effects mention, with or without those that values are computed from.
+VariableSet effect_variables(const Level& level, bool with_operands = true);
 /// The variables of enclosing levels that the level's aggregates, or those of its `exists` children, give a value.
 VariableSet aggregate_results(const Level& level);
 /// The variables of enclosing levels that must have a value before the level can be matched.
