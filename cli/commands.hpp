@@ -59,7 +59,7 @@ ExitStatus convert_command(const Options& options);
 ExitStatus replay_command(const Options& options, const ReplayOptions& replay);
 ExitStatus list_semantics_command(const Options& options);
 ExitStatus show_semantics_command(const Options& options, const std::string& name);
-ExitStatus generator_command(const Options& options, const GeneratorOptions& flags);
+ExitStatus generator_command(Options options, const GeneratorOptions& flags);
 
 /// Parses the command line and runs the command. Throws `InputError` for bad usage too.
 ExitStatus run_command_line(std::vector<std::string> arguments);

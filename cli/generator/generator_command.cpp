@@ -60,8 +60,7 @@ bool was_cut_short(StopReason reason) {
 
 }  // namespace
 
-ExitStatus generator_command(const Options& given, const GeneratorOptions& flags) {
-    Options options = given;
+ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
     options.model.input = existing_or_extended(options.model.input, ".gps");
     if (options.model.properties_file) {
         options.model.properties_file = existing_or_extended(*options.model.properties_file, ".properties");
