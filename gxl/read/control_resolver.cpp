@@ -88,12 +88,9 @@ private:
     }
 
     [[nodiscard]] std::optional<VariableId> find_variable(std::string_view name) const {
-        for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-            if (const auto found = scope->find(name); found != scope->end()) {
-                return found->second;
-            }
-        }
-        return std::nullopt;
+        const auto scope =
+            std::find_if(scopes_.rbegin(), scopes_.rend(), [&](const auto& names) { return names.contains(name); });
+        return scope == scopes_.rend() ? std::nullopt : std::optional(scope->find(name)->second);
     }
 
     [[nodiscard]] VariableId variable(std::string_view name) const {

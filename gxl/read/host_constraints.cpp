@@ -30,7 +30,8 @@ TypedEdges constrained_edges(const HostGraph& graph, const Typing& typing) {
     const auto ends = [](const HostEdge* edge) { return std::tie(edge->source, edge->target); };
     for (auto& [type, edges] : found) {
         std::ranges::sort(edges, std::less<>(), ends);
-        edges.erase(std::ranges::unique(edges, std::equal_to<>(), ends).begin(), edges.end());
+        const auto same = [&](const HostEdge* one, const HostEdge* other) { return ends(one) == ends(other); };
+        edges.erase(std::unique(edges.begin(), edges.end(), same), edges.end());
     }
     return found;
 }

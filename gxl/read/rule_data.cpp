@@ -13,10 +13,6 @@ namespace graft::groove {
 
 namespace {
 
-bool is_lazy(Operator op) {
-    return op == Operator::logical_and || op == Operator::logical_or || op == Operator::if_then_else;
-}
-
 bool is_constant_term(std::string_view text) {
     try {
         return parse_term(text).kind == Term::Kind::constant;

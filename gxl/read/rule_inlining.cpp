@@ -18,6 +18,11 @@ std::size_t size_of(const Expression& expression) {
     return size;
 }
 
+bool has_lazy_operator(const Expression& expression) {
+    return expression.kind == Expression::Kind::operation &&
+           (is_lazy(expression.op) || std::ranges::any_of(expression.operands, has_lazy_operator));
+}
+
 /// `value == expression`, as plainly as it can be said.
 Expression equation(Expression value, Expression expression) {
     if (value == Expression::of_constant(true)) {
@@ -62,7 +67,7 @@ private:
         Expression* expression = nullptr;
         LevelId level = 0;
         bool is_embargo = false;
-        bool demands_value = false;  ///< If it is undefined, the level has no match.
+        bool takes_undefined = false;  ///< An undefined value means here what it means in GROOVE.
     };
 
     struct Facts {
@@ -115,7 +120,7 @@ private:
                     constraint.defines.reset();
                 }
             }
-            visit({&constraint.expression, constraint.level, constraint.is_embargo, false});
+            visit({&constraint.expression, constraint.level, constraint.is_embargo, true});
         }
         for (RuleEdge& edge : graph_.edges) {
             if (edge.value) {
@@ -150,8 +155,7 @@ private:
             size_of(value) + size_of(*site.expression) > max_inlined_size) {
             return;
         }
-        const bool is_whole = site.expression->kind == Expression::Kind::variable;
-        if ((is_partial(value) && !(site.demands_value && is_whole)) ||
+        if ((is_partial(value) && (!site.takes_undefined || has_lazy_operator(*site.expression))) ||
             (value.kind == Expression::Kind::variable && facts_[value.variable].is_fold)) {
             return;
         }

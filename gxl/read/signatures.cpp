@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <unordered_map>
 
 #include "graft/gxl/read/aspect_label.hpp"
@@ -38,15 +39,15 @@ public:
         add_strings();
     }
 
-    [[nodiscard]] auto named(std::string_view name) const {
-        const auto [first, last] = by_name_.equal_range(name);
-        return std::ranges::subrange(first, last);
+    [[nodiscard]] std::span<const Signature> named(std::string_view name) const {
+        const auto found = by_name_.find(name);
+        return found == by_name_.end() ? std::span<const Signature>() : found->second;
     }
 
 private:
     using enum Sort;
 
-    void add(Signature signature) { by_name_.emplace(signature.name, std::move(signature)); }
+    void add(const Signature& signature) { by_name_[signature.name].push_back(signature); }
 
     void add_binary(Sort sort, Operator op, std::string_view name, std::string_view fold = {}) {
         add({sort, name, op, {sort, sort}, sort});
@@ -83,7 +84,7 @@ private:
         add({string, "lookup", Operator::index_of, {string, string}, integer});
     }
 
-    std::multimap<std::string_view, Signature> by_name_;
+    std::map<std::string_view, std::vector<Signature>> by_name_;
 };
 
 const SignatureTable& signature_table() {
@@ -144,7 +145,7 @@ private:
             infer(operand);
         }
         Readings readings;
-        for (const auto& [name, signature] : candidates) {
+        for (const Signature& signature : candidates) {
             if (fits(signature, call) && !readings.emplace(signature.result, &signature).second) {
                 throw Malformed(fmt::format(
                     "the sort of the operands of '{}' is ambiguous; add a prefix such as 'int:'", call.name));
@@ -179,7 +180,7 @@ bool is_nonzero_constant(const Expression& expression) {
 }  // namespace
 
 const Signature* find_signature(Sort declared_by, std::string_view name) {
-    for (const auto& [key, signature] : signature_table().named(name)) {
+    for (const Signature& signature : signature_table().named(name)) {
         if (signature.declared_by == declared_by) {
             return &signature;
         }

@@ -43,6 +43,11 @@ SortedExpression translate_term(const Term& term, std::optional<Sort> required, 
 /// The plain meaning of a call: a fold is over its operands.
 Expression apply_signature(const Signature& signature, std::vector<Expression> operands);
 
+/// Whether the operator may leave an operand unevaluated, which GROOVE never does.
+inline bool is_lazy(Operator op) {
+    return op == Operator::logical_and || op == Operator::logical_or || op == Operator::if_then_else;
+}
+
 /// Whether some values of its variables may leave the expression undefined.
 bool is_partial(const Expression& expression);
 

@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t max_archive_entries = 100'000;
+constexpr std::int64_t max_entries = 100'000;
 constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{1} << 30;
 
 /// Version control and macOS leave such files and folders beside a grammar's own.
@@ -86,8 +86,12 @@ Place Store::place() const {
 }
 
 void Store::list_folder() {
+    std::int64_t entries = 0;  // Links to folders can make their number endless.
     for (fs::recursive_directory_iterator entry(location_, fs::directory_options::follow_directory_symlink), end;
          entry != end; ++entry) {
+        if (++entries > max_entries) {
+            throw InputError(place(), fmt::format("the folder has more than {} entries", max_entries));
+        }
         if (is_hidden(entry->path().filename().string())) {
             entry.disable_recursion_pending();
         } else if (is_grammar_file(entry->path()) && !entry->is_directory()) {
@@ -104,8 +108,8 @@ void Store::list_archive() {
     }
     archive_.reset(opened, zip_discard);
     const std::int64_t entries = zip_get_num_entries(opened, 0);
-    if (entries > max_archive_entries) {
-        throw InputError(place(), fmt::format("the archive has more than {} entries", max_archive_entries));
+    if (entries > max_entries) {
+        throw InputError(place(), fmt::format("the archive has more than {} entries", max_entries));
     }
 
     std::map<std::string, std::uint64_t> all;

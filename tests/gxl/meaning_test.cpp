@@ -294,6 +294,10 @@ TEST_CASE("reals are equal approximately") {
     CHECK(counts({{"r.gpr", "n[test:r+0.2==0.3]"}, {"start.gst", "a[let:r=0.1]"}}) == "1 1 1 0");
 }
 
+TEST_CASE("a stored undefined value") {
+    CHECK(counts({{"r.gpr", "n[del:flag:f] n[let:x=1/x]"}, {"start.gst", "a[let:x=0] a[flag:f]"}}) == "2 1 0 1");
+}
+
 TEST_CASE("a field that is read twice is read once") {
     CHECK(counts({{"start.gst", "a[let:x=1] a[let:x=5]"},
                   {"r.gpr", "n[test:x>2] n[test:x<3]"},
@@ -357,8 +361,37 @@ TEST_CASE("a call of a condition") {
                      "while (has) a;") == "3 4 1 0");
 }
 
+TEST_CASE("an undefined value stops its state") {
+    CHECK(counts({{"r.gpr", "n[del:flag:f] n[let:x=1/x] n[new:flag:g]"},
+                  {"s.gpr", "n[del:flag:g]"},
+                  {"c.gpr", "n[flag:g]"},
+                  {"start.gst", "a[let:x=0] a[flag:f]"}}) == "2 1 0 1");
+}
+
+TEST_CASE("without a type policy, an undefined value is a value") {
+    CHECK(counts({{"r.gpr", "n[del:flag:f] n[let:x=1/x] n[new:flag:g]"},
+                  {"s.gpr", "n[del:flag:g]"},
+                  {"t.gpr", "n[del:int:x]"},
+                  {"start.gst", "a[let:x=0] a[flag:f]"},
+                  {"system.properties", "typePolicy=off"}}) == "6 6 2 0");
+}
+
+TEST_CASE("the type policy can remove an undefined value") {
+    CHECK(counts({{"r.gpr", "n[del:flag:f] n[let:x=1/x] n[new:flag:g]"},
+                  {"s.gpr", "n[del:flag:g]"},
+                  {"start.gst", "a[let:x=0] a[flag:f]"},
+                  {"system.properties", "typePolicy=remove"}}) == "1 0 1 0");
+}
+
 TEST_CASE("an edge with the old spelling of its level is ignored") {
     CHECK(counts({{"start.gst", "a[flag:f]"}, {"r.gpr", "q[forall=q:] n[flag:f] n[new:forall=q:e]"}}) == "1 1 0 0");
+}
+
+TEST_CASE("operator nodes pass an undefined value on") {
+    CHECK(counts({{"start.gst", "a[let:x=0]"},
+                  {"r.gpr",
+                   "n-del:x->v v[int:] p-arg:0->v p-arg:1->v p-int:div->d d[int:] q-arg:0->d q-int:neg->w w[int:] "
+                   "n-new:y->w"}}) == "2 1 0 1");
 }
 
 // GROOVE negates this test twice, and marks the nodes with 2 and 3 and the one without a number.
