@@ -118,7 +118,8 @@ Model assemble(HostGraph start, const ModelOptions& options) {
     check_start(start, grammar);
     grammar.start = std::move(start);
 
-    const auto is_action = [](const std::string& name) { return name != "collect"; };
+    // What `scoop.core` itself declares is merged at every granularity.
+    const auto is_action = [](const std::string& name) { return name != "collect" && name != "private_step"; };
     if (options.fine_steps) {
         std::erase_if(grammar.mergeable, is_action);
     }

@@ -65,7 +65,7 @@ TEST_CASE("an edited copy of a module runs with fine steps, and a bag loses the 
     CHECK_FALSE(copy.model.merges_steps);
     const Run bag(start, {.semantics = example("bag.graft")});
     CHECK(bag.answer() == "check");
-    CHECK(bag.narration("check").place == "application.e:30");
+    CHECK(bag.narration("check").place == "application.e:31");
 }
 
 TEST_CASE("a module that changes a shipped model's steps gets fine steps too") {

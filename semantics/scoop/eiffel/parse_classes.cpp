@@ -260,8 +260,7 @@ std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) 
     std::vector<ClassText> classes;
     do {
         classes.push_back(parse_class(tokens));
-    } while (tokens.peek().kind != Token::Kind::end_of_file &&
-             (tokens.at("class") || tokens.at("deferred") || tokens.at("note")));
+    } while (tokens.at("class") || tokens.at("class", 1) || tokens.at("note"));
     if (tokens.peek().kind != Token::Kind::end_of_file) {
         tokens.expected("the end of the file after class " + classes.back().name.text);
     }
