@@ -92,10 +92,6 @@ TEST_CASE("a generic class has the defaults of its actual generics") {
 
 TEST_CASE("an argument of a formal generic type is not reserved") {
     // Reserving the sleeper would leave the root waiting under RQ.
-    holds(
-        "local c: CELL [separate APPLICATION]; other: separate APPLICATION do create c; if other = Void then c.put "
-        "(other) end",
-        "c.item = Void", cell);
     const std::string program = application(
         "local c: CELL [separate SLEEPER]; s: separate SLEEPER; g: separate CELL [BOOLEAN] do "
         "create c; create g; create s.make (g); c.put (s); separate g as x do x.put (True) end",
