@@ -19,14 +19,13 @@ inline std::string_view as_bytes(const std::uint64_t* words, std::size_t bytes) 
     return {static_cast<const char*>(static_cast<const void*>(words)), bytes};
 }
 
-/// The word after the field's first must exist.
 inline void overwrite_bits(std::uint64_t* words, std::size_t offset, std::uint64_t mask, std::uint64_t value) {
     std::uint64_t* const word = words + offset / 64;
-    const __uint128_t old = static_cast<__uint128_t>(word[1]) << 64U | word[0];
-    const __uint128_t changed =
-        (old & ~(static_cast<__uint128_t>(mask) << offset % 64)) | static_cast<__uint128_t>(value) << offset % 64;
-    word[0] = static_cast<std::uint64_t>(changed);
-    word[1] = static_cast<std::uint64_t>(changed >> 64U);
+    const std::size_t shift = offset % 64;
+    word[0] = (word[0] & ~(mask << shift)) | value << shift;
+    if (const std::uint64_t spilt = mask >> 1U >> (63 - shift); spilt != 0) {
+        word[1] = (word[1] & ~spilt) | value >> (64 - shift);
+    }
 }
 
 /// Appends to a buffer that it grows as needed. It is small enough to live in registers, so keep it local.
@@ -46,7 +45,7 @@ public:
         }
     }
 
-    /// A number below 2^63, in fewer bits the smaller it is (Elias gamma).
+    /// A number below 2^56, in fewer bits the smaller it is (Elias gamma).
     void put_number(std::uint64_t number) {
         const auto width = static_cast<unsigned>(std::bit_width(++number)) - 1;
         put(std::uint64_t{1} << width, width + 1);
@@ -88,13 +87,16 @@ public:
     BitReader(std::string_view bytes, std::vector<std::uint64_t>& buffer) {
         buffer.assign(bytes.size() / 8 + 2, 0);
         std::memcpy(buffer.data(), bytes.data(), bytes.size());
-        words_ = buffer.data();
+        bytes_ = as_bytes(buffer.data(), bytes.size()).data();
     }
 
     std::uint64_t get(unsigned width) {
-        const std::uint64_t bits = peek();
-        position_ += width;
-        return width == 64 ? bits : bits & ((std::uint64_t{1} << width) - 1);
+        constexpr unsigned widest_in_one_load = 56;
+        if (width > widest_in_one_load) [[unlikely]] {
+            const std::uint64_t low = get_narrow(32);
+            return get_narrow(width - 32) << 32U | low;
+        }
+        return get_narrow(width);
     }
 
     std::uint64_t get_number() {
@@ -104,12 +106,19 @@ public:
     }
 
 private:
+    /// At least 57 bits.
     [[nodiscard]] std::uint64_t peek() const {
-        const std::uint64_t* const word = words_ + position_ / 64;
-        return static_cast<std::uint64_t>((static_cast<__uint128_t>(word[1]) << 64U | word[0]) >> (position_ % 64));
+        std::uint64_t bits = 0;
+        std::memcpy(&bits, bytes_ + position_ / 8, sizeof bits);
+        return bits >> position_ % 8;
+    }
+    std::uint64_t get_narrow(unsigned width) {
+        const std::uint64_t bits = peek() & ((std::uint64_t{1} << width) - 1);
+        position_ += width;
+        return bits;
     }
 
-    const std::uint64_t* words_ = nullptr;
+    const char* bytes_ = nullptr;
     std::size_t position_ = 0;
 };
 

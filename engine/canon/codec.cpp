@@ -323,7 +323,9 @@ private:
 std::string_view Codec::patch(const ControlState& control, std::vector<std::uint64_t>& buffer) const {
     buffer.resize(std::max(buffer.size(), padded_.size()));
     std::uint64_t* const words = buffer.data();
-    std::ranges::copy(padded_, words);
+    for (std::size_t index = 0; 8 * index < read_bytes_; ++index) {
+        words[index] = padded_[index];
+    }
     overwrite_bits(words, 0, (std::uint64_t{1} << format_.position_bits) - 1, control.summary().position);
     graph_.for_each_edited_node([&](NodeId node) {
         const auto [index, offset] = format_.flat_fields[node];

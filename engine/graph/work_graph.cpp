@@ -65,7 +65,7 @@ NodeId WorkGraph::push_node(TypeId type) {
 }
 
 NodeId WorkGraph::add_node(TypeId type) {
-    log_.push_back({Edit::Kind::node_added, node_bound_, 0});
+    note(Edit::Kind::node_added, node_bound_, 0);
     return push_node(type);
 }
 
@@ -83,28 +83,7 @@ void WorkGraph::remove_node(NodeId node) {
     nodes_[peers.back()].position = position;
     peers.pop_back();
     nodes_[node].position = dead;
-    log_.push_back({Edit::Kind::node_removed, node, position});
-}
-
-void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {
-    log_.push_back({Edit::Kind::bits_changed, node, nodes_[node].bits});
-    nodes_[node].bits = bits;
-}
-
-void WorkGraph::add_edge(NodeId source, Word edge) {
-    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
-        change_bits(source, bits(source) | bit);
-    } else if (link(source, edge)) {
-        log_.push_back({Edit::Kind::edge_added, source, edge});
-    }
-}
-
-void WorkGraph::remove_edge(NodeId source, Word edge) {
-    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
-        change_bits(source, bits(source) & ~bit);
-    } else if (unlink(source, edge)) {
-        log_.push_back({Edit::Kind::edge_removed, source, edge});
-    }
+    note(Edit::Kind::node_removed, node, position);
 }
 
 bool WorkGraph::unlink(NodeId source, Word edge) {
@@ -120,31 +99,38 @@ bool WorkGraph::unlink(NodeId source, Word edge) {
 }
 
 void WorkGraph::undo(Mark mark) {
-    for (; log_.size() > mark; log_.pop_back()) {
-        const auto [kind, node, detail] = log_.back();
-        switch (kind) {
-            case Edit::Kind::bits_changed:
-                nodes_[node].bits = detail;
-                break;
-            case Edit::Kind::edge_added:
-                unlink(node, detail);
-                break;
-            case Edit::Kind::edge_removed:
-                link(node, detail);
-                break;
-            case Edit::Kind::node_added:
-                by_type_[type(node)].pop_back();
-                --node_bound_;
-                break;
-            case Edit::Kind::node_removed: {
-                // Back into its old place, so that matches come in the same order as before.
-                std::vector<NodeId>& peers = by_type_[type(node)];
-                peers.push_back(node);
-                nodes_[peers[detail]].position = static_cast<std::uint32_t>(peers.size() - 1);
-                std::swap(peers[detail], peers.back());
-                nodes_[node].position = static_cast<std::uint32_t>(detail);
-                break;
-            }
+    for (std::size_t index = log_.size(); index-- > mark;) {
+        const Edit& edit = log_[index];
+        if (edit.kind == Edit::Kind::bits_changed) {
+            nodes_[edit.node].bits = edit.detail;
+        } else {
+            undo_structure(edit);
+        }
+    }
+    log_.erase(log_.begin() + static_cast<std::ptrdiff_t>(mark), log_.end());
+}
+
+void WorkGraph::undo_structure(const Edit& edit) {
+    const auto [kind, node, detail] = edit;
+    switch (kind) {
+        case Edit::Kind::edge_added:
+            unlink(node, detail);
+            break;
+        case Edit::Kind::edge_removed:
+            link(node, detail);
+            break;
+        case Edit::Kind::node_added:
+            by_type_[type(node)].pop_back();
+            --node_bound_;
+            break;
+        default: {
+            // Back into its old place, so that matches come in the same order as before.
+            std::vector<NodeId>& peers = by_type_[type(node)];
+            peers.push_back(node);
+            nodes_[peers[detail]].position = static_cast<std::uint32_t>(peers.size() - 1);
+            std::swap(peers[detail], peers.back());
+            nodes_[node].position = static_cast<std::uint32_t>(detail);
+            break;
         }
     }
 }

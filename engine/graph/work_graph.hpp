@@ -99,7 +99,7 @@ private:
     };
 
     struct Edit {
-        enum class Kind : std::uint8_t { bits_changed, edge_added, edge_removed, node_added, node_removed };
+        enum class Kind : std::uint32_t { bits_changed, edge_added, edge_removed, node_added, node_removed };
 
         Kind kind;
         NodeId node;
@@ -110,7 +110,12 @@ private:
         return is_node(end_of(edge)) &&
                (node_of(edge) >= first_removable_ || layout_.labels[label_of(edge)].followed_backwards);
     }
+    [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) {
+        Edit& edit = log_.emplace_back();
+        edit = {kind, node, detail};
+    }
     bool unlink(NodeId source, Word edge);
+    void undo_structure(const Edit& edit);
     void change_bits(NodeId node, std::uint64_t bits);
 
     const Layout& layout_;
@@ -124,6 +129,27 @@ private:
     std::size_t undefined_values_ = 0;
     std::vector<Edit> log_;
 };
+
+[[gnu::always_inline]] inline void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {
+    note(Edit::Kind::bits_changed, node, nodes_[node].bits);
+    nodes_[node].bits = bits;
+}
+
+[[gnu::always_inline]] inline void WorkGraph::add_edge(NodeId source, Word edge) {
+    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
+        change_bits(source, bits(source) | bit);
+    } else if (link(source, edge)) {
+        note(Edit::Kind::edge_added, source, edge);
+    }
+}
+
+[[gnu::always_inline]] inline void WorkGraph::remove_edge(NodeId source, Word edge) {
+    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
+        change_bits(source, bits(source) & ~bit);
+    } else if (unlink(source, edge)) {
+        note(Edit::Kind::edge_removed, source, edge);
+    }
+}
 
 template <typename Visit>
 bool WorkGraph::any_edge(NodeId node, bool backwards, const Visit& visit) const {

@@ -215,6 +215,10 @@ struct Instruction {
 
 using Plan = std::vector<Instruction>;
 
+inline bool tries_candidates(const Instruction& instruction) {
+    return instruction.op.code <= Opcode::path || instruction.op.code == Opcode::choice;
+}
+
 /// The test that holds where the plan, which has no end yet, finds nothing.
 Instruction negation_of(Plan plan);
 

@@ -261,11 +261,13 @@ bool Matcher::leaves_dangling_edge(const Op* op) const {
 
 bool Matcher::run_record(const Op* op) {
     const std::size_t size = trail_.size();
-    for (const Register source : code_.register_lists[op->index]) {
-        trail_.push_back(registers_[source]);
+    for (; op->code == Opcode::record; ++op) {
+        for (const Register source : code_.register_lists[op->index]) {
+            trail_.push_back(registers_[source]);
+        }
+        trail_.push_back(op->sub);
     }
-    trail_.push_back(op->sub);
-    const bool stop = run(op + 1);
+    const bool stop = run(op);
     trail_.resize(size);
     return stop;
 }

@@ -9,10 +9,6 @@
 namespace graft::engine {
 namespace {
 
-bool tries_candidates(const Instruction& instruction) {
-    return instruction.op.code <= Opcode::path || instruction.op.code == Opcode::choice;
-}
-
 std::vector<const Level*> children_where(const Level& level, const auto& is_wanted) {
     std::vector<const Level*> children;
     for (const Level& child : level.children) {

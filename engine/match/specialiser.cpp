@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "graft/engine/graph/edge_list.hpp"
@@ -343,6 +344,21 @@ void hoist_tests(Plan& plan) {
         plan, [](const Instruction& next) { return next.op.code == Opcode::bits && next.op.a < 0; });
 }
 
+/// Whether each plan finds at most one event, and no two find the same.
+bool have_one_event_each(const std::vector<Plan>& plans, std::span<const RuleCode> rules) {
+    std::set<std::vector<Register>> records;
+    for (const RuleCode& rule : rules) {
+        const bool is_constant = std::ranges::all_of(rule.top_record, [](Register source) { return source < 0; });
+        if (!is_constant || !records.insert(rule.top_record).second) {
+            return false;
+        }
+    }
+    const auto branches = [](const Instruction& next) {
+        return tries_candidates(next) || next.op.code == Opcode::forall;
+    };
+    return std::ranges::none_of(plans, [&](const Plan& plan) { return std::ranges::any_of(plan, branches); });
+}
+
 }  // namespace
 
 std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free, std::size_t& budget) {
@@ -365,6 +381,7 @@ std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_fre
     }
 
     std::vector<Plan> plans;
+    const std::size_t first_rule = context.code.rules.size();
     for (Residual& residual : residuals) {
         RuleCode rule = context.code.rules[plan.back().op.sub];
         for (std::vector<Register>* registers : {&rule.top_record, &rule.variables}) {
@@ -375,6 +392,12 @@ std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_fre
         context.code.rules.push_back(std::move(rule));
         hoist_tests(residual.plan);
         plans.push_back(std::move(residual.plan));
+    }
+    const std::span<RuleCode> rules = std::span(context.code.rules).subspan(first_rule);
+    if (have_one_event_each(plans, rules)) {
+        for (RuleCode& rule : rules) {
+            rule.may_repeat = false;
+        }
     }
     return plans;
 }
