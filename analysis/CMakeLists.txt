@@ -1,1 +1,1 @@
-graft_library(analysis USES graft::engine PRIVATE Boost::headers fmt::fmt)
+graft_library(analysis USES graft::engine PRIVATE Boost::headers fmt::fmt TBB::tbb)

@@ -22,7 +22,11 @@ struct Move {
     LabelNumber label = tau;
     StateNumber target = 0;
 
-    auto operator<=>(const Move&) const = default;
+    bool operator==(const Move&) const = default;
+    /// By label and then target, without a branch.
+    std::strong_ordering operator<=>(const Move& other) const {
+        return (std::uint64_t{label} << 32U | target) <=> (std::uint64_t{other.label} << 32U | other.target);
+    }
 };
 
 /// A labelled transition system, at 8 bytes a transition and 4 a state.

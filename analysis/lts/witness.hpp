@@ -48,4 +48,7 @@ std::string to_string(const ModalFormula& formula);
 /// A sentence such as `LEFT can do a, b; RIGHT cannot`.
 std::string to_string(const Witness& witness, const std::string& left, const std::string& right);
 
+/// Of a refusal: `refuse all of a, b`
+std::string refusal_text(const Witness& witness);
+
 }  // namespace graft

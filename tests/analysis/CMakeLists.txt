@@ -1,0 +1,1 @@
+graft_tests(analysis graft::analysis)
