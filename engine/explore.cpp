@@ -9,6 +9,7 @@
 #include <tbb/task_arena.h>
 
 #include "graft/engine/search/ledger.hpp"
+#include "graft/engine/search/ordering.hpp"
 
 namespace graft::engine {
 namespace {
@@ -120,23 +121,39 @@ private:
         }
         const std::uint64_t size = std::min(batch_size(), 1 + level.left / batches_.size());
         std::size_t handed_out = 0;
+        // Static, since a stage can read what it has captured only once it is ordered.
+        static char first_stage = 0;
+        static char last_stage = 0;
         const auto hand_out = [&](tbb::flow_control& flow) {
+            const OrderedOn in_turn(&first_stage);
             Batch* const batch = &batches_[handed_out++ % batches_.size()];
+            const OrderedOn owner(batch);
             level.left == 0 || ledger_.has_stopped() ? flow.stop() : fill(*batch, level, size);
             return batch;
         };
         const auto expand = [&](Batch* batch) {
+            const OrderedOn owner(batch);
             if (!ledger_.has_stopped()) {
                 workers_.local()->expand(*batch);
             }
             return batch;
         };
+        const auto take_in = [&](Batch* batch) {
+            const OrderedOn in_turn(&last_stage);
+            const OrderedOn owner(batch);
+            enter(*batch);
+        };
+        const auto meet_stages = [] {
+            const OrderedOn first(&first_stage);
+            const OrderedOn last(&last_stage);
+        };
         arena_->execute([&] {
-            tbb::parallel_pipeline(batches_.size(),
-                                   tbb::make_filter<void, Batch*>(tbb::filter_mode::serial_in_order, hand_out) &
-                                       tbb::make_filter<Batch*, Batch*>(tbb::filter_mode::parallel, expand) &
-                                       tbb::make_filter<Batch*, void>(tbb::filter_mode::serial_in_order,
-                                                                      [&](Batch* batch) { enter(*batch); }));
+            const auto stages = tbb::make_filter<void, Batch*>(tbb::filter_mode::serial_in_order, hand_out) &
+                                tbb::make_filter<Batch*, Batch*>(tbb::filter_mode::parallel, expand) &
+                                tbb::make_filter<Batch*, void>(tbb::filter_mode::serial_in_order, take_in);
+            meet_stages();
+            tbb::parallel_pipeline(batches_.size(), stages);
+            meet_stages();
         });
     }
 
