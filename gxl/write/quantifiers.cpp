@@ -234,6 +234,12 @@ private:
         move_onto(drawn, std::move(negatives));
         if (drawn.size() <= 1) {
             move_onto(level.children, std::move(drawn));
+        } else if (decides_matches && level.quantifier == Quantifier::forall_nonempty && level.aggregates.empty()) {
+            // Deferring adds matches, so that there is one is demanded beside the level.
+            move_onto(level.children, std::move(drawn));
+            Level witness = around(Quantifier::none, pattern_of(level, Quantifier::none));
+            level.quantifier = Quantifier::forall;
+            level = around(Quantifier::forall, level_of(Quantifier::exists, {std::move(level), std::move(witness)}));
         } else if (decides_matches) {
             defer(level, level_of(Quantifier::exists, std::move(drawn)));
         } else {
@@ -259,11 +265,10 @@ private:
         const auto reads_late = [&](const Aggregate& aggregate) {
             return mentions(aggregate.operand, [&](VariableId variable) { return holds(late.variables, variable); });
         };
-        if (filters ? level.quantifier == Quantifier::forall_nonempty || !level.aggregates.empty()
-                    : std::ranges::any_of(level.aggregates, reads_late)) {
+        if (filters ? !level.aggregates.empty() : std::ranges::any_of(level.aggregates, reads_late)) {
             throw Inexpressible(
-                "a 'forall' that is counted, folded or must have a match, and has a nested negation or fold beside "
-                "another nested level");
+                "a count or fold over a level that has a nested negation or a fold of its own, beside another nested "
+                "level");
         }
         late.created_nodes = std::exchange(level.created_nodes, {});
         late.created_edges = std::exchange(level.created_edges, {});

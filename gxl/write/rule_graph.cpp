@@ -159,8 +159,9 @@ private:
         draw_name(id);
         if (type_variable) {
             drawing_.add_label(node, "type:?" + label_names_[*type_variable]);
-        } else if (!variable.type.empty()) {
-            const bool is_sharp = variable.exact_type && types_.is_typed() && fate != Fate::created;
+        }
+        if (!variable.type.empty()) {
+            const bool is_sharp = variable.exact_type && types_.is_typed();
             drawing_.add_label(node, (is_sharp ? "type:#" : "type:") + variable.type);
         } else if (variable.exact_type && fate != Fate::created) {
             drawing_.add_edge(site, node, "!type:?", node);

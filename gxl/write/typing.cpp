@@ -1,5 +1,6 @@
 #include "graft/gxl/write/typing.hpp"
 
+#include <map>
 #include <set>
 
 #include "graft/gxl/write/expressions.hpp"
@@ -103,6 +104,50 @@ void narrow_types(Rule& rule, Level& level, const TypeHierarchy& types) {
     level.edges = std::move(kept);
 }
 
+/// A node that is created with the type of another has at least the type that the other is tested for.
+void narrow_created_types(Rule& rule, const TypeHierarchy& types) {
+    std::map<VariableId, std::string> bounds;
+    visit_tree(rule.top, [&](const Level& level) {
+        for (const auto& [source, label, target, erased] : level.edges) {
+            if (label.kind == LabelKind::type && label.variable) {
+                const std::string& declared = rule.variables[source].type;
+                const bool narrows =
+                    label.names.size() == 1 && !label.negated && types.is_subtype(label.names[0], declared);
+                bounds.try_emplace(*label.variable, narrows ? label.names[0] : declared);
+            }
+        }
+        for (const auto& [variable, type_variable] : level.created_nodes) {
+            if (type_variable && bounds.contains(*type_variable)) {
+                rule.variables[variable].type = bounds.at(*type_variable);
+            }
+        }
+    });
+}
+
+/// By the variable's declaration and the tests on its own level.
+std::vector<std::string> possible_types(VariableId node, const Rule& rule, const TypeHierarchy& types) {
+    const Variable& variable = rule.variables[node];
+    const std::span<const std::string> below = types.subtypes(variable.type);
+    std::vector<std::string> possible =
+        variable.exact_type ? std::vector{variable.type} : std::vector(below.begin(), below.end());
+    visit_tree(rule.top, [&](const Level& level) {
+        for (const Edge& edge : level.edges) {
+            if (edge.source == node && edge.label.kind == LabelKind::type && holds(level.variables, node)) {
+                std::erase_if(possible, [&](const std::string& type) {
+                    const auto is_above = [&](const std::string& name) { return types.is_subtype(type, name); };
+                    return std::ranges::any_of(edge.label.names, is_above) == edge.label.negated;
+                });
+            }
+        }
+    });
+    return possible;
+}
+
+bool is_merged(VariableId node, const Level& level) {
+    return holds(level.mergers, node, &Merger::from) || holds(level.mergers, node, &Merger::into) ||
+           std::ranges::any_of(level.children, [&](const Level& child) { return is_merged(node, child); });
+}
+
 /// The labels and targets of matched edges that only subtypes of their variables' types have.
 std::set<std::pair<std::string, EdgeTarget>> undeclared_edges(const Grammar& grammar, const TypeHierarchy& types) {
     std::set<std::pair<std::string, EdgeTarget>> undeclared;
@@ -137,14 +182,15 @@ bool can_create(const Edge& edge, const Rule& rule, const TypeHierarchy& types) 
 
 void orient_mergers(Rule& rule, const TypeHierarchy& types) {
     const auto can_absorb = [&](VariableId into, VariableId from) {
-        const Variable& lost = rule.variables[from];
-        const auto is_above = [&](const std::string& type) {
-            return types.is_subtype(rule.variables[into].type, type);
-        };
         return !types.is_typed() ||
-               (lost.exact_type ? is_above(lost.type) : std::ranges::all_of(types.subtypes(lost.type), is_above));
+               std::ranges::all_of(possible_types(from, rule, types), [&](const std::string& type) {
+                   return types.is_subtype(rule.variables[into].type, type);
+               });
     };
     visit_tree(rule.top, [&](Level& level) {
+        for (const CreatedNode& node : level.created_nodes) {
+            rule.variables[node.variable].exact_type = !node.type_variable && is_merged(node.variable, rule.top);
+        }
         std::set<VariableId> absorbed;
         std::erase_if(level.mergers, [](const Merger& merger) { return merger.from == merger.into; });
         for (Merger& merger : level.mergers) {
@@ -173,6 +219,7 @@ void fit_types(Grammar& grammar) {
     const TypeHierarchy types(grammar.types);
     for (Rule& rule : grammar.rules) {
         visit_tree(rule.top, [&](Level& level) { narrow_types(rule, level, types); });
+        narrow_created_types(rule, types);
     }
     for (const auto& [label, target] : undeclared_edges(grammar, types)) {
         const std::string top = top_type(grammar.types);
