@@ -114,6 +114,7 @@ private:
 
     /// The steps have one label.
     void stabilise_under(std::span<const Entering> steps, ConstellationNumber constellation) {
+        recycle_slices();
         splitters_.clear();
         for (const auto& [label, arrival] : steps) {
             if (!can_split(arrival.source)) {
@@ -136,7 +137,6 @@ private:
                 split_by_old_slice(reaching == slices[old].block ? old : slices[old].twin);
             }
         }
-        recycle_slices();
     }
 
     /// Returns the block of the states that reach the slice. Its sources stay in `marked_`.
