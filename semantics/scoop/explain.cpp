@@ -15,7 +15,7 @@ struct Wait {
     std::string phrase;
 };
 
-/// This knows the inboxes of RQ and QoQ. Under another model it may find fewer edges than the rules do.
+/// This knows the shipped models. Under another model it may find fewer edges than the rules do.
 std::vector<Wait> waits_of(const Configuration& state, const std::string& handler) {
     std::vector<Wait> waits;
     const auto add = [&](const std::string& other, const std::string& phrase) {
@@ -32,6 +32,16 @@ std::vector<Wait> waits_of(const Configuration& state, const std::string& handle
         if (!owner.empty()) {
             add(owner, owner == wanted ? "waits for the end of the creation of "
                                        : "waits for " + state.name(wanted) + ", held by ");
+        }
+    }
+    for (const std::string& needed : state.all(handler, "needs")) {
+        for (const std::string& owner : state.of_type("Handler")) {
+            const auto is_on_that_node = [&](const std::string& other) {
+                return state.get(other, {"node"}) == state.get(needed, {"node"});
+            };
+            if (std::ranges::any_of(state.all(owner, "prelocks"), is_on_that_node)) {
+                add(owner, "waits for the node of " + state.name(needed) + ", prelocked by ");
+            }
         }
     }
     const std::string subqueue = state.get(handler, {"first"});

@@ -36,7 +36,9 @@ void Compiler::compile_routine() {
     }
     check_precondition(waiting);
     save_old_values();
+    flow_.emit("Begin", text.name.place);
     compile_body();
+    flow_.emit("End", text.end);
     check_postcondition();
     if (waiting) {
         flow_.emit("Leave", text.end, {{"block", waiting->block}});
@@ -48,7 +50,9 @@ void Compiler::compile_routine() {
 /// Reading an attribute or a constant checks no invariant.
 void Compiler::compile_getter() {
     const Name& name = job_.feature->text->name;
+    flow_.emit("Begin", name.place);
     const Operand result = value({Term::Kind::name, name.place, job_.feature->name});
+    flow_.emit("End", name.place);
     program_.link(job_.routine, {{"result", result.variable}});
     flow_.emit("Return", name.place);
 }
