@@ -24,6 +24,19 @@ bool can_be_violated(const Rule& rule) {
     return rule.role != Role::step && rule.role != Role::condition && rule.policy != Policy::ignore;
 }
 
+/// Taking a stuck state away could leave the state before it stuck, and so on.
+void refuse_removal_of_stuck_states(const Grammar& grammar) {
+    if (grammar.settings.deadlock_policy == Policy::remove) {
+        throw InputError({}, "the deadlock policy 'remove' is not supported");
+    }
+    for (const Rule& rule : grammar.rules) {
+        if (rule.only_when_stuck && rule.policy == Policy::remove) {
+            throw InputError(rule.place,
+                             "the policy 'remove' is not supported for an error rule that is tried when stuck");
+        }
+    }
+}
+
 }  // namespace
 
 Program::Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules)
@@ -36,6 +49,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
       group(layout),
       type_constraints(grammar, vocabulary, layout, footprint),
       error_names{std::string(type_error), std::string(deadlock_error), std::string(divergence_error)} {
+    refuse_removal_of_stuck_states(grammar);
     compile(watched_rules);
     compile_texts();
     format.emplace(layout, footprint, *automaton, constants, optimisations);
@@ -63,9 +77,8 @@ void Program::compile(const std::vector<std::string>& watched_rules) {
     errors = link_rules(grammar, linker, [&](const Rule& rule) { return is_error(rule) && !rule.only_when_stuck; });
     stuck_errors =
         link_rules(grammar, linker, [&](const Rule& rule) { return is_error(rule) && rule.only_when_stuck; });
-    removals = link_rules(grammar, linker, [](const Rule& rule) {
-        return can_be_violated(rule) && rule.policy == Policy::remove && !rule.only_when_stuck;
-    });
+    removals = link_rules(grammar, linker,
+                          [](const Rule& rule) { return can_be_violated(rule) && rule.policy == Policy::remove; });
     for (const std::string& name : watched_rules) {
         const RuleSet named = link_rules(grammar, linker, [&](const Rule& rule) { return rule.name == name; });
         if (named.rules.empty()) {

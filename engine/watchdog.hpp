@@ -14,8 +14,9 @@ public:
     explicit Watchdog(const Limits& limits, Clock::time_point start = Clock::now());
 
     /// Throws `Stopped` once a limit is reached.
-    void tick() {
-        if (--countdown_ == 0) [[unlikely]] {
+    void tick(std::ptrdiff_t work = 1) {
+        countdown_ -= work;
+        if (countdown_ <= 0) [[unlikely]] {
             check();
         }
     }
@@ -25,12 +26,12 @@ public:
     [[nodiscard]] const Limits& limits() const { return limits_; }
 
 private:
-    static constexpr unsigned ticks_per_check = 512;
+    static constexpr std::ptrdiff_t ticks_per_check = 512;
 
     Limits limits_;
     Clock::time_point start_;
     Clock::time_point next_memory_check_;
-    unsigned countdown_ = ticks_per_check;
+    std::ptrdiff_t countdown_ = ticks_per_check;
 };
 
 }  // namespace graft::engine

@@ -2,8 +2,12 @@
 
 namespace graft::engine {
 
-Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations)
-    : group_(group), graph_(graph), codec_(codec), labeller_(graph.layout().labels.size(), optimisations.components) {}
+Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations,
+                     Watchdog& watchdog)
+    : group_(group),
+      graph_(graph),
+      codec_(codec),
+      labeller_(graph.layout().labels.size(), optimisations.components, watchdog) {}
 
 std::string_view Canoniser::key(const ControlState& control) {
     if (codec_.can_patch()) {

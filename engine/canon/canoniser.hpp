@@ -10,7 +10,8 @@ namespace graft::engine {
 /// symmetry of the static part, the mobile ones by canonical labelling, and the least outcome is the key.
 class Canoniser {
 public:
-    Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations);
+    Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations,
+              Watchdog& watchdog);
 
     /// Valid until the next call.
     std::string_view key(const ControlState& control);

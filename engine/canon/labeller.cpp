@@ -61,6 +61,7 @@ struct Labeller::Scratch {
 namespace {
 
 constexpr Vertex unseen = ~0U;
+constexpr std::uint32_t vertices_per_tick = 16;
 
 std::uint64_t pair(std::uint32_t high, std::uint32_t low) {
     return std::uint64_t{high} << 32U | low;
@@ -92,11 +93,13 @@ Cell smallest_open_cell(const Partition& partition) {
 
 }  // namespace
 
-Labeller::Labeller(std::size_t labels, bool use_components) : use_components_(use_components), refiner_(labels) {}
+Labeller::Labeller(std::size_t labels, bool use_components, Watchdog& watchdog)
+    : use_components_(use_components), watchdog_(watchdog), refiner_(labels) {}
 
 Labeller::~Labeller() = default;
 
 void Labeller::reset(std::size_t vertices) {
+    watchdog_.tick(static_cast<std::ptrdiff_t>(vertices / vertices_per_tick));
     colours_.assign(vertices, 0);
     graph_.first.assign(vertices + 1, 0);
     edges_.clear();
@@ -301,6 +304,7 @@ bool Labeller::solve_component(const Problem& problem, const Partition& partitio
 bool Labeller::search(const Problem& problem, Partition& partition, Effort effort) {
     const Cell cell = smallest_open_cell(partition);
     const auto branch = [&](Vertex vertex, Partition& leaf, Effort leaf_effort) {
+        watchdog_.tick(1 + leaf.size() / vertices_per_tick);
         refiner_.individualise(vertex, leaf);
         refiner_.refine(problem.graph, leaf);
         return solve(problem, leaf, leaf_effort);

@@ -18,6 +18,7 @@
 
 #include "graft/engine/canon/disjoint_sets.hpp"
 #include "graft/engine/canon/partition.hpp"
+#include "graft/engine/watchdog.hpp"
 
 namespace graft::engine {
 
@@ -51,7 +52,7 @@ private:
 
 class Labeller {
 public:
-    Labeller(std::size_t labels, bool use_components);
+    Labeller(std::size_t labels, bool use_components, Watchdog& watchdog);
     Labeller(const Labeller&) = delete;
     Labeller& operator=(const Labeller&) = delete;
     ~Labeller();
@@ -97,6 +98,7 @@ private:
     Scratch& enter();
 
     bool use_components_;
+    Watchdog& watchdog_;
     Refiner refiner_;
     std::vector<std::uint64_t> colours_;
     std::vector<Link> edges_;

@@ -40,7 +40,8 @@ std::vector<Permutation> generated_group(const Generators& generators, NodeId no
 }  // namespace
 
 StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, const Optimisations& optimisations) {
-    Labeller labeller(layout.labels.size(), optimisations.components);
+    Watchdog unlimited({});
+    Labeller labeller(layout.labels.size(), optimisations.components, unlimited);
     labeller.reset(layout.permanent);
     for (NodeId node = 0; node < layout.permanent; ++node) {
         labeller.add_colour(node, scatter(scatter(layout.start_types[node]) + layout.permanent_flags[node]));

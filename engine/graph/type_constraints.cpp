@@ -91,7 +91,8 @@ void TypeConstraints::check_static_part(const WorkGraph& graph) {
     }
 }
 
-std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const WorkGraph& graph) const {
+std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const WorkGraph& graph,
+                                                                          bool was_valid) const {
     for (NodeId node = 0; forbids_undefined_ && graph.has_undefined_value() && node < graph.node_bound(); ++node) {
         if (std::ranges::count(graph.out(node), undefined, end_of) != 0) {
             return Violation{node, "holds the result of an undefined operation, such as a division by zero"};
@@ -102,12 +103,17 @@ std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const 
     }
     std::optional<Violation> violation = static_violation_;
     const auto check = [&](NodeId node) {
-        if (!violation) {
+        if (!violation && graph.is_alive(node)) {
             violation = check_outgoing(graph, node);
         }
     };
-    std::ranges::for_each(graph.layout().changing_nodes, check);
-    graph.for_each_mobile_node(check);
+    if (was_valid &&
+        graph.mark() < graph.layout().changing_nodes.size() + graph.node_bound() - graph.layout().permanent) {
+        graph.for_each_edited_node(check);
+    } else {
+        std::ranges::for_each(graph.layout().changing_nodes, check);
+        graph.for_each_mobile_node(check);
+    }
     return violation || incoming_.empty() ? violation : check_incoming(graph);
 }
 

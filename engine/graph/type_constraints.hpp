@@ -20,7 +20,8 @@ public:
         NodeId node = 0;
         std::string_view problem;  ///< Completes a sentence that starts with the node.
     };
-    [[nodiscard]] std::optional<Violation> find_violation(const WorkGraph& graph) const;
+    /// If the graph `was_valid` before the edits in its log, only those need a look.
+    [[nodiscard]] std::optional<Violation> find_violation(const WorkGraph& graph, bool was_valid) const;
 
 private:
     struct Constraint {

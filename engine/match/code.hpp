@@ -202,6 +202,7 @@ struct Code {
     Register registers = 0;
     std::size_t most_rule_variables = 0;
 
+    [[nodiscard]] Word constant_in(Register source) const { return constants[~source]; }
     Register constant(Word word) { return ~static_cast<Register>(constants.add(word)); }
 };
 

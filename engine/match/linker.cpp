@@ -120,6 +120,7 @@ void Linker::link_branches(Address address, const Group& group) {
     }
     std::erase_if(switches, [](const auto& entry) { return entry.second.size() < fewest_cases; });
     std::vector<Word> branches;
+    branches.reserve(groups.size());
     for (const auto& [op, cases] : switches) {
         branches.push_back(link_switch(cases));
     }
@@ -148,7 +149,7 @@ Address Linker::link_switch(const std::vector<Group>& groups) {
         if (test.code == Opcode::is_type) {
             for_each_member(code.type_sets[test.index], [&](TypeId type) { table.push_back({type, branch}); });
         } else {
-            table.push_back({code.constants[static_cast<std::size_t>(~test.b)], branch});
+            table.push_back({code.constant_in(test.b), branch});
         }
     }
     std::sort(table.begin(), table.end());

@@ -146,10 +146,11 @@ bool Matcher::run(const Op* op) {
 }
 
 bool Matcher::scan(const Op* op) {
-    watchdog_.tick();
     const std::uint64_t tested = op->set | op->clear;
     for (const Word type : code_.lists[op->index]) {
-        for (const NodeId node : graph_.nodes_of(static_cast<TypeId>(type))) {
+        const std::vector<NodeId>& nodes = graph_.nodes_of(static_cast<TypeId>(type));
+        watchdog_.tick(1 + std::ssize(nodes) / 16);
+        for (const NodeId node : nodes) {
             if ((graph_.bits(node) & tested) == op->set) {
                 registers_[op->b] = node;
                 if (run(op + 1)) {
@@ -326,6 +327,7 @@ bool Matcher::run_combinations(const Op* op, const Universal& universal) {
 
 /// True if the match fails what is demanded of it.
 bool Matcher::run_each(const Op* op) {
+    watchdog_.tick();
     Universal& universal = *universal_;
     for (std::size_t index = 0; index < universal.totals.size(); ++index) {
         const Fold& fold = (*universal.folds)[index];

@@ -17,7 +17,7 @@ public:
 
     /// An operand of the last event, as it was matched or created.
     [[nodiscard]] Word operand(const Word* record, Slot slot) const {
-        return slot >= 0 ? record[slot] : created_[static_cast<std::size_t>(~slot)];
+        return slot >= 0 ? record[slot] : created_[~slot];
     }
     /// What the last event left of a word: a merged node is its new self, a deleted one `nothing`.
     [[nodiscard]] Word survivor(Word word) const;

@@ -10,6 +10,9 @@
 namespace graft::engine {
 namespace {
 
+/// The matcher's stack grows with a plan's length.
+constexpr std::size_t longest_unrolling = 64;
+
 using Instructions = std::span<const Instruction>;
 
 /// A residual plan in the making.
@@ -51,7 +54,7 @@ public:
     }
 
 private:
-    [[nodiscard]] Word constant(Register source) const { return code_.constants[static_cast<std::size_t>(~source)]; }
+    [[nodiscard]] Word constant(Register source) const { return code_.constant_in(source); }
 
     Register bind(Residual& residual, Register generic) {
         code_.registers = std::max(code_.registers, residual.next_free + 1);
@@ -300,7 +303,7 @@ private:
         std::vector<Fold> folds = code_.folds[instruction.op.index];
         Residuals matches = inner(instruction.subplans.front(), residual);
 
-        if (folds.empty() && std::ranges::all_of(matches, is_certain)) {
+        if (folds.empty() && matches.size() <= longest_unrolling && std::ranges::all_of(matches, is_certain)) {
             has_paid_ = true;
             return matches.size() >= instruction.op.set &&
                    unroll_forall(instruction.subplans.front().back(), matches, residual);
@@ -340,8 +343,8 @@ private:
 
 /// Tests of bits on known nodes depend on nothing and are the likeliest to fail, so they go first.
 void hoist_tests(Plan& plan) {
-    std::ranges::stable_partition(
-        plan, [](const Instruction& next) { return next.op.code == Opcode::bits && next.op.a < 0; });
+    std::stable_partition(plan.begin(), plan.end(),
+                          [](const Instruction& next) { return next.op.code == Opcode::bits && next.op.a < 0; });
 }
 
 /// Whether each plan finds at most one event, and no two find the same.

@@ -18,6 +18,7 @@ Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* m
 
 void Stepper::load(std::string_view key) {
     report_.errors.clear();
+    workspace_.was_well_typed = false;
     is_symmetric_ = workspace_.codec.read(key, control_) && program_.optimisations.match_orbits;
     workspace_.clock.lap(&PhaseTimes::decode);
 }
@@ -25,6 +26,7 @@ void Stepper::load(std::string_view key) {
 void Stepper::load_start() {
     workspace_.graph.load_start();
     workspace_.codec.forget_key();
+    workspace_.was_well_typed = false;
     control_.reset(program_.automaton->before_start.value_or(program_.automaton->start));
     is_symmetric_ = false;
 }
@@ -54,7 +56,7 @@ bool Stepper::inspect() {
     workspace_.events.release({});
     workspace_.watchdog.tick();
     if (!program_.type_constraints.empty()) {
-        if (const auto violation = program_.type_constraints.find_violation(workspace_.graph)) {
+        if (const auto violation = workspace_.find_type_violation()) {
             report_.errors.push_back({.error = program_.error_named(type_error),
                                       .node = violation->node,
                                       .text = " " + std::string(violation->problem)});
@@ -63,6 +65,8 @@ bool Stepper::inspect() {
             }
         }
     }
+    // Under `report`, steps are also taken from ill-typed graphs.
+    workspace_.was_well_typed = program_.grammar.settings.type_policy != Policy::report;
     bool goes_on = true;
     workspace_.try_rules(program_.errors, true, [&](ActionId rule, const Event* event) {
         goes_on &= event == nullptr || add_violation(rule, event);

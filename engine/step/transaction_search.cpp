@@ -168,7 +168,7 @@ void TransactionSearch::descend(Visit& visit) {
         control_.is_confluent() || (visit.next_event == events.size() && !visit.has_first_event_only);
     const bool is_sure = other_.transience() <= control_.transience() && !workspace_.can_remove;
     if (is_last_event && is_sure && location.ends_on_success && control_.is_in_recipe() && !visit.is_keyed &&
-        !visit.outcome.diverges && visit.outcome.lowest_transience >= control_.transience()) {
+        !visit.outcome.is_cyclic && visit.outcome.lowest_transience >= control_.transience()) {
         events.release(visit.event_mark);
         stacks_.resize(visit.arrival.begin);
         visit.outcome.lowest_transience = never;
@@ -213,7 +213,8 @@ void TransactionSearch::resume(Visit& parent, const Visit& child) {
     }
     parent.has_succeeded |= child.outcome.lowest_transience <= control_.transience();
     parent.outcome.lowest_transience = std::min(parent.outcome.lowest_transience, child.outcome.lowest_transience);
-    parent.outcome.diverges |= child.outcome.diverges;
+    parent.outcome.is_cyclic |= child.outcome.is_cyclic;
+    parent.outcome.diverges |= child.outcome.diverges && control_.is_in_recipe();
 }
 
 bool TransactionSearch::recall(Visit& visit) {
@@ -241,7 +242,8 @@ bool TransactionSearch::recall(Visit& visit) {
         }
     } else {
         lowest = std::min(lowest, known->second.outcome.lowest_transience);
-        visit.outcome.diverges |= known->second.outcome.diverges;
+        visit.outcome.is_cyclic |= known->second.outcome.is_cyclic;
+        visit.outcome.diverges |= known->second.outcome.diverges && other_.is_in_recipe();
         ends_.insert(ends_.end(), known->second.ends.begin(), known->second.ends.end());
     }
     visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, lowest);
@@ -253,7 +255,7 @@ void TransactionSearch::remember(Visit& visit) {
     keep_distinct_ends(visit.first_end);
     const std::span<const End> ends = std::span(ends_).subspan(visit.first_end);
     // The outcome of a state on a cycle depends on where the cycle was entered, and results name this thread's words.
-    if (memo_ != nullptr && !mode_.with_routes && !mode_.restart && !visit.outcome.diverges &&
+    if (memo_ != nullptr && !mode_.with_routes && !mode_.restart && !visit.outcome.is_cyclic &&
         std::ranges::all_of(ends, [](const End& end) { return end.results.empty(); })) {
         keys_.clear();
         std::ranges::transform(ends, std::back_inserter(keys_), &End::key);

@@ -35,7 +35,8 @@ public:
     struct Outcome {
         /// The fewest open atomic blocks that the run can get down to. Above 0, it cannot finish.
         std::uint32_t lowest_transience = never;
-        bool diverges = false;
+        bool is_cyclic = false;
+        bool diverges = false;  ///< It can go round without leaving the recipe.
     };
 
     TransactionSearch(Workspace& workspace, RecipeMemo* memo);
@@ -53,7 +54,8 @@ private:
         std::size_t end = 0;
     };
     struct Known {
-        Outcome outcome{.diverges = true};  ///< As it stands for a state whose search is still under way.
+        Outcome outcome{.is_cyclic = true,
+                        .diverges = true};  ///< As it stands for a state whose search is still under way.
         std::vector<End> ends;
     };
     /// A state on the current path.

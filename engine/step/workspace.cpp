@@ -11,7 +11,7 @@ Workspace::Workspace(const Program& compiled, const Watchdog& limits)
       matcher(program.code, graph, evaluator, events, watchdog),
       rewriter(program.code, program.vocabulary, graph),
       codec(*program.format, *program.automaton, graph),
-      canoniser(program.group, graph, codec, program.optimisations),
+      canoniser(program.group, graph, codec, program.optimisations, watchdog),
       can_remove(!program.removals.rules.empty() ||
                  (!program.type_constraints.empty() && (program.grammar.settings.type_policy == Policy::remove ||
                                                         !program.grammar.settings.strict_recipes))) {}
@@ -31,10 +31,9 @@ bool Workspace::matches(std::string_view watched_rule) {
 bool Workspace::breaks_constraint(std::uint32_t transience) {
     const Settings& settings = program.grammar.settings;
     if (transience != 0) {
-        return !settings.strict_recipes && settings.type_policy != Policy::report &&
-               program.type_constraints.find_violation(graph);
+        return !settings.strict_recipes && settings.type_policy != Policy::report && find_type_violation();
     }
-    bool broken = settings.type_policy == Policy::remove && program.type_constraints.find_violation(graph);
+    bool broken = settings.type_policy == Policy::remove && find_type_violation();
     try_rules(program.removals, false, [&](ActionId rule, const Event* event) {
         broken |= is_violation(program.grammar.rules[rule], event != nullptr);
     });

@@ -59,6 +59,9 @@ struct Workspace {
     template <typename Visit>
     void try_rules(const RuleSet& set, bool with_variables, const Visit& visit);
     [[nodiscard]] bool matches(std::string_view watched_rule);
+    [[nodiscard]] std::optional<TypeConstraints::Violation> find_type_violation() const {
+        return program.type_constraints.find_violation(graph, was_well_typed);
+    }
     /// Whether the graph, reached with this many atomic blocks open, is no part of the state space.
     [[nodiscard]] bool is_removed(std::uint32_t transience) { return can_remove && breaks_constraint(transience); }
 
@@ -73,6 +76,8 @@ struct Workspace {
     Codec codec;
     Canoniser canoniser;
     bool can_remove;
+    /// The graph kept to its type graph before the edits in its log.
+    bool was_well_typed = false;
 
 private:
     bool breaks_constraint(std::uint32_t transience);

@@ -46,6 +46,13 @@ TEST_CASE("a recipe that can leave its circle keeps that transition") {
     CHECK(result.errors.at(0).rule == "divergence");
 }
 
+TEST_CASE("a circle in an atomic block is not the fault of a recipe on it") {
+    const Exploration result = explored(
+        counter_with("recipe turn { wrap(3); wrap(3) }\ncontrol { atomic { begin; repeat { turn }; at(2) } }"));
+    CHECK(result.errors.empty());
+    CHECK(result.final_states == 1);
+}
+
 TEST_CASE("a recipe that never repeats itself stops the search") {
     const Exploration result = explored(counter_with("recipe run { begin; loop { up(1000000000) } }\ncontrol { run }"),
                                         {.limits = {.max_recipe_steps = 5000}});
