@@ -106,10 +106,6 @@ void Labeller::reset(std::size_t vertices) {
 }
 
 std::span<const Vertex> Labeller::label(bool find_generators) {
-    for (const Link& edge : edges_) {
-        colours_[edge.source] += refiner_.weight(2 * edge.label + 1);
-        colours_[edge.target] += refiner_.weight(2 * edge.label);
-    }
     generators_.clear();
     is_symmetric_ = false;
     refiner_.sort_by_colour(colours_, partition_);

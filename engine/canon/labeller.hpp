@@ -16,6 +16,7 @@
 #include <span>
 #include <vector>
 
+#include "graft/engine/buffer.hpp"
 #include "graft/engine/canon/disjoint_sets.hpp"
 #include "graft/engine/canon/partition.hpp"
 #include "graft/engine/watchdog.hpp"
@@ -63,6 +64,8 @@ public:
     /// Between two different vertices.
     [[gnu::always_inline]] void add_edge(Vertex source, std::uint32_t label, Vertex target) {
         edges_.push_back({source, label, target});
+        colours_[source] += refiner_.weight(2 * label + 1);
+        colours_[target] += refiner_.weight(2 * label);
         ++graph_.first[source];
         ++graph_.first[target];
     }
@@ -100,8 +103,8 @@ private:
     bool use_components_;
     Watchdog& watchdog_;
     Refiner refiner_;
-    std::vector<std::uint64_t> colours_;
-    std::vector<Link> edges_;
+    Buffer<std::uint64_t> colours_;
+    Buffer<Link> edges_;
     ArcGraph graph_;
     Partition partition_;
     Generators generators_;

@@ -7,6 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "graft/engine/buffer.hpp"
+
 namespace graft::engine {
 
 using Vertex = std::uint32_t;
@@ -19,8 +21,8 @@ struct Arc {
 
 /// A graph without loops, as each vertex's arcs.
 struct ArcGraph {
-    std::vector<std::uint32_t> first;  ///< Per vertex, and one past the last.
-    std::vector<Arc> arcs;
+    Buffer<std::uint32_t> first;  ///< Per vertex, and one past the last.
+    Buffer<Arc> arcs;
 
     [[nodiscard]] std::span<const Arc> of(Vertex vertex) const {
         return {arcs.data() + first[vertex], arcs.data() + first[vertex + 1]};
@@ -89,7 +91,7 @@ private:
     void enqueue_fragments(const Partition& partition, Cell first, std::uint32_t end);
 
     std::vector<std::uint64_t> weights_;
-    std::vector<Touched> touched_;
+    Buffer<Touched> touched_;
     std::vector<std::uint32_t> touched_at_;  ///< Per vertex: one more than its place in `touched_`, or 0.
     std::vector<std::uint32_t> buckets_;
     std::vector<Cell> queue_;

@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <vector>
 
+#include "graft/engine/buffer.hpp"
 #include "graft/engine/graph/edge_list.hpp"
 #include "graft/engine/graph/layout.hpp"
 
@@ -120,14 +121,14 @@ private:
 
     const Layout& layout_;
     ValueTable values_;
-    std::pmr::monotonic_buffer_resource pool_;
-    std::vector<Node> nodes_;
+    std::pmr::monotonic_buffer_resource pool_{huge_page_resource()};
+    Buffer<Node> nodes_;
     NodeId node_bound_ = 0;
     NodeId first_removable_;
     std::vector<std::vector<NodeId>> by_type_;
     std::vector<std::uint32_t> label_counts_;
     std::size_t undefined_values_ = 0;
-    std::vector<Edit> log_;
+    Buffer<Edit> log_;
 };
 
 [[gnu::always_inline]] inline void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "graft/engine/buffer.hpp"
 #include "graft/engine/match/code.hpp"
 
 namespace graft::engine {
@@ -78,7 +79,7 @@ private:
 
     const Code& code_;
     std::vector<Event> events_;
-    std::vector<Word> words_;
+    Buffer<Word> words_;
     std::size_t used_ = 0;
     std::vector<std::pair<std::uint64_t, std::size_t>> table_;
 };

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "graft/engine/buffer.hpp"
 #include "graft/engine/match/events.hpp"
 #include "graft/engine/match/path_finder.hpp"
 #include "graft/engine/match/terms.hpp"
@@ -31,7 +32,7 @@ private:
         std::size_t trail_base = 0;
         std::size_t matches = 0;
         std::vector<Word> totals;
-        std::vector<Word> settled;  ///< The records of the matches that hold in one way only.
+        Buffer<Word> settled;  ///< The records of the matches that hold in one way only.
         /// For each of the other matches, the records of each way.
         std::vector<std::vector<std::vector<Word>>> choices;
         std::vector<std::vector<Word>> ways;
@@ -66,7 +67,7 @@ private:
     Watchdog& watchdog_;
     Word* registers_;
     Wishes wishes_;
-    std::vector<Word> trail_;               ///< The records of the event under construction.
+    Buffer<Word> trail_;                    ///< The records of the event under construction.
     std::vector<std::size_t> scan_starts_;  ///< Per operation.
     PathFinder paths_;
     std::vector<Word> path_ends_;

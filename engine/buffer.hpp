@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <memory_resource>
+#include <vector>
+
+namespace graft::engine {
+
+constexpr std::size_t huge_page_bytes = std::size_t{2} << 20U;
+
+/// Asks for huge pages behind a large block. On a large graph, small ones cost a third of the time in page faults.
+void advise_huge_pages(void* block, std::size_t bytes);
+
+/// The heap, with that advice.
+std::pmr::memory_resource* huge_page_resource();
+
+template <typename Item>
+struct HugePageAllocator {
+    using value_type = Item;
+
+    HugePageAllocator() = default;
+    template <typename Other>
+    explicit HugePageAllocator(const HugePageAllocator<Other>& /*other*/) {}
+
+    Item* allocate(std::size_t count) {
+        return static_cast<Item*>(huge_page_resource()->allocate(count * sizeof(Item)));
+    }
+    void deallocate(Item* block, std::size_t count) { huge_page_resource()->deallocate(block, count * sizeof(Item)); }
+    bool operator==(const HugePageAllocator&) const = default;
+};
+
+/// For working memory that grows with the graph.
+template <typename Item>
+using Buffer = std::vector<Item, HugePageAllocator<Item>>;
+
+}  // namespace graft::engine
