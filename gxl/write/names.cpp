@@ -116,7 +116,8 @@ bool has_flag_wildcard(Grammar& grammar) {
 
 bool is_spellable(LabelKind kind, std::string_view name, bool in_expression) {
     if (kind == LabelKind::edge && !in_expression) {
-        return !name.empty() && groove::trimmed(name) == name && fits_xml(name);
+        return !name.empty() && !name.starts_with(type_prefix) && !name.starts_with("flag:") &&
+               groove::trimmed(name) == name && fits_xml(name);
     }
     return groove::is_hyphenated_name(name) && !(kind == LabelKind::type && holds(sort_keywords, name));
 }
