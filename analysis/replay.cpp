@@ -27,7 +27,8 @@ std::optional<Step> retake(Simulator& simulator, const Step& reported) {
 
 }  // namespace
 
-Finding replay(const Machine& machine, const std::string& rule, const Trace& trace, const Limits& limits) {
+Finding replay(const Machine& machine, const std::string& rule, const Trace& trace, const Limits& limits,
+               bool is_error_rule) {
     Simulator simulator(machine, limits);
     if (trace.initial >= simulator.initial_count()) {
         refuse_trace(rule, fmt::format("there is no initial state {}", trace.initial));
@@ -43,10 +44,13 @@ Finding replay(const Machine& machine, const std::string& rule, const Trace& tra
         }
         finding.trace.steps.push_back(std::move(*step));
     }
+    finding.graph = simulator.graph();
+    if (!is_error_rule) {
+        return finding;
+    }
     for (Application& match : simulator.errors()) {
         if (match.rule == rule) {
             finding.match = std::move(match);
-            finding.graph = simulator.graph();
             return finding;
         }
     }

@@ -8,6 +8,8 @@ namespace graft {
 
 /// Takes a reported trace again, and matches the error `rule` at its end. Of each step it reads only the choice and the
 /// label. Throws `InputError` at the first step that the grammar does not allow, or if the error is not there.
-Finding replay(const Machine& machine, const std::string& rule, const Trace& trace, const Limits& limits = {});
+/// A finding that is no error rule's speaks of more than one state, so only its steps are checked.
+Finding replay(const Machine& machine, const std::string& rule, const Trace& trace, const Limits& limits = {},
+               bool is_error_rule = true);
 
 }  // namespace graft

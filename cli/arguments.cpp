@@ -17,7 +17,7 @@ namespace {
 constexpr std::uint64_t most_threads = 4096;
 
 /// Names that are reserved, so that using one is told apart from a slip of the pen.
-constexpr std::array unavailable_commands{"check", "equiv", "reduce", "ports", "explain", "modelchecker"};
+constexpr std::array unavailable_commands{"check", "equiv", "reduce", "explain", "modelchecker"};
 constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed", "--html", "--behaviour"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
 constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning"};
@@ -194,6 +194,7 @@ public:
         app_.set_version_flag("--version", "graft " GRAFT_VERSION, "Print the version");
         app_.footer(help::program)->group("Commands")->require_subcommand(0, 1);
         declare_searching_commands();
+        declare_ports_command();
         declare_other_commands();
     }
 
@@ -228,6 +229,7 @@ private:
         Declarer explore(add(app_, "explore", "Visit every reachable state, and report each error with a trace",
                              help::explore, [this] { return explore_command(options_); }));
         declare_model(explore, options_);
+        explore.flag("--stuck", options_.stuck, "Also find the components that can stop for ever while others run");
         declare_search(explore, options_);
         declare_output(explore, options_, "Write the state space, result graphs or report; see below (repeatable)");
 
@@ -244,6 +246,19 @@ private:
         simulate.value("--replay", "REPORT", "What explore or compare wrote as JSON", store(replay_.report));
         simulate.value("--error", "NAME", "Replay only the trace to this error", store(replay_.rule));
         declare_output(simulate, options_, "Write the trace's last graph (.gst, .gxl, .dot)");
+    }
+
+    void declare_ports_command() {
+        Declarer ports(add(app_, "ports", "Prove an interaction system free of deadlock from its port protocols",
+                           help::ports, [this] { return ports_command(options_, with_fallback_); }));
+        ports.value("INPUT", "", "An interaction system (X.is)", store(options_.model.input))->required();
+        ports.repeatable("--set", "NAME=VALUE", "Override a parameter (repeatable)", assign("--set", options_.model));
+        ports.flag("--fallback", with_fallback_, "If the proof fails, explore the global behaviour");
+        ports.flag("--symmetry", options_.model.system.symmetry, "In that search, fold identical components together");
+        ports.heading("Limits");
+        declare_resources(ports, options_);
+        declare_output(ports, options_, "Write the protocols, graphs or report; see below (repeatable)");
+        ports.flag("--stats", options_.stats, "Also report the time of each phase");
     }
 
     void declare_other_commands() {
@@ -293,6 +308,7 @@ private:
     ReplayOptions replay_;
     GeneratorOptions generator_;
     std::string module_;
+    bool with_fallback_ = false;
     ExitStatus status_ = ExitStatus::clean;
 };
 

@@ -23,6 +23,7 @@ struct Options {
     Limits limits;
     unsigned threads = 0;
     bool first = false;
+    bool stuck = false;
     bool stats = false;
     bool json = false;
     std::vector<std::filesystem::path> out;
@@ -55,6 +56,7 @@ struct GeneratorOptions {
 /// Each prints its report, or throws `InputError`.
 ExitStatus explore_command(const Options& options);
 ExitStatus compare_command(const Options& options);
+ExitStatus ports_command(const Options& options, bool with_fallback);
 ExitStatus convert_command(const Options& options);
 ExitStatus replay_command(const Options& options, const ReplayOptions& replay);
 ExitStatus list_semantics_command(const Options& options);

@@ -6,6 +6,7 @@
 #include "graft/cli/formats.hpp"
 #include "graft/cli/publish.hpp"
 #include "graft/cli/search.hpp"
+#include "graft/semantics/interaction/stuck.hpp"
 
 namespace graft::cli {
 namespace {
@@ -85,6 +86,23 @@ private:
     bool has_unmarked_space_ = false;
 };
 
+Run search_for_stuck(const Subject& subject, const Options& options, ExploreOptions how) {
+    const SystemOptions& system = options.model.system;
+    if (!subject.model.heeds_system_options) {
+        refuse_file(options.model.input, "--stuck is for interaction systems (X.is)");
+    }
+    if (system.symmetry || !system.ports.empty() || !system.view.empty()) {
+        refuse_file(options.model.input,
+                    "--stuck follows components by name, so it does not go with --symmetry, --ports or --view");
+    }
+    interaction::StuckWatch watch(subject.machine, how);
+    Exploration exploration = search(subject, how);
+    watch.conclude(exploration);
+    Run run = subject.conclude(std::move(exploration));
+    run.error_rules.emplace(interaction::stuck_error);
+    return run;
+}
+
 }  // namespace
 
 ExitStatus explore_command(const Options& options) {
@@ -96,7 +114,7 @@ ExitStatus explore_command(const Options& options) {
     ExploreOptions how = search_options(options);
     Recorder recorder(options.out, subject.machine.grammar().name, outputs);
     recorder.watch(how);
-    Run run = subject.conclude(search(subject, how));
+    Run run = options.stuck ? search_for_stuck(subject, options, how) : subject.conclude(search(subject, how));
     recorder.finish(run);
     return publish(run, options, how.limits, load_seconds, outputs);
 }

@@ -70,6 +70,21 @@ Example:
   graft simulate examples/philosophers.graft --replay report.json --out stuck.dot)";
 }
 
+std::string ports() {
+    return R"(It checks six premises, each on one component or two ports. If all hold, the system has no
+deadlock (exit 0). A failed premise is not a deadlock (exit 3). With --fallback, the search
+then decides (exit 0 or 1).
+
+--out writes, by extension:
+  .is          the system without loops, with a minimal protocol for each port that had none
+  .dot         both communication graphs
+  .json .txt   the report
+
+Examples:
+  graft ports examples/interaction/conveyor.is --set n=1000
+  graft ports examples/interaction/round_table.is --fallback --out graphs.dot)";
+}
+
 std::string convert() {
     return inputs() + R"(Examples:
   graft convert grammar.gps --out grammar.graft

@@ -9,6 +9,7 @@ std::string program();
 std::string explore();
 std::string compare();
 std::string simulate();
+std::string ports();
 std::string convert();
 std::string semantics();
 std::string generator();

@@ -8,6 +8,7 @@
 #include "graft/cli/search.hpp"
 #include "graft/report/json.hpp"
 #include "graft/report/text.hpp"
+#include "graft/semantics/interaction/stuck.hpp"
 
 namespace graft::cli {
 namespace {
@@ -49,7 +50,8 @@ ExitStatus replay_command(const Options& options, const ReplayOptions& replay) {
     Exploration replayed;
     for (const ReportedTrace& reported : traces) {
         try {
-            replayed.errors.push_back(graft::replay(subject.machine, reported.rule, reported.trace));
+            const bool is_stuck = subject.model.heeds_system_options && reported.rule == interaction::stuck_error;
+            replayed.errors.push_back(graft::replay(subject.machine, reported.rule, reported.trace, {}, !is_stuck));
         } catch (const InputError& error) {
             throw with_file(error, replay.report);
         }

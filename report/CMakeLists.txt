@@ -1,3 +1,3 @@
 find_package(nlohmann_json REQUIRED)
 
-graft_library(report USES graft::analysis PRIVATE Boost::headers nlohmann_json::nlohmann_json fmt::fmt)
+graft_library(report USES graft::analysis graft::interaction PRIVATE Boost::headers nlohmann_json::nlohmann_json fmt::fmt)

@@ -2,39 +2,14 @@
 
 #include <array>
 #include <fstream>
-#include <nlohmann/json.hpp>
+
+#include "graft/report/json_parts.hpp"
 
 namespace graft {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 std::string dumped(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-const char* stop_name(StopReason reason) {
-    switch (reason) {
-        case StopReason::complete:
-            return "complete";
-        case StopReason::first_error:
-            return "first_error";
-        case StopReason::max_depth:
-            return "max_depth";
-        case StopReason::max_states:
-            return "max_states";
-        case StopReason::max_memory:
-            return "max_memory";
-        case StopReason::timeout:
-            return "timeout";
-        case StopReason::recipe_steps:
-            return "recipe_steps";
-        case StopReason::interrupted:
-            return "interrupted";
-        case StopReason::observer:
-            break;
-    }
-    return "observer";
 }
 
 /// An object's members are appended as they come, since `ordered_json` searches linearly for each key that it inserts.
@@ -141,6 +116,58 @@ Json stats_json(const Exploration& exploration, const Costs& costs) {
               {"store", times.store}}}};
 }
 
+Json reachability_json(const Comparison& comparison, const std::string& rule, const Reachability& reachability) {
+    Json json{{"rule", rule}};
+    const auto add = [&](const char* key, const std::vector<std::size_t>& runs) {
+        Json& names = json[key] = Json::array();
+        for (const std::size_t run : runs) {
+            names.push_back(comparison.runs[run].semantics);
+        }
+    };
+    add("matched_under", reachability.matched_under);
+    add("not_under", reachability.not_under);
+    add("unknown_under", reachability.unknown_under);
+    return json;
+}
+
+void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
+    for (const Json& error : run.at("errors")) {
+        ReportedTrace reported{run.at("semantics").get<std::string>(), error.at("rule").get<std::string>(), {}};
+        error.at("initial").get_to(reported.trace.initial);
+        for (const Json& step : error.at("trace")) {
+            reported.trace.steps.push_back(
+                {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()});
+        }
+        traces.push_back(std::move(reported));
+    }
+}
+
+}  // namespace
+
+const char* stop_name(StopReason reason) {
+    switch (reason) {
+        case StopReason::complete:
+            return "complete";
+        case StopReason::first_error:
+            return "first_error";
+        case StopReason::max_depth:
+            return "max_depth";
+        case StopReason::max_states:
+            return "max_states";
+        case StopReason::max_memory:
+            return "max_memory";
+        case StopReason::timeout:
+            return "timeout";
+        case StopReason::recipe_steps:
+            return "recipe_steps";
+        case StopReason::interrupted:
+            return "interrupted";
+        case StopReason::observer:
+            break;
+    }
+    return "observer";
+}
+
 Json run_json(const Run& run, const ReportContext& context) {
     const Exploration& exploration = run.exploration;
     Json json{{"input", context.input},
@@ -165,40 +192,12 @@ Json run_json(const Run& run, const ReportContext& context) {
     return json;
 }
 
-Json reachability_json(const Comparison& comparison, const std::string& rule, const Reachability& reachability) {
-    Json json{{"rule", rule}};
-    const auto add = [&](const char* key, const std::vector<std::size_t>& runs) {
-        Json& names = json[key] = Json::array();
-        for (const std::size_t run : runs) {
-            names.push_back(comparison.runs[run].semantics);
-        }
-    };
-    add("matched_under", reachability.matched_under);
-    add("not_under", reachability.not_under);
-    add("unknown_under", reachability.unknown_under);
-    return json;
-}
-
 std::string finished(Json json, const ReportContext& context) {
     if (!context.written.empty()) {
         json["written"] = context.written;
     }
     return dumped(json);
 }
-
-void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
-    for (const Json& error : run.at("errors")) {
-        ReportedTrace reported{run.at("semantics").get<std::string>(), error.at("rule").get<std::string>(), {}};
-        error.at("initial").get_to(reported.trace.initial);
-        for (const Json& step : error.at("trace")) {
-            reported.trace.steps.push_back(
-                {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()});
-        }
-        traces.push_back(std::move(reported));
-    }
-}
-
-}  // namespace
 
 std::string json_report(const Run& run, const ReportContext& context) {
     return finished(run_json(run, context), context);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "graft/semantics/interaction/behaviours.hpp"
 #include "graft/semantics/interaction/sets.hpp"
 #include "graft/semantics/interaction/text/name_table.hpp"
 
@@ -50,13 +51,32 @@ Selection select_components(const System& system, const std::vector<std::string>
                                       fmt::join(names, ", "))};
 }
 
+Selection select_ports(const System& system, const std::vector<std::string>& names) {
+    const Directory directory(system);
+    std::vector<PortId> ports;
+    std::ranges::transform(names, std::back_inserter(ports),
+                           [&](const std::string& name) { return directory.port(name); });
+    make_set(ports);
+    const Behaviours behaviours({.threads = 1});
+    std::vector<Automaton> protocols;
+    for (const PortId id : ports) {
+        const Component& component = system.components[id.component];
+        const Port& port = system.port(id);
+        const Lts protocol = port.protocol ? lts_of(*port.protocol, component, port)
+                                           : view_of(behaviours.local(component), component, port);
+        protocols.push_back(minimal_protocol(protocol, component, port, {}));
+    }
+    return {cut_to_ports(system, ports, std::move(protocols)), "interaction.ports",
+            fmt::format("the port behaviour of {}: the other ports agree to everything", fmt::join(names, ", "))};
+}
+
 Selection select_unchecked(const System& system, const SystemOptions& options) {
     if (!options.view.empty()) {
         return {view_through(system, Directory(system).port(options.view)), "interaction.view",
                 fmt::format("the view through {}: all that the component offers is accepted", options.view)};
     }
     if (!options.ports.empty()) {
-        throw InputError(Place{}, "the option --ports is not available in this version of graft");
+        return select_ports(system, options.ports);
     }
     return options.partial.empty() ? Selection{} : select_components(system, options.partial);
 }

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "graft/report/report.hpp"
+
+/// The pieces that the JSON reports share.
+namespace graft {
+
+using Json = nlohmann::ordered_json;
+
+const char* stop_name(StopReason reason);
+Json run_json(const Run& run, const ReportContext& context);
+/// The text of a whole report, with the files that were written.
+std::string finished(Json json, const ReportContext& context);
+
+}  // namespace graft

@@ -1,0 +1,111 @@
+#include "graft/semantics/interaction/behaviours.hpp"
+
+#include "graft/semantics/interaction/modules.hpp"
+#include "graft/semantics/interaction/sets.hpp"
+#include "graft/semantics/interaction/start_graph.hpp"
+#include "graft/semantics/interaction/text/name_table.hpp"
+
+namespace graft::interaction {
+namespace {
+
+/// For each label, its position among the actions; `silent` for tau.
+std::vector<Index> actions_of_labels(const Lts& lts, std::span<const Action> actions) {
+    NameTable names;
+    for (const Action& action : actions) {
+        names.add(action.name);
+    }
+    std::vector<Index> positions{silent};
+    for (const std::string& label : std::span(lts.labels).subspan(1)) {
+        positions.push_back(names.find(label.substr(label.find('.') + 1)).value());
+    }
+    return positions;
+}
+
+}  // namespace
+
+Behaviours::Behaviours(const Effort& effort)
+    : effort_(effort),
+      view_rules_(read_rules({shipped_source("interaction.view").value()}, true)),
+      port_rules_(read_rules({shipped_source("interaction.ports").value()}, true)) {}
+
+Effort Behaviours::effort() const {
+    Effort left = effort_;
+    if (left.limits.interrupt != nullptr && *left.limits.interrupt) {
+        throw Stopped(StopReason::interrupted);
+    }
+    if (left.limits.timeout) {
+        *left.limits.timeout -= std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+        if (*left.limits.timeout <= 0) {
+            throw Stopped(StopReason::timeout);
+        }
+    }
+    return left;
+}
+
+ExploredLts Behaviours::explore(const Grammar& rules, const System& system) const {
+    const Effort left = effort();
+    ExploredLts explored =
+        explore_lts(Machine(with_system(rules, system)), {.threads = left.threads, .limits = left.limits});
+    if (!explored.lts) {
+        throw Stopped(explored.exploration.stop);
+    }
+    return explored;
+}
+
+LocalBehaviour Behaviours::local(const Component& component) const {
+    Lts lts = explore(view_rules_, {{component}, {}}).lts.value();
+    std::vector<Index> actions = actions_of_labels(lts, component.actions);
+    return {std::move(lts), std::move(actions)};
+}
+
+ExploredLts Behaviours::of_protocols(const System& protocols) const {
+    return explore(port_rules_, protocols);
+}
+
+Lts view_of(const LocalBehaviour& local, const Component& component, const Port& port) {
+    Lts view;
+    for (const Action& action : component.alphabet(port)) {
+        view.labels.push_back(component.label(action));
+    }
+    view.initial = local.lts.initial;
+    view.moves.reserve(local.lts.moves.size());
+    for (StateNumber state = 0; state < local.lts.states(); ++state) {
+        for (const Move move : local.lts.from(state)) {
+            const Index action = local.actions[move.label];
+            view.moves.push_back({port.has(action) ? action - port.first_action + 1 : tau, move.target});
+        }
+        view.close_state();
+    }
+    return view;
+}
+
+Lts lts_of(const Automaton& protocol, const Component& component, const Port& port) {
+    LtsBuilder builder;
+    std::vector<LabelNumber> labels;
+    for (const Action& action : component.alphabet(port)) {
+        labels.push_back(builder.label(component.label(action)));
+    }
+    for (const Index state : protocol.initial) {
+        builder.add_initial(state);
+    }
+    for (const auto [source, action, target] : protocol.moves) {
+        builder.add(source, action == silent ? tau : labels[action], target);
+    }
+    return builder.build();
+}
+
+Automaton minimal_protocol(const Lts& protocol, const Component& component, const Port& port, const Effort& effort) {
+    const Lts quotient = reduce(protocol, Equivalence::branching, effort);
+    const std::vector<Index> actions = actions_of_labels(quotient, component.alphabet(port));
+    Automaton minimal{.initial = quotient.initial};
+    for (StateNumber state = 0; state < quotient.states(); ++state) {
+        minimal.states.push_back('x' + std::to_string(state));
+        for (const Move move : quotient.from(state)) {
+            minimal.moves.push_back({state, actions[move.label], move.target});
+        }
+    }
+    make_set(minimal.moves);
+    return minimal;
+}
+
+}  // namespace graft::interaction

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <tbb/parallel_for.h>
+
+#include <atomic>
+#include <optional>
+
+#include "graft/semantics/interaction/behaviours.hpp"
+#include "graft/semantics/interaction/ports/proof.hpp"
+
+namespace graft::interaction {
+
+/// Positions in `Proof::premises`.
+enum PremiseNumber : std::uint8_t { tree_like, uniquely_connected, conform, tau_free, pairs_live, whole_offer };
+
+/// The result of checking one premise in one place.
+struct Outcome {
+    bool is_checked = false;
+    std::optional<Evidence> failure;
+};
+
+/// What the phases of a proof share.
+struct Checks {
+    const System& system;
+    Proof& proof;
+    Behaviours behaviours;
+    std::atomic<StopReason> stop = StopReason::complete;
+
+    /// Runs a check until it ends or reaches a limit.
+    void attempt(const auto& check) {
+        try {
+            check();
+        } catch (const Stopped& stopped) {
+            stop = stopped.reason;
+        }
+    }
+
+    /// Enters an outcome that is that of a whole group. `name` is called only if it needs their names.
+    void enter(PremiseNumber number, Outcome outcome, const std::vector<Index>& group, const auto& name) {
+        Premise& premise = proof.premises[number];
+        if (!outcome.is_checked) {
+            std::ranges::transform(group, std::back_inserter(premise.unchecked), name);
+        } else if (outcome.failure) {
+            std::transform(group.begin() + 1, group.end(), std::back_inserter(outcome.failure->alike), name);
+            premise.failures.push_back(std::move(*outcome.failure));
+        }
+    }
+};
+
+/// The results of `work(0)`, ..., `work(count - 1)`, computed in parallel.
+template <class Work>
+auto map_in_parallel(std::size_t count, const Work& work) {
+    std::vector<std::invoke_result_t<Work, std::size_t>> results(count);
+    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) { results[index] = work(index); });
+    return results;
+}
+
+/// Premises 3, 4 and 6, and the minimal protocols. Like the next, it returns how many different checks it made.
+std::size_t check_components(Checks& checks);
+/// Premise 5, and the fits.
+std::size_t check_pairs(Checks& checks);
+
+}  // namespace graft::interaction

@@ -1,0 +1,1 @@
+graft_tests(interaction graft::interaction fmt::fmt)
