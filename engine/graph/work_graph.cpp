@@ -7,7 +7,8 @@ WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants)
       values_(&constants),
       first_removable_(layout.removes_nodes ? layout.permanent : dead),
       by_type_(layout.type_count),
-      label_counts_(layout.labels.size()) {
+      label_counts_(layout.labels.size()),
+      labels_seen_(layout.labels.size() / 64 + 1) {
     nodes_.reserve(layout.start_types.size());
     for (NodeId node = 0; node < layout.permanent; ++node) {
         set_bits(push_node(layout.start_types[node]), layout.permanent_flags[node]);
@@ -34,6 +35,7 @@ void WorkGraph::clear() {
     });
     node_bound_ = layout_.permanent;
     undefined_values_ = 0;
+    std::ranges::fill(labels_seen_, 0);
     log_.clear();
     values_.clear();
 }

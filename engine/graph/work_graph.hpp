@@ -37,6 +37,8 @@ public:
     [[nodiscard]] Edges in(NodeId node) const { return nodes_[node].in.edges(); }
     /// False only if no edge outside the static part has the label. Bits do not count.
     [[nodiscard]] bool has_label(LabelId label) const { return label_counts_[label] != 0; }
+    /// A bit set that holds at least those labels.
+    [[nodiscard]] std::span<const std::uint64_t> labels_seen() const { return labels_seen_; }
     [[nodiscard]] bool has_undefined_value() const { return undefined_values_ != 0; }
 
     /// Calls `visit` on each edge that leaves or enters the node, static ones and bits included, until it returns true.
@@ -81,6 +83,7 @@ public:
             return false;
         }
         ++label_counts_[label_of(edge)];
+        labels_seen_[label_of(edge) / 64] |= std::uint64_t{1} << label_of(edge) % 64;
         undefined_values_ += end_of(edge) == undefined ? 1 : 0;
         if (is_listed_at_target(edge)) {
             nodes_[node_of(edge)].in.insert(edge_word(label_of(edge), source), pool_);
@@ -127,6 +130,7 @@ private:
     NodeId first_removable_;
     std::vector<std::vector<NodeId>> by_type_;
     std::vector<std::uint32_t> label_counts_;
+    std::vector<std::uint64_t> labels_seen_;
     std::size_t undefined_values_ = 0;
     Buffer<Edit> log_;
 };

@@ -47,8 +47,9 @@ enum class Opcode : std::uint8_t {
     choice,  ///< Only before linking: one of the instruction's subplans, then the rest.
     fork,    ///< To each address of list `index`.
     jump,
-    switch_type,  ///< To the cases of table `index` that fit the type of `a`,
-    switch_edge,  ///< or the targets of its edges.
+    switch_type,   ///< To the cases of table `index` that fit the type of `a`,
+    switch_edge,   ///< or the targets of its edges,
+    switch_label,  ///< or the labels that the graph may have.
 
     // Gather effects.
     forall,   ///< Over the matches of the plan at `sub`, with aggregates `index`.

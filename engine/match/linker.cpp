@@ -6,9 +6,13 @@ namespace graft::engine {
 namespace {
 
 constexpr std::size_t fewest_cases = 3;
+constexpr std::size_t fewest_label_cases = 32;
 
 /// The switch that can stand for this test, with the fields that its cases must agree on.
 std::optional<Op> switch_for(const Op& test) {
+    if (test.code == Opcode::require) {
+        return Op{.code = Opcode::switch_label};
+    }
     if (test.code == Opcode::is_type) {
         return Op{.code = Opcode::switch_type, .a = test.a};
     }
@@ -118,11 +122,13 @@ void Linker::link_branches(Address address, const Group& group) {
             switches[*op].push_back(branch);
         }
     }
-    std::erase_if(switches, [](const auto& entry) { return entry.second.size() < fewest_cases; });
+    std::erase_if(switches, [](const auto& entry) {
+        return entry.second.size() < (entry.first.code == Opcode::switch_label ? fewest_label_cases : fewest_cases);
+    });
     std::vector<Word> branches;
     branches.reserve(groups.size());
     for (const auto& [op, cases] : switches) {
-        branches.push_back(link_switch(cases));
+        branches.push_back(op.code == Opcode::switch_label ? link_label_switch(cases) : link_switch(cases));
     }
     for (const Group& branch : groups) {
         if (const std::optional<Op> op = switch_of(branch); !op || !switches.contains(*op)) {
@@ -152,10 +158,32 @@ Address Linker::link_switch(const std::vector<Group>& groups) {
             table.push_back({code.constant_in(test.b), branch});
         }
     }
+    return append_switch(*switch_for(groups.front().front().instructions.front().op), std::move(table));
+}
+
+/// Files each plan under the one of its required labels that the fewest others need.
+Address Linker::link_label_switch(const std::vector<Group>& groups) {
+    const auto labels_of = [&](const Group& group) {
+        return context_.code.lists[group.front().instructions.front().op.index];
+    };
+    std::map<Word, std::size_t> uses;
+    for (const Group& group : groups) {
+        for (const Word label : labels_of(group)) {
+            ++uses[label];
+        }
+    }
+    std::vector<Case> table;
+    table.reserve(groups.size());
+    for (const Group& group : groups) {
+        table.push_back({std::ranges::min(labels_of(group), {}, [&](Word label) { return uses[label]; }), link(group)});
+    }
+    return append_switch({.code = Opcode::switch_label}, std::move(table));
+}
+
+Address Linker::append_switch(Op op, std::vector<Case> table) {
     std::sort(table.begin(), table.end());
-    Op op = *switch_for(groups.front().front().instructions.front().op);
-    op.index = static_cast<std::uint32_t>(code.tables.size());
-    code.tables.push_back(std::move(table));
+    op.index = static_cast<std::uint32_t>(context_.code.tables.size());
+    context_.code.tables.push_back(std::move(table));
     return append(op);
 }
 

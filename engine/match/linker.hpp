@@ -5,8 +5,8 @@
 
 namespace graft::engine {
 
-/// Turns sets of rule calls into code. Plans that begin alike share that part, and where they part on a node's type
-/// or an attribute's value, one look-up picks the plans that can go on.
+/// Turns sets of rule calls into code. Plans that begin alike share that part, and where they part on a node's type,
+/// an attribute's value or a label, one look-up picks the plans that can go on.
 class Linker {
 public:
     Linker(PlanContext& context, const Optimisations& optimisations)
@@ -29,6 +29,8 @@ private:
     void link_subplans(Address address, const Instruction& instruction);
     void link_branches(Address address, const Group& group);
     Address link_switch(const std::vector<Group>& groups);
+    Address link_label_switch(const std::vector<Group>& groups);
+    Address append_switch(Op op, std::vector<Case> table);
     Address append(const Op& op);
 
     PlanContext& context_;

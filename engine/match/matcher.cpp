@@ -127,6 +127,8 @@ bool Matcher::run(const Op* op) {
                 return is_node(a) && run_cases(op, graph_.type(node_of(a)));
             case Opcode::switch_edge:
                 return run_switch(op);
+            case Opcode::switch_label:
+                return run_label_switch(op);
             case Opcode::forall:
                 return run_forall(op);
             case Opcode::each:
@@ -231,6 +233,18 @@ bool Matcher::run_path(const Op* op) {
 bool Matcher::run_switch(const Op* op) {
     return graph_.any_edge(node_of(registers_[op->a]), false, op->label,
                            [&](Word edge) { return run_cases(op, end_of(edge)); });
+}
+
+bool Matcher::run_label_switch(const Op* op) {
+    const std::span<const std::uint64_t> labels = graph_.labels_seen();
+    for (std::size_t word = 0; word < labels.size(); ++word) {
+        for (std::uint64_t rest = labels[word]; rest != 0; rest &= rest - 1) {
+            if (run_cases(op, 64 * word + static_cast<unsigned>(std::countr_zero(rest)))) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 bool Matcher::run_cases(const Op* op, Word key) {

@@ -47,6 +47,7 @@ private:
     bool run_any_edge(const Op* op);
     bool run_path(const Op* op);
     bool run_switch(const Op* op);
+    bool run_label_switch(const Op* op);
     bool run_cases(const Op* op, Word key);
     bool run_record(const Op* op);
     bool run_forall(const Op* op);
