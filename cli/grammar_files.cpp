@@ -20,14 +20,12 @@ std::optional<SourceFile> shipped_source(const std::string& name) {
     return shipped != nullptr ? std::optional(SourceFile(std::string(shipped->name), shipped->text)) : std::nullopt;
 }
 
-std::vector<SourceFile> read_sources(const std::vector<std::string>& modules, const ModelRequest& request) {
+std::vector<SourceFile> read_sources(std::vector<std::string> modules, const ModelRequest& request) {
+    modules.insert(modules.end(), request.with.begin(), request.with.end());
     std::vector<SourceFile> sources;
     for (const std::string& name : modules) {
         std::optional<SourceFile> shipped = shipped_source(name);
         sources.push_back(shipped ? std::move(*shipped) : SourceFile::read(name));
-    }
-    for (const std::filesystem::path& file : request.with) {
-        sources.push_back(SourceFile::read(file));
     }
     return sources;
 }

@@ -7,6 +7,8 @@
 #include "graft/rules/printer.hpp"
 #include "graft/rules/reader.hpp"
 #include "graft/semantics/scoop/embedded.hpp"
+#include "graft/semantics/scoop/events.hpp"
+#include "graft/semantics/scoop/parameters.hpp"
 #include "graft/semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
@@ -41,8 +43,15 @@ SourceFile model_source(const std::string& semantics) {
     return SourceFile::read(semantics);
 }
 
-Grammar read_with_shipped(const std::vector<SourceFile>& roots) {
-    return read_modules(roots, {.resolver = shipped_source}).grammar;
+Parameters parameters_of(const ModelOptions& options) {
+    Parameters parameters = options.parameters;
+    if (options.observation) {
+        parameters["observed_calls"] = options.observation->calls ? "true" : "false";
+        for (const std::string& feature : options.observation->features) {
+            parameters["observed_features"] += feature + ",";
+        }
+    }
+    return parameters;
 }
 
 /// The text of all that makes steps, without what only observes them.
@@ -50,24 +59,6 @@ std::string behaviour_of(Grammar grammar) {
     std::erase_if(grammar.rules, [](const Rule& rule) { return rule.role != Role::step; });
     grammar.mergeable.clear();
     return print_grammar(grammar);
-}
-
-/// A shipped model brings its `merge` declaration, unless an added module changes how it moves.
-Grammar read_model(const ModelOptions& options) {
-    std::vector<SourceFile> roots{model_source(options.semantics)};
-    for (const std::filesystem::path& file : options.with) {
-        roots.push_back(SourceFile::read(file));
-    }
-    if (roots.front().is_on_disk()) {
-        return read_with_shipped(roots);
-    }
-    roots.push_back(shipped_source("scoop.merged").value());
-    Grammar grammar = read_with_shipped(roots);
-    if (options.with.empty() || behaviour_of(grammar) == behaviour_of(read_with_shipped({roots.front()}))) {
-        return grammar;
-    }
-    roots.pop_back();
-    return read_with_shipped(roots);
 }
 
 void check_start(const HostGraph& start, const Grammar& grammar) {
@@ -85,6 +76,11 @@ std::span<const RuleModule> shipped_modules() {
     static const std::array modules{
         shipped("scoop.rq", "rq", "SCOOP with one locked request queue per handler"),
         shipped("scoop.qoq", "qoq", "SCOOP with a queue of private subqueues per handler"),
+        shipped("scoop.dscoop", "dscoop", "SCOOP across nodes: qoq, with prelocks taken in a fixed order"),
+        shipped("scoop.exclusion", "", "for --with: features or blocks that must exclude each other"),
+        shipped("scoop.queue_bound", "", "for --with: a bound on the requests that wait for one handler"),
+        shipped("scoop.order", "", "for --with: one client's requests must be served in the order of logging"),
+        shipped("scoop.events", "", "what compare --behaviour observes"),
         shipped("scoop.core", "", "blocks, wait conditions, separate calls, errors, and the points that a model fills"),
         shipped("scoop.sequential", "", "what a handler does with its own frames and objects"),
         shipped("scoop.configuration", "", "the types of handlers, frames and objects, and garbage collection"),
@@ -109,14 +105,47 @@ bool is_scoop(const Grammar& grammar) {
     });
 }
 
+Reading read_model(const ModelOptions& options) {
+    const ReadOptions how{.resolver = shipped_source, .overrides = spelt_for_rules(parameters_of(options))};
+    std::vector<SourceFile> roots{model_source(options.semantics)};
+    for (const std::filesystem::path& module : options.with) {
+        std::optional<SourceFile> source = shipped_source(module.string());
+        roots.push_back(source ? std::move(*source) : SourceFile::read(module));
+    }
+    if (options.observation) {
+        roots.push_back(shipped_source("scoop.events").value());
+    }
+    if (roots.front().is_on_disk()) {
+        return read_modules(roots, how);
+    }
+    // A shipped model brings its `merge` declaration, unless a module of the user's changes how it moves.
+    roots.push_back(shipped_source("scoop.merged").value());
+    Reading reading = read_modules(roots, how);
+    std::vector<SourceFile> vouched = roots;
+    if (std::erase_if(vouched, [](const SourceFile& source) { return source.is_on_disk(); }) == 0 ||
+        behaviour_of(reading.grammar) == behaviour_of(read_modules(vouched, how).grammar)) {
+        return reading;
+    }
+    roots.pop_back();
+    return read_modules(roots, how);
+}
+
 Model assemble(HostGraph start, const ModelOptions& options) {
-    Grammar grammar = read_model(options);
+    return assemble(std::move(start), options, read_model(options));
+}
+
+Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
+    Grammar grammar = std::move(modules.grammar);
     if (!is_scoop(grammar)) {
         throw InputError(Place{std::make_shared<const std::string>(options.semantics)},
                          "an execution model for SCOOP must import scoop.core; 'graft semantics show rq' prints one");
     }
     check_start(start, grammar);
+    check_names(parameters_of(options), modules, start);
     grammar.start = std::move(start);
+    if (options.observation) {
+        leave_events(grammar, *options.observation);
+    }
 
     // What `scoop.core` itself declares is merged at every granularity.
     const auto is_action = [](const std::string& name) { return name != "collect" && name != "private_step"; };
@@ -131,6 +160,8 @@ Model assemble(HostGraph start, const ModelOptions& options) {
         return rule.place.file && *rule.place.file == source_name("scoop.core");
     };
     model.grammar = resolve_steps(std::move(grammar), false, is_shipped);
+    std::erase_if(model.grammar.rules,
+                  [&](const Rule& rule) { return options.observation && rule.name == "no_event"; });
     return model;
 }
 

@@ -7,7 +7,8 @@
 namespace graft::scoop {
 namespace {
 
-HostGraph requested_start_graph(const ModelRequest& request) {
+/// An assignment that is not to a `param` of the modules is to a constant of the program.
+HostGraph requested_start_graph(const ModelRequest& request, const Reading& modules) {
     if (!request.start.empty()) {
         refuse_file(request.input, "a SCOOP program is its own start graph, so --start cannot name another");
     }
@@ -15,6 +16,9 @@ HostGraph requested_start_graph(const ModelRequest& request) {
     for (const Assignment& assignment : request.assignments) {
         if (assignment.appends) {
             refuse_file(request.input, "a constant is set with =, not with +=");
+        }
+        if (modules.used_overrides.contains(assignment.name)) {
+            continue;
         }
         if (request.start_graph) {
             refuse_file(request.input, "a start graph has its constants built in; use --set on the program");
@@ -29,7 +33,12 @@ LoadedModel load_requested(const ModelRequest& request) {
     if (!request.semantics.empty()) {
         options.semantics = request.semantics;
     }
-    Model model = assemble(requested_start_graph(request), options);
+    for (const Assignment& assignment : request.assignments) {
+        options.parameters[assignment.name] = assignment.value;
+    }
+    Reading modules = read_model(options);
+    HostGraph start = requested_start_graph(request, modules);
+    Model model = assemble(std::move(start), options, std::move(modules));
     return {std::move(model.grammar), options.semantics, std::move(model.assumptions)};
 }
 

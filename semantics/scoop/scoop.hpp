@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -8,7 +10,7 @@
 #include <vector>
 
 #include "graft/analysis/narration.hpp"
-#include "graft/rules/grammar.hpp"
+#include "graft/rules/reader.hpp"
 #include "graft/semantics/front_end/front_end.hpp"
 
 /// SCOOP: Eiffel programs as start graphs, and the rule modules that run them. Bad input throws `InputError`.
@@ -28,10 +30,23 @@ std::span<const RuleModule> shipped_modules();
 /// The module with this name or alias, or null.
 const RuleModule* find_shipped(std::string_view name);
 
+/// What a comparison of behaviour sees.
+struct Observed {
+    bool calls = false;                 ///< The start of each separate call.
+    std::vector<std::string> features;  ///< The start of these: `name` or `CLASS.name`.
+    bool output = false;
+    bool labels = false;  ///< Each step that has a label and a handler, as in a trace.
+};
+
+/// In an observed model, each event is a transition of this action, with the event as its label.
+inline constexpr std::string_view event_action = "announce";
+
 struct ModelOptions {
-    std::string semantics = "qoq";            ///< A shipped execution model, or the path of a `.graft` file.
-    std::vector<std::filesystem::path> with;  ///< Further modules.
-    bool fine_steps = false;                  ///< Merge nothing, even where the execution model allows it.
+    std::string semantics = "qoq";                  ///< A shipped execution model, or the path of a `.graft` file.
+    std::vector<std::filesystem::path> with;        ///< Further modules: shipped names or files.
+    bool fine_steps = false;                        ///< Merge nothing, even where the execution model allows it.
+    std::map<std::string, std::string> parameters;  ///< Values for `param`s. Other names are left unused.
+    std::optional<Observed> observation;
 };
 
 struct Model {
@@ -40,8 +55,12 @@ struct Model {
     std::vector<std::string> assumptions;  ///< What a verdict must name, a phrase each.
 };
 
+/// The modules of an execution model, as one grammar without a start graph.
+Reading read_model(const ModelOptions& options);
+
 /// Puts a start graph, from `load_program` or from a file that holds one, under an execution model.
 Model assemble(HostGraph start, const ModelOptions& options = {});
+Model assemble(HostGraph start, const ModelOptions& options, Reading modules);
 
 /// Whether a grammar is built on `scoop.core`, so that `describe` applies to its findings.
 bool is_scoop(const Grammar& grammar);

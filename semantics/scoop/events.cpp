@@ -1,0 +1,61 @@
+#include "graft/semantics/scoop/events.hpp"
+
+#include <string>
+#include <utility>
+
+namespace graft::scoop {
+namespace {
+
+Expression words(std::string text) {
+    return Expression::of_constant(std::move(text));
+}
+
+VariableId add_variable(Rule& rule, Variable variable) {
+    rule.variables.push_back(std::move(variable));
+    return static_cast<VariableId>(rule.variables.size() - 1);
+}
+
+/// Nodes have no identity that two runs share, so a handler shows its `name` and any other node its type.
+Expression as_text(const Expression& part, Rule& rule) {
+    if (part.kind != Expression::Kind::variable || rule.variables[part.variable].kind == Variable::Kind::value) {
+        return Expression::of_operation(Operator::to_string, {part});
+    }
+    if (rule.variables[part.variable].type != "Handler") {
+        return words(rule.variables[part.variable].type);
+    }
+    const VariableId name = add_variable(rule, {.kind = Variable::Kind::value, .sort = Sort::string});
+    rule.top.variables.push_back(name);
+    rule.top.edges.push_back(
+        {part.variable, LabelPattern::named(LabelKind::edge, "name"), Expression::of_variable(name), false});
+    return Expression::of_variable(name);
+}
+
+void leave_event(Rule& rule, const Template& parts) {
+    Expression text = words("");
+    for (const Expression& part : parts) {
+        text = Expression::of_operation(Operator::concatenate, {std::move(text), as_text(part, rule)});
+    }
+    const VariableId event = add_variable(rule, {.type = "Event"});
+    rule.top.created_nodes.push_back({event, {}});
+    rule.top.created_edges.push_back({event, LabelPattern::named(LabelKind::edge, "text"), std::move(text), false});
+}
+
+Template framed(Template before, const Template& text, const char* after) {
+    before.insert(before.end(), text.begin(), text.end());
+    before.push_back(words(after));
+    return before;
+}
+
+}  // namespace
+
+void leave_events(Grammar& grammar, const Observed& observation) {
+    for (Rule& rule : grammar.rules) {
+        if (observation.output && !rule.output.empty()) {
+            leave_event(rule, framed({words("prints \"")}, rule.output, "\""));
+        } else if (observation.labels && rule.role == Role::step && rule.owner && !rule.label.empty()) {
+            leave_event(rule, framed({Expression::of_variable(*rule.owner), words(" ")}, rule.label, ""));
+        }
+    }
+}
+
+}  // namespace graft::scoop
