@@ -19,6 +19,7 @@ public:
         }
         for (const Interaction& interaction : system.interactions) {
             const NodeIndex node = graph.add_node("Interaction", system.name(interaction));
+            graph.add_attribute(node, "label", graph.node(node).name);
             for (const auto [component, action] : interaction) {
                 graph.add_edge(node, "joins", actions_[component][action]);
             }
@@ -104,6 +105,20 @@ void drop_unread_names(Grammar& grammar) {
     }
 }
 
+/// Labels would tell the interactions apart. A trace can do with the names of their nodes, which do not.
+void blank_labels(Grammar& grammar) {
+    for (HostEdge& edge : grammar.start.edges) {
+        if (edge.label == "label") {
+            edge.target = Value(std::string());
+        }
+    }
+    for (Rule& rule : grammar.rules) {
+        if (rule.name == "fire" && !rule.parameters.empty()) {
+            rule.label = {Expression::of_variable(rule.parameters.front().variable)};
+        }
+    }
+}
+
 }  // namespace
 
 bool prefers_pointers(const System& system) {
@@ -134,6 +149,7 @@ Grammar with_graph(Grammar rules, HostGraph start, bool symmetry) {
     rules.settings.symmetry = symmetry;
     if (symmetry) {
         drop_unread_names(rules);
+        blank_labels(rules);
     }
     return rules;
 }

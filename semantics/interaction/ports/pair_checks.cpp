@@ -83,12 +83,12 @@ public:
     Projection(const System& pair, const Lts& together, Index side) {
         const Component& port = pair.components[side];
         alone_ = lts_of(port.behaviour, port, port.ports.front());
-        std::map<std::string, std::string, std::less<>> seen_as;
+        std::map<std::string, std::string> seen_as;
         for (const Interaction& interaction : pair.interactions) {
             const auto own = std::ranges::find(interaction, side, &Member::component);
             seen_as[pair.name(interaction)] = own == interaction.end() ? "tau" : pair.name(*own);
         }
-        with_partner_ = relabel(together, [&](std::string_view label) { return seen_as.find(label)->second; });
+        with_partner_ = relabel(together, [&](std::string_view label) { return seen_as.at(std::string(label)); });
     }
 
     [[nodiscard]] bool is_unchanged(Equivalence under, const Effort& effort) const {
