@@ -42,6 +42,10 @@ struct Condensation {
     std::vector<bool> is_endless;
 };
 
+const std::string* text_of(const HostEdge& edge) {
+    return std::get_if<std::string>(std::get_if<Value>(&edge.target));
+}
+
 std::string list_of_components(const std::vector<std::string>& names) {
     const std::size_t shown = std::min(names.size(), most_components_listed);
     return fmt::format("{}{}", fmt::join(std::span(names).first(shown), ", "),
@@ -60,14 +64,20 @@ StuckWatch::StuckWatch(Machine machine, ExploreOptions& options)
             numbers[static_cast<NodeIndex>(node)] = static_cast<Index>(components_.size());
             components_.push_back(name);
         } else if (type == "Interaction") {
-            numbers[static_cast<NodeIndex>(node)] = interaction_numbers_[name] =
-                static_cast<Index>(participants_.size());
+            numbers[static_cast<NodeIndex>(node)] = static_cast<Index>(participants_.size());
             participants_.emplace_back();
         }
     }
     for (const HostEdge& edge : graph.edges) {
         if (edge.label == "owner") {
             numbers[edge.source] = numbers[std::get<NodeIndex>(edge.target)];
+        } else if (const std::string* text = text_of(edge); text != nullptr && !text->empty()) {
+            const std::string& type = graph.node(edge.source).type;
+            if (type == "Interaction" && edge.label == "label") {
+                interaction_numbers_[*text] = numbers[edge.source];
+            } else if (type == "Component" && edge.label == "name") {
+                components_[numbers[edge.source]] = *text;
+            }
         }
     }
     for (const HostEdge& edge : graph.edges) {
@@ -89,7 +99,8 @@ void StuckWatch::see(const StateView& state) {
             transitions_.emplace_back(state.number, transition.target);
             fired_.push_back(fired->second);
         } else if (!transition.is_condition) {
-            is_known = false;  // A user's rule may move anyone.
+            is_known = false;
+            has_other_steps_ = true;
         }
     }
     is_known_.resize(std::max<std::size_t>(is_known_.size(), state.number + 1));
@@ -148,6 +159,9 @@ Finding StuckWatch::finding_at(StateNumber number) const {
 }
 
 void StuckWatch::conclude(Exploration& exploration) const {
+    if (has_other_steps_) {
+        exploration.warnings.emplace_back("--stuck takes a step that is no interaction to move every component");
+    }
     const Stuck stuck = find(static_cast<StateNumber>(exploration.states));
     if (stuck.states == 0) {
         return;

@@ -46,6 +46,7 @@ private:
     std::vector<std::pair<StateNumber, StateNumber>> transitions_;
     std::vector<Index> fired_;    ///< For each transition that is an interaction.
     std::vector<bool> is_known_;  ///< Whether these are all the steps of a state.
+    bool has_other_steps_ = false;
 };
 
 }  // namespace graft::interaction

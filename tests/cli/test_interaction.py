@@ -78,6 +78,14 @@ class Behaviours(GraftTest):
         self.assertEqual((error["rule"], error["messages"], len(error["trace"])), ("stuck", ["torch"], 1))
         self.assertIn("torch is in flat", self.graft("simulate", BATTERY, "--replay", "report.json", status=1).stdout)
 
+    def test_stuck_components_of_a_start_graph_and_beside_other_rules(self) -> None:
+        self.graft("convert", BATTERY, "--out", "b.gst")
+        [error] = self.report("explore", "b.gst", "--semantics", "interaction", "--stuck", status=1)["errors"]
+        self.assertEqual(error["messages"], ["torch"])
+        reset = self.write("reset.graft", """import interaction.system
+            rule reset { c: Component -initially-> s: State; leaves(c, t: State); enters(c, s) }""")
+        self.assertIn("no interaction", self.report("explore", BATTERY, "--stuck", "--with", reset)["warnings"][0])
+
     def test_a_stopped_search_does_not_call_a_component_stuck(self) -> None:
         late = self.write("late.is", """component l { port p { a, b } init s s -a-> s s -a-> t t -a-> u u -b-> s }
             component r { port p { b } init t t -b-> t } interaction { l.a } interaction { l.b, r.b }""")

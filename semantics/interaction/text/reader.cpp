@@ -17,6 +17,7 @@ public:
 
     System read(std::span<const Assignment> values) {
         define_parameters(values);
+        unroller_.rehearse(file_.items);
         // An interaction may come before its components.
         for (const auto kind : {syntax::Item::Kind::component, syntax::Item::Kind::interaction}) {
             unroller_.unroll(file_.items, [&](const syntax::Item& item) {

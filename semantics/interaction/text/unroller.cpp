@@ -25,6 +25,20 @@ Unroller::Unroller(const SourceFile& source) : source_(source) {
     errors_.add_source(source);
 }
 
+void Unroller::rehearse(const std::vector<syntax::Item>& items) {
+    const Visitor count = [&](const syntax::Item& item) {
+        for (const syntax::Name& name : item.names) {
+            spend(name.stem.size() / letters_per_step, name.offset);
+            for (const syntax::Formula& index : name.indices) {
+                evaluate(index);
+            }
+        }
+        unroll(item.body, count);
+    };
+    unroll(items, count);
+    steps_left_ = UINT64_MAX;
+}
+
 void Unroller::unroll(const std::vector<syntax::Item>& items, const Visitor& visit) {
     for (const syntax::Item& item : items) {
         spend(1, item.offset);
@@ -46,8 +60,6 @@ void Unroller::unroll_loop(const syntax::Item& loop, const Visitor& visit) {
     }
     const std::uint64_t further_rounds = static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first);
     spend(further_rounds, loop.offset);
-    // Each round costs at least a step an item, so a hopeless loop is refused before it fills the memory.
-    require_room(loop.body.size() * further_rounds, loop.offset);
     variables_.push_back(first);
     unroll(loop.body, visit);
     while (variables_.back() != last) {
@@ -109,7 +121,6 @@ std::int64_t Unroller::apply(const syntax::Operation& operation, std::int64_t le
 }
 
 std::string Unroller::spell(const syntax::Name& name) {
-    spend(name.stem.size() / letters_per_step, name.offset);
     std::string text(name.stem);
     for (const syntax::Formula& index : name.indices) {
         text += '[';
@@ -128,15 +139,11 @@ void Unroller::error(std::size_t offset, const std::function<std::string()>& mes
     }
 }
 
-void Unroller::require_room(std::uint64_t steps, std::size_t offset) {
+void Unroller::spend(std::uint64_t steps, std::size_t offset) {
     if (steps > steps_left_) {
         give_up(offset, fmt::format("the system is too large: unrolling its loops takes more than {} steps",
                                     most_unrolling_steps));
     }
-}
-
-void Unroller::spend(std::uint64_t steps, std::size_t offset) {
-    require_room(steps, offset);
     steps_left_ -= steps;
 }
 

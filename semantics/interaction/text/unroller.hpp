@@ -23,6 +23,8 @@ public:
     /// Gives the next parameter its value.
     void define(std::int64_t value) { variables_.push_back(value); }
 
+    /// Unrolls everything without building anything, so that a system that is too large is refused quickly.
+    void rehearse(const std::vector<syntax::Item>& items);
     /// Visits the items that are neither loops nor choices, as often as those say.
     void unroll(const std::vector<syntax::Item>& items, const Visitor& visit);
     std::int64_t evaluate(const syntax::Formula& formula);
@@ -36,7 +38,6 @@ public:
 private:
     void unroll_loop(const syntax::Item& loop, const Visitor& visit);
     std::int64_t apply(const syntax::Operation& operation, std::int64_t left, std::int64_t right);
-    void require_room(std::uint64_t steps, std::size_t offset);
     void spend(std::uint64_t steps, std::size_t offset);
     /// Throws with this error and those before it.
     void give_up(std::size_t offset, std::string message);
