@@ -12,17 +12,26 @@ namespace {
 
 enum class Incidence : std::uint8_t { flag, outgoing, incoming };
 
+/// Of a matched edge, as seen from the deleted node.
+struct Ends {
+    VariableId near = 0;
+    VariableId far = 0;
+};
+
 /// Forbids the edges of one incidence at one node, except those that the top level matches.
 class DanglingCheck {
 public:
     DanglingCheck(Rule& rule, VariableId node, Incidence incidence) : rule_(rule), node_(node), incidence_(incidence) {
         for (const Edge& edge : rule.top.edges) {
-            const std::optional<VariableId> other = other_end(edge);
-            if (other && !edge.label.is_plain()) {
-                throw refusal(rule.place, rule.name, "a dangling check beside a wildcard, unless all rules have it");
+            if (edge.label.kind != kind() || (edge.target && !is_node(*edge.target))) {
+                continue;
             }
-            if (other) {
-                matched_[edge.label.names.front()].push_back(*other);
+            const VariableId target = edge.target ? edge.target->variable : edge.source;
+            const Ends ends = incidence == Incidence::incoming ? Ends{target, edge.source} : Ends{edge.source, target};
+            if (edge.label.is_plain()) {
+                matched_[edge.label.names.front()].push_back(ends);
+            } else if (ends.near == node) {
+                throw refusal(rule.place, rule.name, "a dangling check beside a wildcard, unless all rules have it");
             }
         }
     }
@@ -51,37 +60,31 @@ public:
 private:
     [[nodiscard]] LabelKind kind() const { return incidence_ == Incidence::flag ? LabelKind::flag : LabelKind::edge; }
 
-    [[nodiscard]] std::optional<VariableId> other_end(const Edge& edge) const {
-        if (edge.label.kind != kind() || (edge.target && !is_node(*edge.target))) {
-            return std::nullopt;
-        }
-        const VariableId target = edge.target ? edge.target->variable : edge.source;
-        const bool is_incoming = incidence_ == Incidence::incoming;
-        return (is_incoming ? target : edge.source) == node_ ? std::optional(is_incoming ? edge.source : target)
-                                                             : std::nullopt;
-    }
-
     [[nodiscard]] bool is_node(const Expression& end) const {
         return is_variable(end) && rule_.variables[end.variable].kind == Variable::Kind::node;
     }
 
-    void add(const LabelPattern& label, const std::string& other_type) {
-        const auto matched = label.is_plain() ? matched_.find(label.names.front()) : matched_.end();
-        if (incidence_ == Incidence::flag) {
-            if (matched == matched_.end()) {
-                rule_.top.children.push_back({.quantifier = Quantifier::none, .edges = {{node_, label}}});
-            }
-            return;
+    void add(const LabelPattern& label, const std::string& far_type) {
+        Level level{.quantifier = Quantifier::none, .edges = {{node_, label}}};
+        VariableId far = node_;
+        if (incidence_ != Incidence::flag) {
+            far = level.variables.emplace_back(add_variable(rule_, {.type = far_type}));
+            const bool is_incoming = incidence_ == Incidence::incoming;
+            level.edges = {{is_incoming ? far : node_, label, Expression::of_variable(is_incoming ? node_ : far)}};
         }
-        const VariableId other = add_variable(rule_, {.type = other_type});
-        const bool is_incoming = incidence_ == Incidence::incoming;
-        Level level{
-            .quantifier = Quantifier::none,
-            .variables = {other},
-            .edges = {{is_incoming ? other : node_, label, Expression::of_variable(is_incoming ? node_ : other)}}};
-        for (const VariableId allowed : matched == matched_.end() ? std::vector<VariableId>{} : matched->second) {
-            level.tests.push_back(
-                call(Operator::not_equal, Expression::of_variable(other), Expression::of_variable(allowed)));
+        const auto compare = [](Operator op, VariableId left, VariableId right) {
+            return call(op, Expression::of_variable(left), Expression::of_variable(right));
+        };
+        for (const Ends& ends : label.is_plain() ? matched_[label.names.front()] : std::vector<Ends>{}) {
+            if (ends.near != node_) {  // The two variables may still match one node.
+                level.children.push_back(
+                    {.quantifier = Quantifier::none,
+                     .tests = {compare(Operator::equal, node_, ends.near), compare(Operator::equal, far, ends.far)}});
+            } else if (incidence_ == Incidence::flag) {
+                return;
+            } else {
+                level.tests.push_back(compare(Operator::not_equal, far, ends.far));
+            }
         }
         rule_.top.children.push_back(std::move(level));
     }
@@ -89,7 +92,7 @@ private:
     Rule& rule_;
     VariableId node_;
     Incidence incidence_;
-    std::map<std::string, std::vector<VariableId>> matched_;  ///< The other ends, by label.
+    std::map<std::string, std::vector<Ends>> matched_;  ///< By label.
 };
 
 void spell_out_dangling_check(Rule& rule, const TypeGraph& type_graph, const TypeHierarchy& types) {

@@ -89,6 +89,14 @@ TEST_CASE("one rule alone may check for dangling edges") {
                        "3 states, 2 steps");
 }
 
+TEST_CASE("a loop that an incoming edge matches does not dangle") {
+    check_size_is_kept(R"(
+        rule careful no_dangling { b: A -to-> a: A; - a }
+        rule careless { - c: C }
+        start { a: A; a -to-> a })",
+                       "2 states, 1 steps");
+}
+
 TEST_CASE("ranges and multiplicities stop the same states, but not the graphs inside a recipe") {
     const std::string text = R"(
         type Counter { n: int(0..2), at: Place }
