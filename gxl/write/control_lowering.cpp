@@ -126,13 +126,14 @@ public:
     void run() {
         lower(*grammar_.main);
         // The list grows as statements become functions.
-        for (std::size_t i = 0; i < grammar_.procedures.size(); ++i) {
-            Procedure procedure = grammar_.procedures[i];
+        std::size_t next = 0;
+        while (next < grammar_.procedures.size()) {
+            Procedure procedure = grammar_.procedures[next];
             if (procedure.kind == Procedure::Kind::recipe && skippable_.contains(procedure.name)) {
                 throw refusal(procedure.place, procedure.name, "a recipe that may end without applying a rule");
             }
             lower(procedure);
-            grammar_.procedures[i] = std::move(procedure);
+            grammar_.procedures[next++] = std::move(procedure);
         }
     }
 

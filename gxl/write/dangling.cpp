@@ -1,6 +1,7 @@
 #include "graft/gxl/write/dangling.hpp"
 
 #include <map>
+#include <set>
 
 #include "graft/gxl/write/notation.hpp"
 #include "graft/gxl/write/quantifiers.hpp"
@@ -11,6 +12,26 @@ namespace graft::gps_writer {
 namespace {
 
 enum class Incidence : std::uint8_t { flag, outgoing, incoming };
+
+using Labels = std::set<std::pair<LabelKind, std::string>>;
+
+/// Those that a state may hold.
+Labels labels_of(const Grammar& grammar) {
+    Labels labels;
+    for (const HostEdge& edge : grammar.start.edges) {
+        labels.emplace(std::holds_alternative<Flag>(edge.target) ? LabelKind::flag : LabelKind::edge, edge.label);
+    }
+    for (const Rule& rule : grammar.rules) {
+        visit_tree(rule.top, [&](const Level& level) {
+            for (const Edge& edge : level.created_edges) {
+                if (edge.label.is_plain()) {
+                    labels.emplace(edge.label.kind, edge.label.names.front());
+                }
+            }
+        });
+    }
+    return labels;
+}
 
 /// Of a matched edge, as seen from the deleted node.
 struct Ends {
@@ -36,13 +57,17 @@ public:
         }
     }
 
-    void add_for_any_label() {
+    /// GROOVE rejects a wildcard that no label of the grammar fits.
+    void add_for_any_label(const Labels& labels) {
         LabelPattern unmatched{kind(), {}, true};
         for (const auto& [label, others] : matched_) {
             unmatched.names.push_back(label);
             add(LabelPattern::named(kind(), label), "");
         }
-        add(unmatched, "");
+        if (std::ranges::any_of(
+                labels, [&](const auto& label) { return label.first == kind() && !matched_.contains(label.second); })) {
+            add(unmatched, "");
+        }
     }
 
     /// In a typed grammar, GROOVE rejects a pattern that the type graph rules out.
@@ -95,13 +120,14 @@ private:
     std::map<std::string, std::vector<Ends>> matched_;  ///< By label.
 };
 
-void spell_out_dangling_check(Rule& rule, const TypeGraph& type_graph, const TypeHierarchy& types) {
+void spell_out_dangling_check(Rule& rule, const TypeGraph& type_graph, const TypeHierarchy& types,
+                              const Labels& labels) {
     spell_out_injectivity(rule);
     for (const VariableId node : rule.top.erased_nodes) {
         for (const Incidence incidence : {Incidence::flag, Incidence::outgoing, Incidence::incoming}) {
             DanglingCheck check(rule, node, incidence);
             if (!types.is_typed()) {
-                check.add_for_any_label();
+                check.add_for_any_label(labels);
             }
             for (const EdgeType& field : type_graph.edges) {
                 check.add_for_declared(field, types);
@@ -140,9 +166,10 @@ bool unify_dangling_check(Grammar& grammar) {
         return true;
     }
     const TypeHierarchy types(grammar.types);
+    const Labels labels = labels_of(grammar);
     for (Rule& rule : grammar.rules) {
         if (std::exchange(rule.forbids_dangling, false) && !rule.top.erased_nodes.empty()) {
-            spell_out_dangling_check(rule, grammar.types, types);
+            spell_out_dangling_check(rule, grammar.types, types, labels);
         }
     }
     return false;
