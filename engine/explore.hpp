@@ -20,7 +20,7 @@ struct Transition {
     std::string_view action;
     std::string_view label;
     std::string_view output;
-    bool is_condition = false;  ///< A loop that only says that a condition holds.
+    bool is_condition = false;  ///< It only says that a condition holds.
 };
 
 /// An expanded state, as an observer sees it. Nothing here outlives the call.

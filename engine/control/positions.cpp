@@ -8,7 +8,7 @@
 namespace graft::engine {
 namespace {
 
-constexpr std::size_t max_positions = 1'000'000;
+constexpr std::size_t max_positions = 200'000;
 constexpr std::size_t max_verdicts_in_a_row = 20'000;
 constexpr PositionId no_position = ~0U;
 
@@ -88,7 +88,8 @@ private:
         std::size_t verdicts = 0;
         for (PositionId earlier = source; earlier != no_position; earlier = keys_[earlier]->verdict_of) {
             if (keys_[earlier]->process == process) {  // A loop that applies no rule.
-                process = algebra_.dead(algebra_.transience(process));
+                process = algebra_.will_succeed(process) ? algebra_.translate({})
+                                                         : algebra_.dead(algebra_.transience(process));
             }
             if (++verdicts > max_verdicts_in_a_row) {
                 refuse(from.procedure);
@@ -120,12 +121,22 @@ private:
                     source = found_.starts[call.callee - grammar_.rules.size()];
                 }
             }
-            found_.all[id].calls.push_back(std::move(switches));
+            if (attempt.on_success != attempt.on_failure || !repeats_property(switches.front())) {
+                found_.all[id].calls.push_back(std::move(switches));
+            }
         }
         const PositionId on_success = after_verdict(id, attempt.on_success);
         const PositionId on_failure = after_verdict(id, attempt.on_failure);
         found_.all[id].on_success = on_success;
         found_.all[id].on_failure = on_failure;
+    }
+
+    /// A call of a condition that comes back to its position is the loop that the condition adds anyway.
+    [[nodiscard]] bool repeats_property(const Switch& hop) const {
+        const Call& call = algebra_.call(hop.call);
+        return hop.source == hop.target && call.callee < grammar_.rules.size() &&
+               grammar_.rules[call.callee].role != Role::step && tests_properties(hop.source) &&
+               std::ranges::all_of(call.arguments, [](const Argument& argument) { return argument == Argument{}; });
     }
 
     bool add_variables_to(PositionId id, const VariableSet& variables) {

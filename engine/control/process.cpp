@@ -137,6 +137,9 @@ ProcessId ProcessAlgebra::choice(ProcessId left, ProcessId right) {
     if (is_dead(left) || is_dead(right)) {
         return is_dead(left) ? right : left;
     }
+    if (is_final(right) && is_trial(left) && will_succeed(left)) {
+        return left;
+    }
     return make({Kind::choice, {left, right}}, is_trial(left) || is_trial(right) ? Status::trial : Status::final, 0,
                 is_atomic(left) && is_atomic(right));
 }
@@ -201,7 +204,7 @@ ProcessId ProcessAlgebra::inside(ProcessId body, CallId caller) {
     return make({Kind::body, {body, caller}}, Status::trial, transience(body), is_atomic(body));
 }
 
-bool ProcessAlgebra::will_succeed(ProcessId id) {
+bool ProcessAlgebra::will_succeed(ProcessId id) const {
     // A call never says so here: the bodies of procedures may not be known yet.
     const auto& [kind, parts] = facts_[id].shape;
     return is_final(id) || (kind == Kind::choice && (will_succeed(parts[0]) || will_succeed(parts[1])));
@@ -266,8 +269,9 @@ ProcessAttempt ProcessAlgebra::derive(ProcessId id) {
             return result;
         case Kind::star:
             result = continued(first, followed_by(id));
-            result.on_success = choice(result.on_success, done());
-            result.on_failure = choice(result.on_failure, done());
+            for (ProcessId* rest : {&result.on_success, &result.on_failure}) {
+                *rest = *rest == id ? done() : choice(*rest, done());  // A round without a step offers nothing new.
+            }
             return result;
         case Kind::atom:
             result = continued(first, [&](ProcessId next) { return transit(next); });

@@ -59,6 +59,8 @@ public:
     [[nodiscard]] Status status(ProcessId id) const { return facts_[id].status; }
     /// How many atomic blocks the term is in the middle of.
     [[nodiscard]] std::uint32_t transience(ProcessId id) const { return facts_[id].transience; }
+    /// Whether the term offers to end, whatever its calls do.
+    [[nodiscard]] bool will_succeed(ProcessId id) const;
     /// Of a term whose status is `trial`.
     const ProcessAttempt& attempt(ProcessId id);
 
@@ -113,7 +115,7 @@ private:
     [[nodiscard]] bool is_dead(ProcessId id) const { return status(id) == Status::dead; }
     [[nodiscard]] bool is_trial(ProcessId id) const { return status(id) == Status::trial; }
     [[nodiscard]] bool is_atomic(ProcessId id) const { return facts_[id].is_atomic; }
-    bool will_succeed(ProcessId id);
+
     [[nodiscard]] ActionId action_named(const Statement& call) const;
 
     ProcessAttempt derive(ProcessId id);

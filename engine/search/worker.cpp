@@ -73,7 +73,7 @@ bool Worker::accept(const Successor& successor) {
     const std::uint64_t hash = hash_bytes(successor.key);
     store_.prefetch_slot(hash);
     batch.arrows.push_back(
-        {successor.is_condition ? source_ : no_state, hash, batch.keys.size(), successor.action, successor.weight});
+        {successor.is_loop ? source_ : no_state, hash, batch.keys.size(), successor.action, successor.weight});
     if (mode_.with_details && source_ != no_state) {
         const EventStack& events = stepper_.workspace().events;
         const Event& event = *successor.first_event;

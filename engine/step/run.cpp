@@ -152,8 +152,7 @@ Application Run::error(ErrorId id) {
 
 Trace Run::follow(std::span<const std::string_view> keys) {
     const auto to = [](std::string_view key) {
-        return
-            [key](const Successor& successor, std::size_t) { return !successor.is_condition && successor.key == key; };
+        return [key](const Successor& successor, std::size_t) { return !successor.is_loop && successor.key == key; };
     };
     const auto reached = [](auto outcome) {
         if (!outcome) {

@@ -228,11 +228,15 @@ void Stepper::offer_rule(const Event& event, std::uint32_t weight, bool is_condi
             arguments_.push_back(workspace_.events.top_record(event)[static_cast<std::size_t>(parameter)]);
         }
     }
+    // In GROOVE, a condition that is tested only after a transaction has ended leads to a state that is past that end.
+    const bool is_loop = is_condition && (control_.transience() == 0 || program_.grammar.settings.strict_recipes);
+    const ControlState& after = is_loop ? control_ : (is_condition ? position_ : target_);
     offer({.action = rule.rule,
-           .key = mode_.with_keys && !is_condition ? workspace_.key(target_) : "",
+           .key = mode_.with_keys && !is_loop ? workspace_.key(after) : "",
            .is_condition = is_condition,
+           .is_loop = is_loop,
            .weight = weight,
-           .control = is_condition ? &control_ : &target_},
+           .control = &after},
           event);
 }
 

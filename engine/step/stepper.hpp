@@ -9,8 +9,9 @@ namespace graft::engine {
 struct Successor {
     ActionId action = 0;
     std::string_view key;
-    bool is_condition = false;  ///< A loop, which has no key.
-    std::uint32_t weight = 1;   ///< How many symmetric transitions this one stands for.
+    bool is_condition = false;
+    bool is_loop = false;      ///< Of a condition; it has no key.
+    std::uint32_t weight = 1;  ///< How many symmetric transitions this one stands for.
 
     // With `Stepper::Mode::with_details`.
     const Event* first_event = nullptr;

@@ -96,6 +96,21 @@ TEST_CASE("an initial recipe gives several initial states and is not counted") {
     CHECK(graft::Simulator(graft::Machine(grammar_of(text))).initial_count() == 3);
 }
 
+TEST_CASE("a repetition whose body may do nothing still ends") {
+    for (const std::string body : {"repeat { up(2) }", "try { up(2) }", "repeat { at(9) }; repeat { up(2) }"}) {
+        const Exploration result = explored(counter_with("control { repeat { " + body + " } }"));
+        CHECK(result.actions.at("up") >= 2);
+        CHECK(result.final_states == result.states);
+    }
+}
+
+TEST_CASE("a condition after a recipe that ends by itself is a loop, unless GROOVE's counts are wanted") {
+    const std::string text =
+        counter_with("condition any_counter { :Counter }\nrecipe run { begin; loop { up(2) } }\ncontrol { run }");
+    CHECK(explored(text).states == 2);
+    CHECK(explored(text + "\nsetting strict_recipes = false").states == 3);
+}
+
 TEST_CASE("a control variable is part of the state until it is dead") {
     const std::string rules = R"(
         type Token { id: int }
