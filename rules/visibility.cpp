@@ -58,6 +58,8 @@ public:
     }
 
     void tests(const std::vector<Expression>& originals) {
+        while (std::ranges::any_of(originals, [&](const Expression& test) { return takes_definition(test); })) {
+        }
         for (const Expression& original : originals) {
             if (std::optional<Expression> copy = expression(original)) {
                 guard_.tests.push_back(std::move(*copy));
@@ -66,6 +68,20 @@ public:
     }
 
 private:
+    /// If the test defines a value, as `let` does, from what has been copied, then that value is copied too.
+    bool takes_definition(const Expression& test) {
+        if (test.kind != Expression::Kind::operation || test.op != Operator::equal) {
+            return false;
+        }
+        const Expression& name = test.operands.front();
+        if (name.kind != Expression::Kind::variable || from_[name.variable].kind != Variable::Kind::value ||
+            has(name.variable) || !expression(test.operands.back())) {
+            return false;
+        }
+        variable(name.variable);
+        return true;
+    }
+
     [[nodiscard]] std::optional<Expression> expression(Expression copy) const {
         if (copy.kind == Expression::Kind::variable) {
             return has(copy.variable) ? std::optional(Expression::of_variable(copies_.at(copy.variable)))
