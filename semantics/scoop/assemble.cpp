@@ -83,6 +83,7 @@ std::span<const RuleModule> shipped_modules() {
         shipped("scoop.events", "", "what compare --behaviour observes"),
         shipped("scoop.core", "", "blocks, wait conditions, separate calls, errors, and the points that a model fills"),
         shipped("scoop.sequential", "", "what a handler does with its own frames and objects"),
+        shipped("scoop.library", "", "the primitives of the library: elements, strings, reals and output"),
         shipped("scoop.configuration", "", "the types of handlers, frames and objects, and garbage collection"),
         shipped("scoop.program", "", "the types of an Eiffel program's graph"),
         shipped("scoop.merged", "", "the declaration that only reservations need to branch"),

@@ -31,8 +31,10 @@ std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostic
         });
     }
     diagnostics.throw_if_any();
-    const std::string library = std::string(scoop::embedded("kernel.e")).append(scoop::embedded("structures.e"));
-    std::ranges::move(parse_classes({std::string(scoop::library_name), library}, true), std::back_inserter(texts));
+    for (const char* file : {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "environment.e"}) {
+        const SourceFile source(std::string(scoop::library_name) + " " + file, scoop::embedded(file));
+        std::ranges::move(parse_classes(source, true), std::back_inserter(texts));
+    }
     return texts;
 }
 
@@ -47,14 +49,14 @@ std::map<std::string, const FeatureText*> constants_of(const Class& owner) {
     return constants;
 }
 
-std::int64_t parse_override(const std::string& value, const FeatureText& constant, const std::string& setting) {
+Term parse_override(const std::string& value, const FeatureText& constant, const Type& type, const std::string& setting) {
     try {
         Tokens tokens({"--set", value}, false);
-        const Term term = parse_term(tokens);
-        const bool is_natural = constant.result.value().name.text.starts_with("NATURAL");
-        if (term.kind == constant.value.kind && tokens.peek().kind == Token::Kind::end_of_file &&
-            (term.number >= 0 || !is_natural)) {
-            return term.number;
+        Term term = parse_term(tokens);
+        const bool fits = term.kind != Term::Kind::integer ? term.kind == constant.value.kind
+                                                           : type.is("REAL") || (type.is_integer() && type.base->range.has(term.number));
+        if (fits && tokens.peek().kind == Token::Kind::end_of_file) {
+            return term;
         }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more.
     }
@@ -75,7 +77,9 @@ void override_constant(Universe& universe, const Name& root, const std::string& 
         }
         throw InputError(Place{}, setting + ": class " + owner.name() + " has no such constant" + known);
     }
-    universe.set_constant(*found->second, parse_override(value, *found->second, setting));
+    const FeatureText& constant = *found->second;
+    const Type type = universe.resolve(constant.result.value(), {universe.some_type(owner).base, &owner});
+    universe.set_constant(constant, parse_override(value, constant, type, setting));
 }
 
 void add_root(ProgramGraph& program, const Project& project) {
@@ -90,7 +94,7 @@ void add_root(ProgramGraph& program, const Project& project) {
     const ClassType& type = *program.universe().type(root, {}, root.text->name.place).base;
     program.created(type);
     program.called(procedure);
-    program.add("Root", {{"routine", program.routine(type, &procedure)}});
+    program.link(program.root(), {{"routine", program.routine(type, &procedure)}});
 }
 
 void compile_jobs(ProgramGraph& program, Diagnostics& diagnostics) {
@@ -104,7 +108,7 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
     Universe& universe = program.universe();
     std::map<const Class*, const ClassType*> created;
     for (const ClassType* type : program.created_types()) {
-        for (const Class* of = type->of; of != nullptr; of = of->parent) {
+        for (const Class* of : type->of->ancestors) {
             created.emplace(of, &universe.as_ancestor(*type, *of));
         }
     }
@@ -126,10 +130,16 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
 
 HostGraph translate(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
     Universe universe(parse_all(project, diagnostics));
+    const Class& root = universe.find(project.root_class);
+    std::string input = "1";
     for (const auto& [name, value] : overrides) {
-        override_constant(universe, project.root_class, name, value);
+        if (lower_case(name) == "input" && !constants_of(root).contains("input")) {
+            input = value;
+        } else {
+            override_constant(universe, project.root_class, name, value);
+        }
     }
-    ProgramGraph program(universe);
+    ProgramGraph program(universe, root, input);
     add_root(program, project);
     compile_jobs(program, diagnostics);
 

@@ -22,6 +22,7 @@ TEST_CASE("an error has its file, line, column and cause") {
             "program.e:2:41: error: the separate target of 'make' is not controlled");
     refused("do if True make end", "", "program.e:2:17: error: expected 'then', found 'make'");
     refused("local i: INTEGER do i := True", "", "expected INTEGER, found BOOLEAN");
+    refused("do (agent make).call (1, 2)", "", "this agent has 0 open operand(s), not 2");
     refused("do print (\"open)", "", "does not end on its line");
 }
 
@@ -45,14 +46,12 @@ TEST_CASE("what is outside the subset is refused by name") {
     refused("do rescue retry", "", "unsupported Eiffel construct: 'rescue'");
     refused("do", "f external \"C\" end", "'external'");
     refused("do", "f once (\"PROCESS\") end", "'once' with a key");
-    refused("do", "f alias \"+\" (x: INTEGER): INTEGER do end", "'alias'");
     refused("do", "x: INTEGER attribute Result := 1 end", "an attribute with a body");
     refused("local x: separate APPLICATION do create <NONE> x.make", "", "a passive region");
-    refused("do print (agent do end)", "", "an inline agent");
-    refused("do print (1.5)", "", "a real number");
-    refused("do print ((\"a\").count)", "", "unknown or unsupported feature 'count' of class STRING");
+    refused("do retry", "", "'retry'");
+    refused("do print ((\"a\").mirrored)", "", "unknown or unsupported feature 'mirrored' of class STRING");
+    refused("local c: COMPARABLE do c := 1", "", "a value of type INTEGER in an entity of type COMPARABLE");
     refused("do", "end expanded class POINT", "an expanded class");
-    refused("do", "end class A end class B inherit A APPLICATION", "multiple inheritance");
 }
 
 TEST_CASE("input that nests without end is refused") {

@@ -1,22 +1,9 @@
 #include <doctest/doctest.h>
 
-#include "support.hpp"
+#include "claims.hpp"
 
 namespace graft::scoop::test {
 namespace {
-
-/// The program must come to the end of `make` with no error, and `claim` must hold there.
-void holds(const std::string& make, const std::string& claim, const std::string& features = "") {
-    const Folder folder(application(make + "\ncheck " + claim + " end ensure reached: False", features));
-    const Run run(load_program(folder.path()));
-    INFO(make, " / ", claim, " / ", run.result.errors.empty() ? "" : run.result.errors.front().match.label);
-    REQUIRE(run.answer() == "postcondition");
-    CHECK(run.finding("postcondition").match.label.find("reached") != std::string::npos);
-}
-
-std::string error_of(const std::string& make, const std::string& features = "") {
-    return answer_of(application(make, features));
-}
 
 const std::string cell = "end class CELL [G] feature item: G  put (x: G) do item := x end ";
 
@@ -149,7 +136,7 @@ TEST_CASE("a once routine runs once, and a recursive call sees its Result so far
           "calls + 10 end");
 }
 
-TEST_CASE("strings have an identity, and output has no effect") {
+TEST_CASE("strings have an identity") {
     holds(R"(local s: STRING do s := Greeting; print ("a%"%N" + s + (3).out); io.put_string (s); io.put_new_line)",
           R"(s = Greeting; s /= "x")", R"(Greeting: STRING = "x")");
 }

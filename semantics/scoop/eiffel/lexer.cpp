@@ -41,7 +41,7 @@ public:
         std::vector<Token> tokens;
         do {
             skip_blanks();
-            token_ = {Token::Kind::end_of_file, {}, 0, line_, column_, at_, at_};
+            token_ = {Token::Kind::end_of_file, {}, {}, 0, line_, column_, at_, at_};
             if (at_ < text_.size()) {
                 token_.kind = scan();
                 token_.end = at_;
@@ -109,6 +109,10 @@ private:
         if (peek() == '.' && is_digit(peek(1))) {
             skip();
             skip_word();
+            if (lower_case(lexeme()).ends_with('e') && (peek() == '-' || peek() == '+')) {
+                skip();
+                skip_word();
+            }
             return Token::Kind::real;
         }
         std::string digits = lower_case(lexeme());
@@ -132,40 +136,78 @@ private:
             return false;
         }
         const std::string_view closer = peek(1) == '[' ? "]\"" : "}\"";
-        while (!rest().starts_with(closer)) {
+        const bool is_aligned = peek(1) == '[';
+        std::vector<std::string_view> lines;
+        std::size_t margin = is_aligned ? std::string_view::npos : 0;
+        for (skip(after + 1 - at_);; skip()) {
+            const std::string_view line = rest().substr(0, rest().find('\n'));
+            skip_any_of(" \t");
+            if (rest().starts_with(closer)) {
+                break;
+            }
             if (rest().empty()) {
                 fail("this verbatim string has no end");
             }
+            lines.push_back(line);
+            margin = std::min(margin, line.find_first_not_of(" \t"));
             skip_line();
-            skip_any_of(" \t\n");
         }
         skip(2);
+        for (const std::string_view& line : lines) {
+            token_.contents.append(&line == &lines.front() ? "" : "\n").append(line.substr(std::min(margin, line.size())));
+        }
         return true;
     }
 
+    /// The code of `%N` or `%/10/`, after the `%`.
+    unsigned escape() {
+        constexpr std::string_view codes = "ABCDFHLNQRSTUV%'\"()<>";
+        constexpr std::string_view meanings{"@\b^$\f\\~\n`\r#\t\0|%'\"[]{}", codes.size()};
+        if (const std::size_t known = codes.find(peek()); known != std::string_view::npos) {
+            skip();
+            return static_cast<unsigned char>(meanings[known]);
+        }
+        std::uint8_t code = 0;
+        const std::string_view digits = rest().substr(peek() == '/' ? 1 : 0);
+        const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), code);
+        const auto length = static_cast<std::size_t>(stop - rest().data());
+        if (peek() != '/' || error != std::errc{} || peek(length) != '/') {
+            fail("after '%', expected a special character such as N or %, or a code up to /255/");
+        }
+        skip(length + 1);
+        return code;
+    }
+
     void string() {
-        for (skip(); peek() != '"'; skip()) {
-            if (peek() == '\n' || rest().empty()) {
+        for (skip(); peek() != '"';) {
+            const char next = peek();
+            if (next == '\n' || rest().empty()) {
                 fail("this string does not end on its line");
             }
-            if (peek() == '%') {
-                skip();
+            skip();
+            if (next != '%') {
+                token_.contents += next;
+            } else if (peek() == ' ' || peek() == '\t' || peek() == '\n') {
                 skip_any_of(" \t\n");  // A string goes on after `%`, a line end and another `%`.
+                if (peek() != '%') {
+                    fail("a percent sign in a string is written %%");
+                }
+                skip();
+            } else {
+                token_.contents += glyph(escape());
             }
         }
         skip();
     }
 
     Token::Kind character() {
-        constexpr std::string_view codes = "ABCDFHLNQRSTUV%'\"()<>";
-        constexpr std::string_view meanings{"@\b^$\f\\~\n`\r#\t\0|%'\"[]{}", codes.size()};
-        const bool escaped = peek(1) == '%';
-        const std::size_t code = codes.find(peek(2));
-        if (peek(escaped ? 3 : 2) != '\'' || (escaped && code == std::string_view::npos)) {
+        const char first = peek(1);
+        skip(2);
+        token_.number = first == '%' ? escape() : static_cast<unsigned char>(first);
+        if (peek() != '\'') {
             fail("expected one ASCII character between quotes, such as 'c' or '%N'");
         }
-        token_.number = static_cast<unsigned char>(escaped ? meanings[code] : peek(1));
-        skip(escaped ? 4 : 3);
+        skip();
         return Token::Kind::character;
     }
 

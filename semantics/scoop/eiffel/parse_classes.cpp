@@ -64,18 +64,20 @@ void parse_body(Tokens& tokens, FeatureText& feature) {
             refuse(place, "'external'");
         }
         feature.kind = FeatureText::Kind::built_in;
-        tokens.take();
+        feature.value.name = tokens.take().contents;
     } else if (tokens.accept("attribute")) {
         if (!tokens.at("end") || feature.precondition || !feature.result || !feature.formals.empty()) {
             refuse(place, "an attribute with a body or a contract");
         }
     } else {
         feature.kind = tokens.at("once") ? FeatureText::Kind::once : FeatureText::Kind::routine;
-        if (tokens.at("once") && tokens.at("(", 1) && tokens.peek(2).kind == Token::Kind::string) {
-            refuse(place, "'once' with a key");
-        }
         if (!tokens.accept("once")) {
             tokens.expect("do");
+        } else if (tokens.at("(") && tokens.peek(1).kind == Token::Kind::string) {
+            tokens.take();
+            if (lower_case(tokens.take().contents) != "thread" || !tokens.accept(")")) {
+                refuse(place, "'once' with a key other than \"THREAD\"");
+            }
         }
         feature.body = parse_compound(tokens);
     }
@@ -111,7 +113,7 @@ void parse_constant(Tokens& tokens, FeatureText& feature) {
         feature.kind = FeatureText::Kind::once;
         feature.body.push_back(
             {Instruction::Kind::assignment, place, place, {{Term::Kind::name, place, "result"}, feature.value}});
-    } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character) {
+    } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character || kind == Term::Kind::real) {
         feature.kind = FeatureText::Kind::constant;
     } else {
         throw InputError(feature.value.place, "the value of a constant must be a literal");
@@ -135,19 +137,21 @@ bool at_routine(const Tokens& tokens) {
     return false;
 }
 
-void parse_feature(Tokens& tokens, ClassText& text) {
-    std::vector<Name> names;
-    do {
-        tokens.accept("frozen");
-        names.push_back(tokens.name("a feature name"));
-    } while (tokens.accept(","));
-
-    FeatureText feature{.end = names.front().place};
-    if (tokens.is_library() && tokens.accept("alias")) {
-        const std::string& quoted = tokens.take().text;
-        feature.alias = quoted.substr(1, quoted.size() - 2);
+/// The operator after `alias`, if there is one.
+std::string parse_alias(Tokens& tokens) {
+    if (!tokens.accept("alias")) {
+        return "";
     }
-    tokens.refuse_if("alias", "'alias'");
+    if (tokens.peek().kind != Token::Kind::string) {
+        tokens.expected("an operator in quotes");
+    }
+    std::string alias = lower_case(tokens.take().contents);
+    tokens.refuse_if("alias", "several aliases of one feature");
+    tokens.refuse_if("convert", "'convert'");
+    return alias;
+}
+
+void parse_signature(Tokens& tokens, FeatureText& feature) {
     if (tokens.accept("(")) {
         feature.formals = parse_declarations(tokens);
         tokens.expect(")");
@@ -159,13 +163,26 @@ void parse_feature(Tokens& tokens, ClassText& text) {
             feature.assigner = tokens.take().text;
         }
     }
+}
+
+void parse_feature(Tokens& tokens, ClassText& text) {
+    std::vector<std::pair<Name, std::string>> names;
+    do {
+        tokens.accept("frozen");
+        Name name = tokens.name("a feature name");
+        names.emplace_back(std::move(name), parse_alias(tokens));
+    } while (tokens.accept(","));
+
+    FeatureText feature{.end = names.front().first.place};
+    parse_signature(tokens, feature);
     if (feature.result && feature.formals.empty() && tokens.accept("=")) {
         parse_constant(tokens, feature);
     } else if (at_routine(tokens) || !feature.result || !feature.formals.empty()) {
         parse_routine(tokens, feature);
     }
-    for (Name& name : names) {
+    for (auto& [name, alias] : names) {
         feature.name = std::move(name);
+        feature.alias = std::move(alias);
         text.features.push_back(feature);
     }
 }
@@ -186,30 +203,50 @@ void parse_formal_generics(Tokens& tokens, ClassText& text) {
     tokens.expect("]");
 }
 
-void parse_parent(Tokens& tokens, ClassText& text) {
-    tokens.refuse_if("{", "non-conforming inheritance");
-    text.parent = parse_type(tokens);
+void skip_exports(Tokens& tokens) {
+    for (tokens.skip_semicolons(); tokens.at("{"); tokens.skip_semicolons()) {
+        skip_clients(tokens);
+        if (tokens.at_name()) {
+            parse_names(tokens);
+        }
+    }
+}
+
+Parent parse_parent(Tokens& tokens, bool conforms) {
+    Parent parent{parse_type(tokens), conforms};
     const std::size_t begin = tokens.position();
     if (tokens.accept("rename")) {
         do {
             Name from = tokens.name("a feature name");
             tokens.expect("as");
-            text.renamings.push_back({std::move(from), tokens.name("the feature's new name")});
+            parent.renamings.push_back({std::move(from), tokens.name("the feature's new name"), parse_alias(tokens)});
         } while (tokens.accept(","));
     }
-    tokens.refuse_if("alias", "'alias'");
-    tokens.refuse_if("export", "'export'");
-    tokens.refuse_if("undefine", "'undefine'");
-    if (tokens.accept("redefine")) {
-        text.redefinitions = parse_names(tokens);
+    if (tokens.accept("export")) {
+        skip_exports(tokens);
     }
-    tokens.refuse_if("select", "'select'");
+    const auto names_after = [&](const char* keyword) {
+        return tokens.accept(keyword) && tokens.at_name() ? parse_names(tokens) : std::vector<Name>{};
+    };
+    parent.undefinitions = names_after("undefine");
+    parent.redefinitions = names_after("redefine");
+    parent.selections = names_after("select");
     if (tokens.position() > begin) {
         tokens.expect("end");
+    } else if (tokens.at("end") && (tokens.peek(1).kind == Token::Kind::name || tokens.at("create", 1) ||
+                                    tokens.at("feature", 1) || tokens.at("end", 1))) {
+        tokens.take();
     }
-    tokens.skip_semicolons();
-    if (tokens.at_name() || tokens.at("inherit")) {
-        refuse(tokens.place(), "multiple inheritance");
+    return parent;
+}
+
+void parse_parents(Tokens& tokens, ClassText& text) {
+    while (tokens.accept("inherit")) {
+        const bool conforms = !tokens.at("{");
+        skip_clients(tokens);
+        for (; tokens.at_name(); tokens.skip_semicolons()) {
+            text.parents.push_back(parse_parent(tokens, conforms));
+        }
     }
 }
 
@@ -227,9 +264,7 @@ ClassText parse_class(Tokens& tokens) {
         parse_formal_generics(tokens, text);
     }
     skip_obsolete(tokens);
-    if (tokens.accept("inherit") && (tokens.at_name() || tokens.at("{"))) {
-        parse_parent(tokens, text);
-    }
+    parse_parents(tokens, text);
     while (tokens.accept("create")) {
         std::vector<Name>& creators = text.creators ? *text.creators : text.creators.emplace();
         skip_clients(tokens);
@@ -250,10 +285,27 @@ ClassText parse_class(Tokens& tokens) {
     }
     skip_notes(tokens);
     tokens.expect("end");
+    for (FeatureText& routine : std::exchange(tokens.inline_agents(), {})) {
+        text.features.push_back(std::move(routine));
+    }
     return text;
 }
 
 }  // namespace
+
+std::string parse_inline_agent(Tokens& tokens) {
+    const Place place = tokens.place();
+    const std::string file = place.file->substr(place.file->rfind('/') + 1);
+    FeatureText routine{
+        .name = {"the inline agent at " + file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column),
+                 place}};
+    parse_signature(tokens, routine);
+    if (!at_routine(tokens) || tokens.at("deferred") || tokens.at("attribute")) {
+        tokens.expected("the body of the inline agent");
+    }
+    parse_routine(tokens, routine);
+    return tokens.inline_agents().emplace_back(std::move(routine)).name.text;
+}
 
 std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) {
     Tokens tokens(source, is_library);

@@ -67,31 +67,9 @@ void parse_variant(Tokens& tokens, Loop& loop) {
     }
 }
 
-/// Compilers differ on whether the name after `as` is a cursor or the element. A loop that uses the name other
-/// than in `name.item` means the element.
-bool uses_bare(const Tokens& tokens, std::size_t begin, const std::string& cursor) {
-    for (std::size_t k = begin; k < tokens.position(); ++k) {
-        if (tokens.token(k).text == cursor && tokens.token(k - 1).text != "." && tokens.token(k + 1).text != ":" &&
-            (tokens.token(k + 1).text != "." || tokens.token(k + 2).text != "item")) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void parse_loop(Tokens& tokens, Instruction& instruction) {
     instruction.kind = Instruction::Kind::loop;
-    Loop& loop = instruction.loop.emplace_back();
-    if (tokens.accept("across")) {
-        loop.across = parse_term(tokens);
-        loop.cursor_is_element = tokens.peek().text == "is";
-        if (loop.cursor_is_element) {
-            tokens.take();
-        } else {
-            tokens.expect("as");
-        }
-        loop.cursor = tokens.name("a name for the cursor");
-    }
+    Loop& loop = instruction.loop.emplace_back(tokens.accept("across") ? parse_iteration(tokens) : Loop{});
     const std::size_t begin = tokens.position();
     if (tokens.accept("from")) {
         loop.from = parse_compound(tokens);
@@ -107,7 +85,9 @@ void parse_loop(Tokens& tokens, Instruction& instruction) {
     tokens.expect("loop");
     instruction.body = parse_compound(tokens);
     parse_variant(tokens, loop);
-    loop.cursor_is_element = loop.cursor_is_element || (loop.across && uses_bare(tokens, begin, loop.cursor.text));
+    if (loop.across) {
+ settle_cursor(tokens, begin, loop);
+}
 }
 
 void parse_separate(Tokens& tokens, Instruction& instruction) {
@@ -142,6 +122,19 @@ void parse_call_or_assignment(Tokens& tokens, Instruction& instruction) {
     }
 }
 
+/// Debugging is off, as in a project that does not ask for it, so this is a conditional without parts.
+void skip_debug(Tokens& tokens, Instruction& instruction) {
+    instruction.kind = Instruction::Kind::conditional;
+    if (tokens.at("(") && tokens.peek(1).kind == Token::Kind::string) {
+        do {
+            tokens.take();
+            parse_term(tokens);
+        } while (tokens.at(","));
+        tokens.expect(")");
+    }
+    parse_compound(tokens);
+}
+
 /// Those that close with `end`.
 bool parse_structured(Tokens& tokens, Instruction& instruction) {
     if (tokens.accept("if")) {
@@ -152,6 +145,8 @@ bool parse_structured(Tokens& tokens, Instruction& instruction) {
         parse_check(tokens, instruction);
     } else if (tokens.at("from") || tokens.at("across")) {
         parse_loop(tokens, instruction);
+    } else if (tokens.accept("debug")) {
+        skip_debug(tokens, instruction);
     } else if (tokens.accept("separate")) {
         parse_separate(tokens, instruction);
     } else {
@@ -164,12 +159,35 @@ bool parse_structured(Tokens& tokens, Instruction& instruction) {
 
 }  // namespace
 
+Loop parse_iteration(Tokens& tokens) {
+    Loop loop{.across = parse_term(tokens), .cursor_is_element = tokens.peek().text == "is"};
+    if (loop.cursor_is_element) {
+        tokens.take();
+    } else {
+        tokens.expect("as");
+    }
+    loop.cursor = tokens.name("a name for the cursor");
+    return loop;
+}
+
+/// Compilers differ on whether the name after `as` is a cursor or the element. A loop that uses the name other
+/// than in `name.item` and the like means the element.
+void settle_cursor(const Tokens& tokens, std::size_t begin, Loop& loop) {
+    for (std::size_t k = begin; k < tokens.position(); ++k) {
+        const std::string query = tokens.token(k + 1).text == "." ? tokens.token(k + 2).text : "";
+        if (tokens.token(k).text == loop.cursor.text && tokens.token(k - 1).text != "." &&
+            tokens.token(k + 1).text != ":" && query != "item" && query != "key" && query != "cursor_index" &&
+            query != "target_index") {
+            loop.cursor_is_element = true;
+        }
+    }
+}
+
 Compound parse_compound(Tokens& tokens) {
     const Tokens::Nested nested(tokens);
     Compound compound;
     while (true) {
         tokens.skip_semicolons();
-        tokens.refuse_if("debug", "'debug'");
         tokens.refuse_if("retry", "'retry'");
         Instruction instruction{.place = tokens.place()};
         if (tokens.at("create")) {

@@ -9,12 +9,12 @@ namespace {
 
 /// How tightly the binary operator that comes next binds; 0 if none does.
 int binding_power(const Tokens& tokens) {
-    static constexpr std::array<std::pair<std::string_view, int>, 19> powers{{
+    static constexpr std::array<std::pair<std::string_view, int>, 21> powers{{
         {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3},  {"=", 4},    {"/=", 4}, {"~", 4},
         {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},    {">=", 4},   {"+", 5},  {"-", 5},
-        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"|..|", 7},
+        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"^", 7}, {"|..|", 8}, {"@", 8},
     }};
-    for (const char* symbol : {"^", "@", "&", "|", "#"}) {
+    for (const char* symbol : {"&", "|", "#"}) {
         if (tokens.at(symbol)) {
             refuse(tokens.place(), std::string("the operator '") + symbol + "'");
         }
@@ -72,9 +72,13 @@ Term parse_literal(Tokens& tokens) {
             break;
         case Token::Kind::string:
             term.kind = Term::Kind::string;
+            term.name = tokens.peek().contents;
             break;
         case Token::Kind::real:
-            refuse(term.place, "a real number");
+            term.kind = Term::Kind::real;
+            term.name = tokens.peek().text;
+            std::erase(term.name, '_');
+            break;
         default:
             if (tokens.at("true") || tokens.at("false")) {
                 term.kind = Term::Kind::boolean;
@@ -91,30 +95,78 @@ Term parse_literal(Tokens& tokens) {
 
 Term parse_unary(Tokens& tokens);
 
-/// `{INTEGER_64} 10`
-Term parse_typed_literal(Tokens& tokens) {
-    const Place place = tokens.place();
-    parse_braced_type(tokens);
-    const Token::Kind kind = tokens.peek(tokens.at("-") ? 1 : 0).kind;
-    if (kind == Token::Kind::name || kind == Token::Kind::keyword || kind == Token::Kind::symbol) {
-        refuse(place, "a type in braces as an expression or as the target of a call");
+/// `{INTEGER_64} 10`, `{INTEGER}.max_value` or `{STRING} ?`
+Term parse_typed(Tokens& tokens) {
+    Term typed{.kind = Term::Kind::type, .place = tokens.place(), .type = parse_braced_type(tokens)};
+    if (tokens.at(".")) {
+        return typed;
     }
-    return parse_unary(tokens);
+    const Token::Kind kind = tokens.peek(tokens.at("-") || tokens.at("+") ? 1 : 0).kind;
+    if (kind == Token::Kind::name || kind == Token::Kind::keyword ||
+        (kind == Token::Kind::symbol && !tokens.at("?") && !tokens.at("<<"))) {
+        refuse(typed.place, "a type in braces as an expression");
+    }
+    Term literal = parse_unary(tokens);
+    literal.type = std::move(typed.type);
+    return literal;
+}
+
+bool at_inline_agent(const Tokens& tokens) {
+    if (tokens.at("(")) {
+        return tokens.peek(1).kind == Token::Kind::name && (tokens.at(":", 2) || tokens.at(",", 2));
+    }
+    return !tokens.at_name() && !tokens.at("current") && !tokens.at("result") && !tokens.at("{");
 }
 
 Term parse_agent(Tokens& tokens, const Place& place) {
     const Tokens::Nested nested(tokens);
-    if (!tokens.at_name() && !tokens.at("current") && !tokens.at("result")) {
-        refuse(place, tokens.at("{") ? "an agent with an open target" : "an inline agent");
+    Term call = at_inline_agent(tokens) ? with_arguments(tokens, {Term::Kind::name, place, parse_inline_agent(tokens)})
+                                        : parse_chain(tokens);
+    if (call.kind != Term::Kind::name && call.kind != Term::Kind::call) {
+        throw InputError(place, "expected a call after 'agent'");
     }
-    return applied({Term::Kind::agent, place}, parse_chain(tokens));
+    return applied({Term::Kind::agent, place}, std::move(call));
+}
+
+/// After `if` or `elseif`, and up to `end`.
+Term parse_conditional_term(Tokens& tokens) {
+    const Tokens::Nested nested(tokens);
+    const Place place = tokens.place();
+    Term term = applied({Term::Kind::conditional, place}, parse_term(tokens));
+    tokens.expect("then");
+    add_operand(term, parse_term(tokens));
+    if (tokens.accept("elseif")) {
+        return applied(std::move(term), parse_conditional_term(tokens));
+    }
+    tokens.expect("else");
+    add_operand(term, parse_term(tokens));
+    tokens.expect("end");
+    return term;
+}
+
+Term parse_quantifier(Tokens& tokens, const Place& place) {
+    Loop loop = parse_iteration(tokens);
+    for (const char* part : {"from", "invariant", "until"}) {
+        tokens.refuse_if(part, std::string("'") + part + "' in an 'across' expression");
+    }
+    if (tokens.peek().text != "all" && tokens.peek().text != "some") {
+        tokens.expected("'all' or 'some'");
+    }
+    const Term::Kind kind = tokens.take().text == "all" ? Term::Kind::for_all : Term::Kind::for_some;
+    const std::size_t begin = tokens.position();
+    Term condition = parse_term(tokens);
+    settle_cursor(tokens, begin, loop);
+    tokens.expect("end");
+    Term term{kind, place, loop.cursor.text, loop.cursor_is_element ? 1 : 0};
+    return applied(applied(std::move(term), std::move(loop.across).value()), std::move(condition));
+}
+
+Term parse_precursor(Tokens& tokens, const Place& place) {
+    return with_arguments(tokens, {.kind = Term::Kind::precursor, .place = place, .type = parse_braced_type(tokens)});
 }
 
 Term parse_primary(Tokens& tokens) {
     const Place place = tokens.place();
-    tokens.refuse_if("[", "a manifest tuple");
-    tokens.refuse_if("across", "'across' as an expression");
-    tokens.refuse_if("if", "a conditional expression");
     tokens.refuse_if("inspect", "'inspect' as an expression");
     tokens.refuse_if("once", "a once string");
     tokens.refuse_if("$", "an address");
@@ -130,8 +182,13 @@ Term parse_primary(Tokens& tokens) {
         return inner;
     }
     if (tokens.accept("precursor")) {
-        parse_braced_type(tokens);
-        return with_arguments(tokens, {Term::Kind::precursor, place});
+        return parse_precursor(tokens, place);
+    }
+    if (tokens.accept("if")) {
+        return parse_conditional_term(tokens);
+    }
+    if (tokens.accept("across")) {
+        return parse_quantifier(tokens, place);
     }
     if (tokens.at("create")) {
         Term creation = parse_creation_type(tokens);
@@ -141,10 +198,10 @@ Term parse_primary(Tokens& tokens) {
         parse_creation_call(tokens, creation);
         return creation;
     }
-    if (tokens.accept("<<")) {
-        Term array{Term::Kind::array, place};
-        parse_operands(tokens, array, ">>");
-        return array;
+    if (tokens.at("<<") || tokens.at("[")) {
+        Term manifest{tokens.take().text == "[" ? Term::Kind::tuple : Term::Kind::array, place};
+        parse_operands(tokens, manifest, manifest.kind == Term::Kind::tuple ? "]" : ">>");
+        return manifest;
     }
     if (tokens.accept("agent")) {
         return parse_agent(tokens, place);
@@ -152,7 +209,7 @@ Term parse_primary(Tokens& tokens) {
     if (tokens.accept("?")) {
         return {Term::Kind::placeholder, place};
     }
-    return tokens.at("{") ? parse_typed_literal(tokens) : parse_literal(tokens);
+    return tokens.at("{") ? parse_typed(tokens) : parse_literal(tokens);
 }
 
 Term parse_unary(Tokens& tokens) {
@@ -163,6 +220,9 @@ Term parse_unary(Tokens& tokens) {
         Term operand = parse_unary(tokens);
         if (operand.kind == Term::Kind::integer && unary.name != "not") {
             return {Term::Kind::integer, place, {}, unary.name == "-" ? -operand.number : operand.number};
+        }
+        if (operand.kind == Term::Kind::real && unary.name == "-" && !operand.name.starts_with('-')) {
+            return {Term::Kind::real, place, "-" + operand.name};
         }
         return applied(std::move(unary), std::move(operand));
     }
@@ -183,15 +243,32 @@ Term parse_unary(Tokens& tokens) {
 Term parse_binary(Tokens& tokens, int looser) {
     Term left = parse_unary(tokens);
     for (int power = binding_power(tokens); power > looser; power = binding_power(tokens)) {
+        const Tokens::Nested nested(tokens);
         Term binary{Term::Kind::binary, left.place, tokens.take().text};
         // The strict operators are evaluated lazily too.
         if (binary.name == "and" || binary.name == "or") {
             tokens.accept(binary.name == "and" ? "then" : "else");
         }
+        const bool is_power = binary.name == "^";  // The one that groups to the right.
         add_operand(binary, std::move(left));
-        left = applied(std::move(binary), parse_binary(tokens, power));
+        left = applied(std::move(binary), parse_binary(tokens, is_power ? power - 1 : power));
     }
     return left;
+}
+
+/// `TUPLE [a, b: INTEGER; c: STRING]`, after the bracket. Reads nothing if the items have no labels.
+void parse_labelled_items(Tokens& tokens, TypeText& tuple) {
+    std::size_t ahead = 1;
+    while (tokens.at(",", ahead)) {
+        ahead += 2;
+    }
+    for (const bool has_labels = tokens.at(":", ahead); has_labels && tokens.at_name(); tokens.skip_semicolons()) {
+        do {
+            tuple.labels.push_back(tokens.name("a label").text);
+        } while (tokens.accept(","));
+        tokens.expect(":");
+        tuple.generics.resize(tuple.labels.size(), parse_type(tokens));
+    }
 }
 
 }  // namespace
@@ -207,20 +284,22 @@ TypeText parse_type(Tokens& tokens) {
     if (tokens.accept("like")) {
         type.is_anchored = true;
         const Place place = tokens.place();
-        tokens.refuse_if("{", "a qualified anchor");
+        tokens.refuse_if("{", "a type in braces as an anchor");
         type.name = tokens.accept("current") ? Name{"current", place} : tokens.name("an anchor");
-        tokens.refuse_if(".", "a qualified anchor");
+        while (tokens.accept(".")) {
+            type.labels.push_back(tokens.name("a feature name").text);
+        }
         return type;
     }
     type.name = tokens.name("a type");
     type.name.text = upper_case(type.name.text);
-    if (type.name.text == "TUPLE") {
-        refuse(type.name.place, "a tuple type");
-    }
     if (tokens.accept("[")) {
-        do {
+        if (type.name.text == "TUPLE") {
+            parse_labelled_items(tokens, type);
+        }
+        for (bool more = !tokens.at("]"); more; more = tokens.accept(",")) {
             type.generics.push_back(parse_type(tokens));
-        } while (tokens.accept(","));
+        }
         tokens.expect("]");
     }
     return type;

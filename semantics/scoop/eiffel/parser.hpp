@@ -10,6 +10,13 @@ namespace graft::eiffel {
 
 std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library);
 
+/// The signature and body after `agent`. They become a feature of the class, whose name this returns.
+std::string parse_inline_agent(Tokens& tokens);
+/// What follows `across`, up to the cursor's name.
+Loop parse_iteration(Tokens& tokens);
+/// Settles what the cursor's name stands for, from its uses since the position `begin`.
+void settle_cursor(const Tokens& tokens, std::size_t begin, Loop& loop);
+
 TypeText parse_type(Tokens& tokens);
 bool at_term(const Tokens& tokens);
 Term parse_term(Tokens& tokens);

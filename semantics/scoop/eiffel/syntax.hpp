@@ -20,6 +20,7 @@ struct TypeText {
     bool is_anchored = false;
     bool is_separate = false;
     std::vector<TypeText> generics;
+    std::vector<std::string> labels;  ///< Of a tuple's items, or the features `b` and `c` of `like a.b.c`.
 };
 
 struct Term {
@@ -27,7 +28,8 @@ struct Term {
         integer,
         boolean,
         character,
-        string,
+        real,    ///< `name` is the literal.
+        string,  ///< `name` is the contents.
         void_value,
         current,
         name,         ///< An entity, `Result` included, or an unqualified call with `operands` as its arguments.
@@ -39,8 +41,13 @@ struct Term {
         object_test,  ///< {operand}; `name` is the local, if there is one.
         creation,     ///< {arguments...}; `name` is the procedure, if there is one.
         array,        ///< {elements...}
-        agent,        ///< {a `name` or a `call`}
+        tuple,        ///< {items...}
+        agent,        ///< {a `name` or a `call`}; an inline agent calls a feature with a made-up name.
         placeholder,  ///< `?`
+        type,         ///< `{T}`, as the target of a call.
+        conditional,  ///< {condition, then, else}
+        for_all,      ///< {structure, condition}; `name` is the cursor, and `number` is 1 if that is the element.
+        for_some,     ///< Likewise.
     };
 
     Kind kind = Kind::void_value;
@@ -118,7 +125,7 @@ struct FeatureText {
     std::string assigner;
     std::vector<Declaration> formals;
     std::optional<TypeText> result;
-    Term value;  ///< Of a constant.
+    Term value;  ///< Of a constant; of a built-in feature, the type of its instruction.
     std::optional<Assertion> precondition;
     std::vector<Declaration> locals;
     Compound body;
@@ -134,6 +141,16 @@ struct FormalGeneric {
 struct Renaming {
     Name from;
     Name to;
+    std::string alias;
+};
+
+struct Parent {
+    TypeText type;
+    bool conforms = true;
+    std::vector<Renaming> renamings;
+    std::vector<Name> undefinitions;
+    std::vector<Name> redefinitions;
+    std::vector<Name> selections;
 };
 
 struct ClassText {
@@ -141,9 +158,7 @@ struct ClassText {
     bool is_library = false;
     bool is_deferred = false;
     std::vector<FormalGeneric> generics;
-    std::optional<TypeText> parent;
-    std::vector<Renaming> renamings;
-    std::vector<Name> redefinitions;
+    std::vector<Parent> parents;
     std::optional<std::vector<Name>> creators;
     std::vector<FeatureText> features;
     Assertion invariant;

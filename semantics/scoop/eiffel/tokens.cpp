@@ -1,6 +1,7 @@
 #include "graft/semantics/scoop/eiffel/tokens.hpp"
 
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 
 namespace graft::eiffel {
@@ -15,6 +16,11 @@ std::string upper_case(std::string_view text) {
     std::string result(text);
     std::ranges::transform(result, result.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
     return result;
+}
+
+std::string glyph(unsigned code) {
+    const bool is_control = code < ' ' && code != '\t' && code != '\n' && code != '\r';
+    return boost::locale::conv::utf_to_utf<char>(std::u32string(1, is_control ? U'\u2400' + code : code));
 }
 
 void refuse(const Place& place, const std::string& construct) {

@@ -17,6 +17,10 @@ inline constexpr int max_nesting = 256;
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
+/// How the character with a code below 256 stands in the text of a string. Control characters that a file could not
+/// hold stand as their pictures.
+std::string glyph(unsigned code);
+
 /// Refuses a construct that is Eiffel but outside the subset.
 [[noreturn]] void refuse(const Place& place, const std::string& construct);
 
@@ -25,6 +29,7 @@ struct Token {
 
     Kind kind = Kind::end_of_file;
     std::string text;  ///< In lower case; a string keeps its quotes.
+    std::string contents;  ///< Of a string.
     std::int64_t number = 0;
     int line = 0;
     int column = 0;
@@ -60,6 +65,9 @@ public:
     void refuse_if(std::string_view text, const std::string& construct) const;
     [[noreturn]] void expected(const std::string& what) const;
 
+    /// The routines of the inline agents in the class that is being read.
+    std::vector<FeatureText>& inline_agents() { return inline_agents_; }
+
     /// Counts one level of nesting while it lives.
     class Nested {
     public:
@@ -75,6 +83,7 @@ public:
 private:
     SourceFile source_;
     std::vector<Token> tokens_;
+    std::vector<FeatureText> inline_agents_;
     bool is_library_;
     std::size_t next_ = 0;
     int depth_ = 0;

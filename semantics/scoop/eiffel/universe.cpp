@@ -10,10 +10,12 @@ namespace {
 
 constexpr int max_generic_depth = 8;
 
-/// The library class that stands for a name: all integers are one class, and so are all strings.
+/// The library class that stands for a name: all reals are one class, and so are all strings.
 std::string library_name(const std::string& name) {
     static const std::map<std::string_view, std::vector<std::string_view>> synonyms{
-        {"INTEGER", {"INTEGER_32", "INTEGER_64", "NATURAL", "NATURAL_32", "NATURAL_64"}},
+        {"INTEGER", {"INTEGER_32"}},
+        {"NATURAL", {"NATURAL_32"}},
+        {"REAL", {"REAL_32", "REAL_64", "DOUBLE"}},
         {"CHARACTER", {"CHARACTER_8", "CHARACTER_32"}},
         {"STRING", {"STRING_8", "STRING_32", "READABLE_STRING_8", "READABLE_STRING_32", "READABLE_STRING_GENERAL"}},
         {"ARGUMENTS", {"ARGUMENTS_32"}},
@@ -26,75 +28,24 @@ std::string library_name(const std::string& name) {
     return name;
 }
 
-template <typename Map>
-void add_public_keys(const Map& map, std::vector<std::string>& keys) {
-    for (const auto& [key, value] : map) {
-        if (!key.starts_with('_')) {
-            keys.push_back(key);
-        }
+IntegerRange range_of(const Class& of) {
+    const std::string& name = of.name();
+    if (!of.text->is_library || (!name.starts_with("INTEGER") && !name.starts_with("NATURAL")) ||
+        name == "INTEGER_INTERVAL") {
+        return {};
     }
-}
-
-void inherit_features(Class& heir) {
-    std::map<std::string, const Name*> new_names;
-    for (const Renaming& renaming : heir.text->renamings) {
-        new_names[heir.parent->feature(renaming.from.text, renaming.from.place).name] = &renaming.to;
-    }
-    for (auto [name, feature] : heir.parent->features) {
-        const auto renamed = new_names.find(name);
-        feature.name = renamed == new_names.end() ? name : renamed->second->text;
-        if (!heir.features.emplace(feature.name, feature).second) {
-            throw InputError(heir.text->name.place,
-                             "class " + heir.name() + " inherits two features named '" + feature.name + "'");
-        }
-    }
-    for (const Name& name : heir.text->redefinitions) {
-        static_cast<void>(heir.feature(name.text, name.place));
-    }
-}
-
-void declare_features(Class& owner) {
-    for (const FeatureText& text : owner.text->features) {
-        Feature& feature = owner.features[text.name.text];
-        if (feature.written_in == &owner) {
-            throw InputError(text.name.place, "class " + owner.name() + " declares '" + text.name.text + "' twice");
-        }
-        const Feature* precursor = feature.seed == nullptr ? nullptr : owner.parent->by_seed.at(feature.seed);
-        if (precursor != nullptr && (precursor->text->formals.size() != text.formals.size() ||
-                                     precursor->text->result.has_value() != text.result.has_value())) {
-            throw InputError(text.name.place, "'" + text.name.text + "' does not have the signature that it has in " +
-                                                  precursor->written_in->name());
-        }
-        feature = {text.name.text, &text, &owner, precursor, precursor == nullptr ? &text : precursor->seed};
-    }
-    for (const auto& [name, feature] : owner.features) {
-        owner.by_seed[feature.seed] = &feature;
-    }
+    const std::size_t size = name.find('_');
+    return {size == std::string::npos ? 32 : std::stoi(name.substr(size + 1)), name.starts_with("INTEGER")};
 }
 
 }  // namespace
 
-bool Class::descends_from(const Class& ancestor) const {
-    return this == &ancestor || (parent != nullptr && parent->descends_from(ancestor));
+bool Type::is_integer() const {
+    return base != nullptr && base->range.bits != 0;
 }
 
-bool Class::has_invariant() const {
-    return !text->invariant.empty() || (parent != nullptr && parent->has_invariant());
-}
-
-const Feature& Class::feature(const std::string& name, const Place& place) const {
-    if (const auto found = features.find(name); found != features.end()) {
-        return found->second;
-    }
-    for (const auto& [own_name, feature] : features) {
-        if (feature.seed->alias == name) {
-            return feature;
-        }
-    }
-    std::vector<std::string> names;
-    add_public_keys(features, names);
-    throw InputError(place, (text->is_library ? "unknown or unsupported feature '" : "unknown feature '") + name +
-                                "' of class " + this->name() + did_you_mean(name, names));
+bool Type::is(std::string_view library_class) const {
+    return base != nullptr && base->of->is(library_class);
 }
 
 bool Type::is_basic() const {
@@ -106,7 +57,8 @@ std::string Type::name() const {
 }
 
 const Feature& Context::feature(const std::string& name, const Place& place) const {
-    return *current->of->by_seed.at(written_in->feature(name, place).seed);
+    const Feature& written = written_in->feature(name, place);
+    return current->of == written_in ? written : current->of->version_of(written);
 }
 
 Universe::Universe(std::vector<ClassText> texts) : texts_(std::move(texts)) {
@@ -126,9 +78,6 @@ const Class& Universe::find(const Name& name, bool from_library) {
     if (const auto shipped = library_.find(library_name(name.text)); shipped != library_.end()) {
         return class_of(*shipped->second);
     }
-    if (name.text.starts_with("REAL") || name.text == "DOUBLE") {
-        refuse(name.place, "a real number (" + name.text + ")");
-    }
     std::vector<std::string> names;
     add_public_keys(program_, names);
     add_public_keys(library_, names);
@@ -147,15 +96,15 @@ const Class& Universe::class_of(const ClassText& text) {
     }
     unfinished_.push_back(&text);
     try {
-        const bool is_any = text.is_library && text.name.text == "ANY";
-        const Class* parent = is_any        ? nullptr
-                              : text.parent ? &find(text.parent->name, text.is_library)
-                                            : &find({"ANY"}, true);
-        Class& made = classes_[&text] = {&text, parent, {}, {}};
-        if (parent != nullptr) {
-            inherit_features(made);
+        std::vector<const Class*> parents;
+        for (const Parent& parent : text.parents) {
+            parents.push_back(&find(parent.type.name, text.is_library));
         }
-        declare_features(made);
+        if (parents.empty() && (!text.is_library || text.name.text != "ANY")) {
+            parents.push_back(&find({"ANY"}, true));
+        }
+        Class& made = classes_[&text] = {&text, std::move(parents)};
+        gather_features(made);
         unfinished_.pop_back();
         return made;
     } catch (const InputError&) {
@@ -165,14 +114,13 @@ const Class& Universe::class_of(const ClassText& text) {
     }
 }
 
-Type Universe::type(const Class& of, std::vector<Type> generics, const Place& place) {
-    if (generics.size() != of.text->generics.size()) {
+Type Universe::type(const Class& of, std::vector<Type> generics, const Place& place, std::vector<std::string> labels) {
+    if (generics.size() != of.text->generics.size() && !of.is("TUPLE")) {
         throw InputError(place, "class " + of.name() + " takes " + std::to_string(of.text->generics.size()) +
                                     " generic parameter(s), not " + std::to_string(generics.size()));
     }
-    ClassType made{&of, {}, of.name(), false, 0};
-    made.is_basic =
-        of.text->is_library && (of.name() == "INTEGER" || of.name() == "BOOLEAN" || of.name() == "CHARACTER");
+    ClassType made{&of, {}, of.name(), false, 0, range_of(of), labels};
+    made.is_basic = made.range.bits != 0 || of.is("BOOLEAN") || of.is("CHARACTER") || of.is("REAL");
     for (Type& generic : generics) {
         generic.is_marked = false;
         made.name +=
@@ -183,7 +131,7 @@ Type Universe::type(const Class& of, std::vector<Type> generics, const Place& pl
         refuse(place, "generic types nested more than " + std::to_string(max_generic_depth) + " deep");
     }
     made.generics = generics;
-    return {&types_.try_emplace({&of, std::move(generics)}, std::move(made)).first->second};
+    return {&types_.try_emplace({&of, std::move(generics), std::move(labels)}, std::move(made)).first->second};
 }
 
 Type Universe::library_type(const std::string& name, std::vector<Type> generics) {
@@ -204,21 +152,30 @@ const ClassType& Universe::as_ancestor(const ClassType& type, const Class& ances
     if (type.of == &ancestor) {
         return type;
     }
-    const auto& parent = type.of->text->parent;
-    return parent ? as_ancestor(*resolve(*parent, {&type, type.of}).base, ancestor) : *library_type("ANY").base;
+    for (std::size_t k = 0; k < type.of->text->parents.size(); ++k) {
+        if (type.of->parents[k]->descends_from(ancestor)) {
+            return as_ancestor(*resolve(type.of->text->parents[k].type, {&type, type.of}).base, ancestor);
+        }
+    }
+    return *library_type("ANY").base;
 }
 
 bool Universe::conforms(const ClassType& type, const ClassType& ancestor) {
-    return type.of->descends_from(*ancestor.of) &&
-           std::ranges::equal(as_ancestor(type, *ancestor.of).generics, ancestor.generics,
-                              [&](const Type& a, const Type& b) {
-                                  return (!a.is_separate || b.is_separate) && conforms(*a.base, *b.base);
-                              });
+    if (!type.of->conforms_to(*ancestor.of)) {
+        return false;
+    }
+    // A tuple may have more items than are asked for.
+    const std::vector<Type>& own = as_ancestor(type, *ancestor.of).generics;
+    return own.size() >= ancestor.generics.size() &&
+           std::equal(ancestor.generics.begin(), ancestor.generics.end(), own.begin(),
+                      [&](const Type& wanted, const Type& given) {
+                          return (!given.is_separate || wanted.is_separate) && conforms(*given.base, *wanted.base);
+                      });
 }
 
-std::int64_t Universe::value_of(const FeatureText& constant) const {
+const Term& Universe::value_of(const FeatureText& constant) const {
     const auto found = overridden_.find(&constant);
-    return found == overridden_.end() ? constant.value.number : found->second;
+    return found == overridden_.end() ? constant.value : found->second;
 }
 
 Type Universe::resolve_anchor(const Name& anchor, const Context& context, int depth) {
@@ -235,11 +192,26 @@ Type Universe::resolve_anchor(const Name& anchor, const Context& context, int de
             }
         }
     }
-    const Feature& feature = context.feature(anchor.text, anchor.place);
-    if (!feature.text->result) {
-        throw InputError(anchor.place, "the anchor '" + anchor.text + "' is a procedure and has no type");
+    return type_of_query(*context.current, context.feature(anchor.text, anchor.place), anchor.place, depth);
+}
+
+Type Universe::type_of_query(const ClassType& type, const Feature& feature, const Place& place, int depth) {
+    if (!feature.text->result || depth > max_nesting) {
+        throw InputError(place, "the anchor '" + feature.name + (feature.text->result ? "' depends on itself" : "' is a procedure and has no type"));
     }
-    return resolve(*feature.text->result, {context.current, feature.written_in, feature.text}, depth + 1);
+    return resolve(*feature.text->result, {&type, feature.written_in, feature.text}, depth + 1);
+}
+
+/// `PROCEDURE [A, B]` is short for `PROCEDURE [TUPLE [A, B]]`, which older programs write `PROCEDURE [ANY, TUPLE [A, B]]`.
+void Universe::gather_operands(const Class& agent, std::vector<Type>& generics) {
+    if (agent.is("FUNCTION") && generics.empty()) {
+        return;
+    }
+    const auto results = generics.end() - (agent.is("FUNCTION") ? 1 : 0);
+    const std::vector<Type> operands(generics.begin(), results);
+    const bool is_tuple = !operands.empty() && operands.size() <= 2 && operands.back().is("TUPLE");
+    const Type tuple = is_tuple ? operands.back() : library_type("TUPLE", operands);
+    generics.insert(generics.erase(generics.begin(), results), tuple);
 }
 
 Type Universe::resolve_class(const TypeText& text, const Context& context, int depth) {
@@ -255,11 +227,17 @@ Type Universe::resolve_class(const TypeText& text, const Context& context, int d
     for (const TypeText& generic : text.generics) {
         generics.push_back(resolve(generic, context, depth + 1));
     }
-    return type(of, std::move(generics), text.name.place);
+    if (of.text->is_library && of.descends_from(find({"ROUTINE"}, true))) {
+        gather_operands(of, generics);
+    }
+    return type(of, std::move(generics), text.name.place, text.labels);
 }
 
 Type Universe::resolve(const TypeText& text, const Context& context, int depth) {
     Type type = text.is_anchored ? resolve_anchor(text.name, context, depth) : resolve_class(text, context, depth);
+    for (std::size_t k = 0; text.is_anchored && k < text.labels.size(); ++k) {
+        type = type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place, depth);
+    }
     if (text.is_separate && !type.is_basic()) {
         type.is_separate = type.is_marked = true;
     }

@@ -2,36 +2,13 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/scoop/eiffel/syntax.hpp"
+#include "graft/semantics/scoop/eiffel/classes.hpp"
 
 namespace graft::eiffel {
-
-struct Class;
-
-/// A feature as one class has it.
-struct Feature {
-    std::string name;
-    const FeatureText* text = nullptr;
-    const Class* written_in = nullptr;
-    const Feature* precursor = nullptr;  ///< The version that `text` redeclares.
-    const FeatureText* seed = nullptr;   ///< The first version, which identifies it through every renaming.
-};
-
-struct Class {
-    const ClassText* text = nullptr;
-    const Class* parent = nullptr;
-    std::map<std::string, Feature> features;
-    std::map<const FeatureText*, const Feature*> by_seed;
-
-    [[nodiscard]] const std::string& name() const { return text->name.text; }
-    [[nodiscard]] bool descends_from(const Class& ancestor) const;
-    [[nodiscard]] bool has_invariant() const;
-    /// By name or alias. Throws `InputError` if there is none.
-    [[nodiscard]] const Feature& feature(const std::string& name, const Place& place) const;
-};
 
 struct ClassType;
 
@@ -42,16 +19,34 @@ struct Type {
 
     auto operator<=>(const Type&) const = default;
     [[nodiscard]] bool is_basic() const;
+    [[nodiscard]] bool is_integer() const;
+    /// Whether it is based on the library class of that name.
+    [[nodiscard]] bool is(std::string_view library_class) const;
+    [[nodiscard]] bool is_number() const { return is_integer() || is("REAL"); }
     [[nodiscard]] std::string name() const;
 };
 
-/// A class with its actual generics.
+/// The values of an integer type. With 64 bits they are all signed.
+struct IntegerRange {
+    int bits = 0;  ///< 0 for any other type.
+    bool is_signed = true;
+
+    [[nodiscard]] std::int64_t span() const { return bits == 64 ? 0 : std::int64_t{1} << bits; }
+    [[nodiscard]] std::int64_t low() const { return is_signed ? -span() / 2 : 0; }
+    [[nodiscard]] bool has(std::int64_t number) const {
+        return bits == 64 ? is_signed || number >= 0 : number >= low() && number < low() + span();
+    }
+};
+
+/// A class with its actual generics. The open operands of an agent are always one tuple.
 struct ClassType {
     const Class* of = nullptr;
     std::vector<Type> generics;
     std::string name;
     bool is_basic = false;
     int depth = 0;
+    IntegerRange range;
+    std::vector<std::string> labels;  ///< Of a tuple.
 };
 
 /// Where a text is read: it is written in one class, and applied to objects of a type that descends from it.
@@ -75,7 +70,7 @@ public:
     const Class& find(const Name& name, bool from_library = false);
     const Class& class_of(const ClassText& text);
 
-    Type type(const Class& of, std::vector<Type> generics, const Place& place);
+    Type type(const Class& of, std::vector<Type> generics, const Place& place, std::vector<std::string> labels = {});
     Type library_type(const std::string& name, std::vector<Type> generics = {});
     Type resolve(const TypeText& text, const Context& context, int depth = 0);
     /// A type of the class that is good enough to check its text with: each formal generic is its constraint.
@@ -83,11 +78,13 @@ public:
     bool conforms(const ClassType& type, const ClassType& ancestor);
     const ClassType& as_ancestor(const ClassType& type, const Class& ancestor);
 
-    void set_constant(const FeatureText& constant, std::int64_t number) { overridden_[&constant] = number; }
-    [[nodiscard]] std::int64_t value_of(const FeatureText& constant) const;
+    void set_constant(const FeatureText& constant, Term value) { overridden_[&constant] = std::move(value); }
+    [[nodiscard]] const Term& value_of(const FeatureText& constant) const;
 
 private:
     Type resolve_anchor(const Name& anchor, const Context& context, int depth);
+    Type type_of_query(const ClassType& type, const Feature& feature, const Place& place, int depth);
+    void gather_operands(const Class& agent, std::vector<Type>& generics);
     Type resolve_class(const TypeText& text, const Context& context, int depth);
 
     std::vector<ClassText> texts_;
@@ -95,8 +92,8 @@ private:
     std::map<std::string, const ClassText*> library_;
     std::map<const ClassText*, Class> classes_;
     std::vector<const ClassText*> unfinished_;
-    std::map<const FeatureText*, std::int64_t> overridden_;
-    std::map<std::pair<const Class*, std::vector<Type>>, ClassType> types_;
+    std::map<const FeatureText*, Term> overridden_;
+    std::map<std::tuple<const Class*, std::vector<Type>, std::vector<std::string>>, ClassType> types_;
 };
 
 }  // namespace graft::eiffel

@@ -8,127 +8,152 @@ feature
 
 	do_nothing do end
 
-	out: STRING do create Result.make_empty end
+	generator, out: STRING do Result := _class_name end
 
-	print (text: detachable ANY) do end
+	print (value: detachable ANY) do _print (_text_of (value)) end
 
 	io: STD_FILES do create Result end
 
-feature -- The elements of an array, list or queue. Each of these is one rule.
-
-	_element (index: INTEGER): ANY external "built_in" end
-
-	_set_element (value: ANY; index: INTEGER) external "built_in" end
-
-	_remove_element (index: INTEGER) external "built_in" end
-
-feature -- A basic value is not an object, so `a.max (b)' runs `_max (a, b)' on the caller.
-
-	_min (a, b: INTEGER): INTEGER do if a < b then Result := a else Result := b end end
-
-	_max (a, b: INTEGER): INTEGER do if a < b then Result := b else Result := a end end
-
-	_abs (a: INTEGER): INTEGER do Result := a.max (- a) end
-
-	_out (value: ANY): STRING do create Result.make_empty end
-
-end
-
-class INTEGER
-
-feature
-
-	item, to_integer, to_integer_32, to_integer_64, to_natural_32, to_natural_64: INTEGER external "identity" end
-
-	as_integer_32, as_integer_64, as_natural_32, as_natural_64: INTEGER external "identity" end
-
-	min, max (other: INTEGER): INTEGER deferred end
-
-	abs: INTEGER deferred end
-
-end
-
-class BOOLEAN
-
-feature
-
-	item: BOOLEAN external "identity" end
-
-end
-
-class CHARACTER
-
-feature
-
-	item: CHARACTER external "identity" end
-
-	code: INTEGER external "identity" end
-
-end
-
--- A string has an identity and a handler, but its characters are dropped. So no feature here reads them.
-class STRING
-
-create make, make_empty, make_from_string, make_from_separate
-
-feature
-
-	make (capacity: INTEGER) do end
-
-	make_empty, wipe_out do end
-
-	make_from_string, append, append_string, prepend (other: STRING) require other /= Void do end
-
-	make_from_separate (other: separate STRING) require other /= Void do end
-
-	append_integer (value: INTEGER) do end
-
-	append_character (value: CHARACTER) do end
-
-	plus alias "+" (other: STRING): STRING require other /= Void do create Result.make_empty end
-
-end
-
--- Output is not part of a configuration.
-class STD_FILES
-
-feature
-
-	put_string, putstring (text: STRING) do end
-
-	put_integer, put_integer_32, put_integer_64, put_natural, putint (value: INTEGER) do end
-
-	put_boolean (value: BOOLEAN) do end
-
-	put_character (value: CHARACTER) do end
-
-	put_new_line, new_line do end
-
-end
-
-class EXECUTION_ENVIRONMENT
-
-feature
-
-	sleep (nanoseconds: INTEGER)
-			-- Every delay is explored anyway.
+	is_equal, standard_is_equal (other: like Current): BOOLEAN
+		require
+			other /= Void
 		do
+			Result := _differences (Current, other) = 0
 		end
 
+	equal (a, b: detachable ANY): BOOLEAN do Result := _equal (a, b) end
+
+	same_type (other: ANY): BOOLEAN do Result := _same_class (Current, other) end
+
+	copy, standard_copy (other: like Current)
+		require
+			same_type: _same_class (Current, other)
+		do
+			_copy (Current, other)
+		end
+
+	twin: like Current
+		do
+			Result := _new
+			_copy (Result, Current)
+			Result.copy (Current)
+		end
+
+feature -- Each of these is one instruction, and so one rule of `scoop.library'.
+
+	_element (index: INTEGER): ANY external "ReadElement" end
+
+	_set_element (operand: ANY; index: INTEGER) external "WriteElement" end
+
+	_remove_element (index: INTEGER) external "RemoveElement" end
+
+	_numeral (operand: REAL): STRING external "Numeral" end
+
+	_join (left, right: STRING): STRING external "Join" end
+
+	_slice (operand: STRING; first, last: INTEGER): STRING external "Slice" end
+
+	_length (operand: STRING): INTEGER external "Length" end
+
+	_find (left, right: STRING): INTEGER external "Find" end
+
+	_order (left, right: STRING): INTEGER external "Order" end
+
+	_set_text (operand: STRING) external "WriteText" end
+
+	_print (operand: STRING) external "Print" end
+
+	_new: like Current external "New" end
+
+	_same_class (left, right: ANY): BOOLEAN external "SameClass" end
+
+	_differences (left, right: ANY): INTEGER external "Differences" end
+
+	_copy (left, right: ANY) external "Copy" end
+
+feature -- These are known before the program runs.
+
+	_class_name: STRING external "class_name" end
+
+	_alphabet: STRING external "alphabet" end
+
+	_assume (phrase: STRING) external "assumption" end
+
+feature -- For values of type ANY, which may be basic or void.
+
+	_equal (a, b: ANY): BOOLEAN do Result := a = b or else (_same_class (a, b) and then a.is_equal (b)) end
+
+	_text_of (value: ANY): STRING
+		do
+			if attached {BOOLEAN} value as boolean then
+				Result := boolean.out
+			elseif attached {CHARACTER} value as character then
+				Result := character.out
+			elseif attached {REAL} value as number then
+				Result := number.out
+			elseif value /= Void then
+				Result := value.out
+			end
+			if Result = Void then
+				Result := ""
+			end
+		end
+
+	_basic_out (value: ANY): STRING do Result := _text_of (value) end
+
+	_basic_is_equal (other, value: ANY): BOOLEAN do Result := value = other end
+
+	_basic_twin (value: ANY): ANY do Result := value end
+
 end
 
-class ARGUMENTS end
+-- The type of `Void' in a manifest tuple.
+deferred class NONE end
 
--- Each `agent' expression has its own copy of this class, whose `call' applies the routine.
-class PROCEDURE [G]
+deferred class COMPARABLE
 
-create
+inherit ANY redefine is_equal end
 
 feature
 
-	call (argument: G) do end
+	is_less alias "<" (other: like Current): BOOLEAN deferred end
 
-	_close (value: ANY; position: INTEGER) do _set_element (value, position) end
+	is_less_equal alias "<=" (other: like Current): BOOLEAN do Result := not (other < Current) end
+
+	is_greater alias ">" (other: like Current): BOOLEAN do Result := other < Current end
+
+	is_greater_equal alias ">=" (other: like Current): BOOLEAN do Result := not (Current < other) end
+
+	is_equal (other: like Current): BOOLEAN do Result := not (Current < other) and not (other < Current) end
+
+	three_way_comparison (other: like Current): INTEGER
+		do
+			if Current < other then Result := -1 elseif other < Current then Result := 1 end
+		end
+
+	min (other: like Current): like Current do Result := if other < Current then other else Current end end
+
+	max (other: like Current): like Current do Result := if Current < other then other else Current end end
+
+end
+
+deferred class HASHABLE
+
+feature
+
+	hash_code: INTEGER deferred end
+
+end
+
+class CELL [G]
+
+create put
+
+feature
+
+	item: G
+
+	put, replace (value: G) do item := value end
 
 end
 

@@ -6,6 +6,13 @@
 namespace graft::eiffel {
 namespace {
 
+/// Whether `x (a)` is a call on `x`, as it is on an agent.
+bool takes_parentheses(const Type& type) {
+    return type.base != nullptr && std::ranges::any_of(type.base->of->features, [](const auto& entry) { return entry.second.alias == "()"; });
+}
+
+}  // namespace
+
 void check_argument_count(const Feature& feature, std::size_t given, const Place& place) {
     const std::size_t wanted = feature.text->formals.size();
     if (given != wanted) {
@@ -14,24 +21,6 @@ void check_argument_count(const Feature& feature, std::size_t given, const Place
     }
 }
 
-void check_creatable(const Class& of, const Feature& procedure, const Place& place) {
-    for (const auto& [name, feature] : of.features) {
-        if (feature.text->kind == FeatureText::Kind::deferred && !of.text->is_deferred) {
-            throw InputError(of.text->name.place,
-                             "class " + of.name() + " does not implement the deferred feature '" + name + "'");
-        }
-    }
-    if (of.text->is_deferred) {
-        throw InputError(place, "class " + of.name() + " is deferred, so it cannot be created");
-    }
-    const auto& creators = of.text->creators;
-    if (creators ? std::ranges::count(*creators, procedure.name, &Name::text) == 0
-                 : procedure.seed->name.text != "default_create") {
-        throw InputError(place, "'" + procedure.name + "' is not a creation procedure of class " + of.name());
-    }
-}
-
-}  // namespace
 
 Type Compiler::type_in(const Type& target, const Feature& feature, const TypeText& text) {
     return universe_.resolve(text, {target.base, feature.written_in, feature.text});
@@ -42,9 +31,17 @@ std::optional<Compiler::Operand> Compiler::call(const Term& term) {
         return unqualified_call(term);
     }
     const Term& target = term.operands.front();
-    const Entity* entity = find_entity(target);
-    if (entity != nullptr && entity->cursor_of != nullptr && !entity->cursor_of->cursor_is_element) {
-        return entity_value(*entity, term.place);
+    if (const Entity* entity = find_entity(target); entity != nullptr && entity->is_cursor) {
+        return cursor_query(*entity, term);
+    }
+    if (target.kind == Term::Kind::type) {
+        const Type type = universe_.resolve(target.type.value(), context_);
+        const Feature& feature = type.base->of->feature(term.name, term.place);
+        if (feature.text->kind != FeatureText::Kind::constant) {
+            refuse(term.place, "a call on a type in braces, other than of a constant");
+        }
+        check_argument_count(feature, term.operands.size() - 1, term.place);
+        return constant_of(type, feature, term.place);
     }
     return qualified_call(call_target(target), term.name, std::span(term.operands).subspan(1), term.place);
 }
@@ -58,51 +55,102 @@ Compiler::Operand Compiler::call_target(const Term& term) {
 
 std::optional<Compiler::Operand> Compiler::unqualified_call(const Term& term) {
     const Place& place = term.place;
+    if (term.kind == Term::Kind::precursor) {
+        return call_precursor(term);
+    }
     if (const Entity* entity = find_entity(term)) {
-        if (!term.operands.empty()) {
+        const Operand operand = entity_value(*entity, place);
+        if (!term.operands.empty() && !takes_parentheses(operand.type)) {
             throw InputError(place, "'" + term.name + "' is not a routine, so it takes no arguments");
         }
-        return entity_value(*entity, place);
+        return term.operands.empty() ? operand : qualified_call(operand, "()", term.operands, place);
     }
-    const bool is_precursor = term.kind == Term::Kind::precursor;
-    if (term.name == "result" || (is_precursor && (job_.feature == nullptr || job_.feature->precursor == nullptr))) {
-        throw InputError(
-            place, is_precursor ? "Precursor may stand only in a redefinition" : "Result may stand only in a function");
+    if (term.name == "result") {
+        throw InputError(place, "Result may stand only in a function");
     }
-    const Feature& feature = is_precursor ? *job_.feature->precursor : context_.feature(term.name, place);
-    check_argument_count(feature, term.operands.size(), place);
-    const Type self{job_.type};
-    switch (feature.text->kind) {
-        case FeatureText::Kind::attribute: {
-            const Feature& own = *job_.type->of->by_seed.at(feature.seed);
-            return Operand{flow_.yield("Read", place, {{"attribute", program_.attribute(*job_.type, own)}}),
-                           type_in(self, feature, feature.text->result.value())};
-        }
-        case FeatureText::Kind::constant:
-            return constant(place, universe_.value_of(*feature.text),
-                            type_in(self, feature, feature.text->result.value()));
-        case FeatureText::Kind::built_in:
-            return built_in(feature, term.operands, place);
-        default:
-            break;
-    }
-    const std::vector<Node> arguments = actuals(self, feature, term.operands, place);
-    return apply(current(place), feature, arguments, "unqualified", place,
-                 is_precursor ? std::optional(program_.bound(*job_.type, &feature)) : std::nullopt);
+    return call_feature(std::nullopt, context_.feature(term.name, place), term.operands, place);
 }
 
-std::optional<Compiler::Operand> Compiler::built_in(const Feature& feature, std::span<const Term> arguments,
-                                                    const Place& place) {
-    const std::vector<Node> operands = actuals({job_.type}, feature, arguments, place);
-    if (feature.name == "_element") {
-        return Operand{flow_.yield("ReadElement", place, {{"index", operands[0]}}), universe_.library_type("ANY")};
+std::optional<Compiler::Operand> Compiler::call_precursor(const Term& term) {
+    std::map<const FeatureText*, const Feature*> candidates;
+    if (job_.feature != nullptr) {
+        for (const auto& [parent, version] : job_.feature->precursors) {
+            if (!version->is_deferred && (!term.type || parent == &universe_.find(term.type->name, in_library()))) {
+                candidates.emplace(version->text, version);
+            }
+        }
     }
-    if (feature.name == "_set_element") {
-        flow_.emit("WriteElement", place, {{"operand", operands[0]}, {"index", operands[1]}});
-    } else {
-        flow_.emit("RemoveElement", place, {{"index", operands[0]}});
+    if (candidates.size() != 1) {
+        throw InputError(term.place, candidates.empty() ? "Precursor may stand only in a redefinition of an effective routine"
+                                                        : "several parents have this routine; name one, as in Precursor {PARENT}");
     }
-    return std::nullopt;
+    const Feature& feature = *candidates.begin()->second;
+    const std::vector<Node> arguments = actuals({job_.type}, feature, term.operands, term.place);
+    return apply(current(term.place), feature, arguments, "unqualified", term.place, program_.bound(*job_.type, &feature));
+}
+
+/// Without a target, the call is unqualified.
+std::optional<Compiler::Operand> Compiler::call_feature(const std::optional<Operand>& target, const Feature& feature,
+                                                        std::span<const Term> arguments, const Place& place) {
+    const FeatureText& text = *feature.text;
+    const Type owner = target ? target->type : Type{job_.type};
+    if (!arguments.empty() && text.formals.empty() && text.result && takes_parentheses(type_in(owner, feature, *text.result))) {
+        return qualified_call(call_feature(target, feature, {}, place).value(), "()", arguments, place);
+    }
+    if (!target) {
+        return call_on_current(feature, arguments, place);
+    }
+    return owner.is_basic() ? call_on_basic(*target, feature, arguments, place)
+                            : call_on_object(*target, feature, arguments, place);
+}
+
+Compiler::Operand Compiler::constant_of(const Type& owner, const Feature& feature, const Place& place) {
+    Term value = program_.use_constant(feature);
+    value.place = place;
+    value.type.reset();
+    Operand operand = literal(value);
+    const Type declared = type_in(owner, feature, feature.text->result.value());
+    check_attachment(operand, declared, feature.text->value.place);
+    operand.type = declared;
+    return operand;
+}
+
+std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& feature, std::span<const Term> arguments,
+                                                           const Place& place) {
+    check_argument_count(feature, arguments.size(), place);
+    const Type self{job_.type};
+    const bool is_conversion = feature.text->value.name == "conversion";
+    if (feature.text->kind == FeatureText::Kind::built_in && !is_conversion) {
+        return built_in(feature, arguments, place);
+    }
+    if (self_) {
+        return call_on_basic(current(place), feature, arguments, place);
+    }
+    if (feature.text->kind == FeatureText::Kind::attribute) {
+        return Operand{flow_.yield("Read", place, {{"attribute", program_.attribute(*job_.type, feature)}}),
+                       type_in(self, feature, feature.text->result.value())};
+    }
+    if (feature.text->kind == FeatureText::Kind::constant) {
+        return constant_of(self, feature, place);
+    }
+    if (feature.written_in->is("ANY") && feature.text->name.text == "print") {
+        print(arguments.front(), place);
+        return std::nullopt;
+    }
+    const std::vector<Node> operands = actuals(self, feature, arguments, place);
+    return apply(current(place), feature, operands, "unqualified", place);
+}
+
+/// Calls a function of the library's ANY.
+Compiler::Operand Compiler::call_helper(const std::string& name, const std::vector<Node>& arguments, const Place& place) {
+    return apply(host(place), job_.host->of->feature(name, place), arguments, "unqualified", place).value();
+}
+
+Compiler::Operand Compiler::operator_call(const Operand& target, const Term& term) {
+    if (const auto result = qualified_call(target, term.name, std::span(term.operands).subspan(1), term.place)) {
+        return *result;
+    }
+    throw InputError(term.place, "'" + term.name + "' is a procedure, so it has no value");
 }
 
 void Compiler::check_callable(const Operand& target, const std::string& name, const Place& place) const {
@@ -119,42 +167,74 @@ void Compiler::check_callable(const Operand& target, const std::string& name, co
 std::optional<Compiler::Operand> Compiler::qualified_call(Operand target, const std::string& name,
                                                           std::span<const Term> arguments, const Place& place) {
     check_callable(target, name, place);
-    if (target.type.is_basic()) {
-        return call_on_basic(target, name, arguments, place);
+    const ClassType& type = *target.type.base;
+    if (const auto label = std::ranges::find(type.labels, name); label != type.labels.end() && arguments.empty()) {
+        const std::int64_t position = label - type.labels.begin();
+        const Node item = apply(target, type.of->feature("item", place), {constant(place, position + 1, integer_).variable},
+                                "qualified", place).value().variable;
+        return seen_from(target, {item, type.generics[static_cast<std::size_t>(position)]});
     }
-    const Feature& feature = target.type.base->of->feature(name, place);
-    if (target.type.base->of->parent == nullptr) {
-        // A basic value in an entity of type ANY has the features of ANY, so a plain object can stand in for it.
-        const Exits object = flow_.follow(flow_.branch("IfBasic", place, {{"operand", load(target.variable, place)}}));
-        store(target.variable, flow_.yield("New", place, {{"class", program_.created(*target.type.base)}}), place);
-        flow_.open(object);
-    }
-    return apply(target, feature, actuals(target.type, feature, arguments, place), "qualified", place);
+    const int count = name == "()" || name == "[]" ? -1 : static_cast<int>(arguments.size());
+    return call_feature(target, type.of->feature(name, place, count), arguments, place);
 }
 
-std::optional<Compiler::Operand> Compiler::call_on_basic(const Operand& target, const std::string& name,
+std::optional<Compiler::Operand> Compiler::call_on_object(const Operand& target, const Feature& feature,
+                                                          std::span<const Term> arguments, const Place& place) {
+    std::vector<Node> operands = actuals(target.type, feature, arguments, place);
+    if (!target.type.is("ANY") || in_library()) {
+        return apply(target, feature, operands, "qualified", place);
+    }
+    // An entity of type ANY may hold a basic value. Where that matters, ANY has a function for both cases.
+    const Exits object = flow_.follow(flow_.branch("IfBasic", place, {{"operand", load(target.variable, place)}}));
+    if (const std::string helper = "_basic_" + feature.name; target.type.base->of->features.contains(helper)) {
+        operands.push_back(target.variable);
+        const Node own = call_helper(helper, copies(operands, place), place).variable;
+        for (const Node operand : operands) {
+            forget(operand, place);
+        }
+        operands.pop_back();
+        const Exits basic = flow_.close();
+        flow_.open(object);
+        Operand result = apply(target, feature, operands, "qualified", place).value();
+        flow_.emit("Load", place, {{"variable", result.variable}, {"result", own}});
+        forget(std::exchange(result.variable, own), place);
+        flow_.open(basic);
+        return result;
+    }
+    store(target.variable, new_object({target.type.base}, place).variable, place);
+    flow_.open(object);
+    return apply(target, feature, operands, "qualified", place);
+}
+
+std::vector<Node> Compiler::copies(std::vector<Node> variables, const Place& place) {
+    for (Node& variable : variables) {
+        variable = load(variable, place);
+    }
+    return variables;
+}
+
+std::optional<Compiler::Operand> Compiler::call_on_basic(const Operand& target, const Feature& feature,
                                                          std::span<const Term> arguments, const Place& place) {
-    const Feature& feature = target.type.base->of->feature(name, place);
     std::vector<Node> operands = actuals(target.type, feature, arguments, place);
     if (feature.text->kind == FeatureText::Kind::built_in) {
-        return Operand{target.variable, type_in(target.type, feature, feature.text->result.value())};
+        return convert(target.variable, type_in(target.type, feature, feature.text->result.value()), place);
     }
-    const auto helper = job_.type->of->features.find("_" + name);
-    if (helper == job_.type->of->features.end()) {
-        refuse(place, "'" + name + "' on a value of type " + target.type.name());
+    if (feature.text->kind == FeatureText::Kind::constant) {
+        forget(target.variable, place);
+        return constant_of(target.type, feature, place);
     }
-    operands.insert(operands.begin(), target.variable);
-    return apply(current(place), helper->second, operands, "unqualified", place);
+    if (feature.written_in->is("ANY") && feature.name != "do_nothing" && feature.name != "generator") {
+        refuse(place, "'" + feature.name + "' on a value of type " + target.type.name());
+    }
+    operands.push_back(target.variable);
+    return apply({host(place).variable, target.type}, feature, operands, "unqualified", place,
+                 program_.bound(*target.type.base, &feature, job_.host));
 }
 
 Node Compiler::actual(const Type& target, const Feature& feature, std::size_t position, const Term& argument) {
-    Type formal = type_in(target, feature, feature.text->formals[position].type);
-    // The library neither keeps nor calls a text that it is given.
-    const std::string& declared = feature.text->formals[position].type.name.text;
-    formal.is_separate =
-        formal.is_separate || (feature.written_in->text->is_library && (declared == "ANY" || declared == "STRING"));
+    const Type formal = type_in(target, feature, feature.text->formals[position].type);
     const Operand operand = value_for(argument, formal);
-    if (target.is_separate && !formal.is_separate && operand.type.base != nullptr && !operand.type.is_basic()) {
+    if (!in_library() && target.is_separate && !formal.is_separate && operand.type.base != nullptr && !operand.type.is_basic()) {
         throw InputError(argument.place, "the target of '" + feature.name + "' is separate, so its argument '" +
                                              feature.text->formals[position].name.text + "' must be declared separate");
     }
@@ -163,6 +243,10 @@ Node Compiler::actual(const Type& target, const Feature& feature, std::size_t po
 
 std::vector<Node> Compiler::actuals(const Type& target, const Feature& feature, std::span<const Term> arguments,
                                     const Place& place) {
+    const std::vector<Declaration>& formals = feature.text->formals;
+    if (feature.written_in->text->is_library && formals.size() == 1 && formals.front().name.text == "_operands") {
+        return {agent_operands(target, arguments, place)};
+    }
     check_argument_count(feature, arguments.size(), place);
     std::vector<Node> operands;
     operands.reserve(arguments.size());
@@ -199,107 +283,17 @@ std::optional<Compiler::Operand> Compiler::apply(const Operand& target, const Fe
     }
     std::optional<Operand> result;
     if (feature.text->result) {
-        result = {program_.add("Variable"), type_in(target.type, feature, *feature.text->result)};
-        // What is not separate to a separate target is on the target's handler, and so is held too.
-        result->is_controlled = target.type.is_separate && !result->type.is_separate && !result->type.is_basic();
-        result->type.is_separate = result->type.is_separate || result->is_controlled;
+        result = seen_from(target, {program_.add("Variable"), type_in(target.type, feature, *feature.text->result)});
     }
     emit_call(callee, target.variable, arguments, mode, place, result ? std::optional(result->variable) : std::nullopt);
     return result;
 }
 
-Compiler::Operand Compiler::create(const Term& creation, const Type* declared) {
-    const Place& place = creation.place;
-    const Type type = creation.type ? universe_.resolve(*creation.type, context_) : *declared;
-    if (type.is_basic() && creation.name.empty()) {
-        return constant(place, 0, type);
-    }
-    const Class& of = *type.base->of;
-    const Feature& default_create = universe_.find({"ANY"}, true).feature("default_create", place);
-    const Feature& procedure =
-        creation.name.empty() ? *of.by_seed.at(default_create.seed) : of.feature(creation.name, place);
-    check_creatable(of, procedure, place);
-    const std::vector<Node> arguments = actuals(type, procedure, creation.operands, place);
-    const Operand object{
-        flow_.yield(type.is_separate ? "NewSeparate" : "New", place, {{"class", program_.created(*type.base)}}), type};
-    if (type.is_separate || procedure.text != default_create.text || of.has_invariant()) {
-        apply(load(object, place), procedure, arguments, "creation", place);
-    }
-    return object;
-}
-
-Compiler::Operand Compiler::manifest_array(const Term& term, const Type* wanted) {
-    const Place& place = term.place;
-    const Class& array = universe_.find({"ARRAY"}, true);
-    const bool is_typed = wanted != nullptr && wanted->base != nullptr && wanted->base->of == &array;
-    std::vector<Operand> elements;
-    elements.reserve(term.operands.size());
-    for (const Term& element : term.operands) {
-        elements.push_back(is_typed ? value_for(element, wanted->base->generics.front()) : value(element));
-    }
-    const Type type = is_typed ? Type{wanted->base} : universe_.type(array, {common_type(elements)}, place);
-    const Operand object{flow_.yield("New", place, {{"class", program_.created(*type.base)}}), type};
-    const Node size = constant(place, std::ssize(elements), integer_).variable;
-    apply(load(object, place), array.feature("_make_manifest", place), {size}, "creation", place);
-    std::int64_t index = 0;
-    for (const Operand& element : elements) {
-        const Node position = constant(place, ++index, integer_).variable;
-        apply(load(object, place), array.feature("put", place), {element.variable, position}, "qualified", place);
-    }
-    return object;
-}
-
-Type Compiler::common_type(const std::vector<Operand>& operands) {
-    Type common;
-    for (const Operand& operand : operands) {
-        const ClassType* base = operand.type.base;
-        if (common.base == nullptr || (base != nullptr && universe_.conforms(*common.base, *base))) {
-            common.base = base;
-        } else if (base != nullptr && !universe_.conforms(*base, *common.base)) {
-            common.base = universe_.library_type("ANY").base;
-        }
-        common.is_separate = common.is_separate || operand.type.is_separate;
-    }
-    return common.base == nullptr ? universe_.library_type("ANY") : common;
-}
-
-Compiler::Operand Compiler::agent(const Term& term) {
-    const Place& place = term.place;
-    const Term& call = term.operands.front();
-    const bool is_qualified = call.kind == Term::Kind::call;
-    const Operand target = is_qualified ? value(call.operands.front()) : current(place);
-    if (target.type.base == nullptr || target.type.is_separate || target.type.is_basic()) {
-        refuse(place, "an agent on a target of type " + target.type.name());
-    }
-    const Feature& feature =
-        is_qualified ? target.type.base->of->feature(call.name, call.place) : context_.feature(call.name, call.place);
-    const std::span<const Term> arguments = std::span(call.operands).subspan(is_qualified ? 1 : 0);
-    if (!arguments.empty()) {
-        check_argument_count(feature, arguments.size(), call.place);
-    }
-
-    AgentSite site{&feature, {}, place};
-    std::vector<std::pair<std::int64_t, Node>> closed{{0, target.variable}};
-    Type open = universe_.library_type("ANY");
-    for (std::size_t k = 0; k < feature.text->formals.size(); ++k) {
-        site.is_open.push_back(arguments.empty() || arguments[k].kind == Term::Kind::placeholder);
-        if (site.is_open.back()) {
-            open = type_in(target.type, feature, feature.text->formals[k].type);
-        } else {
-            closed.emplace_back(k + 1, actual(target.type, feature, k, arguments[k]));
-        }
-    }
-    if (feature.text->result || std::ranges::count(site.is_open, true) > 1) {
-        refuse(place, feature.text->result ? "an agent on a query" : "an agent with several open arguments");
-    }
-
-    const ClassType& type = program_.agent_type(*universe_.library_type("PROCEDURE", {open}).base, std::move(site));
-    const Operand object{flow_.yield("New", place, {{"class", program_.created(type)}}), {&type}};
-    for (const auto& [position, variable] : closed) {
-        const Node index = constant(place, position, integer_).variable;
-        apply(load(object, place), type.of->feature("_close", place), {variable, index}, "qualified", place);
-    }
-    return object;
+/// What is not separate to a separate target is on the target's handler, and so is held too.
+Compiler::Operand Compiler::seen_from(const Operand& target, Operand result) {
+    result.is_controlled = target.type.is_separate && !result.type.is_separate && !result.type.is_basic();
+    result.type.is_separate = result.type.is_separate || result.is_controlled;
+    return result;
 }
 
 }  // namespace graft::eiffel

@@ -11,6 +11,8 @@
 
 namespace graft::eiffel {
 
+void check_argument_count(const Feature& feature, std::size_t given, const Place& place);
+
 /// Checks one routine, as one type has it, and writes its flow graph. It throws `InputError` at the first error.
 class Compiler {
 public:
@@ -29,8 +31,15 @@ private:
     struct Entity {
         Operand value;  ///< Of a cursor: its index.
         bool is_writable = false;
-        const Loop* cursor_of = nullptr;
+        bool is_cursor = false;  ///< Rather than the element itself.
         std::optional<Operand> structure;  ///< What a cursor runs over, unless that is an interval.
+    };
+
+    /// An `across` that is being compiled.
+    struct Iteration {
+        std::string name;
+        Entity cursor;
+        Node range{};  ///< Holds an interval's upper bound, or the structure.
     };
 
     /// The state of a precondition that is being compiled.
@@ -44,7 +53,6 @@ private:
     void compile_routine();
     void compile_getter();
     void compile_invariant();
-    void compile_agent(const AgentSite& site);
     void compile_body();
     void declare_signature();
     void read_as(const Feature& version);
@@ -53,7 +61,7 @@ private:
     Waiting enter_block(const std::vector<Node>& controlled, const Place& place);
 
     // contracts.cpp
-    [[nodiscard]] std::vector<const Feature*> versions() const;
+    [[nodiscard]] const std::vector<const Feature*>& versions() const { return job_.feature->declarations; }
     void if_monitored(const Place& place, const std::function<void()>& compile_assertions);
     Fork clause(const Clause& clause);
     void demand(const Assertion& assertion, const std::string& kind, const std::string& noun);
@@ -77,9 +85,24 @@ private:
     void compile_inspect(const Instruction& instruction);
     void compile_loop(const Instruction& instruction);
     void compile_separate(const Instruction& instruction);
-    Node start_across(const Loop& loop);
     Type type_of_writable(const Term& target);
     void assign(const Term& target, Node value);
+
+    // iteration.cpp
+    Iteration start_across(const Term& range, const Name& cursor, bool is_element);
+    Fork has_next(const Iteration& iteration, const Place& place);
+    void advance(const Iteration& iteration, const Place& place);
+    void drop(const Iteration& iteration, const Place& place);
+    Fork quantifier(const Term& term);
+    Operand entity_value(const Entity& entity, const Place& place);
+    Operand cursor_query(const Entity& cursor, const Term& call);
+
+    // arithmetic.cpp
+    Operand literal(const Term& term);
+    Operand arithmetic(const Term& term);
+    void check_divisor(const Term& divisor, Node value, const Place& place);
+    Node calculate(const std::string& op, Node left, Node right, const Type& type, const Place& place);
+    Operand convert(Node value, const Type& type, const Place& place);
 
     // expressions.cpp
     Operand value(const Term& term, const Type* wanted = nullptr);
@@ -91,15 +114,16 @@ private:
     void store(Node variable, Node value, const Place& place);
     void forget(Node variable, const Place& place);
     Operand current(const Place& place);
-    Operand entity_value(const Entity& entity, const Place& place);
-    Operand arithmetic(const Term& term);
-    Node calculate(const std::string& op, Node left, Node right, const Place& place);
+    Operand host(const Place& place);
+    Operand conditional(const Term& term, const Type* wanted);
+    Type common_type(const std::vector<Operand>& operands);
     Operand truth_value(const Term& term);
     Fork condition(const Term& term);
     Fork connective(const Term& term);
     Fork comparison(const Term& term);
     Fork less(Node left, Node right, const Place& place);
     Fork equal(Node left, Node right, const Place& place);
+    Fork is_true(const Operand& operand, const Place& place);
     Fork object_test(const Term& term);
     void check_attachment(const Operand& source, const Type& target, const Place& place) const;
 
@@ -108,9 +132,19 @@ private:
     std::optional<Operand> unqualified_call(const Term& term);
     std::optional<Operand> qualified_call(Operand target, const std::string& name, std::span<const Term> arguments,
                                           const Place& place);
-    std::optional<Operand> call_on_basic(const Operand& target, const std::string& name,
+    std::optional<Operand> call_feature(const std::optional<Operand>& target, const Feature& feature,
+                                        std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> call_on_current(const Feature& feature, std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> call_on_basic(const Operand& target, const Feature& feature,
                                          std::span<const Term> arguments, const Place& place);
-    std::optional<Operand> built_in(const Feature& feature, std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> call_on_object(const Operand& target, const Feature& feature,
+                                          std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> call_precursor(const Term& term);
+    Operand operator_call(const Operand& target, const Term& term);
+    static Operand seen_from(const Operand& target, Operand result);
+    std::vector<Node> copies(std::vector<Node> variables, const Place& place);
+    Operand call_helper(const std::string& name, const std::vector<Node>& arguments, const Place& place);
+    Operand constant_of(const Type& owner, const Feature& feature, const Place& place);
     std::vector<Node> actuals(const Type& target, const Feature& feature, std::span<const Term> arguments,
                               const Place& place);
     Node actual(const Type& target, const Feature& feature, std::size_t position, const Term& argument);
@@ -121,10 +155,26 @@ private:
     Operand call_target(const Term& term);
     void check_callable(const Operand& target, const std::string& name, const Place& place) const;
     Type type_in(const Type& target, const Feature& feature, const TypeText& text);
+
+    // creation.cpp
     Operand create(const Term& creation, const Type* declared);
+    Operand new_object(const Type& type, const Place& place);
+    void fill(const Operand& object, std::int64_t position, Node value, const Place& place);
     Operand manifest_array(const Term& term, const Type* wanted);
-    Type common_type(const std::vector<Operand>& operands);
+    Operand tuple_of(const std::vector<Operand>& items, const Place& place);
+    std::vector<Operand> values(std::span<const Term> terms);
+
+    // agents.cpp
     Operand agent(const Term& term);
+    Type agent_type(const Type& target, const AgentSite& site);
+    Node agent_operands(const Type& agent, std::span<const Term> arguments, const Place& place);
+    void compile_agent(const AgentSite& site);
+
+    // built_ins.cpp
+    std::optional<Operand> built_in(const Feature& feature, std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> primitive(const Feature& feature, std::span<const Term> arguments, const Place& place);
+    Operand text(const std::string& contents, const Place& place);
+    void print(const Term& argument, const Place& place);
 
     [[nodiscard]] bool in_library() const { return context_.written_in->text->is_library; }
     [[nodiscard]] const Entity* find_entity(const Term& term) const;
@@ -139,6 +189,7 @@ private:
     std::map<std::string, Entity> scope_;
     std::vector<Operand> formals_;
     std::vector<Node> separate_formals_;
+    std::optional<Operand> self_;  ///< `Current`, where that is a basic value: one more argument.
     std::optional<Operand> result_;
     std::map<const Term*, Operand> old_values_;
     std::vector<Node> called_entities_;  ///< The targets `a` of the calls `a.f` in the last clause.

@@ -4,16 +4,6 @@
 
 namespace graft::eiffel {
 
-/// The first version first.
-std::vector<const Feature*> Compiler::versions() const {
-    std::vector<const Feature*> all;
-    for (const Feature* version = job_.feature; version != nullptr; version = version->precursor) {
-        all.push_back(version);
-    }
-    std::ranges::reverse(all);
-    return all;
-}
-
 void Compiler::if_monitored(const Place& place, const std::function<void()>& compile_assertions) {
     const Exits skipped = flow_.follow(flow_.branch("IfMonitored", place));
     compile_assertions();
@@ -41,7 +31,7 @@ void Compiler::demand(const Assertion& assertion, const std::string& kind, const
 }
 
 void Compiler::check_invariant(bool on_entry, const Place& place) {
-    if (!job_.type->of->has_invariant()) {
+    if (!job_.type->of->has_invariant) {
         return;
     }
     Fork called = flow_.branch("IfCalled", place, {{"mode", std::string(on_entry ? "qualified" : "unqualified")}});
@@ -64,7 +54,8 @@ Fork Compiler::if_any_fresh(const std::vector<Node>& formals, Node block, const 
 
 void Compiler::check_precondition(std::optional<Waiting> waiting) {
     std::vector<const Feature*> alternatives = versions();
-    if (!alternatives.front()->text->precondition) {
+    const auto is_unconditional = [](const Feature* version) { return version->precursors.empty() && !version->text->precondition; };
+    if (std::ranges::any_of(alternatives, is_unconditional)) {
         return;
     }
     std::erase_if(alternatives, [](const Feature* version) { return !version->text->precondition; });

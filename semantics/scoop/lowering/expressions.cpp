@@ -25,17 +25,14 @@ bool is_comparison(const Term& term) {
 Compiler::Operand Compiler::value(const Term& term, const Type* wanted) {
     switch (term.kind) {
         case Term::Kind::integer:
-            return constant(term.place, term.number, integer_);
         case Term::Kind::boolean:
-            return constant(term.place, term.number, boolean_);
         case Term::Kind::character:
-            return constant(term.place, term.number, universe_.library_type("CHARACTER"));
+        case Term::Kind::real:
+            return literal(term);
         case Term::Kind::void_value:
             return constant(term.place, 0, {});
-        case Term::Kind::string: {
-            const Type string = universe_.library_type("STRING");
-            return {flow_.yield("New", term.place, {{"class", program_.created(*string.base)}}), string};
-        }
+        case Term::Kind::string:
+            return text(term.name, term.place);
         case Term::Kind::current:
             return current(term.place);
         case Term::Kind::name:
@@ -54,11 +51,19 @@ Compiler::Operand Compiler::value(const Term& term, const Type* wanted) {
         case Term::Kind::binary:
             return is_connective(term) || is_comparison(term) ? truth_value(term) : arithmetic(term);
         case Term::Kind::object_test:
+        case Term::Kind::for_all:
+        case Term::Kind::for_some:
             return truth_value(term);
         case Term::Kind::creation:
             return create(term, nullptr);
         case Term::Kind::array:
             return manifest_array(term, wanted);
+        case Term::Kind::tuple:
+            return tuple_of(values(term.operands), term.place);
+        case Term::Kind::conditional:
+            return conditional(term, wanted);
+        case Term::Kind::type:
+            refuse(term.place, "a type in braces as an expression");
         case Term::Kind::agent:
             return agent(term);
         case Term::Kind::placeholder:
@@ -79,8 +84,12 @@ void Compiler::check_attachment(const Operand& source, const Type& target, const
         return;
     }
     const Type& type = source.type;
+    const bool converts = type.is_integer() && target.is_number();
     const bool fits = type.base == nullptr ? !target.is_basic()
-                                           : target.base != nullptr && type.base->of->descends_from(*target.base->of);
+                                           : converts || (target.base != nullptr && type.base->of->conforms_to(*target.base->of));
+    if (fits && type.is_basic() && !target.is_basic() && !target.is("ANY")) {
+        refuse(place, "a value of type " + type.name() + " in an entity of type " + target.name());
+    }
     if (!fits || (type.is_separate && !target.is_separate)) {
         throw InputError(place, "expected " + target.name() + ", found " + type.name());
     }
@@ -107,7 +116,11 @@ void Compiler::forget(Node variable, const Place& place) {
 }
 
 Compiler::Operand Compiler::current(const Place& place) {
-    return {flow_.yield("LoadCurrent", place), {job_.type}};
+    return self_ ? load(*self_, place) : host(place);
+}
+
+Compiler::Operand Compiler::host(const Place& place) {
+    return {flow_.yield("LoadCurrent", place), {job_.host}};
 }
 
 const Compiler::Entity* Compiler::find_entity(const Term& term) const {
@@ -115,42 +128,33 @@ const Compiler::Entity* Compiler::find_entity(const Term& term) const {
     return found == scope_.end() ? nullptr : &found->second;
 }
 
-Compiler::Operand Compiler::entity_value(const Entity& entity, const Place& place) {
-    if (!entity.structure) {
-        return load(entity.value, place);
-    }
-    const Operand structure = load(*entity.structure, place);
-    const Node index = load(entity.value.variable, place);
-    return apply(structure, structure.type.base->of->feature("_at", place), {index}, "qualified", place).value();
+Compiler::Operand Compiler::conditional(const Term& term, const Type* wanted) {
+    const Exits no = flow_.follow(condition(term.operands[0]));
+    const Operand first = value(term.operands[1], wanted);
+    const Exits done = flow_.close();
+    flow_.open(no);
+    const Operand second = value(term.operands[2], wanted);
+    flow_.emit("Load", term.place, {{"variable", second.variable}, {"result", first.variable}});
+    forget(second.variable, term.place);
+    flow_.open(done);
+    return {first.variable, common_type({first, second})};
 }
 
-Node Compiler::calculate(const std::string& op, Node left, Node right, const Place& place) {
-    return flow_.yield("Arithmetic", place, {{"operator", op}, {"left", left}, {"right", right}});
-}
-
-Compiler::Operand Compiler::arithmetic(const Term& term) {
-    const Place& place = term.place;
-    if (term.name == "/" || term.name == "|..|") {
-        refuse(place,
-               term.name == "/" ? "real division '/' (integer division is '//')" : "an interval outside 'across'");
+Type Compiler::common_type(const std::vector<Operand>& operands) {
+    Type common;
+    for (const Operand& operand : operands) {
+        const ClassType* base = operand.type.base;
+        if (common.is_number() && operand.type.is_number()) {
+            const bool is_wider = operand.type.is("REAL") || (common.is_integer() && base->range.bits > common.base->range.bits);
+            common.base = is_wider ? base : common.base;
+        } else if (common.base == nullptr || (base != nullptr && universe_.conforms(*common.base, *base))) {
+            common.base = base;
+        } else if (base != nullptr && !universe_.conforms(*base, *common.base)) {
+            common.base = universe_.library_type("ANY").base;
+        }
+        common.is_separate = common.is_separate || operand.type.is_separate;
     }
-    const Operand left = term.kind == Term::Kind::unary ? constant(place, 0, integer_) : value(term.operands.front());
-    if (!left.type.is_basic()) {
-        return qualified_call(left, term.name, std::span(term.operands).subspan(1), place).value();
-    }
-    check_attachment(left, integer_, place);
-    const Node right = integer(term.operands.back());
-    if (is_one_of(term.name, {"+", "-", "*"})) {
-        return {calculate(term.name, left.variable, right, place), integer_};
-    }
-    if (term.operands.back().kind != Term::Kind::integer || term.operands.back().number == 0) {
-        const Node divisor = load(right, place);
-        Exits zero = flow_.follow(flow_.branch("IfTrue", place, {{"operand", divisor}}));
-        flow_.fail(std::move(zero), place, "precondition", "division by zero");
-    }
-    return {
-        flow_.yield("Division", place, {{"remainder", term.name != "//"}, {"left", left.variable}, {"right", right}}),
-        integer_};
+    return common.base == nullptr ? universe_.library_type("ANY") : common;
 }
 
 Compiler::Operand Compiler::truth_value(const Term& term) {
@@ -174,7 +178,14 @@ Fork Compiler::condition(const Term& term) {
     if (term.kind == Term::Kind::object_test) {
         return object_test(term);
     }
-    return flow_.branch("IfTrue", term.place, {{"operand", value_for(term, boolean_).variable}});
+    if (term.kind == Term::Kind::for_all || term.kind == Term::Kind::for_some) {
+        return quantifier(term);
+    }
+    return is_true(value_for(term, boolean_), term.place);
+}
+
+Fork Compiler::is_true(const Operand& operand, const Place& place) {
+    return flow_.branch("IfTrue", place, {{"operand", operand.variable}});
 }
 
 Fork Compiler::connective(const Term& term) {
@@ -199,15 +210,31 @@ Fork Compiler::equal(Node left, Node right, const Place& place) {
 
 Fork Compiler::comparison(const Term& term) {
     const std::string& op = term.name;
-    const Operand left = op == "xor" ? value_for(term.operands[0], boolean_) : value(term.operands[0]);
-    const bool is_identity = op == "=" || op == "/=";
-    if (!is_identity && !left.type.is_basic()) {
-        refuse(term.place, "'" + op + "' on " + left.type.name() + " objects");
+    const Place& place = term.place;
+    const bool is_order = is_one_of(op, {"<", "<=", ">", ">="});
+    const Operand left = op == "xor" ? value_for(term.operands[0], boolean_)
+                         : is_order  ? call_target(term.operands[0])
+                                     : value(term.operands[0]);
+    if (is_order && !left.type.is_basic()) {
+        return is_true(operator_call(left, term), place);
     }
-    const Node right = (is_identity ? value(term.operands[1]) : value_for(term.operands[1], left.type)).variable;
-    Fork fork = is_one_of(op, {"<", ">="})   ? less(left.variable, right, term.place)
-                : is_one_of(op, {">", "<="}) ? less(right, left.variable, term.place)
-                                             : equal(left.variable, right, term.place);
+    const Operand right = value(term.operands[1]);
+    if ((is_order || op == "xor") && !(left.type.is_number() && right.type.is_number())) {
+        check_attachment(right, left.type, term.operands[1].place);
+    }
+    Fork fork;
+    if (is_order) {
+        const bool is_swapped = op == ">" || op == "<=";
+        fork = flow_.branch(left.type.is("REAL") || right.type.is("REAL") ? "IfRealLess" : "IfLess", place,
+                            {{is_swapped ? "right" : "left", left.variable}, {is_swapped ? "left" : "right", right.variable}});
+    } else if (op.ends_with('~') && !left.type.is_basic()) {
+        if (!in_library() && (left.type.is_separate || right.type.is_separate)) {
+            refuse(place, "'" + op + "' on a separate object");
+        }
+        fork = is_true(call_helper("_equal", {left.variable, right.variable}, place), place);
+    } else {
+        fork = equal(left.variable, right.variable, place);
+    }
     return is_one_of(op, {"=", "~", "<", ">"}) ? std::move(fork) : std::move(fork).negated();
 }
 
@@ -225,12 +252,16 @@ Fork Compiler::object_test(const Term& term) {
         (tested.type.is_basic() && wanted.base != nullptr && tested.type.base->of->descends_from(*wanted.base->of))) {
         return equal(tested.variable, constant(place, 0, {}).variable, place).negated();
     }
-    const bool may_be_basic = tested.type.base != nullptr && tested.type.base->of->parent == nullptr;
+    const bool may_be_basic = tested.type.is("ANY");
     if (may_be_basic && wanted.is_basic()) {
-        refuse(place, "a test for the basic type " + wanted.name() + " on a value of type ANY");
+        if (!in_library() && wanted.is_number() && !wanted.is("INTEGER")) {
+            refuse(place, "a test for the type " + wanted.name() + " on a value of type ANY");
+        }
+        return wanted.is("REAL") ? flow_.branch("IfBasic", place, {{"operand", tested.variable}})
+                                 : flow_.branch("IfKind", place, {{"operand", tested.variable}, {"kind", program_.initial(wanted)}});
     }
     Exits basic;
-    if (may_be_basic && wanted.base->of->parent == nullptr) {
+    if (may_be_basic && wanted.is("ANY")) {
         const Exits object = flow_.follow(flow_.branch("IfBasic", place, {{"operand", load(tested.variable, place)}}));
         forget(tested.variable, place);
         basic = flow_.close();

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "graft/semantics/scoop/eiffel/tokens.hpp"
 #include "graft/semantics/scoop/lowering/compiler.hpp"
 
@@ -88,15 +90,21 @@ void Compiler::compile_assigner_call(const Term& target, const Term& source) {
     const Operand object = call_target(target.operands.front());
     check_callable(object, target.name, target.place);
     const Class& of = *object.type.base->of;
-    const Feature* query = &of.feature(target.name, target.place);
-    while (query->text->assigner.empty() && query->precursor != nullptr) {
-        query = query->precursor;
+    const std::vector<std::string>& labels = object.type.base->labels;
+    if (const auto label = std::ranges::find(labels, target.name); label != labels.end()) {
+        const std::int64_t position = label - labels.begin();
+        const Node item = value_for(source, object.type.base->generics[static_cast<std::size_t>(position)]).variable;
+        apply(object, of.feature("put", target.place), {item, constant(target.place, position + 1, integer_).variable},
+              "qualified", target.place);
+        return;
     }
-    if (query->text->assigner.empty()) {
+    const std::vector<const Feature*>& versions = of.feature(target.name, target.place).declarations;
+    const auto query = std::ranges::find_if(versions, [](const Feature* version) { return !version->text->assigner.empty(); });
+    if (query == versions.end()) {
         throw InputError(target.place,
                          "'" + target.name + "' of class " + of.name() + " cannot be assigned to from outside");
     }
-    const Feature& command = *of.by_seed.at(query->written_in->feature(query->text->assigner, target.place).seed);
+    const Feature& command = of.version_of((*query)->written_in->feature((*query)->text->assigner, target.place));
     std::vector<Term> arguments = target.operands;
     arguments.front() = source;
     qualified_call(object, command.name, arguments, target.place);
@@ -148,30 +156,11 @@ void Compiler::compile_inspect(const Instruction& instruction) {
     forget(subject.variable, instruction.end);
 }
 
-/// Declares the cursor. Returns the variable that holds an interval's upper bound, or the structure.
-Node Compiler::start_across(const Loop& loop) {
-    const Term& range = loop.across.value();
-    if (range.kind == Term::Kind::binary && range.name == "|..|") {
-        const Node index = integer(range.operands[0]);
-        const Node upper = integer(range.operands[1]);
-        declare(loop.cursor, {{index, integer_}, false, &loop});
-        return upper;
-    }
-    const Operand structure = value(range);
-    if (structure.type.base == nullptr || !structure.type.base->of->features.contains("_at")) {
-        refuse(range.place, "'across' over " + structure.type.name() + ", which is no interval, array, list or queue");
-    }
-    check_callable(structure, "new_cursor", range.place);
-    declare(loop.cursor,
-            {qualified_call(load(structure, range.place), "_lower", {}, range.place).value(), false, &loop, structure});
-    return structure.variable;
-}
-
 void Compiler::compile_loop(const Instruction& instruction) {
     const Loop& loop = instruction.loop.front();
     const Place& place = instruction.place;
-    const Node range = loop.across ? start_across(loop) : Node{};
-    const Entity cursor = loop.across ? scope_.at(loop.cursor.text) : Entity{};
+    const std::optional<Iteration> across =
+        loop.across ? std::optional(start_across(*loop.across, loop.cursor, loop.cursor_is_element)) : std::nullopt;
     compile(loop.from);
     const Node variant = loop.variant ? constant(place, -1, integer_).variable : Node{};
 
@@ -184,30 +173,22 @@ void Compiler::compile_loop(const Instruction& instruction) {
             }
         });
     }
-    Exits done;
-    if (loop.across) {
-        const Node upper = cursor.structure
-                               ? qualified_call(load(*cursor.structure, place), "_upper", {}, place).value().variable
-                               : load(range, place);
-        done = flow_.follow(less(upper, load(cursor.value.variable, place), place).negated());
-    }
+    Exits done = across ? flow_.follow(has_next(*across, place)) : Exits{};
     if (loop.until) {
         done = merged(std::move(done), flow_.follow(condition(*loop.until).negated()));
     }
     compile(instruction.body);
-    if (loop.across) {
-        const Node index = load(cursor.value.variable, place);
-        store(cursor.value.variable, calculate("+", index, constant(place, 1, integer_).variable, place), place);
-    }
+    if (across) {
+ advance(*across, place);
+}
     flow_.jump(head);
 
     flow_.open(done);
     if (loop.variant) {
         forget(variant, instruction.end);
     }
-    if (loop.across) {
-        forget(cursor.value.variable, instruction.end);
-        forget(range, instruction.end);
+    if (across) {
+ drop(*across, instruction.end);
         scope_.erase(loop.cursor.text);
     }
 }

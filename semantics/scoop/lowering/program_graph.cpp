@@ -17,8 +17,30 @@ std::string routine_name(const Feature* feature) {
 
 }  // namespace
 
-ProgramGraph::ProgramGraph(Universe& universe)
-    : universe_(universe), void_(graph_.add_node("Void", "Void")), basic_(graph_.add_node("Basic", "Basic")) {}
+ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, std::string input)
+    : universe_(universe),
+      root_class_(root_class),
+      input_(std::move(input)),
+      root_(add("Root")),
+      void_(graph_.add_node("Void", "Void")),
+      integer_(add("Basic", {{"kind", std::string("INTEGER")}, {"fraction", 0.0}})),
+      boolean_(add("Basic", {{"kind", std::string("BOOLEAN")}})),
+      character_(add("Basic", {{"kind", std::string("CHARACTER")}})) {}
+
+Node ProgramGraph::initial(const Type& type) const {
+    return type.is_number() ? integer_ : type.is("BOOLEAN") ? boolean_ : type.is("CHARACTER") ? character_ : void_;
+}
+
+const Term& ProgramGraph::use_constant(const Feature& constant) {
+    const Term& value = universe_.value_of(*constant.text);
+    const Class& owner = *constant.written_in;
+    if (value.kind == Term::Kind::integer && !owner.text->is_library) {
+        const std::string name = root_class_.descends_from(owner) ? root_class_.version_of(constant).name
+                                                                  : owner.name() + "." + constant.text->name.text;
+        link(root_, {{"size", name + "=" + std::to_string(value.number)}});
+    }
+    return value;
+}
 
 Node ProgramGraph::add(const char* type, Fields fields) {
     const Node node = graph_.add_node(type);
@@ -44,11 +66,16 @@ Node ProgramGraph::created(const ClassType& type) {
             if (feature.text->kind == FeatureText::Kind::attribute) {
                 link(node, {{"attribute", attribute(type, feature)}});
             }
-            if (const std::optional<Node> called = if_called(feature)) {
-                link(*called, {{"version", routine(type, &feature)}});
-            } else {
-                uncalled_[feature.seed].emplace_back(&type, &feature);
+            for (const Feature* seed : feature.seeds) {
+                if (const std::optional<Node> called = if_called(*seed)) {
+                    link(*called, {{"version", routine(type, &feature)}});
+                } else {
+                    uncalled_[seed].emplace_back(&type, &feature);
+                }
             }
+        }
+        if (type.of->descends_from(universe_.find({"STRING"}, true))) {
+            graph_.add_flag(node, "has_text");
         }
         for (const auto& [test, wanted] : instance_tests_) {
             accept_if_conforming(test, *wanted, type);
@@ -58,9 +85,9 @@ Node ProgramGraph::created(const ClassType& type) {
 }
 
 Node ProgramGraph::called(const Feature& feature) {
-    return remembered(features_, feature.seed, [&] {
-        const Node node = add("Feature", {{"name", feature.seed->name.text}});
-        for (const auto& [type, version] : uncalled_[feature.seed]) {
+    return remembered(features_, feature.seed(), [&] {
+        const Node node = add("Feature", {{"name", feature.seed()->name}});
+        for (const auto& [type, version] : uncalled_[feature.seed()]) {
             link(node, {{"version", routine(*type, version)}});
         }
         return node;
@@ -68,20 +95,21 @@ Node ProgramGraph::called(const Feature& feature) {
 }
 
 std::optional<Node> ProgramGraph::if_called(const Feature& feature) const {
-    const auto found = features_.find(feature.seed);
+    const auto found = features_.find(feature.seed());
     return found == features_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Node ProgramGraph::bound(const ClassType& type, const Feature* feature) {
-    return remembered(bound_, Member{&type, feature}, [&] {
-        return add("Feature", {{"name", routine_name(feature)}, {"version", routine(type, feature)}});
+Node ProgramGraph::bound(const ClassType& type, const Feature* feature, const ClassType* host) {
+    return remembered(bound_, Hosted{{&type, feature}, host}, [&] {
+        return add("Feature", {{"name", routine_name(feature)}, {"version", routine(type, feature, host)}});
     });
 }
 
-Node ProgramGraph::routine(const ClassType& type, const Feature* feature) {
-    return remembered(routines_, Member{&type, feature}, [&] {
-        const Node node = add("Routine", {{"name", routine_name(feature)}, {"class", class_node(type)}});
-        jobs_.push_back({&type, feature, node});
+Node ProgramGraph::routine(const ClassType& type, const Feature* feature, const ClassType* host) {
+    host = host == nullptr ? &type : host;
+    return remembered(routines_, Hosted{{&type, feature}, host}, [&] {
+        const Node node = add("Routine", {{"name", routine_name(feature)}, {"class", class_node(*host)}});
+        jobs_.push_back({&type, feature, node, host});
         return node;
     });
 }

@@ -27,12 +27,14 @@ struct Job {
     const ClassType* type = nullptr;
     const Feature* feature = nullptr;  ///< Null for the class invariant.
     Node routine{};
+    /// The class of the frame's object. A basic value is no object, so its routines run on that of their caller.
+    const ClassType* host = nullptr;
 };
 
 /// What an `agent` expression applies. Its closed operands are its elements: 0 is the target.
 struct AgentSite {
     const Feature* feature = nullptr;
-    std::vector<bool> is_open;
+    std::vector<bool> is_open;  ///< The target first.
     Place place;
 };
 
@@ -40,7 +42,8 @@ struct AgentSite {
 /// somewhere and the feature is called somewhere, so the graph holds only what the root may reach.
 class ProgramGraph {
 public:
-    explicit ProgramGraph(Universe& universe);
+    /// `input` is what the program reads from the console.
+    ProgramGraph(Universe& universe, const Class& root_class, std::string input);
 
     Universe& universe() { return universe_; }
     HostGraph& graph() { return graph_; }
@@ -48,13 +51,13 @@ public:
     void link(Node source, Fields fields);
 
     /// What a variable of that type refers to at first.
-    [[nodiscard]] Node initial(const Type& type) const { return type.is_basic() ? basic_ : void_; }
+    [[nodiscard]] Node initial(const Type& type) const;
     Node created(const ClassType& type);
     Node called(const Feature& feature);
     [[nodiscard]] std::optional<Node> if_called(const Feature& feature) const;
     /// A feature that is bound to this one version, as `Precursor` needs; with null, the invariant.
-    Node bound(const ClassType& type, const Feature* feature);
-    Node routine(const ClassType& type, const Feature* feature);
+    Node bound(const ClassType& type, const Feature* feature, const ClassType* host = nullptr);
+    Node routine(const ClassType& type, const Feature* feature, const ClassType* host = nullptr);
     Node attribute(const ClassType& type, const Feature& feature);
     Node once(const Feature& feature);
     /// Makes an `IfInstance` accept the classes that conform to `type`, also those created later.
@@ -64,25 +67,37 @@ public:
     [[nodiscard]] const AgentSite* agent_site(const ClassType& type) const;
     [[nodiscard]] const std::vector<const ClassType*>& created_types() const { return created_; }
 
+    [[nodiscard]] Node root() const { return root_; }
+    [[nodiscard]] const std::string& input() const { return input_; }
+    /// The value of a constant, which is noted as one that may decide the program's size.
+    const Term& use_constant(const Feature& constant);
+
     std::optional<Job> next_job();
 
 private:
     using Member = std::pair<const ClassType*, const Feature*>;
 
+    using Hosted = std::pair<Member, const ClassType*>;
+
     Node class_node(const ClassType& type);
     void accept_if_conforming(Node test, const ClassType& wanted, const ClassType& type);
 
     Universe& universe_;
+    const Class& root_class_;
+    std::string input_;
     HostGraph graph_;
+    Node root_;
     Node void_;
-    Node basic_;
+    Node integer_;
+    Node boolean_;
+    Node character_;
     std::map<const ClassType*, Node> classes_;
     std::map<const ClassType*, Node> created_classes_;
     std::vector<const ClassType*> created_;
-    std::map<const FeatureText*, Node> features_;
-    std::map<const FeatureText*, std::vector<Member>> uncalled_;
-    std::map<Member, Node> bound_;
-    std::map<Member, Node> routines_;
+    std::map<const Feature*, Node> features_;
+    std::map<const Feature*, std::vector<Member>> uncalled_;
+    std::map<Hosted, Node> bound_;
+    std::map<Hosted, Node> routines_;
     std::map<Member, Node> attributes_;
     std::map<const FeatureText*, Node> onces_;
     std::vector<std::pair<Node, const ClassType*>> instance_tests_;

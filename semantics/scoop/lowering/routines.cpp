@@ -16,7 +16,7 @@ void Compiler::compile() {
     const AgentSite* site = program_.agent_site(*job_.type);
     if (job_.feature == nullptr) {
         compile_invariant();
-    } else if (site != nullptr && job_.feature->name == "call") {
+    } else if (site != nullptr && job_.feature->name == "_invoke") {
         compile_agent(*site);
     } else if (job_.feature->text->kind == FeatureText::Kind::attribute ||
                job_.feature->text->kind == FeatureText::Kind::constant) {
@@ -58,27 +58,11 @@ void Compiler::compile_getter() {
 }
 
 void Compiler::compile_invariant() {
-    for (const Class* ancestor = job_.type->of; ancestor != nullptr; ancestor = ancestor->parent) {
+    for (const Class* ancestor : job_.type->of->ancestors) {
         context_.written_in = ancestor;
         demand(ancestor->text->invariant, "invariant", "invariant");
     }
     flow_.emit("Return", job_.type->of->text->name.place);
-}
-
-void Compiler::compile_agent(const AgentSite& site) {
-    declare_signature();
-    const auto closed = [&](std::size_t position) {
-        const Node index = constant(site.place, static_cast<std::int64_t>(position), integer_).variable;
-        return flow_.yield("ReadElement", site.place, {{"index", index}});
-    };
-    const Node target = closed(0);
-    std::vector<Node> arguments;
-    arguments.reserve(site.is_open.size());
-    for (const bool is_open : site.is_open) {
-        arguments.push_back(is_open ? load(formals_.front().variable, site.place) : closed(arguments.size() + 1));
-    }
-    emit_call(program_.called(*site.feature), target, arguments, "qualified", site.place, std::nullopt);
-    flow_.emit("Return", site.place);
 }
 
 void Compiler::compile_body() {
@@ -109,6 +93,10 @@ void Compiler::declare_signature() {
         if (type.is_marked) {
             separate_formals_.push_back(variable);
         }
+    }
+    if (job_.type->is_basic) {
+        self_ = {program_.add("Variable", {{"name", std::string("Current")}, {"position", std::ssize(formals_) + 1}}), {job_.type}};
+        program_.link(job_.routine, {{"formal", self_->variable}});
     }
     if (feature.text->result) {
         const Type type = type_in({job_.type}, feature, *feature.text->result);

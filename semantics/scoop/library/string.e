@@ -1,0 +1,205 @@
+class STRING
+
+inherit
+	COMPARABLE redefine out, copy, is_equal end
+	HASHABLE undefine out, copy, is_equal end
+	_INDEXED [CHARACTER] undefine out, copy, is_equal end
+
+create make, make_empty, make_filled, make_from_string, make_from_separate
+
+feature -- Creation
+
+	make (capacity: INTEGER) require valid_capacity: capacity >= 0 do wipe_out end
+
+	make_empty, wipe_out do _set_text ("") end
+
+	make_filled (c: CHARACTER; n: INTEGER)
+		require
+			valid_count: n >= 0
+		do
+			wipe_out
+			across 1 |..| n as i loop extend (c) end
+		end
+
+	make_from_string, copy (other: STRING) require other /= Void do _set_text (other) end
+
+	make_from_separate (other: separate STRING)
+		require
+			other /= Void
+		do
+				-- The query waits for the commands that were logged before it.
+			_set_text (_slice (other, 1, other.count))
+		end
+
+feature -- Access
+
+	count: INTEGER do Result := _length (Current) end
+
+	is_empty: BOOLEAN do Result := count = 0 end
+
+	valid_index (i: INTEGER): BOOLEAN do Result := 1 <= i and i <= count end
+
+	item alias "[]", at alias "@", _at (i: INTEGER): CHARACTER assign put
+		require
+			valid_index: valid_index (i)
+		do
+			Result := (_find (_alphabet, _slice (Current, i, i)) - 1).to_character_8
+		end
+
+	code (i: INTEGER): NATURAL do Result := item (i).natural_32_code end
+
+	substring (first, last: INTEGER): STRING do Result := _slice (Current, first, last) end
+
+	head (n: INTEGER): STRING require n >= 0 do Result := substring (1, n.min (count)) end
+
+	tail (n: INTEGER): STRING require n >= 0 do Result := substring (count - n.min (count) + 1, count) end
+
+	out, string, as_string_8, as_string_32, to_string_8, to_string_32: STRING do Result := _join (Current, "") end
+
+	plus alias "+" (other: STRING): STRING require other /= Void do Result := _join (Current, other) end
+
+	as_lower: STRING do Result := ""; across Current as c loop Result.extend (c.item.as_lower) end end
+
+	as_upper: STRING do Result := ""; across Current as c loop Result.extend (c.item.as_upper) end end
+
+	hash_code: INTEGER do across Current as c loop Result := (Result \\ 8388593) * 256 + c.item.code end end
+
+	split (separator: CHARACTER): LIST [STRING]
+		do
+			create {ARRAYED_LIST [STRING]} Result.make (0)
+			Result.extend ("")
+			across Current as c loop
+				if c.item = separator then Result.extend ("") else Result.last.extend (c.item) end
+			end
+		end
+
+	_lower: INTEGER = 1
+
+	_upper: INTEGER do Result := count end
+
+feature -- Comparison and search
+
+	is_equal, same_string, same_string_general (other: STRING): BOOLEAN
+		require
+			other /= Void
+		do
+			Result := _order (Current, other) = 0
+		end
+
+	is_case_insensitive_equal (other: STRING): BOOLEAN do Result := as_lower.is_equal (other.as_lower) end
+
+	is_less alias "<" (other: STRING): BOOLEAN require other /= Void do Result := _order (Current, other) < 0 end
+
+	has (c: CHARACTER): BOOLEAN do Result := has_substring (c.out) end
+
+	has_substring (other: STRING): BOOLEAN require other /= Void do Result := _find (Current, other) > 0 end
+
+	starts_with (other: STRING): BOOLEAN do Result := head (other.count).is_equal (other) end
+
+	ends_with (other: STRING): BOOLEAN do Result := tail (other.count).is_equal (other) end
+
+	index_of (c: CHARACTER; start: INTEGER): INTEGER do Result := substring_index (c.out, start) end
+
+	substring_index (other: STRING; start: INTEGER): INTEGER
+		require
+			other /= Void
+			valid_start: 1 <= start and start <= count + 1
+		do
+			Result := _find (substring (start, count), other)
+			if Result > 0 then Result := Result + start - 1 end
+		end
+
+	occurrences (c: CHARACTER): INTEGER
+		do
+			across Current as own loop Result := Result + (own.item = c).to_integer end
+		end
+
+feature -- Numbers
+
+	is_integer, is_integer_32: BOOLEAN
+		do
+			Result := is_integer_64 and then to_integer_64 = to_integer_64.as_integer_32
+		end
+
+	is_integer_64: BOOLEAN
+		local
+			digits: STRING
+		do
+			digits := _digits
+			Result := not digits.is_empty and digits.count <= 18 and across digits as c all c.item.is_digit end
+		end
+
+	to_integer, to_integer_32: INTEGER require is_integer: is_integer do Result := to_integer_64.as_integer_32 end
+
+	to_integer_64: INTEGER_64
+		require
+			is_integer: is_integer_64
+		do
+			across _digits as c loop Result := Result * 10 + c.item.code - ('0').code end
+			if has ('-') then Result := - Result end
+		end
+
+	_digits: STRING
+		do
+			Result := string
+			Result.adjust
+			if Result.starts_with ("-") or Result.starts_with ("+") then Result.remove_head (1) end
+		end
+
+feature -- Change
+
+	append, append_string, append_string_general (other: STRING)
+		require
+			other /= Void
+		do
+			_set_text (_join (Current, other))
+		end
+
+	prepend, prepend_string (other: STRING) require other /= Void do _set_text (_join (other, Current)) end
+
+	extend, append_character (c: CHARACTER) do append (c.out) end
+
+	precede, prepend_character (c: CHARACTER) do prepend (c.out) end
+
+	append_integer, append_integer_64, append_natural_32, append_real, append_double (number: REAL)
+		do
+			append (number.out)
+		end
+
+	append_boolean (value: BOOLEAN) do append (value.out) end
+
+	put (c: CHARACTER; i: INTEGER) require valid_index: valid_index (i) do _replace (c.out, i, i) end
+
+	remove (i: INTEGER) require valid_index: valid_index (i) do _replace ("", i, i) end
+
+	insert_string (other: STRING; i: INTEGER)
+		require
+			valid_index: 1 <= i and i <= count + 1
+		do
+			_replace (other, i, i - 1)
+		end
+
+	keep_head (n: INTEGER) do _set_text (head (n)) end
+
+	keep_tail (n: INTEGER) do _set_text (tail (n)) end
+
+	remove_head (n: INTEGER) require n >= 0 do keep_tail ((count - n).max (0)) end
+
+	remove_tail (n: INTEGER) require n >= 0 do keep_head ((count - n).max (0)) end
+
+	to_lower do _set_text (as_lower) end
+
+	to_upper do _set_text (as_upper) end
+
+	left_adjust do from until is_empty or else not item (1).is_space loop remove (1) end end
+
+	right_adjust do from until is_empty or else not item (count).is_space loop remove (count) end end
+
+	adjust do left_adjust; right_adjust end
+
+	_replace (other: STRING; first, last: INTEGER)
+		do
+			_set_text (substring (1, first - 1) + other + substring (last + 1, count))
+		end
+
+end
