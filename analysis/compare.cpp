@@ -65,12 +65,15 @@ void add_differing_places(Comparison& comparison, const ComparedError& error) {
 
 bool Comparison::has_subject() const {
     const auto defines_errors = [](const Run& run) { return !run.error_rules.empty(); };
-    return runs.size() > 1 && (!errors.empty() || std::any_of(runs.begin(), runs.end(), defines_errors));
+    return runs.size() > 1 && (behaviour || !errors.empty() || std::any_of(runs.begin(), runs.end(), defines_errors));
 }
 
 Verdict Comparison::verdict() const {
     if (std::any_of(errors.begin(), errors.end(), [](const ComparedError& error) { return error.differs(); })) {
         return Verdict::finding;
+    }
+    if (behaviour) {
+        return behaviour->verdict();
     }
     const bool complete =
         std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.exploration.complete(); });

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "graft/analysis/behaviour.hpp"
 #include "graft/analysis/run.hpp"
 
 namespace graft {
@@ -35,8 +36,9 @@ struct Comparison {
     std::vector<Run> runs;
     std::vector<ComparedError> errors;  ///< Sorted by rule.
     std::vector<DifferingPlace> differing_places;
+    std::optional<BehaviourComparison> behaviour;  ///< If it was asked for.
 
-    /// Whether there are two runs and an error rule to tell them apart by.
+    /// Whether there are two runs and an error rule, or their behaviour, to tell them apart by.
     [[nodiscard]] bool has_subject() const;
     /// A discrepancy is a finding; an error that all semantics share is not.
     [[nodiscard]] Verdict verdict() const;

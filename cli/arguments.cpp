@@ -17,8 +17,8 @@ namespace {
 constexpr std::uint64_t most_threads = 4096;
 
 /// Names that are reserved, so that using one is told apart from a slip of the pen.
-constexpr std::array unavailable_commands{"check", "equiv", "reduce", "explain", "modelchecker"};
-constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed", "--html", "--behaviour"};
+constexpr std::array unavailable_commands{"check", "explain", "modelchecker"};
+constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed", "--html"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
 constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning"};
 
@@ -55,6 +55,8 @@ public:
                 name, [&target] { target = true; }, help)
             ->group(heading_);
     }
+
+    void require(const std::string& name) { command_.get_option(name)->required(); }
 
 private:
     CLI::App& command_;
@@ -96,16 +98,13 @@ void declare_system(Declarer& declare, SystemOptions& system) {
     declare.value("--view", "A:P", "The view of a component through its port", store(system.view));
 }
 
-void declare_model(Declarer& declare, Options& options, bool several_semantics = false) {
+/// `semantics_help` is for a command that takes a list of them.
+void declare_model(Declarer& declare, Options& options, const char* semantics_help = nullptr) {
     ModelRequest& model = options.model;
     declare.value("INPUT", "", "A grammar, a start graph or a program; see below", store(model.input))->required();
     declare.heading("Model");
-    if (several_semantics) {
-        declare
-            .repeatable("--semantics", "A,B,...",
-                        "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A",
-                        append_each(options.semantics))
-            ->required();
+    if (semantics_help != nullptr) {
+        declare.repeatable("--semantics", "A,B,...", semantics_help, append_each(options.semantics));
     } else {
         declare.value("--semantics", "NAME|FILE", "A shipped name, a .graft file or a .gps grammar",
                       append(options.semantics));
@@ -152,6 +151,28 @@ void declare_search(Declarer& declare, Options& options) {
     declare.flag("--stats", options.stats, "Also report time per phase, memory per state and transitions per rule");
 }
 
+void declare_behaviour(Declarer& declare, Options& options, const std::string& relations) {
+    LabelFilter& filter = options.behaviour.filter;
+    const auto add_labels = [](const char* option, std::vector<std::string>& target, const std::string& text) {
+        const std::vector<std::string> labels = parse_labels(option, text);
+        target.insert(target.end(), labels.begin(), labels.end());
+    };
+    declare.heading("Behaviour");
+    declare.value("--under", "RELATION", relations,
+                  [&](const std::string& text) { options.behaviour.under = parse_equivalence("--under", text); });
+    declare.repeatable("--observe", "WHAT", "What a step shows: labels, rules, output, or what the language offers",
+                       [&, add_labels](const std::string& text) {
+                           std::optional<std::vector<std::string>>& words = options.model.observe;
+                           add_labels("--observe", words ? *words : words.emplace(), text);
+                       });
+    declare.repeatable("--hide", "A,B,...", "Make these labels silent; a name covers name(...), and * any text",
+                       [&, add_labels](const std::string& text) { add_labels("--hide", filter.hidden, text); });
+    declare.repeatable("--show", "A,B,...", "Make all other labels silent",
+                       [&, add_labels](const std::string& text) { add_labels("--show", filter.shown, text); });
+    declare.repeatable("--rename", "OLD=NEW,...", "Rename the labels that stay visible",
+                       [&](const std::string& text) { parse_renaming("--rename", text, filter); });
+}
+
 CLI::Option* declare_output(Declarer& declare, Options& options, const std::string& formats) {
     declare.heading("Output");
     declare.flag("--json", options.json, "Print one JSON object instead of text");
@@ -195,6 +216,7 @@ public:
         app_.footer(help::program)->group("Commands")->require_subcommand(0, 1);
         declare_searching_commands();
         declare_ports_command();
+        declare_equivalence_commands();
         declare_other_commands();
     }
 
@@ -235,7 +257,10 @@ private:
 
         Declarer compare(add(app_, "compare", "Explore one input under several semantics, and show where they disagree",
                              help::compare, [this] { return compare_command(options_); }));
-        declare_model(compare, options_, true);
+        declare_model(compare, options_, "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A");
+        compare.require("--semantics");
+        declare_behaviour(compare, options_, "weak-trace (default), failures or trace");
+        compare.flag("--behaviour", options_.behaviour.is_compared, "Also compare what can be observed");
         declare_search(compare, options_);
         declare_output(compare, options_, "Also write the report to a .json or .txt file");
 
@@ -259,6 +284,27 @@ private:
         declare_resources(ports, options_);
         declare_output(ports, options_, "Write the protocols, graphs or report; see below (repeatable)");
         ports.flag("--stats", options_.stats, "Also report the time of each phase");
+    }
+
+    void declare_equivalence_commands() {
+        Declarer equiv(add(app_, "equiv", "Check whether two inputs behave alike, and show how they differ",
+                           help::equiv, [this] { return equiv_command(options_); }));
+        declare_model(equiv, options_, "One for both inputs, or one for each");
+        declare_behaviour(equiv, options_, "See below");
+        equiv.flag("--included", options_.behaviour.inclusion, "Ask only whether OTHER allows all that INPUT does");
+        equiv.value("OTHER", "", "The input to compare it with", store(options_.behaviour.right))->required();
+        declare_search(equiv, options_);
+        declare_output(equiv, options_, "Also write the report to a .json or .txt file");
+
+        Declarer reduce(add(app_, "reduce", "Shrink a state space to the smallest one that behaves alike", help::reduce,
+                            [this] { return reduce_command(options_); }));
+        declare_model(reduce, options_);
+        declare_behaviour(reduce, options_, "See below");
+        declare_search(reduce, options_);
+        declare_output(reduce, options_, "Write the result (.aut, .dot, .gxl) or the report (.json, .txt)");
+        for (Declarer* declare : {&equiv, &reduce}) {
+            declare->require("--under");
+        }
     }
 
     void declare_other_commands() {

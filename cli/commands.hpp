@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "graft/analysis/lts/equivalence.hpp"
 #include "graft/analysis/run.hpp"
 #include "graft/semantics/front_end/front_end.hpp"
 
@@ -15,10 +16,20 @@ enum class ExitStatus : std::uint8_t { clean = 0, finding = 1, bad_input = 2, no
 
 ExitStatus exit_status(Verdict verdict);
 
+/// For `equiv`, `reduce` and `compare --behaviour`.
+struct BehaviourOptions {
+    bool is_compared = false;
+    std::filesystem::path right;  ///< The second input of `equiv`.
+    std::optional<Equivalence> under;
+    bool inclusion = false;
+    LabelFilter filter;
+};
+
 /// The options that the commands share. Each command reads those that it accepts.
 struct Options {
     ModelRequest model;
     std::vector<std::string> semantics;  ///< Each as the user wrote it, with any `+FILE`.
+    BehaviourOptions behaviour;
     Optimisations optimisations;
     Limits limits;
     unsigned threads = 0;
@@ -55,7 +66,9 @@ struct GeneratorOptions {
 
 /// Each prints its report, or throws `InputError`.
 ExitStatus explore_command(const Options& options);
-ExitStatus compare_command(const Options& options);
+ExitStatus compare_command(const Options& given);
+ExitStatus equiv_command(const Options& options);
+ExitStatus reduce_command(const Options& options);
 ExitStatus ports_command(const Options& options, bool with_fallback);
 ExitStatus convert_command(const Options& options);
 ExitStatus replay_command(const Options& options, const ReplayOptions& replay);

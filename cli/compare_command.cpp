@@ -3,13 +3,50 @@
 #include <algorithm>
 
 #include "graft/cli/formats.hpp"
+#include "graft/cli/observatory.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/publish.hpp"
 #include "graft/cli/search.hpp"
 
 namespace graft::cli {
+namespace {
 
-ExitStatus compare_command(const Options& options) {
+/// Comparing behaviour observes the language's default, unless the user names something else.
+Options with_observation(Options options) {
+    const BehaviourOptions& behaviour = options.behaviour;
+    if (behaviour.is_compared) {
+        require_inclusion(behaviour.under, "--behaviour");
+        options.model.observe = options.model.observe.value_or(std::vector<std::string>());
+    } else if (behaviour.under || options.model.observe || !behaviour.filter.empty()) {
+        refuse_usage("--under, --observe, --hide, --show and --rename need --behaviour");
+    }
+    return options;
+}
+
+Comparison compare_subjects(const std::vector<Subject>& subjects, const Options& options, const ExploreOptions& how) {
+    Observatory observatory(options, how);
+    std::vector<Run> runs;
+    runs.reserve(subjects.size());
+    for (const Subject& subject : subjects) {
+        runs.push_back(options.behaviour.is_compared ? observatory.explore(subject, subject.model.semantics)
+                                                     : subject.conclude(search(subject, how)));
+    }
+    Comparison comparison = compare(std::move(runs));
+    if (options.behaviour.is_compared) {
+        Inquiry inquiry = observatory.inquiry();
+        for (const Run& run : comparison.runs) {  // The comparison reports these itself.
+            std::erase_if(inquiry.warnings,
+                          [&](const auto& text) { return std::ranges::count(run.warnings, text) > 0; });
+        }
+        comparison.behaviour = compare_behaviour(inquiry, std::move(observatory.systems), observatory.effort());
+    }
+    return comparison;
+}
+
+}  // namespace
+
+ExitStatus compare_command(const Options& given) {
+    const Options options = with_observation(given);
     const Stopwatch loading;
     Outputs outputs;
     // All are loaded first, so that a mistake in the last does not cost the searches before it.
@@ -29,12 +66,7 @@ ExitStatus compare_command(const Options& options) {
     const double load_seconds = loading.seconds();
 
     const ExploreOptions how = search_options(options);
-    std::vector<Run> runs;
-    runs.reserve(subjects.size());
-    for (const Subject& subject : subjects) {
-        runs.push_back(subject.conclude(search(subject, how)));
-    }
-    return publish(compare(std::move(runs)), options, how.limits, load_seconds, outputs);
+    return publish(compare_subjects(subjects, options, how), options, how.limits, load_seconds, outputs);
 }
 
 }  // namespace graft::cli

@@ -32,10 +32,11 @@ std::vector<SourceFile> read_sources(std::vector<std::string> modules, const Mod
 
 LoadedModel model_of(Reading reading, const ModelRequest& request) {
     LoadedModel model;
-    if (!reading.grammar.mergeable.empty() && !request.fine_steps) {
+    const bool fine_steps = request.fine_steps || request.observe;  // Merging would hide orders of observed steps.
+    if (!reading.grammar.mergeable.empty() && !fine_steps) {
         model.assumptions.emplace_back("merged steps, as the grammar declares them (--steps fine branches at each)");
     }
-    model.grammar = resolve_steps(std::move(reading.grammar), request.fine_steps);
+    model.grammar = resolve_steps(std::move(reading.grammar), fine_steps);
     for (const ModuleInfo& info : reading.modules) {
         model.sources.emplace_back(info.file);
     }

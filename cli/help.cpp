@@ -24,12 +24,24 @@ std::string optimisations() {
     return "--without takes all, or one of:\n" + aligned(rows, "  ") + '\n';
 }
 
+std::string relations() {
+    return R"(RELATION is one of (tau and i are silent):
+  strong                 bisimilarity that sees silent steps
+  branching              bisimilarity that skips the silent steps that decide nothing
+  divergence-branching   the same, but it sees silent steps that go on for ever
+  weak                   bisimilarity that skips all silent steps
+  trace, weak-trace      the same sequences of labels, with or without the silent ones
+  failures               the same weak traces, and after each the same refusals
+
+)";
+}
+
 }  // namespace
 
 std::string program() {
     return R"(Exit status:
   0   complete, and nothing is wrong
-  1   a finding: an error rule matched, or the semantics disagree
+  1   a finding: an error rule matched, the semantics disagree, or two inputs are not equivalent
   2   bad input or usage
   3   no verdict: a limit was reached, or there was nothing to compare
 
@@ -59,7 +71,19 @@ search, not under another. Limits apply to each search by itself.
 Examples:
   graft compare examples/scoop/lazy_philosophers --semantics rq,qoq
   graft compare program --semantics qoq,my_queue.graft --with starvation.graft
+  graft compare model.graft --semantics old.graft,new.graft --behaviour --show send,receive
   graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error)";
+}
+
+std::string equiv() {
+    return inputs() + relations() + R"(Examples:
+  graft equiv examples/buffer/cells.graft examples/buffer/queue.aut --hide pass --under branching
+  graft equiv implementation.aut specification.aut --under failures --included)";
+}
+
+std::string reduce() {
+    return inputs() + relations() + R"(Example:
+  graft reduce examples/buffer/cells.graft --hide pass --under branching --out small.dot)";
 }
 
 std::string simulate() {

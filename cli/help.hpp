@@ -8,6 +8,8 @@ namespace graft::cli::help {
 std::string program();
 std::string explore();
 std::string compare();
+std::string equiv();
+std::string reduce();
 std::string simulate();
 std::string ports();
 std::string convert();

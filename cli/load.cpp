@@ -16,7 +16,7 @@
 namespace graft::cli {
 namespace {
 
-constexpr std::array unavailable_inputs{".pi", ".pml", ".pnml", ".aut"};
+constexpr std::array unavailable_inputs{".pi", ".pml", ".pnml"};
 
 /// Splits `NAME+FILE+FILE`. A `+` that is part of an existing path stays.
 void choose_semantics(ModelRequest& request, const std::string& semantics) {
@@ -60,6 +60,24 @@ const FrontEnd* owner_of(const Grammar& grammar) {
     return found == front_ends().end() ? nullptr : &*found;
 }
 
+LoadedModel load_in(const FrontEnd& front_end, ModelRequest& request) {
+    using Words = std::vector<std::string>;
+    if (request.observe && front_end.load_observed != nullptr && *request.observe != Words{"labels"} &&
+        *request.observe != Words{"rules"}) {
+        return front_end.load_observed(request);
+    }
+    request.fine_steps |= request.observe.has_value();
+    return front_end.load(request);
+}
+
+Observation observation_named(const std::vector<std::string>& words) {
+    std::optional<Observation> observation = general_observation(words.empty() ? "labels" : words.front());
+    if (!observation || words.size() > 1) {
+        refuse_usage("for this input, --observe takes one of labels, rules and output; --show picks labels by name");
+    }
+    return std::move(*observation);
+}
+
 LoadedModel load_start_graph(ModelRequest& request) {
     if (!request.start.empty()) {
         refuse_file(request.input, "this is a start graph, so --start cannot name another");
@@ -69,19 +87,19 @@ LoadedModel load_start_graph(ModelRequest& request) {
         return load_text_grammar({}, request);
     }
     if (const FrontEnd* front_end = find_shipped(request.semantics).first) {
-        return front_end->load(request);
+        return load_in(*front_end, request);
     }
     if (is_groove_grammar(request.semantics)) {
         return load_groove_grammar(request.semantics, request);
     }
     LoadedModel model = load_text_grammar({request.semantics}, request);
     const FrontEnd* owner = owner_of(model.grammar);
-    return owner != nullptr ? owner->load(request) : std::move(model);
+    return owner != nullptr ? load_in(*owner, request) : std::move(model);
 }
 
 LoadedModel load_program(const FrontEnd& front_end, ModelRequest& request) {
     if (request.semantics.empty() || !is_groove_grammar(request.semantics)) {
-        return front_end.load(request);
+        return load_in(front_end, request);
     }
     const ModelRequest program{.input = request.input, .start = request.start, .assignments = request.assignments};
     request.start_graph = front_end.load(program).grammar.start;
@@ -178,6 +196,9 @@ LoadedModel load_model(ModelRequest request, const std::string& semantics, Outpu
             refuse_file(request.input, "--symmetry, --partial, --ports and --view are for interaction systems (X.is)");
         }
         make_error_rules(model.grammar, request.error_rules);
+        if (request.observe && !model.observation) {
+            model.observation = observation_named(*request.observe);
+        }
         if (const FrontEnd* owner = owner_of(model.grammar)) {
             model.narrate = owner->narrate;
         }

@@ -1,6 +1,6 @@
 #include "graft/cli/option_values.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -84,6 +84,51 @@ Assignment parse_assignment(std::string_view option, const std::string& text) {
     }
     assignment.value = text.substr(equals + 1);
     return assignment;
+}
+
+Equivalence parse_equivalence(std::string_view option, std::string_view text) {
+    const auto* found = std::find(equivalence_names.begin(), equivalence_names.end(), text);
+    if (found == equivalence_names.end()) {
+        refuse_usage(fmt::format("{} takes one of {}; not '{}'", option, fmt::join(equivalence_names, ", "), text));
+    }
+    return static_cast<Equivalence>(found - equivalence_names.begin());
+}
+
+void require_inclusion(std::optional<Equivalence> under, std::string_view option) {
+    if (under && is_bisimilarity(*under)) {
+        refuse_usage(fmt::format("with {}, --under takes trace, weak-trace or failures; '{}' has no inclusion", option,
+                                 name_of(*under)));
+    }
+}
+
+std::vector<std::string> parse_labels(std::string_view option, std::string_view text) {
+    std::vector<std::string> labels(1);
+    int depth = 0;
+    for (const char byte : text) {
+        depth += (byte == '(' ? 1 : 0) - (byte == ')' ? 1 : 0);
+        if (byte == ',' && depth <= 0) {
+            labels.emplace_back();
+        } else if (byte != ' ' || !labels.back().empty()) {
+            labels.back() += byte;
+        }
+    }
+    if (std::find(labels.begin(), labels.end(), "") != labels.end()) {
+        refuse_usage(fmt::format("{} has an empty name in its list", option));
+    }
+    return labels;
+}
+
+void parse_renaming(std::string_view option, std::string_view text, LabelFilter& filter) {
+    for (const std::string& item : parse_labels(option, text)) {
+        const std::size_t bracket = item.find('(');
+        const std::size_t sign = item.find('=') < bracket ? item.find('=') : item.find('=', item.find(')'));
+        if (sign == std::string::npos || sign == 0 || sign + 1 == item.size()) {
+            refuse_usage(fmt::format("{} takes OLD=NEW, not '{}'", option, item));
+        }
+        if (!filter.renamed.emplace(item.substr(0, sign), item.substr(sign + 1)).second) {
+            refuse_usage(fmt::format("{} names '{}' twice", option, item.substr(0, sign)));
+        }
+    }
 }
 
 void switch_off(Optimisations& optimisations, std::string_view name) {

@@ -90,9 +90,12 @@ std::string verdict_of_comparison(const Comparison& comparison, const Limits& li
         text = "No verdict: there is nothing to compare. Name two or more semantics, as in --semantics A,B.\n";
     } else if (!comparison.has_subject()) {
         text =
-            "No verdict: there is nothing to compare, as no grammar has an error rule (see --error-rule and --with).\n";
+            "No verdict: there is nothing to compare, as no grammar has an error rule (see --error-rule, --with and "
+            "--behaviour).\n";
     } else if (comparison.verdict() == Verdict::unknown) {
         text = "No verdict.\n";
+    } else if (comparison.verdict() == Verdict::clean && comparison.behaviour) {
+        text = "No discrepancy: these semantics allow the same behaviour, and reach the same errors.\n";
     } else if (comparison.verdict() == Verdict::clean) {
         text = fmt::format("No discrepancy: {}{}.\n",
                            comparison.errors.empty() ? "no error is reachable under any of these semantics"
@@ -139,6 +142,9 @@ std::string text_report(const Comparison& comparison, const ReportContext& conte
     std::stable_partition(errors.begin(), errors.end(), [](const ComparedError& error) { return error.differs(); });
     for (const ComparedError& error : errors) {
         text += error_section(comparison, error);
+    }
+    if (comparison.behaviour && comparison.runs.size() > 1) {
+        text += text_section(*comparison.behaviour, context.limits);
     }
     const std::string closing = verdict_of_comparison(comparison, context.limits) +
                                 phrases::notes("Assumed:", pooled(comparison, &Run::assumptions)) +

@@ -12,6 +12,8 @@ namespace graft {
 /// Reports for programs: each is one JSON object and a line end.
 std::string json_report(const Run& run, const ReportContext& context);
 std::string json_report(const Comparison& comparison, const ReportContext& context);
+std::string json_report(const Reduction& reduction, const ReportContext& context);
+std::string json_report(const EquivalenceCheck& check, const ReportContext& context);
 std::string json_report(const std::vector<Diagnostic>& diagnostics);
 std::string json_report_of_replay(const Run& run, const ReportContext& context);
 std::string json_report_of_conversion(const std::vector<std::string>& warnings, const ReportContext& context);

@@ -9,7 +9,12 @@ namespace graft {
 /// Reports for people.
 std::string text_report(const Run& run, const ReportContext& context);
 std::string text_report(const Comparison& comparison, const ReportContext& context);
+std::string text_report(const Reduction& reduction, const ReportContext& context);
+std::string text_report(const EquivalenceCheck& check, const ReportContext& context);
 std::string text_report_of_replay(const Run& run, const ReportContext& context);
+
+/// A part of the report of a comparison.
+std::string text_section(const BehaviourComparison& behaviour, const Limits& limits);
 
 /// Completes "The search stopped ...".
 std::string why_stopped(StopReason reason, const Limits& limits);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "graft/analysis/lts/observation.hpp"
 #include "graft/analysis/narration.hpp"
 #include "graft/rules/grammar.hpp"
 
@@ -40,6 +41,8 @@ struct ModelRequest {
     std::vector<std::string> error_rules;  ///< Ordinary rules that the caller is going to treat as error rules.
     bool fine_steps = false;
     SystemOptions system;
+    /// Set if behaviour is going to be observed: the words of `--observe`, or none for the language's default.
+    std::optional<std::vector<std::string>> observe;
 };
 
 /// A grammar that is ready for the engine, and how to talk about it.
@@ -52,6 +55,7 @@ struct LoadedModel {
     std::string start_name = "start";
     std::string exploration_strategy;            ///< GROOVE's property of that name.
     std::vector<std::filesystem::path> sources;  ///< Files read that neither the request nor a rule's place names.
+    std::optional<Observation> observation;      ///< What `ModelRequest::observe` comes to.
 };
 
 struct RuleModule {
@@ -71,6 +75,9 @@ struct FrontEnd {
     LoadedModel (*load)(const ModelRequest& request);
     Narration (*narrate)(const Grammar& grammar, const Finding& finding);
     std::vector<RuleModule> modules;
+    /// For a language with observations of its own, in place of `load` if `request.observe` is set to anything but
+    /// `labels` or `rules`. It sets `observation`, and merges no step that is observed. Without it, steps are fine.
+    LoadedModel (*load_observed)(const ModelRequest& request) = nullptr;
 };
 
 /// Throws `InputError` about a file as a whole.

@@ -1,0 +1,78 @@
+#include "graft/cli/observatory.hpp"
+
+#include <algorithm>
+
+#include "graft/analysis/lts/aut.hpp"
+#include "graft/cli/formats.hpp"
+#include "graft/cli/process.hpp"
+
+namespace graft::cli {
+namespace {
+
+void add_new_notes(std::vector<std::string>& notes, const std::vector<std::string>& more) {
+    for (const std::string& note : more) {
+        if (std::ranges::find(notes, note) == notes.end()) {
+            notes.push_back(note);
+        }
+    }
+}
+
+}  // namespace
+
+bool is_aut_file(const std::filesystem::path& path) {
+    return extension_of(path) == ".aut";
+}
+
+Observatory::Observatory(const Options& options, const ExploreOptions& how)
+    : how_(how), filter_(options.behaviour.filter) {
+    inquiry_.under = options.behaviour.under.value_or(Equivalence::weak_trace);
+    inquiry_.observed = Observation{}.meaning;
+}
+
+Run Observatory::explore(const Subject& subject, const std::string& name) {
+    const double start = cpu_seconds();
+    ExploreOptions how = how_;
+    const ProgressLine progress(how, name);
+    const Observation observation = subject.model.observation.value_or(Observation{});
+    ExploredLts explored = explore_lts(subject.machine, how, filter_.relabelling(), observation.observer);
+    Run run = subject.conclude(std::move(explored.exploration));
+    const Exploration& found = run.exploration;
+    inquiry_.specimens.push_back({name, found.states, found.transitions, explored.ended_by_error, found.stop});
+    inquiry_.observed = observation.meaning;
+    add_new_notes(inquiry_.assumptions, run.assumptions);
+    add_new_notes(inquiry_.warnings, run.warnings);
+    systems.push_back(std::move(explored.lts));
+    inquiry_.read_cpu_seconds += cpu_seconds() - start;
+    return run;
+}
+
+void Observatory::read(const std::filesystem::path& aut) {
+    const double start = cpu_seconds();
+    Lts lts = read_aut(aut, filter_.relabelling());
+    inquiry_.specimens.push_back({aut.string(), lts.states(), lts.moves.size()});
+    systems.emplace_back(std::move(lts));
+    inquiry_.read_cpu_seconds += cpu_seconds() - start;
+}
+
+Inquiry Observatory::inquiry() const {
+    Inquiry inquiry = inquiry_;
+    if (inquiry.explored_all()) {
+        add_new_notes(inquiry.warnings, filter_.warnings());
+    }
+    return inquiry;
+}
+
+void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts) {
+    const Lts ordered = relabel(lts, {});
+    const MarkLabels marks{.initial = is_aut_file(file) ? "" : "$start"};
+    StateSpaceFile space(outputs, file, file.stem().string(), marks, AutQuotes::always);
+    for (StateNumber state = 0; state < ordered.states(); ++state) {
+        space.writer().state(state, {.is_initial = state < ordered.initial.size()});
+        for (const Move& move : ordered.from(state)) {
+            space.writer().transition(state, ordered.labels[move.label], move.target);
+        }
+    }
+    space.publish();
+}
+
+}  // namespace graft::cli

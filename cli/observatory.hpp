@@ -1,0 +1,33 @@
+#pragma once
+
+#include "graft/analysis/behaviour.hpp"
+#include "graft/cli/search.hpp"
+
+namespace graft::cli {
+
+bool is_aut_file(const std::filesystem::path& path);
+
+/// Turns inputs into transition systems, as far as the user observes them, and keeps notes for the report.
+class Observatory {
+public:
+    Observatory(const Options& options, const ExploreOptions& how);
+
+    /// Each adds a specimen, and its system if all of it is known.
+    Run explore(const Subject& subject, const std::string& name);
+    void read(const std::filesystem::path& aut);
+
+    [[nodiscard]] Inquiry inquiry() const;
+    [[nodiscard]] Effort effort() const { return {how_.threads, how_.limits}; }
+
+    std::vector<std::optional<Lts>> systems;
+
+private:
+    const ExploreOptions& how_;
+    LabelFilter filter_;
+    Inquiry inquiry_;
+};
+
+/// Writes a system as `.aut`, `.dot` or `.gxl`, from state 0 onwards.
+void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts);
+
+}  // namespace graft::cli

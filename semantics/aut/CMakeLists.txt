@@ -1,0 +1,2 @@
+graft_library(semantics/aut USES graft::front_end)
+graft_embed(aut aut.graft)

@@ -1,0 +1,53 @@
+#include "graft/semantics/aut/front_end.hpp"
+
+#include "graft/analysis/lts/aut.hpp"
+#include "graft/rules/reader.hpp"
+#include "graft/semantics/aut/embedded.hpp"
+
+namespace graft::aut {
+namespace {
+
+HostGraph graph_of(const Lts& lts) {
+    HostGraph graph;
+    for (StateNumber state = 0; state < lts.states(); ++state) {
+        graph.add_node("State");
+    }
+    for (StateNumber state = 0; state < lts.states(); ++state) {
+        for (const Move& move : lts.from(state)) {
+            const NodeIndex step = graph.add_node("Step");
+            graph.add_edge(NodeIndex{state}, "leaves", step);
+            graph.add_attribute(step, "label", lts.labels[move.label]);
+            graph.add_edge(step, "target", NodeIndex{move.target});
+        }
+    }
+    graph.add_edge(graph.add_node("Token"), "at", NodeIndex{lts.initial.front()});
+    return graph;
+}
+
+LoadedModel load(const ModelRequest& request) {
+    if (request.start_graph || !request.semantics.empty() || !request.start.empty() || !request.assignments.empty()) {
+        refuse_file(request.input, "a transition system takes no --semantics, --start or --set");
+    }
+    const SourceFile rules("<aut>", embedded("aut.graft"));
+    std::vector<SourceFile> roots{rules};
+    for (const std::filesystem::path& file : request.with) {
+        roots.push_back(SourceFile::read(file));
+    }
+    const auto resolve = [&](const std::string& name) { return name == "aut" ? std::optional(rules) : std::nullopt; };
+    Grammar grammar = read_modules(roots, {.resolver = resolve}).grammar;
+    grammar.name = request.input.stem().string();
+    grammar.start = graph_of(read_aut(request.input));
+    return {std::move(grammar)};
+}
+
+}  // namespace
+
+FrontEnd front_end() {
+    return {.inputs = "a labelled transition system (X.aut)",
+            .reads = [](const std::filesystem::path& input) { return extension_of(input) == ".aut"; },
+            .owns = [](const Grammar&) { return false; },
+            .load = load,
+            .modules = {{"aut", "", "a token that walks along a transition system", embedded("aut.graft")}}};
+}
+
+}  // namespace graft::aut
