@@ -11,6 +11,8 @@ using Json = nlohmann::ordered_json;
 
 const char* stop_name(StopReason reason);
 Json run_json(const Run& run, const ReportContext& context);
+Json inquiry_json(const Inquiry& inquiry, const ReportContext& context);
+Json inclusions_json(const BehaviourComparison& behaviour);
 /// The text of a whole report, with the files that were written.
 std::string finished(Json json, const ReportContext& context);
 
