@@ -8,6 +8,7 @@
 
 #include "graft/analysis/lts/observation.hpp"
 #include "graft/analysis/narration.hpp"
+#include "graft/analysis/temporal/vocabulary.hpp"
 #include "graft/rules/grammar.hpp"
 
 namespace graft {
@@ -43,6 +44,7 @@ struct ModelRequest {
     SystemOptions system;
     /// Set if behaviour is going to be observed: the words of `--observe`, or none for the language's default.
     std::optional<std::vector<std::string>> observe;
+    std::optional<temporal::Question> check;  ///< Set if temporal properties are going to be checked.
 };
 
 /// A grammar that is ready for the engine, and how to talk about it.
@@ -56,6 +58,7 @@ struct LoadedModel {
     std::string exploration_strategy;            ///< GROOVE's property of that name.
     std::vector<std::filesystem::path> sources;  ///< Files read that neither the request nor a rule's place names.
     std::optional<Observation> observation;      ///< What `ModelRequest::observe` comes to.
+    temporal::Vocabulary vocabulary;             ///< What `ModelRequest::check` comes to.
 };
 
 struct RuleModule {
@@ -73,6 +76,7 @@ struct FrontEnd {
     bool (*owns)(const Grammar& grammar);
     /// Throws `InputError`, also for a part of the request that the language has no use for.
     LoadedModel (*load)(const ModelRequest& request);
+    /// A finding with an empty `rule` is a run that ends in no error: only its steps are wanted.
     Narration (*narrate)(const Grammar& grammar, const Finding& finding);
     std::vector<RuleModule> modules;
     /// For a language with observations of its own, in place of `load` if `request.observe` is set to anything but
