@@ -255,10 +255,14 @@ private:
         declare_search(explore, options_);
         declare_output(explore, options_, "Write the state space, result graphs or report; see below (repeatable)");
 
-        Declarer compare(add(app_, "compare", "Explore one input under several semantics, and show where they disagree",
-                             help::compare, [this] { return compare_command(options_); }));
+        Declarer compare(add(app_, "compare", "Explore inputs under several semantics, and show where they disagree",
+                             help::compare, [this] { return compare_command(options_, more_inputs_); }));
         declare_model(compare, options_, "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A");
         compare.require("--semantics");
+        compare
+            .repeatable("MORE", "...", "Further inputs, for a matrix of inputs against semantics", append(more_inputs_))
+            ->expected(0, -1)
+            ->allow_extra_args();
         declare_behaviour(compare, options_, "weak-trace (default), failures or trace");
         compare.flag("--behaviour", options_.behaviour.is_compared, "Also compare what can be observed");
         declare_search(compare, options_);
@@ -353,6 +357,7 @@ private:
     Options options_;
     ReplayOptions replay_;
     GeneratorOptions generator_;
+    std::vector<std::filesystem::path> more_inputs_;
     std::string module_;
     bool with_fallback_ = false;
     ExitStatus status_ = ExitStatus::clean;

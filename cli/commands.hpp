@@ -66,7 +66,7 @@ struct GeneratorOptions {
 
 /// Each prints its report, or throws `InputError`.
 ExitStatus explore_command(const Options& options);
-ExitStatus compare_command(const Options& given);
+ExitStatus compare_command(const Options& given, const std::vector<std::filesystem::path>& more_inputs);
 ExitStatus equiv_command(const Options& options);
 ExitStatus reduce_command(const Options& options);
 ExitStatus ports_command(const Options& options, bool with_fallback);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "graft/cli/formats.hpp"
 #include "graft/cli/observatory.hpp"
@@ -43,13 +44,8 @@ Comparison compare_subjects(const std::vector<Subject>& subjects, const Options&
     return comparison;
 }
 
-}  // namespace
-
-ExitStatus compare_command(const Options& given) {
-    const Options options = with_observation(given);
-    const Stopwatch loading;
-    Outputs outputs;
-    // All are loaded first, so that a mistake in the last does not cost the searches before it.
+std::vector<Subject> load_subjects(Options options, const std::filesystem::path& input, Outputs& outputs) {
+    options.model.input = input;
     std::vector<Subject> subjects;
     for (const std::string& semantics : options.semantics) {
         if (semantics.empty()) {
@@ -60,13 +56,35 @@ ExitStatus compare_command(const Options& given) {
         }
         subjects.push_back(Subject::load(options, semantics, outputs));
     }
+    return subjects;
+}
+
+}  // namespace
+
+ExitStatus compare_command(const Options& given, const std::vector<std::filesystem::path>& more_inputs) {
+    const Options options = with_observation(given);
+    const Stopwatch loading;
+    Outputs outputs;
+    std::vector<std::filesystem::path> inputs{options.model.input};
+    inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
+    // All are loaded first, so that a mistake in the last does not cost the searches before it.
+    std::vector<std::vector<Subject>> rows;
+    rows.reserve(inputs.size());
+    for (const std::filesystem::path& input : inputs) {
+        rows.push_back(load_subjects(options, input, outputs));
+    }
     for (const std::filesystem::path& file : options.out) {
         require_format(outputs.check(file), ".json .txt");
     }
     const double load_seconds = loading.seconds();
 
     const ExploreOptions how = search_options(options);
-    return publish(compare_subjects(subjects, options, how), options, how.limits, load_seconds, outputs);
+    ComparisonMatrix matrix;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        matrix.entries.push_back({inputs[row].string(), compare_subjects(std::exchange(rows[row], {}), options, how)});
+    }
+    return more_inputs.empty() ? publish(matrix.entries.front().comparison, options, how.limits, load_seconds, outputs)
+                               : publish(matrix, options, how.limits, load_seconds, outputs);
 }
 
 }  // namespace graft::cli

@@ -66,10 +66,12 @@ std::string explore() {
 
 std::string compare() {
     return inputs() + R"(A discrepancy is an error that is reachable under one semantics and, after a complete
-search, not under another. Limits apply to each search by itself.
+search, not under another. Limits apply to each search by itself. Several inputs give a matrix.
+For SCOOP, --observe takes calls (default), output, labels, rules, and names of features.
 
 Examples:
   graft compare examples/scoop/lazy_philosophers --semantics rq,qoq
+  graft compare examples/scoop/*/ --semantics rq,qoq,dscoop
   graft compare program --semantics qoq,my_queue.graft --with starvation.graft
   graft compare model.graft --semantics old.graft,new.graft --behaviour --show send,receive
   graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error)";

@@ -61,9 +61,7 @@ const FrontEnd* owner_of(const Grammar& grammar) {
 }
 
 LoadedModel load_in(const FrontEnd& front_end, ModelRequest& request) {
-    using Words = std::vector<std::string>;
-    if (request.observe && front_end.load_observed != nullptr && *request.observe != Words{"labels"} &&
-        *request.observe != Words{"rules"}) {
+    if (request.observe && front_end.load_observed != nullptr) {
         return front_end.load_observed(request);
     }
     request.fine_steps |= request.observe.has_value();

@@ -45,6 +45,11 @@ Run Subject::conclude(Exploration exploration) const {
             run.warnings.push_back(warning);
         }
     }
+    const StopReason stop = run.exploration.stop;
+    if (!model.how_to_shrink.empty() && !run.exploration.complete() && stop != StopReason::first_error &&
+        stop != StopReason::observer) {
+        run.warnings.push_back(model.how_to_shrink);
+    }
     return run;
 }
 

@@ -111,7 +111,8 @@ std::string verdict_of_comparison(const Comparison& comparison, const Limits& li
     return text;
 }
 
-/// Each remark once, with the semantics that it applies to unless that is all of them.
+}  // namespace
+
 std::vector<std::string> pooled(const Comparison& comparison, std::vector<std::string> Run::*remarks) {
     std::map<std::string, std::vector<std::size_t>> runs_of;
     for (std::size_t run = 0; run < comparison.runs.size(); ++run) {
@@ -127,8 +128,6 @@ std::vector<std::string> pooled(const Comparison& comparison, std::vector<std::s
     }
     return lines;
 }
-
-}  // namespace
 
 std::string text_report(const Comparison& comparison, const ReportContext& context) {
     std::string text = comparison_table(comparison);

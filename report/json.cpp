@@ -203,9 +203,15 @@ std::string json_report(const Run& run, const ReportContext& context) {
     return finished(run_json(run, context), context);
 }
 
-std::string json_report(const Comparison& comparison, const ReportContext& context) {
+namespace {
+
+const char* verdict_name(Verdict verdict) {
     constexpr std::array verdicts{"no discrepancy", "discrepancy", "unknown"};
-    Json json{{"input", context.input}, {"verdict", verdicts.at(static_cast<std::size_t>(comparison.verdict()))}};
+    return verdicts.at(static_cast<std::size_t>(verdict));
+}
+
+Json comparison_json(const Comparison& comparison, const ReportContext& context) {
+    Json json{{"input", context.input}, {"verdict", verdict_name(comparison.verdict())}};
     json["discrepancies"] = json["shared_errors"] = json["differing_places"] = Json::array();
     for (const ComparedError& error : comparison.errors) {
         if (error.differs()) {
@@ -230,6 +236,22 @@ std::string json_report(const Comparison& comparison, const ReportContext& conte
     }
     for (const Run& run : comparison.runs) {
         json["results"][run.semantics] = run_json(run, context);
+    }
+    return json;
+}
+
+}  // namespace
+
+std::string json_report(const Comparison& comparison, const ReportContext& context) {
+    return finished(comparison_json(comparison, context), context);
+}
+
+std::string json_report(const ComparisonMatrix& matrix, const ReportContext& context) {
+    Json json{{"verdict", verdict_name(matrix.verdict())}};
+    ReportContext row = context;
+    for (const auto& [input, comparison] : matrix.entries) {
+        row.input = input;
+        json["comparisons"].push_back(comparison_json(comparison, row));
     }
     return finished(std::move(json), context);
 }

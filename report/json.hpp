@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "graft/analysis/matrix.hpp"
 #include "graft/report/report.hpp"
 
 namespace graft {
@@ -12,6 +13,7 @@ namespace graft {
 /// Reports for programs: each is one JSON object and a line end.
 std::string json_report(const Run& run, const ReportContext& context);
 std::string json_report(const Comparison& comparison, const ReportContext& context);
+std::string json_report(const ComparisonMatrix& matrix, const ReportContext& context);
 std::string json_report(const Reduction& reduction, const ReportContext& context);
 std::string json_report(const EquivalenceCheck& check, const ReportContext& context);
 std::string json_report(const std::vector<Diagnostic>& diagnostics);

@@ -59,6 +59,7 @@ struct LoadedModel {
     std::vector<std::filesystem::path> sources;  ///< Files read that neither the request nor a rule's place names.
     std::optional<Observation> observation;      ///< What `ModelRequest::observe` comes to.
     temporal::Vocabulary vocabulary;             ///< What `ModelRequest::check` comes to.
+    std::string how_to_shrink;                   ///< Advice for a search that reaches a limit.
 };
 
 struct RuleModule {
@@ -79,8 +80,8 @@ struct FrontEnd {
     /// A finding with an empty `rule` is a run that ends in no error: only its steps are wanted.
     Narration (*narrate)(const Grammar& grammar, const Finding& finding);
     std::vector<RuleModule> modules;
-    /// For a language with observations of its own, in place of `load` if `request.observe` is set to anything but
-    /// `labels` or `rules`. It sets `observation`, and merges no step that is observed. Without it, steps are fine.
+    /// For a language with observations of its own, in place of `load` if `request.observe` is set. It merges no step
+    /// that is observed, and sets `observation` unless a general one applies. Without it, steps are fine.
     LoadedModel (*load_observed)(const ModelRequest& request) = nullptr;
 };
 

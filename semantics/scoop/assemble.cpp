@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "graft/rules/check.hpp"
@@ -68,6 +69,26 @@ void check_start(const HostGraph& start, const Grammar& grammar) {
     if (std::vector<Diagnostic> errors = check_graph(start, grammar.types); !errors.empty()) {
         throw InputError(std::move(errors));
     }
+}
+
+/// The values of an attribute that only the `Root` node has, each once.
+std::set<std::string> root_notes(const HostGraph& start, std::string_view attribute) {
+    std::set<std::string> notes;
+    for (const HostEdge& edge : start.edges) {
+        if (edge.label == attribute) {
+            notes.insert(to_text(std::get<Value>(edge.target)));
+        }
+    }
+    return notes;
+}
+
+std::string how_to_shrink(const HostGraph& start) {
+    std::string sizes;
+    for (const std::string& size : root_notes(start, "size")) {
+        sizes += (sizes.empty() ? "" : ", ") + size;
+    }
+    return sizes.empty() ? "the program uses no integer constant that --set could shrink"
+                         : "to make the program smaller, --set can change its constants: " + sizes;
 }
 
 }  // namespace
@@ -153,10 +174,11 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     if (options.fine_steps) {
         std::erase_if(grammar.mergeable, is_action);
     }
-    Model model{{}, std::ranges::any_of(grammar.mergeable, is_action), {}};
+    Model model{{}, std::ranges::any_of(grammar.mergeable, is_action), {}, how_to_shrink(grammar.start)};
     if (model.merges_steps) {
         model.assumptions.emplace_back("merged steps");
     }
+    std::ranges::copy(root_notes(grammar.start, "assumes"), std::back_inserter(model.assumptions));
     const auto is_shipped = [](const Rule& rule) {
         return rule.place.file && *rule.place.file == source_name("scoop.core");
     };

@@ -1,5 +1,6 @@
 #include "graft/semantics/scoop/events.hpp"
 
+#include <map>
 #include <string>
 #include <utility>
 
@@ -46,16 +47,70 @@ Template framed(Template before, const Template& text, const char* after) {
     return before;
 }
 
+/// A line end that closes what is printed is dropped, and the others are spelt as in Eiffel.
+std::string on_one_line(std::string_view label) {
+    std::string text;
+    for (std::size_t k = 0; k < label.size(); ++k) {
+        if (label[k] != '\n') {
+            text += label[k];
+        } else if (k + 2 != label.size()) {
+            text += "%N";
+        }
+    }
+    return text;
+}
+
 }  // namespace
 
 void leave_events(Grammar& grammar, const Observed& observation) {
     for (Rule& rule : grammar.rules) {
         if (observation.output && !rule.output.empty()) {
-            leave_event(rule, framed({words("prints \"")}, rule.output, "\""));
-        } else if (observation.labels && rule.role == Role::step && rule.owner && !rule.label.empty()) {
+            leave_event(rule, framed({words("print(")}, rule.output, ")"));
+        }
+        if (rule.role != Role::step || !rule.owner || rule.label.empty()) {
+            continue;
+        }
+        if (observation.labels) {
             leave_event(rule, framed({Expression::of_variable(*rule.owner), words(" ")}, rule.label, ""));
+        } else if (observation.rules) {
+            leave_event(rule, {words(rule.name)});
         }
     }
+}
+
+Observed observed_by(const std::vector<std::string>& words) {
+    Observed observed{.calls = words.empty()};
+    const std::map<std::string, bool*> kinds{{"calls", &observed.calls},
+                                             {"output", &observed.output},
+                                             {"labels", &observed.labels},
+                                             {"rules", &observed.rules}};
+    for (const std::string& word : words) {
+        if (const auto kind = kinds.find(word); kind != kinds.end()) {
+            *kind->second = true;
+        } else {
+            observed.features.push_back(word);
+        }
+    }
+    return observed;
+}
+
+Observation observation_of(const Observed& observed) {
+    std::string meaning;
+    const auto mention = [&](bool is_observed, const std::string& phrase) {
+        meaning += is_observed ? (meaning.empty() ? "" : " and ") + phrase : "";
+    };
+    mention(observed.calls, "separate calls");
+    for (const std::string& feature : observed.features) {
+        mention(true, "calls of " + feature);
+    }
+    mention(observed.output, "printed output");
+    mention(observed.labels || observed.rules, observed.labels ? "step labels" : "rule names");
+    const auto observe = [](const Transition& step, std::vector<std::string>& events) {
+        if (step.action == "announce") {
+            events.push_back(on_one_line(step.label));
+        }
+    };
+    return {observe, meaning};
 }
 
 }  // namespace graft::scoop

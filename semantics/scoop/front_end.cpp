@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "graft/semantics/scoop/events.hpp"
 #include "graft/semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
@@ -36,17 +37,27 @@ LoadedModel load_requested(const ModelRequest& request) {
     for (const Assignment& assignment : request.assignments) {
         options.parameters[assignment.name] = assignment.value;
     }
+    if (request.observe) {
+        options.observation = observed_by(*request.observe);
+    }
     Reading modules = read_model(options);
     HostGraph start = requested_start_graph(request, modules);
     Model model = assemble(std::move(start), options, std::move(modules));
-    return {std::move(model.grammar), options.semantics, std::move(model.assumptions)};
+    LoadedModel loaded{std::move(model.grammar), options.semantics, std::move(model.assumptions)};
+    if (options.observation) {
+        loaded.observation = observation_of(*options.observation);
+    }
+    if (!request.start_graph) {
+        loaded.how_to_shrink = std::move(model.how_to_shrink);
+    }
+    return loaded;
 }
 
 }  // namespace
 
 FrontEnd front_end() {
-    return {"a SCOOP program (X.ecf, or a folder of .e files)",  is_program, is_scoop, load_requested, describe,
-            {shipped_modules().begin(), shipped_modules().end()}};
+    return {"a SCOOP program (X.ecf, or a folder of .e files)",   is_program,    is_scoop, load_requested, describe,
+            {shipped_modules().begin(), shipped_modules().end()}, load_requested};
 }
 
 }  // namespace graft::scoop

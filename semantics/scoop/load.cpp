@@ -49,12 +49,14 @@ std::map<std::string, const FeatureText*> constants_of(const Class& owner) {
     return constants;
 }
 
-Term parse_override(const std::string& value, const FeatureText& constant, const Type& type, const std::string& setting) {
+Term parse_override(const std::string& value, const FeatureText& constant, const Type& type,
+                    const std::string& setting) {
     try {
         Tokens tokens({"--set", value}, false);
         Term term = parse_term(tokens);
-        const bool fits = term.kind != Term::Kind::integer ? term.kind == constant.value.kind
-                                                           : type.is("REAL") || (type.is_integer() && type.base->range.has(term.number));
+        const bool fits = term.kind != Term::Kind::integer
+                              ? term.kind == constant.value.kind
+                              : type.is("REAL") || (type.is_integer() && type.base->range.has(term.number));
         if (fits && tokens.peek().kind == Token::Kind::end_of_file) {
             return term;
         }

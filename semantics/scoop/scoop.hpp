@@ -36,10 +36,8 @@ struct Observed {
     std::vector<std::string> features;  ///< The start of these: `name` or `CLASS.name`.
     bool output = false;
     bool labels = false;  ///< Each step that has a label and a handler, as in a trace.
+    bool rules = false;   ///< The name of the rule of each such step.
 };
-
-/// In an observed model, each event is a transition of this action, with the event as its label.
-inline constexpr std::string_view event_action = "announce";
 
 struct ModelOptions {
     std::string semantics = "qoq";                  ///< A shipped execution model, or the path of a `.graft` file.
@@ -53,6 +51,7 @@ struct Model {
     Grammar grammar;                       ///< Ready for the engine and for the writers.
     bool merges_steps = false;             ///< Off if the steps are fine, by request or for want of a `merge`.
     std::vector<std::string> assumptions;  ///< What a verdict must name, a phrase each.
+    std::string how_to_shrink;             ///< Names the constants that may decide the program's size.
 };
 
 /// The modules of an execution model, as one grammar without a start graph.

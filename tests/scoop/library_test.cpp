@@ -21,7 +21,8 @@ TEST_CASE("32-bit arithmetic agrees with the machine's") {
         const std::uint32_t a = random();
         const std::uint32_t b = random();
         const auto text = [](std::uint32_t n) { return "(" + std::to_string(static_cast<std::int32_t>(n)) + ")"; };
-        claims += text(a) + " * " + text(b) + " = " + text(a * b) + "; " + text(a) + " - " + text(b) + " = " + text(a - b) + ";\n";
+        claims += text(a) + " * " + text(b) + " = " + text(a * b) + "; " + text(a) + " - " + text(b) + " = " +
+                  text(a - b) + ";\n";
     }
     holds("do", claims);
 }
@@ -35,28 +36,32 @@ TEST_CASE("reals") {
 }
 
 TEST_CASE("strings have contents") {
-    holds(R"(local s, t: STRING do s := "ab" + (12).out; t := s.twin; t.append ("%N"); t [1] := 'X'; t.to_upper)",
-          R"(s ~ "ab12"; s /= "ab12"; s /~ t; s.count = 4; t.same_string ("XB12%/10/"); s [2] = 'b'; t < s; )"
-          R"(s.substring (3, 4).to_integer = 12; not s.is_integer; s.index_of ('1', 1) = 3; s.starts_with ("ab"); )"
-          R"(True.out ~ "True"; ('%U').out.item (1).code = 0; ("a,b").split (',').last ~ "b"; (" -3").to_integer = -3)");
+    holds(
+        R"(local s, t: STRING do s := "ab" + (12).out; t := s.twin; t.append ("%N"); t [1] := 'X'; t.to_upper)",
+        R"(s ~ "ab12"; s /= "ab12"; s /~ t; s.count = 4; t.same_string ("XB12%/10/"); s [2] = 'b'; t < s; )"
+        R"(s.substring (3, 4).to_integer = 12; not s.is_integer; s.index_of ('1', 1) = 3; s.starts_with ("ab"); )"
+        R"(True.out ~ "True"; ('%U').out.item (1).code = 0; ("a,b").split (',').last ~ "b"; (" -3").to_integer = -3)");
     holds("local s: STRING do s := \"[\n  a\n   b\n  ]\"", R"(s ~ "a%N b"; ("é").count = 1)");
     CHECK(error_of(R"(do print (("a").item (2)))") == "precondition");
 }
 
 TEST_CASE("a separate string is copied after the commands that were logged on it") {
     holds(R"(local far: separate STRING; s: STRING do create far.make_filled ('a', 2)
-             separate far as x do x.extend ('b'); create s.make_from_separate (x) end)", R"(s ~ "aab")");
+             separate far as x do x.extend ('b'); create s.make_from_separate (x) end)",
+          R"(s ~ "aab")");
 }
 
 TEST_CASE("what a program prints") {
     CHECK(output_of(R"(local a: ANY; s: STRING do print ("a%T"); print (1); print (s); a := True; print (a); a := 'c'
                        print (a.out); print (Current); io.put_integer (-2); io.put_new_line; print (create {A}))",
-                    R"(end class A inherit ANY redefine out end feature out: STRING = "own")") == "a\t1TruecAPPLICATION-2\nown");
+                    R"(end class A inherit ANY redefine out end feature out: STRING = "own")") ==
+          "a\t1TruecAPPLICATION-2\nown");
 }
 
 TEST_CASE("twin, copy and is_equal") {
-    holds("local a, b, c: CELL [INTEGER] do create a.put (1); b := a.twin; c := a.twin; c.put (2); a.copy (c)",
-          "a /= c; a ~ c; a /~ b; b.item = 1; equal (a, c); not equal (a, Void); <<1, 2>> ~ <<1, 2>>; <<1>> /~ <<1, 2>>");
+    holds(
+        "local a, b, c: CELL [INTEGER] do create a.put (1); b := a.twin; c := a.twin; c.put (2); a.copy (c)",
+        "a /= c; a ~ c; a /~ b; b.item = 1; equal (a, c); not equal (a, Void); <<1, 2>> ~ <<1, 2>>; <<1>> /~ <<1, 2>>");
 }
 
 TEST_CASE("RANDOM, TIME and the console are fixed, and the verdict says so") {
@@ -68,25 +73,34 @@ TEST_CASE("RANDOM, TIME and the console are fixed, and the verdict says so") {
     const Run run(load_program(folder.path(), {{"input", "4,x"}}));
     CHECK(run.answer() == "check");
     for (const char* word : {"seed", "clock", "4,x"}) {
-        CHECK(std::ranges::count_if(run.model.assumptions, [&](const std::string& phrase) { return phrase.find(word) != std::string::npos; }) == 1);
+        CHECK(std::ranges::count_if(run.model.assumptions, [&](const std::string& phrase) {
+                  return phrase.find(word) != std::string::npos;
+              }) == 1);
     }
     CHECK(Run(load_program(folder.path())).answer() == "");
-    CHECK(Run(load_program(Folder(application("do", "unused do io.read_line end")).path())).model.assumptions.size() == 1);
+    CHECK(Run(load_program(Folder(application("do", "unused do io.read_line end")).path())).model.assumptions.size() ==
+          1);
 }
 
 TEST_CASE("lists, stacks, tables and intervals") {
-    holds("local l: ARRAYED_LIST [STRING] do create l.make_from_array (<<\"b\", \"c\">>); l.put_front (\"a\"); "
-          "check not l.has (\"a\") end l.compare_objects; l.prune_all (\"b\")", "l.has (\"a\"); l.count = 2; l.last ~ \"c\"");
-    holds("local s: LINKED_STACK [INTEGER] do create s.make; s.put (1); s.put (2); s.put (3); s.remove", "s.item = 2; s.count = 2");
+    holds(
+        "local l: ARRAYED_LIST [STRING] do create l.make_from_array (<<\"b\", \"c\">>); l.put_front (\"a\"); "
+        "check not l.has (\"a\") end l.compare_objects; l.prune_all (\"b\")",
+        "l.has (\"a\"); l.count = 2; l.last ~ \"c\"");
+    holds("local s: LINKED_STACK [INTEGER] do create s.make; s.put (1); s.put (2); s.put (3); s.remove",
+          "s.item = 2; s.count = 2");
     holds(R"(local t: HASH_TABLE [INTEGER, STRING]; n: INTEGER do create t.make (2); t.put (1, "a"); t.put (9, "a")
              t ["bb"] := 2; t.force (5, "c"); t.remove ("c"); across t as c loop n := n + c.item * c.key.count end)",
           R"(n = 5; t ["a"] = 1; not t.has ("c"); t.item ("c") = 0; t ~ t.twin)");
-    holds("local a: ARRAY [INTEGER] do create a.make_empty; a.force (7, 1); a.force (8, 3)", "a.count = 3; a [2] = 0; (1 |..| 3).has (3)");
+    holds("local a: ARRAY [INTEGER] do create a.make_empty; a.force (7, 1); a.force (8, 3)",
+          "a.count = 3; a [2] = 0; (1 |..| 3).has (3)");
 }
 
 TEST_CASE("across and if as expressions") {
-    holds("do", "across <<1, 2>> as c all c.item > 0 end; not across 1 |..| 3 as i some i > 3 end; "
-          "across 1 |..| 3 as i some across <<2>> as c all c = i end end; if 1 > 2 then 1 elseif True then 2 else 3 end = 2");
+    holds("do",
+          "across <<1, 2>> as c all c.item > 0 end; not across 1 |..| 3 as i some i > 3 end; "
+          "across 1 |..| 3 as i some across <<2>> as c all c = i end end; if 1 > 2 then 1 elseif True then 2 else 3 "
+          "end = 2");
 }
 
 TEST_CASE("tuples") {
@@ -95,22 +109,34 @@ TEST_CASE("tuples") {
 }
 
 TEST_CASE("agents: stored, closed, open, inline and on queries") {
-    const std::string features = "sum: INTEGER  add (x, y: INTEGER) do sum := sum + x * y end  twice (x: INTEGER): INTEGER do Result := 2 * x end";
-    holds("local p: PROCEDURE [INTEGER, INTEGER]; q: PROCEDURE; o: PROCEDURE [ANY, TUPLE [INTEGER]] do p := agent add; "
-          "p.call ([1, 2]); p.call (2, 5); p (10, 10); q := agent add (1000, 1); q.apply; q.call (Void); o := agent add (?, 0); o (1)",
-          "sum = 2112", features);
-    holds("local f: FUNCTION [INTEGER, INTEGER]; g: FUNCTION [STRING, INTEGER] do f := agent twice; g := agent {STRING}.count",
-          "f.item ([4]) = 8; f (f (1)) = 4; g (\"abc\") = 3; (agent sum).item (Void) = 0", features);
-    holds("local a: ARRAY [INTEGER] do a := <<1, 2>>; a.do_all (agent (x, k: INTEGER) do sum := sum + k * x end (?, 10))",
-          "sum = 30; a.for_all (agent (x: INTEGER): BOOLEAN do Result := x < 3 end)", features);
+    const std::string features =
+        "sum: INTEGER  add (x, y: INTEGER) do sum := sum + x * y end  twice (x: INTEGER): INTEGER do Result := 2 * x "
+        "end";
+    holds(
+        "local p: PROCEDURE [INTEGER, INTEGER]; q: PROCEDURE; o: PROCEDURE [ANY, TUPLE [INTEGER]] do p := agent add; "
+        "p.call ([1, 2]); p.call (2, 5); p (10, 10); q := agent add (1000, 1); q.apply; q.call (Void); o := agent add "
+        "(?, 0); o (1)",
+        "sum = 2112", features);
+    holds(
+        "local f: FUNCTION [INTEGER, INTEGER]; g: FUNCTION [STRING, INTEGER] do f := agent twice; g := agent "
+        "{STRING}.count",
+        "f.item ([4]) = 8; f (f (1)) = 4; g (\"abc\") = 3; (agent sum).item (Void) = 0", features);
+    holds(
+        "local a: ARRAY [INTEGER] do a := <<1, 2>>; a.do_all (agent (x, k: INTEGER) do sum := sum + k * x end (?, 10))",
+        "sum = 30; a.for_all (agent (x: INTEGER): BOOLEAN do Result := x < 3 end)", features);
     CHECK(error_of("do (agent (x: INTEGER) require x > 0 do end).call (0)") == "precondition");
 }
 
 TEST_CASE("an agent runs on the handler of its target") {
-    holds("local c: separate CELL [INTEGER]; p: separate PROCEDURE [INTEGER]; n: INTEGER do create c.put (1); "
-          "separate c as x do p := agent x.put end; separate p as x do x.call ([5]) end; separate c as x do n := x.item end",
-          "n = 5; not attached {PROCEDURE [INTEGER]} p");
-    CHECK(error_of("local c: separate CELL [INTEGER]; p: separate PROCEDURE do separate c as x do p := agent x.put (1) end") == "void_call");
+    holds(
+        "local c: separate CELL [INTEGER]; p: separate PROCEDURE [INTEGER]; n: INTEGER do create c.put (1); "
+        "separate c as x do p := agent x.put end; separate p as x do x.call ([5]) end; separate c as x do n := x.item "
+        "end",
+        "n = 5; not attached {PROCEDURE [INTEGER]} p");
+    CHECK(
+        error_of(
+            "local c: separate CELL [INTEGER]; p: separate PROCEDURE do separate c as x do p := agent x.put (1) end") ==
+        "void_call");
 }
 
 }  // namespace

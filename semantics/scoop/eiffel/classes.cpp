@@ -70,10 +70,10 @@ Feature joined(const Class& heir, const std::vector<Arrival>& arrivals, const Fe
     for (const Arrival& arrival : arrivals) {
         const Feature& other = arrival.adapted;
         if (own == nullptr && !other.is_deferred && other.text != feature.text) {
-            throw InputError(heir.text->name.place,
-                             "class " + heir.name() + " inherits two features named '" + feature.name + "', from " +
-                                 feature.written_in->name() + " and " + other.written_in->name() +
-                                 "; rename, undefine or redefine them");
+            throw InputError(heir.text->name.place, "class " + heir.name() + " inherits two features named '" +
+                                                        feature.name + "', from " + feature.written_in->name() +
+                                                        " and " + other.written_in->name() +
+                                                        "; rename, undefine or redefine them");
         }
         check_signature(own == nullptr ? *feature.text : *own, other,
                         (own == nullptr ? heir.text->name : own->name).place);

@@ -154,7 +154,8 @@ private:
         }
         skip(2);
         for (const std::string_view& line : lines) {
-            token_.contents.append(&line == &lines.front() ? "" : "\n").append(line.substr(std::min(margin, line.size())));
+            token_.contents.append(&line == &lines.front() ? "" : "\n")
+                .append(line.substr(std::min(margin, line.size())));
         }
         return true;
     }

@@ -113,7 +113,8 @@ void parse_constant(Tokens& tokens, FeatureText& feature) {
         feature.kind = FeatureText::Kind::once;
         feature.body.push_back(
             {Instruction::Kind::assignment, place, place, {{Term::Kind::name, place, "result"}, feature.value}});
-    } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character || kind == Term::Kind::real) {
+    } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character ||
+               kind == Term::Kind::real) {
         feature.kind = FeatureText::Kind::constant;
     } else {
         throw InputError(feature.value.place, "the value of a constant must be a literal");

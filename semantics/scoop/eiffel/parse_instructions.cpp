@@ -86,8 +86,8 @@ void parse_loop(Tokens& tokens, Instruction& instruction) {
     instruction.body = parse_compound(tokens);
     parse_variant(tokens, loop);
     if (loop.across) {
- settle_cursor(tokens, begin, loop);
-}
+        settle_cursor(tokens, begin, loop);
+    }
 }
 
 void parse_separate(Tokens& tokens, Instruction& instruction) {

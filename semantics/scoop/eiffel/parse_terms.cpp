@@ -10,9 +10,9 @@ namespace {
 /// How tightly the binary operator that comes next binds; 0 if none does.
 int binding_power(const Tokens& tokens) {
     static constexpr std::array<std::pair<std::string_view, int>, 21> powers{{
-        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3},  {"=", 4},    {"/=", 4}, {"~", 4},
-        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},    {">=", 4},   {"+", 5},  {"-", 5},
-        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"^", 7}, {"|..|", 8}, {"@", 8},
+        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3},  {"=", 4},  {"/=", 4},   {"~", 4},
+        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},    {">=", 4}, {"+", 5},    {"-", 5},
+        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"^", 7},  {"|..|", 8}, {"@", 8},
     }};
     for (const char* symbol : {"&", "|", "#"}) {
         if (tokens.at(symbol)) {

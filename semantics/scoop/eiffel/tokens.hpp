@@ -28,7 +28,7 @@ struct Token {
     enum class Kind : std::uint8_t { name, keyword, symbol, integer, character, string, real, end_of_file };
 
     Kind kind = Kind::end_of_file;
-    std::string text;  ///< In lower case; a string keeps its quotes.
+    std::string text;      ///< In lower case; a string keeps its quotes.
     std::string contents;  ///< Of a string.
     std::int64_t number = 0;
     int line = 0;

@@ -197,12 +197,15 @@ Type Universe::resolve_anchor(const Name& anchor, const Context& context, int de
 
 Type Universe::type_of_query(const ClassType& type, const Feature& feature, const Place& place, int depth) {
     if (!feature.text->result || depth > max_nesting) {
-        throw InputError(place, "the anchor '" + feature.name + (feature.text->result ? "' depends on itself" : "' is a procedure and has no type"));
+        throw InputError(place,
+                         "the anchor '" + feature.name +
+                             (feature.text->result ? "' depends on itself" : "' is a procedure and has no type"));
     }
     return resolve(*feature.text->result, {&type, feature.written_in, feature.text}, depth + 1);
 }
 
-/// `PROCEDURE [A, B]` is short for `PROCEDURE [TUPLE [A, B]]`, which older programs write `PROCEDURE [ANY, TUPLE [A, B]]`.
+/// `PROCEDURE [A, B]` is short for `PROCEDURE [TUPLE [A, B]]`, which older programs write `PROCEDURE [ANY, TUPLE [A,
+/// B]]`.
 void Universe::gather_operands(const Class& agent, std::vector<Type>& generics) {
     if (agent.is("FUNCTION") && generics.empty()) {
         return;
@@ -236,7 +239,8 @@ Type Universe::resolve_class(const TypeText& text, const Context& context, int d
 Type Universe::resolve(const TypeText& text, const Context& context, int depth) {
     Type type = text.is_anchored ? resolve_anchor(text.name, context, depth) : resolve_class(text, context, depth);
     for (std::size_t k = 0; text.is_anchored && k < text.labels.size(); ++k) {
-        type = type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place, depth);
+        type =
+            type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place, depth);
     }
     if (text.is_separate && !type.is_basic()) {
         type.is_separate = type.is_marked = true;

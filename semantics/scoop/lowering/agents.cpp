@@ -28,9 +28,10 @@ Compiler::Operand Compiler::agent(const Term& term) {
     const Term& call = term.operands.front();
     const bool is_qualified = call.kind == Term::Kind::call;
     const bool has_open_target = is_qualified && call.operands.front().kind == Term::Kind::type;
-    const Operand target = has_open_target ? Operand{{}, universe_.resolve(call.operands.front().type.value(), context_)}
-                           : is_qualified  ? value(call.operands.front())
-                                           : current(place);
+    const Operand target = has_open_target
+                               ? Operand{{}, universe_.resolve(call.operands.front().type.value(), context_)}
+                           : is_qualified ? value(call.operands.front())
+                                          : current(place);
     if (target.type.base == nullptr || target.type.is_basic() || (has_open_target && target.type.is_separate)) {
         refuse(place, "an agent on a target of type " + target.type.name());
     }
@@ -54,7 +55,8 @@ Compiler::Operand Compiler::agent(const Term& term) {
         const Exits attached = flow_.follow(equal(copy, constant(place, 0, {}).variable, place));
         emit_call(program_.called(feature), load(target.variable, place), {}, "qualified", place, std::nullopt);
         flow_.open(attached);
-        object.variable = flow_.yield("NewBeside", place, {{"class", program_.created(*object.type.base)}, {"neighbour", target.variable}});
+        object.variable = flow_.yield("NewBeside", place,
+                                      {{"class", program_.created(*object.type.base)}, {"neighbour", target.variable}});
     } else {
         object.variable = new_object(object.type, place).variable;
     }
@@ -70,11 +72,13 @@ Compiler::Operand Compiler::agent(const Term& term) {
 Node Compiler::agent_operands(const Type& agent, std::span<const Term> arguments, const Place& place) {
     const std::vector<Operand> given = values(arguments);
     const std::vector<Type>& wanted = agent.base->generics.front().base->generics;
-    const bool is_whole = given.size() == 1 && (given[0].type.is("TUPLE") || (given[0].type.base == nullptr && wanted.empty()));
+    const bool is_whole =
+        given.size() == 1 && (given[0].type.is("TUPLE") || (given[0].type.base == nullptr && wanted.empty()));
     const Operand tuple = is_whole ? given[0] : tuple_of(given, place);
     const std::size_t count = tuple.type.base == nullptr ? 0 : tuple.type.base->generics.size();
     if (count < wanted.size() || (!is_whole && count > wanted.size())) {
-        throw InputError(place, "this agent has " + std::to_string(wanted.size()) + " open operand(s), not " + std::to_string(count));
+        throw InputError(place, "this agent has " + std::to_string(wanted.size()) + " open operand(s), not " +
+                                    std::to_string(count));
     }
     for (std::size_t k = 0; k < wanted.size(); ++k) {
         const Type& item = tuple.type.base->generics[k];
@@ -94,14 +98,17 @@ void Compiler::compile_agent(const AgentSite& site) {
         const Node index = constant(place, is_open ? ++open : std::ssize(operands), integer_).variable;
         if (is_open) {
             operands.push_back(program_.add("Variable"));
-            emit_call(program_.called(item), load(formals_.front().variable, place), {index}, "qualified", place, operands.back());
+            emit_call(program_.called(item), load(formals_.front().variable, place), {index}, "qualified", place,
+                      operands.back());
         } else {
             operands.push_back(flow_.yield("ReadElement", place, {{"index", index}}));
         }
     }
     flow_.emit("Lap", place);
-    const std::optional<Node> result = site.feature->text->result ? std::optional(program_.add("Variable")) : std::nullopt;
-    emit_call(program_.called(*site.feature), operands.front(), {operands.begin() + 1, operands.end()}, "qualified", place, result);
+    const std::optional<Node> result =
+        site.feature->text->result ? std::optional(program_.add("Variable")) : std::nullopt;
+    emit_call(program_.called(*site.feature), operands.front(), {operands.begin() + 1, operands.end()}, "qualified",
+              place, result);
     if (result) {
         store(result_.value().variable, *result, place);
     }

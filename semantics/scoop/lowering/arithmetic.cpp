@@ -23,9 +23,10 @@ Compiler::Operand Compiler::literal(const Term& term) {
         }
         return {flow_.yield("RealConstant", place, {{"value", number}}), universe_.library_type("REAL")};
     }
-    const char* natural_type = term.kind == Term::Kind::boolean     ? "BOOLEAN"
-                               : term.kind == Term::Kind::character ? "CHARACTER"
-                               : integer_.base->range.has(term.number) ? "INTEGER" : "INTEGER_64";
+    const char* natural_type = term.kind == Term::Kind::boolean        ? "BOOLEAN"
+                               : term.kind == Term::Kind::character    ? "CHARACTER"
+                               : integer_.base->range.has(term.number) ? "INTEGER"
+                                                                       : "INTEGER_64";
     Operand operand = constant(place, term.number, universe_.library_type(natural_type));
     if (term.type) {
         const Type given = universe_.resolve(*term.type, context_);
@@ -39,8 +40,12 @@ Compiler::Operand Compiler::literal(const Term& term) {
 Node Compiler::calculate(const std::string& op, Node left, Node right, const Type& type, const Place& place) {
     const bool wraps = type.is_integer() && type.base->range.bits < 64;
     return flow_.yield("Arithmetic", place,
-                       {{"operator", op}, {"left", left}, {"right", right}, {"wraps", wraps},
-                        {"low", wraps ? type.base->range.low() : 0}, {"span", wraps ? type.base->range.span() : 1}});
+                       {{"operator", op},
+                        {"left", left},
+                        {"right", right},
+                        {"wraps", wraps},
+                        {"low", wraps ? type.base->range.low() : 0},
+                        {"span", wraps ? type.base->range.span() : 1}});
 }
 
 /// Keeps the number of a value, so a real loses its fraction.
@@ -52,7 +57,8 @@ Compiler::Operand Compiler::arithmetic(const Term& term) {
     const Place& place = term.place;
     const std::string& op = term.name;
     if (op == "|..|") {
-        return create({Term::Kind::creation, place, "make", 0, term.operands, TypeText{{"INTEGER_INTERVAL", place}}}, nullptr);
+        return create({Term::Kind::creation, place, "make", 0, term.operands, TypeText{{"INTEGER_INTERVAL", place}}},
+                      nullptr);
     }
     Operand left = call_target(term.operands.front());
     if (!left.type.is_number() || op == "^" || op == "@") {
@@ -73,10 +79,14 @@ Compiler::Operand Compiler::arithmetic(const Term& term) {
     }
     if (is_integer_division) {
         check_attachment({{}, type}, integer_, place);
-        return {flow_.yield("Division", place, {{"remainder", op != "//"}, {"left", left.variable}, {"right", right.variable}}), type};
+        return {flow_.yield("Division", place,
+                            {{"remainder", op != "//"}, {"left", left.variable}, {"right", right.variable}}),
+                type};
     }
     if (type.is("REAL")) {
-        return {flow_.yield("RealArithmetic", place, {{"operator", op}, {"left", left.variable}, {"right", right.variable}}), type};
+        return {flow_.yield("RealArithmetic", place,
+                            {{"operator", op}, {"left", left.variable}, {"right", right.variable}}),
+                type};
     }
     return {calculate(op, left.variable, right.variable, type, place), type};
 }

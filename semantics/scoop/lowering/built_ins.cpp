@@ -25,7 +25,8 @@ void Compiler::print(const Term& argument, const Place& place) {
 }
 
 /// A library feature `external "Join"` is an instruction of that type, with a field for each formal.
-std::optional<Compiler::Operand> Compiler::primitive(const Feature& feature, std::span<const Term> arguments, const Place& place) {
+std::optional<Compiler::Operand> Compiler::primitive(const Feature& feature, std::span<const Term> arguments,
+                                                     const Place& place) {
     const FeatureText& declared = *feature.text;
     const std::vector<Node> operands = actuals({job_.type}, feature, arguments, place);
     const Node instruction = flow_.emit(declared.value.name.c_str(), place);
@@ -45,15 +46,17 @@ std::optional<Compiler::Operand> Compiler::primitive(const Feature& feature, std
 }
 
 /// Those with a name in lower case are settled before the program runs.
-std::optional<Compiler::Operand> Compiler::built_in(const Feature& feature, std::span<const Term> arguments, const Place& place) {
+std::optional<Compiler::Operand> Compiler::built_in(const Feature& feature, std::span<const Term> arguments,
+                                                    const Place& place) {
     const std::string& name = feature.text->value.name;
     if (name == "assumption") {
         program_.link(program_.root(), {{"assumes", arguments.front().name}});
         return std::nullopt;
     }
     if (name == "input") {
-        program_.link(program_.root(), {{"assumes", "each handler that reads the console gets " + program_.input() +
-                                                        ", with the last value repeated (--set input=A,B,... gives others)"}});
+        program_.link(program_.root(),
+                      {{"assumes", "each handler that reads the console gets " + program_.input() +
+                                       ", with the last value repeated (--set input=A,B,... gives others)"}});
         return text(program_.input(), place);
     }
     if (name == "alphabet") {

@@ -8,7 +8,8 @@ namespace {
 
 /// Whether `x (a)` is a call on `x`, as it is on an agent.
 bool takes_parentheses(const Type& type) {
-    return type.base != nullptr && std::ranges::any_of(type.base->of->features, [](const auto& entry) { return entry.second.alias == "()"; });
+    return type.base != nullptr &&
+           std::ranges::any_of(type.base->of->features, [](const auto& entry) { return entry.second.alias == "()"; });
 }
 
 }  // namespace
@@ -20,7 +21,6 @@ void check_argument_count(const Feature& feature, std::size_t given, const Place
                                     (wanted == 1 ? " argument, not " : " arguments, not ") + std::to_string(given));
     }
 }
-
 
 Type Compiler::type_in(const Type& target, const Feature& feature, const TypeText& text) {
     return universe_.resolve(text, {target.base, feature.written_in, feature.text});
@@ -81,12 +81,14 @@ std::optional<Compiler::Operand> Compiler::call_precursor(const Term& term) {
         }
     }
     if (candidates.size() != 1) {
-        throw InputError(term.place, candidates.empty() ? "Precursor may stand only in a redefinition of an effective routine"
-                                                        : "several parents have this routine; name one, as in Precursor {PARENT}");
+        throw InputError(term.place, candidates.empty()
+                                         ? "Precursor may stand only in a redefinition of an effective routine"
+                                         : "several parents have this routine; name one, as in Precursor {PARENT}");
     }
     const Feature& feature = *candidates.begin()->second;
     const std::vector<Node> arguments = actuals({job_.type}, feature, term.operands, term.place);
-    return apply(current(term.place), feature, arguments, "unqualified", term.place, program_.bound(*job_.type, &feature));
+    return apply(current(term.place), feature, arguments, "unqualified", term.place,
+                 program_.bound(*job_.type, &feature));
 }
 
 /// Without a target, the call is unqualified.
@@ -94,7 +96,8 @@ std::optional<Compiler::Operand> Compiler::call_feature(const std::optional<Oper
                                                         std::span<const Term> arguments, const Place& place) {
     const FeatureText& text = *feature.text;
     const Type owner = target ? target->type : Type{job_.type};
-    if (!arguments.empty() && text.formals.empty() && text.result && takes_parentheses(type_in(owner, feature, *text.result))) {
+    if (!arguments.empty() && text.formals.empty() && text.result &&
+        takes_parentheses(type_in(owner, feature, *text.result))) {
         return qualified_call(call_feature(target, feature, {}, place).value(), "()", arguments, place);
     }
     if (!target) {
@@ -142,7 +145,8 @@ std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& featur
 }
 
 /// Calls a function of the library's ANY.
-Compiler::Operand Compiler::call_helper(const std::string& name, const std::vector<Node>& arguments, const Place& place) {
+Compiler::Operand Compiler::call_helper(const std::string& name, const std::vector<Node>& arguments,
+                                        const Place& place) {
     return apply(host(place), job_.host->of->feature(name, place), arguments, "unqualified", place).value();
 }
 
@@ -170,8 +174,10 @@ std::optional<Compiler::Operand> Compiler::qualified_call(Operand target, const 
     const ClassType& type = *target.type.base;
     if (const auto label = std::ranges::find(type.labels, name); label != type.labels.end() && arguments.empty()) {
         const std::int64_t position = label - type.labels.begin();
-        const Node item = apply(target, type.of->feature("item", place), {constant(place, position + 1, integer_).variable},
-                                "qualified", place).value().variable;
+        const Node item = apply(target, type.of->feature("item", place),
+                                {constant(place, position + 1, integer_).variable}, "qualified", place)
+                              .value()
+                              .variable;
         return seen_from(target, {item, type.generics[static_cast<std::size_t>(position)]});
     }
     const int count = name == "()" || name == "[]" ? -1 : static_cast<int>(arguments.size());
@@ -234,7 +240,8 @@ std::optional<Compiler::Operand> Compiler::call_on_basic(const Operand& target, 
 Node Compiler::actual(const Type& target, const Feature& feature, std::size_t position, const Term& argument) {
     const Type formal = type_in(target, feature, feature.text->formals[position].type);
     const Operand operand = value_for(argument, formal);
-    if (!in_library() && target.is_separate && !formal.is_separate && operand.type.base != nullptr && !operand.type.is_basic()) {
+    if (!in_library() && target.is_separate && !formal.is_separate && operand.type.base != nullptr &&
+        !operand.type.is_basic()) {
         throw InputError(argument.place, "the target of '" + feature.name + "' is separate, so its argument '" +
                                              feature.text->formals[position].name.text + "' must be declared separate");
     }

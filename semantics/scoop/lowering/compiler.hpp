@@ -31,7 +31,7 @@ private:
     struct Entity {
         Operand value;  ///< Of a cursor: its index.
         bool is_writable = false;
-        bool is_cursor = false;  ///< Rather than the element itself.
+        bool is_cursor = false;            ///< Rather than the element itself.
         std::optional<Operand> structure;  ///< What a cursor runs over, unless that is an interval.
     };
 
@@ -135,8 +135,8 @@ private:
     std::optional<Operand> call_feature(const std::optional<Operand>& target, const Feature& feature,
                                         std::span<const Term> arguments, const Place& place);
     std::optional<Operand> call_on_current(const Feature& feature, std::span<const Term> arguments, const Place& place);
-    std::optional<Operand> call_on_basic(const Operand& target, const Feature& feature,
-                                         std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> call_on_basic(const Operand& target, const Feature& feature, std::span<const Term> arguments,
+                                         const Place& place);
     std::optional<Operand> call_on_object(const Operand& target, const Feature& feature,
                                           std::span<const Term> arguments, const Place& place);
     std::optional<Operand> call_precursor(const Term& term);

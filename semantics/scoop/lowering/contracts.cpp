@@ -54,7 +54,9 @@ Fork Compiler::if_any_fresh(const std::vector<Node>& formals, Node block, const 
 
 void Compiler::check_precondition(std::optional<Waiting> waiting) {
     std::vector<const Feature*> alternatives = versions();
-    const auto is_unconditional = [](const Feature* version) { return version->precursors.empty() && !version->text->precondition; };
+    const auto is_unconditional = [](const Feature* version) {
+        return version->precursors.empty() && !version->text->precondition;
+    };
     if (std::ranges::any_of(alternatives, is_unconditional)) {
         return;
     }

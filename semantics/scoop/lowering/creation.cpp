@@ -26,7 +26,8 @@ void check_creatable(const Class& of, const Feature& procedure, const Place& pla
 }  // namespace
 
 Compiler::Operand Compiler::new_object(const Type& type, const Place& place) {
-    return {flow_.yield(type.is_separate ? "NewSeparate" : "New", place, {{"class", program_.created(*type.base)}}), type};
+    return {flow_.yield(type.is_separate ? "NewSeparate" : "New", place, {{"class", program_.created(*type.base)}}),
+            type};
 }
 
 void Compiler::fill(const Operand& object, std::int64_t position, Node value, const Place& place) {
@@ -72,7 +73,8 @@ Compiler::Operand Compiler::manifest_array(const Term& term, const Type* wanted)
         elements.push_back(given.is("ARRAY") ? value_for(element, given.base->generics.front()) : value(element));
     }
     const Class& array = universe_.find({"ARRAY"}, true);
-    const Operand object = new_object(given.is("ARRAY") ? Type{given.base} : universe_.type(array, {common_type(elements)}, place), place);
+    const Operand object =
+        new_object(given.is("ARRAY") ? Type{given.base} : universe_.type(array, {common_type(elements)}, place), place);
     std::int64_t count = 0;
     for (const Operand& element : elements) {
         fill(object, ++count, element.variable, place);

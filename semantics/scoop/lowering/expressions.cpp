@@ -85,8 +85,9 @@ void Compiler::check_attachment(const Operand& source, const Type& target, const
     }
     const Type& type = source.type;
     const bool converts = type.is_integer() && target.is_number();
-    const bool fits = type.base == nullptr ? !target.is_basic()
-                                           : converts || (target.base != nullptr && type.base->of->conforms_to(*target.base->of));
+    const bool fits = type.base == nullptr
+                          ? !target.is_basic()
+                          : converts || (target.base != nullptr && type.base->of->conforms_to(*target.base->of));
     if (fits && type.is_basic() && !target.is_basic() && !target.is("ANY")) {
         refuse(place, "a value of type " + type.name() + " in an entity of type " + target.name());
     }
@@ -145,7 +146,8 @@ Type Compiler::common_type(const std::vector<Operand>& operands) {
     for (const Operand& operand : operands) {
         const ClassType* base = operand.type.base;
         if (common.is_number() && operand.type.is_number()) {
-            const bool is_wider = operand.type.is("REAL") || (common.is_integer() && base->range.bits > common.base->range.bits);
+            const bool is_wider =
+                operand.type.is("REAL") || (common.is_integer() && base->range.bits > common.base->range.bits);
             common.base = is_wider ? base : common.base;
         } else if (common.base == nullptr || (base != nullptr && universe_.conforms(*common.base, *base))) {
             common.base = base;
@@ -225,8 +227,9 @@ Fork Compiler::comparison(const Term& term) {
     Fork fork;
     if (is_order) {
         const bool is_swapped = op == ">" || op == "<=";
-        fork = flow_.branch(left.type.is("REAL") || right.type.is("REAL") ? "IfRealLess" : "IfLess", place,
-                            {{is_swapped ? "right" : "left", left.variable}, {is_swapped ? "left" : "right", right.variable}});
+        fork = flow_.branch(
+            left.type.is("REAL") || right.type.is("REAL") ? "IfRealLess" : "IfLess", place,
+            {{is_swapped ? "right" : "left", left.variable}, {is_swapped ? "left" : "right", right.variable}});
     } else if (op.ends_with('~') && !left.type.is_basic()) {
         if (!in_library() && (left.type.is_separate || right.type.is_separate)) {
             refuse(place, "'" + op + "' on a separate object");
@@ -257,8 +260,9 @@ Fork Compiler::object_test(const Term& term) {
         if (!in_library() && wanted.is_number() && !wanted.is("INTEGER")) {
             refuse(place, "a test for the type " + wanted.name() + " on a value of type ANY");
         }
-        return wanted.is("REAL") ? flow_.branch("IfBasic", place, {{"operand", tested.variable}})
-                                 : flow_.branch("IfKind", place, {{"operand", tested.variable}, {"kind", program_.initial(wanted)}});
+        return wanted.is("REAL")
+                   ? flow_.branch("IfBasic", place, {{"operand", tested.variable}})
+                   : flow_.branch("IfKind", place, {{"operand", tested.variable}, {"kind", program_.initial(wanted)}});
     }
     Exits basic;
     if (may_be_basic && wanted.is("ANY")) {

@@ -99,7 +99,8 @@ void Compiler::compile_assigner_call(const Term& target, const Term& source) {
         return;
     }
     const std::vector<const Feature*>& versions = of.feature(target.name, target.place).declarations;
-    const auto query = std::ranges::find_if(versions, [](const Feature* version) { return !version->text->assigner.empty(); });
+    const auto query =
+        std::ranges::find_if(versions, [](const Feature* version) { return !version->text->assigner.empty(); });
     if (query == versions.end()) {
         throw InputError(target.place,
                          "'" + target.name + "' of class " + of.name() + " cannot be assigned to from outside");
@@ -179,8 +180,8 @@ void Compiler::compile_loop(const Instruction& instruction) {
     }
     compile(instruction.body);
     if (across) {
- advance(*across, place);
-}
+        advance(*across, place);
+    }
     flow_.jump(head);
 
     flow_.open(done);
@@ -188,7 +189,7 @@ void Compiler::compile_loop(const Instruction& instruction) {
         forget(variant, instruction.end);
     }
     if (across) {
- drop(*across, instruction.end);
+        drop(*across, instruction.end);
         scope_.erase(loop.cursor.text);
     }
 }

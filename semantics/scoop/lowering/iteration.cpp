@@ -12,7 +12,8 @@ Compiler::Iteration Compiler::start_across(const Term& range, const Name& cursor
     } else {
         const Operand structure = call_target(range);
         if (structure.type.base == nullptr || !structure.type.base->of->features.contains("_at")) {
-            refuse(range.place, "'across' over " + structure.type.name() + ", which is none of the library's structures");
+            refuse(range.place,
+                   "'across' over " + structure.type.name() + ", which is none of the library's structures");
         }
         check_callable(structure, "new_cursor", range.place);
         iteration.cursor.value = qualified_call(load(structure, range.place), "_lower", {}, range.place).value();

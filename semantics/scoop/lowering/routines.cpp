@@ -95,7 +95,8 @@ void Compiler::declare_signature() {
         }
     }
     if (job_.type->is_basic) {
-        self_ = {program_.add("Variable", {{"name", std::string("Current")}, {"position", std::ssize(formals_) + 1}}), {job_.type}};
+        self_ = {program_.add("Variable", {{"name", std::string("Current")}, {"position", std::ssize(formals_) + 1}}),
+                 {job_.type}};
         program_.link(job_.routine, {{"formal", self_->variable}});
     }
     if (feature.text->result) {
