@@ -27,7 +27,7 @@ public:
     Search(const Machine& machine, const ExploreOptions& options)
         : options_(options),
           watchdog_(options.limits),
-          store_(options.on_state || options.on_open_state || options.expand_if),
+          store_(options.on_state || options.on_open_state || options.expand_if || options.outlines != nullptr),
           ledger_(machine, store_, watchdog_, options),
           memo_(machine.program().optimisations.recipe_memo && !machine.program().automaton->sites.empty()
                     ? std::make_unique<RecipeMemo>()

@@ -44,6 +44,8 @@ struct Progress {
 
 enum class SearchOrder : std::uint8_t { breadth_first, depth_first };
 
+struct OutlineWishes;
+
 struct ExploreOptions {
     unsigned threads = 0;  ///< 0: all cores.
     Limits limits;
@@ -60,6 +62,8 @@ struct ExploreOptions {
     std::function<bool(const StateView&)> on_state;
     /// If set, sees each state that was found but not expanded, after the search.
     std::function<void(const StateView&)> on_open_state;
+    /// If set, these see each expanded state in outline.
+    const OutlineWishes* outlines = nullptr;
     /// Called now and then.
     std::function<void(const Progress&)> on_progress;
 };

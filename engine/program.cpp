@@ -39,7 +39,8 @@ void refuse_removal_of_stuck_states(const Grammar& grammar) {
 
 }  // namespace
 
-Program::Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules)
+Program::Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules,
+                 const std::vector<std::string>& numbered)
     : grammar(std::move(source)),
       optimisations(enabled),
       vocabulary(grammar),
@@ -50,6 +51,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
       type_constraints(grammar, vocabulary, layout, footprint),
       error_names{std::string(type_error), std::string(deadlock_error), std::string(divergence_error)} {
     refuse_removal_of_stuck_states(grammar);
+    choose_numbered_types(numbered);
     compile(watched_rules);
     compile_texts();
     format.emplace(layout, footprint, *automaton, constants, optimisations);
@@ -63,6 +65,17 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
     }
     std::ranges::sort(error_names);
     error_names.erase(std::unique(error_names.begin(), error_names.end()), error_names.end());
+}
+
+void Program::choose_numbered_types(const std::vector<std::string>& names) {
+    TypeSet types(layout.type_count);
+    for (const std::string& name : names) {
+        types |= vocabulary.subtypes(vocabulary.type(name)) & footprint.created_types;
+    }
+    if (!grammar.settings.symmetry) {
+        layout.labels[Vocabulary::identity_label].dynamic_sources |= types;
+        for_each_member(types, [&](TypeId type) { numbered_types.push_back(type); });
+    }
 }
 
 void Program::compile(const std::vector<std::string>& watched_rules) {
@@ -118,8 +131,10 @@ ErrorId Program::error_named(std::string_view name) const {
 
 namespace graft {
 
-Machine::Machine(Grammar grammar, Optimisations optimisations, const std::vector<std::string>& watched_rules)
-    : program_(std::make_shared<const engine::Program>(std::move(grammar), optimisations, watched_rules)) {}
+Machine::Machine(Grammar grammar, Optimisations optimisations, const std::vector<std::string>& watched_rules,
+                 const std::vector<std::string>& numbered_types)
+    : program_(
+          std::make_shared<const engine::Program>(std::move(grammar), optimisations, watched_rules, numbered_types)) {}
 
 const Grammar& Machine::grammar() const {
     return program_->grammar;

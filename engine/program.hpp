@@ -23,7 +23,8 @@ struct RuleTexts {
 
 /// Everything that is worked out about a grammar before the first state.
 struct Program {
-    Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules);
+    Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules,
+            const std::vector<std::string>& numbered);
     Program(const Program&) = delete;
     Program& operator=(const Program&) = delete;
 
@@ -49,12 +50,14 @@ struct Program {
     RuleSet stuck_errors;
     RuleSet removals;
     std::map<std::string, Address, std::less<>> watched;
+    std::vector<TypeId> numbered_types;
     std::vector<RuleTexts> texts;
     std::vector<std::string> error_names;  ///< Sorted.
 
 private:
     void compile(const std::vector<std::string>& watched_rules);
     void compile_texts();
+    void choose_numbered_types(const std::vector<std::string>& names);
 };
 
 // The errors that are no rule's.

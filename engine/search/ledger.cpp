@@ -93,10 +93,16 @@ void Ledger::enter_state(const Batch& batch, std::size_t index) {
 
     const std::size_t first = index == 0 ? 0 : batch.states[index - 1].arrows_end;
     transitions_.clear();
+    arcs_.clear();
     for (std::size_t arrow = first; arrow < state.arrows_end; ++arrow) {
         StateRef target = batch.arrows[arrow].target;
         if (target == no_state) {
             target = target_of(batch, arrow, state.ref, batch.depth + 1);
+        }
+        if (!batch.sketches.empty()) {
+            const Batch::Sketch& sketch = batch.sketches[arrow];
+            arcs_.push_back({target == batch.arrows[arrow].target ? sketch.target : store_.number(target),
+                             kinds_.number(*sketch.kind)});
         }
         if (!batch.texts.empty()) {
             const Batch::Texts& texts = batch.texts[arrow];
@@ -116,6 +122,9 @@ void Ledger::enter_state(const Batch& batch, std::size_t index) {
     if (options_.on_open_state) {
         open_depths_[store_.number(state.ref)].reset();
     }
+    if (options_.outlines != nullptr) {
+        show_outline(batch, index);
+    }
     if (options_.on_state) {
         StateView view = view_of(state.ref, batch.depth);
         view.is_final = state.is_final;
@@ -124,6 +133,21 @@ void Ledger::enter_state(const Batch& batch, std::size_t index) {
         if (!options_.on_state(view)) {
             stop(StopReason::observer);
         }
+    }
+}
+
+void Ledger::show_outline(const Batch& batch, std::size_t index) {
+    const Batch::State& state = batch.states[index];
+    matches_.clear();
+    for (std::size_t next = index == 0 ? 0 : batch.states[index - 1].matches_end; next < state.matches_end; ++next) {
+        matches_.push_back(kinds_.number(*batch.matches[next]));
+    }
+    const std::span<const std::string> newcomers = std::span(batch.newcomers)
+                                                       .first(state.newcomers_end)
+                                                       .subspan(index == 0 ? 0 : batch.states[index - 1].newcomers_end);
+    if (!options_.outlines->see({store_.number(state.ref), batch.depth == 0, state.is_final, error_names_, arcs_,
+                                 matches_, newcomers, kinds_.kinds()})) {
+        stop(StopReason::observer);
     }
 }
 

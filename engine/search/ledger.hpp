@@ -32,6 +32,7 @@ private:
 
     void enter_state(const Batch& batch, std::size_t index);
     void enter_errors(const Batch& batch, std::size_t index);
+    void show_outline(const Batch& batch, std::size_t index);
     /// Adds the arrow's target to the store if it is new. Throws `Stopped` at a limit.
     StateRef target_of(const Batch& batch, std::size_t arrow, StateRef source, std::uint64_t depth);
     StateView view_of(StateRef state, std::uint64_t depth);
@@ -59,6 +60,9 @@ private:
     // For the callbacks.
     std::optional<Stepper> viewer_;
     std::vector<Transition> transitions_;
+    KindTable kinds_;
+    std::vector<Outline::Arc> arcs_;
+    std::vector<KindNumber> matches_;
     std::vector<std::string_view> error_names_;
     std::vector<std::optional<std::uint32_t>> open_depths_;  ///< Per state; empty once it is expanded.
 };

@@ -10,6 +10,9 @@ void Batch::clear() {
     keys.clear();
     texts.clear();
     errors.clear();
+    sketches.clear();
+    matches.clear();
+    newcomers.clear();
     stop.reset();
 }
 
@@ -19,7 +22,12 @@ Worker::Worker(const Program& program, const StateStore& store, const Watchdog& 
       stepper_(program, watchdog, memo),
       describer_(stepper_.workspace()),
       measures_(options.measure_phases),
-      mode_{.with_details = options.on_state != nullptr} {}
+      wants_texts_(options.on_state != nullptr),
+      mode_{.with_details = wants_texts_ || (options.outlines != nullptr && options.outlines->with_names)} {
+    if (options.outlines != nullptr) {
+        outliner_.emplace(stepper_, options.outlines->with_names);
+    }
+}
 
 void Worker::find_initial_states(Batch& batch) {
     batch_ = &batch;
@@ -46,6 +54,10 @@ void Worker::visit(Batch::State& state) {
     source_ = state.ref;
     try {
         stepper_.load(store_.key(state.ref));
+        if (outliner_) {
+            outliner_->prepare(batch_->newcomers);
+            outliner_->add_matches(batch_->matches);
+        }
         if (batch_->is_at_limit) {
             stepper_.inspect();
         } else {
@@ -64,6 +76,8 @@ void Worker::visit(Batch::State& state) {
     state.is_final = report.is_final;
     state.endless_action = report.endless_action;
     state.arrows_end = batch_->arrows.size();
+    state.matches_end = batch_->matches.size();
+    state.newcomers_end = batch_->newcomers.size();
     state.errors_end = batch_->errors.size();
 }
 
@@ -74,7 +88,10 @@ bool Worker::accept(const Successor& successor) {
     store_.prefetch_slot(hash);
     batch.arrows.push_back(
         {successor.is_loop ? source_ : no_state, hash, batch.keys.size(), successor.action, successor.weight});
-    if (mode_.with_details && source_ != no_state) {
+    if (outliner_ && source_ != no_state) {
+        batch.sketches.push_back({outliner_->kind_of(successor)});
+    }
+    if (wants_texts_ && source_ != no_state) {
         const EventStack& events = stepper_.workspace().events;
         const Event& event = *successor.first_event;
         batch.texts.push_back({describer_.label(successor),
@@ -93,6 +110,9 @@ void Worker::look_up_targets() {
         }
         if (arrows[index].target == no_state) {
             arrows[index].target = store_.find(batch_->key(index), arrows[index].hash);
+        }
+        if (index < batch_->sketches.size() && arrows[index].target != no_state) {
+            batch_->sketches[index].target = store_.number(arrows[index].target);
         }
     }
 }

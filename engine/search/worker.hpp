@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graft/engine/search/state_store.hpp"
-#include "graft/engine/step/describer.hpp"
+#include "graft/engine/step/outliner.hpp"
 
 namespace graft::engine {
 
@@ -11,6 +11,8 @@ struct alignas(64) Batch {
         StateRef ref = no_state;
         std::size_t arrows_end = 0;
         std::size_t errors_end = 0;
+        std::size_t matches_end = 0;
+        std::size_t newcomers_end = 0;
         bool is_expanded = false;
         bool is_final = false;
         std::optional<ActionId> endless_action;
@@ -32,6 +34,11 @@ struct alignas(64) Batch {
         std::optional<std::string> message;
     };
 
+    struct Sketch {
+        KindRecord* kind = nullptr;
+        StateNumber target = 0;  ///< If the store had it already.
+    };
+
     void clear();
     [[nodiscard]] std::string_view key(std::size_t arrow) const {
         const std::size_t begin = arrow == 0 ? 0 : arrows[arrow - 1].key_end;
@@ -47,6 +54,10 @@ struct alignas(64) Batch {
     std::string keys;
     std::vector<Texts> texts;  ///< Per arrow, if labels are wanted.
     std::vector<Error> errors;
+    // If outlines are wanted.
+    std::vector<Sketch> sketches;  ///< Per arrow.
+    std::vector<KindRecord*> matches;
+    std::vector<std::string> newcomers;
     /// Why the last state is not expanded and any after it are gone.
     std::optional<StopReason> stop;
     double seconds = 0;
@@ -72,7 +83,9 @@ private:
     const StateStore& store_;
     Stepper stepper_;
     Describer describer_;
+    std::optional<Outliner> outliner_;
     bool measures_;
+    bool wants_texts_;
     Stepper::Mode mode_;
     Batch* batch_ = nullptr;
     StateRef source_ = no_state;

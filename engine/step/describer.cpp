@@ -31,6 +31,9 @@ void Describer::forget_names(NodeId bound) {
 }
 
 std::string Describer::name(NodeId node) const {
+    if (namer_) {
+        return namer_(node);
+    }
     if (node >= names_.size()) {
         return "n" + std::to_string(node);
     }
@@ -113,10 +116,13 @@ std::string Describer::label(ActionId action, ActionId first_rule, std::span<con
     }
     for (const Word& argument : arguments) {
         label += &argument == arguments.data() ? '(' : ',';
-        label +=
-            tag_of(argument) == Tag::string ? to_literal(workspace_.graph.values().value(argument)) : text(argument);
+        label += this->argument(argument);
     }
     return label + ')';
+}
+
+std::string Describer::argument(Word word) const {
+    return tag_of(word) == Tag::string ? to_literal(workspace_.graph.values().value(word)) : text(word);
 }
 
 std::string Describer::output(ActionId rule, std::span<const Word> variables) {

@@ -9,6 +9,11 @@ namespace graft::engine {
 class Describer {
 public:
     explicit Describer(Workspace& workspace) : workspace_(workspace), program_(workspace.program) {}
+    /// Leaves the naming of nodes to the caller.
+    Describer(Workspace& workspace, std::function<std::string(NodeId)> namer)
+        : workspace_(workspace), program_(workspace.program), namer_(std::move(namer)) {
+        choose_start_names();
+    }
 
     /// Names the nodes added since the last call, in order. Nodes without a name are shown by number.
     void name_new_nodes();
@@ -19,6 +24,10 @@ public:
     [[nodiscard]] std::string label(const Successor& successor);
     [[nodiscard]] std::string label(ActionId action, ActionId first_rule, std::span<const Word> variables,
                                     std::span<const Word> arguments);
+    /// As a label shows it between the brackets.
+    [[nodiscard]] std::string argument(Word word) const;
+    /// Whether a start node has a name that no other node has.
+    [[nodiscard]] bool keeps_name(NodeId start_node) const { return keeps_name_[start_node]; }
     [[nodiscard]] std::string output(ActionId rule, std::span<const Word> variables);
     [[nodiscard]] Application application(ActionId rule, std::span<const Word> variables);
     [[nodiscard]] Application application(const StateError& error);
@@ -39,6 +48,7 @@ private:
 
     Workspace& workspace_;
     const Program& program_;
+    std::function<std::string(NodeId)> namer_;
     std::vector<Name> names_;
     std::vector<std::uint64_t> named_per_type_;
     std::vector<bool> keeps_name_;

@@ -2,7 +2,21 @@
 
 #include <utility>
 
+#include "graft/engine/step/numbering.hpp"
+
 namespace graft::engine {
+namespace {
+
+template <typename Outcome>
+Outcome reached(std::optional<Outcome> outcome) {
+    if (!outcome) {
+        throw InputError(
+            {}, "a trace cannot be replayed: the result of a confluent procedure depends on the order of its steps");
+    }
+    return std::move(*outcome);
+}
+
+}  // namespace
 
 /// Copies the transitions that a choice accepts: the first, or all.
 class Run::Picker : public SuccessorSink {
@@ -50,6 +64,7 @@ std::optional<std::size_t> Run::restart(const Choice& choice, const Stepper::Mod
     if (!picker.picked.empty()) {
         apply(picker.picked.front());
         stepper_.control() = picker.picked.front().route.control;
+        number_new_nodes(stepper_.workspace(), stepper_.control());
     }
     stepper_.workspace().graph.commit();
     previous_ = stepper_.control();
@@ -75,7 +90,9 @@ std::optional<Step> Run::take(const Choice& choice, const Stepper::Mode& mode) {
     }
     stepper_.workspace().graph.commit();
     previous_ = std::exchange(stepper_.control(), picker.picked.front().route.control);
-    return apply(picker.picked.front());
+    Step step = apply(picker.picked.front());
+    number_new_nodes(stepper_.workspace(), stepper_.control());
+    return step;
 }
 
 void Run::undo() {
@@ -154,19 +171,15 @@ Trace Run::follow(std::span<const std::string_view> keys) {
     const auto to = [](std::string_view key) {
         return [key](const Successor& successor, std::size_t) { return !successor.is_loop && successor.key == key; };
     };
-    const auto reached = [](auto outcome) {
-        if (!outcome) {
-            throw InputError(
-                {},
-                "a trace cannot be replayed: the result of a confluent procedure depends on the order of its steps");
-        }
-        return std::move(*outcome);
-    };
     Trace trace{.initial = reached(restart(to(keys.front()), keyed))};
     for (const std::string_view key : keys.subspan(1)) {
-        trace.steps.push_back(reached(take(to(key), keyed)));
+        trace.steps.push_back(follow_step(to(key)));
     }
     return trace;
+}
+
+Step Run::follow_step(const Choice& choice) {
+    return reached(take(choice, keyed));
 }
 
 }  // namespace graft::engine

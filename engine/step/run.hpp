@@ -31,6 +31,8 @@ public:
 
     /// Goes through the states with these keys, the first of them initial.
     Trace follow(std::span<const std::string_view> keys);
+    /// Takes a step that the search has found. The choice may read its key.
+    Step follow_step(const Choice& choice);
 
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] Stepper& stepper() { return stepper_; }

@@ -1,0 +1,156 @@
+#include "graft/engine/step/outliner.hpp"
+
+#include <algorithm>
+
+#include "graft/engine/step/numbering.hpp"
+
+namespace graft::engine {
+
+KindNumber KindTable::add(KindRecord& record) {
+    const auto [entry, is_new] = numbers_.try_emplace(record.kind, static_cast<KindNumber>(kinds_.size()));
+    if (is_new) {
+        kinds_.push_back(record.kind);
+    }
+    return record.number = entry->second;
+}
+
+Outliner::Outliner(Stepper& stepper, bool with_names)
+    : stepper_(stepper),
+      workspace_(stepper.workspace()),
+      program_(workspace_.program),
+      describer_(workspace_, [this](NodeId node) { return name(node); }),
+      with_names_(with_names),
+      nameless_(3 * program_.action_count()) {
+    const std::vector<Rule>& rules = program_.grammar.rules;
+    for (const auto& [called, plan] : program_.watched) {
+        const auto rule = std::ranges::find(rules, called, &Rule::name);
+        watched_.push_back(
+            {static_cast<ActionId>(rule - rules.begin()), plan, with_names && !rule->parameters.empty()});
+    }
+}
+
+void Outliner::prepare(std::vector<std::string>& newcomers) {
+    if (program_.grammar.settings.symmetry) {
+        return;
+    }
+    const std::vector<Newcomer> numbered = number_new_nodes(workspace_, stepper_.control());
+    for (const auto [type, identity] : numbered) {
+        newcomers.push_back(name(type, identity));
+    }
+    if (!numbered.empty()) {
+        stepper_.load(std::string(workspace_.key(stepper_.control())));
+    }
+    note_identities();
+}
+
+void Outliner::note_identities() {
+    identities_.clear();
+    if (!with_names_ || program_.grammar.settings.symmetry) {
+        return;
+    }
+    const WorkGraph& graph = workspace_.graph;
+    for (NodeId node = program_.layout.permanent; node < graph.node_bound(); ++node) {
+        identities_.push_back(graph.is_alive(node) ? Identity{graph.type(node), identity_of(graph, node)} : Identity{});
+    }
+}
+
+void Outliner::add_matches(std::vector<KindRecord*>& matches) {
+    EventStack& events = workspace_.events;
+    for (const Watched& watched : watched_) {
+        const EventStack::Mark mark = events.mark();
+        workspace_.matcher.find(watched.plan,
+                                {.first_only = !watched.with_arguments, .with_variables = watched.with_arguments});
+        if (!watched.with_arguments && events.size() != mark.events) {
+            matches.push_back(nameless(StepKind::Role::match, watched.rule));
+        }
+        for (std::size_t index = mark.events; watched.with_arguments && index < events.size(); ++index) {
+            const Event& event = events[index];
+            arguments_.clear();
+            for (const Parameter& parameter : program_.grammar.rules[events.rule_code(event).rule].parameters) {
+                arguments_.push_back(events.variables(event)[parameter.variable]);
+            }
+            matches.push_back(named(StepKind::Role::match, watched.rule, event, arguments_));
+        }
+        events.release(mark);
+    }
+}
+
+std::size_t Outliner::KeyHash::operator()(const std::vector<Word>& key) const {
+    std::uint64_t hash = 0;
+    for (const Word word : key) {
+        hash = scatter(hash + word);
+    }
+    return hash;
+}
+
+/// Equal keys give equal texts.
+void Outliner::add_to_key(Word word) {
+    const ValueTable& values = workspace_.graph.values();
+    if (values.is_local(word)) {
+        const std::string_view bytes = values.bytes(word);
+        key_.push_back(~Word{0} - bytes.size());
+        key_.insert(key_.end(), bytes.begin(), bytes.end());
+    } else if (!is_node(word) || (!program_.grammar.settings.symmetry && word < program_.layout.permanent)) {
+        key_.push_back(word);
+    } else if (const std::size_t index = word - program_.layout.permanent;
+               index < identities_.size() && identities_[index].number) {
+        key_.insert(key_.end(), {~Word{0}, identities_[index].type, static_cast<Word>(*identities_[index].number)});
+    } else {
+        key_.push_back(nothing);
+    }
+}
+
+KindRecord* Outliner::named(StepKind::Role role, ActionId action, const Event& event, std::span<const Word> arguments) {
+    const ActionId rule = workspace_.events.rule_code(event).rule;
+    const std::span<const Word> variables = workspace_.events.variables(event);
+    const std::optional<VariableId> owner = program_.grammar.rules[rule].owner;
+    key_.assign({Word{action} << 32U | rule, static_cast<Word>(role)});
+    if (const std::vector<TermId>& parts = program_.texts[rule].label; !parts.empty()) {
+        workspace_.evaluator.load(variables);
+        for (const TermId part : parts) {
+            add_to_key(workspace_.evaluator.value(part));
+        }
+    }
+    for (const Word argument : arguments) {
+        add_to_key(argument);
+    }
+    add_to_key(owner ? variables[*owner] : nothing);
+    if (const auto known = named_.find(key_); known != named_.end()) {
+        return known->second;
+    }
+
+    StepKind kind{role, program_.action_name(action), describer_.label(action, rule, variables, arguments)};
+    for (const Word argument : arguments) {
+        kind.arguments.push_back(describer_.argument(argument));
+    }
+    kind.owner = owner ? describer_.argument(variables[*owner]) : "";
+    return named_[key_] = &records_.emplace_back(KindRecord{std::move(kind)});
+}
+
+std::string Outliner::name(NodeId node) const {
+    const Layout& layout = program_.layout;
+    if (program_.grammar.settings.symmetry) {
+        return "_";
+    }
+    if (node < layout.permanent) {
+        return name(layout.start_types[node], std::int64_t{node} - layout.permanent);
+    }
+    const std::size_t index = node - layout.permanent;
+    return index < identities_.size() && identities_[index].number
+               ? name(identities_[index].type, *identities_[index].number)
+               : "_";
+}
+
+std::string Outliner::name(TypeId type, std::int64_t identity) const {
+    const Layout& layout = program_.layout;
+    const std::string& type_name = program_.vocabulary.type_name(type);
+    const std::string kind = type_name.empty() ? "node" : type_name;
+    if (const std::int64_t first = first_created_identity(layout); identity >= first) {
+        return kind + "#" + std::to_string(identity - first + 1);
+    }
+    const auto node = static_cast<NodeId>(identity + layout.permanent);
+    return describer_.keeps_name(node) ? program_.grammar.start.node(layout.start_index[node]).name
+                                       : kind + "#start" + std::to_string(node + 1);
+}
+
+}  // namespace graft::engine

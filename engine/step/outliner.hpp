@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "graft/engine/outline.hpp"
+#include "graft/engine/step/describer.hpp"
+
+namespace graft::engine {
+
+/// A kind as one thread knows it.
+struct KindRecord {
+    static constexpr KindNumber unnumbered = ~KindNumber{0};
+
+    StepKind kind;
+    KindNumber number = unnumbered;  ///< Only the `KindTable` reads and writes this.
+};
+
+/// Numbers the kinds that the threads have found, in the order in which it is shown them.
+class KindTable {
+public:
+    KindNumber number(KindRecord& record) {
+        return record.number != KindRecord::unnumbered ? record.number : add(record);
+    }
+    [[nodiscard]] std::span<const StepKind> kinds() const { return kinds_; }
+
+private:
+    KindNumber add(KindRecord& record);
+
+    std::vector<StepKind> kinds_;
+    std::map<StepKind, KindNumber> numbers_;
+};
+
+/// Sorts one stepper's transitions and matches into kinds. Text is made only once for each kind.
+class Outliner {
+public:
+    Outliner(Stepper& stepper, bool with_names);
+    Outliner(const Outliner&) = delete;
+    Outliner& operator=(const Outliner&) = delete;
+
+    /// Call this after a state is loaded. It numbers the new nodes, and appends their names.
+    void prepare(std::vector<std::string>& newcomers);
+    /// Enough in place of `prepare` where the nodes are numbered already.
+    void note_identities();
+    void add_matches(std::vector<KindRecord*>& matches);
+    KindRecord* kind_of(const Successor& successor) {
+        const StepKind::Role role = successor.is_condition ? StepKind::Role::condition_loop : StepKind::Role::step;
+        return with_names_ ? named(role, successor.action, *successor.first_event, successor.arguments)
+                           : nameless(role, successor.action);
+    }
+
+private:
+    struct Watched {
+        ActionId rule = 0;
+        Address plan = 0;
+        bool with_arguments = false;
+    };
+    struct Identity {
+        TypeId type = 0;
+        std::optional<std::int64_t> number;
+    };
+
+    KindRecord* nameless(StepKind::Role role, ActionId action) {
+        KindRecord*& record = nameless_[3 * std::size_t{action} + static_cast<std::size_t>(role)];
+        if (record == nullptr) [[unlikely]] {
+            record = &records_.emplace_back(KindRecord{{.role = role, .action = program_.action_name(action)}});
+        }
+        return record;
+    }
+    KindRecord* named(StepKind::Role role, ActionId action, const Event& event, std::span<const Word> arguments);
+    void add_to_key(Word word);
+    [[nodiscard]] std::string name(NodeId node) const;
+    [[nodiscard]] std::string name(TypeId type, std::int64_t identity) const;
+
+    Stepper& stepper_;
+    Workspace& workspace_;
+    const Program& program_;
+    Describer describer_;
+    bool with_names_;
+    std::vector<Watched> watched_;
+    std::vector<Identity> identities_;  ///< Of the state's nodes that are not permanent, before any step deletes them.
+
+    std::deque<KindRecord> records_;
+    std::vector<KindRecord*> nameless_;
+    struct KeyHash {
+        std::size_t operator()(const std::vector<Word>& key) const;
+    };
+    std::unordered_map<std::vector<Word>, KindRecord*, KeyHash> named_;
+    std::vector<Word> key_;
+    std::vector<Word> arguments_;
+};
+
+}  // namespace graft::engine
