@@ -20,7 +20,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
 # The shipped languages, each a folder in semantics/.
-set(GRAFT_SEMANTICS scoop interaction aut)
+set(GRAFT_SEMANTICS scoop interaction aut nets)
 
 include(cmake/library.cmake)
 add_subdirectory(rules)

@@ -16,7 +16,7 @@
 namespace graft::cli {
 namespace {
 
-constexpr std::array unavailable_inputs{".pi", ".pml", ".pnml"};
+constexpr std::array unavailable_inputs{".pi", ".pml"};
 
 /// Splits `NAME+FILE+FILE`. A `+` that is part of an existing path stays.
 void choose_semantics(ModelRequest& request, const std::string& semantics) {
@@ -190,8 +190,11 @@ LoadedModel load_model(ModelRequest request, const std::string& semantics, Outpu
     request.fine_steps |= !request.error_rules.empty();
     try {
         LoadedModel model = load_by_kind(request);
-        if (!model.heeds_system_options && (request.system.symmetry || request.system.selects_part())) {
-            refuse_file(request.input, "--symmetry, --partial, --ports and --view are for interaction systems (X.is)");
+        if (!model.heeds_system_options &&
+            (request.system.selects_part() || (request.system.symmetry && !model.heeds_symmetry))) {
+            refuse_file(request.input,
+                        "--symmetry, --partial, --ports and --view are for interaction systems (X.is); "
+                        "nets take --symmetry too");
         }
         make_error_rules(model.grammar, request.error_rules);
         if (request.observe && !model.observation) {

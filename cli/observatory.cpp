@@ -32,6 +32,7 @@ Observatory::Observatory(const Options& options, const ExploreOptions& how)
 Run Observatory::explore(const Subject& subject, const std::string& name) {
     const double start = cpu_seconds();
     ExploreOptions how = how_;
+    how.gauge = subject.model.gauge;
     const ProgressLine progress(how, name);
     const Observation observation = subject.model.observation.value_or(Observation{});
     ExploredLts explored = explore_lts(subject.machine, how, filter_.relabelling(), observation.observer);

@@ -51,7 +51,9 @@ ExitStatus replay_command(const Options& options, const ReplayOptions& replay) {
     for (const ReportedTrace& reported : traces) {
         try {
             const bool is_stuck = subject.model.heeds_system_options && reported.rule == interaction::stuck_error;
-            replayed.errors.push_back(graft::replay(subject.machine, reported.rule, reported.trace, {}, !is_stuck));
+            const bool is_pump = subject.model.gauge.find_pump && reported.rule == unbounded_error;
+            replayed.errors.push_back(
+                graft::replay(subject.machine, reported.rule, reported.trace, {}, !is_stuck && !is_pump));
         } catch (const InputError& error) {
             throw with_file(error, replay.report);
         }

@@ -62,6 +62,7 @@ ExploreOptions search_options(const Options& options) {
 
 Exploration search(const Subject& subject, ExploreOptions options) {
     const ProgressLine progress(options, subject.model.semantics);
+    options.gauge = subject.model.gauge;
     return explore(subject.machine, options);
 }
 

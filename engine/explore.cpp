@@ -33,7 +33,8 @@ public:
                     ? std::make_unique<RecipeMemo>()
                     : nullptr),
           workers_([this, &machine] {
-              return std::make_unique<Worker>(machine.program(), store_, watchdog_, memo_.get(), options_);
+              return std::make_unique<Worker>(machine.program(), store_, ledger_.peaks(), watchdog_, memo_.get(),
+                                              options_);
           }) {}
 
     Exploration run() {

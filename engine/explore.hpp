@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -42,6 +43,30 @@ struct Progress {
     double seconds = 0;
 };
 
+/// The start of a trace, whose last steps can be repeated for ever and lead to a new state each time.
+struct Pump {
+    std::size_t steps = 0;
+    std::string message;
+};
+
+/// The error of a pump. It is no rule's, and no single state has it.
+inline constexpr std::string_view unbounded_error = "unbounded";
+
+/// Asks for the highest values of an integer attribute.
+struct Gauge {
+    std::string attribute;
+    /// If set, sees the traces to some of the states where a value is higher than ever, and above 1: ever more if
+    /// the records go on, and few enough to cost little. A pump ends a search that has no limit on states or depth.
+    std::function<std::optional<Pump>(const Trace&)> find_pump;
+};
+
+/// What a gauge read in the states that were visited.
+struct Bounds {
+    std::string attribute;
+    std::optional<std::int64_t> highest;
+    std::vector<std::pair<std::string, std::int64_t>> nodes;  ///< Of the start graph, by name; none under symmetry.
+};
+
 enum class SearchOrder : std::uint8_t { breadth_first, depth_first };
 
 struct OutlineWishes;
@@ -53,6 +78,7 @@ struct ExploreOptions {
     bool measure_phases = false;
     /// Depth first runs on one thread, and its traces need not be the shortest.
     SearchOrder order = SearchOrder::breadth_first;
+    Gauge gauge;
 
     // The callbacks are called one at a time, in the same order on any number of threads, but from any thread.
 
@@ -100,6 +126,7 @@ struct Exploration {
     std::uint64_t depth = 0;
     std::map<std::string, std::uint64_t> actions;  ///< Transitions per rule or recipe.
     std::vector<Finding> errors;                   ///< Sorted by rule.
+    Bounds bounds;
     std::vector<std::string> warnings;
     double seconds = 0;
     std::uint64_t store_bytes = 0;

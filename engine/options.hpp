@@ -57,6 +57,7 @@ enum class StopReason : std::uint8_t {
     timeout,
     recipe_steps,
     interrupted,
+    unbounded,  ///< There are infinitely many states.
     observer,
 };
 

@@ -13,10 +13,11 @@ std::string dumped(const Json& json) {
 }
 
 /// An object's members are appended as they come, since `ordered_json` searches linearly for each key that it inserts.
-Json actions_json(const std::map<std::string, std::uint64_t>& actions) {
+template <typename Members>
+Json object_json(const Members& members) {
     Json::object_t object;
-    for (const auto& [action, count] : actions) {
-        object.Container::emplace_back(action, count);
+    for (const auto& [name, number] : members) {
+        object.Container::emplace_back(name, number);
     }
     return object;
 }
@@ -162,6 +163,8 @@ const char* stop_name(StopReason reason) {
             return "recipe_steps";
         case StopReason::interrupted:
             return "interrupted";
+        case StopReason::unbounded:
+            return "unbounded";
         case StopReason::observer:
             break;
     }
@@ -181,7 +184,11 @@ Json run_json(const Run& run, const ReportContext& context) {
               {"error_states", exploration.error_states},
               {"open_states", exploration.open_states},
               {"depth", exploration.depth}};
-    json["actions"] = actions_json(exploration.actions);
+    json["actions"] = object_json(exploration.actions);
+    if (const Bounds& bounds = exploration.bounds; bounds.highest && exploration.complete()) {
+        json["max_" + bounds.attribute] = *bounds.highest;
+        json["bounds"] = object_json(bounds.nodes);
+    }
     json["error_rules"] = run.error_rules;
     json["errors"] = errors_json(run);
     json["assumptions"] = run.assumptions;

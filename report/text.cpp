@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 
 #include "graft/report/phrases.hpp"
 #include "graft/report/table.hpp"
@@ -11,6 +12,7 @@ namespace graft {
 namespace {
 
 constexpr std::size_t most_error_rules_named = 10;
+constexpr std::size_t most_bounds_named = 8;
 
 std::string counts_table(const Exploration& exploration) {
     std::vector<Row> rows{{"states", std::to_string(exploration.states)},
@@ -21,6 +23,31 @@ std::string counts_table(const Exploration& exploration) {
         rows.push_back({"unexplored states", std::to_string(exploration.open_states)});
     }
     return aligned(rows);
+}
+
+/// The nodes, grouped by their bounds from the highest down.
+std::string bounds_table(const Exploration& exploration) {
+    const Bounds& bounds = exploration.bounds;
+    if (!bounds.highest || !exploration.complete()) {
+        return {};
+    }
+    std::map<std::int64_t, std::vector<std::string>, std::greater<>> groups{{*bounds.highest, {}}};
+    for (const auto& [node, bound] : bounds.nodes) {
+        groups[bound].push_back(node);
+    }
+    std::vector<Row> rows;
+    for (auto& [bound, nodes] : groups) {
+        if (rows.size() == most_bounds_named) {
+            rows.push_back({"...", "--json has all"});
+            break;
+        }
+        if (const std::size_t count = nodes.size(); count > most_bounds_named) {
+            nodes.resize(most_bounds_named - 1);
+            nodes.push_back(fmt::format("{} more", count - nodes.size()));
+        }
+        rows.push_back({std::to_string(bound), phrases::listed(nodes)});
+    }
+    return fmt::format("Most {}:\n{}\n", bounds.attribute, aligned(rows, "  ", 2));
 }
 
 std::string verdict_of_run(const Run& run, const Limits& limits) {
@@ -55,11 +82,15 @@ std::string small_print(const Run& run, const ReportContext& context) {
 }  // namespace
 
 std::string text_report(const Run& run, const ReportContext& context) {
-    std::string text = counts_table(run.exploration) + '\n';
+    std::string text = counts_table(run.exploration) + '\n' + bounds_table(run.exploration);
     if (context.costs) {
         text += "Statistics:\n" + phrases::statistics(run.exploration, *context.costs) + '\n';
     }
     for (const Finding& finding : run.exploration.errors) {
+        if (finding.rule == unbounded_error && !run.error_rules.contains(finding.rule)) {
+            text += fmt::format("Error: {}. Trace:\n{}", finding.rule, phrases::trace(run.narration(finding)));
+            continue;
+        }
         text += fmt::format("Error: {}, in {}. {}\n", finding.rule, phrases::counted(finding.states, "state"),
                             phrases::shortest_trace(run.narration(finding)));
     }
@@ -95,6 +126,8 @@ std::string why_stopped(StopReason reason, const Limits& limits) {
                                phrases::counted(limits.max_recipe_steps, "step"));
         case StopReason::interrupted:
             return "when it was interrupted";
+        case StopReason::unbounded:
+            return "since there are infinitely many states";
         case StopReason::observer:
             break;
     }

@@ -9,6 +9,9 @@ namespace graft::engine {
 namespace {
 
 constexpr std::size_t most_messages = 1000;
+// The traces that are searched for a pump have so many steps in all, and one more for each so many states.
+constexpr std::uint64_t free_pump_steps = 2000;
+constexpr std::uint64_t states_per_pump_step = 256;
 constexpr std::chrono::milliseconds progress_interval{100};
 
 /// What was found is worth reporting also when time or memory has run out.
@@ -24,6 +27,7 @@ Ledger::Ledger(const Machine& machine, StateStore& store, const Watchdog& watchd
       store_(store),
       watchdog_(watchdog),
       options_(options),
+      peaks_(program_, options.gauge.attribute),
       per_action_(program_.action_count()),
       per_error_(program_.error_names.size()) {}
 
@@ -83,6 +87,9 @@ void Ledger::enter_state(const Batch& batch, std::size_t index) {
         return;
     }
     enter_errors(batch, index);
+    if (state.may_peak) {
+        enter_peak(state.ref);
+    }
     if (!error_names_.empty() && options_.stop_at_first_error) {
         stop(StopReason::first_error);
     }
@@ -168,6 +175,29 @@ void Ledger::enter_errors(const Batch& batch, std::size_t index) {
     result_.error_states += error_names_.empty() ? 0 : 1;
 }
 
+void Ledger::enter_peak(StateRef state) {
+    if (peaks_.raise(loaded(state).workspace().graph) <= 1 || !options_.gauge.find_pump || pump_ ||
+        steps_searched_for_pumps_ > free_pump_steps + expanded_ / states_per_pump_step) {
+        return;
+    }
+    std::vector<std::string_view> path = path_to(state);
+    steps_searched_for_pumps_ += path.size();
+    const std::optional<Pump> pump = options_.gauge.find_pump(Run(machine_, options_.limits).follow(path));
+    if (!pump) {
+        return;
+    }
+    path.resize(pump->steps + 1);
+    Run run(machine_, limits_for_replay(options_.limits));
+    pump_ = {.rule = std::string(unbounded_error),
+             .states = 1,
+             .trace = run.follow(path),
+             .match = {std::string(unbounded_error), pump->message},
+             .graph = run.describer().graph()};
+    if (options_.stop_at_first_error || !(options_.limits.max_states || options_.limits.max_depth)) {
+        stop(StopReason::unbounded);
+    }
+}
+
 Stepper& Ledger::loaded(StateRef state) {
     if (!viewer_) {
         viewer_.emplace(program_, Watchdog(limits_for_replay(options_.limits)), nullptr);
@@ -233,6 +263,10 @@ Exploration Ledger::finish() {
             result_.errors.push_back(finding(error));
         }
     }
+    if (pump_) {
+        result_.errors.insert(std::ranges::upper_bound(result_.errors, pump_->rule, {}, &Finding::rule), *pump_);
+    }
+    result_.bounds = peaks_.bounds();
     for (const ActionId action : endless_actions_) {
         if (!program_.grammar.settings.strict_recipes) {
             result_.warnings.push_back("recipe " + program_.action_name(action) +

@@ -18,6 +18,7 @@ public:
 
     /// May be asked from any thread.
     [[nodiscard]] bool has_stopped() const { return has_stopped_.load(std::memory_order_relaxed); }
+    [[nodiscard]] const Peaks& peaks() const { return peaks_; }
     void stop(StopReason reason);
     /// Replays the traces and closes the books.
     Exploration finish();
@@ -33,6 +34,7 @@ private:
     void enter_state(const Batch& batch, std::size_t index);
     void enter_errors(const Batch& batch, std::size_t index);
     void show_outline(const Batch& batch, std::size_t index);
+    void enter_peak(StateRef state);
     /// Adds the arrow's target to the store if it is new. Throws `Stopped` at a limit.
     StateRef target_of(const Batch& batch, std::size_t arrow, StateRef source, std::uint64_t depth);
     StateView view_of(StateRef state, std::uint64_t depth);
@@ -46,6 +48,7 @@ private:
     StateStore& store_;
     Watchdog watchdog_;
     const ExploreOptions& options_;
+    Peaks peaks_;
     Clock::time_point start_ = Clock::now();
     Clock::time_point next_progress_ = start_;
     alignas(64) std::atomic<bool> has_stopped_ = false;
@@ -56,6 +59,8 @@ private:
     std::vector<std::uint64_t> per_action_;
     std::vector<ErrorTally> per_error_;
     std::set<ActionId> endless_actions_;
+    std::uint64_t steps_searched_for_pumps_ = 0;
+    std::optional<Finding> pump_;
 
     // For the callbacks.
     std::optional<Stepper> viewer_;

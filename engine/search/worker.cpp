@@ -16,9 +16,10 @@ void Batch::clear() {
     stop.reset();
 }
 
-Worker::Worker(const Program& program, const StateStore& store, const Watchdog& watchdog, RecipeMemo* memo,
-               const ExploreOptions& options)
+Worker::Worker(const Program& program, const StateStore& store, const Peaks& peaks, const Watchdog& watchdog,
+               RecipeMemo* memo, const ExploreOptions& options)
     : store_(store),
+      peaks_(peaks),
       stepper_(program, watchdog, memo),
       describer_(stepper_.workspace()),
       measures_(options.measure_phases),
@@ -58,6 +59,7 @@ void Worker::visit(Batch::State& state) {
             outliner_->prepare(batch_->newcomers);
             outliner_->add_matches(batch_->matches);
         }
+        state.may_peak = peaks_.is_exceeded(stepper_.workspace().graph);
         if (batch_->is_at_limit) {
             stepper_.inspect();
         } else {

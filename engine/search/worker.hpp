@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graft/engine/search/peaks.hpp"
 #include "graft/engine/search/state_store.hpp"
 #include "graft/engine/step/outliner.hpp"
 
@@ -15,6 +16,7 @@ struct alignas(64) Batch {
         std::size_t newcomers_end = 0;
         bool is_expanded = false;
         bool is_final = false;
+        bool may_peak = false;  ///< False only if it sets no record of the gauge.
         std::optional<ActionId> endless_action;
     };
     struct Arrow {
@@ -66,8 +68,8 @@ struct alignas(64) Batch {
 /// Expands batches on one thread. It reads the store and changes nothing that is shared.
 class Worker : private SuccessorSink {
 public:
-    Worker(const Program& program, const StateStore& store, const Watchdog& watchdog, RecipeMemo* memo,
-           const ExploreOptions& options);
+    Worker(const Program& program, const StateStore& store, const Peaks& peaks, const Watchdog& watchdog,
+           RecipeMemo* memo, const ExploreOptions& options);
 
     /// The initial states become the arrows of a state that is none.
     void find_initial_states(Batch& batch);
@@ -81,6 +83,7 @@ private:
     void look_up_targets();
 
     const StateStore& store_;
+    const Peaks& peaks_;
     Stepper stepper_;
     Describer describer_;
     std::optional<Outliner> outliner_;

@@ -58,6 +58,8 @@ struct LoadedModel {
     std::string exploration_strategy;            ///< GROOVE's property of that name.
     std::vector<std::filesystem::path> sources;  ///< Files read that neither the request nor a rule's place names.
     std::optional<Observation> observation;      ///< What `ModelRequest::observe` comes to.
+    bool heeds_symmetry = false;                 ///< Even if it heeds no other system option.
+    Gauge gauge;                                 ///< For a search of all states.
     temporal::Vocabulary vocabulary;             ///< What `ModelRequest::check` comes to.
     std::string how_to_shrink;                   ///< Advice for a search that reaches a limit.
 };

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <vector>
+
+#include "graft/engine/explore.hpp"
+#include "graft/engine/graph/work_graph.hpp"
+#include "graft/engine/program.hpp"
+
+namespace graft::engine {
+
+/// The highest values that one integer attribute has had. One thread raises them while any number compare; a stale
+/// record only makes a state look higher than it is.
+class Peaks {
+public:
+    Peaks(const Program& program, const std::string& attribute);
+
+    [[nodiscard]] bool is_exceeded(const WorkGraph& graph) const;
+    /// Returns the highest value that is a new record, if any is.
+    std::optional<std::int64_t> raise(const WorkGraph& graph);
+    [[nodiscard]] Bounds bounds() const;
+
+private:
+    /// Calls `visit(record, value)` on each value until it returns true.
+    template <typename Visit>
+    bool any_value(const WorkGraph& graph, const Visit& visit) const;
+    [[nodiscard]] std::size_t record_of(const WorkGraph& graph, NodeId node) const;
+
+    const Program& program_;
+    std::string attribute_;
+    std::optional<LabelId> label_;
+    TypeSet types_;
+    /// One for each start node that has an identity, and a last one for all other nodes.
+    std::vector<std::atomic<std::int64_t>> records_;
+};
+
+}  // namespace graft::engine

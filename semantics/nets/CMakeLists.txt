@@ -1,0 +1,4 @@
+find_package(pugixml REQUIRED)
+
+graft_library(semantics/nets USES graft::front_end PRIVATE pugixml::pugixml fmt::fmt)
+graft_embed(nets nets.graft)

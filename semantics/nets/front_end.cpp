@@ -1,0 +1,181 @@
+#include "graft/semantics/nets/front_end.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "graft/rules/check.hpp"
+#include "graft/rules/merging.hpp"
+#include "graft/rules/reader.hpp"
+#include "graft/semantics/nets/atoms.hpp"
+#include "graft/semantics/nets/describe.hpp"
+#include "graft/semantics/nets/embedded.hpp"
+#include "graft/semantics/nets/pnml.hpp"
+#include "graft/semantics/nets/pump.hpp"
+
+namespace graft::nets {
+namespace {
+
+constexpr const char* shipped_file = "<nets>";
+
+std::optional<SourceFile> shipped_source(const std::string& name) {
+    return name == "nets" ? std::optional(SourceFile(shipped_file, embedded("nets.graft"))) : std::nullopt;
+}
+
+bool is_net_grammar(const Grammar& grammar) {
+    const auto has = [&](std::string_view type, std::string_view field) {
+        return std::ranges::any_of(grammar.types.edges,
+                                   [&](const EdgeType& edge) { return edge.source == type && edge.label == field; });
+    };
+    return has("Place", "tokens") && has("Transition", "arcs") && has("Arc", "takes") && has("Arc", "gives");
+}
+
+/// Whether the steps are those of the shipped rule and no others, so that the theory of nets applies.
+bool fires_plainly(const Grammar& grammar) {
+    const auto is_plain = [](const Rule& rule) {
+        return rule.role == Role::step ? rule.place.file && *rule.place.file == shipped_file
+                                       : rule.policy != Policy::remove;
+    };
+    return std::ranges::all_of(grammar.rules, is_plain) && grammar.procedures.empty() && !grammar.main &&
+           grammar.settings.algebra == Algebra::int64 && grammar.settings.type_policy != Policy::remove;
+}
+
+std::vector<SourceFile> requested_modules(const ModelRequest& request) {
+    const std::optional<SourceFile> shipped = shipped_source(request.semantics.empty() ? "nets" : request.semantics);
+    if (!shipped && !std::filesystem::exists(request.semantics)) {
+        refuse_file(request.input,
+                    fmt::format("'{}' is no semantics for nets; use nets or a .graft file", request.semantics));
+    }
+    if (request.system.symmetry && (!shipped || !request.with.empty())) {
+        refuse_file(request.input, "--symmetry forgets the ids that further modules may read, so it takes none");
+    }
+    std::vector<SourceFile> modules{shipped ? *shipped : SourceFile::read(request.semantics)};
+    for (const std::filesystem::path& file : request.with) {
+        modules.push_back(SourceFile::read(file));
+    }
+    return modules;
+}
+
+/// Sets the initial tokens of the places that `--set` names. Any other name must be one of the modules'.
+void assign_tokens(Net& net, const ModelRequest& request, const Reading& reading) {
+    const Directory places(net.places);
+    for (const Assignment& assignment : request.assignments) {
+        const NetPlace* place = places.find(assignment.name);
+        if (place == nullptr && !reading.used_overrides.contains(assignment.name)) {
+            refuse_file(request.input, fmt::format("there is no place or param '{}' to set{}", assignment.name,
+                                                   did_you_mean(assignment.name, places.words())));
+        }
+        const std::optional<std::int64_t> tokens = parse_count(assignment.value, 0, most_initial_tokens);
+        if (assignment.appends || (place != nullptr && !tokens)) {
+            refuse_file(request.input,
+                        fmt::format("write --set {}=N, with N from 0 to {}", assignment.name, most_initial_tokens));
+        }
+        if (place != nullptr) {
+            net.places[static_cast<std::size_t>(place - net.places.data())].tokens = *tokens;
+        }
+    }
+}
+
+Net requested_net(const ModelRequest& request) {
+    if (request.start.size() > 1) {
+        refuse_file(request.input, "--start picks one net of the file");
+    }
+    if (!request.start_graph) {
+        return read_pnml(SourceFile::read(request.input), request.start.empty() ? "" : request.start.front());
+    }
+    if (!request.assignments.empty() || request.system.symmetry) {
+        refuse_file(request.input, "--set and --symmetry need the .pnml file, not its start graph");
+    }
+    return net_of(*request.start_graph);
+}
+
+/// Whether a start graph is a net that PNML could have given.
+bool is_ordinary(const Net& net) {
+    std::set<std::string_view> ids;
+    return std::ranges::all_of(net.transitions, [&](const NetTransition& transition) {
+        std::set<std::size_t> places;
+        return ids.insert(transition.id).second &&
+               std::ranges::all_of(transition.arcs, [&](const Arc& arc) { return places.insert(arc.place).second; });
+    });
+}
+
+/// Ids would tell all nodes apart. A trace can do with the nodes' own names, which do not.
+void fold_symmetries(LoadedModel& model, const std::set<std::string>& needed_ids) {
+    Grammar& grammar = model.grammar;
+    std::erase_if(grammar.start.edges, [&](const HostEdge& edge) {
+        return edge.label == "name" ||
+               (edge.label == "id" && !needed_ids.contains(grammar.start.node(edge.source).name));
+    });
+    for (std::size_t node = 0; node < grammar.start.nodes.size(); ++node) {
+        if (grammar.start.nodes[node].type == "Transition") {
+            grammar.start.add_attribute(static_cast<NodeIndex>(node), "id", std::string());
+        }
+    }
+    Rule& fire = *std::ranges::find(grammar.rules, "fire", &Rule::name);
+    fire.label = {Expression::of_variable(fire.parameters.front().variable)};
+    grammar.settings.symmetry = true;
+    model.assumptions.emplace_back("markings that differ by a symmetry of the net count as one");
+}
+
+LoadedModel load(const ModelRequest& request) {
+    Net net = requested_net(request);
+    std::vector<SourceFile> modules = requested_modules(request);
+    ReadOptions options{.resolver = shipped_source};
+    const Directory places(net.places);
+    for (const Assignment& assignment : request.assignments) {
+        if (places.find(assignment.name) == nullptr) {
+            options.overrides[assignment.name] = assignment.value;
+        }
+    }
+    Reading reading = read_modules(modules, options);
+    if (!is_net_grammar(reading.grammar)) {
+        refuse_file(request.semantics,
+                    "a semantics for nets needs their types; 'graft semantics show nets' prints one");
+    }
+    assign_tokens(net, request, reading);
+    const bool is_plain = fires_plainly(reading.grammar) && is_ordinary(net);
+
+    LoadedModel model{.semantics = request.semantics.empty() ? "nets" : request.semantics, .narrate = describe};
+    for (const ModuleInfo& info : reading.modules) {
+        model.sources.emplace_back(info.file);
+    }
+    Atoms atoms;
+    if (request.check) {
+        atoms = atoms_of(net, *request.check, is_plain);
+        model.vocabulary = std::move(atoms.vocabulary);
+        modules.emplace_back("<atoms>", atoms.module);
+        reading = read_modules(modules, options);
+    }
+    model.grammar = resolve_steps(std::move(reading.grammar), true);
+    model.grammar.name = request.input.stem().string();
+    model.grammar.start = request.start_graph ? *request.start_graph : graph_of(net);
+    if (std::vector<Diagnostic> flaws = check_graph(model.grammar.start, model.grammar.types); !flaws.empty()) {
+        throw InputError(std::move(flaws));
+    }
+    model.heeds_symmetry = true;
+    if (request.system.symmetry) {
+        fold_symmetries(model, atoms.ids);
+    }
+    model.gauge.attribute = "tokens";
+    if (is_plain && may_grow(net)) {
+        model.gauge.find_pump = [net = std::make_shared<const Net>(std::move(net))](const Trace& trace) {
+            return find_pump(*net, trace);
+        };
+    }
+    return model;
+}
+
+}  // namespace
+
+FrontEnd front_end() {
+    return {
+        .inputs = "a place/transition net (X.pnml)",
+        .reads = [](const std::filesystem::path& input) { return extension_of(input) == ".pnml"; },
+        .owns = is_net_grammar,
+        .load = load,
+        .narrate = describe,
+        .modules = {{"nets", "nets", "place/transition nets: one rule fires any transition", embedded("nets.graft")}}};
+}
+
+}  // namespace graft::nets

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "graft/semantics/front_end/front_end.hpp"
+
+namespace graft::nets {
+
+/// Place/transition nets in PNML.
+FrontEnd front_end();
+
+}  // namespace graft::nets

@@ -1,0 +1,94 @@
+#include "graft/semantics/nets/pump.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "graft/semantics/nets/describe.hpp"
+
+namespace graft::nets {
+namespace {
+
+// All pairs of a trace would take quadratic time, so this many are tried, and this many more for each step.
+constexpr std::size_t free_pairs = 20'000;
+constexpr std::size_t pairs_per_step = 32;
+
+using Firings = std::vector<const NetTransition*>;
+
+/// What some firings do to the marking.
+class Effect {
+public:
+    explicit Effect(const Net& net) : change_(net.places.size()) {}
+
+    void add(const NetTransition& transition, int times) {
+        for (const Arc& arc : transition.arcs) {
+            std::int64_t& change = change_[arc.place];
+            count(change, -1);
+            change += times * (arc.gives - arc.takes);
+            count(change, 1);
+        }
+    }
+    [[nodiscard]] bool only_gains() const { return losing_ == 0 && gaining_ != 0; }
+    [[nodiscard]] const std::vector<std::int64_t>& change() const { return change_; }
+
+private:
+    void count(std::int64_t change, int places) {
+        losing_ += change < 0 ? places : 0;
+        gaining_ += change > 0 ? places : 0;
+    }
+
+    std::vector<std::int64_t> change_;
+    std::int64_t losing_ = 0;
+    std::int64_t gaining_ = 0;
+};
+
+/// `effect` is empty before, and also after unless there is a pump.
+std::optional<Pump> pump_ending_at(const Net& net, const Firings& firings, std::size_t end, Effect& effect) {
+    for (std::size_t first = end; first > 0; --first) {
+        effect.add(*firings[first - 1], 1);
+        if (effect.only_gains()) {
+            const std::string steps =
+                first == end ? fmt::format("Step {}", end) : fmt::format("Steps {} to {}", first, end);
+            return Pump{end, fmt::format("{} can be repeated for ever, and each round adds {}.", steps,
+                                         tokens_text(net, effect.change()))};
+        }
+    }
+    for (std::size_t step = 0; step < end; ++step) {
+        effect.add(*firings[step], -1);
+    }
+    return {};
+}
+
+}  // namespace
+
+std::optional<Pump> find_pump(const Net& net, const Trace& trace) {
+    const Directory transitions(net.transitions);
+    Firings firings;
+    for (const Step& step : trace.steps) {
+        if (const NetTransition* transition = transitions.find(step.label)) {
+            firings.push_back(transition);
+        } else {
+            break;
+        }
+    }
+    Effect effect(net);
+    const std::size_t most_pairs = free_pairs + pairs_per_step * firings.size();
+    for (std::size_t end = 1; end < firings.size() && end * end / 2 <= most_pairs; ++end) {
+        if (std::optional<Pump> pump = pump_ending_at(net, firings, end, effect)) {
+            return pump;
+        }
+    }
+    return pump_ending_at(net, firings, firings.size(), effect);
+}
+
+bool may_grow(const Net& net) {
+    return std::ranges::any_of(net.transitions, [](const NetTransition& transition) {
+        std::int64_t gain = 0;
+        for (const Arc& arc : transition.arcs) {
+            gain += arc.gives - arc.takes;
+        }
+        return gain > 0;
+    });
+}
+
+}  // namespace graft::nets

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "graft/engine/explore.hpp"
+#include "graft/semantics/nets/net.hpp"
+
+namespace graft::nets {
+
+/// Looks along a trace for a marking that strictly covers an earlier one. More tokens never disable a transition, so
+/// the firings between the two can be repeated for ever (Karp and Miller, 1969). In a search that never ends, the
+/// traces grow, and by Dickson's lemma each that is long enough has such a pair near its start.
+std::optional<Pump> find_pump(const Net& net, const Trace& trace);
+
+/// False only if the net is bounded from every marking.
+bool may_grow(const Net& net);
+
+}  // namespace graft::nets
