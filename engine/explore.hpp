@@ -126,6 +126,7 @@ struct Exploration {
     std::uint64_t depth = 0;
     std::map<std::string, std::uint64_t> actions;  ///< Transitions per rule or recipe.
     std::vector<Finding> errors;                   ///< Sorted by rule.
+    std::vector<std::uint64_t> states_per_depth;
     Bounds bounds;
     std::vector<std::string> warnings;
     double seconds = 0;

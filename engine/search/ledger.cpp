@@ -77,6 +77,8 @@ StateRef Ledger::target_of(const Batch& batch, std::size_t arrow, StateRef sourc
         open_depths_.emplace_back(depth);
     }
     result_.depth = std::max(result_.depth, depth);
+    result_.states_per_depth.resize(result_.depth + 1);
+    ++result_.states_per_depth[depth];
     return store_.add(batch.key(arrow), hash, source);
 }
 
