@@ -46,6 +46,9 @@ Run Subject::conclude(Exploration exploration) const {
         }
     }
     const StopReason stop = run.exploration.stop;
+    if (stop == StopReason::recipe_steps) {
+        run.warnings.emplace_back("one step did not come to an end; a loop or a recursion may be endless");
+    }
     if (!model.how_to_shrink.empty() && !run.exploration.complete() && stop != StopReason::first_error &&
         stop != StopReason::observer) {
         run.warnings.push_back(model.how_to_shrink);

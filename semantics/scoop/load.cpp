@@ -31,7 +31,8 @@ std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostic
         });
     }
     diagnostics.throw_if_any();
-    for (const char* file : {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "environment.e"}) {
+    for (const char* file :
+         {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "lists.e", "environment.e"}) {
         const SourceFile source(std::string(scoop::library_name) + " " + file, scoop::embedded(file));
         std::ranges::move(parse_classes(source, true), std::back_inserter(texts));
     }
@@ -76,6 +77,14 @@ void override_constant(Universe& universe, const Name& root, const std::string& 
         std::string known;
         for (const auto& [other, text] : constants) {
             known += (known.empty() ? "; it has " : ", ") + other;
+        }
+        for (const ClassText& text : universe.texts()) {
+            for (const FeatureText& feature : text.features) {
+                if (!text.is_library && feature.kind == FeatureText::Kind::constant &&
+                    feature.name.text == lower_case(name.substr(dot + 1))) {
+                    known += "; did you mean " + text.name.text + "." + feature.name.text + "?";
+                }
+            }
         }
         throw InputError(Place{}, setting + ": class " + owner.name() + " has no such constant" + known);
     }
@@ -133,15 +142,16 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
 HostGraph translate(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
     Universe universe(parse_all(project, diagnostics));
     const Class& root = universe.find(project.root_class);
-    std::string input = "1";
+    Surroundings surroundings;
     for (const auto& [name, value] : overrides) {
-        if (lower_case(name) == "input" && !constants_of(root).contains("input")) {
-            input = value;
+        const std::string key = lower_case(name);
+        if ((key == "input" || key == "arguments") && !constants_of(root).contains(key)) {
+            (key == "input" ? surroundings.input : surroundings.arguments) = value;
         } else {
             override_constant(universe, project.root_class, name, value);
         }
     }
-    ProgramGraph program(universe, root, input);
+    ProgramGraph program(universe, root, surroundings);
     add_root(program, project);
     compile_jobs(program, diagnostics);
 

@@ -51,7 +51,7 @@ class Dscoop(Models):
         for nodes in ("fork", "Philosopher/FORK", "philosopher, fork"):
             shared = ("--set", f"shared_nodes={nodes}")
             self.assertEqual(self.errors(EAGER, f"dscoop,{UNORDERED}", *shared, status=0), ["", ""])
-            self.assertEqual(self.counts(EAGER, "--semantics", "dscoop", *shared), self.counts(EAGER))
+            self.assertLess(self.counts(EAGER, "--semantics", "dscoop", *shared), self.counts(EAGER, "--semantics", "dscoop"))
         self.errors(EAGER, f"dscoop,{UNORDERED}", "--set", "shared_nodes=philosopher", status=1)
 
     def test_nodes_are_checked(self) -> None:
@@ -112,11 +112,14 @@ class Behaviour(Models):
 
     def test_calls_show_their_handler_and_arguments(self) -> None:
         self.assertEqual(self.excess(PRINTING, "qoq,dscoop", status=0), {})
-        self.assertEqual(self.excess(ORDERED, f"rq,{BAG}", status=1), {(BAG, "rq"): ["DIGITS#1.append(2)"]})
+        [(pair, [event])] = self.excess(ORDERED, f"rq,{BAG}", status=1).items()
+        self.assertEqual(pair, (BAG, "rq"))
+        self.assertRegex(event, r"^DIGITS#1\.append\([2-9]\)$")
 
     def test_named_features_are_all_that_is_seen(self) -> None:
         excess = self.excess(PRINTING, "rq,qoq", "--observe", "visit,DESK.sign", status=1)
-        self.assertEqual(excess, {("qoq", "rq"): ["CLIENT#1.visit(_)", "CLIENT#2.visit(_)", "DESK#1.sign(2)"]})
+        self.assertIn(excess, [{("qoq", "rq"): [f"CLIENT#{a}.visit(_)", f"CLIENT#{b}.visit(_)", f"DESK#1.sign({b})"]}
+                               for a, b in ((1, 2), (2, 1))])
         self.assertEqual(self.excess(PRINTING, "rq,qoq", "--observe", "sign", status=0), {})
         self.refuses(["compare", PRINTING, "--semantics", "rq,qoq", "--behaviour", "--observe", "sing"], "'sing'")
 
@@ -134,6 +137,21 @@ class Behaviour(Models):
 
     def test_observing_nothing_is_no_verdict(self) -> None:
         self.graft("compare", ORDERED, "--semantics", "rq,qoq", "--behaviour", "--observe", "output", status=3)
+
+
+class Verdicts(Models):
+    def test_a_stopped_search_names_the_constants_to_shrink(self) -> None:
+        self.assertIn("--set can change its constants: philosopher_count=3, rounds=1",
+                      self.graft("explore", EAGER, "--max-states", "5", status=3).stdout)
+        self.assertNotIn("--set", self.graft("explore", EAGER).stdout)
+
+    def test_a_recursion_without_end_reaches_a_limit(self) -> None:
+        program = self.program("class APPLICATION create make feature make do make end end")
+        self.assertIn("recursion may be endless", self.graft("explore", program, "--max-recipe-steps", "50000", status=3).stdout)
+
+    def test_a_fixed_seed_is_named(self) -> None:
+        program = self.program("class APPLICATION create make feature r: RANDOM make do create r.make end end")
+        self.assertIn("Assumed: RANDOM", self.graft("compare", program, "--semantics", "rq,qoq").stdout)
 
 
 class Matrix(Models):

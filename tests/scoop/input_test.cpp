@@ -77,9 +77,12 @@ TEST_CASE("an .ecf names the root and the folders") {
     };
     folder.write("src/deep/any_name.e", "class MAIN create go feature go do check False end end end");
     folder.write("src/EIFGENs/stale.e", "not Eiffel");
+    folder.write("src/draft.e", "class DRAFT feature f do unknown rescue end end");
     folder.write("other.e", "not Eiffel");
     CHECK(Run(load_program(configuration(".\\src\\"))).answer() == "check");
     CHECK(Run(load_program(folder.path())).answer() == "check");
+    folder.write("src/deep/any_name.e", "class MAIN create go feature d: DRAFT go do end end");
+    says(refusal_of(configuration("src")), "draft.e:1:34");
     says(refusal_of(configuration("gone")), "p.ecf:3:2: error: the cluster's folder 'gone' does not exist");
     says(refusal_of(folder.write("p.ecf", "<system>\n<target></system>")), "p.ecf:2:");
     says(refusal_of(folder.path() / "missing.ecf"), "missing.ecf");
@@ -91,6 +94,7 @@ TEST_CASE("constants can be overridden") {
     CHECK(Run(load_program(folder.path())).answer() == "");
     CHECK(Run(load_program(folder.path(), {{"N", "-8"}, {"other.M", "20"}})).answer() == "check");
     says(refusal_of(folder.path(), {{"k", "1"}}), "class APPLICATION has no such constant; it has n");
+    says(refusal_of(folder.path(), {{"m", "1"}}), "did you mean OTHER.m?");
     says(refusal_of(folder.path(), {{"n", "many"}}), "'many' is not a literal of type INTEGER");
     says(refusal_of(folder.path(), {{"OTHER.m", "-1"}}), "not a literal of type NATURAL");
 }

@@ -95,6 +95,37 @@ TEST_CASE("object tests look at the class and, unless separate, at the handler")
           classes);
 }
 
+TEST_CASE("the name of an object test's local can be used again") {
+    CHECK(output_of(R"(local s, t: detachable STRING do s := "s"; t := "t"
+        if attached s as n then print (n) end
+        across 1 |..| 2 as n loop print (n.item) end
+        separate s as n do print (n) end
+        if not attached t as n then if attached s as n then print (n) end else print (n) end)") == "s12st");
+}
+
+TEST_CASE("across runs on a program's own cursor, and has a symbolic form") {
+    const std::string countdown = R"(end class COUNTDOWN inherit ITERABLE [INTEGER] ITERATION_CURSOR [INTEGER] feature
+        item: INTEGER  after: BOOLEAN do Result := item = 0 end  forth do item := item - 1 end
+        new_cursor: COUNTDOWN do create Result; Result.set (3) end  set (n: INTEGER) do item := n end)";
+    CHECK(output_of(R"(local d: COUNTDOWN; any: ITERABLE [INTEGER] do create d; any := <<7, 8>>
+        across d as c loop print (c.item) end  ⟳ n: any ¦ print (n) ⟲
+        print (∀ n: d ¦ n < 3); print (∃ n: d ¦ n < 3)
+        across <<4, 5>> as c loop if c.is_last then print (c.item) end end)",
+                    countdown) == "32178FalseTrue5");
+}
+
+TEST_CASE("a call on a type needs a feature that says 'ensure class'") {
+    holds("do {EXECUTION_ENVIRONMENT}.sleep (5)", "{MATH}.twice (4) = 8; {INTEGER_64}.min_value < 0",
+          "end class MATH feature twice (n: INTEGER): INTEGER do Result := 2 * n ensure free: class; Result > n end");
+    CHECK_THROWS_AS(error_of("do {APPLICATION}.make"), InputError);
+}
+
+TEST_CASE("an heir may rename what graft's library lacks, and older programs write 'is'") {
+    holds("local w: WORKER do create w; w.launch", "w.n = 3",
+          "end class WORKER inherit EXECUTION_ENVIRONMENT rename launch as start_process end feature "
+          "n: INTEGER  size: INTEGER is 3  launch is do sleep (1); n := size end");
+}
+
 TEST_CASE("a basic value in an entity of type ANY") {
     holds("local a, b: ANY do a := 5; b := 5; print (a.out)", "a = b; attached {ANY} a; not attached {STRING} a");
 }

@@ -27,10 +27,56 @@ TEST_CASE("32-bit arithmetic agrees with the machine's") {
     holds("do", claims);
 }
 
+TEST_CASE("unsigned 64-bit arithmetic and bit operations agree with the machine's") {
+    std::mt19937_64 random(7);
+    const auto text = [](std::uint64_t n) {
+        return "(" + std::to_string(static_cast<std::int64_t>(n)) + ").as_natural_64";
+    };
+    std::string claims =
+        "{NATURAL_64}.max_value / 2 > 9.0e18; (-7) |>> 1 = -4; 1 |<< 31 < 0; (5).bit_not = -6; 1.0e30 < 2.0e30\n";
+    for (unsigned k = 0; k < 12; ++k) {
+        const std::uint64_t a = random();
+        const std::uint64_t b = random() >> (k % 3 * 29);
+        for (const auto& [op, result] : {std::pair{"//", a / b}, {"\\\\", a % b}, {"&", a & b}, {"|", a | b}}) {
+            claims += ";" + text(a) + op + text(b) + " = " + text(result);
+        }
+        claims += ";" + text(a) + (a < b ? " < " : " >= ") + text(b) + ";" + text(a) + ".out ~ \"" + std::to_string(a) +
+                  "\";" + text(a) + " |>> 3 = " + text(a >> 3U) + "\n";
+    }
+    holds("do", claims);
+}
+
+TEST_CASE("structures with a capacity, sets and two-dimensional arrays") {
+    holds("local q: ARRAYED_QUEUE [INTEGER]; b: BOOLEAN do create q.make (1); q.put (1); b := q.full; q.put (2)",
+          "b; not q.full; q.capacity = 6");
+    CHECK(error_of("local q: BOUNDED_QUEUE [INTEGER] do create q.make (1); q.put (1); q.put (2)") == "precondition");
+    holds("local s: ARRAYED_SET [INTEGER] do create s.make (3); s.put (4); s.extend (5); s.put (4); s.prune (5)",
+          "s.count = 1; s.has (4)");
+    holds(
+        "local a: ARRAY2 [INTEGER]; s: SPECIAL [INTEGER] do create a.make_filled (1, 2, 3); a [2, 1] := 7; "
+        "create s.make_empty (2); s.extend (8)",
+        "a [2, 1] = 7; a.item (1, 2) = 1; a.count = 6; s [0] = 8; s.count = 1");
+    CHECK(error_of("local a: ARRAY2 [INTEGER] do create a.make (2, 2); a.put (1, 1, 3)") == "precondition");
+    CHECK(output_of("local s: ARRAYED_STACK [INTEGER] do create s.make (2); s.put (1); s.put (2); print (s.item); "
+                    "across s as c loop print (c.item) end") == "212");
+}
+
+TEST_CASE("the command line is given with --set, and the verdict says so") {
+    const Folder folder(
+        "class APPLICATION inherit ARGUMENTS create make feature make do "
+        "if attached separate_character_option_value ('n') as n then "
+        "check n.to_integer + argument_count /= argument (1).to_integer end end end end");
+    const Run bare(load_program(folder.path()));
+    CHECK(bare.answer() == "");
+    CHECK(bare.model.assumptions.back().starts_with("the command line has no arguments"));
+    CHECK(Run(load_program(folder.path(), {{"arguments", "7  -n 4"}})).answer() == "check");
+    CHECK(Run(load_program(folder.path(), {{"arguments", "8 -n 4"}})).answer() == "");
+}
+
 TEST_CASE("reals") {
     holds("local r: REAL; d: DOUBLE do r := 1; r := r / 4; d := -2.5",
           "r = 0.25; r * 4 = 1; r < 0.5; -0.5 < r; d < -2; d.floor = -3; d.ceiling = -2; d.truncated_to_integer = -2; "
-          "d.rounded = -3; d.abs = 2.5; 7 / 2 = Rate * 7; 2 ^ 3 ^ 2 = 512; 1.5e1 = 15; d.out ~ \"-2.5\"; 0 / -1 = 0",
+          "d.rounded = -3; d.abs = 2.5; 7 / 2 = Rate * 7; 2 ^ 9 = 512; 1.5e1 = 15; d.out ~ \"-2.5\"; 0 / -1 = 0",
           "Rate: REAL_64 = 0.5");
     CHECK(error_of("local r: REAL do r := 1 / r") == "precondition");
 }

@@ -65,7 +65,8 @@ std::string random_program(std::mt19937& random) {
                " end";
     };
     const std::string shared = "a, b: separate CELL  await (c: separate CELL) require c.n > 0 do end ";
-    const std::string root = "do create a; create b; print (create {separate CLIENT}.make (a, b)); " + block();
+    const std::string root =
+        "local c: separate CLIENT do create a; create b; c := create {separate CLIENT}.make (a, b); " + block();
     return application(root, shared +
                                  "end class CELL feature n: INTEGER  set (k: INTEGER) do n := k end end "
                                  "class CLIENT create make feature " +

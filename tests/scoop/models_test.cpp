@@ -56,6 +56,10 @@ TEST_CASE("a start graph is saved as GXL and loaded again") {
     CHECK(loaded.narration("deadlock").place == direct.narration("deadlock").place);
     CHECK(loaded.narration("deadlock").lines.size() == direct.narration("deadlock").lines.size());
     CHECK_THROWS_AS(assemble({}), InputError);
+
+    const Folder folder(application(R"(do check ('%R').out + "%"\ é" /~ "%/13/%"\ é"; 1.5 > 2 end)"));
+    const Run text(read_host_graph(folder.write("text.gst", write_gst(load_program(folder.path())))));
+    CHECK(text.finding("check").match.label.find("/~") != std::string::npos);
 }
 
 TEST_CASE("an edited copy of a module runs with fine steps, and a bag loses the order") {

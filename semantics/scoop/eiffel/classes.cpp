@@ -24,9 +24,14 @@ void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
 }
 
 void inherit(const Class& parent, const Parent& clause, Arrivals& arrivals) {
+    // A compiler's library has more features than graft's, and an heir may have to move those out of its way.
+    const bool is_abridged =
+        std::ranges::any_of(parent.ancestors, [](const Class* of) { return of->text->is_library && !of->is("ANY"); });
     std::map<const Feature*, const Renaming*> renamings;
     for (const Renaming& renaming : clause.renamings) {
-        renamings[&parent.feature(renaming.from.text, renaming.from.place)] = &renaming;
+        if (!is_abridged || parent.features.contains(renaming.from.text)) {
+            renamings[&parent.feature(renaming.from.text, renaming.from.place)] = &renaming;
+        }
     }
     for (const auto& [name, feature] : parent.features) {
         Arrival arrival{&parent, &feature, feature};
@@ -36,15 +41,20 @@ void inherit(const Class& parent, const Parent& clause, Arrivals& arrivals) {
         }
         arrivals[arrival.adapted.name].push_back(arrival);
     }
-    const auto named = [&](const Name& name) -> Arrival& {
+    const auto has_arrived = [&](const Name& name) {
         const auto found = arrivals.find(name.text);
-        if (found == arrivals.end() || found->second.back().parent != &parent) {
+        return found != arrivals.end() && found->second.back().parent == &parent;
+    };
+    const auto named = [&](const Name& name) -> Arrival& {
+        if (!has_arrived(name)) {
             throw InputError(name.place, "no feature '" + name.text + "' is inherited from " + parent.name());
         }
-        return found->second.back();
+        return arrivals.at(name.text).back();
     };
     for (const Name& name : clause.undefinitions) {
-        named(name).adapted.is_deferred = true;
+        if (!is_abridged || has_arrived(name)) {
+            named(name).adapted.is_deferred = true;
+        }
     }
     for (const Name& name : clause.redefinitions) {
         named(name);

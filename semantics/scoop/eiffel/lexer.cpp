@@ -22,8 +22,9 @@ bool is_keyword(std::string_view word) {
     return keywords.contains(word);
 }
 
-constexpr std::array<std::string_view, 13> long_symbols{
-    "|..|", ":=", "?=", "/=", "/~", "<=", ">=", "//", "\\\\", "<<", ">>", "->", ".."};
+constexpr std::array<std::string_view, 20> long_symbols{"|..|", "|<<",  "|>>", "∀",  "∃",  "¦",  "⟳",
+                                                        "⟲",    ":=",   "?=",  "/=", "/~", "<=", ">=",
+                                                        "//",   "\\\\", "<<",  ">>", "->", ".."};
 
 bool is_digit(char c) {
     return c >= '0' && c <= '9';

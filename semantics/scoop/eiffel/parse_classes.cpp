@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "graft/semantics/scoop/eiffel/parser.hpp"
@@ -97,7 +99,10 @@ void parse_routine(Tokens& tokens, FeatureText& feature) {
     if (tokens.accept("ensure")) {
         tokens.accept("then");
         feature.postcondition = parse_assertion(tokens);
-        tokens.refuse_if("class", "a class feature ('ensure class')");
+        while (tokens.accept("class")) {
+            feature.is_instance_free = true;
+            std::ranges::move(parse_assertion(tokens), std::back_inserter(feature.postcondition));
+        }
     }
     tokens.refuse_if("rescue", "'rescue'");
     feature.end = tokens.place();
@@ -111,6 +116,7 @@ void parse_constant(Tokens& tokens, FeatureText& feature) {
     if (kind == Term::Kind::string) {
         const Place& place = feature.value.place;
         feature.kind = FeatureText::Kind::once;
+        feature.is_instance_free = true;
         feature.body.push_back(
             {Instruction::Kind::assignment, place, place, {{Term::Kind::name, place, "result"}, feature.value}});
     } else if (kind == Term::Kind::integer || kind == Term::Kind::boolean || kind == Term::Kind::character ||
@@ -176,7 +182,12 @@ void parse_feature(Tokens& tokens, ClassText& text) {
 
     FeatureText feature{.end = names.front().first.place};
     parse_signature(tokens, feature);
-    if (feature.result && feature.formals.empty() && tokens.accept("=")) {
+    // Older programs write `is` before a routine's body and before a constant's value.
+    const bool has_is = tokens.peek().text == "is" && !tokens.at(":", 1) && !tokens.at("(", 1) && !tokens.at(",", 1);
+    if (has_is) {
+        tokens.take();
+    }
+    if (feature.result && feature.formals.empty() && (has_is ? !at_routine(tokens) : tokens.accept("="))) {
         parse_constant(tokens, feature);
     } else if (at_routine(tokens) || !feature.result || !feature.formals.empty()) {
         parse_routine(tokens, feature);

@@ -1,3 +1,4 @@
+#include <set>
 #include <utility>
 
 #include "graft/semantics/scoop/eiffel/parser.hpp"
@@ -135,9 +136,15 @@ void skip_debug(Tokens& tokens, Instruction& instruction) {
     parse_compound(tokens);
 }
 
-/// Those that close with `end`.
+/// Those that have a closing word.
 bool parse_structured(Tokens& tokens, Instruction& instruction) {
-    if (tokens.accept("if")) {
+    const char* closer = "end";
+    if (tokens.accept("⟳")) {
+        instruction.kind = Instruction::Kind::loop;
+        instruction.loop.push_back(parse_symbolic_iteration(tokens));
+        instruction.body = parse_compound(tokens);
+        closer = "⟲";
+    } else if (tokens.accept("if")) {
         parse_conditional(tokens, instruction);
     } else if (tokens.accept("inspect")) {
         parse_inspect(tokens, instruction);
@@ -153,7 +160,7 @@ bool parse_structured(Tokens& tokens, Instruction& instruction) {
         return false;
     }
     instruction.end = tokens.place();
-    tokens.expect("end");
+    tokens.expect(closer);
     return true;
 }
 
@@ -170,17 +177,30 @@ Loop parse_iteration(Tokens& tokens) {
     return loop;
 }
 
+Loop parse_symbolic_iteration(Tokens& tokens) {
+    Loop loop{.cursor = tokens.name("a name for the element"), .cursor_is_element = true};
+    tokens.expect(":");
+    loop.across = parse_term(tokens);
+    tokens.expect("¦");
+    return loop;
+}
+
 /// Compilers differ on whether the name after `as` is a cursor or the element. A loop that uses the name other
 /// than in `name.item` and the like means the element.
 void settle_cursor(const Tokens& tokens, std::size_t begin, Loop& loop) {
+    std::set<std::string> queries;
     for (std::size_t k = begin; k < tokens.position(); ++k) {
-        const std::string query = tokens.token(k + 1).text == "." ? tokens.token(k + 2).text : "";
         if (tokens.token(k).text == loop.cursor.text && tokens.token(k - 1).text != "." &&
-            tokens.token(k + 1).text != ":" && query != "item" && query != "key" && query != "cursor_index" &&
-            query != "target_index") {
-            loop.cursor_is_element = true;
+            tokens.token(k + 1).text != ":") {
+            queries.insert(tokens.token(k + 1).text == "." ? tokens.token(k + 2).text : "");
         }
     }
+    if (queries.erase("item") + queries.erase("key") + queries.erase("cursor_index") + queries.erase("target_index") >
+        0) {
+        queries.erase("is_first");
+        queries.erase("is_last");
+    }
+    loop.cursor_is_element = loop.cursor_is_element || !queries.empty();
 }
 
 Compound parse_compound(Tokens& tokens) {

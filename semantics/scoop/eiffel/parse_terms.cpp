@@ -9,16 +9,12 @@ namespace {
 
 /// How tightly the binary operator that comes next binds; 0 if none does.
 int binding_power(const Tokens& tokens) {
-    static constexpr std::array<std::pair<std::string_view, int>, 21> powers{{
-        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3},  {"=", 4},  {"/=", 4},   {"~", 4},
-        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},    {">=", 4}, {"+", 5},    {"-", 5},
-        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"^", 7},  {"|..|", 8}, {"@", 8},
+    static constexpr std::array<std::pair<std::string_view, int>, 25> powers{{
+        {"implies", 1}, {"or", 2},   {"xor", 2}, {"and", 3}, {"=", 4}, {"/=", 4},  {"~", 4},   {"/~", 4}, {"<", 4},
+        {"<=", 4},      {">", 4},    {">=", 4},  {"+", 5},   {"-", 5}, {"*", 6},   {"/", 6},   {"//", 6}, {"\\\\", 6},
+        {"^", 7},       {"|..|", 8}, {"@", 8},   {"&", 8},   {"|", 8}, {"|<<", 8}, {"|>>", 8},
     }};
-    for (const char* symbol : {"&", "|", "#"}) {
-        if (tokens.at(symbol)) {
-            refuse(tokens.place(), std::string("the operator '") + symbol + "'");
-        }
-    }
+    tokens.refuse_if("#", "the operator '#'");
     const auto* found = std::ranges::find_if(powers, [&](const auto& entry) { return tokens.at(entry.first); });
     return found == powers.end() ? 0 : found->second;
 }
@@ -144,6 +140,11 @@ Term parse_conditional_term(Tokens& tokens) {
     return term;
 }
 
+Term quantified(Term::Kind kind, const Place& place, Loop loop, Term condition) {
+    Term term{kind, place, loop.cursor.text, loop.cursor_is_element ? 1 : 0};
+    return applied(applied(std::move(term), std::move(loop.across).value()), std::move(condition));
+}
+
 Term parse_quantifier(Tokens& tokens, const Place& place) {
     Loop loop = parse_iteration(tokens);
     for (const char* part : {"from", "invariant", "until"}) {
@@ -157,8 +158,7 @@ Term parse_quantifier(Tokens& tokens, const Place& place) {
     Term condition = parse_term(tokens);
     settle_cursor(tokens, begin, loop);
     tokens.expect("end");
-    Term term{kind, place, loop.cursor.text, loop.cursor_is_element ? 1 : 0};
-    return applied(applied(std::move(term), std::move(loop.across).value()), std::move(condition));
+    return quantified(kind, place, std::move(loop), std::move(condition));
 }
 
 Term parse_precursor(Tokens& tokens, const Place& place) {
@@ -189,6 +189,11 @@ Term parse_primary(Tokens& tokens) {
     }
     if (tokens.accept("across")) {
         return parse_quantifier(tokens, place);
+    }
+    if (tokens.at("∀") || tokens.at("∃")) {
+        const Term::Kind kind = tokens.take().text == "∀" ? Term::Kind::for_all : Term::Kind::for_some;
+        Loop loop = parse_symbolic_iteration(tokens);
+        return quantified(kind, place, std::move(loop), parse_term(tokens));
     }
     if (tokens.at("create")) {
         Term creation = parse_creation_type(tokens);
@@ -306,9 +311,9 @@ TypeText parse_type(Tokens& tokens) {
 }
 
 bool at_term(const Tokens& tokens) {
-    static constexpr std::array<std::string_view, 19> starters{
-        "(",       "<<",     "{",    "[",        "-",         "+",      "not",   "old",    "true", "false",
-        "current", "result", "void", "attached", "precursor", "create", "agent", "across", "if"};
+    static constexpr std::array<std::string_view, 21> starters{
+        "(",      "<<",   "{",        "[",         "-",      "+",     "not",    "old", "true", "false", "current",
+        "result", "void", "attached", "precursor", "create", "agent", "across", "if",  "∀",    "∃"};
     const Token::Kind kind = tokens.peek().kind;
     return (kind != Token::Kind::keyword && kind != Token::Kind::symbol && kind != Token::Kind::end_of_file) ||
            std::ranges::any_of(starters, [&](std::string_view starter) { return tokens.at(starter); });

@@ -14,6 +14,8 @@ std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library);
 std::string parse_inline_agent(Tokens& tokens);
 /// What follows `across`, up to the cursor's name.
 Loop parse_iteration(Tokens& tokens);
+/// `x: structure ¦`, after `∀`, `∃` or `⟳`.
+Loop parse_symbolic_iteration(Tokens& tokens);
 /// Settles what the cursor's name stands for, from its uses since the position `begin`.
 void settle_cursor(const Tokens& tokens, std::size_t begin, Loop& loop);
 

@@ -1,6 +1,7 @@
 #include "graft/semantics/scoop/eiffel/project.hpp"
 
 #include <algorithm>
+#include <map>
 #include <pugixml.hpp>
 #include <set>
 
@@ -14,6 +15,58 @@ namespace fs = std::filesystem;
 
 Place whole(const fs::path& path) {
     return {std::make_shared<const std::string>(path.string())};
+}
+
+/// The classes that a file declares, and the names that it uses, all in upper case.
+struct Mentions {
+    std::vector<std::string> classes;
+    std::set<std::string> names;
+};
+
+Mentions mentions_in(const fs::path& file) {
+    Mentions mentions;
+    try {
+        bool follows_class = false;
+        for (const Token& token : tokenise(SourceFile::read(file), false)) {
+            if (token.kind == Token::Kind::name) {
+                mentions.names.insert(upper_case(token.text));
+                if (follows_class) {
+                    mentions.classes.push_back(upper_case(token.text));
+                }
+            }
+            follows_class = token.text == "class";
+        }
+    } catch (const InputError&) {
+        mentions.classes.clear();
+    }
+    return mentions;
+}
+
+/// A compiler reads only the classes that the root needs, so a project may hold others that are unfinished.
+/// A file in which no class can be found is kept, for its error.
+std::vector<fs::path> files_of_system(const std::set<fs::path>& files, const std::string& root) {
+    std::set<fs::path> needed;
+    std::map<fs::path, Mentions> mentions;
+    std::map<std::string, std::vector<fs::path>> unvisited;
+    for (const fs::path& file : files) {
+        const Mentions& own = mentions[file] = mentions_in(file);
+        for (const std::string& name : own.classes) {
+            unvisited[name].push_back(file);
+        }
+        if (own.classes.empty()) {
+            needed.insert(file);
+        }
+    }
+    for (std::vector<std::string> agenda{root}; !agenda.empty();) {
+        const auto declared = unvisited.extract(agenda.back());
+        agenda.pop_back();
+        for (const fs::path& file : declared ? declared.mapped() : std::vector<fs::path>{}) {
+            if (needed.insert(file).second) {
+                agenda.insert(agenda.end(), mentions[file].names.begin(), mentions[file].names.end());
+            }
+        }
+    }
+    return {needed.begin(), needed.end()};
 }
 
 /// Reads one `.ecf` file. Libraries, settings, capabilities and assertion levels make no difference.
@@ -44,7 +97,7 @@ public:
              target = system.find_child_by_attribute("target", "name", target.attribute("extends").value())) {
             add_clusters(target, folder_, 0);
         }
-        project.files.assign(files_.begin(), files_.end());
+        project.files = files_of_system(files_, project.root_class.text);
         return project;
     }
 
@@ -63,6 +116,9 @@ private:
         for (const pugi::xml_node cluster : parent.children("cluster")) {
             std::string location = cluster.attribute("location").value();
             std::ranges::replace(location, '\\', '/');
+            for (const std::string_view here : {"$ECF_CONFIG_PATH", "${ECF_CONFIG_PATH}"}) {
+                location = location.starts_with(here) ? "." + location.substr(here.size()) : location;
+            }
             // `$|` stands for the enclosing cluster.
             const fs::path folder =
                 location.starts_with("$|") ? parent_folder / ("./" + location.substr(2)) : folder_ / ("./" + location);

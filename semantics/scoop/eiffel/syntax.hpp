@@ -131,6 +131,7 @@ struct FeatureText {
     Compound body;
     Assertion postcondition;
     Place end;
+    bool is_instance_free = false;  ///< By `ensure class`.
 };
 
 struct FormalGeneric {

@@ -19,7 +19,7 @@ std::string upper_case(std::string_view text) {
 }
 
 std::string glyph(unsigned code) {
-    const bool is_control = code < ' ' && code != '\t' && code != '\n' && code != '\r';
+    const bool is_control = code < ' ' && code != '\t' && code != '\n';
     return boost::locale::conv::utf_to_utf<char>(std::u32string(1, is_control ? U'\u2400' + code : code));
 }
 

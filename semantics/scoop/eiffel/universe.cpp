@@ -17,7 +17,9 @@ std::string library_name(const std::string& name) {
         {"NATURAL", {"NATURAL_32"}},
         {"REAL", {"REAL_32", "REAL_64", "DOUBLE"}},
         {"CHARACTER", {"CHARACTER_8", "CHARACTER_32"}},
-        {"STRING", {"STRING_8", "STRING_32", "READABLE_STRING_8", "READABLE_STRING_32", "READABLE_STRING_GENERAL"}},
+        {"STRING",
+         {"STRING_8", "STRING_32", "READABLE_STRING_8", "READABLE_STRING_32", "READABLE_STRING_GENERAL",
+          "IMMUTABLE_STRING_8", "IMMUTABLE_STRING_32"}},
         {"ARGUMENTS", {"ARGUMENTS_32"}},
     };
     for (const auto& [standard, others] : synonyms) {

@@ -26,7 +26,7 @@ struct Type {
     [[nodiscard]] std::string name() const;
 };
 
-/// The values of an integer type. With 64 bits they are all signed.
+/// The values of an integer type. A NATURAL_64 is held as the signed number with the same bits.
 struct IntegerRange {
     int bits = 0;  ///< 0 for any other type.
     bool is_signed = true;

@@ -62,6 +62,32 @@ feature
 
 	to_boolean: BOOLEAN do Result := Current /= 0 end
 
+	bit_and alias "&" (other: like Current): like Current do Result := _bit_and (Current, other) end
+
+	bit_or alias "|" (other: like Current): like Current do Result := Current + other - (Current & other) end
+
+	bit_xor (other: like Current): like Current do Result := (Current | other) - (Current & other) end
+
+	bit_not: like Current do Result := - Current - 1 end
+
+	bit_shift_left alias "|<<" (n: INTEGER): like Current
+		require
+			non_negative: n >= 0
+		do
+			Result := Current
+			across 1 |..| n.min (64) as i loop Result := Result * 2 end
+		end
+
+	bit_shift_right alias "|>>" (n: INTEGER): like Current
+		require
+			non_negative: n >= 0
+		do
+			Result := Current
+			across 1 |..| n.min (64) as i loop Result := (Result - (Result & 1)) // 2 end
+		end
+
+	bit_test (n: INTEGER): BOOLEAN do Result := (Current |>> n) & 1 = 1 end
+
 	hash_code: INTEGER do Result := to_natural_32 \\ 0x80000000 end
 
 end
@@ -101,7 +127,13 @@ class NATURAL inherit _INTEGER feature
 	max_value: NATURAL = 4_294_967_295
 end
 
-class NATURAL_64 inherit _INTEGER end
+class NATURAL_64 inherit _INTEGER redefine abs, out, to_real, to_real_32, to_real_64, to_double end feature
+	min_value: NATURAL_64 = 0
+	max_value: NATURAL_64 do Result := Result - 1 end
+	abs: NATURAL_64 do Result := Current end
+	out: STRING do Result := if Current < 10 then "" else _numeral (Current // 10) end + _numeral (Current \\ 10) end
+	to_real, to_real_32, to_real_64, to_double: REAL do Result := _unsigned_real (Current) end
+end
 
 class REAL
 

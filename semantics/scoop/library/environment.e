@@ -6,10 +6,12 @@ feature -- Output is not part of a configuration.
 
 	put_string, putstring, put_string_32 (text: STRING) require text /= Void do _print (text) end
 
-	put_integer, put_integer_32, put_integer_64, put_natural, put_natural_32, put_natural_64, putint (value: INTEGER)
+	put_integer, put_integer_32, put_integer_64, put_natural, put_natural_32, putint (value: INTEGER)
 		do
 			_print (_numeral (value))
 		end
+
+	put_natural_64 (value: NATURAL_64) do _print (value.out) end
 
 	put_real, put_real_32, put_real_64, put_double (value: REAL) do _print (_numeral (value)) end
 
@@ -88,11 +90,76 @@ feature
 	sleep (nanoseconds: INTEGER_64)
 			-- Every delay is explored anyway.
 		do
+		ensure
+			class
 		end
+
+	arguments, command_line: ARGUMENTS do create Result ensure class end
 
 end
 
-class ARGUMENTS end
+class MEMORY
+
+feature
+
+	collect, full_collect, full_coalesce, collection_on, collection_off do ensure class end
+
+end
+
+class ARGUMENTS
+
+feature
+
+	argument (i: INTEGER): STRING
+		require
+			valid_index: 0 <= i and i <= argument_count
+		do
+			Result := if i = 0 then command_name else _words [i] end
+		ensure
+			class
+		end
+
+	argument_count: INTEGER do Result := _words.count ensure class end
+
+	command_name: STRING do Result := "program" ensure class end
+
+	index_of_word_option (word: STRING): INTEGER do Result := _words.index_of ("-" + word, 1) end
+
+	index_of_character_option (c: CHARACTER): INTEGER
+		do
+			across _words as word until Result > 0 loop
+				if word.item.starts_with ("-") and word.item.has (c) then Result := word.cursor_index end
+			end
+		end
+
+	separate_word_option_value (word: STRING): detachable STRING
+		do
+			Result := _value_after (index_of_word_option (word))
+		end
+
+	separate_character_option_value (c: CHARACTER): detachable STRING
+		do
+			Result := _value_after (index_of_character_option (c))
+		end
+
+	_value_after (option: INTEGER): detachable STRING
+		do
+			if option > 0 then
+				Result := if option = argument_count or else argument (option + 1).starts_with ("-") then ""
+					else argument (option + 1) end
+			end
+		end
+
+	_words: LIST [STRING]
+		do
+			Result := _arguments.split (' ')
+			Result.compare_objects
+			Result.prune_all ("")
+		end
+
+	_arguments: STRING external "arguments" end
+
+end
 
 class RANDOM
 
@@ -148,5 +215,19 @@ feature
 	hour, minute, second, seconds, milli_second, micro_second, nano_second, compact_time: INTEGER = 1
 
 	fine_second, fine_seconds: REAL = 1
+
+end
+
+class DATE_TIME
+
+inherit TIME
+
+create make_now, make_now_utc
+
+feature
+
+	year, month, day: INTEGER = 1
+
+	time: TIME do create Result.make_now end
 
 end

@@ -8,6 +8,8 @@ feature
 
 	do_nothing do end
 
+	default: detachable like Current do end
+
 	generator, out: STRING do Result := _class_name end
 
 	print (value: detachable ANY) do _print (_text_of (value)) end
@@ -47,6 +49,8 @@ feature -- Each of these is one instruction, and so one rule of `scoop.library'.
 
 	_remove_element (index: INTEGER) external "RemoveElement" end
 
+	_bit_and (left, right: INTEGER_64): INTEGER_64 external "BitAnd" end
+
 	_numeral (operand: REAL): STRING external "Numeral" end
 
 	_join (left, right: STRING): STRING external "Join" end
@@ -78,6 +82,22 @@ feature -- These are known before the program runs.
 	_alphabet: STRING external "alphabet" end
 
 	_assume (phrase: STRING) external "assumption" end
+
+feature -- A NATURAL_64 from 2^63 on is held as a negative number.
+
+	_unsigned_less (a, b: INTEGER_64): BOOLEAN do Result := if (a < 0) = (b < 0) then a < b else b < 0 end end
+
+	_unsigned_quotient (a, b: INTEGER_64): INTEGER_64
+		do
+			if b > 0 then
+				Result := if a >= 0 then a // b else ((a - {INTEGER_64}.min_value) // 2 + 0x4000000000000000) // b * 2 end
+			end
+			if not _unsigned_less (a - Result * b, b) then Result := Result + 1 end
+		end
+
+	_unsigned_remainder (a, b: INTEGER_64): INTEGER_64 do Result := a - _unsigned_quotient (a, b) * b end
+
+	_unsigned_real (a: INTEGER_64): REAL do Result := if a < 0 then a + 18446744073709551616.0 else a end end
 
 feature -- For values of type ANY, which may be basic or void.
 

@@ -139,6 +139,13 @@ feature -- Numbers
 			if has ('-') then Result := - Result end
 		end
 
+	is_natural, is_natural_32: BOOLEAN
+		do
+			Result := is_integer_64 and then to_integer_64 = to_integer_64.as_natural_32
+		end
+
+	to_natural, to_natural_32: NATURAL require is_natural: is_natural do Result := to_integer_64.as_natural_32 end
+
 	_digits: STRING
 		do
 			Result := string
@@ -161,7 +168,7 @@ feature -- Change
 
 	precede, prepend_character (c: CHARACTER) do prepend (c.out) end
 
-	append_integer, append_integer_64, append_natural_32, append_real, append_double (number: REAL)
+	append_integer, append_integer_32, append_integer_64, append_natural_32, append_real, append_double (number: REAL)
 		do
 			append (number.out)
 		end
@@ -196,6 +203,20 @@ feature -- Change
 	right_adjust do from until is_empty or else not item (count).is_space loop remove (count) end end
 
 	adjust do left_adjust; right_adjust end
+
+	replace_substring_all (original, new: STRING)
+		require
+			not_empty: not original.is_empty
+		local
+			i: INTEGER
+		do
+			from i := substring_index (original, 1) until i = 0 loop
+				_replace (new, i, i + original.count - 1)
+				i := substring_index (original, i + new.count)
+			end
+		end
+
+	prune_all (c: CHARACTER) do replace_substring_all (c.out, "") end
 
 	_replace (other: STRING; first, last: INTEGER)
 		do

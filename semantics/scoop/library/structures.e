@@ -1,7 +1,35 @@
--- `across' visits `_at (_lower)' to `_at (_upper)'.
-deferred class _INDEXED [G]
+deferred class ITERABLE [G]
 
 feature
+
+	new_cursor: ITERATION_CURSOR [G] deferred end
+
+end
+
+deferred class ITERATION_CURSOR [G]
+
+feature
+
+	item: G require not after deferred end
+
+	after: BOOLEAN deferred end
+
+	forth require not after deferred end
+
+end
+
+-- `across' visits `_at (_lower)' to `_at (_upper)', and needs no cursor object for that.
+deferred class _INDEXED [G]
+
+inherit ITERABLE [G]
+
+feature
+
+	new_cursor: ITERATION_CURSOR [G] do create {_CURSOR [G]} Result.make (Current) end
+
+	_is_first (i: INTEGER): BOOLEAN do Result := i = _lower end
+
+	_is_last (i: INTEGER): BOOLEAN do Result := i = _upper end
 
 	_lower, _upper: INTEGER deferred end
 
@@ -11,11 +39,31 @@ feature
 
 end
 
-deferred class ITERABLE [G] inherit _INDEXED [G] end
+class _CURSOR [G]
+
+inherit ITERATION_CURSOR [G]
+
+create make
+
+feature
+
+	target: _INDEXED [G]
+
+	index: INTEGER
+
+	make (structure: _INDEXED [G]) do target := structure; index := target._lower end
+
+	item: G do Result := target._at (index) end
+
+	after: BOOLEAN do Result := index > target._upper end
+
+	forth do index := index + 1 end
+
+end
 
 deferred class _CONTAINER [G]
 
-inherit ITERABLE [G] redefine is_equal end
+inherit _INDEXED [G] redefine is_equal end
 
 feature
 
@@ -151,6 +199,16 @@ feature
 			from until upper >= high loop upper := upper + 1; _set_element (value, upper) end
 		end
 
+	subarray (low, high: INTEGER): ARRAY [G]
+		require
+			valid_bounds: lower <= low and high <= upper and low <= high + 1
+		do
+			create Result.make (low, high)
+			across low |..| high as i loop Result.put (item (i), i) end
+		end
+
+	clear_all do make (lower, upper) end
+
 	fill_with (value: G) do make_filled (value, lower, upper) end
 
 	_make_manifest (size: INTEGER) do lower := 1; upper := size end
@@ -163,296 +221,63 @@ feature
 
 end
 
--- What lists and queues share: elements numbered from 1.
-deferred class _SEQUENCE [G]
+class ARRAY2 [G]
 
-inherit _CONTAINER [G]
+inherit ARRAY [G]
+	rename make as array_make, make_filled as array_make_filled, item as array_item, put as array_put, force as array_force
+	end
 
-feature
-
-	count: INTEGER
-
-	is_empty: BOOLEAN do Result := count = 0 end
-
-	_insert (value: G; i: INTEGER)
-		local
-			k: INTEGER
-		do
-			from k := count until k < i loop _set_element (_element (k), k + 1); k := k - 1 end
-			_set_element (value, i)
-			count := count + 1
-		end
-
-	_append (value: G)
-		do
-			count := count + 1
-			_set_element (value, count)
-		end
-
-	_remove (i: INTEGER)
-		do
-			_remove_element (i)
-			count := count - 1
-		end
-
-	_clear do from until count = 0 loop _remove (count) end end
-
-	_lower: INTEGER = 1
-
-	_upper: INTEGER do Result := count end
-
-	_at (i: INTEGER): G
-		require
-			valid_index: 1 <= i and i <= count
-		do
-			Result := _element (i)
-		end
-
-end
-
-deferred class LIST [G]
-
-inherit _SEQUENCE [G]
+create make, make_filled
 
 feature
 
-	index: INTEGER
-			-- The cursor; 0 is before the first element.
+	height, width: INTEGER
 
-	extend, force (value: G) do _append (value) end
-
-	append (other: ITERABLE [G])
-		local
-			i, high: INTEGER
-		do
-			from i := other._lower; high := other._upper until i > high loop extend (other._at (i)); i := i + 1 end
-		end
-
-	put_front (value: G)
-		do
-			_insert (value, 1)
-			if index > 0 then index := index + 1 end
-		end
-
-	put_left (value: G) require not_before: index > 0 do _insert (value, index); index := index + 1 end
-
-	put_right (value: G) require not_after: index <= count do _insert (value, index + 1) end
-
-	replace (value: G) do put_i_th (value, index) end
-
-	valid_index (i: INTEGER): BOOLEAN do Result := 1 <= i and i <= count end
-
-	first: G require not_empty: count > 0 do Result := _element (1) end
-
-	last: G require not_empty: count > 0 do Result := _element (count) end
-
-	i_th alias "[]", at alias "@" (i: INTEGER): G assign put_i_th
-		require
-			valid_index: 1 <= i and i <= count
-		do
-			Result := _element (i)
-		end
-
-	put_i_th (value: G; i: INTEGER)
-		require
-			valid_index: 1 <= i and i <= count
-		do
-			_set_element (value, i)
-		end
-
-	start do index := 1 end
-
-	finish do index := count end
-
-	forth require not_after: index <= count do index := index + 1 end
-
-	back require not_before: index > 0 do index := index - 1 end
-
-	go_i_th (i: INTEGER) require valid_cursor_index: 0 <= i and i <= count + 1 do index := i end
-
-	search (value: G) do from index := index.max (1) until after or else _same (item, value) loop forth end end
-
-	prune (value: G) do search (value); if not after then remove end end
-
-	prune_all (value: G) do from start until after loop prune (value) end end
-
-	before: BOOLEAN do Result := index = 0 end
-
-	isfirst: BOOLEAN do Result := count > 0 and index = 1 end
-
-	islast: BOOLEAN do Result := count > 0 and index = count end
-
-	after: BOOLEAN do Result := index > count end
-
-	off, exhausted: BOOLEAN do Result := index < 1 or index > count end
-
-	item: G require not_off: 1 <= index and index <= count do Result := _element (index) end
-
-	remove require not_off: 1 <= index and index <= count do _remove (index) end
-
-	wipe_out do _clear; index := 0 end
-
-end
-
-class LINKED_LIST [G]
-
-inherit LIST [G]
-
-create make
-
-feature
-
-	make do end
-
-end
-
-class TWO_WAY_LIST [G] inherit LINKED_LIST [G] create make end
-
-class ARRAYED_LIST [G]
-
-inherit LIST [G]
-
-create make, make_filled, make_from_array
-
-feature
-
-	make_filled (n: INTEGER)
+	make (rows, columns: INTEGER)
 		local
 			default_value: G
 		do
-			across 1 |..| n as i loop extend (default_value) end
+			make_filled (default_value, rows, columns)
 		end
 
-	make_from_array (values: ARRAY [G]) do append (values) end
-
-	make (capacity: INTEGER) require valid_capacity: capacity >= 0 do end
-
-end
-
-deferred class DISPENSER [G]
-
-inherit _SEQUENCE [G]
-
-feature
-
-	put, extend, force (value: G) deferred end
-
-	item: G require not_empty: count > 0 do Result := _element (1) end
-
-	remove require not_empty: count > 0 do _remove (1) end
-
-	wipe_out do _clear end
-
-end
-
-deferred class QUEUE [G]
-
-inherit DISPENSER [G]
-
-feature
-
-	put, extend, force (value: G) do _append (value) end
-
-end
-
-deferred class STACK [G]
-
-inherit DISPENSER [G]
-
-feature
-
-	put, extend, force (value: G) do _insert (value, 1) end
-
-end
-
-class LINKED_STACK [G] inherit STACK [G] create make feature make do end end
-
-class ARRAYED_STACK [G] inherit STACK [G] create make feature make (capacity: INTEGER) do end end
-
-class LINKED_QUEUE [G]
-
-inherit QUEUE [G]
-
-create make
-
-feature
-
-	make do end
-
-end
-
-class ARRAYED_QUEUE [G]
-
-inherit QUEUE [G]
-
-create make
-
-feature
-
-	make (capacity: INTEGER) require valid_capacity: capacity >= 0 do end
-
-end
-
--- Its entries stay in the order of insertion.
-class HASH_TABLE [G, K]
-
-inherit _SEQUENCE [G] rename has as has_item redefine copy, is_equal end
-
-create make, make_equal
-
-feature
-
-	make (capacity: INTEGER) do create _keys.make; _keys.compare_objects end
-
-	make_equal (capacity: INTEGER) do make (capacity); compare_objects end
-
-	has (key: K): BOOLEAN do Result := _keys.has (key) end
-
-	item alias "[]", at alias "@" (key: K): detachable G assign force
+	make_filled (value: G; rows, columns: INTEGER)
+		require
+			valid_size: rows >= 0 and columns >= 0
 		do
-			if has (key) then Result := _element (_position (key)) end
+			height := rows
+			width := columns
+			array_make_filled (value, 1, rows * columns)
 		end
 
-	put (value: G; key: K) do if not has (key) then extend (value, key) end end
+	item alias "[]" (row, column: INTEGER): G assign put do Result := array_item (_position (row, column)) end
 
-	extend (value: G; key: K) require not_present: not has (key) do _keys.extend (key); _append (value) end
+	put (value: G; row, column: INTEGER) do array_put (value, _position (row, column)) end
 
-	force (value: G; key: K) do put (value, key); replace (value, key) end
+	initialize (value: G) do fill_with (value) end
 
-	replace (value: G; key: K) do if has (key) then _set_element (value, _position (key)) end end
-
-	remove (key: K)
+	_position (row, column: INTEGER): INTEGER
+		require
+			valid_index: 1 <= row and row <= height and 1 <= column and column <= width
 		do
-			if has (key) then
-				_remove (_position (key))
-				_keys._remove (_position (key))
-			end
+			Result := (row - 1) * width + column
 		end
 
-	wipe_out do _clear; _keys.wipe_out end
+end
 
-	start do _keys.start end
+class SPECIAL [G]
 
-	forth do _keys.forth end
+inherit ARRAY [G] rename make_filled as _fill, make_empty as _make_empty, capacity as _count, force as _force end
 
-	after, off: BOOLEAN do Result := _keys.off end
+create make_filled, make_empty
 
-	key_for_iteration: K do Result := _keys.item end
+feature
 
-	item_for_iteration: G do Result := _at (_keys.index) end
+	capacity: INTEGER
 
-	copy (other: like Current) do standard_copy (other); _keys := _keys.twin end
+	make_empty (n: INTEGER) require valid_size: n >= 0 do capacity := n; upper := -1 end
 
-	is_equal (other: like Current): BOOLEAN
-		do
-			Result := count = other.count and
-				across Current as c all other.has (c.key) and then _same (c.item, other [c.key]) end
-		end
+	make_filled (value: G; n: INTEGER) do capacity := n; _fill (value, 0, n - 1) end
 
-	_keys: LINKED_LIST [K]
-
-	_key (i: INTEGER): K do Result := _keys [i] end
-
-	_position (key: K): INTEGER do from Result := 1 until _keys [Result] ~ key loop Result := Result + 1 end end
+	extend (value: G) require not_full: count < capacity do upper := upper + 1; put (value, upper) end
 
 end

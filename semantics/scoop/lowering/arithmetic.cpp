@@ -53,6 +53,22 @@ Compiler::Operand Compiler::convert(Node value, const Type& type, const Place& p
     return {type.is("REAL") ? value : calculate("+", constant(place, 0, type).variable, value, type, place), type};
 }
 
+Node Compiler::as_real(const Operand& number, const Place& place) {
+    return number.type.is("NATURAL_64") ? call_helper("_unsigned_real", {number.variable}, place).variable
+                                        : number.variable;
+}
+
+Fork Compiler::is_below(const Operand& left, const Operand& right, const Place& place) {
+    if (left.type.is("REAL") || right.type.is("REAL")) {
+        const Node first = as_real(left, place);
+        return flow_.branch("IfRealLess", place, {{"left", first}, {"right", as_real(right, place)}});
+    }
+    if (left.type.is("NATURAL_64") || right.type.is("NATURAL_64")) {
+        return is_true(call_helper("_unsigned_less", {left.variable, right.variable}, place), place);
+    }
+    return less(left.variable, right.variable, place);
+}
+
 Compiler::Operand Compiler::arithmetic(const Term& term) {
     const Place& place = term.place;
     const std::string& op = term.name;
@@ -61,7 +77,7 @@ Compiler::Operand Compiler::arithmetic(const Term& term) {
                       nullptr);
     }
     Operand left = call_target(term.operands.front());
-    if (!left.type.is_number() || op == "^" || op == "@") {
+    if (!left.type.is_number() || op == "^" || op == "@" || op == "&" || op.starts_with('|')) {
         return operator_call(left, term);
     }
     const bool is_unary = term.kind == Term::Kind::unary;
@@ -79,14 +95,19 @@ Compiler::Operand Compiler::arithmetic(const Term& term) {
     }
     if (is_integer_division) {
         check_attachment({{}, type}, integer_, place);
+        if (type.is("NATURAL_64")) {
+            const char* helper = op == "//" ? "_unsigned_quotient" : "_unsigned_remainder";
+            return {call_helper(helper, {left.variable, right.variable}, place).variable, type};
+        }
         return {flow_.yield("Division", place,
                             {{"remainder", op != "//"}, {"left", left.variable}, {"right", right.variable}}),
                 type};
     }
     if (type.is("REAL")) {
-        return {flow_.yield("RealArithmetic", place,
-                            {{"operator", op}, {"left", left.variable}, {"right", right.variable}}),
-                type};
+        const Node first = as_real(left, place);
+        return {
+            flow_.yield("RealArithmetic", place, {{"operator", op}, {"left", first}, {"right", as_real(right, place)}}),
+            type};
     }
     return {calculate(op, left.variable, right.variable, type, place), type};
 }

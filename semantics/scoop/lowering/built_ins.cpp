@@ -55,9 +55,17 @@ std::optional<Compiler::Operand> Compiler::built_in(const Feature& feature, std:
     }
     if (name == "input") {
         program_.link(program_.root(),
-                      {{"assumes", "each handler that reads the console gets " + program_.input() +
+                      {{"assumes", "each handler that reads the console gets " + program_.surroundings().input +
                                        ", with the last value repeated (--set input=A,B,... gives others)"}});
-        return text(program_.input(), place);
+        return text(program_.surroundings().input, place);
+    }
+    if (name == "arguments") {
+        const std::string& arguments = program_.surroundings().arguments;
+        program_.link(
+            program_.root(),
+            {{"assumes", "the command line has " + (arguments.empty() ? "no arguments" : "the arguments " + arguments) +
+                             " (--set arguments='A B ...' gives others)"}});
+        return text(arguments, place);
     }
     if (name == "alphabet") {
         std::string alphabet;

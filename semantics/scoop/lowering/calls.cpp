@@ -35,15 +35,29 @@ std::optional<Compiler::Operand> Compiler::call(const Term& term) {
         return cursor_query(*entity, term);
     }
     if (target.kind == Term::Kind::type) {
-        const Type type = universe_.resolve(target.type.value(), context_);
-        const Feature& feature = type.base->of->feature(term.name, term.place);
-        if (feature.text->kind != FeatureText::Kind::constant) {
-            refuse(term.place, "a call on a type in braces, other than of a constant");
-        }
-        check_argument_count(feature, term.operands.size() - 1, term.place);
-        return constant_of(type, feature, term.place);
+        return call_on_type(term);
     }
     return qualified_call(call_target(target), term.name, std::span(term.operands).subspan(1), term.place);
+}
+
+/// `{T}.f` needs no object, so any will do.
+std::optional<Compiler::Operand> Compiler::call_on_type(const Term& term) {
+    const Place& place = term.place;
+    const Type type{universe_.resolve(term.operands.front().type.value(), context_).base};
+    const Feature& feature = type.base->of->feature(term.name, place);
+    const std::span<const Term> arguments = std::span(term.operands).subspan(1);
+    if (type.is_basic()) {
+        return call_on_basic(constant(place, 0, type), feature, arguments, place);
+    }
+    if (feature.text->kind == FeatureText::Kind::constant) {
+        check_argument_count(feature, arguments.size(), place);
+        return constant_of(type, feature, place);
+    }
+    if (!std::ranges::any_of(feature.declarations, [](const Feature* one) { return one->text->is_instance_free; })) {
+        throw InputError(place, "'" + feature.name + "' needs an object, as it does not say 'ensure class'");
+    }
+    const std::vector<Node> operands = actuals(type, feature, arguments, place);
+    return apply(new_object(type, place), feature, operands, "unqualified", place);
 }
 
 Compiler::Operand Compiler::call_target(const Term& term) {

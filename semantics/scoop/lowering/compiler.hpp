@@ -33,13 +33,14 @@ private:
         bool is_writable = false;
         bool is_cursor = false;            ///< Rather than the element itself.
         std::optional<Operand> structure;  ///< What a cursor runs over, unless that is an interval.
+        bool stands_for_item = false;      ///< `value` is a cursor object, and the name means its `item`.
     };
 
     /// An `across` that is being compiled.
     struct Iteration {
         std::string name;
         Entity cursor;
-        Node range{};  ///< Holds an interval's upper bound, or the structure.
+        std::optional<Node> range;  ///< An interval's upper bound, or the structure. None with a cursor object.
     };
 
     /// The state of a precondition that is being compiled.
@@ -100,6 +101,8 @@ private:
     // arithmetic.cpp
     Operand literal(const Term& term);
     Operand arithmetic(const Term& term);
+    Node as_real(const Operand& number, const Place& place);
+    Fork is_below(const Operand& left, const Operand& right, const Place& place);
     void check_divisor(const Term& divisor, Node value, const Place& place);
     Node calculate(const std::string& op, Node left, Node right, const Type& type, const Place& place);
     Operand convert(Node value, const Type& type, const Place& place);
@@ -125,6 +128,7 @@ private:
     Fork equal(Node left, Node right, const Place& place);
     Fork is_true(const Operand& operand, const Place& place);
     Fork object_test(const Term& term);
+    void assume(const Term& condition, bool truth);
     void check_attachment(const Operand& source, const Type& target, const Place& place) const;
 
     // calls.cpp
@@ -139,6 +143,7 @@ private:
                                          const Place& place);
     std::optional<Operand> call_on_object(const Operand& target, const Feature& feature,
                                           std::span<const Term> arguments, const Place& place);
+    std::optional<Operand> call_on_type(const Term& term);
     std::optional<Operand> call_precursor(const Term& term);
     Operand operator_call(const Operand& target, const Term& term);
     static Operand seen_from(const Operand& target, Operand result);
@@ -187,6 +192,8 @@ private:
     Type integer_;
     Type boolean_;
     std::map<std::string, Entity> scope_;
+    std::map<std::string, Entity> test_locals_;  ///< Those of object tests; any other entity may take such a name.
+    std::map<const Term*, Entity> tests_;
     std::vector<Operand> formals_;
     std::vector<Node> separate_formals_;
     std::optional<Operand> self_;  ///< `Current`, where that is a basic value: one more argument.

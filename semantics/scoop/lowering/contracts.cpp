@@ -15,6 +15,7 @@ Fork Compiler::clause(const Clause& clause) {
     in_assertion_ = true;
     Fork fork = condition(clause.condition);
     in_assertion_ = false;
+    assume(clause.condition, true);
     return fork;
 }
 

@@ -125,15 +125,21 @@ Compiler::Operand Compiler::host(const Place& place) {
 }
 
 const Compiler::Entity* Compiler::find_entity(const Term& term) const {
-    const auto found = term.kind == Term::Kind::name ? scope_.find(term.name) : scope_.end();
-    return found == scope_.end() ? nullptr : &found->second;
+    for (const auto* entities : {&scope_, &test_locals_}) {
+        if (const auto found = entities->find(term.name); term.kind == Term::Kind::name && found != entities->end()) {
+            return &found->second;
+        }
+    }
+    return nullptr;
 }
 
 Compiler::Operand Compiler::conditional(const Term& term, const Type* wanted) {
     const Exits no = flow_.follow(condition(term.operands[0]));
+    assume(term.operands[0], true);
     const Operand first = value(term.operands[1], wanted);
     const Exits done = flow_.close();
     flow_.open(no);
+    assume(term.operands[0], false);
     const Operand second = value(term.operands[2], wanted);
     flow_.emit("Load", term.place, {{"variable", second.variable}, {"result", first.variable}});
     forget(second.variable, term.place);
@@ -196,6 +202,7 @@ Fork Compiler::connective(const Term& term) {
         return std::move(left).negated();
     }
     const Exits decided = flow_.follow(term.name == "or" ? std::move(left).negated() : std::move(left));
+    assume(term.operands.front(), term.name != "or");
     Fork right = condition(term.operands.back());
     Exits& outcome = term.name == "and" ? right.no : right.yes;
     outcome = merged(std::move(outcome), decided);
@@ -226,10 +233,7 @@ Fork Compiler::comparison(const Term& term) {
     }
     Fork fork;
     if (is_order) {
-        const bool is_swapped = op == ">" || op == "<=";
-        fork = flow_.branch(
-            left.type.is("REAL") || right.type.is("REAL") ? "IfRealLess" : "IfLess", place,
-            {{is_swapped ? "right" : "left", left.variable}, {is_swapped ? "left" : "right", right.variable}});
+        fork = op == ">" || op == "<=" ? is_below(right, left, place) : is_below(left, right, place);
     } else if (op.ends_with('~') && !left.type.is_basic()) {
         if (!in_library() && (left.type.is_separate || right.type.is_separate)) {
             refuse(place, "'" + op + "' on a separate object");
@@ -241,6 +245,18 @@ Fork Compiler::comparison(const Term& term) {
     return is_one_of(op, {"=", "~", "<", ">"}) ? std::move(fork) : std::move(fork).negated();
 }
 
+/// Several object tests may use one name. It now means the one that has succeeded if `condition` has that truth.
+void Compiler::assume(const Term& condition, bool truth) {
+    if (const auto test = tests_.find(&condition); test != tests_.end() && truth) {
+        test_locals_[condition.name] = test->second;
+    } else if (is_connective(condition) && condition.name == "not") {
+        assume(condition.operands.front(), !truth);
+    } else if (is_connective(condition) && truth == (condition.name == "and")) {
+        assume(condition.operands.front(), condition.name != "or");
+        assume(condition.operands.back(), truth);
+    }
+}
+
 Fork Compiler::object_test(const Term& term) {
     const Place& place = term.place;
     Operand tested = value(term.operands.front());
@@ -248,7 +264,10 @@ Fork Compiler::object_test(const Term& term) {
     if (!term.name.empty()) {
         const Node local = add_local(term.name, wanted);
         store(local, tested.variable, place);
-        scope_[term.name] = {{local, wanted, tested.is_controlled}};
+        if (scope_.contains(term.name)) {
+            throw InputError(place, "the name '" + term.name + "' is already in use here");
+        }
+        test_locals_[term.name] = tests_[&term] = {{local, wanted, tested.is_controlled}};
         tested.variable = load(local, place);
     }
     if (!term.type ||

@@ -128,7 +128,9 @@ void Compiler::compile_alternatives(const Instruction& instruction, const std::f
         }
         const Exits others = flow_.close();
         flow_.open(chosen);
+        assume(alternative.terms.front(), true);
         compile(alternative.body);
+        assume(alternative.terms.front(), false);
         done = merged(std::move(done), flow_.close());
         flow_.open(others);
     }
@@ -177,6 +179,7 @@ void Compiler::compile_loop(const Instruction& instruction) {
     Exits done = across ? flow_.follow(has_next(*across, place)) : Exits{};
     if (loop.until) {
         done = merged(std::move(done), flow_.follow(condition(*loop.until).negated()));
+        assume(*loop.until, false);
     }
     compile(instruction.body);
     if (across) {

@@ -3,7 +3,7 @@
 
 namespace graft::eiffel {
 
-/// Declares the cursor, which is an index.
+/// Declares the cursor, which is an index, unless the structure makes a cursor object of its own.
 Compiler::Iteration Compiler::start_across(const Term& range, const Name& cursor, bool is_element) {
     Iteration iteration{cursor.text, {.is_cursor = !is_element}};
     if (range.kind == Term::Kind::binary && range.name == "|..|") {
@@ -11,27 +11,41 @@ Compiler::Iteration Compiler::start_across(const Term& range, const Name& cursor
         iteration.range = integer(range.operands[1]);
     } else {
         const Operand structure = call_target(range);
-        if (structure.type.base == nullptr || !structure.type.base->of->features.contains("_at")) {
-            refuse(range.place,
-                   "'across' over " + structure.type.name() + ", which is none of the library's structures");
-        }
         check_callable(structure, "new_cursor", range.place);
-        iteration.cursor.value = qualified_call(load(structure, range.place), "_lower", {}, range.place).value();
-        iteration.cursor.structure = structure;
-        iteration.range = structure.variable;
+        const Class& of = *structure.type.base->of;
+        if (!of.descends_from(universe_.find({"ITERABLE"}, true))) {
+            throw InputError(range.place, "'across' needs an ITERABLE, not " + structure.type.name());
+        }
+        const Feature& new_cursor = of.version_of(universe_.find({"ITERABLE"}, true).feature("new_cursor", {}));
+        if (new_cursor.written_in->is("_INDEXED")) {
+            iteration.cursor.value = qualified_call(load(structure, range.place), "_lower", {}, range.place).value();
+            iteration.cursor.structure = structure;
+            iteration.range = structure.variable;
+        } else {
+            iteration.cursor = {.value = call_on_object(structure, new_cursor, {}, range.place).value(),
+                                .stands_for_item = is_element};
+        }
     }
     declare(cursor, iteration.cursor);
     return iteration;
 }
 
 Fork Compiler::has_next(const Iteration& iteration, const Place& place) {
+    if (!iteration.range) {
+        return is_true(qualified_call(load(iteration.cursor.value, place), "after", {}, place).value(), place)
+            .negated();
+    }
     const std::optional<Operand>& structure = iteration.cursor.structure;
     const Node upper = structure ? qualified_call(load(*structure, place), "_upper", {}, place).value().variable
-                                 : load(iteration.range, place);
+                                 : load(*iteration.range, place);
     return less(upper, load(iteration.cursor.value.variable, place), place).negated();
 }
 
 void Compiler::advance(const Iteration& iteration, const Place& place) {
+    if (!iteration.range) {
+        qualified_call(load(iteration.cursor.value, place), "forth", {}, place);
+        return;
+    }
     const Node index = iteration.cursor.value.variable;
     const Node copy = load(index, place);
     store(index, calculate("+", copy, constant(place, 1, integer_).variable, {}, place), place);
@@ -39,7 +53,9 @@ void Compiler::advance(const Iteration& iteration, const Place& place) {
 
 void Compiler::drop(const Iteration& iteration, const Place& place) {
     forget(iteration.cursor.value.variable, place);
-    forget(iteration.range, place);
+    if (iteration.range) {
+        forget(*iteration.range, place);
+    }
 }
 
 /// `some` is `all` with the condition and the outcome negated.
@@ -62,6 +78,9 @@ Fork Compiler::quantifier(const Term& term) {
 }
 
 Compiler::Operand Compiler::entity_value(const Entity& entity, const Place& place) {
+    if (entity.stands_for_item) {
+        return qualified_call(load(entity.value, place), "item", {}, place).value();
+    }
     return entity.structure ? cursor_query(entity, {Term::Kind::call, place, "item"}) : load(entity.value, place);
 }
 

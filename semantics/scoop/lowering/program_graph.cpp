@@ -17,10 +17,10 @@ std::string routine_name(const Feature* feature) {
 
 }  // namespace
 
-ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, std::string input)
+ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, Surroundings surroundings)
     : universe_(universe),
       root_class_(root_class),
-      input_(std::move(input)),
+      surroundings_(std::move(surroundings)),
       root_(add("Root")),
       void_(graph_.add_node("Void", "Void")),
       integer_(add("Basic", {{"kind", std::string("INTEGER")}, {"fraction", 0.0}})),

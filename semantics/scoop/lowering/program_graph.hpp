@@ -38,12 +38,17 @@ struct AgentSite {
     Place place;
 };
 
+/// What the program is given from outside.
+struct Surroundings {
+    std::string input = "1";  ///< The values that it reads from the console, between commas.
+    std::string arguments;    ///< Its command line.
+};
+
 /// The nodes of `scoop.program` that routines share. A class gets a version of a feature once the class is created
 /// somewhere and the feature is called somewhere, so the graph holds only what the root may reach.
 class ProgramGraph {
 public:
-    /// `input` is what the program reads from the console.
-    ProgramGraph(Universe& universe, const Class& root_class, std::string input);
+    ProgramGraph(Universe& universe, const Class& root_class, Surroundings surroundings);
 
     Universe& universe() { return universe_; }
     HostGraph& graph() { return graph_; }
@@ -68,7 +73,7 @@ public:
     [[nodiscard]] const std::vector<const ClassType*>& created_types() const { return created_; }
 
     [[nodiscard]] Node root() const { return root_; }
-    [[nodiscard]] const std::string& input() const { return input_; }
+    [[nodiscard]] const Surroundings& surroundings() const { return surroundings_; }
     /// The value of a constant, which is noted as one that may decide the program's size.
     const Term& use_constant(const Feature& constant);
 
@@ -84,7 +89,7 @@ private:
 
     Universe& universe_;
     const Class& root_class_;
-    std::string input_;
+    Surroundings surroundings_;
     HostGraph graph_;
     Node root_;
     Node void_;

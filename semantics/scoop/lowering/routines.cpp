@@ -110,6 +110,7 @@ void Compiler::declare_signature() {
 void Compiler::read_as(const Feature& version) {
     context_ = {job_.type, version.written_in, version.text};
     scope_.clear();
+    test_locals_.clear();
     for (std::size_t k = 0; k < formals_.size(); ++k) {
         declare(version.text->formals[k].name, {formals_[k]});
     }
