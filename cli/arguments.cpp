@@ -18,7 +18,7 @@ constexpr std::uint64_t most_threads = 4096;
 
 /// Names that are reserved, so that using one is told apart from a slip of the pen.
 constexpr std::array unavailable_commands{"check", "explain", "modelchecker"};
-constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed", "--html"};
+constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
 constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning"};
 
@@ -179,6 +179,15 @@ CLI::Option* declare_output(Declarer& declare, Options& options, const std::stri
     return declare.repeatable("--out", "FILE", formats, append(options.out));
 }
 
+void declare_page(Declarer& declare, Options& options) {
+    declare.value("--html", "FILE", "Also write the report as a page that works offline", [&](const std::string& file) {
+        if (file.empty()) {
+            refuse_usage("--html needs the name of a file");
+        }
+        options.html = file;
+    });
+}
+
 void declare_generator(Declarer& declare, Options& options, GeneratorOptions& flags) {
     declare.value("GRAMMAR", "", "The grammar (default extension .gps)", store(options.model.input))->required();
     declare.repeatable("START", "...", "Start graphs, by name or path", append(options.model.start))
@@ -228,6 +237,7 @@ public:
                 argument.insert(0, is_among(one_dash_flags, argument) ? "-" : "");
             }
         }
+        options_.command = arguments.front();
         const std::string help = arguments.front().starts_with('-') ? "--help" : arguments.front() + " --help";
         std::reverse(arguments.begin(), arguments.end());
         try {
@@ -254,6 +264,7 @@ private:
         explore.flag("--stuck", options_.stuck, "Also find the components that can stop for ever while others run");
         declare_search(explore, options_);
         declare_output(explore, options_, "Write the state space, result graphs or report; see below (repeatable)");
+        declare_page(explore, options_);
 
         Declarer compare(add(app_, "compare", "Explore inputs under several semantics, and show where they disagree",
                              help::compare, [this] { return compare_command(options_, more_inputs_); }));
@@ -267,6 +278,7 @@ private:
         compare.flag("--behaviour", options_.behaviour.is_compared, "Also compare what can be observed");
         declare_search(compare, options_);
         declare_output(compare, options_, "Also write the report to a .json or .txt file");
+        declare_page(compare, options_);
 
         Declarer simulate(add(app_, "simulate", "Replay the traces of a saved report", help::simulate,
                               [this] { return replay_command(options_, replay_); }));
@@ -287,6 +299,7 @@ private:
         ports.heading("Limits");
         declare_resources(ports, options_);
         declare_output(ports, options_, "Write the protocols, graphs or report; see below (repeatable)");
+        declare_page(ports, options_);
         ports.flag("--stats", options_.stats, "Also report the time of each phase");
     }
 
@@ -299,6 +312,7 @@ private:
         equiv.value("OTHER", "", "The input to compare it with", store(options_.behaviour.right))->required();
         declare_search(equiv, options_);
         declare_output(equiv, options_, "Also write the report to a .json or .txt file");
+        declare_page(equiv, options_);
 
         Declarer reduce(add(app_, "reduce", "Shrink a state space to the smallest one that behaves alike", help::reduce,
                             [this] { return reduce_command(options_); }));
@@ -312,10 +326,16 @@ private:
     }
 
     void declare_other_commands() {
-        Declarer convert(add(app_, "convert", "Write a model as text rules, a GROOVE grammar or a start graph",
-                             help::convert, [this] { return convert_command(options_); }));
+        Declarer convert(add(app_, "convert",
+                             "Write a model as text rules, a GROOVE grammar, a start graph or pictures", help::convert,
+                             [this] { return convert_command(options_, drawing_); }));
         declare_model(convert, options_);
-        declare_output(convert, options_, "A grammar (.graft, .gps) or its start graph (.gst, .gxl, .dot)")->required();
+        declare_output(convert, options_, "A grammar (.graft, .gps) or its start graph (.gst, .gxl, .dot, .svg)")
+            ->required();
+        convert.heading("Pictures (.dot, .svg)");
+        convert.flag("--types", drawing_.types, "Draw the type graph");
+        convert.repeatable("--rule", "NAME", "Draw this rule (repeatable)", append(drawing_.rules));
+        convert.flag("--rules", drawing_.all_rules, "Draw every rule; # in the file's name stands for the rule's");
 
         CLI::App& semantics = *app_.add_subcommand("semantics", "List or print the shipped rule modules");
         semantics.footer(help::semantics())->require_subcommand(1);
@@ -356,6 +376,7 @@ private:
     CLI::App app_{"graft explores every behaviour of a semantics that is written as graph rules.", "graft"};
     Options options_;
     ReplayOptions replay_;
+    DrawingOptions drawing_;
     GeneratorOptions generator_;
     std::vector<std::filesystem::path> more_inputs_;
     std::string module_;

@@ -27,6 +27,7 @@ struct BehaviourOptions {
 
 /// The options that the commands share. Each command reads those that it accepts.
 struct Options {
+    std::string command;
     ModelRequest model;
     std::vector<std::string> semantics;  ///< Each as the user wrote it, with any `+FILE`.
     BehaviourOptions behaviour;
@@ -38,9 +39,19 @@ struct Options {
     bool stats = false;
     bool json = false;
     std::vector<std::filesystem::path> out;
+    std::filesystem::path html;
 
     /// For the commands that take one semantics. Empty if none is given.
     [[nodiscard]] std::string only_semantics() const { return semantics.empty() ? "" : semantics.front(); }
+};
+
+/// What `convert` draws in place of the start graph.
+struct DrawingOptions {
+    bool types = false;
+    bool all_rules = false;
+    std::vector<std::string> rules;
+
+    [[nodiscard]] bool has_rules() const { return all_rules || !rules.empty(); }
 };
 
 struct ReplayOptions {
@@ -70,7 +81,7 @@ ExitStatus compare_command(const Options& given, const std::vector<std::filesyst
 ExitStatus equiv_command(const Options& options);
 ExitStatus reduce_command(const Options& options);
 ExitStatus ports_command(const Options& options, bool with_fallback);
-ExitStatus convert_command(const Options& options);
+ExitStatus convert_command(const Options& options, const DrawingOptions& drawing);
 ExitStatus replay_command(const Options& options, const ReplayOptions& replay);
 ExitStatus list_semantics_command(const Options& options);
 ExitStatus show_semantics_command(const Options& options, const std::string& name);

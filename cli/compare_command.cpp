@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graft/cli/formats.hpp"
+#include "graft/cli/gallery.hpp"
 #include "graft/cli/observatory.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/publish.hpp"
@@ -79,12 +80,16 @@ ExitStatus compare_command(const Options& given, const std::vector<std::filesyst
     const double load_seconds = loading.seconds();
 
     const ExploreOptions how = search_options(options);
+    Gallery gallery(options, outputs);
     ComparisonMatrix matrix;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-        matrix.entries.push_back({inputs[row].string(), compare_subjects(std::exchange(rows[row], {}), options, how)});
+        const std::vector<Subject> subjects = std::exchange(rows[row], {});
+        matrix.entries.push_back({inputs[row].string(), compare_subjects(subjects, options, how)});
+        gallery.add(subjects, matrix.entries.back().comparison, inputs[row]);
     }
-    return more_inputs.empty() ? publish(matrix.entries.front().comparison, options, how.limits, load_seconds, outputs)
-                               : publish(matrix, options, how.limits, load_seconds, outputs);
+    return more_inputs.empty() ? publish(matrix.entries.front().comparison, options, how.limits, load_seconds, outputs,
+                                         gallery.exhibits)
+                               : publish(matrix, options, how.limits, load_seconds, outputs, gallery.exhibits);
 }
 
 }  // namespace graft::cli

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "graft/analysis/lts/aut.hpp"
@@ -7,12 +9,15 @@
 #include "graft/cli/formats.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/observatory.hpp"
+#include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/engine/simulator.hpp"
 #include "graft/gxl/write/write.hpp"
+#include "graft/report/dot.hpp"
 #include "graft/report/json.hpp"
 #include "graft/rules/default_control.hpp"
 #include "graft/rules/printer.hpp"
+#include "graft/rules/source.hpp"
 
 namespace graft::cli {
 namespace {
@@ -33,8 +38,43 @@ Grammar from_its_initial_state(Grammar grammar) {
     return grammar;
 }
 
+std::vector<const Rule*> chosen_rules(const Grammar& grammar, const DrawingOptions& drawing) {
+    std::vector<std::string> names;
+    std::vector<const Rule*> rules;
+    for (const Rule& rule : grammar.rules) {
+        names.push_back(rule.name);
+        if (drawing.all_rules || std::ranges::count(drawing.rules, rule.name) > 0) {
+            rules.push_back(&rule);
+        }
+    }
+    for (const std::string& name : drawing.rules) {
+        if (std::ranges::count(names, name) == 0) {
+            refuse_usage(fmt::format("--rule: there is no rule '{}'{}", name, did_you_mean(name, names)));
+        }
+    }
+    if (rules.empty()) {
+        throw InputError({}, "there is no rule to draw");
+    }
+    return rules;
+}
+
+void draw_rules(const std::filesystem::path& pattern, const std::vector<const Rule*>& rules, Outputs& outputs) {
+    if (rules.size() > 1 && instantiate(pattern, "") == pattern) {
+        refuse_file(pattern, fmt::format("{} rules need a file each; put # in the name", rules.size()));
+    }
+    std::set<std::filesystem::path> files;
+    for (const Rule* rule : rules) {
+        std::filesystem::path file = instantiate(pattern, rule->name);
+        for (int serial = 2; !files.insert(file).second; ++serial) {  // Error rules may share a name.
+            file = instantiate(pattern, fmt::format("{}-{}", rule->name, serial));
+        }
+        write_picture(outputs, file, write_dot(*rule));
+    }
+}
+
 /// Returns the warnings.
-std::vector<std::string> write_as(const std::filesystem::path& file, const Grammar& grammar, Outputs& outputs) {
+std::vector<std::string> write_as(const std::filesystem::path& file, const Grammar& grammar,
+                                  const DrawingOptions& drawing, Outputs& outputs) {
     const std::string extension = extension_of(file);
     if (extension == ".gps") {
         GpsFolder folder = write_gps(from_its_initial_state(grammar));
@@ -43,6 +83,13 @@ std::vector<std::string> write_as(const std::filesystem::path& file, const Gramm
     }
     if (extension == ".graft") {
         outputs.write(file, print_grammar(grammar));
+    } else if (drawing.has_rules()) {
+        draw_rules(file, chosen_rules(grammar, drawing), outputs);
+    } else if (drawing.types) {
+        if (grammar.types.nodes.empty()) {
+            throw InputError({}, "this grammar is untyped, so it has no type graph to draw");
+        }
+        write_picture(outputs, file, write_dot(grammar.types, file.stem().string()));
     } else {
         write_graph(outputs, file, grammar.start);
     }
@@ -50,12 +97,12 @@ std::vector<std::string> write_as(const std::filesystem::path& file, const Gramm
 }
 
 std::vector<std::string> write_model(const std::vector<std::filesystem::path>& files, const Options& options,
-                                     Outputs& outputs) {
+                                     const DrawingOptions& drawing, Outputs& outputs) {
     const LoadedModel model = load_model(options.model, options.only_semantics(), outputs);
     std::vector<std::string> warnings = model.grammar.warnings;
     for (const std::filesystem::path& file : files) {
         try {
-            const std::vector<std::string> more = write_as(file, model.grammar, outputs);
+            const std::vector<std::string> more = write_as(file, model.grammar, drawing, outputs);
             warnings.insert(warnings.end(), more.begin(), more.end());
         } catch (const InputError& error) {
             throw with_file(error, options.model.input);
@@ -66,7 +113,11 @@ std::vector<std::string> write_model(const std::vector<std::filesystem::path>& f
 
 }  // namespace
 
-ExitStatus convert_command(const Options& options) {
+ExitStatus convert_command(const Options& options, const DrawingOptions& drawing) {
+    if (drawing.types && drawing.has_rules()) {
+        refuse_usage("a picture shows the type graph or a rule; give --types without --rule and --rules");
+    }
+    const bool draws_grammar = drawing.types || drawing.has_rules();
     const std::filesystem::path& input = options.model.input;
     std::vector<std::filesystem::path> model_files;
     std::vector<std::filesystem::path> system_files;
@@ -74,15 +125,20 @@ ExitStatus convert_command(const Options& options) {
         if (is_aut_file(file) && !is_aut_file(input)) {
             refuse_file(file, "a model's state space is written by graft explore --out, or graft reduce --out");
         }
-        require_format(file, fmt::format(".graft .gps {}{}", graph_formats, is_aut_file(input) ? " .aut" : ""));
+        require_format(file, draws_grammar
+                                 ? ".dot .svg"
+                                 : fmt::format(".graft .gps {}{}", graph_formats, is_aut_file(input) ? " .aut" : ""));
         const std::string extension = extension_of(file);
         const bool is_system =
-            is_aut_file(input) && extension != ".graft" && extension != ".gps" && extension != ".gst";
+            is_aut_file(input) && !draws_grammar && extension != ".graft" && extension != ".gps" && extension != ".gst";
+        if (is_system && extension == ".svg") {
+            refuse_file(file, "a transition system is drawn as .dot, which Graphviz turns into SVG");
+        }
         (is_system ? system_files : model_files).push_back(file);
     }
     Outputs outputs;
     const std::vector<std::string> warnings =
-        model_files.empty() ? std::vector<std::string>() : write_model(model_files, options, outputs);
+        model_files.empty() ? std::vector<std::string>() : write_model(model_files, options, drawing, outputs);
     if (!system_files.empty()) {
         outputs.protect({input});
         const Lts lts = read_aut(input);

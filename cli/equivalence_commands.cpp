@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graft/cli/formats.hpp"
+#include "graft/cli/gallery.hpp"
 #include "graft/cli/observatory.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/publish.hpp"
@@ -111,6 +112,7 @@ ExitStatus equiv_command(const Options& options) {
     for (const std::filesystem::path& file : options.out) {
         require_format(outputs.check(file), ".json .txt");
     }
+    Gallery gallery(options, outputs);
     const ExploreOptions how = search_options(options);
     Observatory observatory(options, how);
     operands.show_to(observatory);
@@ -123,7 +125,8 @@ ExitStatus equiv_command(const Options& options) {
             result.witness = (asked.inclusion ? excess : difference)(*left, *right, result.under, observatory.effort());
         });
     }
-    return publish(result, options, how.limits, 0, outputs);
+    gallery.exhibits.systems = {left ? &*left : nullptr, right ? &*right : nullptr};
+    return publish(result, options, how.limits, 0, outputs, gallery.exhibits);
 }
 
 }  // namespace graft::cli

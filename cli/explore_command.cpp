@@ -4,6 +4,7 @@
 #include <list>
 
 #include "graft/cli/formats.hpp"
+#include "graft/cli/gallery.hpp"
 #include "graft/cli/publish.hpp"
 #include "graft/cli/search.hpp"
 #include "graft/semantics/interaction/stuck.hpp"
@@ -112,11 +113,13 @@ ExitStatus explore_command(const Options& options) {
     const double load_seconds = loading.seconds();
 
     ExploreOptions how = search_options(options);
+    Gallery gallery(options, outputs);
     Recorder recorder(options.out, subject.machine.grammar().name, outputs);
     recorder.watch(how);
     Run run = options.stuck ? search_for_stuck(subject, options, how) : subject.conclude(search(subject, how));
     recorder.finish(run);
-    return publish(run, options, how.limits, load_seconds, outputs);
+    gallery.add(subject, run);
+    return publish(run, options, how.limits, load_seconds, outputs, gallery.exhibits);
 }
 
 }  // namespace graft::cli

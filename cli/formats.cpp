@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "graft/cli/graphviz.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/gxl/write/write.hpp"
 #include "graft/report/dot.hpp"
@@ -27,9 +28,21 @@ std::filesystem::path instantiate(const std::filesystem::path& pattern, const st
            boost::replace_all_copy(pattern.filename().string(), "#", boost::replace_all_copy(filling, "/", "_"));
 }
 
+bool is_picture_file(const std::filesystem::path& file) {
+    return extension_of(file) == ".dot" || extension_of(file) == ".svg";
+}
+
+void write_picture(Outputs& outputs, const std::filesystem::path& file, const std::string& dot) {
+    outputs.write(file, extension_of(file) == ".svg" ? to_svg(dot, outputs.check(file)) : dot);
+}
+
 void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph) {
     const std::string name = file.stem().string();
-    outputs.write(file, extension_of(file) == ".dot" ? write_dot(graph, name) : write_gst(graph, name));
+    if (is_picture_file(file)) {
+        write_picture(outputs, file, write_dot(graph, name));
+    } else {
+        outputs.write(file, write_gst(graph, name));
+    }
 }
 
 StateSpaceFile::StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,

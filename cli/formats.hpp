@@ -13,12 +13,14 @@ namespace graft::cli {
 /// Throws `InputError` unless the extension is among `extensions`, which are separated by blanks.
 void require_format(const std::filesystem::path& file, const std::string& extensions);
 
-inline constexpr const char* graph_formats = ".gst .gxl .dot";
+inline constexpr const char* graph_formats = ".gst .gxl .dot .svg";
 inline constexpr const char* state_space_formats = ".gxl .aut .dot";
 
 /// The pattern with each `#` of its file name replaced.
 std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling);
 
+bool is_picture_file(const std::filesystem::path& file);
+void write_picture(Outputs& outputs, const std::filesystem::path& file, const std::string& dot);
 void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph);
 
 class StateSpaceFile {

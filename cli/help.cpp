@@ -115,7 +115,10 @@ std::string convert() {
     return inputs() + R"(Examples:
   graft convert grammar.gps --out grammar.graft
   graft convert examples/scoop/lazy_philosophers --semantics rq --out philosophers.gps
-  graft convert examples/scoop/lazy_philosophers --out start.gst)";
+  graft convert examples/scoop/lazy_philosophers --out start.gst
+  graft convert examples/philosophers.graft --rules --out '#.svg'
+
+SVG needs Graphviz's program dot.)";
 }
 
 std::string semantics() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graft/cli/formats.hpp"
+#include "graft/cli/gallery.hpp"
 #include "graft/cli/publish.hpp"
 #include "graft/cli/search.hpp"
 #include "graft/report/ports.hpp"
@@ -33,7 +34,7 @@ void write_by_products(PortsResult& result, const Options& options, Outputs& out
     }
 }
 
-void fall_back(PortsResult& result, const Options& options, const ExploreOptions& how) {
+void fall_back(PortsResult& result, const Options& options, const ExploreOptions& how, Gallery& gallery) {
     const std::vector<interaction::Component>& components = result.system.components;
     if (const auto box = std::ranges::find_if(components, &interaction::Component::is_grey_box);
         box != components.end()) {
@@ -42,6 +43,7 @@ void fall_back(PortsResult& result, const Options& options, const ExploreOptions
     }
     const Subject subject = Subject::compile(model_of(result.system, options.model), options);
     result.fallback = subject.conclude(search(subject, how));
+    gallery.add(subject, *result.fallback);
 }
 
 }  // namespace
@@ -53,6 +55,7 @@ ExitStatus ports_command(const Options& options, bool with_fallback) {
     for (const std::filesystem::path& file : options.out) {
         require_format(outputs.check(file), ".is .dot .json .txt");
     }
+    Gallery gallery(options, outputs);
     interaction::System system = read_interaction_system(options.model);
     const double load_seconds = loading.seconds();
 
@@ -61,9 +64,12 @@ ExitStatus ports_command(const Options& options, bool with_fallback) {
     PortsResult result{std::move(system), std::move(proof)};
     write_by_products(result, options, outputs);
     if (with_fallback && !result.proof.is_proved()) {
-        fall_back(result, options, how);
+        fall_back(result, options, how, gallery);
     }
-    return publish(result, options, how.limits, load_seconds, outputs);
+    if (gallery.is_wanted() && !result.proof.communication.is_abridged) {
+        gallery.exhibits.picture = communication_dot(result, options.model.input.stem().string());
+    }
+    return publish(result, options, how.limits, load_seconds, outputs, gallery.exhibits);
 }
 
 }  // namespace graft::cli

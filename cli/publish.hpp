@@ -3,15 +3,16 @@
 #include "graft/cli/commands.hpp"
 #include "graft/cli/output.hpp"
 #include "graft/cli/process.hpp"
+#include "graft/report/html/page.hpp"
 #include "graft/report/json.hpp"
 #include "graft/report/text.hpp"
 
 namespace graft::cli {
 
-/// Writes the report of a run or a comparison to the `.json` and `.txt` outputs, and prints it.
+/// Writes the report of a run or a comparison to the `.json` and `.txt` outputs and to the page, and prints it.
 template <class Result>
 ExitStatus publish(const Result& result, const Options& options, const Limits& limits, double load_seconds,
-                   Outputs& outputs) {
+                   Outputs& outputs, const Exhibits& exhibits = {}) {
     ReportContext context{options.model.input.string(), limits};
     if (options.stats) {
         context.costs = {load_seconds, peak_memory()};
@@ -22,6 +23,10 @@ ExitStatus publish(const Result& result, const Options& options, const Limits& l
         if (extension == ".json" || extension == ".txt") {
             outputs.write(file, report(extension == ".json"));
         }
+    }
+    if (!options.html.empty()) {
+        outputs.write(options.html,
+                      html_report({options.command, result.verdict(), report(true), report(false)}, exhibits, limits));
     }
     context.written = outputs.written();
     print(report(options.json));

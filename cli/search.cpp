@@ -34,11 +34,15 @@ Subject Subject::load(const Options& options, const std::string& semantics, Outp
     return compile(load_model(options.model, semantics, outputs), options);
 }
 
+Narration Subject::narration_of(const Finding& finding) const {
+    return model.narrate != nullptr ? model.narrate(machine.grammar(), finding) : narrate(finding);
+}
+
 Run Subject::conclude(Exploration exploration) const {
     const Grammar& grammar = machine.grammar();
     Run run{model.semantics, std::move(exploration), {}, error_rules(grammar), model.assumptions, grammar.warnings};
     for (const Finding& finding : run.exploration.errors) {
-        run.narrations.push_back(model.narrate != nullptr ? model.narrate(grammar, finding) : narrate(finding));
+        run.narrations.push_back(narration_of(finding));
     }
     for (const std::string& warning : run.exploration.warnings) {
         if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {

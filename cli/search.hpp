@@ -21,6 +21,7 @@ struct Subject {
 
     /// Puts what a search found into words.
     [[nodiscard]] Run conclude(Exploration exploration) const;
+    [[nodiscard]] Narration narration_of(const Finding& finding) const;
 };
 
 class Stopwatch {

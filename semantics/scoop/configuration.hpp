@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/rules/host_graph.hpp"
+#include "graft/semantics/scoop/handlers.hpp"
 
 namespace graft::scoop {
 
@@ -48,6 +48,15 @@ private:
 };
 
 bool is_in_library(std::string_view place);
+
+/// The node or value that a rule's variable stands for; empty if the rule has no such variable.
+std::string bound_to(const Application& application, std::string_view variable);
+
+/// Whether it makes the handler `s` for an object of class `c`.
+bool makes_handler(const Application& application);
+
+/// This knows the shipped models. Under another model it may find fewer edges than the rules do.
+std::vector<Wait> waits_of(const Configuration& state, const std::string& handler);
 
 /// What a handler with work left is waiting for, a line for each.
 std::string explain_stuck(const Configuration& configuration);

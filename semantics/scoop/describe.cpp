@@ -6,9 +6,7 @@
 #include "graft/semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
-namespace {
 
-/// The node or value that a rule's variable stands for; empty if the rule has no such variable.
 std::string bound_to(const Application& application, std::string_view variable) {
     const auto found = std::ranges::find(application.bindings, variable, &Binding::variable);
     if (found == application.bindings.end()) {
@@ -17,6 +15,12 @@ std::string bound_to(const Application& application, std::string_view variable) 
     const auto* node = std::get_if<NodeName>(&found->value);
     return node != nullptr ? node->name : to_text(std::get<Value>(found->value));
 }
+
+bool makes_handler(const Application& application) {
+    return application.rule.starts_with("create_root") || application.rule.starts_with("create_handler");
+}
+
+namespace {
 
 /// Turns the rule applications of a trace into lines. A rule that has a label and an owner makes a line; it stands
 /// at the instruction `i` of that rule, or of the last rule that had one for the same handler.
@@ -45,7 +49,7 @@ public:
 
 private:
     void note(const Application& application) {
-        if (application.rule.starts_with("create_root") || application.rule.starts_with("create_handler")) {
+        if (makes_handler(application)) {
             state_.christen(bound_to(application, "s"), bound_to(application, "c"));
         }
         const std::string handler = application.owner ? application.owner->name : bound_to(application, "h");

@@ -9,13 +9,21 @@ namespace {
 
 constexpr int most_calls_shown = 12;
 
-/// An edge of the waits-for graph. `phrase` ends with the name of `handler`.
-struct Wait {
-    std::string handler;
-    std::string phrase;
-};
+std::string where_is(const Configuration& state, const std::string& handler) {
+    return state.has(handler, "top") ? " at " + state.place(state.get(handler, {"top"})) : "";
+}
 
-/// This knows the shipped models. Under another model it may find fewer edges than the rules do.
+std::string sorted_lines(std::vector<std::string> lines) {
+    std::ranges::sort(lines);
+    std::string text;
+    for (const std::string& line : lines) {
+        text += (text.empty() ? "" : "\n") + line;
+    }
+    return text;
+}
+
+}  // namespace
+
 std::vector<Wait> waits_of(const Configuration& state, const std::string& handler) {
     std::vector<Wait> waits;
     const auto add = [&](const std::string& other, const std::string& phrase) {
@@ -50,21 +58,6 @@ std::vector<Wait> waits_of(const Configuration& state, const std::string& handle
     }
     return waits;
 }
-
-std::string where_is(const Configuration& state, const std::string& handler) {
-    return state.has(handler, "top") ? " at " + state.place(state.get(handler, {"top"})) : "";
-}
-
-std::string sorted_lines(std::vector<std::string> lines) {
-    std::ranges::sort(lines);
-    std::string text;
-    for (const std::string& line : lines) {
-        text += (text.empty() ? "" : "\n") + line;
-    }
-    return text;
-}
-
-}  // namespace
 
 std::string explain_deadlock(const Configuration& configuration, const std::string& handler) {
     std::map<std::string, std::string> sentences{{handler, configuration.name(handler) + " "}};

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "graft/semantics/scoop/eiffel/project.hpp"
 #include "graft/semantics/scoop/events.hpp"
 #include "graft/semantics/scoop/scoop.hpp"
 
@@ -49,6 +50,7 @@ LoadedModel load_requested(const ModelRequest& request) {
     }
     if (!request.start_graph) {
         loaded.how_to_shrink = std::move(model.how_to_shrink);
+        loaded.sources = eiffel::read_project(request.input).files;
     }
     return loaded;
 }

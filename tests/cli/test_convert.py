@@ -23,7 +23,7 @@ class Convert(GraftTest):
     def test_a_graph_converts_without_a_semantics(self) -> None:
         self.graft("convert", PHILOSOPHERS, "--out", "start.gxl")
         self.assertEqual(self.report("convert", "start.gxl", "--out", "start.dot")["written"], ["start.dot"])
-        self.assertEqual(self.read("start.dot").count('[label="left"]'), 3)
+        self.assertEqual(self.read("start.dot").count('[label=" left "]'), 3)
 
     def test_no_output_replaces_an_input(self) -> None:
         self.write("c.graft", COUNTER)

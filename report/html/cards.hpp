@@ -1,0 +1,21 @@
+#pragma once
+
+#include "graft/report/json_parts.hpp"
+#include "graft/semantics/scoop/handlers.hpp"
+
+namespace graft::html {
+
+/// Describes the parts of a state in its language's terms, where the page cannot read those off the graph.
+class CardDealer {
+public:
+    explicit CardDealer(const Grammar& grammar);
+
+    /// Along a run, call it for each step.
+    void follow(const Step& step);
+    [[nodiscard]] std::vector<Json> cards(const HostGraph& graph) const;
+
+private:
+    std::optional<scoop::HandlerWatch> handlers_;
+};
+
+}  // namespace graft::html

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+
+#include "graft/analysis/static_part.hpp"
+#include "graft/report/html/parts.hpp"
+
+namespace graft::html {
+
+/// A sequence of states in little space. Each node, edge and card is listed once, and a frame names those that come or
+/// go. A card is a language's own description of a part of the state. The static part stands apart.
+class Film {
+public:
+    Film(const Machine& machine, std::size_t budget) : static_part_(machine), budget_(budget) {}
+
+    void add(const HostGraph& graph, const std::vector<Json>& cards);
+    [[nodiscard]] bool is_over_budget() const { return nodes_.bytes + edges_.bytes + cards_.bytes > budget_; }
+
+    /// Takes the static part from `graph`. If that is large, only what lies nearest to the rest is kept.
+    [[nodiscard]] Json finish(const HostGraph& graph) &&;
+
+private:
+    using Numbers = std::vector<std::uint32_t>;
+
+    struct Track {
+        std::unordered_map<std::string, std::uint32_t> numbers;
+        Json items = Json::array();
+        Numbers present;
+        Json changes = Json::array();
+        std::size_t bytes = 0;
+
+        std::uint32_t number(Json item);
+        void advance(Numbers next);
+        Json finish() &&;
+    };
+
+    static Json node_json(const HostNode& node) { return Json::array({node.name, node.type}); }
+    std::uint32_t number(const HostGraph& graph, NodeIndex node) { return nodes_.number(node_json(graph.node(node))); }
+    std::uint32_t number(const HostGraph& graph, const HostEdge& edge);
+    /// The static nodes, by their distance from those that the frames mention.
+    [[nodiscard]] std::vector<NodeIndex> nearest_first(const HostGraph& graph,
+                                                       const std::vector<std::vector<const HostEdge*>>& edges) const;
+
+    StaticPart static_part_;
+    std::size_t budget_;
+    Track nodes_;
+    Track edges_;
+    Track cards_;
+};
+
+}  // namespace graft::html

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graft/analysis/lts/lts.hpp"
+#include "graft/report/report.hpp"
+
+namespace graft {
+
+/// A run that the page lets its reader step through.
+struct ShownRun {
+    std::string subject;  ///< What it is evidence about: an error rule, or a property.
+    Finding finding;      ///< Without a `rule` if it ends in no error.
+    Narration narration;
+    std::optional<std::size_t> cycle_start;  ///< The steps after this many repeat for ever.
+    std::string imitates;                    ///< The semantics whose run it follows as closely as it can.
+};
+
+struct ShownModel {
+    std::string input;
+    std::string semantics;
+    Machine machine;
+    std::vector<std::filesystem::path> sources;  ///< The files that its traces may point into.
+    std::optional<Exploration> exploration;
+    std::vector<ShownRun> runs;
+};
+
+/// What the page shows beyond the JSON report.
+struct Exhibits {
+    std::vector<ShownModel> models;
+    std::vector<const Lts*> systems;  ///< Null for one that is not known in full.
+    std::string picture;              ///< In DOT.
+};
+
+struct ReportTexts {
+    std::string command;
+    Verdict verdict = Verdict::unknown;
+    std::string json;
+    std::string text;
+};
+
+/// One self-contained page. What would make it larger than a few megabytes is left out, and the page says so.
+std::string html_report(const ReportTexts& report, const Exhibits& exhibits, const Limits& limits);
+
+}  // namespace graft

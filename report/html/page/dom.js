@@ -1,0 +1,78 @@
+// Elements and phrases. Text enters the page as text nodes only, so no label is ever read as markup.
+
+function build(element, classes, content) {
+  element.classList.add(...classes.filter(Boolean));
+  for (const item of content.flat(Infinity)) {
+    if (item instanceof Node || typeof item === "string" || typeof item === "number") {
+      element.append(item);
+    } else {
+      for (const [key, value] of Object.entries(item || {})) {
+        key.startsWith("on") ? element.addEventListener(key.slice(2), value) : element.setAttribute(key, value);
+      }
+    }
+  }
+  return element;
+}
+
+/** `h("p.note", {title: "x"}, "text", child)`: objects are attributes or listeners, and false or null is skipped. */
+export function h(selector, ...content) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElement(tag), classes, content);
+}
+
+export function svg(selector, ...content) {
+  const [tag, ...classes] = selector.split(".");
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), classes, content);
+}
+
+export function fill(element, ...content) {
+  element.replaceChildren();
+  return build(element, [], content);
+}
+
+export const number = (value) => value.toLocaleString("en");
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const listed = (names, type = "conjunction") => new Intl.ListFormat("en-GB", { type }).format(names);
+export const clipped = (text, most) => (text.length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+
+export const note = (...content) => h("p.note", content);
+export const section = (title, ...content) => h("section", h("h2", title), content);
+export const badge = (kind, text) => h(`span.badge.${kind}`, text);
+
+export function table(heads, rows) {
+  const body = rows.map(([head, ...cells]) => h("tr", h("th", head), cells.map((cell) => h("td", cell))));
+  return h("div.table", h("table", h("thead", h("tr", heads.map((head) => h("th", head)))), h("tbody", body)));
+}
+
+/** Says how much of `object[key]` the page leaves out. */
+export function omission(object, key) {
+  const count = object[`${key}_count`];
+  return count && note(`These are the first ${number(object[key].length)} of ${number(count)}; --json lists all.`);
+}
+
+/** A part that is built when it is first opened. */
+export function folded(title, make) {
+  const details = h("details", h("summary", title));
+  details.addEventListener("toggle", () => build(details, [], [make()]), { once: true });
+  return details;
+}
+
+/** Buttons of which one is pressed. `choose` is told its position, at first too. */
+export function switcher(titles, choose, first = 0) {
+  const buttons = titles.map((title, index) => h("button", { onclick: () => press(index) }, title));
+  function press(chosen) {
+    buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === chosen));
+    choose(chosen);
+  }
+  press(first);
+  return h("div.switcher", buttons);
+}
+
+/** One of several `[title, make]` parts at a time. */
+export function tabs(parts) {
+  if (parts.length <= 1) return parts[0]?.[1]();
+  const made = [];
+  const panel = h("div");
+  const show = (index) => fill(panel, (made[index] ??= parts[index][1]()));
+  return [switcher(parts.map(([title]) => title), show), panel];
+}

@@ -1,0 +1,56 @@
+// Each kind of report gives `{headline, summary, sections}`.
+
+import { counted, h, listed, note, number, section, tabs } from "page/dom.js";
+import { explanation, Player } from "page/player.js";
+import { stateSpace } from "page/space.js";
+
+const STOPS = {
+  first_error: "at the first error",
+  interrupted: "when it was interrupted",
+  unbounded: "as the net is unbounded",
+  observer: "on request",
+  recipe_steps: "at the limit --max-recipe-steps",
+};
+
+export const whyStopped = ({ stop_reason: reason }) => STOPS[reason] ?? `at the limit --${reason.replace("_", "-")}`;
+
+export const figures = (pairs) =>
+  h("div.figures", pairs.map(([value, name]) => h("div", h("b", number(value)), h("span", name))));
+
+export function errorSections(result, model) {
+  const part = (error) => {
+    const run = model.runs.find(({ subject }) => subject === error.rule);
+    return [
+      note(`${error.rule} holds in ${counted(error.states, "state")}.`, run && ` This is a shortest trace to one: ${counted(run.length, "step")}.`),
+      run ? [explanation(run), new Player(model, run).element] : note(error.message, " There is no room for its trace on this page."),
+    ];
+  };
+  return [
+    result.errors.length > 0 && section("Trace", tabs(result.errors.map((error) => [error.rule, () => part(error)]))),
+    section("State space", stateSpace(model)),
+  ];
+}
+
+export function runHeadline(result) {
+  if (result.errors.length > 0) return `Found ${listed(result.errors.map(({ rule }) => rule))}`;
+  if (!result.complete) return "No verdict";
+  return result.error_rules.length > 0 ? "No error" : "Every state was explored";
+}
+
+export function runSummary(result) {
+  if (!result.complete) return `The search stopped ${whyStopped(result)}; ${result.errors.length > 0 ? "other errors" : "an error"} may lie beyond.`;
+  if (result.errors.length > 0) return "Every state was explored.";
+  const rules = result.error_rules;
+  if (rules.length === 0) return "The grammar has no error rules.";
+  return rules.length > 10 ? "No error rule matches a reachable state." : `No reachable state has ${listed(rules, "disjunction")}.`;
+}
+
+export function explore({ report, models: [model] }) {
+  const counts = [[report.states, "states"], [report.transitions, "transitions"], [report.depth, "depth"], [report.final_states, "final states"], [report.error_states, "error states"]];
+  return {
+    headline: runHeadline(report),
+    summary: runSummary(report),
+    aside: figures(report.complete ? counts : [...counts, [report.open_states, "unexplored"]]),
+    sections: errorSections(report, model),
+  };
+}

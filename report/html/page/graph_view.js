@@ -1,0 +1,166 @@
+// A state as a graph. Neighbouring frames of a run share one layout, so that only what a step changes moves the eye.
+
+import { centredBox, diagram, mark, textWidth } from "page/diagram.js";
+import { clipped, counted, fill, h, svg } from "page/dom.js";
+import { Viewport } from "page/viewport.js";
+
+const LINE = 15;
+const MOST_BOXES = 120;
+const MOST_ARROWS = 300;
+const MOST_ROWS = 12;
+/** Edges into a larger static part read better as rows than as arrows. */
+const SMALL_STATIC_PART = 40;
+const SIGNS = { created: "+ ", deleted: "− " };
+
+const isNode = (target) => typeof target === "number";
+
+/** The boxes `{fate, rows}` and the arrows' fates of the film's current frame, by number. */
+function contentOf(film, withStatic) {
+  const boxes = new Map([...film.fates(film.nodes)].map(([node, fate]) => [node, { fate, rows: [] }]));
+  const boxOf = (node) => boxes.get(node) ?? boxes.set(node, { fate: "static", rows: [] }).get(node);
+  const arrows = new Map();
+  const edges = film.fates(film.edges);
+  const folds = !withStatic && film.staticNodes.size > SMALL_STATIC_PART;
+  if (withStatic) {
+    film.staticNodes.forEach(boxOf);
+    for (const id of film.staticEdges) edges.set(id, "static");
+  }
+  for (const id of edges.keys()) boxOf(film.edges.items[id][0]);
+  for (const [id, fate] of edges) {
+    const [source, label, target] = film.edges.items[id];
+    if (isNode(target) && (boxes.has(target) || !folds)) {
+      boxOf(target);
+      arrows.set(id, fate);
+      continue;
+    }
+    const value = target === null ? "" : isNode(target) ? ` → ${film.caption(target)}` : ` = ${target}`;
+    const sign = fate === boxes.get(source).fate ? "" : (SIGNS[fate] ?? "");
+    boxes.get(source).rows.push({ label, fate, text: clipped(sign + label + value, 44) });
+  }
+  for (const box of boxes.values()) box.rows = tidied(box.rows);
+  return nearChanges(film, { boxes, arrows, total: boxes.size });
+}
+
+function tidied(rows) {
+  rows.sort((left, right) => left.label.localeCompare(right.label) || right.fate.localeCompare(left.fate));
+  if (rows.length <= MOST_ROWS) return rows;
+  const changedFirst = [...rows.filter(({ fate }) => SIGNS[fate]), ...rows.filter(({ fate }) => !SIGNS[fate])];
+  return [...changedFirst.slice(0, MOST_ROWS - 1), { fate: "static", text: `and ${rows.length - MOST_ROWS + 1} more` }];
+}
+
+/** Cuts a graph that is too large to read down to what lies nearest to the changes. */
+function nearChanges(film, { boxes, arrows, total }) {
+  if (boxes.size <= MOST_BOXES && arrows.size <= MOST_ARROWS) return { boxes, arrows, total };
+  const neighbours = new Map([...boxes.keys()].map((node) => [node, []]));
+  const order = new Set([...boxes].filter(([, box]) => [box, ...box.rows].some(({ fate }) => SIGNS[fate])).map(([node]) => node));
+  for (const [id, fate] of arrows) {
+    const [source, , target] = film.edges.items[id];
+    neighbours.get(source).push(target);
+    neighbours.get(target).push(source);
+    if (SIGNS[fate]) order.add(source).add(target);
+  }
+  const kept = new Map();
+  const others = boxes.keys();
+  const queue = order.values();
+  let links = 0;
+  while (kept.size < Math.min(boxes.size, MOST_BOXES / 2) && links < MOST_ARROWS / 2) {
+    while (order.size === kept.size) order.add(others.next().value);
+    const node = queue.next().value;
+    kept.set(node, boxes.get(node));
+    links += neighbours.get(node).filter((other) => kept.has(other)).length;
+    for (const other of neighbours.get(node)) order.add(other);
+  }
+  const within = ([id]) => kept.has(film.edges.items[id][0]) && kept.has(film.edges.items[id][2]);
+  return { boxes: kept, arrows: new Map([...arrows].filter(within).slice(0, MOST_ARROWS)), total };
+}
+
+export class GraphView {
+  title = "Graph";
+
+  constructor(film) {
+    this.film = film;
+    this.scenes = [[], []];
+    this.viewport = new Viewport();
+    this.toggle = h("input", { type: "checkbox", onchange: () => this.show(this.frame, this.match) });
+    this.remark = h("span");
+    const key = (fate) => h(`span.key.${fate}`, fate);
+    this.element = h("div.view", this.viewport.element,
+      h("div.legend",
+        film.staticNodes.size > 0 && h("label", this.toggle, `static part${film.isWhole ? "" : " (the nearest of it)"}`),
+        this.remark,
+        film.isRun && [key("created"), key("deleted"), key("matched")]));
+  }
+
+  #heading(node) {
+    const [name, type] = [this.film.translated(this.film.caption(node)), this.film.type(node)];
+    return clipped(!type || name.startsWith(`${type}#`) ? name : `${name} : ${type}`, 44);
+  }
+
+  #size(node, rows) {
+    const width = Math.max(textWidth(this.#heading(node), "bold"), ...rows.map(({ text }) => textWidth(text)));
+    return { width: width + 16, height: LINE * (rows.length + 1) + 10 };
+  }
+
+  /** The layout of this frame and of as many around it as leave the picture readable. */
+  #scene(frame, withStatic) {
+    const scenes = this.scenes[Number(withStatic)];
+    if (scenes[frame]) return scenes[frame];
+    const [sizes, arrows, frames] = [new Map(), new Set(), []];
+    let room = 40;
+    const admit = (next) => {
+      const content = contentOf(this.film.seek(next), withStatic);
+      const own = content.boxes.size + content.arrows.size;
+      const fresh = [...content.boxes.keys()].filter((node) => !sizes.has(node)).length +
+        [...content.arrows.keys()].filter((id) => !arrows.has(id)).length;
+      room = Math.max(room, 1.3 * own);
+      if (sizes.size + arrows.size + fresh > room) return false;
+      for (const [node, { rows }] of content.boxes) {
+        const [size, known] = [this.#size(node, rows), sizes.get(node) ?? { width: 0, height: 0 }];
+        sizes.set(node, { id: node, width: Math.max(size.width, known.width), height: Math.max(size.height, known.height) });
+      }
+      for (const id of content.arrows.keys()) arrows.add(id);
+      return frames.push(next);
+    };
+    admit(frame);
+    for (const direction of this.film.isRun ? [-1, 1] : []) {
+      let next = frame + direction;
+      while (next >= 0 && next < this.film.length && !scenes[next] && admit(next)) next += direction;
+    }
+    const edges = [...arrows].map((id) => {
+      const [from, label, to] = this.film.edges.items[id];
+      return { id, from, to, label };
+    });
+    const scene = diagram([...sizes.values()], edges).then((drawing) => ({ ...drawing, sizes }));
+    for (const next of frames) scenes[next] = scene;
+    return scene;
+  }
+
+  #paintBox(group, node, { rows }, room, variables) {
+    const size = { width: room.width, height: room.height };
+    const top = -(LINE * rows.length) / 2;
+    fill(group, centredBox(size),
+      svg("text.heading", { y: top }, this.#heading(node)),
+      rows.map(({ text, fate }, index) => svg(`text.row.${fate}`, { x: 8 - size.width / 2, y: top + LINE * (index + 1) }, text)),
+      variables && svg("text.variable", { x: -size.width / 2, y: -size.height / 2 - 8 }, variables.join(", ")));
+  }
+
+  /** `match` is a rule application, whose nodes are marked with their variables. */
+  async show(frame, match) {
+    Object.assign(this, { frame, match });
+    const withStatic = this.toggle.checked;
+    const { boxes, arrows, total } = contentOf(this.film.seek(frame), withStatic);
+    fill(this.remark, boxes.size < total && `${boxes.size} of ${counted(total, "node")}, those nearest to the change`);
+    const drawing = await this.viewport.show(this.#scene(frame, withStatic));
+    if (!drawing || frame !== this.frame) return;
+    if (drawing.nodes.size === 0) {
+      this.viewport.say(this.film.staticNodes.size > 0 ? "This state has nothing but the static part." : "This graph is empty.");
+    }
+    for (const [node, group] of drawing.nodes) {
+      const variables = match?.bindings.filter(([, value]) => value === this.film.name(node)).map(([variable]) => variable);
+      const box = boxes.get(node) ?? { fate: this.film.staticNodes.has(node) ? "static" : "absent", rows: [] };
+      this.#paintBox(group, node, box, drawing.sizes.get(node), variables?.length > 0 && variables);
+      mark(group, box.fate, variables?.length > 0 && "matched");
+    }
+    for (const [id, group] of drawing.edges) mark(group, arrows.get(id) ?? "absent");
+  }
+}

@@ -1,0 +1,197 @@
+// A run for the page's player: its steps, the states between them, and the source lines that they point to.
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+#include "graft/engine/simulator.hpp"
+#include "graft/report/html/cards.hpp"
+#include "graft/report/html/film.hpp"
+#include "graft/rules/source.hpp"
+
+namespace graft::html {
+namespace {
+
+constexpr std::size_t most_steps_played = 2000;
+constexpr std::size_t least_bytes_per_step = 600;
+/// Each frame takes time in the size of the whole graph.
+constexpr std::size_t most_edges_read = 10'000'000;
+constexpr int lines_of_context = 3;
+
+Json match_json(const Application& application) {
+    Json bindings = Json::array();
+    for (const Binding& binding : application.bindings) {
+        const auto* node = std::get_if<NodeName>(&binding.value);
+        bindings.push_back(Json::array(
+            {binding.variable, node != nullptr ? node->name : shortened(to_literal(std::get<Value>(binding.value)))}));
+    }
+    return {{"rule", application.rule}, {"label", shortened(application.label)}, {"bindings", std::move(bindings)}};
+}
+
+/// The lines around the places that a run mentions. The rest of the user's files stays out of the page.
+class Excerpts {
+public:
+    explicit Excerpts(const std::vector<std::filesystem::path>& sources) : sources_(sources) {}
+
+    /// `place` reads `file:line`.
+    void add(const std::string& place) {
+        const std::size_t colon = place.rfind(':');
+        if (colon == std::string::npos || json.contains(place)) {
+            return;
+        }
+        int line = 0;
+        std::from_chars(place.data() + colon + 1, place.data() + place.size(), line);
+        const std::optional<SourceFile>& file = named(place.substr(0, colon));
+        if (!file || line < 1) {
+            return;
+        }
+        const int first = std::max(1, line - lines_of_context);
+        Json& excerpt = json[place] = {{"first", first}, {"line", line}};
+        for (int number = first; number <= line + lines_of_context; ++number) {
+            excerpt["lines"].push_back(shortened(file->line(number)));
+        }
+    }
+
+    Json json = Json::object();
+
+private:
+    /// A place may give only the last part of a file's path; then that must be unique.
+    const std::optional<SourceFile>& named(const std::string& name) {
+        const auto [entry, is_new] = files_.try_emplace(name);
+        const auto fits = [&](const std::filesystem::path& path) { return path == name || path.filename() == name; };
+        if (is_new && std::ranges::count_if(sources_, fits) == 1) {
+            entry->second = SourceFile::read(*std::ranges::find_if(sources_, fits));
+        }
+        return entry->second;
+    }
+
+    const std::vector<std::filesystem::path>& sources_;
+    std::map<std::string, std::optional<SourceFile>> files_;
+};
+
+/// Keeps as many of a step's lines and matches as its budget allows, and counts them all.
+class StepList {
+public:
+    StepList(const ShownRun& run, std::size_t first, std::size_t budget)
+        : run_(run),
+          first_(first),
+          spent_(run.finding.trace.steps.size() - first + 1),
+          budget_(budget / spent_.size()) {
+        json = Json::array();
+        for (std::size_t step = 0; step < spent_.size(); ++step) {
+            json.push_back({{"lines", Json::array()}, {"matches", Json::array()}, {"applications", 0}});
+        }
+    }
+
+    void add_lines(Excerpts& excerpts) {
+        for (const TraceLine& line : run_.narration.lines) {
+            if (line.step < first_ || line.step - first_ >= spent_.size()) {
+                continue;
+            }
+            if (offer(line.step, "lines", {{"who", line.who}, {"where", line.where}, {"what", shortened(line.what)}})) {
+                excerpts.add(line.where);
+            } else {
+                json[line.step - first_]["has_more_lines"] = true;
+            }
+        }
+    }
+
+    void add_matches(std::set<std::string>& rules) {
+        for (std::size_t number = std::max<std::size_t>(first_, 1); number - first_ < spent_.size(); ++number) {
+            const Step& step = run_.finding.trace.steps[number - 1];
+            json[number - first_]["label"] = shortened(step.label);
+            json[number - first_]["applications"] = step.applications.size();
+            for (const Application& application : step.applications) {
+                if (!offer(number, "matches", match_json(application))) {
+                    break;
+                }
+                rules.insert(application.rule);
+            }
+        }
+    }
+
+    Json json;
+
+private:
+    bool offer(std::size_t step, const char* key, Json item) {
+        Json& list = json[step - first_][key];
+        std::size_t& spent = spent_[step - first_];
+        if (spent > budget_ && !list.empty()) {
+            return false;
+        }
+        spent += compact(item).size();
+        list.push_back(std::move(item));
+        return true;
+    }
+
+    const ShownRun& run_;
+    std::size_t first_;
+    std::vector<std::size_t> spent_;
+    std::size_t budget_;
+};
+
+/// The states from step `first` on. If they are too many or too large for the budget, only the last ones.
+void add_states(Json& json, const Machine& machine, const ShownRun& run, std::size_t first, const Limits& limits,
+                std::size_t budget) {
+    const std::vector<Step>& steps = run.finding.trace.steps;
+    first =
+        std::max(first, steps.size() - std::min(steps.size(), most_edges_read / (run.finding.graph.edges.size() + 1)));
+    CardDealer dealer(machine.grammar());
+    Simulator simulator(machine, limits);
+    simulator.restart(run.finding.trace.initial);
+    std::optional<Film> film;
+    for (std::size_t taken = 0; taken <= steps.size(); ++taken) {
+        if (taken > 0) {
+            dealer.follow(simulator.take(steps[taken - 1].choice));
+        }
+        if (taken < first) {
+            continue;
+        }
+        const HostGraph graph = simulator.graph();
+        const std::vector<Json> cards = dealer.cards(graph);
+        if (film) {
+            film->add(graph, cards);
+        }
+        if (!film || film->is_over_budget()) {
+            film.emplace(machine, budget).add(graph, cards);
+            json["first_state"] = taken;
+        }
+        if (film->is_over_budget()) {
+            return;
+        }
+    }
+    json["film"] = std::move(*film).finish(simulator.graph());
+}
+
+}  // namespace
+
+Json playback_json(const ShownModel& model, const ShownRun& run, const Limits& limits, std::size_t budget,
+                   std::set<std::string>& rules) {
+    const std::size_t length = run.finding.trace.steps.size();
+    const std::size_t first = length - std::min({length, most_steps_played, budget / least_bytes_per_step});
+    Json json{{"subject", run.subject},
+              {"error", run.finding.rule},
+              {"imitates", run.imitates},
+              {"first_step", first},
+              {"length", length}};
+    Excerpts excerpts(model.sources);
+    if (!run.finding.rule.empty()) {
+        json["explanation"] = shortened(run.narration.explanation, 10'000);
+        json["place"] = run.narration.place;
+        json["match"] = match_json(run.finding.match);
+        rules.insert(run.finding.rule);
+        excerpts.add(run.narration.place);
+    }
+    if (run.cycle_start) {
+        json["cycle_start"] = *run.cycle_start;
+    }
+    StepList steps(run, first, budget / 3);
+    steps.add_lines(excerpts);
+    steps.add_matches(rules);
+    json["steps"] = std::move(steps.json);
+    json["excerpts"] = std::move(excerpts.json);
+    add_states(json, model.machine, run, first, limits, budget / 2);
+    return json;
+}
+
+}  // namespace graft::html
