@@ -17,4 +17,3 @@ set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1
 add_executable(graft $<TARGET_OBJECTS:graft_cli>)
 target_link_libraries(graft PRIVATE graft::cli)
 set_target_properties(graft PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS graft)

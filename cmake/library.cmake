@@ -14,7 +14,21 @@ function(graft_library folder)
   add_library(graft::${name} ALIAS graft_${name})
   target_include_directories(graft_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_compile_features(graft_${name} PUBLIC cxx_std_20)
+  # An installed library has no more use for those that are headers only.
+  list(TRANSFORM arg_PRIVATE REPLACE "^(Boost::headers|nlohmann_json::.*)$" "$<BUILD_INTERFACE:\\1>")
   target_link_libraries(graft_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+
+  if(NOT GRAFT_PROGRAM)
+    set_target_properties(graft_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  elseif(NOT name STREQUAL cli)
+    set_target_properties(graft_${name} PROPERTIES EXPORT_NAME ${name})
+    install(TARGETS graft_${name} EXPORT graftTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*.hpp)
+    foreach(header ${headers})
+      get_filename_component(place ${header} DIRECTORY)
+      install(FILES ${PROJECT_SOURCE_DIR}/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graft/${place})
+    endforeach()
+  endif()
 endfunction()
 
 # graft_embed(NAME pattern...) makes files part of the semantics NAME, as graft::NAME::embedded(file).

@@ -1,0 +1,25 @@
+# What `cmake --install` and the Debian package hold, besides the libraries that graft_library installs.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS graft)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
+install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graft)
+write_basic_package_version_file(graftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT graftTargets NAMESPACE graft:: DESTINATION ${package_folder})
+install(FILES cmake/graftConfig.cmake ${PROJECT_BINARY_DIR}/graftConfigVersion.cmake DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The graft maintainers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "explores and compares semantics that are written as graph rules")
+set(CPACK_PACKAGE_DESCRIPTION "The command, its manual and examples, and the C++ libraries with their headers.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libpugixml-dev, libtbb-dev, libzip-dev, pkg-config")
+include(CPack)
