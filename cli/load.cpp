@@ -18,6 +18,20 @@ namespace {
 
 constexpr std::array unavailable_inputs{".pi", ".pml"};
 
+/// What is neither shipped nor a path from here may lie beside the input, and may lack its `.graft`.
+std::string located_module(const std::string& name, const std::filesystem::path& input) {
+    if (name.empty() || find_shipped(name).second != nullptr || std::filesystem::exists(name)) {
+        return name;
+    }
+    const std::filesystem::path beside = input.parent_path() / name;
+    for (const std::string& file : {name + ".graft", beside.string(), beside.string() + ".graft"}) {
+        if (std::filesystem::is_regular_file(file)) {
+            return file;
+        }
+    }
+    return name;
+}
+
 /// Splits `NAME+FILE+FILE`. A `+` that is part of an existing path stays.
 void choose_semantics(ModelRequest& request, const std::string& semantics) {
     std::vector<std::string> parts = split(semantics, '+');
@@ -35,6 +49,9 @@ void choose_semantics(ModelRequest& request, const std::string& semantics) {
         }
         names.push_back(std::move(name));
         parts.erase(parts.begin(), parts.begin() + static_cast<std::ptrdiff_t>(taken));
+    }
+    for (std::string& name : names) {
+        name = located_module(name, request.input);
     }
     request.semantics = names.front();
     request.with.insert(request.with.end(), names.begin() + 1, names.end());

@@ -57,6 +57,9 @@ Run Subject::conclude(Exploration exploration) const {
         stop != StopReason::observer) {
         run.warnings.push_back(model.how_to_shrink);
     }
+    if (grammar.start.nodes.empty() && run.exploration.complete() && run.exploration.transitions == 0) {
+        run.warnings.emplace_back("the start graph is empty; write one with 'start { ... }', or give one to --start");
+    }
     return run;
 }
 

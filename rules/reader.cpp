@@ -147,6 +147,7 @@ Reading add_modules(Grammar base, const std::vector<SourceFile>& roots, const Re
     read_start(options, roots.empty() ? Place{} : roots.front().place(), context, reading);
     check_whole(grammar, context.spoilt, diagnostics);
     diagnostics.throw_if_any();
+    grammar.warnings.insert(grammar.warnings.end(), reporter.warnings().begin(), reporter.warnings().end());
     return reading;
 }
 

@@ -150,14 +150,26 @@ private:
         return false;
     }
 
+    static bool is_mentioned_inside(const Level& level, VariableId wanted) {
+        return std::ranges::any_of(level.children, [&](const Level& child) {
+            bool is_mentioned = false;
+            for_each_variable(child, [&](VariableId id) { is_mentioned = is_mentioned || id == wanted; });
+            return is_mentioned || is_mentioned_inside(child, wanted);
+        });
+    }
+
     void check_variables(const Level& level) {
         bind(level);
         for (const VariableId id : level.variables) {
             const Variable& variable = rule_.variables[id];
             if (!bound_[id]) {
+                const char* advice = is_mentioned_inside(level, id)
+                                         ? " in its own level, and an inner one cannot; move what uses it inside, or "
+                                           "let the inner level choose a node that holds the value"
+                                         : "; it needs an attribute, an equation or a call to do so";
                 complain(variable.place, "nothing gives " +
                                              (variable.name.empty() ? "a variable" : "'" + variable.name + "'") +
-                                             " a value; it needs an attribute, an equation or a call to do so");
+                                             " a value" + advice);
                 bound_[id] = true;
                 bind(level);
             }

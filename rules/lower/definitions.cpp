@@ -38,6 +38,17 @@ bool same_type(const text::TypeSyntax& left, const text::TypeSyntax& right) {
     return left.kind == right.kind && left.sort == right.sort && left.name == right.name;
 }
 
+/// The definitions that may be meant to fill a point under a misspelt name.
+std::vector<std::string> unopened_names(const std::vector<Declaration*>& declarations, const Declaration& point) {
+    std::vector<std::string> names;
+    for (const Declaration* declaration : declarations) {
+        if (!declaration->is_open && declaration->kind == point.kind && *declaration->place.file != *point.place.file) {
+            names.push_back(declaration->name);
+        }
+    }
+    return names;
+}
+
 }  // namespace
 
 Definitions::Definitions(std::vector<text::LoadedModule>& modules, Grammar& base, Reporter& reporter)
@@ -63,8 +74,9 @@ Definitions::Definitions(std::vector<text::LoadedModule>& modules, Grammar& base
             entry.definitions.push_back(entry.point);
             if (!entry.point->has_body) {
                 reporter.attempt([&, &name = key.name, &point = *entry.point] {
-                    reporter.unknown(point.place, "no module fills the open point " + in_quotes(name), name,
-                                     [] { return std::vector<std::string>{}; });
+                    const std::string message = "no module fills the open point " + in_quotes(name) +
+                                                "; import one that does, or give it to --semantics";
+                    reporter.unknown(point.place, message, name, [&] { return unopened_names(declarations, point); });
                 });
             }
         }

@@ -21,6 +21,11 @@ void Reporter::error(const Place& place, std::string message) {
     diagnostics_.error(place, std::move(message));
 }
 
+void Reporter::warn(const Place& place, const std::string& message) {
+    warnings_.insert(*place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column) + ": " +
+                     message);
+}
+
 void Reporter::fail(const Place& place, std::string message) {
     error(place, std::move(message));
     throw Abandoned();

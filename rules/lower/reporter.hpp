@@ -26,12 +26,17 @@ public:
     [[noreturn]] void unknown(const Place& place, const std::string& message, const std::string& name,
                               const std::function<std::vector<std::string>()>& candidates);
 
+    /// For what is allowed, but hardly what the author means.
+    void warn(const Place& place, const std::string& message);
+    [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
+
     void lose(std::span<const std::string> names) { lost_names_.insert(names.begin(), names.end()); }
     [[nodiscard]] std::size_t failures() const { return failures_; }
 
 private:
     Diagnostics& diagnostics_;
     std::set<std::string> lost_names_;
+    std::set<std::string> warnings_;
     std::size_t failures_ = 0;
 };
 

@@ -37,6 +37,18 @@ std::vector<const Term*> alternatives_of(const Term& term) {
     return alternatives;
 }
 
+/// The use of a pattern counts for more, since another module may fill that differently.
+bool only_selects(const Term& block, const Level& level) {
+    const auto is_use = [](const Term& clause) {
+        return clause.kind == Term::Kind::call || clause.kind == Term::Kind::name;
+    };
+    const auto is_negation = [](const Level& child) { return child.quantifier == Quantifier::none; };
+    return level.quantifier == Quantifier::forall && std::ranges::none_of(block.parts, is_use) &&
+           std::ranges::all_of(level.children, is_negation) && std::ranges::none_of(level.edges, &Edge::erased) &&
+           level.aggregates.empty() && level.erased_nodes.empty() && level.created_nodes.empty() &&
+           level.created_edges.empty() && level.mergers.empty();
+}
+
 }  // namespace
 
 Rule lower_rule(const Declaration& declaration, Context& context) {
@@ -132,7 +144,13 @@ Level RuleBuilder::build_inner(const InnerLevel& inner) {
         return level;
     }
     if (term.kind == Term::Kind::level) {
-        return build_block(term, term.quantifier, site);
+        Level level = build_block(term, term.quantifier, site);
+        if (only_selects(term, level)) {
+            reporter_.warn(term.place,
+                           "this 'forall' always holds and does nothing, as its clauses only select; put what must "
+                           "hold of each match in 'exists { }'");
+        }
+        return level;
     }
     if (term.kind == Term::Kind::conditional) {
         return build_conditional(term, site);

@@ -255,7 +255,8 @@ void RuleBuilder::constrain(const Operand& operand, const TypeSyntax& type, cons
         return;
     }
     if (homes_[id] == nullptr || !hierarchy.overlap(variable.type, type.name)) {
-        reporter_.fail(place, "this node is a " + in_quotes(variable.type) + ", and never a " + in_quotes(type.name));
+        reporter_.fail(place,
+                       "a node of type " + in_quotes(variable.type) + " is never of type " + in_quotes(type.name));
     }
     if (homes_[id] == site.frame && !variable.exact_type && hierarchy.is_subtype(type.name, variable.type)) {
         variable.type = type.name;

@@ -180,7 +180,8 @@ private:
             const auto* next = std::find_if(rest_.begin() + 1, rest_.end(), starts_character);
             token.kind = Token::Kind::invalid;
             token.text = take(static_cast<std::size_t>(next - rest_.begin()));
-            diagnostics_.error(start, "unexpected character '" + token.text + "'");
+            diagnostics_.error(start, "unexpected character '" + token.text + "'" +
+                                          (token.text == "#" ? "; a comment starts with //" : ""));
         }
         mark_arrow(token);
     }

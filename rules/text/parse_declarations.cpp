@@ -94,6 +94,9 @@ void parse_names(Cursor& in, std::vector<Term>& names, std::string_view what, Na
 }
 
 void parse_type_body(Cursor& in, Declaration& type) {
+    if (in.continues("extends") || in.continues("<")) {
+        in.expected("':' before a supertype");
+    }
     if (in.accept_on_line(":")) {
         parse_names(in, type.terms, "a supertype", NameUse::type);
     }
@@ -278,7 +281,9 @@ Declaration parse_declaration_head(Cursor& in) {
         for (const auto& entry : declaration_words.entries) {
             words.emplace_back(entry.first);
         }
-        in.expected("a declaration", did_you_mean(word, words));
+        in.expected("a declaration", word == "enum"
+                                         ? "; for a choice of kinds, declare an abstract type and a subtype for each"
+                                         : did_you_mean(word, words));
     }
     in.next();
     declaration.kind = *kind;

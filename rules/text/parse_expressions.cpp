@@ -159,6 +159,13 @@ const Infix* infix_at(const Cursor& in) {
     return found == infix_operators.end() ? nullptr : found;
 }
 
+/// `<-a-` or `<-a+-`, without blanks.
+bool at_left_arrow(const Cursor& in) {
+    const std::size_t tail = in.at("+", 3) || in.at("*", 3) ? 4 : 3;
+    return in.continues("<") && in.at("-", 1) && in.at("-", tail) &&
+           in.peek(tail).column == in.peek().column + static_cast<int>(tail - 1 + in.peek(2).text.size());
+}
+
 Term parse_at(Cursor& in, Precedence loosest) {
     const Cursor::Nesting nesting(in);
     Term term = parse_prefix(in);
@@ -169,8 +176,7 @@ Term parse_at(Cursor& in, Precedence loosest) {
         } else if (loosest <= Precedence::comparison && in.accept_on_line("is")) {
             Term label = parse_label(in, LabelKind::type);
             term = compose(in, {.kind = Term::Kind::is, .place = place}, std::move(term), std::move(label));
-        } else if (in.continues("<") && in.at("-", 1) && in.at("-", 3) && in.peek(1).column == place.column + 1 &&
-                   in.peek(3).column == place.column + 2 + std::ssize(in.peek(2).text)) {
+        } else if (at_left_arrow(in)) {
             in.fail(place, "arrows point to the right; an edge against the arrow is written 'x -~label-> y'");
         } else if (const Infix* infix = infix_at(in); infix != nullptr && infix->precedence >= loosest) {
             in.next();

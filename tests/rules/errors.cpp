@@ -42,6 +42,24 @@ control { eta; rest }
 )");
 }
 
+TEST_CASE("the habits of other languages get advice") {
+    check_refused("rule r { p: Phil; n: int; if { p.hungry } then { n == 1 } else { n == 2 } }", "an inner one cannot");
+    check_refused("rule r { p: Phil; f: Fork; f <-left+- p }", "arrows point to the right");
+    check_refused("type Sage extends Phil", "expected ':' before a supertype");
+    check_refused("enum Mood { glad, sad }", "declare an abstract type");
+    check_refused("# note", "a comment starts with //");
+}
+
+TEST_CASE("a forall that only selects is warned of") {
+    const auto warnings = [](const std::string& body) { return read(phils + "rule r { " + body + " }").warnings; };
+    CHECK(
+        warnings("forall { p: Phil; not p.hungry }").at(0).starts_with("test.graft:2:10: this 'forall' always holds"));
+    for (const char* body : {"forall { p: Phil; exists { p.hungry } }", "forall+ { p: Phil }", "count { :Phil } > 1",
+                             "forall { p: Phil; - p.hungry }", "forall { p: Phil; + p.hungry }"}) {
+        CHECK(warnings(body).empty());
+    }
+}
+
 TEST_CASE("an error shows its line and a caret, however the file was saved") {
     CHECK_THROWS_WITH(read("\xEF\xBB\xBFtype Café\r\n\r\nrule r { é: Café; é.x }\r\n"),
                       "test.graft:3:21: error: 'Café' has no field 'x'\n"

@@ -40,7 +40,9 @@ TEST_CASE("a module fills and overrides another's points") {
 }
 
 TEST_CASE("faults of modules") {
-    CHECK(errors_in("import lib.core", with_core()) == "5:14: no module fills the open point 'may_grow'\n");
+    CHECK(errors_in("import lib.core", with_core()) ==
+          "5:14: no module fills the open point 'may_grow'; import one that does, or give it to --semantics\n");
+    CHECK(errors_in("import lib.core; pattern may_gorw {}", with_core()).ends_with("did you mean 'may_gorw'?\n"));
     CHECK(errors_in("import lib.cor", with_core()).starts_with("1:8: cannot find the module 'lib.cor'"));
     CHECK(errors_in(bounded + "rule find {}", with_core()) ==
           "3:6: 'find' is already defined, at core.graft:7; write 'override' to replace it\n");
