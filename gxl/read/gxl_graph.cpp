@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <pugixml.hpp>
 #include <unordered_map>
+
+#include "graft/rules/xml.hpp"
 
 namespace graft::groove {
 
@@ -13,32 +13,9 @@ namespace {
 /// A generated graph may repeat one mistake a million times.
 constexpr std::size_t max_graph_errors = 1000;
 
-/// Ignores a namespace prefix.
-bool is_element(const pugi::xml_node& element, std::string_view name) {
-    const std::string_view full = element.name();
-    return full.substr(full.find(':') + 1) == name;
-}
-
-pugi::xml_node child_element(const pugi::xml_node& parent, std::string_view name) {
-    return parent.find_child([&](const pugi::xml_node& child) { return is_element(child, name); });
-}
-
-std::size_t offset_of(const pugi::xml_node& element) {
-    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(element.offset_debug() - 1, 0));
-}
-
 /// The `<string>`, `<int>` or the like in an `<attr>`.
 pugi::xml_node value_element(const pugi::xml_node& attr) {
     return attr.find_child([](const pugi::xml_node& child) { return child.type() == pugi::node_element; });
-}
-
-/// Comments and CDATA sections may cut an element's text into pieces.
-std::string text_of(const pugi::xml_node& element) {
-    std::string text;
-    for (const pugi::xml_node& piece : element.children()) {
-        text += piece.value();
-    }
-    return text;
 }
 
 void report_at(const GxlGraph& graph, std::size_t offset, Diagnostics& problems, const std::string& message) {
@@ -53,7 +30,7 @@ using NodesById = std::unordered_map<std::string_view, std::uint32_t>;
 
 void add_gxl_edge(GxlGraph& graph, const pugi::xml_node& element, const NodesById& nodes, Diagnostics& problems) {
     const auto complain = [&](const std::string& message) {
-        report_at(graph, offset_of(element), problems, ": " + message);
+        report_at(graph, xml::offset_of(element), problems, ": " + message);
     };
     const auto end = [&](const char* side) -> std::uint32_t {
         const std::string_view id = element.attribute(side).value();
@@ -68,7 +45,7 @@ void add_gxl_edge(GxlGraph& graph, const pugi::xml_node& element, const NodesByI
     if (!label) {
         complain("the edge has no label");
     }
-    graph.edges.push_back({end("from"), end("to"), text_of(label), offset_of(label)});
+    graph.edges.push_back({end("from"), end("to"), xml::text_of(label), xml::offset_of(label)});
 }
 
 }  // namespace
@@ -100,26 +77,26 @@ GxlGraph parse_gxl(SourceFile file, std::string title) {
         throw InputError(graph.file.place_at(static_cast<std::size_t>(parsed.offset)),
                          fmt::format("{}: malformed XML: {}", graph.title, parsed.description()));
     }
-    const pugi::xml_node root = child_element(child_element(document, "gxl"), "graph");
+    const pugi::xml_node root = xml::child(xml::child(document, "gxl"), "graph");
     if (!root) {
         throw InputError(graph.place(), graph.title + ": not GXL: expected a <graph> inside <gxl>");
     }
-    graph.offset = offset_of(root);
+    graph.offset = xml::offset_of(root);
 
     NodesById nodes;
     for (const pugi::xml_node& element : root.children()) {
-        if (is_element(element, "node")) {
+        if (xml::name_of(element) == "node") {
             const char* id = element.attribute("id").value();
             if (nodes.emplace(id, graph.nodes.size()).second) {
-                graph.nodes.push_back({id, offset_of(element)});
+                graph.nodes.push_back({id, xml::offset_of(element)});
             }
-        } else if (is_element(element, "attr")) {
-            graph.properties[element.attribute("name").value()] = text_of(value_element(element));
+        } else if (xml::name_of(element) == "attr") {
+            graph.properties[element.attribute("name").value()] = xml::text_of(value_element(element));
         }
     }
     Diagnostics problems;
     for (const pugi::xml_node& element : root.children()) {
-        if (is_element(element, "edge")) {
+        if (xml::name_of(element) == "edge") {
             add_gxl_edge(graph, element, nodes, problems);
         }
     }
