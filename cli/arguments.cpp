@@ -91,7 +91,7 @@ Declarer::Handler append_each(std::vector<std::string>& target) {
 
 void declare_system(Declarer& declare, SystemOptions& system) {
     declare.heading("Interaction systems");
-    declare.flag("--symmetry", system.symmetry, "Fold identical components together");
+    declare.flag("--symmetry", system.symmetry, "Fold identical components, or parts of a net, together");
     declare.repeatable("--partial", "A,B,...", "The partial behaviour of these components",
                        append_each(system.partial));
     declare.repeatable("--ports", "A:P,B:Q,...", "The port behaviour of these ports", append_each(system.ports));
