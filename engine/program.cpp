@@ -54,9 +54,12 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
     choose_numbered_types(numbered);
     compile(watched_rules);
     compile_texts();
-    format.emplace(layout, footprint, *automaton, constants, optimisations);
+    format.emplace(layout, footprint, *automaton, constants);
     if (!type_constraints.empty()) {
-        type_constraints.check_static_part(WorkGraph(layout, constants));
+        std::vector<Word> cells(layout.cells.all().size());
+        WorkGraph graph(layout, constants, cells);
+        graph.load_start();
+        type_constraints.check_start(graph, footprint);
     }
     for (const Rule& rule : grammar.rules) {
         if (can_be_violated(rule)) {
@@ -79,6 +82,7 @@ void Program::choose_numbered_types(const std::vector<std::string>& names) {
 }
 
 void Program::compile(const std::vector<std::string>& watched_rules) {
+    code.cells = static_cast<Register>(layout.cells.all().size());
     PlanContext context{grammar, vocabulary, footprint, layout, constants, code};
     Linker linker(context, optimisations);
     code.registers = 1;

@@ -15,17 +15,17 @@ constexpr unsigned bits_for(std::uint64_t count) {
     return count <= 1 ? 0 : static_cast<unsigned>(std::bit_width(count - 1));
 }
 
-inline std::string_view as_bytes(const std::uint64_t* words, std::size_t bytes) {
-    return {static_cast<const char*>(static_cast<const void*>(words)), bytes};
+/// Numbers the integers 0, 1, -1, 2, -2, ...
+constexpr std::uint64_t fold_sign(std::int64_t number) {
+    return static_cast<std::uint64_t>(number > 0 ? 2 * number - 1 : -2 * number);
+}
+constexpr std::int64_t unfold_sign(std::uint64_t folded) {
+    const auto half = static_cast<std::int64_t>(folded / 2);
+    return folded % 2 == 1 ? half + 1 : -half;
 }
 
-inline void overwrite_bits(std::uint64_t* words, std::size_t offset, std::uint64_t mask, std::uint64_t value) {
-    std::uint64_t* const word = words + offset / 64;
-    const std::size_t shift = offset % 64;
-    word[0] = (word[0] & ~(mask << shift)) | value << shift;
-    if (const std::uint64_t spilt = mask >> 1U >> (63 - shift); spilt != 0) {
-        word[1] = (word[1] & ~spilt) | value >> (64 - shift);
-    }
+inline std::string_view as_bytes(const std::uint64_t* words, std::size_t bytes) {
+    return {static_cast<const char*>(static_cast<const void*>(words)), bytes};
 }
 
 /// Appends to a buffer that it grows as needed. It is small enough to live in registers, so keep it local.
@@ -104,6 +104,8 @@ public:
         position_ += width + 1;
         return (std::uint64_t{1} << width | get(width)) - 1;
     }
+
+    [[nodiscard]] std::size_t bytes_read() const { return (position_ + 7) / 8; }
 
 private:
     /// At least 57 bits.

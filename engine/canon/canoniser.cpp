@@ -10,8 +10,8 @@ Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& cod
       labeller_(graph.layout().labels.size(), optimisations.components, watchdog) {}
 
 std::string_view Canoniser::key(const ControlState& control) {
-    if (codec_.can_patch()) {
-        return codec_.patch(control, best_);
+    if (graph_.layout().is_flat) {
+        return codec_.write_flat(control, best_);
     }
     find_mobile_nodes();
     const std::vector<Permutation>& elements = graph_.layout().group;

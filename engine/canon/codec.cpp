@@ -26,7 +26,7 @@ Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
 }  // namespace
 
 Format::Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton,
-               const ValueTable& constants, const Optimisations& optimisations)
+               const ValueTable& constants)
     : mobile_type_codes(layout.type_count), labels(layout.labels.size()), coded_labels(1) {
     TypeSet with_edges(layout.type_count);
     for (LabelId label = 0; label < labels.size(); ++label) {
@@ -39,8 +39,8 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
     }
     for (const NodeId node : layout.changing_nodes) {
         const TypeId type = layout.start_types[node];
-        permanent_formats.push_back(
-            node_format(layout.changing_bits[type] & layout.possible_bits[type], with_edges.test(type)));
+        permanent_formats.push_back(node_format(
+            layout.is_flat ? 0 : layout.changing_bits[type] & layout.possible_bits[type], with_edges.test(type)));
     }
     TypeSet mobile = footprint.created_types;
     for (std::size_t node = layout.permanent; node < layout.start_types.size(); ++node) {
@@ -59,15 +59,15 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
     site_bits = bits_for(automaton.sites.size());
     constant_bits = bits_for(constants.size());
 
-    const bool is_flat =
-        mobile_types.empty() && layout.group.empty() && with_edges.none() && automaton.sites.empty() &&
-        std::ranges::all_of(automaton.locations, [](const Location& location) { return location.live.empty(); });
-    if (is_flat && optimisations.patched_keys) {
-        flat_fields.resize(layout.permanent);
-        for (std::uint32_t index = 0, offset = position_bits; index < permanent_formats.size(); ++index) {
-            flat_fields[layout.changing_nodes[index]] = {index, offset};
-            offset += permanent_formats[index].width;
-        }
+    if (layout.is_flat) {
+        vector.emplace(layout, position_bits);
+    }
+}
+
+Codec::Codec(const Format& format, const Automaton& automaton, WorkGraph& graph)
+    : format_(format), automaton_(automaton), graph_(graph) {
+    if (format.vector) {
+        vector_.emplace(*format.vector, graph);
     }
 }
 
@@ -90,7 +90,11 @@ public:
                 out_.put(format_.mobile_type_codes[graph_.type(node)], format_.type_bits);
             }
         }
+        const bool has_nodes = !format_.vector || write_flat_header();
         write_control(control);
+        if (!has_nodes) {
+            return out_.finish();
+        }
         const Format::NodeFormat* format = format_.permanent_formats.data();
         for (const NodeId number : graph_.layout().changing_nodes) {
             write_node(numbering_.permanent_nodes == nullptr ? number : numbering_.permanent_nodes[number], *format++);
@@ -102,6 +106,18 @@ public:
     }
 
 private:
+    /// A clear bit, to tell this from a vector, and the cells that lack their value. False if no edges follow.
+    bool write_flat_header() {
+        out_.put(graph_.has_listed_edges() ? 2 : 0, 2);
+        for (CellId cell = 0; !graph_.is_regular() && cell < graph_.layout().cells.all().size(); ++cell) {
+            if (graph_.cell(cell) == nothing && !graph_.layout().cells[cell].is_optional) {
+                out_.put_number(cell + 1);
+            }
+        }
+        out_.put_number(0);
+        return graph_.has_listed_edges();
+    }
+
     [[nodiscard]] Word renumbered(Word word) const {
         if (word < permanent_) {
             return numbering_.permanent_numbers == nullptr ? word : numbering_.permanent_numbers[word];
@@ -192,9 +208,8 @@ private:
         if (is_node(word)) {
             write_kind(Kind::node, word, node_bits_);
         } else if (tag_of(word) == Tag::small_integer) {
-            const std::int64_t number = integer_of(word);
             write_kind(Kind::integer, 0, 0);
-            out_.put_number(static_cast<std::uint64_t>(number > 0 ? 2 * number - 1 : -2 * number));
+            out_.put_number(fold_sign(integer_of(word)));
         } else if (tag_of(word) == Tag::boolean) {
             write_kind(Kind::rare, payload_of(word), kind_bits);
         } else if (tag_of(word) == Tag::special) {
@@ -226,6 +241,24 @@ public:
     Decoder(Codec& codec, std::string_view key)
         : automaton_(codec.automaton_), format_(codec.format_), graph_(codec.graph_), in_(key, codec.padded_) {}
 
+    void read_flat(ControlState& control, StateVector& vector, std::string_view key) {
+        vector.rewind();
+        const bool has_edges = in_.get(2) != 0;
+        std::vector<CellId> vacant;
+        while (const std::uint64_t next = in_.get_number()) {
+            vacant.push_back(static_cast<CellId>(next - 1));
+        }
+        node_bits_ = bits_for(graph_.node_bound());
+        read_control(control);
+        if (has_edges) {
+            read_permanent_nodes();
+        }
+        vector.read(key.substr(in_.bytes_read()));
+        for (const CellId cell : vacant) {
+            graph_.load_cell(cell, nothing);
+        }
+    }
+
     bool read(ControlState& control) {
         graph_.clear();
         bool is_symmetric = false;
@@ -237,10 +270,7 @@ public:
         }
         node_bits_ = bits_for(graph_.node_bound());
         read_control(control);
-        const Format::NodeFormat* format = format_.permanent_formats.data();
-        for (const NodeId node : graph_.layout().changing_nodes) {
-            read_node(node, *format++);
-        }
+        read_permanent_nodes();
         for (NodeId node = graph_.layout().permanent; node < graph_.node_bound(); ++node) {
             read_node(node, format_.mobile_formats[graph_.type(node)]);
         }
@@ -248,6 +278,13 @@ public:
     }
 
 private:
+    void read_permanent_nodes() {
+        const Format::NodeFormat* format = format_.permanent_formats.data();
+        for (const NodeId node : graph_.layout().changing_nodes) {
+            read_node(node, *format++);
+        }
+    }
+
     void read_control(ControlState& control) {
         const auto read_variables = [&](PositionId position) {
             const Location& location = automaton_.locations[position];
@@ -286,10 +323,8 @@ private:
         switch (static_cast<Kind>(in_.get(kind_bits))) {
             case Kind::node:
                 return in_.get(node_bits_);
-            case Kind::integer: {
-                const auto folded = static_cast<std::int64_t>(in_.get_number());
-                return integer_word(folded % 2 == 1 ? (folded + 1) / 2 : -(folded / 2));
-            }
+            case Kind::integer:
+                return integer_word(unfold_sign(in_.get_number()));
             case Kind::constant:
                 return graph_.values().constant(in_.get(format_.constant_bits));
             default:
@@ -320,23 +355,26 @@ private:
     return Encoder(*this, numbering, buffer).write(control);
 }
 
-std::string_view Codec::patch(const ControlState& control, std::vector<std::uint64_t>& buffer) const {
-    buffer.resize(std::max(buffer.size(), padded_.size()));
-    std::uint64_t* const words = buffer.data();
-    for (std::size_t index = 0; 8 * index < read_bytes_; ++index) {
-        words[index] = padded_[index];
-    }
-    overwrite_bits(words, 0, (std::uint64_t{1} << format_.position_bits) - 1, control.summary().position);
-    graph_.for_each_edited_node([&](NodeId node) {
-        const auto [index, offset] = format_.flat_fields[node];
-        const Format::NodeFormat& format = format_.permanent_formats[index];
-        overwrite_bits(words, offset, format.mask, graph_.bits(node) >> format.shift & format.mask);
-    });
-    return as_bytes(words, read_bytes_);
+std::string_view Codec::write_flat(const ControlState& control, std::vector<std::uint64_t>& buffer) {
+    const bool is_vector_enough = graph_.is_regular() && !graph_.has_listed_edges() && control.summary().calls == 0 &&
+                                  control.location().live.empty();
+    return vector_->write(control.summary().position, buffer, is_vector_enough ? 0 : write(control, {}, buffer).size());
 }
 
-[[gnu::flatten]] bool Codec::read(std::string_view key, ControlState& control) {
-    read_bytes_ = format_.flat_fields.empty() ? 0 : key.size();
+bool Codec::read(std::string_view key, ControlState& control) {
+    if (!vector_) {
+        return read_spelt_out(key, control);
+    }
+    if (key.front() % 2 == 0) {
+        Decoder(*this, key).read_flat(control, *vector_, key);
+    } else {
+        vector_->rewind();
+        control.reset(vector_->read(key));
+    }
+    return false;
+}
+
+[[gnu::flatten]] bool Codec::read_spelt_out(std::string_view key, ControlState& control) {
     return Decoder(*this, key).read(control);
 }
 

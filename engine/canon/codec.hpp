@@ -3,8 +3,11 @@
 // A state as bytes: the mobile nodes' types, the control state, then the bits and dynamic edges of each permanent
 // node that can have any and of each mobile node. The bytes mean the same to every thread and process that has the
 // same grammar.
+//
+// The key of a flat graph is its `StateVector`. What that cannot hold, if anything, goes before it in the form above.
 
 #include "graft/engine/canon/bit_stream.hpp"
+#include "graft/engine/canon/state_vector.hpp"
 #include "graft/engine/control/control_state.hpp"
 
 namespace graft::engine {
@@ -20,8 +23,7 @@ struct Numbering {
 
 /// The widths of a grammar's fields.
 struct Format {
-    Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton, const ValueTable& constants,
-           const Optimisations& optimisations);
+    Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton, const ValueTable& constants);
 
     struct NodeFormat {
         std::uint8_t shift = 0;
@@ -40,8 +42,7 @@ struct Format {
     std::vector<std::uint32_t> mobile_type_codes;
     std::vector<LabelFormat> labels;
     std::vector<LabelId> coded_labels;
-    /// If a key is only the position and the nodes' bits: per node, its entry of `permanent_formats` and its offset.
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> flat_fields;
+    std::optional<VectorFormat> vector;
     unsigned type_bits = 0;
     unsigned label_bits = 0;
     unsigned position_bits = 0;
@@ -51,18 +52,10 @@ struct Format {
 
 class Codec {
 public:
-    Codec(const Format& format, const Automaton& automaton, WorkGraph& graph)
-        : format_(format), automaton_(automaton), graph_(graph) {}
+    Codec(const Format& format, const Automaton& automaton, WorkGraph& graph);
 
     std::string_view write(const ControlState& control, const Numbering& numbering, std::vector<std::uint64_t>& buffer);
-    /// Whether `patch` can stand in for `write`: the format is flat, and the graph is the last one read, slightly
-    /// edited.
-    [[nodiscard]] bool can_patch() const {
-        return read_bytes_ != 0 && graph_.mark() <= format_.permanent_formats.size();
-    }
-    std::string_view patch(const ControlState& control, std::vector<std::uint64_t>& buffer) const;
-    /// The graph has been replaced by other means than `read`.
-    void forget_key() { read_bytes_ = 0; }
+    std::string_view write_flat(const ControlState& control, std::vector<std::uint64_t>& buffer);
     /// Replaces the graph and `control`. Returns `Numbering::is_symmetric`.
     bool read(std::string_view key, ControlState& control);
 
@@ -70,12 +63,14 @@ private:
     class Encoder;
     class Decoder;
 
+    bool read_spelt_out(std::string_view key, ControlState& control);
+
     const Format& format_;
     const Automaton& automaton_;
     WorkGraph& graph_;
     std::vector<Word> words_;
-    std::vector<std::uint64_t> padded_;  ///< The last key read,
-    std::size_t read_bytes_ = 0;         ///< and its size if it can be patched.
+    std::vector<std::uint64_t> padded_;
+    std::optional<StateVector> vector_;
 };
 
 }  // namespace graft::engine

@@ -81,9 +81,9 @@ void append_form(const ArcGraph& graph, const Partition& partition, std::vector<
     }
 }
 
-Cell smallest_open_cell(const Partition& partition) {
-    Cell best = unseen;
-    for (Cell cell = 0; cell < partition.size(); cell += partition.length[cell]) {
+CellStart smallest_open_cell(const Partition& partition) {
+    CellStart best = unseen;
+    for (CellStart cell = 0; cell < partition.size(); cell += partition.length[cell]) {
         if (partition.length[cell] > 1 && (best == unseen || partition.length[cell] < partition.length[best])) {
             best = cell;
         }
@@ -152,7 +152,7 @@ bool Labeller::drop_uniform_arcs(const Problem& problem, const Partition& partit
     scratch.kept_range.resize(partition.size());
     const auto is_open = [&](Arc arc) { return partition.length[partition.cell[arc.end]] > 1; };
     const auto bundle_of = [&](Arc arc) { return pair(partition.cell[arc.end], arc.kind); };
-    for (Cell cell = 0; cell < partition.size(); cell += partition.length[cell]) {
+    for (CellStart cell = 0; cell < partition.size(); cell += partition.length[cell]) {
         const std::span<const Vertex> members(&partition.order[cell], partition.length[cell]);
         if (members.size() == 1) {
             continue;
@@ -171,7 +171,7 @@ bool Labeller::drop_uniform_arcs(const Problem& problem, const Partition& partit
             while (last < bundles.size() && bundles[last] == bundles[first]) {
                 ++last;
             }
-            const auto other = static_cast<Cell>(bundles[first] >> 32U);
+            const auto other = static_cast<CellStart>(bundles[first] >> 32U);
             if (last - first != partition.length[other] - (other == cell ? 1 : 0)) {
                 bundles[partial++] = bundles[first];
             }
@@ -263,7 +263,7 @@ bool Labeller::solve_component(const Problem& problem, const Partition& partitio
     inner.resize(members.size());
     inner.cells = 0;
     scratch.originals.clear();
-    Cell current = 0;
+    CellStart current = 0;
     for (Vertex index = 0; index < members.size(); ++index) {
         scratch.local[members[index]] = index;
         scratch.originals.push_back(problem.original(members[index]));
@@ -298,7 +298,7 @@ bool Labeller::solve_component(const Problem& problem, const Partition& partitio
 }
 
 bool Labeller::search(const Problem& problem, Partition& partition, Effort effort) {
-    const Cell cell = smallest_open_cell(partition);
+    const CellStart cell = smallest_open_cell(partition);
     const auto branch = [&](Vertex vertex, Partition& leaf, Effort leaf_effort) {
         watchdog_.tick(1 + leaf.size() / vertices_per_tick);
         refiner_.individualise(vertex, leaf);

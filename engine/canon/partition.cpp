@@ -42,7 +42,7 @@ void Refiner::sort_by_colour(std::span<const std::uint64_t> colours, Partition& 
 
     partition.resize(size);
     partition.cells = 0;
-    Cell current = 0;
+    CellStart current = 0;
     for (std::uint32_t at = 0; at < size; ++at) {
         partition.append(touched_[at].vertex, at, at == 0 || touched_[at].sum != touched_[at - 1].sum, current);
     }
@@ -52,10 +52,10 @@ void Refiner::sort_by_colour(std::span<const std::uint64_t> colours, Partition& 
 }
 
 [[gnu::always_inline]] inline void Refiner::split_off(Vertex vertex, Partition& partition) {
-    const Cell cell = partition.cell[vertex];
-    const Cell last = cell + --partition.length[cell];
+    const CellStart cell = partition.cell[vertex];
+    const CellStart last = cell + --partition.length[cell];
     partition.place(partition.order[last], partition.position[vertex]);
-    Cell current = 0;
+    CellStart current = 0;
     partition.append(vertex, last, true, current);
     queue_.push_back(last);
     queued_[last] = 1;
@@ -67,7 +67,7 @@ void Refiner::individualise(Vertex vertex, Partition& partition) {
 
 void Refiner::refine(const ArcGraph& graph, Partition& partition) {
     while (!queue_.empty()) {
-        const Cell splitter = queue_.back();
+        const CellStart splitter = queue_.back();
         queue_.pop_back();
         queued_[splitter] = 0;
         if (!partition.is_discrete()) {
@@ -77,12 +77,12 @@ void Refiner::refine(const ArcGraph& graph, Partition& partition) {
 }
 
 [[gnu::always_inline]] inline void Refiner::split_neighbours(const ArcGraph& graph, Partition& partition,
-                                                             Cell splitter) {
+                                                             CellStart splitter) {
     Touched* const touched = touched_.data();
     std::uint32_t count = 0;
     for (std::uint32_t at = splitter, end = splitter + partition.length[splitter]; at < end; ++at) {
         for (const Arc arc : graph.of(partition.order[at])) {
-            const Cell cell = partition.cell[arc.end];
+            const CellStart cell = partition.cell[arc.end];
             if (partition.length[cell] == 1) {
                 continue;
             }
@@ -111,7 +111,7 @@ void Refiner::refine(const ArcGraph& graph, Partition& partition) {
 }
 
 void Refiner::split(Partition& partition, std::span<const Touched> members) {
-    const Cell cell = members.front().cell;
+    const CellStart cell = members.front().cell;
     const std::uint32_t end = cell + partition.length[cell];
     const std::uint32_t tail = end - static_cast<std::uint32_t>(members.size());
     if (tail == cell) {
@@ -119,7 +119,7 @@ void Refiner::split(Partition& partition, std::span<const Touched> members) {
     } else {
         partition.length[cell] = tail - cell;
     }
-    Cell current = cell;
+    CellStart current = cell;
     for (std::uint32_t index = 0; index < members.size(); ++index) {
         const Vertex vertex = members[index].vertex;
         partition.place(partition.order[tail + index], partition.position[vertex]);
@@ -128,14 +128,14 @@ void Refiner::split(Partition& partition, std::span<const Touched> members) {
     enqueue_fragments(partition, cell, end);
 }
 
-void Refiner::enqueue_fragments(const Partition& partition, Cell first, std::uint32_t end) {
-    Cell skipped = first;
+void Refiner::enqueue_fragments(const Partition& partition, CellStart first, std::uint32_t end) {
+    CellStart skipped = first;
     if (queued_[first] == 0) {
-        for (Cell cell = first; cell < end; cell += partition.length[cell]) {
+        for (CellStart cell = first; cell < end; cell += partition.length[cell]) {
             skipped = partition.length[cell] > partition.length[skipped] ? cell : skipped;
         }
     }
-    for (Cell cell = first; cell < end; cell += partition.length[cell]) {
+    for (CellStart cell = first; cell < end; cell += partition.length[cell]) {
         if (cell != skipped) {
             queue_.push_back(cell);
             queued_[cell] = 1;

@@ -30,12 +30,12 @@ struct ArcGraph {
 };
 
 /// A cell is named by the position where it starts.
-using Cell = std::uint32_t;
+using CellStart = std::uint32_t;
 
 struct Partition {
     std::vector<Vertex> order;
     std::vector<std::uint32_t> position;  ///< Per vertex.
-    std::vector<Cell> cell;               ///< Per vertex.
+    std::vector<CellStart> cell;               ///< Per vertex.
     std::vector<std::uint32_t> length;    ///< Per cell.
     std::uint32_t cells = 0;
 
@@ -52,7 +52,7 @@ struct Partition {
         position[vertex] = at;
     }
     /// Makes `order[at]` the next member of the cell `current`, or with `starts_cell` the first of a new one.
-    void append(Vertex vertex, std::uint32_t at, bool starts_cell, Cell& current) {
+    void append(Vertex vertex, std::uint32_t at, bool starts_cell, CellStart& current) {
         if (starts_cell) {
             current = at;
             ++cells;
@@ -81,20 +81,20 @@ public:
 private:
     struct Touched {
         std::uint64_t sum;
-        Cell cell;
+        CellStart cell;
         Vertex vertex;
     };
 
-    void split_neighbours(const ArcGraph& graph, Partition& partition, Cell splitter);
+    void split_neighbours(const ArcGraph& graph, Partition& partition, CellStart splitter);
     void split_off(Vertex vertex, Partition& partition);
     void split(Partition& partition, std::span<const Touched> members);
-    void enqueue_fragments(const Partition& partition, Cell first, std::uint32_t end);
+    void enqueue_fragments(const Partition& partition, CellStart first, std::uint32_t end);
 
     std::vector<std::uint64_t> weights_;
     Buffer<Touched> touched_;
     std::vector<std::uint32_t> touched_at_;  ///< Per vertex: one more than its place in `touched_`, or 0.
     std::vector<std::uint32_t> buckets_;
-    std::vector<Cell> queue_;
+    std::vector<CellStart> queue_;
     std::vector<std::uint8_t> queued_;
 };
 

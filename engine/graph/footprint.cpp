@@ -8,6 +8,10 @@ namespace {
 constexpr TagSet value_tags = tag_bit(Tag::small_integer) | tag_bit(Tag::boolean) | tag_bit(Tag::large_integer) |
                               tag_bit(Tag::real) | tag_bit(Tag::string);
 
+bool replaces(const Edge& created, const Edge& matched) {
+    return matched.erased && matched.source == created.source && matched.label == created.label;
+}
+
 TagSet tags_of_target(const std::optional<Expression>& target, const Rule& rule) {
     if (!target) {
         return tag_bit(Tag::special);
@@ -104,11 +108,17 @@ void Footprint::add_level(const Level& level, const Rule& rule, const Vocabulary
             for (const Word word : vocabulary.words_of(edge.label)) {
                 labels[label_in(word)].changed_on |= types_of(edge.source);
                 labels[label_in(word)].erased = true;
+                labels[label_in(word)].is_erased_alone |= std::ranges::none_of(
+                    level.created_edges, [&](const Edge& created) { return replaces(created, edge); });
             }
         }
     }
     for (const Edge& edge : level.created_edges) {
         add_created_edge(edge, rule, vocabulary);
+        const bool is_alone = std::ranges::none_of(level.edges, [&](const Edge& old) { return replaces(edge, old); });
+        for (const Word word : vocabulary.words_of(edge.label)) {
+            labels[label_in(word)].is_added_alone |= is_alone;
+        }
         const auto is_erased_like = [&](const Edge& other) { return other.erased && other.label == edge.label; };
         if (edge.label.is_plain() && std::ranges::count(level.created_edges, edge.label, &Edge::label) >
                                          std::ranges::count_if(level.edges, is_erased_like)) {

@@ -30,7 +30,9 @@ struct LabelFootprint {
     TypeSet changed_on;  ///< Source types.
 
     bool erased = false;
-    bool multiplies = false;  ///< Some level creates more such edges than it deletes.
+    bool multiplies = false;       ///< Some level creates more such edges than it deletes.
+    bool is_added_alone = false;   ///< Some level gives a node such an edge and takes none from it,
+    bool is_erased_alone = false;  ///< or the reverse.
     bool only_loops = true;
     std::size_t start_edges = 0;
 };

@@ -45,6 +45,23 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
         }
     }
     find_changing_nodes(footprint);
+    is_flat = optimisations.patched_keys && mobile_types.none() && permanent == start_types.size() && group.empty();
+    if (is_flat && grammar.settings.algebra != Algebra::point) {
+        assign_cells(grammar, vocabulary, footprint);
+    }
+}
+
+void Layout::assign_cells(const Grammar& grammar, const Vocabulary& vocabulary, const Footprint& footprint) {
+    std::vector<LabelId> candidates;
+    for (LabelId label = 0; label < labels.size(); ++label) {
+        if (labels[label].bit == 0 && !vocabulary.is_flag(label)) {
+            candidates.push_back(label);
+        }
+    }
+    cells = Cells(grammar, vocabulary, footprint, start_types, dynamic_edges, candidates);
+    for (const Cell& cell : cells.all()) {
+        labels[cell.label].has_cells = true;
+    }
 }
 
 void Layout::assign_bits(const Vocabulary& vocabulary, const Footprint& footprint) {

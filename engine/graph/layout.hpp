@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "graft/engine/graph/footprint.hpp"
+#include "graft/engine/graph/cells.hpp"
 #include "graft/engine/options.hpp"
 
 namespace graft::engine {
@@ -20,6 +20,7 @@ struct LabelLayout {
     /// Non-zero for a flag, or an edge that is always a loop, that is kept as this bit of its node.
     std::uint64_t bit = 0;
     bool is_loop = false;
+    bool has_cells = false;
     /// Someone follows these edges from their target, so targets must list them.
     bool followed_backwards = false;
     TypeSet static_sources;
@@ -52,6 +53,11 @@ struct Layout {
     Layout(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start, const Footprint& footprint,
            const Optimisations& optimisations);
 
+    /// Whether all of a permanent node's edges with the label are static.
+    [[nodiscard]] bool is_static(NodeId node, LabelId label) const {
+        return !labels[label].dynamic_sources.test(start_types[node]);
+    }
+
     std::vector<LabelLayout> labels;
     std::vector<LabelId> bit_labels;
     std::size_t type_count = 0;
@@ -73,11 +79,15 @@ struct Layout {
     std::vector<NodeId> changing_nodes;
     /// All symmetries of the static part, the identity first; empty if that is the only one.
     std::vector<Permutation> group;
+    /// All nodes are permanent and none is like another, so a state is a vector and needs no canonical labelling.
+    bool is_flat = false;
+    Cells cells;
 
 private:
     void assign_bits(const Vocabulary& vocabulary, const Footprint& footprint);
     void split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent);
     void find_changing_nodes(const Footprint& footprint);
+    void assign_cells(const Grammar& grammar, const Vocabulary& vocabulary, const Footprint& footprint);
 };
 
 }  // namespace graft::engine

@@ -83,12 +83,38 @@ TypeConstraints::TypeConstraints(const Grammar& grammar, const Vocabulary& vocab
     }
 }
 
-void TypeConstraints::check_static_part(const WorkGraph& graph) {
+bool TypeConstraints::is_settled_by_cells(const Constraint& constraint, const Layout& layout,
+                                          const Footprint& footprint) {
+    const LabelLayout& kept = layout.labels[constraint.label];
+    const EdgeType& declared = *constraint.declared;
+    if (!kept.has_cells) {
+        return !kept.dynamic_sources.intersects(constraint.sources);
+    }
+    const auto fits = [&](const Cell& cell) {
+        const bool has_right_values =
+            cell.holds_nodes() ? footprint.labels[cell.label].targets.is_subset_of(constraint.targets)
+                               : (tag_bit(tag_of(cell.values.lowest)) & constraint.target_tags) != 0 &&
+                                     (!declared.range || (integer_of(cell.values.lowest) >= declared.range->lower &&
+                                                          integer_of(cell.values.highest()) <= declared.range->upper));
+        return has_right_values && admits(declared.outgoing, 1) && (!cell.is_optional || admits(declared.outgoing, 0));
+    };
+    return declared.incoming == Multiplicity{} && !declared.is_containment &&
+           std::ranges::all_of(layout.cells.all(), [&](const Cell& cell) {
+               return cell.label != constraint.label || !constraint.sources.test(layout.start_types[cell.node]) ||
+                      fits(cell);
+           });
+}
+
+void TypeConstraints::check_start(const WorkGraph& graph, const Footprint& footprint) {
     for (NodeId node = 0; node < graph.layout().permanent && !static_violation_; ++node) {
         if (!std::ranges::binary_search(graph.layout().changing_nodes, node)) {
             static_violation_ = check_outgoing(graph, node);
         }
     }
+    hold_if_regular_ = graph.layout().is_flat && !find_violation(graph, false) &&
+                       std::ranges::all_of(constraints_, [&](const Constraint& constraint) {
+                           return is_settled_by_cells(constraint, graph.layout(), footprint);
+                       });
 }
 
 std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const WorkGraph& graph,
@@ -98,7 +124,7 @@ std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const 
             return Violation{node, "holds the result of an undefined operation, such as a division by zero"};
         }
     }
-    if (constraints_.empty()) {
+    if (constraints_.empty() || (hold_if_regular_ && graph.is_regular())) {
         return {};
     }
     std::optional<Violation> violation = static_violation_;
@@ -109,7 +135,7 @@ std::optional<TypeConstraints::Violation> TypeConstraints::find_violation(const 
     };
     if (was_valid &&
         graph.mark() < graph.layout().changing_nodes.size() + graph.node_bound() - graph.layout().permanent) {
-        graph.for_each_edited_node(check);
+        graph.for_each_edit(check, [&](CellId cell) { check(graph.layout().cells[cell].node); });
     } else {
         std::ranges::for_each(graph.layout().changing_nodes, check);
         graph.for_each_mobile_node(check);

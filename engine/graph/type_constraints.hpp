@@ -11,8 +11,8 @@ public:
     TypeConstraints(const Grammar& grammar, const Vocabulary& vocabulary, const Layout& layout,
                     const Footprint& footprint);
 
-    /// Checks the nodes that never change, once and for all.
-    void check_static_part(const WorkGraph& graph);
+    /// Checks on the start graph what can be checked once and for all.
+    void check_start(const WorkGraph& graph, const Footprint& footprint);
 
     [[nodiscard]] bool empty() const { return constraints_.empty() && !forbids_undefined_; }
 
@@ -39,10 +39,13 @@ private:
         }
     };
 
+    /// Whether a constraint that holds at the start does so in every regular graph.
+    static bool is_settled_by_cells(const Constraint& constraint, const Layout& layout, const Footprint& footprint);
     [[nodiscard]] std::optional<Violation> check_outgoing(const WorkGraph& graph, NodeId node) const;
     [[nodiscard]] std::optional<Violation> check_incoming(const WorkGraph& graph) const;
 
     bool forbids_undefined_;
+    bool hold_if_regular_ = false;
     std::vector<Constraint> constraints_;
     std::vector<std::vector<std::uint32_t>> outgoing_;  ///< Per type.
     std::vector<std::uint32_t> incoming_;

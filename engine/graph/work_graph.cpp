@@ -2,13 +2,16 @@
 
 namespace graft::engine {
 
-WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants)
+WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants, std::span<Word> cells)
     : layout_(layout),
       values_(&constants),
       first_removable_(layout.removes_nodes ? layout.permanent : dead),
       by_type_(layout.type_count),
       label_counts_(layout.labels.size()),
-      labels_seen_(layout.labels.size() / 64 + 1) {
+      labels_seen_(layout.labels.size() / 64 + 1),
+      cells_(cells),
+      irregularities_(std::ranges::count(layout.cells.all(), false, &Cell::is_optional)) {
+    std::ranges::fill(cells_, nothing);
     nodes_.reserve(layout.start_types.size());
     for (NodeId node = 0; node < layout.permanent; ++node) {
         set_bits(push_node(layout.start_types[node]), layout.permanent_flags[node]);
@@ -16,6 +19,21 @@ WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants)
 }
 
 void WorkGraph::clear() {
+    if (!layout_.is_flat) {
+        clear_lists();
+    }
+    // Edges in cells stay in their targets' lists, so these go one by one.
+    for (auto node = layout_.changing_nodes.begin(); listed_edges_ != 0; ++node) {
+        while (!out(*node).empty()) {
+            unlink(*node, out(*node).back());
+        }
+    }
+    std::ranges::fill(labels_seen_, 0);
+    commit();
+    values_.clear();
+}
+
+void WorkGraph::clear_lists() {
     const auto drop_edges = [&](NodeId node) {
         for (const Word edge : out(node)) {
             label_counts_[label_of(edge)] = 0;
@@ -34,16 +52,16 @@ void WorkGraph::clear() {
         by_type_[type(node)].pop_back();  // The permanent nodes of a type stay at the front.
     });
     node_bound_ = layout_.permanent;
-    undefined_values_ = 0;
-    std::ranges::fill(labels_seen_, 0);
-    log_.clear();
-    values_.clear();
+    undefined_values_ = listed_edges_ = 0;
 }
 
 void WorkGraph::load_start() {
     clear();
     for (const NodeId node : layout_.changing_nodes) {
         set_bits(node, layout_.permanent_flags[node]);
+    }
+    for (CellId id = 0; id < cells_.size(); ++id) {
+        load_cell(id, nothing);
     }
     for (NodeId node = layout_.permanent; node < layout_.start_types.size(); ++node) {
         push_node(layout_.start_types[node]);
@@ -93,6 +111,8 @@ bool WorkGraph::unlink(NodeId source, Word edge) {
         return false;
     }
     --label_counts_[label_of(edge)];
+    --listed_edges_;
+    irregularities_ -= layout_.labels[label_of(edge)].has_cells ? 1 : 0;
     undefined_values_ -= end_of(edge) == undefined ? 1 : 0;
     if (is_listed_at_target(edge)) {
         nodes_[node_of(edge)].in.erase(edge_word(label_of(edge), source));
@@ -100,11 +120,59 @@ bool WorkGraph::unlink(NodeId source, Word edge) {
     return true;
 }
 
+void WorkGraph::move_arrow(const Cell& cell, Word from, Word to) {
+    if (!layout_.labels[cell.label].followed_backwards) {
+        return;
+    }
+    if (from != nothing) {
+        nodes_[from].in.erase(edge_word(cell.label, cell.node));
+    }
+    if (to != nothing) {
+        nodes_[to].in.insert(edge_word(cell.label, cell.node), pool_);
+    }
+}
+
+// Of several edges that fit a cell it holds the least, so that where an edge is kept does not depend on history.
+
+void WorkGraph::add_beside_cell(NodeId source, Word edge) {
+    const CellId id = layout_.cells.at(source, label_of(edge));
+    const Word held = cells_[id];
+    if (held == end_of(edge)) {
+        return;
+    }
+    if (layout_.cells[id].values.contains(end_of(edge)) && end_of(edge) < held) {
+        change_cell(id, end_of(edge));
+        edge = edge_word(label_of(edge), held);
+    }
+    if (link(source, edge)) {
+        note(Edit::Kind::edge_added, source, edge);
+    }
+}
+
+void WorkGraph::remove_beside_cell(NodeId source, Word edge) {
+    const CellId id = layout_.cells.at(source, label_of(edge));
+    const bool is_held = cells_[id] == end_of(edge);
+    if (is_held) {
+        const Edges listed = with_label(out(source), label_of(edge));
+        const auto heir =
+            std::ranges::find_if(listed, [&](Word other) { return layout_.cells[id].values.contains(end_of(other)); });
+        edge = edge_word(label_of(edge), heir == listed.end() ? nothing : end_of(*heir));
+    }
+    if (unlink(source, edge)) {
+        note(Edit::Kind::edge_removed, source, edge);
+    }
+    if (is_held) {
+        change_cell(id, end_of(edge));
+    }
+}
+
 void WorkGraph::undo(Mark mark) {
     for (std::size_t index = log_.size(); index-- > mark;) {
         const Edit& edit = log_[index];
         if (edit.kind == Edit::Kind::bits_changed) {
             nodes_[edit.node].bits = edit.detail;
+        } else if (edit.kind == Edit::Kind::cell_changed) {
+            load_cell(edit.node, edit.detail);
         } else {
             undo_structure(edit);
         }

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <memory_resource>
+#include <utility>
 #include <vector>
 
 #include "graft/engine/buffer.hpp"
@@ -16,9 +17,10 @@ class WorkGraph {
 public:
     using Mark = std::size_t;
 
-    WorkGraph(const Layout& layout, const ValueTable& constants);
+    /// The caller provides the room for the cells, so that they can lie among a matcher's registers.
+    WorkGraph(const Layout& layout, const ValueTable& constants, std::span<Word> cells);
 
-    /// Leaves the permanent nodes, with no dynamic edges.
+    /// Leaves the permanent nodes, with no dynamic edges but those in cells.
     void clear();
     void load_start();
 
@@ -32,7 +34,17 @@ public:
     [[nodiscard]] TypeId type(NodeId node) const { return nodes_[node].type; }
     [[nodiscard]] std::uint64_t bits(NodeId node) const { return nodes_[node].bits; }
     [[nodiscard]] const std::vector<NodeId>& nodes_of(TypeId type) const { return by_type_[type]; }
+    /// Without the static edges and those in bits or cells.
     [[nodiscard]] Edges out(NodeId node) const { return nodes_[node].out.edges(); }
+    [[nodiscard]] Word cell(CellId id) const { return cells_[id]; }
+    /// For a label that has cells: the far end of the edge in the node's, or `nothing`.
+    [[nodiscard]] Word cell(NodeId node, LabelId label) const {
+        const CellId id = layout_.cells.at(node, label);
+        return id == Cells::none ? nothing : cells_[id];
+    }
+    /// Whether each label that has cells has all its edges in them, and none is missing.
+    [[nodiscard]] bool is_regular() const { return irregularities_ == 0; }
+    [[nodiscard]] bool has_listed_edges() const { return listed_edges_ != 0; }
     /// Complete only for the labels that are followed backwards, and for nodes that can be removed.
     [[nodiscard]] Edges in(NodeId node) const { return nodes_[node].in.edges(); }
     /// False only if no edge outside the static part has the label. Bits do not count.
@@ -65,24 +77,32 @@ public:
 
     [[nodiscard]] Mark mark() const { return log_.size(); }
     void undo(Mark mark);
-    /// Calls `visit` on the node of each edit in the log.
-    template <typename Visit>
-    void for_each_edited_node(const Visit& visit) const {
+    /// For each edit in the log, calls `on_cell` if it changed a cell, and otherwise `on_node` with its node.
+    template <typename OnNode, typename OnCell>
+    void for_each_edit(const OnNode& on_node, const OnCell& on_cell) const {
         for (const Edit& edit : log_) {
-            visit(edit.node);
+            edit.kind == Edit::Kind::cell_changed ? on_cell(edit.node) : on_node(edit.node);
         }
     }
     /// Makes the edits so far final.
-    void commit() { log_.clear(); }
+    void commit() {
+        log_.clear();
+        ++epoch_;
+    }
+    /// Changes whenever the log is thrown away.
+    [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
     // Edits for loading a state, which leave no log.
     NodeId push_node(TypeId type);
     void set_bits(NodeId node, std::uint64_t bits) { nodes_[node].bits = bits; }
+    void load_cell(CellId id, Word end);
     bool link(NodeId source, Word edge) {
         if (!nodes_[source].out.insert(edge, pool_)) {
             return false;
         }
         ++label_counts_[label_of(edge)];
+        ++listed_edges_;
+        irregularities_ += layout_.labels[label_of(edge)].has_cells ? 1 : 0;
         labels_seen_[label_of(edge) / 64] |= std::uint64_t{1} << label_of(edge) % 64;
         undefined_values_ += end_of(edge) == undefined ? 1 : 0;
         if (is_listed_at_target(edge)) {
@@ -103,11 +123,18 @@ private:
     };
 
     struct Edit {
-        enum class Kind : std::uint32_t { bits_changed, edge_added, edge_removed, node_added, node_removed };
+        enum class Kind : std::uint32_t {
+            bits_changed,
+            cell_changed,
+            edge_added,
+            edge_removed,
+            node_added,
+            node_removed
+        };
 
         Kind kind;
-        NodeId node;
-        Word detail;  ///< The old bits, the edge, or the old position.
+        NodeId node;  ///< Or the cell.
+        Word detail;  ///< The old bits, the cell's old word, the edge, or the old position.
     };
 
     [[nodiscard]] bool is_listed_at_target(Word edge) const {
@@ -121,6 +148,11 @@ private:
     bool unlink(NodeId source, Word edge);
     void undo_structure(const Edit& edit);
     void change_bits(NodeId node, std::uint64_t bits);
+    void change_cell(CellId id, Word end);
+    void move_arrow(const Cell& cell, Word from, Word to);
+    void add_beside_cell(NodeId source, Word edge);
+    void remove_beside_cell(NodeId source, Word edge);
+    void clear_lists();
 
     const Layout& layout_;
     ValueTable values_;
@@ -132,6 +164,10 @@ private:
     std::vector<std::uint32_t> label_counts_;
     std::vector<std::uint64_t> labels_seen_;
     std::size_t undefined_values_ = 0;
+    std::size_t listed_edges_ = 0;
+    std::span<Word> cells_;
+    std::size_t irregularities_ = 0;
+    std::uint64_t epoch_ = 0;
     Buffer<Edit> log_;
 };
 
@@ -140,17 +176,42 @@ private:
     nodes_[node].bits = bits;
 }
 
+[[gnu::always_inline]] inline void WorkGraph::load_cell(CellId id, Word end) {
+    const Cell& cell = layout_.cells[id];
+    const Word old = std::exchange(cells_[id], end);
+    if (!cell.is_optional) {
+        irregularities_ += (end == nothing ? 1 : 0) - (old == nothing ? 1 : 0);
+    }
+    if (cell.holds_nodes()) {
+        move_arrow(cell, old, end);
+    }
+}
+
+[[gnu::always_inline]] inline void WorkGraph::change_cell(CellId id, Word end) {
+    note(Edit::Kind::cell_changed, id, cells_[id]);
+    load_cell(id, end);
+}
+
 [[gnu::always_inline]] inline void WorkGraph::add_edge(NodeId source, Word edge) {
-    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
-        change_bits(source, bits(source) | bit);
+    const LabelLayout& kept = layout_.labels[label_of(edge)];
+    if (kept.bit != 0) {
+        change_bits(source, bits(source) | kept.bit);
+    } else if (kept.has_cells) {
+        const CellId id = layout_.cells.at(source, label_of(edge));
+        const bool fits = cells_[id] == nothing && layout_.cells[id].values.contains(end_of(edge));
+        fits ? change_cell(id, end_of(edge)) : add_beside_cell(source, edge);
     } else if (link(source, edge)) {
         note(Edit::Kind::edge_added, source, edge);
     }
 }
 
 [[gnu::always_inline]] inline void WorkGraph::remove_edge(NodeId source, Word edge) {
-    if (const std::uint64_t bit = layout_.labels[label_of(edge)].bit; bit != 0) {
-        change_bits(source, bits(source) & ~bit);
+    const LabelLayout& kept = layout_.labels[label_of(edge)];
+    if (kept.bit != 0) {
+        change_bits(source, bits(source) & ~kept.bit);
+    } else if (kept.has_cells) {
+        const CellId id = layout_.cells.at(source, label_of(edge));
+        listed_edges_ == 0 && cells_[id] == end_of(edge) ? change_cell(id, nothing) : remove_beside_cell(source, edge);
     } else if (unlink(source, edge)) {
         note(Edit::Kind::edge_removed, source, edge);
     }
@@ -165,6 +226,11 @@ bool WorkGraph::any_edge(NodeId node, bool backwards, const Visit& visit) const 
             return true;
         }
     }
+    for (CellId id = layout_.cells.first_of(node); !backwards && id != layout_.cells.first_of(node + 1); ++id) {
+        if (cells_[id] != nothing && visit(edge_word(layout_.cells[id].label, cells_[id]))) {
+            return true;
+        }
+    }
     return std::ranges::any_of((backwards ? layout_.static_in : layout_.static_out).of(node), visit) ||
            std::ranges::any_of(backwards ? in(node) : out(node), visit);
 }
@@ -174,6 +240,10 @@ bool WorkGraph::any_edge(NodeId node, bool backwards, LabelId label, const Visit
     if (const LabelLayout& kept = layout_.labels[label]; kept.bit != 0) {
         return (bits(node) & kept.bit) != 0 && (kept.is_loop || !backwards) &&
                visit(edge_word(label, kept.is_loop ? node : nowhere));
+    }
+    if (const Word end = layout_.labels[label].has_cells && !backwards ? cell(node, label) : nothing;
+        end != nothing && visit(edge_word(label, end))) {
+        return true;
     }
     return std::ranges::any_of(with_label((backwards ? layout_.static_in : layout_.static_out).of(node), label),
                                visit) ||

@@ -11,7 +11,7 @@
 
 namespace graft::engine {
 
-/// Registers from 0 hold the control variables, then a match. The negative ones hold constants.
+/// Registers from 0 hold the control variables, then a match. Below 0 are the cells, and below those, constants.
 using Register = std::int32_t;
 using Address = std::uint32_t;
 
@@ -38,6 +38,7 @@ enum class Opcode : std::uint8_t {
     in_list,
     same,
     differ,
+    within,       ///< `a` is one of the words from `set` to `set + clear`, which may wrap around.
     holds,        ///< Term `index` is true.
     no_dangling,  ///< Register list `index` names all edges of `a`, as (source, label, target).
     some,         ///< The plan at `sub` succeeds.
@@ -47,6 +48,8 @@ enum class Opcode : std::uint8_t {
     choice,  ///< Only before linking: one of the instruction's subplans, then the rest.
     fork,    ///< To each address of list `index`.
     jump,
+    if_irregular,  ///< To `sub`, if the graph's cells cannot be relied on.
+    switch_word,   ///< To the address, unless 0, in list `index` at `a - set`.
     switch_type,   ///< To the cases of table `index` that fit the type of `a`,
     switch_edge,   ///< or the targets of its edges,
     switch_label,  ///< or the labels that the graph may have.
@@ -64,6 +67,7 @@ enum class Opcode : std::uint8_t {
 /// Where a label's edges can be.
 constexpr std::uint8_t among_static = 1;
 constexpr std::uint8_t among_dynamic = 2;
+constexpr std::uint8_t among_cells = 4;
 
 struct Op {
     Opcode code = Opcode::succeed;
@@ -190,7 +194,8 @@ private:
 
 struct Code {
     std::vector<Op> ops;
-    Pool<Word> constants;  ///< Constant `n` is in register `~n`.
+    Register cells = 0;
+    Pool<Word> constants;
     Pool<std::vector<Word>> lists;
     Pool<std::vector<Register>> register_lists;
     Pool<TypeSet> type_sets;
@@ -203,8 +208,11 @@ struct Code {
     Register registers = 0;
     std::size_t most_rule_variables = 0;
 
-    [[nodiscard]] Word constant_in(Register source) const { return constants[~source]; }
-    Register constant(Word word) { return ~static_cast<Register>(constants.add(word)); }
+    [[nodiscard]] bool is_constant(Register source) const { return source < -cells; }
+    [[nodiscard]] Word constant_in(Register source) const { return constants[~(source + cells)]; }
+    Register constant(Word word) { return ~static_cast<Register>(constants.add(word)) - cells; }
+    [[nodiscard]] std::uint32_t cell_in(Register source) const { return source + cells; }
+    [[nodiscard]] Register register_of(std::uint32_t cell) const { return static_cast<Register>(cell) - cells; }
 };
 
 /// An operation before linking, with the plans that it calls.

@@ -1,25 +1,59 @@
 #include "graft/engine/match/linker.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace graft::engine {
 namespace {
 
 constexpr std::size_t fewest_cases = 3;
 constexpr std::size_t fewest_label_cases = 32;
+constexpr Word widest_word_switch = 1024;
 
 /// The switch that can stand for this test, with the fields that its cases must agree on.
-std::optional<Op> switch_for(const Op& test) {
+std::optional<Op> switch_for(const Op& test, const Code& code) {
+    if (test.code == Opcode::within && test.clear == 0) {
+        return Op{.code = Opcode::switch_word, .a = test.a, .set = test.set / widest_word_switch};
+    }
     if (test.code == Opcode::require) {
         return Op{.code = Opcode::switch_label};
     }
     if (test.code == Opcode::is_type) {
         return Op{.code = Opcode::switch_type, .a = test.a};
     }
-    if (test.code == Opcode::has && test.b < 0) {
+    if (test.code == Opcode::has && code.is_constant(test.b)) {
         return Op{.code = Opcode::switch_edge, .label = test.label, .a = test.a};
     }
     return {};
+}
+
+/// Orders the tests of cells that each plan starts with. First come equalities on which many plans differ, since one
+/// look-up settles those, and then tests that fail at the start, as most tests of a net's places always do.
+void order_guards(std::vector<Plan>& plans, const Code& code, const Cells& cells) {
+    const auto guards_end = [](Plan& plan) {
+        return std::ranges::find_if(plan, [](const Instruction& next) {
+            return next.op.code != Opcode::within && next.op.code != Opcode::bits;
+        });
+    };
+    const auto is_equality = [](const Op& op) { return op.code == Opcode::within && op.clear == 0; };
+    std::map<Register, std::set<Word>> cases;
+    for (Plan& plan : plans) {
+        std::for_each(plan.begin(), guards_end(plan), [&](const Instruction& guard) {
+            if (is_equality(guard.op)) {
+                cases[guard.op.a].insert(guard.op.set);
+            }
+        });
+    }
+    const auto rank = [&](const Instruction& guard) {
+        const Op& op = guard.op;
+        const bool is_on_cell = op.code == Opcode::within && op.a < 0;
+        const bool fails = is_on_cell && !WordRange{op.set, op.clear}.contains(cells[code.cell_in(op.a)].start);
+        const std::size_t count = is_equality(op) ? cases[op.a].size() : 0;
+        return std::tuple(op.a >= 0, count < fewest_cases ? 0 : count, fails);
+    };
+    for (Plan& plan : plans) {
+        std::ranges::stable_sort(plan.begin(), guards_end(plan), std::greater{}, rank);
+    }
 }
 
 }  // namespace
@@ -28,17 +62,38 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
     if (const auto known = linked_.find(calls); known != linked_.end()) {
         return known->second;
     }
-    Group group;
+    Group generic;
+    Group specialised;
     for (std::uint32_t index = 0; index < calls.size(); ++index) {
-        const auto [plans, is_new] = plans_.try_emplace(calls[index]);
+        const auto [entry, is_new] = plans_.try_emplace(calls[index]);
+        Plans& plans = entry->second;
         if (is_new) {
-            plans->second = specialise(context_, plan_rule(context_, calls[index]), calls[index].first_free, budget_);
+            plans.generic = plan_rule(context_, calls[index]);
+            plans.specialised = specialise(context_, plans.generic, calls[index].first_free, budget_);
         }
-        for (const Plan& plan : plans->second) {
-            group.push_back({plan, index});
+        generic.push_back({plans.generic, index});
+        for (const Plan& plan : plans.specialised) {
+            specialised.push_back({plan, index});
         }
     }
-    return linked_[calls] = link(std::move(group));
+    return linked_[calls] = context_.code.cells == 0 ? link(std::move(specialised))
+                                                     : link_with_cells(generic, std::move(specialised));
+}
+
+Address Linker::link_with_cells(const Group& generic, Group specialised) {
+    std::vector<Plan> plans;
+    for (const Rest& rest : specialised) {
+        plans.emplace_back(rest.instructions.begin(), rest.instructions.end());
+    }
+    order_guards(plans, context_.code, context_.layout.cells);
+    for (std::size_t index = 0; index < plans.size(); ++index) {
+        specialised[index].instructions = plans[index];
+    }
+    const Address start = append({.code = Opcode::if_irregular});
+    link(std::move(specialised));
+    const Address fallback = link(generic);
+    context_.code.ops[start].sub = fallback;
+    return start;
 }
 
 Address Linker::append(const Op& op) {
@@ -114,7 +169,7 @@ void Linker::link_branches(Address address, const Group& group) {
     }
 
     const auto switch_of = [&](const Group& branch) {
-        return share_plans_ ? switch_for(branch.front().instructions.front().op) : std::nullopt;
+        return share_plans_ ? switch_for(branch.front().instructions.front().op, context_.code) : std::nullopt;
     };
     std::map<Op, std::vector<Group>> switches;
     for (const Group& branch : groups) {
@@ -128,7 +183,9 @@ void Linker::link_branches(Address address, const Group& group) {
     std::vector<Word> branches;
     branches.reserve(groups.size());
     for (const auto& [op, cases] : switches) {
-        branches.push_back(op.code == Opcode::switch_label ? link_label_switch(cases) : link_switch(cases));
+        branches.push_back(op.code == Opcode::switch_label  ? link_label_switch(cases)
+                           : op.code == Opcode::switch_word ? link_word_switch(cases)
+                                                            : link_switch(cases));
     }
     for (const Group& branch : groups) {
         if (const std::optional<Op> op = switch_of(branch); !op || !switches.contains(*op)) {
@@ -141,6 +198,27 @@ void Linker::link_branches(Address address, const Group& group) {
     } else {
         code.ops[address].index = code.lists.add(branches);
     }
+}
+
+Address Linker::link_word_switch(const std::vector<Group>& groups) {
+    const auto test_of = [](const Group& group) { return group.front().instructions.front().op; };
+    Word lowest = ~Word{0};
+    for (const Group& group : groups) {
+        lowest = std::min(lowest, test_of(group).set);
+    }
+    std::vector<Word> addresses;
+    for (Group group : groups) {
+        const Word place = test_of(group).set - lowest;
+        for (Rest& rest : group) {
+            rest.instructions = rest.instructions.subspan(1);
+        }
+        addresses.resize(std::max<std::size_t>(addresses.size(), place + 1));
+        addresses[place] = link(std::move(group));
+    }
+    return append({.code = Opcode::switch_word,
+                   .a = test_of(groups.front()).a,
+                   .index = context_.code.lists.add(addresses),
+                   .set = lowest});
 }
 
 Address Linker::link_switch(const std::vector<Group>& groups) {
@@ -158,7 +236,7 @@ Address Linker::link_switch(const std::vector<Group>& groups) {
             table.push_back({code.constant_in(test.b), branch});
         }
     }
-    return append_switch(*switch_for(groups.front().front().instructions.front().op), std::move(table));
+    return append_switch(*switch_for(groups.front().front().instructions.front().op, code), std::move(table));
 }
 
 /// Files each plan under the one of its required labels that the fewest others need.

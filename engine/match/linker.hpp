@@ -12,7 +12,7 @@ public:
     Linker(PlanContext& context, const Optimisations& optimisations)
         : context_(context),
           share_plans_(optimisations.shared_plans),
-          budget_(optimisations.specialised_rules ? specialisation_budget : 0) {}
+          budget_(optimisations.specialised_rules ? specialisation_budget(context.code.cells != 0) : 0) {}
 
     /// The code that finds the matches of all the calls. Each match names its call by position.
     Address link(const std::vector<RuleCall>& calls);
@@ -24,10 +24,16 @@ private:
         std::uint32_t call = 0;
     };
     using Group = std::vector<Rest>;
+    struct Plans {
+        Plan generic;
+        std::vector<Plan> specialised;
+    };
 
     Address link(Group group, std::optional<Address> continuation = {});
     void link_subplans(Address address, const Instruction& instruction);
     void link_branches(Address address, const Group& group);
+    Address link_with_cells(const Group& generic, Group specialised);
+    Address link_word_switch(const std::vector<Group>& groups);
     Address link_switch(const std::vector<Group>& groups);
     Address link_label_switch(const std::vector<Group>& groups);
     Address append_switch(Op op, std::vector<Case> table);
@@ -36,7 +42,7 @@ private:
     PlanContext& context_;
     bool share_plans_;
     std::size_t budget_;
-    std::map<RuleCall, std::vector<Plan>> plans_;
+    std::map<RuleCall, Plans> plans_;
     std::map<std::vector<RuleCall>, Address> linked_;
 };
 

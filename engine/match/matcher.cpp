@@ -26,7 +26,9 @@ void Matcher::find(Address plan, Wishes wishes) {
 [[gnu::always_inline]] inline bool Matcher::has_edge(const Op* op) const {
     const NodeId source = node_of(registers_[op->a]);
     const Word edge = edge_word(op->label, registers_[op->b]);
-    return ((op->among & among_dynamic) != 0 && contains(graph_.out(source), edge)) ||
+    return ((op->among & among_cells) != 0 && end_of(edge) != nothing &&
+            graph_.cell(source, op->label) == end_of(edge)) ||
+           ((op->among & among_dynamic) != 0 && contains(graph_.out(source), edge)) ||
            ((op->among & among_static) != 0 && contains(graph_.layout().static_out.of(source), edge));
 }
 
@@ -47,6 +49,17 @@ bool Matcher::run(const Op* op) {
                 Edges edges;
                 if ((op->among & among_static) != 0) {
                     edges = with_label((forwards ? layout.static_out : layout.static_in).of(node_of(a)), op->label);
+                }
+                if (const Word held =
+                        (op->among & among_cells) != 0 && forwards ? graph_.cell(node_of(a), op->label) : nothing;
+                    held != nothing) {
+                    registers[op->b] = held;
+                    if (graph_.is_regular()) {
+                        break;
+                    }
+                    if (run(op + 1)) {
+                        return true;
+                    }
                 }
                 if ((op->among & among_dynamic) != 0) {
                     if (!edges.empty() && run_for_each(op, edges)) {
@@ -106,6 +119,9 @@ bool Matcher::run(const Op* op) {
             case Opcode::differ:
                 holds = a != registers[op->b];
                 break;
+            case Opcode::within:
+                holds = is_within(op);
+                break;
             case Opcode::holds:
                 holds = evaluator_.holds(op->index);
                 break;
@@ -123,6 +139,17 @@ bool Matcher::run(const Op* op) {
                 return run_fork(op);
             case Opcode::jump:
                 return run(&code_.ops[op->sub]);
+            case Opcode::if_irregular:
+                op = graph_.is_regular() ? op : &code_.ops[op->sub] - 1;
+                break;
+            case Opcode::switch_word: {
+                const std::vector<Word>& addresses = code_.lists[op->index];
+                if (a - op->set >= addresses.size() || addresses[a - op->set] == 0) {
+                    return false;
+                }
+                op = &code_.ops[addresses[a - op->set] - 1];
+                break;
+            }
             case Opcode::switch_type:
                 return is_node(a) && run_cases(op, graph_.type(node_of(a)));
             case Opcode::switch_edge:
@@ -184,12 +211,12 @@ bool Matcher::scan_onwards(const Op* op) {
 
 bool Matcher::run_fork(const Op* op) {
     for (const Word address : code_.lists[op->index]) {
-        // Most branches of specialised rules fail on bits, which is not worth a call.
+        // Most branches of specialised rules fail on bits or cells, which is not worth a call.
         const Op* branch = &code_.ops[address];
-        while (branch->code == Opcode::bits && has_bits(branch)) {
+        while (branch->code == Opcode::within ? is_within(branch) : branch->code == Opcode::bits && has_bits(branch)) {
             ++branch;
         }
-        if (branch->code != Opcode::bits && run(branch)) {
+        if (branch->code != Opcode::within && branch->code != Opcode::bits && run(branch)) {
             return true;
         }
     }
@@ -347,7 +374,7 @@ bool Matcher::run_each(const Op* op) {
         const Fold& fold = (*universal.folds)[index];
         Word& total = universal.totals[index];
         const Word operand = registers_[fold.operand];
-        total = universal.matches == 0 ? operand : evaluator_.apply(fold.op, std::array{total, operand});
+        total = universal.matches == 0 ? operand : evaluator_.apply(fold.op, total, operand);
         if (total == nothing) {
             return true;
         }

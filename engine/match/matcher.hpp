@@ -58,6 +58,7 @@ private:
     [[nodiscard]] bool has_bits(const Op* op) const {
         return (graph_.bits(node_of(registers_[op->a])) & (op->set | op->clear)) == op->set;
     }
+    [[nodiscard]] bool is_within(const Op* op) const { return registers_[op->a] - op->set <= op->clear; }
     [[nodiscard]] bool has_edge(const Op* op) const;
     [[nodiscard]] bool leaves_dangling_edge(const Op* op) const;
 

@@ -154,7 +154,7 @@ void PlanWriter::write_edge(const Edge& edge) {
 std::uint8_t PlanWriter::among(LabelId label, VariableId source) const {
     const LabelLayout& kept = context_.layout.labels[label];
     const bool is_static = kept.static_sources.intersects(types_[source]);
-    return (is_static ? among_static : 0) |
+    return (is_static ? among_static : 0) | (kept.has_cells ? among_cells : 0) |
            (!is_static || kept.dynamic_sources.intersects(types_[source]) ? among_dynamic : 0);
 }
 
@@ -336,6 +336,10 @@ Instruction negation_of(Plan plan) {
     if (only.code == Opcode::bits && std::has_single_bit(only.set | only.clear)) {
         std::swap(only.set, only.clear);
         return {only};
+    }
+    if (only.code == Opcode::within) {
+        const WordRange others = WordRange{only.set, only.clear}.complement();
+        return {{.code = Opcode::within, .a = only.a, .set = others.lowest, .clear = others.span}};
     }
     if (only.code == Opcode::has || only.code == Opcode::same) {
         only.code = only.code == Opcode::has ? Opcode::lacks : Opcode::differ;

@@ -100,7 +100,8 @@ private:
             if (edge.label.is_plain() && edge.label.kind != LabelKind::type) {
                 const LabelId label = context_.vocabulary.label(edge.label.kind, edge.label.names[0]);
                 const LabelLayout& kept = context_.layout.labels[label];
-                if (kept.bit == 0 && !kept.static_sources.intersects(writer_.types_of(edge.source))) {
+                if (kept.bit == 0 && !kept.has_cells &&
+                    !kept.static_sources.intersects(writer_.types_of(edge.source))) {
                     labels.insert(label);
                 }
             }

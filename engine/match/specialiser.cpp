@@ -6,29 +6,41 @@
 #include <utility>
 
 #include "graft/engine/graph/edge_list.hpp"
+#include "graft/engine/match/residual.hpp"
 
 namespace graft::engine {
 namespace {
 
 /// The matcher's stack grows with a plan's length.
-constexpr std::size_t longest_unrolling = 64;
+constexpr std::size_t longest_unrolling = 256;
+constexpr std::size_t most_work_per_plan = 300'000;
+constexpr std::size_t widest_modest_choice = 4;
 
 using Instructions = std::span<const Instruction>;
 
-/// A residual plan in the making.
-struct Residual {
-    Plan plan;
-    /// For each register of the generic plan, the register or constant that stands for it.
-    std::vector<Register> names;
-    Register next_free = 0;
-};
-
 using Residuals = std::vector<Residual>;
+
+/// Whether the operations after this one can be run more than once.
+bool can_repeat(const Instruction& instruction) {
+    return tries_candidates(instruction) || instruction.op.code == Opcode::forall;
+}
+
+struct Ambition {
+    bool uses_cells = false;
+    /// A choice among more nodes or edges than this is left to run time, unless it is the plan's first.
+    std::size_t widest_choice = ~std::size_t{0};
+};
 
 class Specialiser {
 public:
-    Specialiser(PlanContext& context, std::size_t& budget)
-        : context_(context), code_(context.code), layout_(context.layout), budget_(budget) {}
+    Specialiser(PlanContext& context, Register first_free, Ambition ambition, std::size_t& budget)
+        : context_(context),
+          code_(context.code),
+          layout_(context.layout),
+          writer_(context, ambition.uses_cells),
+          first_free_(first_free),
+          ambition_(ambition),
+          budget_(budget) {}
 
     struct TooLarge {};
 
@@ -41,26 +53,15 @@ public:
                 step(instruction, std::move(residual), next);
             }
             open = std::move(next);
+            is_first_choice_ &= !tries_candidates(instruction) && instruction.op.code != Opcode::is_type;
         }
-
         return open;
     }
 
     /// Whether a search for static things has been done away with.
-    [[nodiscard]] bool has_paid() const { return has_paid_; }
-
-    static Register name(const Residual& residual, Register generic) {
-        return generic < 0 ? generic : residual.names[static_cast<std::size_t>(generic)];
-    }
+    [[nodiscard]] bool has_paid() const { return has_paid_ || ambition_.uses_cells; }
 
 private:
-    [[nodiscard]] Word constant(Register source) const { return code_.constant_in(source); }
-
-    Register bind(Residual& residual, Register generic) {
-        code_.registers = std::max(code_.registers, residual.next_free + 1);
-        return residual.names[static_cast<std::size_t>(generic)] = residual.next_free++;
-    }
-
     void spend(std::size_t work) {
         budget_ -= std::min(work, budget_);
         if (budget_ == 0) {
@@ -68,32 +69,93 @@ private:
         }
     }
 
-    void branch(const Residual& residual, Register generic, Word value, Residuals& results) {
+    [[nodiscard]] bool may_unroll(std::size_t choices) const {
+        return is_first_choice_ || choices <= ambition_.widest_choice;
+    }
+
+    /// Goes on with a copy of the residual, unless `change` finds that it cannot succeed.
+    void branch(const Residual& residual, Residuals& results, const auto& change) {
         spend(1 + residual.plan.size());
         results.push_back(residual);
-        results.back().names[static_cast<std::size_t>(generic)] = code_.constant(value);
+        if (!change(results.back())) {
+            results.pop_back();
+        }
     }
 
     void step(const Instruction& instruction, Residual residual, Residuals& results) {
         spend(1);
-        Op op = instruction.op;
+        const Op& op = instruction.op;
         if (!instruction.subplans.empty()) {
             step_nested(instruction, std::move(residual), results);
-        } else if (op.code == Opcode::scan && is_permanent(code_.lists[op.index])) {
-            unroll_scan(op, residual, results);
-        } else if ((op.code == Opcode::out || op.code == Opcode::in) && op.among == among_static &&
-                   name(residual, op.a) < 0) {
-            const StaticEdges& edges = op.code == Opcode::out ? layout_.static_out : layout_.static_in;
-            has_paid_ |= !has_dynamic_test(residual.plan);
-            for (const Word edge : with_label(edges.of(node_of(constant(name(residual, op.a)))), op.label)) {
-                branch(residual, op.b, end_of(edge), results);
+        } else if (!unroll(op, residual, results) && writer_.write(op, residual)) {
+            results.push_back(std::move(residual));
+        }
+    }
+
+    /// False if the operation's candidates are not known at load time, or too many.
+    bool unroll(const Op& op, const Residual& residual, Residuals& results) {
+        switch (op.code) {
+            case Opcode::scan:
+                return is_permanent(code_.lists[op.index]) && unroll_scan(op, residual, results);
+            case Opcode::is_type:
+                return ambition_.uses_cells && op.a >= 0 && op.a < first_free_ && residual.name(op.a) >= 0 &&
+                       unroll_node(residual.name(op.a), code_.type_sets[op.index], residual, results);
+            case Opcode::out:
+            case Opcode::in:
+                return code_.is_constant(residual.name(op.a)) && unroll_edges(op, residual, results);
+            default:
+                return false;
+        }
+    }
+
+    bool unroll_edges(const Op& op, const Residual& residual, Residuals& results) {
+        const NodeId node = node_of(code_.constant_in(residual.name(op.a)));
+        const bool forwards = op.code == Opcode::out;
+        if (const std::optional<Register> cell =
+                forwards ? writer_.cell_of(residual.name(op.a), op.label, residual) : std::nullopt) {
+            if (code_.is_constant(*cell) || !layout_.cells[code_.cell_in(*cell)].holds_nodes()) {
+                return false;
             }
-        } else {
-            rename(op, residual);
-            if (keep(op, residual.plan)) {
-                results.push_back(std::move(residual));
+            Residual reading = residual;
+            reading.names[static_cast<std::size_t>(op.b)] = *cell;
+            return unroll_node(*cell, context_.footprint.labels[op.label].targets, reading, results);
+        }
+        const Edges edges = with_label((forwards ? layout_.static_out : layout_.static_in).of(node), op.label);
+        if (!(forwards ? layout_.is_static(node, op.label) : op.among == among_static) || !may_unroll(edges.size())) {
+            return false;
+        }
+        has_paid_ |= !has_dynamic_test(residual.plan);
+        for (const Word edge : edges) {
+            branch(residual, results, [&](Residual& copy) {
+                copy.names[static_cast<std::size_t>(op.b)] = code_.constant(end_of(edge));
+                return true;
+            });
+        }
+        return true;
+    }
+
+    /// One case for each node that a register can hold.
+    bool unroll_node(Register source, const TypeSet& types, const Residual& residual, Residuals& results) {
+        const std::vector<NodeId> nodes = nodes_where([&](TypeId type) { return types.test(type); });
+        if (!may_unroll(nodes.size())) {
+            return false;
+        }
+        for (const NodeId node : nodes) {
+            branch(residual, results,
+                   [&](Residual& copy) { return writer_.write_equality(source, code_.constant(node), copy); });
+        }
+        return true;
+    }
+
+    std::vector<NodeId> nodes_where(const auto& has_wanted_type) {
+        spend(layout_.permanent / 32);
+        std::vector<NodeId> nodes;
+        for (NodeId node = 0; node < layout_.permanent; ++node) {
+            if (has_wanted_type(layout_.start_types[node])) {
+                nodes.push_back(node);
             }
         }
+        return nodes;
     }
 
     /// Until such a test has thinned them out, the generic plan follows static edges from every candidate.
@@ -108,110 +170,25 @@ private:
         });
     }
 
-    void unroll_scan(const Op& op, const Residual& residual, Residuals& results) {
-        spend(layout_.permanent / 8);
-        for (NodeId node = 0; node < layout_.permanent; ++node) {
-            if (std::ranges::binary_search(code_.lists[op.index], Word{layout_.start_types[node]})) {
-                branch(residual, op.b, node, results);
-                if (!keep({.code = Opcode::bits, .a = code_.constant(node), .set = op.set, .clear = op.clear},
-                          results.back().plan)) {
-                    results.pop_back();
-                }
-            }
+    bool unroll_scan(const Op& op, const Residual& residual, Residuals& results) {
+        const std::vector<NodeId> nodes =
+            nodes_where([&](TypeId type) { return std::ranges::binary_search(code_.lists[op.index], Word{type}); });
+        if (!may_unroll(nodes.size())) {
+            return false;
         }
-    }
-
-    /// Appends the operation unless its outcome is known. False if it is known to fail.
-    bool keep(Op op, Plan& plan) {
-        if (op.code == Opcode::bits && op.a < 0) {
-            const NodeId node = node_of(constant(op.a));
-            const std::uint64_t fixed = ~layout_.changing_bits[layout_.start_types[node]];
-            if (((layout_.permanent_flags[node] ^ op.set) & (op.set | op.clear) & fixed) != 0) {
-                return false;
-            }
-            op.set &= ~fixed;
-            op.clear &= ~fixed;
+        for (const NodeId node : nodes) {
+            branch(residual, results, [&](Residual& copy) {
+                copy.names[static_cast<std::size_t>(op.b)] = code_.constant(node);
+                return writer_.keep({.code = Opcode::bits, .a = code_.constant(node), .set = op.set, .clear = op.clear},
+                                    copy);
+            });
         }
-        const std::optional<bool> known = outcome(op);
-        if (!known) {
-            plan.push_back({op});
-        }
-        return known.value_or(true);
-    }
-
-    [[nodiscard]] std::optional<bool> outcome(const Op& op) const {
-        const bool knows_both = op.a < 0 && op.b < 0;
-        switch (op.code) {
-            case Opcode::bits:
-                return (op.set | op.clear) == 0 ? std::optional(true) : std::nullopt;
-            case Opcode::is_type:
-                if (op.a >= 0) {
-                    return {};
-                }
-                return is_node(constant(op.a)) && code_.type_sets[op.index].test(layout_.start_types[constant(op.a)]);
-            case Opcode::has_tag:
-                return op.a < 0 ? std::optional((tag_bit(tag_of(constant(op.a))) & op.set) != 0) : std::nullopt;
-            case Opcode::same:
-            case Opcode::differ:
-                return knows_both ? std::optional((op.a == op.b) == (op.code == Opcode::same)) : std::nullopt;
-            case Opcode::has:
-            case Opcode::lacks:
-                if (!knows_both || op.among != among_static) {
-                    return {};
-                }
-                return contains(layout_.static_out.of(node_of(constant(op.a))), edge_word(op.label, constant(op.b))) ==
-                       (op.code == Opcode::has);
-            default:
-                return {};
-        }
-    }
-
-    void rename(Op& op, Residual& residual) {
-        const Opcode code = op.code;
-        const auto is_one_of = [code](std::initializer_list<Opcode> codes) {
-            return std::ranges::count(codes, code) != 0;
-        };
-        if (!is_one_of({Opcode::scan, Opcode::each_of, Opcode::compute, Opcode::require, Opcode::holds, Opcode::collect,
-                        Opcode::record, Opcode::succeed, Opcode::emit})) {
-            op.a = name(residual, op.a);
-        }
-        if (is_one_of({Opcode::compute, Opcode::holds})) {
-            op.index = renamed_term(op.index, residual);
-        } else if (is_one_of({Opcode::record, Opcode::no_dangling})) {
-            std::vector<Register> list = code_.register_lists[op.index];
-            std::ranges::transform(list, list.begin(), [&](Register generic) { return name(residual, generic); });
-            op.index = code_.register_lists.add(list);
-        } else if (is_one_of({Opcode::has, Opcode::lacks, Opcode::same, Opcode::differ})) {
-            op.b = name(residual, op.b);
-        } else if (code == Opcode::path) {
-            PathAutomaton automaton = code_.automata[op.index];
-            for (std::vector<PathAutomaton::Move>& moves : automaton.moves) {
-                for (PathAutomaton::Move& move : moves) {
-                    move.variable = move.has_variable ? name(residual, move.variable) : 0;
-                }
-            }
-            op.index = code_.automata.add(automaton);
-        }
-        if (code <= Opcode::compute) {
-            op.b = bind(residual, op.b);
-        }
-        if (is_one_of({Opcode::any_out, Opcode::any_in})) {
-            op.c = bind(residual, op.c);
-        }
-    }
-
-    TermId renamed_term(TermId id, const Residual& residual) {
-        Term term = code_.terms[id];
-        term.source = term.arity == 0 ? name(residual, term.source) : 0;
-        for (std::size_t index = 0; index < term.arity; ++index) {
-            term.operands[index] = renamed_term(term.operands[index], residual);
-        }
-        return code_.terms.add(term);
+        return true;
     }
 
     /// The residuals of a subplan. The registers that they take are not handed out again.
     Residuals inner(Instructions instructions, Residual& outer) {
-        Residuals ways = run(instructions, {{}, outer.names, outer.next_free});
+        Residuals ways = run(instructions, outer.scope());
         for (const Residual& way : ways) {
             outer.next_free = std::max(outer.next_free, way.next_free);
         }
@@ -227,6 +204,10 @@ private:
             choice.subplans.push_back(std::move(way.plan));
         }
         return {std::move(choice)};
+    }
+
+    static void write_ways(Residuals ways, Residual& residual) {
+        std::ranges::move(any_of(std::move(ways)), std::back_inserter(residual.plan));
     }
 
     void step_nested(const Instruction& instruction, Residual residual, Residuals& results) {
@@ -247,7 +228,7 @@ private:
                 residual.plan.push_back({instruction.op, {any_of(std::move(ways))}});
             } else {
                 can_hold = !ways.empty();
-                std::ranges::move(any_of(std::move(ways)), std::back_inserter(residual.plan));
+                write_ways(std::move(ways), residual);
             }
         }
         if (can_hold) {
@@ -260,6 +241,13 @@ private:
         Residuals ways = inner(subplan, residual);
         if (const auto certain = std::ranges::find_if(ways, is_certain); certain != ways.end()) {
             residual.names = certain->names;
+            return true;
+        }
+        if (ways.size() == 1 && std::ranges::none_of(ways.front().plan, can_repeat)) {
+            residual.names = ways.front().names;
+            residual.known = ways.front().known;
+            ways.front().plan.pop_back();
+            write_ways(std::move(ways), residual);
             return true;
         }
         for (std::size_t generic = 0; generic < residual.names.size() && !ways.empty(); ++generic) {
@@ -277,8 +265,7 @@ private:
     Register gather(Register generic, Residuals& ways, Residual& outer) {
         code_.registers = std::max(code_.registers, outer.next_free + 1);
         for (Residual& way : ways) {
-            way.plan.insert(way.plan.end() - 1,
-                            {{.code = Opcode::copy, .a = name(way, generic), .b = outer.next_free}});
+            way.plan.insert(way.plan.end() - 1, {{.code = Opcode::copy, .a = way.name(generic), .b = outer.next_free}});
         }
         return outer.next_free++;
     }
@@ -299,18 +286,25 @@ private:
         return way.plan.size() == 1 && way.plan.front().op.code != Opcode::choice;
     }
 
+    [[nodiscard]] bool always_matches(const Residual& way) const {
+        return way.plan.back().op.code == Opcode::each &&
+               std::all_of(way.plan.begin(), way.plan.end() - 1,
+                           [&](const Instruction& next) { return writer_.cannot_fail(next.op); });
+    }
+
     bool write_forall(const Instruction& instruction, Residual& residual) {
         std::vector<Fold> folds = code_.folds[instruction.op.index];
         Residuals matches = inner(instruction.subplans.front(), residual);
 
-        if (folds.empty() && matches.size() <= longest_unrolling && std::ranges::all_of(matches, is_certain)) {
+        if (folds.empty() && matches.size() <= longest_unrolling &&
+            std::ranges::all_of(matches, [&](const Residual& match) { return always_matches(match); })) {
             has_paid_ = true;
             return matches.size() >= instruction.op.set &&
                    unroll_forall(instruction.subplans.front().back(), matches, residual);
         }
         for (Fold& fold : folds) {
             fold.operand = gather(fold.operand, matches, residual);
-            fold.result = bind(residual, fold.result);
+            fold.result = writer_.bind(residual, fold.result);
         }
         Op op = instruction.op;
         op.index = code_.folds.add(folds);
@@ -322,13 +316,14 @@ private:
     bool unroll_forall(const Instruction& each, const Residuals& matches, Residual& residual) {
         const Instructions demands = Instructions(each.subplans.front()).first(each.subplans.front().size() - 1);
         for (const Residual& match : matches) {
-            Residual scope{{}, match.names, residual.next_free};
+            residual.plan.insert(residual.plan.end(), match.plan.begin(), match.plan.end() - 1);
+            Residual scope{{}, match.names, residual.next_free, residual.known};
             Residuals ways = inner(demands, scope);
             residual.next_free = scope.next_free;
             if (ways.empty()) {
                 return false;
             }
-            std::ranges::move(any_of(std::move(ways)), std::back_inserter(residual.plan));
+            write_ways(std::move(ways), residual);
         }
         return true;
     }
@@ -336,68 +331,83 @@ private:
     PlanContext& context_;
     Code& code_;
     const Layout& layout_;
+    ResidualWriter writer_;
+    Register first_free_;
+    Ambition ambition_;
     std::size_t& budget_;
+    bool is_first_choice_ = true;
 
     bool has_paid_ = false;
 };
 
-/// Tests of bits on known nodes depend on nothing and are the likeliest to fail, so they go first.
-void hoist_tests(Plan& plan) {
-    std::stable_partition(plan.begin(), plan.end(),
-                          [](const Instruction& next) { return next.op.code == Opcode::bits && next.op.a < 0; });
-}
-
 /// Whether each plan finds at most one event, and no two find the same.
-bool have_one_event_each(const std::vector<Plan>& plans, std::span<const RuleCode> rules) {
-    std::set<std::vector<Register>> records;
-    for (const RuleCode& rule : rules) {
-        const bool is_constant = std::ranges::all_of(rule.top_record, [](Register source) { return source < 0; });
-        if (!is_constant || !records.insert(rule.top_record).second) {
-            return false;
+bool have_one_event_each(const std::vector<Plan>& plans, std::span<const RuleCode> rules, const Code& code) {
+    std::vector<std::vector<Register>> constants(rules.size());
+    for (std::size_t slot = 0; !rules.empty() && slot < rules.front().top_record.size(); ++slot) {
+        if (std::ranges::all_of(rules, [&](const RuleCode& rule) { return code.is_constant(rule.top_record[slot]); })) {
+            for (std::size_t index = 0; index < rules.size(); ++index) {
+                constants[index].push_back(rules[index].top_record[slot]);
+            }
         }
     }
-    const auto branches = [](const Instruction& next) {
-        return tries_candidates(next) || next.op.code == Opcode::forall;
-    };
-    return std::ranges::none_of(plans, [&](const Plan& plan) { return std::ranges::any_of(plan, branches); });
+    return std::set(constants.begin(), constants.end()).size() == rules.size() &&
+           std::ranges::none_of(plans, [&](const Plan& plan) { return std::ranges::any_of(plan, can_repeat); });
+}
+
+/// Empty if they would take too much work, or be no faster.
+std::optional<Residuals> residuals_of(PlanContext& context, const Plan& plan, Register first_free, Ambition ambition,
+                                      std::size_t& budget) {
+    Residual start{{}, std::vector<Register>(static_cast<std::size_t>(context.code.registers)), first_free};
+    std::iota(start.names.begin(), start.names.end(), 0);
+    const std::size_t allowed = std::min(budget, most_work_per_plan);
+    std::size_t left = allowed;
+    Specialiser specialiser(context, first_free, ambition, left);
+    std::optional<Residuals> residuals;
+    try {
+        residuals = specialiser.run(plan, std::move(start));
+    } catch (const Specialiser::TooLarge&) {
+        // The caller may try for less.
+    }
+    budget -= allowed - left;
+    return specialiser.has_paid() ? residuals : std::nullopt;
 }
 
 }  // namespace
 
-std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free, std::size_t& budget) {
+std::vector<Plan> specialise(PlanContext& context, const Plan& plan, Register first_free, std::size_t& budget) {
+    const bool uses_cells = context.code.cells != 0;
     const auto first =
         std::ranges::find_if(plan, [](const Instruction& next) { return next.op.code != Opcode::require; });
-    if (first->op.code != Opcode::scan || context.layout.permanent == 0 || budget == 0) {
-        return {std::move(plan)};
+    if ((first->op.code != Opcode::scan && !uses_cells) || context.layout.permanent == 0 || budget == 0) {
+        return {plan};
     }
-    Residual start{{}, std::vector<Register>(static_cast<std::size_t>(context.code.registers)), first_free};
-    std::iota(start.names.begin(), start.names.end(), 0);
-    Specialiser specialiser(context, budget);
-    Residuals residuals;
-    try {
-        residuals = specialiser.run(plan, std::move(start));
-    } catch (const Specialiser::TooLarge&) {
-        return {std::move(plan)};
+    std::optional<Residuals> residuals = residuals_of(context, plan, first_free, {uses_cells}, budget);
+    if (!residuals && uses_cells) {
+        residuals = residuals_of(context, plan, first_free, {uses_cells, widest_modest_choice}, budget);
     }
-    if (!specialiser.has_paid()) {
-        return {std::move(plan)};
+    if (!residuals) {
+        return {plan};
     }
 
     std::vector<Plan> plans;
     const std::size_t first_rule = context.code.rules.size();
-    for (Residual& residual : residuals) {
+    for (Residual& residual : *residuals) {
         RuleCode rule = context.code.rules[plan.back().op.sub];
         for (std::vector<Register>* registers : {&rule.top_record, &rule.variables}) {
             std::ranges::transform(*registers, registers->begin(),
-                                   [&](Register generic) { return Specialiser::name(residual, generic); });
+                                   [&](Register generic) { return residual.name(generic); });
         }
         residual.plan.back().op.sub = static_cast<std::uint32_t>(context.code.rules.size());
         context.code.rules.push_back(std::move(rule));
-        hoist_tests(residual.plan);
+        // These depend on nothing and are the likeliest to fail.
+        std::stable_partition(residual.plan.begin(), residual.plan.end(), [&](const Instruction& next) {
+            return (next.op.code == Opcode::bits && context.code.is_constant(next.op.a)) ||
+                   (next.op.code == Opcode::within && next.op.a < first_free);
+        });
         plans.push_back(std::move(residual.plan));
     }
     const std::span<RuleCode> rules = std::span(context.code.rules).subspan(first_rule);
-    if (have_one_event_each(plans, rules)) {
+    if (have_one_event_each(plans, rules, context.code)) {
         for (RuleCode& rule : rules) {
             rule.may_repeat = false;
         }

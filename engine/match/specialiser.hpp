@@ -8,10 +8,14 @@
 
 namespace graft::engine {
 
-/// The work, in operations looked at or copied, that all of a grammar's rules may take together.
-constexpr std::size_t specialisation_budget = 300'000;
+/// The work, in operations looked at or copied, that all of a grammar's rules may take together. With cells, there is
+/// more to gain.
+constexpr std::size_t specialisation_budget(bool has_cells) {
+    return has_cells ? 5'000'000 : 300'000;
+}
 
-/// Plans that together find what `plan` finds: its residuals, or just itself if they would be too many or no faster.
-std::vector<Plan> specialise(PlanContext& context, Plan plan, Register first_free, std::size_t& budget);
+/// Plans that together find what `plan` finds in a regular graph: its residuals, or just itself if they would be too
+/// many or no faster.
+std::vector<Plan> specialise(PlanContext& context, const Plan& plan, Register first_free, std::size_t& budget);
 
 }  // namespace graft::engine

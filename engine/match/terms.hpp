@@ -11,32 +11,67 @@ namespace graft::engine {
 TermId compile_term(const Expression& expression, const std::function<Register(VariableId)>& register_of, Code& code,
                     ValueTable& constants, Algebra algebra);
 
-/// Evaluates terms. Where an operation is undefined, the result is `nothing`.
-class Evaluator {
+/// Whether the operator's first operand decides which one is evaluated.
+constexpr bool is_lazy(Operator op) {
+    return op == Operator::logical_and || op == Operator::logical_or || op == Operator::if_then_else;
+}
+
+/// Operators on words. Where an operation is undefined, the result is `nothing`.
+class Arithmetic {
 public:
-    Evaluator(const Code& code, ValueTable& values, Algebra algebra);
+    Arithmetic(ValueTable& values, Algebra algebra)
+        : values_(values), algebra_(algebra), truth_(values.intern(in_algebra(true, algebra))) {}
 
-    /// Register 0; the constants are below it.
-    [[nodiscard]] Word* registers() { return registers_.data() + code_.constants.size(); }
-    /// Puts variables into the first registers.
-    void load(std::span<const Word> variables) { std::ranges::copy(variables, registers()); }
-
-    Word value(TermId id) {
-        const Term& term = code_.terms[id];
-        return term.arity == 0 ? registers()[term.source] : operate(term);
+    [[nodiscard]] bool is_true(Word word) const { return word == truth_; }
+    /// The operand that is the value of a lazy operator.
+    [[nodiscard]] std::size_t deciding_operand(Operator op, Word first) const {
+        return op == Operator::if_then_else ? (is_true(first) ? 1 : 2)
+                                            : (is_true(first) == (op == Operator::logical_and) ? 1 : 0);
     }
-    bool holds(TermId id) { return value(id) == truth_; }
+    Word apply(Operator op, Word left, Word right);
     Word apply(Operator op, std::span<const Word> operands);
 
 private:
-    Word operate(const Term& term);
-    static Word apply_to_integers(Operator op, std::int64_t left, std::int64_t right);
-
-    const Code& code_;
     ValueTable& values_;
     Algebra algebra_;
     Word truth_;
-    std::vector<Word> registers_;
+};
+
+/// A matcher's registers: the constants, the graph's cells, and from 0 on the variables.
+class RegisterFile {
+public:
+    explicit RegisterFile(const Code& code);
+
+    [[nodiscard]] Word* zero() { return words_.data() + below_zero_; }
+    [[nodiscard]] std::span<Word> cells() { return {zero() - cells_, cells_}; }
+
+private:
+    std::size_t cells_;
+    std::size_t below_zero_;
+    std::vector<Word> words_;
+};
+
+/// Evaluates terms.
+class Evaluator : public Arithmetic {
+public:
+    Evaluator(const Code& code, RegisterFile& registers, ValueTable& values, Algebra algebra)
+        : Arithmetic(values, algebra), code_(code), registers_(registers.zero()) {}
+
+    [[nodiscard]] Word* registers() { return registers_; }
+    /// Puts variables into the first registers.
+    void load(std::span<const Word> variables) { std::ranges::copy(variables, registers_); }
+
+    Word value(TermId id) {
+        const Term& term = code_.terms[id];
+        return term.arity == 0 ? registers_[term.source] : operate(term);
+    }
+    bool holds(TermId id) { return is_true(value(id)); }
+
+private:
+    Word operate(const Term& term);
+
+    const Code& code_;
+    Word* registers_;
 };
 
 }  // namespace graft::engine

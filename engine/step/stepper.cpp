@@ -25,7 +25,7 @@ void Stepper::load(std::string_view key) {
 
 void Stepper::load_start() {
     workspace_.graph.load_start();
-    workspace_.codec.forget_key();
+
     workspace_.was_well_typed = false;
     control_.reset(program_.automaton->before_start.value_or(program_.automaton->start));
     is_symmetric_ = false;

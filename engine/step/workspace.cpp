@@ -5,8 +5,9 @@ namespace graft::engine {
 Workspace::Workspace(const Program& compiled, const Watchdog& limits)
     : program(compiled),
       watchdog(limits),
-      graph(program.layout, program.constants),
-      evaluator(program.code, graph.values(), program.grammar.settings.algebra),
+      registers(program.code),
+      graph(program.layout, program.constants, registers.cells()),
+      evaluator(program.code, registers, graph.values(), program.grammar.settings.algebra),
       events(program.code),
       matcher(program.code, graph, evaluator, events, watchdog),
       rewriter(program.code, program.vocabulary, graph),

@@ -68,6 +68,7 @@ struct Workspace {
     const Program& program;
     Watchdog watchdog;
     PhaseClock clock;
+    RegisterFile registers;
     WorkGraph graph;
     Evaluator evaluator;
     EventStack events;

@@ -1,0 +1,292 @@
+#include "graft/engine/match/residual.hpp"
+
+#include <algorithm>
+
+#include "graft/engine/graph/edge_list.hpp"
+
+namespace graft::engine {
+namespace {
+
+template <typename Item>
+bool is_among(Item item, std::initializer_list<Item> items) {
+    return std::ranges::count(items, item) != 0;
+}
+
+Op within(Register source, WordRange range) {
+    return {.code = Opcode::within, .a = source, .set = range.lowest, .clear = range.span};
+}
+
+}  // namespace
+
+ResidualWriter::ResidualWriter(PlanContext& context, bool uses_cells)
+    : code_(context.code),
+      layout_(context.layout),
+      arithmetic_(context.constants, context.grammar.settings.algebra),
+      uses_cells_(uses_cells) {}
+
+Register ResidualWriter::bind(Residual& residual, Register generic) {
+    code_.registers = std::max(code_.registers, residual.next_free + 1);
+    return residual.names[static_cast<std::size_t>(generic)] = residual.next_free++;
+}
+
+std::optional<Register> ResidualWriter::cell_of(Register node, LabelId label, const Residual& residual) const {
+    if (!uses_cells_ || !layout_.labels[label].has_cells || !code_.is_constant(node)) {
+        return {};
+    }
+    const CellId cell = layout_.cells.at(node_of(code_.constant_in(node)), label);
+    if (cell == Cells::none) {
+        return {};
+    }
+    const auto known =
+        std::ranges::find(residual.known, code_.register_of(cell), &std::pair<Register, Register>::first);
+    return known != residual.known.end() ? known->second : code_.register_of(cell);
+}
+
+std::optional<WordRange> ResidualWriter::values_in(Register source) const {
+    if (code_.is_constant(source)) {
+        return WordRange{code_.constant_in(source)};
+    }
+    if (source >= 0 || layout_.cells[code_.cell_in(source)].is_optional) {
+        return {};
+    }
+    return layout_.cells[code_.cell_in(source)].values;
+}
+
+bool ResidualWriter::write(Op op, Residual& residual) {
+    if (op.code == Opcode::compute) {
+        return write_computation(op, residual);
+    }
+    if (op.code == Opcode::holds) {
+        return write_test(folded(op.index, residual), true, residual);
+    }
+    const std::optional<Register> cell = is_among(op.code, {Opcode::out, Opcode::has, Opcode::lacks})
+                                             ? cell_of(residual.name(op.a), op.label, residual)
+                                             : std::nullopt;
+    if (cell && op.code == Opcode::out) {
+        residual.names[static_cast<std::size_t>(op.b)] = *cell;
+        return values_in(*cell) || keep(within(*cell, layout_.cells[code_.cell_in(*cell)].values), residual);
+    }
+    rename(op, residual);
+    if (cell && (values_in(*cell) || (values_in(op.b) && values_in(op.b)->lowest != nothing))) {
+        op = {.code = op.code == Opcode::has ? Opcode::same : Opcode::differ, .a = *cell, .b = op.b};
+    }
+    return keep(op, residual);
+}
+
+bool ResidualWriter::write_equality(Register left, Register right, Residual& residual) {
+    return keep({.code = Opcode::same, .a = left, .b = right}, residual);
+}
+
+bool ResidualWriter::keep(Op op, Residual& residual) {
+    if (op.code == Opcode::bits && code_.is_constant(op.a)) {
+        const NodeId node = node_of(code_.constant_in(op.a));
+        const std::uint64_t fixed = ~layout_.changing_bits[layout_.start_types[node]];
+        if (((layout_.permanent_flags[node] ^ op.set) & (op.set | op.clear) & fixed) != 0) {
+            return false;
+        }
+        op.set &= ~fixed;
+        op.clear &= ~fixed;
+    }
+    if (is_among(op.code, {Opcode::same, Opcode::differ}) && (code_.is_constant(op.a) || code_.is_constant(op.b))) {
+        const auto [source, constant] = code_.is_constant(op.b) ? std::pair(op.a, op.b) : std::pair(op.b, op.a);
+        const WordRange value{code_.constant_in(constant)};
+        op = within(source, op.code == Opcode::same ? value : value.complement());
+    }
+    if (const std::optional<bool> known = outcome(op)) {
+        return *known;
+    }
+    if (op.code == Opcode::within) {
+        // A test that leaves one value is an equality, on which the linker can dispatch.
+        const WordRange tested{op.set, op.clear};
+        if (const std::optional<WordRange> values = values_in(op.a)) {
+            for (const Word end : {values->lowest, values->highest()}) {
+                const WordRange others{end == values->lowest ? end + 1 : values->lowest, values->span - 1};
+                op = tested.contains(end) && tested.complement().covers(others) ? within(op.a, {end}) : op;
+            }
+        }
+        // A node must be permanent to be a constant, and a word may be no value at all.
+        if (op.clear == 0 && (!is_node(op.set) || op.set < layout_.permanent)) {
+            std::ranges::replace(residual.names, op.a, code_.constant(op.set));
+            residual.known.emplace_back(op.a, code_.constant(op.set));
+        }
+    }
+    residual.plan.push_back({op});
+    return true;
+}
+
+std::optional<bool> ResidualWriter::outcome(const Op& op) const {
+    const std::optional<WordRange> values = op.a < 0 ? values_in(op.a) : std::nullopt;
+    const bool is_known = code_.is_constant(op.a);
+    switch (op.code) {
+        case Opcode::bits:
+            return (op.set | op.clear) == 0 ? std::optional(true) : std::nullopt;
+        case Opcode::is_type:
+            if (!is_known) {
+                return {};
+            }
+            return is_node(values->lowest) && code_.type_sets[op.index].test(layout_.start_types[values->lowest]);
+        case Opcode::has_tag:
+            return values
+                       ? std::optional((tag_bit(tag_of(values->lowest)) & op.set) != 0 || values->lowest == undefined)
+                       : std::nullopt;
+        case Opcode::within: {
+            const WordRange tested{op.set, op.clear};
+            const bool is_decided = values && (tested.covers(*values) || tested.complement().covers(*values));
+            return is_decided ? std::optional(tested.covers(*values)) : std::nullopt;
+        }
+        case Opcode::same:
+        case Opcode::differ:
+            return op.a == op.b ? std::optional(op.code == Opcode::same) : std::nullopt;
+        case Opcode::has:
+        case Opcode::lacks:
+            if (!is_known || !code_.is_constant(op.b) || !layout_.is_static(node_of(values->lowest), op.label)) {
+                return {};
+            }
+            return contains(layout_.static_out.of(node_of(values->lowest)),
+                            edge_word(op.label, code_.constant_in(op.b))) == (op.code == Opcode::has);
+        default:
+            return {};
+    }
+}
+
+void ResidualWriter::rename(Op& op, Residual& residual) {
+    const Opcode code = op.code;
+    if (!is_among(code, {Opcode::scan, Opcode::each_of, Opcode::require, Opcode::collect, Opcode::record,
+                         Opcode::succeed, Opcode::emit})) {
+        op.a = residual.name(op.a);
+    }
+    if (is_among(code, {Opcode::record, Opcode::no_dangling})) {
+        std::vector<Register> list = code_.register_lists[op.index];
+        std::ranges::transform(list, list.begin(), [&](Register generic) { return residual.name(generic); });
+        op.index = code_.register_lists.add(list);
+    } else if (is_among(code, {Opcode::has, Opcode::lacks, Opcode::same, Opcode::differ})) {
+        op.b = residual.name(op.b);
+    } else if (code == Opcode::path) {
+        PathAutomaton automaton = code_.automata[op.index];
+        for (std::vector<PathAutomaton::Move>& moves : automaton.moves) {
+            for (PathAutomaton::Move& move : moves) {
+                move.variable = move.has_variable ? residual.name(move.variable) : 0;
+            }
+        }
+        op.index = code_.automata.add(automaton);
+    }
+    if (code < Opcode::compute) {
+        op.b = bind(residual, op.b);
+    }
+    if (is_among(code, {Opcode::any_out, Opcode::any_in})) {
+        op.c = bind(residual, op.c);
+    }
+}
+
+bool ResidualWriter::write_computation(Op op, Residual& residual) {
+    op.index = folded(op.index, residual);
+    const Term term = code_.terms[op.index];
+    if (term.arity == 0 && is_defined(op.index)) {
+        residual.names[static_cast<std::size_t>(op.b)] = term.source;
+        return true;
+    }
+    if (constant_of(op.index) == nothing && op.set == 0) {
+        return false;
+    }
+    op.b = bind(residual, op.b);
+    residual.plan.push_back({op});
+    return true;
+}
+
+/// The test must have the value `wanted`; an undefined one has neither.
+bool ResidualWriter::write_test(TermId test, bool wanted, Residual& residual) {
+    const Term term = code_.terms[test];
+    if (const std::optional<Word> value = constant_of(test)) {
+        return arithmetic_.is_true(*value) == wanted && tag_of(*value) == Tag::boolean;
+    }
+    if (uses_cells_) {
+        if (term.arity == 0) {
+            return keep(within(term.source, {boolean_word(wanted)}), residual);
+        }
+        if (term.op == Operator::logical_not) {
+            return write_test(term.operands[0], !wanted, residual);
+        }
+        if (term.op == (wanted ? Operator::logical_and : Operator::logical_or)) {
+            return write_test(term.operands[0], wanted, residual) && write_test(term.operands[1], wanted, residual);
+        }
+        if (const std::optional<Op> op = range_test(term)) {
+            return keep(wanted ? *op : within(op->a, WordRange{op->set, op->clear}.complement()), residual);
+        }
+    }
+    const TermId whole = wanted ? test : code_.terms.add({.arity = 1, .op = Operator::logical_not, .operands = {test}});
+    residual.plan.push_back({{.code = Opcode::holds, .index = whole}});
+    return true;
+}
+
+/// For the comparison of a cell that is never empty with a constant.
+std::optional<Op> ResidualWriter::range_test(const Term& comparison) const {
+    if (comparison.op < Operator::equal || comparison.op > Operator::greater_equal) {
+        return {};
+    }
+    const bool is_mirrored = constant_of(comparison.operands[0]).has_value();
+    const Term& cell = code_.terms[comparison.operands[is_mirrored ? 1 : 0]];
+    const std::optional<Word> bound = constant_of(comparison.operands[is_mirrored ? 0 : 1]);
+    const std::optional<WordRange> values = cell.arity == 0 ? values_in(cell.source) : std::nullopt;
+    if (!bound || !values || tag_of(*bound) != tag_of(values->lowest)) {
+        return {};
+    }
+    if (comparison.op <= Operator::not_equal) {
+        return within(cell.source,
+                      comparison.op == Operator::equal ? WordRange{*bound} : WordRange{*bound}.complement());
+    }
+    if (tag_of(*bound) != Tag::small_integer) {
+        return {};
+    }
+    const bool is_upper_bound = (comparison.op <= Operator::less_equal) != is_mirrored;
+    const bool is_strict = comparison.op == Operator::less || comparison.op == Operator::greater;
+    const WordRange below = WordRange::between(0, *bound - (is_strict == is_upper_bound ? 1 : 0));
+    return within(cell.source, is_upper_bound ? below : below.complement());
+}
+
+std::optional<Word> ResidualWriter::constant_of(TermId id) const {
+    const Term& term = code_.terms[id];
+    return term.arity == 0 && code_.is_constant(term.source) ? std::optional(code_.constant_in(term.source))
+                                                             : std::nullopt;
+}
+
+TermId ResidualWriter::folded(TermId id, const Residual& residual) {
+    const auto constant = [&](Word word) { return code_.terms.add({.source = code_.constant(word)}); };
+    Term term = code_.terms[id];
+    if (term.arity == 0) {
+        return code_.terms.add({.source = residual.name(term.source)});
+    }
+    std::vector<Word> values;
+    for (std::size_t index = 0; index < term.arity; ++index) {
+        term.operands[index] = folded(term.operands[index], residual);
+        if (const std::optional<Word> value = constant_of(term.operands[index]); value && values.size() == index) {
+            values.push_back(*value);
+        }
+    }
+    if (!values.empty() && tag_of(values[0]) == Tag::special) {
+        return constant(nothing);
+    }
+    if (!values.empty() && is_lazy(term.op)) {
+        return term.operands[arithmetic_.deciding_operand(term.op, values[0])];
+    }
+    return values.size() == term.arity ? constant(arithmetic_.apply(term.op, values)) : code_.terms.add(term);
+}
+
+bool ResidualWriter::is_defined(TermId id) const {
+    const Term& term = code_.terms[id];
+    if (term.arity == 0) {
+        return values_in(term.source) && tag_of(values_in(term.source)->lowest) != Tag::special;
+    }
+    const bool is_division = term.op == Operator::divide || term.op == Operator::modulo;
+    const std::optional<Word> divisor = is_division ? constant_of(term.operands[1]) : std::nullopt;
+    const bool is_total = is_division ? divisor && tag_of(*divisor) == Tag::small_integer && integer_of(*divisor) > 0
+                                      : term.op <= Operator::if_then_else && term.op != Operator::shift_left &&
+                                            term.op != Operator::shift_right;
+    return is_total && std::all_of(term.operands.begin(), term.operands.begin() + term.arity,
+                                   [&](TermId operand) { return is_defined(operand); });
+}
+
+bool ResidualWriter::cannot_fail(const Op& op) const {
+    return op.code == Opcode::compute && uses_cells_ && (op.set != 0 || is_defined(op.index));
+}
+
+}  // namespace graft::engine
