@@ -4,31 +4,51 @@
 #include <array>
 #include <utility>
 
+#include "graft/engine/canon/bit_stream.hpp"
 #include "graft/engine/hash.hpp"
 
 namespace graft::engine {
 namespace {
 
-constexpr std::size_t first_table_slots = 1U << 10U;
+constexpr std::size_t first_table_buckets = 1U << 7U;
 constexpr std::size_t first_chunk_bytes = 1U << 20U;
 
-std::uint64_t load_limit(std::uint64_t slots) {
-    return slots / 4 * 3;
+constexpr std::uint64_t most_states_per_bucket = 9;
+
+/// Seven bits to a byte; the last byte has its high bit clear.
+char* write_distance(std::int64_t distance, char* out) {
+    std::uint64_t rest = fold_sign(distance);
+    for (; rest >= 0x80; rest >>= 7U) {
+        *out++ = static_cast<char>(rest | 0x80U);
+    }
+    *out++ = static_cast<char>(rest);
+    return out;
+}
+
+std::int64_t read_distance(const char*& in) {
+    std::uint64_t folded = 0;
+    for (unsigned shift = 0;; shift += 7) {
+        const auto byte = static_cast<unsigned char>(*in++);
+        folded |= std::uint64_t{byte & 0x7fU} << shift;
+        if (byte < 0x80) {
+            return unfold_sign(folded);
+        }
+    }
 }
 
 }  // namespace
 
 StateStore::StateStore(bool keeps_numbers)
     : chunk_starts_((sizeof(char*) << (ref_bits - offset_bits)) - 1),  // One byte short of a huge page.
-      suffix_bytes_(parent_bytes + (keeps_numbers ? sizeof(StateNumber) : 0)),
-      growth_size_(load_limit(first_table_slots)) {
-    table_ = &tables_.emplace_back(first_table_slots);
+      number_bytes_(keeps_numbers ? sizeof(StateNumber) : 0),
+      growth_size_(most_states_per_bucket * first_table_buckets) {
+    table_ = &tables_.emplace_back(first_table_buckets);
     chunks_.emplace_back(1);  // Chunk 0 is empty, so that no state is at 0.
     chunk_starts_.as<char*>()[0] = chunks_.back().as<char>();
 }
 
 std::uint64_t StateStore::bytes() const {
-    return record_bytes_ + sizeof(Slot) * (table().mask + 1);
+    return record_bytes_ + sizeof(Bucket) * (table().mask + 1) + sizeof(Landmark) * landmarks_.size();
 }
 
 StateRef StateStore::allocate(std::size_t bytes) {
@@ -54,7 +74,14 @@ StateRef StateStore::add(std::string_view key, std::uint64_t hash, StateRef pare
     }
     const std::size_t size = key.size() + 1;
     const bool is_long = size >= long_key;
-    const StateRef state = allocate(size + (is_long ? sizeof size : 0) + suffix_bytes_);
+    std::array<char, 8> distance{};
+    const auto distance_bytes = static_cast<std::size_t>(
+        write_distance(static_cast<std::int64_t>(parent - std::exchange(last_parent_, parent)), distance.data()) -
+        distance.data());
+    const StateRef state = allocate(size + (is_long ? sizeof size : 0) + number_bytes_ + distance_bytes);
+    if (size_ % states_per_landmark == 0) {
+        landmarks_.push_back({state, parent});
+    }
     char* next = record(state);
     const auto write = [&](const void* bytes, std::size_t count) {
         std::memcpy(next, bytes, count);
@@ -65,26 +92,38 @@ StateRef StateStore::add(std::string_view key, std::uint64_t hash, StateRef pare
         write(&size, sizeof size);
     }
     write(key.data(), key.size());
-    write(&parent, parent_bytes);
-    if (suffix_bytes_ > parent_bytes) {
+    if (number_bytes_ != 0) {
         write(&size_, sizeof(StateNumber));
+    }
+    for (std::size_t index = 0; index < distance_bytes; ++index) {
+        *next++ = distance[index];
     }
     ++size_;
     enter(table(), hash, state);
     return state;
 }
 
+inline void StateStore::Bucket::add(std::uint64_t hash, StateRef state) {
+    unsigned used = 0;
+    for (const std::uint64_t word : heads) {
+        used += (static_cast<unsigned>(std::bit_width(word)) + 15) / 16;
+    }
+    std::atomic_ref(places[used]).store(static_cast<std::uint32_t>(state), std::memory_order_relaxed);
+    std::atomic_ref(heads[used / 4])
+        .store(heads[used / 4] | (tag_of(hash) | state >> 32U) << used % 4 * 16, std::memory_order_release);
+}
+
 void StateStore::enter(const Table& table, std::uint64_t hash, StateRef state) {
     std::uint64_t index = hash;
-    while (table.slots[index & table.mask] != 0) {
+    while (table.bucket(index).is_full()) {
         ++index;
     }
-    std::atomic_ref(table.slots[index & table.mask]).store((hash & ~ref_mask) | state, std::memory_order_release);
+    table.bucket(index).add(hash, state);
 }
 
 /// Rebuilds from the records, so that the old table can go first and the two never take memory together.
 void StateStore::grow() {
-    constexpr std::size_t small_table = 1U << 18U;
+    constexpr std::size_t small_table = 1U << 15U;
     Table& old = tables_.back();
     const Table& larger = tables_.emplace_back((old.mask + 1) * (old.mask + 1 < small_table ? 4 : 2));
     old.pages.discard();
@@ -98,28 +137,34 @@ void StateStore::grow() {
         if (index < size_) {
             waiting = state = next(state);
             hash = hash_bytes(key(state));
-            __builtin_prefetch(&larger.slots[hash & larger.mask], 1);
+            __builtin_prefetch(&larger.bucket(hash), 1);
         }
     }
     table_.store(&larger, std::memory_order_release);
-    growth_size_ = load_limit(larger.mask + 1);
+    growth_size_ = most_states_per_bucket * (larger.mask + 1);
 }
 
 StateRef StateStore::parent(StateRef state) const {
-    StateRef parent = 0;
-    std::memcpy(&parent, key(state).end(), parent_bytes);
+    auto [at, parent] = *std::prev(std::ranges::upper_bound(landmarks_, state, {}, &Landmark::state));
+    while (at != state) {
+        at = next(at);
+        const char* distance = key(at).end() + number_bytes_;
+        parent += read_distance(distance);
+    }
     return parent;
 }
 
 StateNumber StateStore::number(StateRef state) const {
     StateNumber number = 0;
-    std::memcpy(&number, key(state).end() + parent_bytes, sizeof number);
+    std::memcpy(&number, key(state).end(), sizeof number);
     return number;
 }
 
 StateRef StateStore::next(StateRef state) const {
     if (state != no_state) {
-        if (const char* const end = key(state).end() + suffix_bytes_; *end != 0) {
+        const char* end = key(state).end() + number_bytes_;
+        read_distance(end);
+        if (*end != 0) {
             return state + static_cast<StateRef>(end - record(state));
         }
     }

@@ -1,13 +1,17 @@
 #pragma once
 
 // The set of states. Keys lie one after the other in the order in which they were added, so the store is also the
-// queue of a breadth-first search. An open-addressing table of 64-bit slots (part of the hash, and the record's
-// place) finds them; the bytes decide.
+// queue of a breadth-first search. A table of cache lines, each with the places of ten records and a byte of
+// their hashes, finds them; the bytes decide. A state's parent is rarely far from that of the state before, so a record
+// holds only the distance, and a list beside them has every 64th parent in full.
 //
 // One thread adds while any number look up, without locks. A look-up that races with an addition, or with the table's
 // growth, may miss a state but never finds a wrong one; the adding thread always has the last word.
 
+#include <algorithm>
+#include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <deque>
@@ -31,22 +35,26 @@ public:
     [[nodiscard]] std::uint64_t bytes() const;
     /// How much more memory the next addition can take at once, beyond its record.
     [[nodiscard]] std::uint64_t imminent_growth() const {
-        return size_ == growth_size_ ? sizeof(Slot) * (table().mask + 1) : 0;
+        return size_ == growth_size_ ? sizeof(Bucket) * (table().mask + 1) : 0;
     }
 
-    void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&table().slots[hash & table().mask]); }
+    void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&table().bucket(hash)); }
     void prefetch_record(std::uint64_t hash) const {
-        const Table& current = table();
-        if (const Slot slot = load(current.slots[hash & current.mask]); (slot ^ hash) >> ref_bits == 0 && slot != 0) {
-            __builtin_prefetch(record(slot & ref_mask));
-        }
+        table().bucket(hash).any_candidate(hash, [&](StateRef state) {
+            __builtin_prefetch(record(state));
+            return true;
+        });
     }
     [[nodiscard]] StateRef find(std::string_view key, std::uint64_t hash) const {
         const Table& current = table();
+        StateRef found = no_state;
         for (std::uint64_t index = hash;; ++index) {
-            const Slot slot = load(current.slots[index & current.mask]);
-            if (slot == 0 || ((slot ^ hash) >> ref_bits == 0 && this->key(slot & ref_mask) == key)) {
-                return slot & ref_mask;
+            Bucket& bucket = current.bucket(index);
+            if (bucket.any_candidate(hash, [&](StateRef state) { return this->key(found = state) == key; })) {
+                return found;
+            }
+            if (!bucket.is_full()) {
+                return no_state;
             }
         }
     }
@@ -62,29 +70,66 @@ public:
         }
         return {next, size - 1};
     }
+    /// For the adding thread.
     [[nodiscard]] StateRef parent(StateRef state) const;
     [[nodiscard]] StateNumber number(StateRef state) const;
     /// The state added after this one, or after `no_state` the first. There must be one.
     [[nodiscard]] StateRef next(StateRef state) const;
 
 private:
-    using Slot = std::uint64_t;
     static constexpr unsigned ref_bits = 40;
     static constexpr unsigned offset_bits = 22;
-    static constexpr Slot ref_mask = (Slot{1} << ref_bits) - 1;
-    static constexpr std::size_t parent_bytes = ref_bits / 8;
+    static constexpr std::uint64_t states_per_landmark = 64;
     /// A record starts with its key's size plus one, or with this and then that. A 0 ends the chunk.
     static constexpr std::size_t long_key = 255;
 
+    /// Entries fill it in order. Each has a 16-bit head (a byte of the hash that is never 0, over the highest byte of
+    /// the place) and the rest of the place.
+    struct Bucket {
+        static constexpr unsigned entries = 10;
+
+        std::array<std::uint64_t, 3> heads;
+        std::array<std::uint32_t, entries> places;
+
+        static std::uint64_t tag_of(std::uint64_t hash) { return std::max<std::uint64_t>(hash >> 56U, 1) << 8U; }
+        std::uint64_t four_heads(unsigned word) { return std::atomic_ref(heads[word]).load(std::memory_order_acquire); }
+        bool is_full() { return four_heads(2) >> 16U != 0; }
+        void add(std::uint64_t hash, StateRef state);
+
+        /// Calls `visit` on the states that may have this hash, until it returns true.
+        template <typename Visit>
+        bool any_candidate(std::uint64_t hash, const Visit& visit) {
+            constexpr std::uint64_t lanes = 0x0001000100010001U;
+            const std::array<std::uint64_t, 3> words{four_heads(0), four_heads(1), four_heads(2)};
+            const auto matches = [&](std::uint64_t word) {
+                return ~(((word ^ tag_of(hash) * lanes) >> 8U & 0xff * lanes) + 0xff * lanes) & 0x100 * lanes;
+            };
+            for (std::uint64_t rest = matches(words[0]) >> 8U | matches(words[1]) >> 7U | matches(words[2]) >> 6U;
+                 rest != 0; rest &= rest - 1) {
+                const auto bit = static_cast<unsigned>(std::countr_zero(rest));
+                const std::uint64_t high = words[bit % 16] >> bit / 16 * 16 & 0xffU;
+                if (visit(high << 32U |
+                          std::atomic_ref(places[bit % 16 * 4 + bit / 16]).load(std::memory_order_relaxed))) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    };
     struct Table {
-        explicit Table(std::size_t size) : pages(size * sizeof(Slot)), slots(pages.as<Slot>()), mask(size - 1) {}
+        explicit Table(std::size_t size) : pages(size * sizeof(Bucket)), buckets(pages.as<Bucket>()), mask(size - 1) {}
+
+        [[nodiscard]] Bucket& bucket(std::uint64_t index) const { return buckets[index & mask]; }
 
         Pages pages;
-        Slot* slots;
+        Bucket* buckets;
         std::uint64_t mask;
     };
+    struct Landmark {
+        StateRef state = no_state;
+        StateRef parent = no_state;
+    };
 
-    static Slot load(Slot& slot) { return std::atomic_ref(slot).load(std::memory_order_acquire); }
     [[nodiscard]] const Table& table() const { return *table_.load(std::memory_order_acquire); }
     [[nodiscard]] char* record(StateRef state) const {
         return chunk_starts_.as<char*>()[state >> offset_bits] + (state & ((StateRef{1} << offset_bits) - 1));
@@ -95,13 +140,15 @@ private:
 
     std::atomic<const Table*> table_;
     Pages chunk_starts_;
-    std::size_t suffix_bytes_;
+    std::size_t number_bytes_;
     // What follows changes with every addition, so it keeps off the readers' cache line.
     alignas(64) std::uint64_t size_ = 0;
     std::uint64_t growth_size_ = 0;
     std::uint64_t record_bytes_ = 0;
     StateRef free_ = 0;
+    StateRef last_parent_ = no_state;
     std::size_t room_ = 0;
+    std::deque<Landmark> landmarks_;
     std::deque<Pages> chunks_;
     std::deque<Table> tables_;
 };

@@ -159,7 +159,7 @@ Application Run::error(ErrorId id) {
     stepper_.inspect();
     if (find() == errors.end()) {
         try {
-            take([](const Successor&, std::size_t) { return false; }, {.with_keys = false});
+            take([](const Successor&, std::size_t) { return false; }, {.with_keys = false, .wanted_error = id});
         } catch (const Stopped&) {
             // The search stopped in this state too, after it had seen the error.
         }

@@ -47,6 +47,10 @@ void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
     if (report_.endless_action && program_.grammar.settings.strict_recipes) {
         throw InputError({}, "the initial recipe " + *program_.grammar.initial_recipe + " can run for ever");
     }
+    if (!has_step_) {
+        throw InputError({}, "there is no initial state: the recipe " + *program_.grammar.initial_recipe +
+                                 " has no result on the start graph");
+    }
 }
 
 bool Stepper::inspect() {
@@ -126,12 +130,16 @@ void Stepper::walk_positions() {
     for (bool has_tested = restart_.has_value(); !is_done_;) {
         if (!has_tested && position_.transience() == 0) {
             has_tested = true;
-            is_done_ |= !test_properties();
+            is_done_ |=
+                !test_properties() || std::ranges::count(report_.errors, mode_.wanted_error, &StateError::error) != 0;
         }
         if (is_done_ || position_.location().status != Status::trial) {
             return;
         }
-        position_.take_verdict(try_steps());
+        // Inside a recipe only the verdict is of use.
+        const bool is_moot =
+            position_.is_in_recipe() && position_.location().on_success == position_.location().on_failure;
+        position_.take_verdict(!is_moot && try_steps());
     }
 }
 

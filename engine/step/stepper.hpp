@@ -57,6 +57,8 @@ public:
         bool with_routes = false;
         /// The sink will stop at the first step, so the others need not be found.
         bool first_only = false;
+        /// No step is tried once this error is found.
+        std::optional<ErrorId> wanted_error;
     };
 
     Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo);

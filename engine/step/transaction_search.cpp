@@ -35,6 +35,7 @@ TransactionSearch::Outcome TransactionSearch::run(const ControlState& control, b
     ends_.clear();
     moves_.clear();
     routes_.clear();
+    unsettled_.clear();
     if (!known_.empty()) {
         known_.clear();
     }
@@ -79,14 +80,15 @@ void TransactionSearch::arrive(Visit& visit, bool in_recipe) {
     visit.has_stepped = visit.is_attempting = false;
     if (control_.transience() != 0 && workspace_.is_removed(control_.transience())) {
         visit.is_recalled = true;
-    } else if (visit.steps >= visit.steps_at_next_key) {
+    } else if (visit.steps >= visit.steps_at_next_key && (control_.is_in_recipe() || !in_recipe)) {
         visit.steps_at_next_key = visit.steps + steps_between_keys(workspace_.graph);
         recall(visit);
     }
 }
 
 bool TransactionSearch::advance(Visit& visit) {
-    const bool knows_enough = visit.outcome.lowest_transience == 0 && (mode_.first_end_only || visit.has_left_recipe);
+    const bool knows_enough =
+        visit.finishes_after_leaving || (visit.outcome.lowest_transience == 0 && mode_.first_end_only);
     if (visit.is_recalled || knows_enough) {
         return false;
     }
@@ -121,6 +123,7 @@ bool TransactionSearch::begin_attempt(Visit& visit) {
             visit.results = {copy, std::ranges::copy(results, copy).out};
         }
     }
+    visit.finishes_after_leaving |= transience == 0;
     if (transience == 0 || control_.location().status != Status::trial) {
         return false;
     }
@@ -187,13 +190,15 @@ void TransactionSearch::descend(Visit& visit) {
 }
 
 void TransactionSearch::finish(Visit& visit) {
-    const bool is_end = visit.arrived_in_recipe && visit.has_left_recipe && visit.outcome.lowest_transience == 0;
     // For a state outside recipes, being an end depends on how it was reached, so that is not remembered.
     const bool is_inner = visit.arrival.summary.recipes != 0;
+    const bool is_end = visit.arrived_in_recipe && visit.has_left_recipe &&
+                        (is_inner ? visit.finishes_after_leaving : visit.outcome.lowest_transience == 0);
     if (is_end && is_inner && !visit.is_recalled) {
         add_own_end(visit);
     }
     if (visit.is_keyed && !visit.is_recalled) {
+        settle_cycles(visit);
         remember(visit);
     }
     if (is_end && !is_inner) {
@@ -210,7 +215,9 @@ void TransactionSearch::resume(Visit& parent, const Visit& child) {
     stacks_.resize(parent.current.begin);
     if (!control_.is_in_recipe()) {  // Those are the ends of a later recipe.
         ends_.resize(child.first_end);
+        parent.finishes_after_leaving |= child.outcome.lowest_transience == 0;
     }
+    parent.lowest_number = std::min(parent.lowest_number, child.lowest_number);
     parent.has_succeeded |= child.outcome.lowest_transience <= control_.transience();
     parent.outcome.lowest_transience = std::min(parent.outcome.lowest_transience, child.outcome.lowest_transience);
     parent.outcome.is_cyclic |= child.outcome.is_cyclic;
@@ -229,7 +236,9 @@ bool TransactionSearch::recall(Visit& visit) {
     workspace_.clock.lap(&PhaseTimes::store);
     if (shared == nullptr && known == known_.end()) {
         visit.key = copy_into(arena_, key);
-        known_[visit.key];
+        unsettled_.push_back(visit.key);
+        visit.number = static_cast<std::uint32_t>(unsettled_.size());
+        known_[visit.key] = {.number = visit.number, .place_on_path = path_.size() - 1};
         return false;
     }
 
@@ -242,6 +251,12 @@ bool TransactionSearch::recall(Visit& visit) {
         }
     } else {
         lowest = std::min(lowest, known->second.outcome.lowest_transience);
+        if (const std::optional<std::size_t> place = known->second.place_on_path) {
+            lowest = std::min(lowest, path_[*place].outcome.lowest_transience);
+        }
+        if (known->second.number != 0) {
+            visit.lowest_number = std::min(visit.lowest_number, known->second.number);
+        }
         visit.outcome.is_cyclic |= known->second.outcome.is_cyclic;
         visit.outcome.diverges |= known->second.outcome.diverges && other_.is_in_recipe();
         ends_.insert(ends_.end(), known->second.ends.begin(), known->second.ends.end());
@@ -249,6 +264,18 @@ bool TransactionSearch::recall(Visit& visit) {
     visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, lowest);
     visit.is_recalled = true;
     return true;
+}
+
+void TransactionSearch::settle_cycles(Visit& visit) {
+    if (visit.lowest_number < visit.number) {
+        return;
+    }
+    for (; unsettled_.size() > visit.number; unsettled_.pop_back()) {
+        known_.erase(unsettled_.back());
+    }
+    unsettled_.pop_back();
+    visit.number = 0;
+    visit.lowest_number = never;
 }
 
 void TransactionSearch::remember(Visit& visit) {
@@ -265,7 +292,7 @@ void TransactionSearch::remember(Visit& visit) {
             return;
         }
     }
-    known_[visit.key] = {visit.outcome, {ends.begin(), ends.end()}};
+    known_[visit.key] = {visit.outcome, {ends.begin(), ends.end()}, visit.number};
 }
 
 void TransactionSearch::add_own_end(const Visit& visit) {

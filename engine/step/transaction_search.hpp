@@ -5,7 +5,8 @@
 //
 // The search is depth first on the one working graph. A stretch without choices runs in place and costs no key. A
 // state with a choice gets one, so that it is searched once; so does a state now and then on a long stretch, which
-// is how a run that goes round in circles is noticed.
+// is how a run that goes round in circles is noticed. What is found out about a state on a circle is incomplete until
+// the circle's first state is done (Tarjan's components), and is then forgotten.
 
 #include <deque>
 #include <unordered_map>
@@ -57,6 +58,9 @@ private:
         Outcome outcome{.is_cyclic = true,
                         .diverges = true};  ///< As it stands for a state whose search is still under way.
         std::vector<End> ends;
+        /// From 1 in the order of arrival, until all cycles through the state are known; then 0.
+        std::uint32_t number = 0;
+        std::optional<std::size_t> place_on_path;
     };
     /// A state on the current path.
     struct Visit {
@@ -73,8 +77,11 @@ private:
         Outcome outcome;
         std::string_view key;
         std::span<const Word> results;
+        std::uint32_t number = 0;
+        std::uint32_t lowest_number = never;  ///< Of the unsettled states that it can reach.
         bool arrived_in_recipe = false;
         bool has_left_recipe = false;
+        bool finishes_after_leaving = false;
         bool is_keyed = false;
         bool is_recalled = false;
         bool has_stepped = false;
@@ -95,6 +102,7 @@ private:
     /// Gives the visit a key. True if that state's outcome was known.
     bool recall(Visit& visit);
     void remember(Visit& visit);
+    void settle_cycles(Visit& visit);
     void add_own_end(const Visit& visit);
     void keep_distinct_ends(std::size_t first);
 
@@ -112,6 +120,7 @@ private:
     std::vector<Move> moves_;
     std::deque<Route> routes_;
     std::unordered_map<std::string_view, Known> known_;
+    std::vector<std::string_view> unsettled_;
     std::vector<std::string_view> keys_;
     std::vector<std::byte> first_block_;
     std::pmr::monotonic_buffer_resource arena_;

@@ -120,3 +120,33 @@ TEST_CASE("a control variable is part of the state until it is dead") {
     )";
     CHECK(explored(rules + "control { pick(out t); use(t) }").states == 1 + 2 + 1);
 }
+
+TEST_CASE("a recipe's end is found whichever step it falls on") {
+    for (int steps = 1020; steps < 1030; ++steps) {
+        const std::string limit = std::to_string(steps);
+        const Exploration result = explored(counter_with("recipe run { begin; until at(" + limit + ") { up(" + limit +
+                                                         ") } }\ncontrol { atomic { run; wrap(7) } }"));
+        CHECK(result.transitions == 2);
+        CHECK(result.final_states == 1);
+    }
+}
+
+TEST_CASE("a recipe does not end where the atomic block around it cannot be finished") {
+    const Exploration result =
+        explored(counter_with("recipe run { begin; repeat { up(3) } }\ncontrol { atomic { run; at(3) } }"));
+    CHECK(result.states == 3);
+    CHECK(result.transitions == 2);
+}
+
+TEST_CASE("a way into a circle succeeds if the circle can be left anywhere") {
+    // Each of the three ways in is a transition, and each can go round to the one way out.
+    const Exploration result = explored(counter_with(R"(
+        rule set(in value: int) { c: Counter; c.n := value }
+        recipe run { begin; set(0) or set(1) or set(2) }
+        control { atomic { run; repeat { wrap(3) or wrap(3) }; at(0) } })"));
+    CHECK(result.actions.at("run") == 3);
+}
+
+TEST_CASE("an initial recipe without a result is refused") {
+    CHECK_THROWS_AS(explored(counter_with("recipe run { at(7) }\ninitial run")), graft::InputError);
+}
