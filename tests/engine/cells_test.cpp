@@ -40,7 +40,7 @@ private:
 
     std::string number(int depth) {
         if (depth == 0) {
-            return pick({"0", "1", "2", "-1", "p.id", "p.pc", "p.wide", "p.low", "p.peer.pc", "p.at.value"});
+            return pick({"0", "1", "2", "(-1)", "p.id", "p.pc", "p.wide", "p.low", "p.peer.pc", "p.at.value"});
         }
         return pick({number(0),
                      "(" + number(depth - 1) + pick({" + ", " - ", " * ", " / ", " % ", " & "}) + number(0) + ")",
