@@ -39,14 +39,12 @@ const Generators& Canoniser::symmetries(const ControlState& control) {
 
 void Canoniser::find_mobile_nodes() {
     const NodeId permanent = graph_.layout().permanent;
-    vertex_of_.resize(graph_.node_bound() - permanent);
-    mobile_.resize(vertex_of_.size());
-    Vertex count = 0;
+    vertex_of_.resize(std::max<std::size_t>(vertex_of_.size(), graph_.node_bound() - permanent));
+    mobile_.clear();
     graph_.for_each_mobile_node([&](NodeId node) {
-        vertex_of_[node - permanent] = count;
-        mobile_[count++] = node;
+        vertex_of_[node - permanent] = static_cast<Vertex>(mobile_.size());
+        mobile_.push_back(node);
     });
-    mobile_.resize(count);
 }
 
 /// Whatever ties a mobile node to a value, a permanent node or a control variable is part of its colour.

@@ -58,6 +58,8 @@ public:
     std::string_view write_flat(const ControlState& control, std::vector<std::uint64_t>& buffer);
     /// Replaces the graph and `control`. Returns `Numbering::is_symmetric`.
     bool read(std::string_view key, ControlState& control);
+    /// Of a flat graph: the cells in which the last key read can differ from the one before.
+    [[nodiscard]] std::span<const CellId> loaded_cells() const { return vector_->loaded_cells(); }
 
 private:
     class Encoder;

@@ -161,7 +161,8 @@ std::string_view StateVector::write(PositionId position, std::vector<std::uint64
 [[gnu::always_inline]] inline void StateVector::flip(std::uint32_t place) {
     const auto [index, bit, kind] = format_.owner_of(place);
     if (kind == VectorFormat::Owner::Kind::cell) {
-        graph_.load_cell(index, format_.cells[index].value_of(codes_[index] ^= std::uint64_t{1} << bit));
+        codes_[index] ^= std::uint64_t{1} << bit;
+        loaded_cells_.push_back(index);
     } else if (kind == VectorFormat::Owner::Kind::node) {
         graph_.set_bits(index, flags_[index] ^= std::uint64_t{1} << bit);
     }
@@ -171,12 +172,13 @@ void StateVector::rewind() {
     const bool is_at_base = epoch_ == graph_.epoch() && graph_.mark() == 0 && graph_.is_regular();
     graph_.clear();
     epoch_ = graph_.epoch();
+    loaded_cells_.clear();
     if (!is_at_base) {
         for (const NodeId node : graph_.layout().changing_nodes) {
             graph_.set_bits(node, flags_[node]);
         }
         for (CellId cell = 0; cell < codes_.size(); ++cell) {
-            graph_.load_cell(cell, format_.cells[cell].value_of(codes_[cell]));
+            loaded_cells_.push_back(cell);
         }
     }
 }
@@ -191,6 +193,9 @@ PositionId StateVector::read(std::string_view bytes) {
         for (std::uint64_t rest = std::exchange(base_[index], word) ^ word; rest != 0; rest &= rest - 1) {
             flip(64 * index + static_cast<unsigned>(std::countr_zero(rest)));
         }
+    }
+    for (const CellId cell : loaded_cells_) {
+        graph_.load_cell(cell, format_.cells[cell].value_of(codes_[cell]));
     }
     return static_cast<PositionId>(base_[0] >> position_place & ((std::uint64_t{1} << format_.position_bits) - 1));
 }

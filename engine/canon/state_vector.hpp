@@ -58,10 +58,12 @@ public:
     /// Writes the graph's vector into the buffer from byte `offset` on, and returns all its bytes. The first byte
     /// written is odd.
     std::string_view write(PositionId position, std::vector<std::uint64_t>& buffer, std::size_t offset);
-    /// Clears the graph, and gives it the flags and cells of the last vector read.
+    /// Clears the graph, which must happen before each `read`.
     void rewind();
-    /// Sets the flags and cells of a graph that has just been rewound.
+    /// Sets the flags and cells.
     PositionId read(std::string_view bytes);
+    /// The other cells were the same in the vector before.
+    [[nodiscard]] std::span<const CellId> loaded_cells() const { return loaded_cells_; }
 
 private:
     void note_cell(CellId cell);
@@ -76,6 +78,7 @@ private:
     std::vector<std::uint64_t> codes_;
     std::vector<std::uint64_t> flags_;
     std::optional<std::uint64_t> epoch_;
+    std::vector<CellId> loaded_cells_;
 
     std::vector<std::uint64_t> changes_;  ///< All zero between calls.
     std::size_t used_words_ = 0;

@@ -49,9 +49,10 @@ void WorkGraph::clear_lists() {
     for_each_mobile_node([&](NodeId node) {
         drop_edges(node);
         nodes_[node].in.clear();
-        by_type_[type(node)].pop_back();  // The permanent nodes of a type stay at the front.
+        by_type_[type(node)].pop_back();
     });
     node_bound_ = layout_.permanent;
+    dead_nodes_ = 0;
     undefined_values_ = listed_edges_ = 0;
 }
 
@@ -103,6 +104,7 @@ void WorkGraph::remove_node(NodeId node) {
     nodes_[peers.back()].position = position;
     peers.pop_back();
     nodes_[node].position = dead;
+    ++dead_nodes_;
     note(Edit::Kind::node_removed, node, position);
 }
 
@@ -196,6 +198,7 @@ void WorkGraph::undo_structure(const Edit& edit) {
         default: {
             // Back into its old place, so that matches come in the same order as before.
             std::vector<NodeId>& peers = by_type_[type(node)];
+            --dead_nodes_;
             peers.push_back(node);
             nodes_[peers[detail]].position = static_cast<std::uint32_t>(peers.size() - 1);
             std::swap(peers[detail], peers.back());

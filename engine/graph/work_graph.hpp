@@ -59,9 +59,18 @@ public:
     /// The same for the edges of one label.
     template <typename Visit>
     bool any_edge(NodeId node, bool backwards, LabelId label, const Visit& visit) const;
-    /// Calls `visit` on the nodes that are alive and not permanent.
+    /// Calls `visit` on the nodes that are alive and not permanent: in order, unless many have died.
     template <typename Visit>
     void for_each_mobile_node(const Visit& visit) const {
+        if (dead_nodes_ > layout_.type_count + node_bound_ / 2) [[unlikely]] {
+            for (const std::vector<NodeId>& nodes : by_type_) {
+                // The permanent nodes of a type stay at the front.
+                for (std::size_t index = nodes.size(); index != 0 && nodes[index - 1] >= layout_.permanent;) {
+                    visit(nodes[--index]);
+                }
+            }
+            return;
+        }
         for (NodeId node = layout_.permanent; node < node_bound_; ++node) {
             if (is_alive(node)) {
                 visit(node);
@@ -159,6 +168,7 @@ private:
     std::pmr::monotonic_buffer_resource pool_{huge_page_resource()};
     Buffer<Node> nodes_;
     NodeId node_bound_ = 0;
+    NodeId dead_nodes_ = 0;
     NodeId first_removable_;
     std::vector<std::vector<NodeId>> by_type_;
     std::vector<std::uint32_t> label_counts_;

@@ -84,14 +84,15 @@ StateRef Ledger::target_of(const Batch& batch, std::size_t arrow, StateRef sourc
 
 void Ledger::enter_state(const Batch& batch, std::size_t index) {
     const Batch::State& state = batch.states[index];
+    if (state.may_peak) {
+        enter_peak(state.ref);
+    }
     if (options_.expand_if && !options_.expand_if(view_of(state.ref, batch.depth))) {
         reason_for_open_states_ = StopReason::observer;
         return;
     }
     enter_errors(batch, index);
-    if (state.may_peak) {
-        enter_peak(state.ref);
-    }
+
     if (!error_names_.empty() && options_.stop_at_first_error) {
         stop(StopReason::first_error);
     }

@@ -58,7 +58,17 @@ bool Peaks::any_value(const WorkGraph& graph, const Visit& visit) const {
     return false;
 }
 
-bool Peaks::is_exceeded(const WorkGraph& graph) const {
+bool Peaks::is_exceeded(const Workspace& workspace) const {
+    const WorkGraph& graph = workspace.graph;
+    const Layout& layout = program_.layout;
+    if (label_ && layout.labels[*label_].has_cells && layout.labels[*label_].static_sources.none() &&
+        graph.is_regular()) {
+        return std::ranges::any_of(workspace.codec.loaded_cells(), [&](CellId cell) {
+            return layout.cells[cell].label == *label_ && tag_of(graph.cell(cell)) == Tag::small_integer &&
+                   integer_of(graph.cell(cell)) >
+                       records_[record_of(graph, layout.cells[cell].node)].load(std::memory_order_relaxed);
+        });
+    }
     return any_value(graph, [&](std::size_t record, std::int64_t value) {
         return value > records_[record].load(std::memory_order_relaxed);
     });

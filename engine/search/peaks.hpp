@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "graft/engine/explore.hpp"
-#include "graft/engine/graph/work_graph.hpp"
-#include "graft/engine/program.hpp"
+#include "graft/engine/step/workspace.hpp"
 
 namespace graft::engine {
 
@@ -15,7 +14,8 @@ class Peaks {
 public:
     Peaks(const Program& program, const std::string& attribute);
 
-    [[nodiscard]] bool is_exceeded(const WorkGraph& graph) const;
+    /// For a state that has just been loaded. It may pass over values that the one loaded before had too.
+    [[nodiscard]] bool is_exceeded(const Workspace& workspace) const;
     /// Returns the highest value that is a new record, if any is.
     std::optional<std::int64_t> raise(const WorkGraph& graph);
     [[nodiscard]] Bounds bounds() const;

@@ -59,7 +59,7 @@ void Worker::visit(Batch::State& state) {
             outliner_->prepare(batch_->newcomers);
             outliner_->add_matches(batch_->matches);
         }
-        state.may_peak = peaks_.is_exceeded(stepper_.workspace().graph);
+        state.may_peak = peaks_.is_exceeded(stepper_.workspace());
         if (batch_->is_at_limit) {
             stepper_.inspect();
         } else {
