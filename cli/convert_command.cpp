@@ -18,6 +18,7 @@
 #include "graft/rules/default_control.hpp"
 #include "graft/rules/printer.hpp"
 #include "graft/rules/source.hpp"
+#include "graft/semantics/promela/front_end.hpp"
 
 namespace graft::cli {
 namespace {
@@ -102,6 +103,11 @@ std::vector<std::string> write_model(const std::vector<std::filesystem::path>& f
     std::vector<std::string> warnings = model.grammar.warnings;
     for (const std::filesystem::path& file : files) {
         try {
+            if (is_picture_file(file) && !drawing.types && !drawing.has_rules() &&
+                promela::front_end().reads(options.model.input)) {
+                write_picture(outputs, file, promela::draw_state_machines(options.model, dot_string));
+                continue;
+            }
             const std::vector<std::string> more = write_as(file, model.grammar, drawing, outputs);
             warnings.insert(warnings.end(), more.begin(), more.end());
         } catch (const InputError& error) {

@@ -16,7 +16,7 @@
 namespace graft::cli {
 namespace {
 
-constexpr std::array unavailable_inputs{".pi", ".pml"};
+constexpr std::array unavailable_inputs{".pi"};
 
 /// What is neither shipped nor a path from here may lie beside the input, and may lack its `.graft`.
 std::string located_module(const std::string& name, const std::filesystem::path& input) {

@@ -1,0 +1,2 @@
+graft_library(semantics/promela USES graft::front_end PRIVATE fmt::fmt)
+graft_embed(promela modules/*.graft)

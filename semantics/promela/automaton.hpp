@@ -1,0 +1,46 @@
+// A proctype as a state machine: its control points, and the statements that each offers.
+
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graft/semantics/promela/program.hpp"
+
+namespace graft::promela {
+
+using PointId = std::size_t;
+
+struct Move {
+    const Statement* statement = nullptr;  ///< One without parts. A jump here is a step that does nothing.
+    PointId target = 0;
+    bool stays_alone = false;  ///< It stays inside an `atomic` or `d_step`.
+    /// The earlier moves of its point that take precedence: it is an `else`, in a `d_step`, or has an escape.
+    std::vector<std::size_t> blockers;
+    std::vector<std::string> labels;  ///< Those passed on the way from the point to the statement.
+};
+
+struct Point {
+    std::vector<Move> moves;
+    std::set<std::string> labels;
+    bool is_closing_brace = false;
+    bool is_in_d_step = false;
+    Place place;
+
+    [[nodiscard]] bool has_label_starting(std::string_view prefix) const;
+};
+
+/// The points that the text of the body can reach; the first is the start. It refers to the body's statements.
+using Automaton = std::vector<Point>;
+
+/// `observed_labels` are those named in some `P@label`. Throws `InputError` for a bad jump.
+Automaton automaton_of(const Proctype& proctype, const std::set<std::string>& observed_labels);
+
+/// One for each proctype.
+std::vector<Automaton> automata_of(const Program& program);
+
+}  // namespace graft::promela

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "graft/semantics/promela/front_end.hpp"
+#include "graft/semantics/promela/program.hpp"
+
+namespace graft::promela {
+
+/// DOT text with a cluster for each proctype and never claim. Throws `InputError` for a bad jump.
+std::string drawing_of(const Program& program, const std::string& name, DotQuoter dot_text);
+
+}  // namespace graft::promela

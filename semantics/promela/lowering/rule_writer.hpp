@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+
+#include "graft/semantics/promela/lowering/schema.hpp"
+
+namespace graft::promela {
+
+/// Writes a model as a `.graft` module that imports `promela.core`.
+class RuleWriter {
+public:
+    explicit RuleWriter(Schema& schema) : schema_(schema) {}
+
+    /// Adds a condition that matches where the expression is true, and returns its name.
+    std::string add_condition(const Expr& expr);
+    /// Adds the steps, the types and the start graph. Throws `InputError` if there would be too many rules.
+    std::string finish() &&;
+
+private:
+    /// How far a rule has come from the position where it starts.
+    struct Progress {
+        Actor origin;
+        bool needs_timeout = false;
+        std::set<std::pair<ProctypeId, PointId>> passed;
+        std::size_t alternatives = 1;
+    };
+
+    void add_steps(const Actor& position);
+    [[nodiscard]] std::vector<Draft> steps_from(const Draft& draft, bool timeout);
+    void extend(Draft draft, Progress progress);
+    void add_rule(Draft draft, const Progress& progress, bool moves = true);
+    [[nodiscard]] std::string priority(bool needs_timeout) const;
+    [[nodiscard]] std::string recipes() const;
+
+    Schema& schema_;
+    Namer names_;
+    std::string rules_;
+    bool has_timeout_ = false;
+    /// The rules that leave a process in an exclusive run, by whether they need `timeout`; and those that go on there.
+    std::map<bool, std::vector<std::string>> openers_;
+    std::vector<std::string> continuations_;
+    int conditions_ = 0;
+};
+
+}  // namespace graft::promela

@@ -1,0 +1,175 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "graft/semantics/promela/lowering/translator.hpp"
+
+namespace graft::promela {
+namespace {
+
+/// The word for a number from `first` on, by halving.
+std::string word_for(const std::string& number, std::span<const std::string> words, std::int64_t first) {
+    if (words.size() == 1) {
+        return quoted_text(words.front(), '"');
+    }
+    const std::size_t half = words.size() / 2;
+    const std::int64_t middle = first + static_cast<std::int64_t>(half);
+    return fmt::format("(if {} < {} then {} else {})", number, middle, word_for(number, words.first(half), first),
+                       word_for(number, words.subspan(half), middle));
+}
+
+/// A template for the number's word, or else for the number.
+std::string spelt(const Term& number, const std::vector<std::string>& words, std::int64_t first) {
+    const Interval known{first, first + std::ssize(words) - 1};
+    if (number.constant) {
+        return known.has(*number.constant) ? template_text(words[static_cast<std::size_t>(*number.constant - first)])
+                                           : std::to_string(*number.constant);
+    }
+    if (words.empty()) {
+        return "{" + number.text + "}";
+    }
+    const std::string operand = "(" + number.text + ")";
+    return fmt::format("{{if {0} < {1} or {0} > {2} then to_string{0} else {3}}}", operand, known.low, known.high,
+                       word_for(operand, words, first));
+}
+
+std::vector<std::string> characters_from_tab() {
+    std::vector<std::string> characters;
+    for (char letter = '\t'; letter <= '~'; ++letter) {
+        characters.emplace_back(1, letter >= ' ' || letter <= '\n' ? letter : '?');
+    }
+    return characters;
+}
+
+}  // namespace
+
+std::string template_text(std::string_view text) {
+    std::string doubled;
+    for (const char letter : text) {
+        doubled.append(letter == '{' || letter == '}' ? 2 : 1, letter);
+    }
+    return doubled;
+}
+
+Estimator Translator::estimator() const {
+    return {program(), schema_.bounds, newborn_pid_ ? newborn_pid_->first : draft_.mover.proctype};
+}
+
+void Translator::take(const Move& move) {
+    for (const std::size_t blocker : move.blockers) {
+        exclude(point().moves[blocker]);
+    }
+    if (draft_.cast.empty()) {
+        introduce(move.labels);
+    }
+    tell(move.statement->place, move.statement->text);
+    execute(move, false);
+}
+
+void Translator::block() {
+    for (const Move& move : point().moves) {
+        exclude(move);
+    }
+    draft_.mover.is_alone = false;
+    if (point().is_in_d_step) {
+        fail_if(Term::of_truth(true), point().place, "a d_step blocks after its first statement");
+    }
+    deliver();
+}
+
+void Translator::test(const Expr& expr) {
+    require(expr);
+    deliver();
+}
+
+void Translator::exclude(const Move& move) {
+    if (!schema_.bounds.possible_moves.contains(&move) || draft_.is_impossible) {
+        return;
+    }
+    std::vector<Draft> ways;
+    Translator(schema_, draft_.branch(), ways, timeout_).execute(move, true);
+    for (const Draft& way : ways) {
+        draft_.forbid(way);
+    }
+}
+
+void Translator::execute(const Move& move, bool is_guard_only) {
+    using Kind = Statement::Kind;
+    const Statement& statement = *move.statement;
+    if (statement.kind == Kind::send || statement.kind == Kind::receive) {
+        return communicate(move, is_guard_only);
+    }
+    if (statement.kind == Kind::condition) {
+        require(statement.values.front());
+    } else if (is_guard_only) {
+        // The others are always executable.
+    } else if (statement.kind == Kind::assertion) {
+        fail_if(negated(value(statement.values.front())), statement.place, statement.text + " fails", true);
+    } else if (statement.kind == Kind::print) {
+        print(statement);
+    } else if (statement.kind == Kind::run) {
+        run(statement);
+    } else {
+        for (std::size_t index = 0; index < statement.targets.size(); ++index) {
+            assign(statement.targets[index], value(statement.values[index]), range_of(statement.values[index]));
+        }
+    }
+    finish(move);
+}
+
+void Translator::introduce(const std::vector<std::string>& labels) {
+    std::set<std::string> all = point().labels;
+    all.insert(labels.begin(), labels.end());
+    draft_.cast.push_back(fmt::format("{}[{{{}.pid}}]{}{}", program().proctypes[draft_.mover.proctype].name,
+                                      draft_.mover.node, all.empty() ? "" : "@", fmt::join(all, "@")));
+}
+
+void Translator::tell(const Place& place, const std::string& text) {
+    std::string line = fmt::format("{} | {} | {}", draft_.mover.node, short_place(place), text);
+    std::ranges::replace_if(
+        line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    draft_.story += "/// " + line + "\n";
+    draft_.texts.push_back(text);
+}
+
+void Translator::print(const Statement& statement) {
+    const std::string& format = statement.word;
+    std::vector<Term> values;
+    for (const Expr& argument : statement.values) {
+        values.push_back(as_number(value(argument)));
+    }
+    std::size_t used = 0;
+    for (std::size_t at = 0; at < format.size(); ++at) {
+        const std::size_t letter = format.find_first_not_of("-+ #.0123456789l", at + 1);
+        if (format[at] != '%' || letter == std::string::npos || format[letter] == '%' || used == values.size()) {
+            draft_.output += template_text(format.substr(at, 1));
+            at += format.compare(at, 2, "%%") == 0 ? 1U : 0U;
+            continue;
+        }
+        at = letter;
+        const Expr& argument = statement.values[used];
+        const Term& number = values[used++];
+        if (format[letter] == 'e') {
+            const bool is_variable = argument.kind == Expr::Kind::variable;
+            const std::size_t mtype = is_variable ? program().variables[argument.variable].type.mtype.value_or(0) : 0;
+            draft_.output += spelt(number, program().mtypes[mtype].values, 1);
+        } else {
+            draft_.output += spelt(number, format[letter] == 'c' ? characters_from_tab() : Mtype().values, '\t');
+        }
+    }
+}
+
+void Translator::finish(const Move& move) {
+    draft_.mover.point = move.target;
+    draft_.mover.is_alone = move.stays_alone;
+    deliver();
+}
+
+void Translator::deliver() {
+    // Whether a stale draft is impossible is not known.
+    if (!draft_.is_impossible || draft_.is_stale) {
+        outcomes_.push_back(std::move(draft_));
+    }
+}
+
+}  // namespace graft::promela

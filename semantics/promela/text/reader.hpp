@@ -1,0 +1,12 @@
+#pragma once
+
+#include "graft/semantics/front_end/front_end.hpp"
+#include "graft/semantics/promela/program.hpp"
+#include "graft/semantics/promela/text/lexer.hpp"
+
+namespace graft::promela {
+
+/// Reads the request's input, with its macros and the atoms of its question. Throws `InputError`.
+Program read_program(const ModelRequest& request, Sources& sources, std::vector<std::string>& warnings);
+
+}  // namespace graft::promela
