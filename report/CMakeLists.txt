@@ -8,7 +8,7 @@ find_program(NPM npm REQUIRED)
 find_program(NODE node REQUIRED)
 set(html ${CMAKE_CURRENT_SOURCE_DIR}/html)
 set(graphviz ${CMAKE_CURRENT_BINARY_DIR}/node_modules/@viz-js/viz/dist/viz-global.js)
-set(page ${CMAKE_CURRENT_BINARY_DIR}/page.html)
+set(page ${CMAKE_CURRENT_BINARY_DIR}/page_template.cpp)
 file(GLOB page_sources CONFIGURE_DEPENDS ${html}/page/*)
 add_custom_command(
   OUTPUT ${graphviz}
@@ -22,4 +22,4 @@ add_custom_command(
   COMMAND ${NODE} ${html}/bundle.mjs ${html}/page ${graphviz} ${page}
   DEPENDS ${html}/bundle.mjs ${page_sources} ${graphviz}
   VERBATIM)
-set_source_files_properties(html/template.cpp PROPERTIES OBJECT_DEPENDS ${page} COMPILE_DEFINITIONS GRAFT_PAGE="${page}")
+target_sources(graft_report PRIVATE ${page})

@@ -1,4 +1,4 @@
-// bundle.mjs FOLDER GRAPHVIZ OUTPUT makes one file of the page in FOLDER and of Graphviz.
+// bundle.mjs FOLDER GRAPHVIZ OUTPUT joins the page in FOLDER and Graphviz, as a string in a C++ file.
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -16,4 +16,11 @@ const parts = {
   IMPORTS: JSON.stringify({ imports }, null, 1),
   GRAPHVIZ: gzipSync(readFileSync(graphviz)).toString("base64").replace(/.{120}/g, "$&\n"),
 };
-writeFileSync(output, read("page.html").toString().replace(/@(STYLES|IMPORTS|GRAPHVIZ)@/g, (_, name) => parts[name]));
+const page = read("page.html").toString().replace(/@(STYLES|IMPORTS|GRAPHVIZ)@/g, (_, name) => parts[name]);
+writeFileSync(output, `#include <string_view>
+
+namespace graft::html {
+constexpr const char* page_text = R"page(${page})page";
+std::string_view page_template() { return page_text; }
+}
+`);

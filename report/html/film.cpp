@@ -11,13 +11,19 @@ std::size_t position(NodeIndex node) {
     return static_cast<std::size_t>(node);
 }
 
+/// A merger can change a node's type.
+std::string node_key(const HostNode& node) {
+    return node.name + '\0' + node.type;
+}
+
 }  // namespace
 
-std::uint32_t Film::Track::number(Json item) {
-    const auto [entry, is_new] = numbers.try_emplace(compact(item), items.size());
+template <class Make>
+std::uint32_t Film::Track::number(std::string key, const Make& make) {
+    const auto [entry, is_new] = numbers.try_emplace(std::move(key), items.size());
     if (is_new) {
-        bytes += entry->first.size();
-        items.push_back(std::move(item));
+        items.push_back(make());
+        bytes += compact(items.back()).size();
     }
     return entry->second;
 }
@@ -36,15 +42,28 @@ Json Film::Track::finish() && {
     return {{"items", std::move(items)}, {"changes", std::move(changes)}};
 }
 
+std::uint32_t Film::number(const HostGraph& graph, NodeIndex node) {
+    const HostNode& own = graph.node(node);
+    return nodes_.number(node_key(own), [&] { return Json::array({own.name, own.type}); });
+}
+
 /// `[source, label, target]`, where the target is a node's number, a value's text, or null for a flag.
 std::uint32_t Film::number(const HostGraph& graph, const HostEdge& edge) {
-    Json json = Json::array({number(graph, edge.source), edge.label, nullptr});
-    if (const auto* target = std::get_if<NodeIndex>(&edge.target)) {
-        json[2] = number(graph, *target);
-    } else if (const auto* value = std::get_if<Value>(&edge.target)) {
-        json[2] = shortened(to_literal(*value));
+    const std::uint32_t source = number(graph, edge.source);
+    const auto leading_to = [&](const auto& target, const std::string& spelling) {
+        return edges_.number(std::to_string(source) + ' ' + edge.label + '\0' + spelling, [&] {
+            return Json::array({source, edge.label, target});
+        });
+    };
+    if (const auto* node = std::get_if<NodeIndex>(&edge.target)) {
+        const std::uint32_t target = number(graph, *node);
+        return leading_to(target, '>' + std::to_string(target));
     }
-    return edges_.number(std::move(json));
+    if (const auto* value = std::get_if<Value>(&edge.target)) {
+        const std::string literal = to_literal(*value);
+        return leading_to(shortened(literal), literal);
+    }
+    return leading_to(nullptr, "");
 }
 
 void Film::add(const HostGraph& graph, const std::vector<Json>& cards) {
@@ -62,7 +81,7 @@ void Film::add(const HostGraph& graph, const std::vector<Json>& cards) {
     }
     Numbers shown;
     for (const Json& card : cards) {
-        shown.push_back(cards_.number(card));
+        shown.push_back(cards_.number(compact(card), [&] { return card; }));
     }
     nodes_.advance(std::move(nodes));
     edges_.advance(std::move(edges));
@@ -80,7 +99,7 @@ std::vector<NodeIndex> Film::nearest_first(const HostGraph& graph,
         }
     };
     for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
-        if (nodes_.numbers.contains(compact(node_json(graph.nodes[node])))) {
+        if (nodes_.numbers.contains(node_key(graph.nodes[node]))) {
             list(static_cast<NodeIndex>(node));
         }
     }
@@ -117,8 +136,7 @@ Json Film::finish(const HostGraph& graph) && {
     }
     Numbers nodes;
     for (const NodeIndex node : order) {
-        if (const auto known = nodes_.numbers.find(compact(node_json(graph.node(node))));
-            known != nodes_.numbers.end()) {
+        if (const auto known = nodes_.numbers.find(node_key(graph.node(node))); known != nodes_.numbers.end()) {
             nodes.push_back(known->second);
         }
     }

@@ -30,13 +30,14 @@ private:
         Json changes = Json::array();
         std::size_t bytes = 0;
 
-        std::uint32_t number(Json item);
+        /// `make` is asked for the item if the key is new.
+        template <class Make>
+        std::uint32_t number(std::string key, const Make& make);
         void advance(Numbers next);
         Json finish() &&;
     };
 
-    static Json node_json(const HostNode& node) { return Json::array({node.name, node.type}); }
-    std::uint32_t number(const HostGraph& graph, NodeIndex node) { return nodes_.number(node_json(graph.node(node))); }
+    std::uint32_t number(const HostGraph& graph, NodeIndex node);
     std::uint32_t number(const HostGraph& graph, const HostEdge& edge);
     /// The static nodes, by their distance from those that the frames mention.
     [[nodiscard]] std::vector<NodeIndex> nearest_first(const HostGraph& graph,

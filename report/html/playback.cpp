@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_steps_played = 2000;
 constexpr std::size_t least_bytes_per_step = 600;
 /// Each frame takes time in the size of the whole graph.
-constexpr std::size_t most_edges_read = 10'000'000;
+constexpr std::size_t most_elements_read = 5'000'000;
 constexpr int lines_of_context = 3;
 
 Json match_json(const Application& application) {
@@ -134,8 +134,9 @@ private:
 void add_states(Json& json, const Machine& machine, const ShownRun& run, std::size_t first, const Limits& limits,
                 std::size_t budget) {
     const std::vector<Step>& steps = run.finding.trace.steps;
-    first =
-        std::max(first, steps.size() - std::min(steps.size(), most_edges_read / (run.finding.graph.edges.size() + 1)));
+    const HostGraph& last = run.finding.graph;
+    first = std::max(
+        first, steps.size() - std::min(steps.size(), most_elements_read / (last.nodes.size() + last.edges.size() + 1)));
     CardDealer dealer(machine.grammar());
     Simulator simulator(machine, limits);
     simulator.restart(run.finding.trace.initial);
