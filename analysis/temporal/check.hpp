@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "graft/analysis/run.hpp"
+#include "graft/analysis/temporal/plan.hpp"
+
+namespace graft::temporal {
+
+/// A path that shows a verdict.
+struct Evidence {
+    enum class End : std::uint8_t {
+        cycle,  ///< The steps after the prefix lead back to where they start, up to isomorphism.
+        dead,   ///< The last state has no step, and repeats for ever.
+        open,   ///< It does not matter how the path goes on.
+    };
+
+    Finding path;  ///< Its trace has the prefix and then the cycle. It names no rule.
+    std::size_t prefix_steps = 0;
+    End end = End::open;
+    Narration narration;  ///< For the caller to fill.
+};
+
+struct Outcome {
+    std::string name;
+    std::string text;
+    Logic logic = Logic::ltl;
+    std::optional<bool> holds;  ///< Empty if a limit came first.
+    std::optional<Evidence> evidence;
+    std::uint64_t product_states = 0;  ///< Of LTL.
+};
+
+struct Check {
+    Run run;  ///< Its search stops as soon as every property is decided.
+    Fairness fairness;
+    std::vector<Outcome> outcomes;
+    std::uint64_t ended_by_error = 0;  ///< The dead states in which an error rule matches.
+
+    [[nodiscard]] Verdict verdict() const;
+};
+
+/// The machine for a grammar that `make_plan` has prepared.
+Machine machine_for(Grammar grammar, const Plan& plan, Optimisations optimisations = {});
+
+/// When the growing system is looked at.
+struct Schedule {
+    std::uint64_t first_look = 256;  ///< Expanded states.
+    std::uint64_t first_dive = 250'000;
+};
+
+/// Decides all properties in one search. Of the run, it fills only the exploration and the warnings. Throws
+/// `InputError` if the plan names a label that no step has.
+Check check(const Machine& machine, const Plan& plan, ExploreOptions options = {}, const Schedule& schedule = {});
+
+}  // namespace graft::temporal

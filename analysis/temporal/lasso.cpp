@@ -1,0 +1,146 @@
+#include "graft/analysis/temporal/lasso.hpp"
+
+#include <algorithm>
+
+#include "graft/analysis/temporal/debts.hpp"
+
+namespace graft::temporal {
+namespace {
+
+/// Goes to the nearest place that settles a debt, again and again, and home when there is none. The way home may
+/// enable another strongly fair action, but what is settled stays so.
+class CycleBuilder {
+public:
+    CycleBuilder(Product& product, const std::vector<Node>& component, Node home)
+        : product_(product), debts_(product), home_(home), here_(home) {
+        for (const Node node : component) {
+            inside_.insert(node);
+        }
+        debts_.visit(home);
+    }
+
+    std::vector<ProductEdge> run() && {
+        while (has_debts() || here_ != home_) {
+            has_debts() ? settle_nearest_debt() : walk_to([&](Node node) { return node == home_; });
+        }
+        return std::move(edges_);
+    }
+
+private:
+    [[nodiscard]] bool has_debts() const {
+        return !debts_.is_accepting() || debts_.owed(false) + debts_.owed(true) != 0;
+    }
+
+    void settle_nearest_debt() {
+        if (edges_.empty() && takes_shortest_cycle()) {
+            return;
+        }
+        const std::size_t owed_weakly = debts_.owed(false);
+        std::optional<ProductEdge> last;
+        walk_to([&](Node node) {
+            last = edge_from(node, [&](const ProductEdge& edge) {
+                return debts_.gains_by(edge) || debts_.gains_by(edge.target, owed_weakly);
+            });
+            return last.has_value();
+        });
+        take(*last);
+    }
+
+    /// The shortest cycle through home often has no debts.
+    bool takes_shortest_cycle() {
+        std::optional<ProductEdge> last;
+        walk_to([&](Node node) {
+            last = edge_from(node, [&](const ProductEdge& edge) { return edge.target == home_; });
+            return last.has_value();
+        });
+        take(*last);
+        if (!has_debts()) {
+            return true;
+        }
+        edges_.clear();
+        debts_.clear();
+        debts_.visit(home_);
+        return false;
+    }
+
+    std::optional<ProductEdge> edge_from(Node node, const std::function<bool(const ProductEdge&)>& is_wanted) {
+        std::optional<ProductEdge> found;
+        product_.any_edge(node, [&](const ProductEdge& edge) {
+            if (inside_.contains(edge.target) && is_wanted(edge)) {
+                found = edge;
+            }
+            return found.has_value();
+        });
+        return found;
+    }
+
+    void walk_to(const Product::Predicate& is_goal) {
+        const auto is_inside = [&](Node node) { return inside_.contains(node); };
+        for (const ProductEdge& edge : product_.shortest_walk({&here_, 1}, is_inside, is_goal).edges) {
+            take(edge);
+        }
+    }
+
+    void take(const ProductEdge& edge) {
+        edges_.push_back(edge);
+        debts_.take(edge);
+        debts_.visit(edge.target);
+        here_ = edge.target;
+    }
+
+    Product& product_;
+    Debts debts_;
+    NodeSet inside_;
+    Node home_;
+    Node here_;
+    std::vector<ProductEdge> edges_;
+};
+
+}  // namespace
+
+std::vector<Lasso::Hop> hops_of(const Product& product, std::span<const ProductEdge> edges) {
+    std::vector<Lasso::Hop> hops;
+    for (const ProductEdge& edge : edges) {
+        hops.push_back({product.state(edge.source), edge.arc});
+    }
+    return hops;
+}
+
+Lasso lasso_into(Product& product, std::span<const Node> sources, const Product::Predicate& is_allowed,
+                 const std::vector<std::vector<Node>>& components) {
+    NodeSet goals;
+    for (const std::vector<Node>& component : components) {
+        for (const Node node : component) {
+            goals.insert(node);
+        }
+    }
+    const Product::Walk walk = product.shortest_walk(sources, is_allowed, [&](Node node) { return goals.contains(node); });
+    const auto entered = std::ranges::find_if(
+        components, [&](const std::vector<Node>& component) { return std::ranges::count(component, walk.end()) != 0; });
+    return {product.state(walk.start), hops_of(product, walk.edges),
+            hops_of(product, CycleBuilder(product, *entered, walk.end()).run())};
+}
+
+void tidy(Lasso& lasso, const System& system) {
+    auto& [start, prefix, cycle, ends_dead] = lasso;
+    const auto is_idle = [&](const Lasso::Hop& hop) { return system.is_dead(hop.source); };
+    std::erase_if(prefix, is_idle);
+    std::erase_if(cycle, is_idle);
+    ends_dead = system.is_dead(prefix.empty() ? start : system.targets(prefix.back().source)[prefix.back().arc]);
+
+    for (std::size_t period = 1; period < cycle.size(); ++period) {
+        if (cycle.size() % period == 0 && std::ranges::equal(std::span(cycle).subspan(period), std::span(cycle).first(cycle.size() - period))) {
+            cycle.resize(period);
+        }
+    }
+    if (cycle.empty()) {
+        return;
+    }
+    std::size_t shared = 0;
+    for (; !prefix.empty() && prefix.back() == cycle[cycle.size() - 1 - shared % cycle.size()]; ++shared) {
+        prefix.pop_back();
+    }
+    std::rotate(cycle.begin(), cycle.end() - static_cast<std::ptrdiff_t>(shared % cycle.size()), cycle.end());
+}
+
+}  // namespace graft::temporal

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "graft/analysis/temporal/formula.hpp"
+#include "graft/rules/source.hpp"
+
+namespace graft::temporal {
+
+enum class Syntax : std::uint8_t {
+    graft,
+    /// With GROOVE's precedences, `<-` and `M`, and without past operators or comparisons.
+    groove,
+};
+
+bool is_future(Formula::Kind kind);
+bool is_past(Formula::Kind kind);
+
+/// Throws `InputError`, also for an operator that the logic lacks.
+Formula parse_formula(const SourceFile& source, Logic logic, Syntax syntax = Syntax::graft);
+
+}  // namespace graft::temporal

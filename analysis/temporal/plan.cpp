@@ -1,0 +1,180 @@
+#include "graft/analysis/temporal/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "graft/analysis/temporal/parser.hpp"
+#include "graft/rules/source.hpp"
+
+namespace graft::temporal {
+namespace {
+
+void collect_atoms(const Formula& formula, std::set<std::string>& seen, std::vector<Atom>& atoms) {
+    if (formula.kind == Formula::Kind::atom && seen.insert(formula.atom).second) {
+        atoms.push_back({formula.atom, formula.place});
+    }
+    for (const Formula& operand : formula.operands) {
+        collect_atoms(operand, seen, atoms);
+    }
+}
+
+/// Whether the formula may have to be true, or false, for the whole to be violated.
+struct Sought {
+    bool truth = false;
+    bool falsehood = false;
+};
+
+/// Whether showing what is sought never takes an infinite path, or counting steps.
+bool takes_only_reaching(const Formula& formula, Sought sought) {
+    using enum Formula::Kind;
+    const Formula::Kind kind = formula.kind;
+    if (kind == all_paths || kind == some_path) {
+        const Formula& path = formula.operands.front();
+        const bool must_end = path.kind == eventually || path.kind == until;
+        return path.kind != next && must_end == (kind == some_path) &&
+               std::ranges::all_of(path.operands, [](const Formula& part) { return takes_only_reaching(part, {}); });
+    }
+    const bool is_endless = kind == eventually || kind == until ? sought.falsehood : is_future(kind) && sought.truth;
+    if (kind == next || kind == previous || kind == weak_previous || is_endless) {
+        return false;
+    }
+    return std::ranges::all_of(formula.operands, [&](const Formula& operand) {
+        const bool flips = kind == negation || (kind == implication && &operand == formula.operands.data());
+        const Sought inside = flips ? Sought{sought.falsehood, sought.truth} : sought;
+        return takes_only_reaching(operand, kind == equivalence ? Sought{true, true} : inside);
+    });
+}
+
+/// An error that no match on the graph alone can show.
+bool is_error_of_state(const Grammar& grammar, const std::string& name) {
+    const auto is_named = [&](const Rule& rule) { return rule.name == name; };
+    if (std::ranges::any_of(grammar.rules, is_named)) {
+        return std::ranges::any_of(grammar.rules, [&](const Rule& rule) { return is_named(rule) && rule.only_when_stuck; });
+    }
+    return name == "deadlock" && grammar.settings.deadlock_policy != Policy::ignore;
+}
+
+class Planner {
+public:
+    Planner(const Grammar& grammar, const Vocabulary& vocabulary, Plan& plan)
+        : grammar_(grammar), vocabulary_(vocabulary), plan_(plan), resolver_(grammar, vocabulary, plan.needs) {}
+
+    void add_atom(const Atom& atom, bool allows_unused_rules) {
+        plan_.atom_numbers.emplace(atom.text, plan_.atoms.size());
+        const auto listed = vocabulary_.conditions.find(atom.text);
+        const Atom name{listed != vocabulary_.conditions.end() ? listed->second : atom.text, atom.place};
+        if (const auto* mark = std::ranges::find(mark_names, name.text); mark != mark_names.end()) {
+            plan_.atoms.emplace_back(static_cast<Mark>(mark - mark_names.begin()));
+        } else if (is_error_of_state(grammar_, name.text)) {
+            plan_.atoms.emplace_back(NamedError{name.text});
+        } else if (std::optional<Pattern> condition = resolver_.condition(name)) {
+            const Role role = std::ranges::find(grammar_.rules, condition->call.head, &Rule::name)->role;
+            plan_.has_only_conditions &= role == Role::condition;
+            plan_.atoms.emplace_back(std::move(*condition));
+            return;
+        } else if (std::optional<Pattern> steps = resolver_.steps(name, allows_unused_rules)) {
+            plan_.atoms.emplace_back(std::move(*steps));
+        } else {
+            refuse_atom(atom);
+        }
+        plan_.has_only_conditions = false;
+    }
+
+    void add_fair_actions(const std::vector<std::string>& names, bool is_strong) {
+        const Place place{std::make_shared<const std::string>(is_strong ? "--strong-fair" : "--weak-fair")};
+        for (const std::string& name : names) {
+            std::optional<Pattern> steps = resolver_.steps({name, place}, false);
+            if (!steps) {
+                throw InputError(place, fmt::format("there is no action '{}'{}", name,
+                                                    did_you_mean(Call(name).head, resolver_.step_names())));
+            }
+            plan_.fair_patterns.push_back({std::move(steps), is_strong});
+        }
+    }
+
+    void add_fair_processes(bool is_strong) {
+        if (!resolver_.tell_processes_apart()) {
+            throw InputError({}, "this model has no processes to be fair to: name actions with --weak-fair or "
+                                 "--strong-fair, or give the rules an owner with 'by'");
+        }
+        plan_.fair_patterns.push_back({{}, is_strong});
+    }
+
+    [[nodiscard]] bool is_called(const std::string& rule) const { return resolver_.is_called(rule); }
+
+private:
+    [[noreturn]] void refuse_atom(const Atom& atom) const {
+        std::vector<std::string> names = resolver_.step_names();
+        names.insert(names.begin(), vocabulary_.atom_names.begin(), vocabulary_.atom_names.end());
+        names.insert(names.end(), mark_names.begin(), mark_names.end());
+        for (const Rule& rule : grammar_.rules) {
+            if (rule.role != Role::step) {
+                names.push_back(rule.name);
+            }
+        }
+        throw InputError(atom.place, fmt::format("there is no {} '{}'{}",
+                                                 vocabulary_.atoms_are.empty() ? "rule or condition" : vocabulary_.atoms_are,
+                                                 atom.text, did_you_mean(Call(atom.text).head, names)));
+    }
+
+    const Grammar& grammar_;
+    const Vocabulary& vocabulary_;
+    Plan& plan_;
+    NameResolver resolver_;
+};
+
+}  // namespace
+
+std::vector<Atom> atoms_of(const std::vector<Property>& properties) {
+    std::set<std::string> seen;
+    std::vector<Atom> atoms;
+    for (const Property& property : properties) {
+        if (const auto* formula = std::get_if<Formula>(&property.body)) {
+            collect_atoms(*formula, seen, atoms);
+            continue;
+        }
+        for (const NeverClaim::State& state : std::get<NeverClaim>(property.body).states) {
+            for (const NeverClaim::Move& move : state.moves) {
+                collect_atoms(move.guard, seen, atoms);
+            }
+        }
+    }
+    return atoms;
+}
+
+bool is_blind_to_merging(const Property& property) {
+    const auto* formula = std::get_if<Formula>(&property.body);
+    return formula != nullptr && takes_only_reaching(*formula, {.falsehood = true});
+}
+
+Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Property> properties, Fairness fairness,
+               bool allows_unused_rules) {
+    Plan plan{.properties = std::move(properties), .fairness = std::move(fairness), .name_step = vocabulary.name_step};
+    Planner planner(grammar, vocabulary, plan);
+    Diagnostics problems;
+    for (const Atom& atom : atoms_of(plan.properties)) {
+        try {
+            planner.add_atom(atom, allows_unused_rules);
+        } catch (const InputError& error) {
+            problems.add(error.diagnostics());
+        }
+    }
+    problems.throw_if_any();
+    planner.add_fair_actions(plan.fairness.weak, false);
+    planner.add_fair_actions(plan.fairness.strong, true);
+    if (plan.fairness.weak_processes || plan.fairness.strong_processes) {
+        planner.add_fair_processes(plan.fairness.strong_processes);
+    }
+
+    grammar.settings.symmetry &= !plan.needs.identities;
+    for (Rule& rule : grammar.rules) {
+        if (rule.role == Role::condition && !planner.is_called(rule.name)) {
+            rule.role = Role::error;
+            rule.policy = Policy::ignore;
+        }
+    }
+    return plan;
+}
+
+}  // namespace graft::temporal

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <variant>
+
+#include "graft/analysis/temporal/names.hpp"
+
+namespace graft::temporal {
+
+struct Property {
+    std::string name;  ///< Of a claim; empty for a formula that the user gave.
+    std::string text;
+    Logic logic = Logic::ltl;
+    std::variant<Formula, NeverClaim> body;
+};
+
+/// Which paths count. Actions are named as `Pattern` reads them.
+struct Fairness {
+    std::vector<std::string> weak;
+    std::vector<std::string> strong;
+    bool weak_processes = false;
+    bool strong_processes = false;
+
+    [[nodiscard]] bool empty() const { return weak.empty() && strong.empty() && !weak_processes && !strong_processes; }
+};
+
+/// The atoms that every model has.
+enum class Mark : std::uint8_t { start, dead, final, error };
+inline constexpr std::array<std::string_view, 4> mark_names{"$start", "$dead", "$final", "$error"};
+
+struct NamedError {
+    std::string name;
+};
+
+/// Properties and fairness, with each name looked up in one model.
+struct Plan {
+    struct FairPattern {
+        std::optional<Pattern> steps;  ///< Empty: those of each process.
+        bool is_strong = false;
+    };
+
+    std::vector<Property> properties;
+    Fairness fairness;
+    std::map<std::string, std::uint32_t, std::less<>> atom_numbers;
+    std::vector<std::variant<Mark, NamedError, Pattern>> atoms;
+    std::vector<FairPattern> fair_patterns;
+    Needs needs;
+    std::function<StepNames(std::string_view label)> name_step;
+
+    /// Whether every atom is a condition, which merged steps leave as it is.
+    bool has_only_conditions = true;
+};
+
+/// Each different atom, at its first place.
+std::vector<Atom> atoms_of(const std::vector<Property>& properties);
+
+/// Whether it is a matter of reaching states, however many steps that takes. Only then may steps be merged: a merged
+/// step hides the states in which an action is disabled, and the runs that delay it for ever.
+bool is_blind_to_merging(const Property& property);
+
+/// Changes the grammar so that it keeps apart what the plan can tell apart, and drops the loops of its conditions.
+/// Compile it with `Plan::needs`. Throws `InputError` for a name that the model lacks. With `allows_unused_rules`, an
+/// atom may name a rule that is never a step.
+Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Property> properties, Fairness fairness,
+               bool allows_unused_rules = false);
+
+}  // namespace graft::temporal
