@@ -25,6 +25,7 @@ struct Run {
     std::set<std::string> error_rules;  ///< The errors that the model defines, matched or not.
     std::vector<std::string> assumptions;
     std::vector<std::string> warnings;
+    std::vector<std::string> unchecked_claims;  ///< The temporal properties that the input states.
 
     [[nodiscard]] Verdict verdict() const;
     /// Null if the rule did not match.

@@ -7,6 +7,7 @@
 #include <array>
 #include <functional>
 
+#include "graft/cli/check.hpp"
 #include "graft/cli/commands.hpp"
 #include "graft/cli/help.hpp"
 #include "graft/cli/option_values.hpp"
@@ -17,10 +18,10 @@ namespace {
 constexpr std::uint64_t most_threads = 4096;
 
 /// Names that are reserved, so that using one is told apart from a slip of the pen.
-constexpr std::array unavailable_commands{"check", "explain", "modelchecker"};
+constexpr std::array unavailable_commands{"explain"};
 constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
-constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning"};
+constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning", "-ctl", "-ltl"};
 
 bool is_among(const auto& names, std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
@@ -139,9 +140,11 @@ void declare_resources(Declarer& declare, Options& options) {
                   count("--max-recipe-steps", limits.max_recipe_steps, 1));
 }
 
-void declare_search(Declarer& declare, Options& options) {
+void declare_search(Declarer& declare, Options& options, bool seeks_errors = true) {
     declare.heading("Search");
-    declare.flag("--first", options.first, "Stop at the first error");
+    if (seeks_errors) {
+        declare.flag("--first", options.first, "Stop at the first error");
+    }
     declare.value("--max-depth", "N", "Expand only the states fewer than N steps from the start",
                   count("--max-depth", options.limits.max_depth));
     declare_resources(declare, options);
@@ -188,12 +191,68 @@ void declare_page(Declarer& declare, Options& options) {
     });
 }
 
-void declare_generator(Declarer& declare, Options& options, GeneratorOptions& flags) {
-    declare.value("GRAMMAR", "", "The grammar (default extension .gps)", store(options.model.input))->required();
-    declare.repeatable("START", "...", "Start graphs, by name or path", append(options.model.start))
+void declare_formulas(Declarer& declare, CheckOptions& asked, const std::string& ltl_help,
+                      const std::string& ctl_help) {
+    // Each is handled as it comes, so that the report keeps the user's order.
+    declare
+        .repeatable("--ltl", "FORMULA", ltl_help,
+                    [&](const std::string& text) {
+                        asked.formulas.push_back({temporal::Logic::ltl, text});
+                    })
+        ->trigger_on_parse();
+    declare
+        .repeatable("--ctl", "FORMULA", ctl_help,
+                    [&](const std::string& text) {
+                        asked.formulas.push_back({temporal::Logic::ctl, text});
+                    })
+        ->trigger_on_parse();
+}
+
+void declare_properties(Declarer& declare, CheckOptions& asked) {
+    const auto add_actions = [](const char* option, std::vector<std::string>& target) {
+        return [option, &target](const std::string& text) {
+            std::ranges::move(parse_labels(option, text), std::back_inserter(target));
+        };
+    };
+    declare.heading("Properties");
+    declare_formulas(declare, asked, "A formula about every fair path (repeatable)",
+                     "A formula about the initial state (repeatable)");
+    declare.repeatable("--claim", "NAME", "A claim of the input (repeatable; default: all, if there is no formula)",
+                       append_each(asked.claims));
+    declare.heading("Fairness");
+    declare.repeatable("--weak-fair", "A,B,...", "These actions cannot stay enabled for ever without being taken",
+                       add_actions("--weak-fair", asked.fairness.weak));
+    declare.repeatable("--strong-fair", "A,B,...", "These cannot be enabled again and again without being taken",
+                       add_actions("--strong-fair", asked.fairness.strong));
+    declare.flag("--fair-processes", asked.fairness.weak_processes, "Weak fairness to each process");
+    declare.flag("--strong-fair-processes", asked.fairness.strong_processes, "Strong fairness to each process");
+}
+
+void declare_groove_model(Declarer& declare, ModelRequest& model) {
+    declare.value("GRAMMAR", "", "The grammar (default extension .gps)", store(model.input))->required();
+    declare.repeatable("START", "...", "Start graphs, by name or path", append(model.start))
         ->expected(0, -1)
         ->allow_extra_args();
     declare.heading("GROOVE's flags");
+}
+
+void declare_groove_settings(Declarer& declare, ModelRequest& model, GeneratorOptions& flags) {
+    declare.repeatable("-D", "KEY[+]=VALUE", "Set a grammar property, or append to it", assign("-D", model));
+    declare.value("-P", "FILE", "Read the grammar properties from this file", store(model.properties_file));
+    declare.value("-v", "0|1|2", "How much to print (default 1)", count("-v", flags.verbosity, 0, 2));
+    declare.heading("Further options");
+}
+
+void declare_modelchecker(Declarer& declare, Options& options, CheckOptions& asked, GeneratorOptions& flags) {
+    declare_groove_model(declare, options.model);
+    declare_formulas(declare, asked, "As -ltl: an LTL formula (repeatable)", "As -ctl: a CTL formula (repeatable)");
+    declare.value("-s", "bfs|dfs", "Either explores every state that is needed", store(flags.strategy));
+    declare_groove_settings(declare, options.model, flags);
+    declare_resources(declare, options);
+}
+
+void declare_generator(Declarer& declare, Options& options, GeneratorOptions& flags) {
+    declare_groove_model(declare, options.model);
     declare.value("-s", "STRATEGY", "How to explore; see below", store(flags.strategy));
     declare.value("-a", "ACCEPTOR", "Which states are results; see below", store(flags.acceptor));
     declare.value("-r", "N", "Stop after N results (default 0: never)", count("-r", flags.result_count));
@@ -205,11 +264,8 @@ void declare_generator(Declarer& declare, Options& options, GeneratorOptions& fl
                   store(flags.mark_flags));
     declare.flag("--spanning", flags.spanning, "As -spanning: save only a spanning tree");
     declare.flag("--traces", flags.traces, "As -traces: save only the paths to the results");
-    declare.repeatable("-D", "KEY[+]=VALUE", "Set a grammar property, or append to it", assign("-D", options.model));
-    declare.value("-P", "FILE", "Read the grammar properties from this file", store(options.model.properties_file));
     declare.value("-l", "FOLDER", "Also keep the report as a log file there", store(flags.log_folder));
-    declare.value("-v", "0|1|2", "How much to print (default 1)", count("-v", flags.verbosity, 0, 2));
-    declare.heading("Further options");
+    declare_groove_settings(declare, options.model, flags);
     declare.value("--seed", "N", "For the random strategy", count("--seed", flags.seed));
     declare_resources(declare, options);
 }
@@ -231,7 +287,10 @@ public:
 
     ExitStatus run(std::vector<std::string> arguments) {
         refuse_unknown_names(arguments);
-        if (arguments.front() == "generator") {
+        if (arguments.front() == "modelchecker") {
+            std::erase(arguments, "-g");  // It only says that the generator's arguments follow.
+        }
+        if (arguments.front() == "generator" || arguments.front() == "modelchecker") {
             generator_.command_line.assign(arguments.begin() + 1, arguments.end());
             for (std::string& argument : arguments) {
                 argument.insert(0, is_among(one_dash_flags, argument) ? "-" : "");
@@ -280,11 +339,18 @@ private:
         declare_output(compare, options_, "Also write the report to a .json or .txt file");
         declare_page(compare, options_);
 
+        Declarer check(add(app_, "check", "Check temporal properties: LTL with past, CTL and claims, under fairness",
+                           help::check, [this] { return check_command(options_, check_); }));
+        declare_model(check, options_);
+        declare_properties(check, check_);
+        declare_search(check, options_, false);
+        declare_output(check, options_, "Write the path's last graph (.gst) or the report (.json, .txt)");
+
         Declarer simulate(add(app_, "simulate", "Replay the traces of a saved report", help::simulate,
                               [this] { return replay_command(options_, replay_); }));
         declare_model(simulate, options_);
         simulate.heading("Replay");
-        simulate.value("--replay", "REPORT", "What explore or compare wrote as JSON", store(replay_.report));
+        simulate.value("--replay", "REPORT", "What explore, compare or check wrote as JSON", store(replay_.report));
         simulate.value("--error", "NAME", "Replay only the trace to this error", store(replay_.rule));
         declare_output(simulate, options_, "Write the trace's last graph (.gst, .gxl, .dot)");
     }
@@ -351,6 +417,10 @@ private:
         Declarer generator(add(app_, "generator", "Explore with the flags and output of GROOVE's Generator",
                                help::generator, [this] { return generator_command(options_, generator_); }));
         declare_generator(generator, options_, generator_);
+        Declarer modelchecker(
+            add(app_, "modelchecker", "Check formulas with the flags and output of GROOVE's ModelChecker",
+                help::modelchecker, [this] { return modelchecker_command(options_, check_, generator_); }));
+        declare_modelchecker(modelchecker, options_, check_, generator_);
     }
 
     void refuse_unknown_names(const std::vector<std::string>& arguments) {
@@ -375,6 +445,7 @@ private:
 
     CLI::App app_{"graft explores every behaviour of a semantics that is written as graph rules.", "graft"};
     Options options_;
+    CheckOptions check_;
     ReplayOptions replay_;
     DrawingOptions drawing_;
     GeneratorOptions generator_;

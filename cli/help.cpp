@@ -41,7 +41,7 @@ std::string relations() {
 std::string program() {
     return R"(Exit status:
   0   complete, and nothing is wrong
-  1   a finding: an error rule matched, the semantics disagree, or two inputs are not equivalent
+  1   a finding: an error rule matched, a property is violated, the semantics disagree, or two inputs are not equivalent
   2   bad input or usage
   3   no verdict: a limit was reached, or there was nothing to compare
 
@@ -75,6 +75,30 @@ Examples:
   graft compare program --semantics qoq,my_queue.graft --with starvation.graft
   graft compare model.graft --semantics old.graft,new.graft --behaviour --show send,receive
   graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error)";
+}
+
+std::string check() {
+    return inputs() + R"(Formulas, from the tightest operators to the loosest:
+  ! X F G   Y Z O H    not; next, eventually, always; previously (strong, weak), once, so far
+  U W R S              until, weak until, release, since
+  &   |   ->   <->
+CTL puts A or E before each future operator: AG EF f, A[f U g].
+
+An atom is a condition, an enabled rule such as eat or eat(kant, _), a place, COMPONENT@STATE, or a
+Promela expression; also $start, $dead, $final and $error. An action is a rule, a recipe or a label:
+eat is one action, and eat(*) one for each argument.
+
+Examples:
+  graft check examples/temporal/peterson.graft --ltl 'G (waits0 -> F critical0)' --fair-processes
+  graft check examples/philosophers.graft --ctl 'AG EF $final')";
+}
+
+std::string modelchecker() {
+    return R"(Formulas are in GROOVE's syntax, and may stand before or after the grammar. -g is accepted before GRAMMAR.
+The exit status is 1 if a formula is violated.
+
+Example:
+  graft modelchecker -ctl 'AG !eat' -ltl 'F $final' ferryman.gps)";
 }
 
 std::string equiv() {
@@ -136,12 +160,14 @@ std::string generator() {
   cnbound:N                  do not expand states with more than N nodes
   cebound:LABEL>N,...        do not expand states that exceed all of these numbers of edges
   state                      expand the start state only
+  ltl:FORMULA                search for a counterexample to an LTL formula
 
 ACCEPTOR (default: the grammar's, or final):
   final, any, none           final states, all states, no states
   inv:[!]RULE                states that RULE matches (or does not)
   ruleapp:RULE               states with a transition by RULE
   formula:F                  states where F holds: rule names with !, &, |, -> and brackets
+  cycle                      with ltl: the states of the counterexample
 
 Example:
   graft generator -s dfs -a final -r 1 -f 'result-#.gst' grammar.gps start)";

@@ -8,6 +8,7 @@ namespace graft::cli::help {
 std::string program();
 std::string explore();
 std::string compare();
+std::string check();
 std::string equiv();
 std::string reduce();
 std::string simulate();
@@ -15,5 +16,6 @@ std::string ports();
 std::string convert();
 std::string semantics();
 std::string generator();
+std::string modelchecker();
 
 }  // namespace graft::cli::help

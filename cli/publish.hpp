@@ -5,6 +5,7 @@
 #include "graft/cli/process.hpp"
 #include "graft/report/html/page.hpp"
 #include "graft/report/json.hpp"
+#include "graft/report/temporal.hpp"
 #include "graft/report/text.hpp"
 
 namespace graft::cli {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "graft/analysis/replay.hpp"
+#include "graft/cli/check.hpp"
 #include "graft/cli/formats.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/option_values.hpp"
@@ -39,6 +40,9 @@ ExitStatus replay_command(const Options& options, const ReplayOptions& replay) {
     if (replay.report.empty()) {
         refuse_usage(
             "stepping by hand or at random is not available in this version of graft; simulate needs --replay");
+    }
+    if (const std::optional<ExitStatus> status = replay_check(options, replay.report)) {
+        return *status;
     }
     const std::vector<ReportedTrace> traces = chosen_traces(options, replay);
     if (traces.size() > 1 && !options.out.empty()) {

@@ -17,13 +17,14 @@ ExitStatus exit_status(Verdict verdict) {
     return verdict == Verdict::finding ? ExitStatus::finding : ExitStatus::clean;
 }
 
-Subject Subject::compile(LoadedModel model, const Options& options, const std::vector<std::string>& watched_rules) {
+Subject Subject::compile(LoadedModel model, const Options& options, const std::vector<std::string>& watched_rules,
+                         const std::vector<std::string>& numbered_types) {
     if (model.semantics.empty() && is_graph_file(options.model.input)) {
         refuse_file(options.model.input,
                     "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
     }
     try {
-        Machine machine(std::move(model.grammar), options.optimisations, watched_rules);
+        Machine machine(std::move(model.grammar), options.optimisations, watched_rules, numbered_types);
         return {std::move(model), std::move(machine)};
     } catch (const InputError& error) {
         throw with_file(error, options.model.input);
@@ -48,6 +49,9 @@ Run Subject::conclude(Exploration exploration) const {
         if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
             run.warnings.push_back(warning);
         }
+    }
+    for (const temporal::Claim& claim : model.vocabulary.claims) {
+        run.unchecked_claims.push_back(claim.name);
     }
     const StopReason stop = run.exploration.stop;
     if (stop == StopReason::recipe_steps) {

@@ -17,7 +17,8 @@ struct Subject {
     /// Loads the input under one semantics, as the user wrote it, and keeps the outputs off the files that it reads.
     static Subject load(const Options& options, const std::string& semantics, Outputs& outputs);
     static Subject compile(LoadedModel model, const Options& options,
-                           const std::vector<std::string>& watched_rules = {});
+                           const std::vector<std::string>& watched_rules = {},
+                           const std::vector<std::string>& numbered_types = {});
 
     /// Puts what a search found into words.
     [[nodiscard]] Run conclude(Exploration exploration) const;

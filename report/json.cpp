@@ -58,29 +58,6 @@ Json application_json(const Application& application) {
     return json;
 }
 
-Json trace_json(const Trace& trace, const Narration& narration) {
-    Json steps = Json::array();
-    for (const Step& step : trace.steps) {
-        Json json{{"action", step.action}, {"label", step.label}, {"choice", step.choice}};
-        json["lines"] = Json::array();
-        json["applications"] = Json::array();
-        for (const Application& application : step.applications) {
-            json["applications"].push_back(application_json(application));
-        }
-        steps.push_back(std::move(json));
-    }
-    for (const TraceLine& line : narration.lines) {
-        if (line.step >= 1 && line.step <= steps.size()) {
-            Json json = Json::object();
-            set_unless_empty(json, "who", line.who);
-            set_unless_empty(json, "where", line.where);
-            json["what"] = line.what;
-            steps[line.step - 1]["lines"].push_back(std::move(json));
-        }
-    }
-    return steps;
-}
-
 void add_evidence(Json& json, const Run& run, const Finding& finding) {
     const Narration& narration = run.narration(finding);
     json["message"] = narration.explanation;
@@ -136,14 +113,40 @@ void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
         ReportedTrace reported{run.at("semantics").get<std::string>(), error.at("rule").get<std::string>(), {}};
         error.at("initial").get_to(reported.trace.initial);
         for (const Json& step : error.at("trace")) {
-            reported.trace.steps.push_back(
-                {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()});
+            reported.trace.steps.push_back(reported_step(step));
         }
         traces.push_back(std::move(reported));
     }
 }
 
 }  // namespace
+
+Json trace_json(const Trace& trace, const Narration& narration) {
+    Json steps = Json::array();
+    for (const Step& step : trace.steps) {
+        Json json{{"action", step.action}, {"label", step.label}, {"choice", step.choice}};
+        json["lines"] = Json::array();
+        json["applications"] = Json::array();
+        for (const Application& application : step.applications) {
+            json["applications"].push_back(application_json(application));
+        }
+        steps.push_back(std::move(json));
+    }
+    for (const TraceLine& line : narration.lines) {
+        if (line.step >= 1 && line.step <= steps.size()) {
+            Json json = Json::object();
+            set_unless_empty(json, "who", line.who);
+            set_unless_empty(json, "where", line.where);
+            json["what"] = line.what;
+            steps[line.step - 1]["lines"].push_back(std::move(json));
+        }
+    }
+    return steps;
+}
+
+Step reported_step(const Json& step) {
+    return {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()};
+}
 
 const char* stop_name(StopReason reason) {
     switch (reason) {
@@ -193,6 +196,7 @@ Json run_json(const Run& run, const ReportContext& context) {
     json["errors"] = errors_json(run);
     json["assumptions"] = run.assumptions;
     json["warnings"] = run.warnings;
+    json["unchecked_claims"] = run.unchecked_claims;
     if (context.costs) {
         json["stats"] = stats_json(exploration, *context.costs);
     }

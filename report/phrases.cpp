@@ -88,6 +88,14 @@ std::string notes(std::string_view heading, const std::vector<std::string>& item
     return text;
 }
 
+std::string small_print(const Run& run, const ReportContext& context) {
+    const std::vector<std::string>& claims = run.unchecked_claims;
+    const std::string unchecked =
+        fmt::format("Not checked: the claim{} {}; see graft check.\n", claims.size() == 1 ? "" : "s", listed(claims));
+    return (claims.empty() ? "" : unchecked) + notes("Assumed:", run.assumptions) + notes("Warning:", run.warnings) +
+           notes("Wrote", context.written);
+}
+
 std::string statistics(const Exploration& exploration, const Costs& costs) {
     const auto with_share = [&](std::uint64_t bytes) {
         return fmt::format("{} ({:.1f} bytes a state)", size_text(bytes),

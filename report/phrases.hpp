@@ -25,6 +25,9 @@ std::string shortest_trace(const Narration& narration);
 /// One line for each item.
 std::string notes(std::string_view heading, const std::vector<std::string>& items);
 
+/// What was left unchecked, assumed, warned of and written.
+std::string small_print(const Run& run, const ReportContext& context);
+
 std::string statistics(const Exploration& exploration, const Costs& costs);
 
 }  // namespace graft::phrases

@@ -74,11 +74,6 @@ std::string verdict_of_run(const Run& run, const Limits& limits) {
                        exploration.complete() ? "Every state was explored" : stopped + "; other errors may lie beyond");
 }
 
-std::string small_print(const Run& run, const ReportContext& context) {
-    return phrases::notes("Assumed:", run.assumptions) + phrases::notes("Warning:", run.warnings) +
-           phrases::notes("Wrote", context.written);
-}
-
 }  // namespace
 
 std::string text_report(const Run& run, const ReportContext& context) {
@@ -94,7 +89,7 @@ std::string text_report(const Run& run, const ReportContext& context) {
         text += fmt::format("Error: {}, in {}. {}\n", finding.rule, phrases::counted(finding.states, "state"),
                             phrases::shortest_trace(run.narration(finding)));
     }
-    return text + verdict_of_run(run, context.limits) + small_print(run, context);
+    return text + verdict_of_run(run, context.limits) + phrases::small_print(run, context);
 }
 
 std::string text_report_of_replay(const Run& run, const ReportContext& context) {
@@ -104,7 +99,7 @@ std::string text_report_of_replay(const Run& run, const ReportContext& context) 
                             phrases::counted(finding.trace.steps.size(), "step"), finding.rule,
                             phrases::trace(run.narration(finding), true));
     }
-    return text + small_print(run, context);
+    return text + phrases::small_print(run, context);
 }
 
 std::string why_stopped(StopReason reason, const Limits& limits) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "graft/analysis/lts/glob.hpp"
 #include "graft/rules/source.hpp"
 
 namespace graft {
@@ -15,7 +16,17 @@ std::string_view name_in(std::string_view label) {
     return label.substr(0, label.find('('));
 }
 
-/// Unlike in a shell's patterns, `?` and brackets stand for themselves, as labels often hold them.
+void observe_output(const Transition& step, std::vector<std::string>& events) {
+    for (std::string_view text = step.output; !text.empty();) {
+        const std::string_view line = text.substr(0, text.find('\n'));
+        // The verb keeps a printed `i` or `tau` from being silent.
+        events.push_back(fmt::format("print({})", line));
+        text.remove_prefix(std::min(text.size(), line.size() + 1));
+    }
+}
+
+}  // namespace
+
 bool fits_pattern(std::string_view pattern, std::string_view text) {
     std::size_t star = pattern.find('*');
     if (star == std::string_view::npos) {
@@ -34,17 +45,6 @@ bool fits_pattern(std::string_view pattern, std::string_view text) {
     }
     return text.ends_with(pattern);
 }
-
-void observe_output(const Transition& step, std::vector<std::string>& events) {
-    for (std::string_view text = step.output; !text.empty();) {
-        const std::string_view line = text.substr(0, text.find('\n'));
-        // The verb keeps a printed `i` or `tau` from being silent.
-        events.push_back(fmt::format("print({})", line));
-        text.remove_prefix(std::min(text.size(), line.size() + 1));
-    }
-}
-
-}  // namespace
 
 std::optional<Observation> general_observation(std::string_view name) {
     if (name == "rules") {

@@ -163,9 +163,11 @@ private:
     [[nodiscard]] Evidence evidence(const Lasso& lasso) const {
         OutlineCursor cursor(machine_, plan_.needs.names, {.max_recipe_steps = watchdog_.limits().max_recipe_steps});
         std::vector<std::uint32_t> positions;
+        std::vector<StateNumber> states;
         StateNumber state = lasso.start;
         for (const std::vector<Lasso::Hop>* part : {&lasso.prefix, &lasso.cycle}) {
             for (const Lasso::Hop& hop : *part) {
+                states.push_back(hop.source);
                 const Outline& outline = cursor.expand(state);
                 std::uint32_t skipped = 0;
                 const auto arc = std::ranges::find_if(outline.arcs, [&](Outline::Arc candidate) {
@@ -175,8 +177,10 @@ private:
                 state = arc->target;
             }
         }
+        states.push_back(lasso.end);
         const Evidence::End finite = lasso.ends_dead ? Evidence::End::dead : Evidence::End::open;
-        return {cursor.follow(lasso.start, positions), lasso.prefix.size(), lasso.cycle.empty() ? finite : Evidence::End::cycle};
+        return {cursor.follow(lasso.start, positions), std::move(states), lasso.prefix.size(),
+                lasso.cycle.empty() ? finite : Evidence::End::cycle};
     }
 
     const Machine& machine_;
@@ -201,13 +205,8 @@ Verdict Check::verdict() const {
     if (std::ranges::count(outcomes, false, &Outcome::holds) != 0) {
         return Verdict::finding;
     }
-    return std::ranges::count(outcomes, true, &Outcome::holds) == std::ssize(outcomes) ? Verdict::clean : Verdict::unknown;
-}
-
-Machine machine_for(Grammar grammar, const Plan& plan, Optimisations optimisations) {
-    const Needs& needs = plan.needs;
-    return Machine(std::move(grammar), optimisations, {needs.watched_rules.begin(), needs.watched_rules.end()},
-                   {needs.numbered_types.begin(), needs.numbered_types.end()});
+    return std::ranges::count(outcomes, true, &Outcome::holds) == std::ssize(outcomes) ? Verdict::clean
+                                                                                       : Verdict::unknown;
 }
 
 Check check(const Machine& machine, const Plan& plan, ExploreOptions options, const Schedule& schedule) {

@@ -15,7 +15,8 @@ struct Evidence {
         open,   ///< It does not matter how the path goes on.
     };
 
-    Finding path;  ///< Its trace has the prefix and then the cycle. It names no rule.
+    Finding path;                     ///< Its trace has the prefix and then the cycle. It names no rule.
+    std::vector<StateNumber> states;  ///< Along it, as the search that found it numbers them.
     std::size_t prefix_steps = 0;
     End end = End::open;
     Narration narration;  ///< For the caller to fill.
@@ -35,12 +36,11 @@ struct Check {
     Fairness fairness;
     std::vector<Outcome> outcomes;
     std::uint64_t ended_by_error = 0;  ///< The dead states in which an error rule matches.
+    bool has_fine_steps = false;
+    bool is_replay = false;  ///< Nothing was searched.
 
     [[nodiscard]] Verdict verdict() const;
 };
-
-/// The machine for a grammar that `make_plan` has prepared.
-Machine machine_for(Grammar grammar, const Plan& plan, Optimisations optimisations = {});
 
 /// When the growing system is looked at.
 struct Schedule {
@@ -51,5 +51,8 @@ struct Schedule {
 /// Decides all properties in one search. Of the run, it fills only the exploration and the warnings. Throws
 /// `InputError` if the plan names a label that no step has.
 Check check(const Machine& machine, const Plan& plan, ExploreOptions options = {}, const Schedule& schedule = {});
+
+/// Takes a reported path again, and fills in its steps and last graph. Throws `InputError` unless it ends as it says.
+void replay(const Machine& machine, Evidence& evidence);
 
 }  // namespace graft::temporal

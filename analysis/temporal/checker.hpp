@@ -26,7 +26,8 @@ public:
 /// Checks that an automaton accepts no fair path.
 class LtlChecker : public Checker {
 public:
-    LtlChecker(const System& system, StateNumber initial_states, std::unique_ptr<Automaton> automaton, Watchdog& watchdog);
+    LtlChecker(const System& system, StateNumber initial_states, std::unique_ptr<Automaton> automaton,
+               Watchdog& watchdog);
 
     std::optional<Answer> look(bool is_thorough) override;
     [[nodiscard]] std::uint64_t product_states() const override { return expanded_; }

@@ -73,7 +73,8 @@ private:
                 });
             case Op::next:
                 return where([&](StateNumber state) {
-                    return std::ranges::any_of(system_.targets(state), [&](StateNumber next) { return (*parts[0])[next]; });
+                    return std::ranges::any_of(system_.targets(state),
+                                               [&](StateNumber next) { return (*parts[0])[next]; });
                 });
             case Op::until:
                 return reaching(*parts[1], *parts[0]);
@@ -153,8 +154,9 @@ private:
         const auto [entry, is_new] = shown_.try_emplace({id, state});
         if (is_new) {
             const std::vector<Id>& operands = terms_[id].operands;
-            const auto found = std::ranges::find_if(
-                operands, [&](Id operand) { return is_sure(operand, truth, state) && has_path(operand, truth, state); });
+            const auto found = std::ranges::find_if(operands, [&](Id operand) {
+                return is_sure(operand, truth, state) && has_path(operand, truth, state);
+            });
             entry->second = found != operands.end() ? std::optional(*found) : std::nullopt;
         }
         return entry->second;
@@ -166,18 +168,21 @@ private:
         }
         const auto& [op, operands, atom] = terms_[id];
         if (op == Op::negation || op == Op::all) {
-            extend(lasso, op == Op::all ? operand_to_show(id, truth, state).value() : operands[0], truth == (op == Op::all), state);
+            extend(lasso, op == Op::all ? operand_to_show(id, truth, state).value() : operands[0],
+                   truth == (op == Op::all), state);
             return;
         }
         const States& first = states(operands.front(), false);
         const States& last = states(operands.back(), false);
         if (op == Op::always) {
-            Lasso rest = lasso_into(product_, {&state, 1}, [&](Node node) { return first[node]; }, components_in(first));
+            Lasso rest = lasso_into(
+                product_, {&state, 1}, [&](Node node) { return first[node]; }, components_in(first));
             lasso.prefix.insert(lasso.prefix.end(), rest.prefix.begin(), rest.prefix.end());
             lasso.cycle = std::move(rest.cycle);
         } else if (op == Op::until) {
             const Product::Walk walk = product_.shortest_walk(
-                {&state, 1}, [&](Node node) { return first[node] || last[node]; }, [&](Node node) { return last[node]; });
+                {&state, 1}, [&](Node node) { return first[node] || last[node]; },
+                [&](Node node) { return last[node]; });
             std::ranges::copy(hops_of(product_, walk.edges), std::back_inserter(lasso.prefix));
             extend(lasso, operands.back(), true, walk.end());
         } else {
@@ -199,8 +204,11 @@ private:
 
 class CtlChecker : public Checker {
 public:
-    CtlChecker(const System& system, StateNumber initial_states, const Formula& formula, const Plan& plan, Watchdog& watchdog)
-        : terms_(formula, plan), product_(system, automaton_of(any_path_, plan), watchdog), initial_states_(initial_states) {}
+    CtlChecker(const System& system, StateNumber initial_states, const Formula& formula, const Plan& plan,
+               Watchdog& watchdog)
+        : terms_(formula, plan),
+          product_(system, automaton_of(any_path_, plan), watchdog),
+          initial_states_(initial_states) {}
 
     std::optional<Answer> look(bool is_thorough) override {
         if (!is_thorough) {

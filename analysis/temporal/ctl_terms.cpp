@@ -7,7 +7,8 @@ CtlTerms::Id CtlTerms::add(const Formula& formula) {
     if (formula.kind == Kind::some_path || formula.kind == Kind::all_paths) {
         const Formula& path = formula.operands.front();
         const std::vector<Id> parts = add_all(path.operands);
-        return formula.kind == Kind::some_path ? some_path(path.kind, parts) : negation(some_path_against(path.kind, parts));
+        return formula.kind == Kind::some_path ? some_path(path.kind, parts)
+                                               : negation(some_path_against(path.kind, parts));
     }
     const std::vector<Id> parts = add_all(formula.operands);
     switch (formula.kind) {

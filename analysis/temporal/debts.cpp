@@ -57,7 +57,8 @@ bool Debts::enables_owed_action(Node node) const {
 }
 
 bool Debts::gains_by(Node node, std::size_t owed_weakly) {
-    for_each_enabled(node, [&](ActionNumber action) { owed_weakly -= !fair_.is_strong(action) && owes(action) ? 1 : 0; });
+    for_each_enabled(node,
+                     [&](ActionNumber action) { owed_weakly -= !fair_.is_strong(action) && owes(action) ? 1 : 0; });
     bool gains = owed_weakly != 0;
     fair_.for_each_renewed(product_.state(node), [&](ActionNumber action) { gains |= owes(action); });
     return gains;

@@ -114,7 +114,8 @@ Lasso lasso_into(Product& product, std::span<const Node> sources, const Product:
             goals.insert(node);
         }
     }
-    const Product::Walk walk = product.shortest_walk(sources, is_allowed, [&](Node node) { return goals.contains(node); });
+    const Product::Walk walk =
+        product.shortest_walk(sources, is_allowed, [&](Node node) { return goals.contains(node); });
     const auto entered = std::ranges::find_if(
         components, [&](const std::vector<Node>& component) { return std::ranges::count(component, walk.end()) != 0; });
     return {product.state(walk.start), hops_of(product, walk.edges),
@@ -122,18 +123,20 @@ Lasso lasso_into(Product& product, std::span<const Node> sources, const Product:
 }
 
 void tidy(Lasso& lasso, const System& system) {
-    auto& [start, prefix, cycle, ends_dead] = lasso;
+    auto& [start, prefix, cycle, end, ends_dead] = lasso;
     const auto is_idle = [&](const Lasso::Hop& hop) { return system.is_dead(hop.source); };
     std::erase_if(prefix, is_idle);
     std::erase_if(cycle, is_idle);
-    ends_dead = system.is_dead(prefix.empty() ? start : system.targets(prefix.back().source)[prefix.back().arc]);
 
     for (std::size_t period = 1; period < cycle.size(); ++period) {
-        if (cycle.size() % period == 0 && std::ranges::equal(std::span(cycle).subspan(period), std::span(cycle).first(cycle.size() - period))) {
+        if (cycle.size() % period == 0 &&
+            std::ranges::equal(std::span(cycle).subspan(period), std::span(cycle).first(cycle.size() - period))) {
             cycle.resize(period);
         }
     }
     if (cycle.empty()) {
+        end = prefix.empty() ? start : system.targets(prefix.back().source)[prefix.back().arc];
+        ends_dead = system.is_dead(end);
         return;
     }
     std::size_t shared = 0;
@@ -141,6 +144,7 @@ void tidy(Lasso& lasso, const System& system) {
         prefix.pop_back();
     }
     std::rotate(cycle.begin(), cycle.end() - static_cast<std::ptrdiff_t>(shared % cycle.size()), cycle.end());
+    end = cycle.front().source;
 }
 
 }  // namespace graft::temporal

@@ -16,7 +16,9 @@ struct Lasso {
     StateNumber start = 0;
     std::vector<Hop> prefix;
     std::vector<Hop> cycle;
-    bool ends_dead = false;  ///< Only after `tidy`.
+    // Only after `tidy`.
+    StateNumber end = 0;
+    bool ends_dead = false;
 };
 
 std::vector<Lasso::Hop> hops_of(const Product& product, std::span<const ProductEdge> edges);

@@ -51,7 +51,8 @@ std::optional<Answer> LtlChecker::look(bool is_thorough) {
     const auto anywhere = [](Node) { return true; };
     if (!spread()) {
         // Every finite path can be made fair, so this needs no cycle.
-        const Product::Walk walk = product_.shortest_walk(initial_, anywhere, [&](Node node) { return is_violation(node); });
+        const Product::Walk walk =
+            product_.shortest_walk(initial_, anywhere, [&](Node node) { return is_violation(node); });
         return Answer{false, Lasso{product_.state(walk.start), hops_of(product_, walk.edges)}};
     }
     if ((is_thorough || waiting_.empty()) && std::exchange(cycling_examined_, cycling_.size()) != cycling_.size()) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "graft/analysis/lts/observation.hpp"
+#include "graft/analysis/lts/glob.hpp"
 #include "graft/rules/default_control.hpp"
 #include "graft/rules/source.hpp"
 
@@ -41,11 +41,11 @@ NameResolver::NameResolver(const Grammar& grammar, const Vocabulary& vocabulary,
     for (const Procedure& procedure : grammar.procedures) {
         procedures_.emplace(procedure.name, &procedure);
     }
-    note_calls(grammar.main ? grammar.main->body : default_group(grammar), false);
+    note_calls(grammar.main ? grammar.main->body : default_group(grammar));
 }
 
-void NameResolver::note_calls(const Statement& statement, bool in_recipe) {
-    std::vector<std::pair<const Statement*, bool>> pending{{&statement, in_recipe}};
+void NameResolver::note_calls(const Statement& statement) {
+    std::vector<std::pair<const Statement*, bool>> pending{{&statement, false}};
     while (!pending.empty()) {
         const auto [next, is_inner] = pending.back();
         pending.pop_back();
@@ -95,9 +95,10 @@ std::optional<Pattern> NameResolver::steps(const Atom& name, bool may_be_unused)
         if (std::optional<Pattern> pattern = labelled(name)) {
             return pattern;
         }
-        throw InputError(name.place, fmt::format("'{}' is never a step of its own: {}", call.head,
-                                                 inner_.contains(call.head) ? "only recipes call it, so name one of them"
-                                                                            : "the control program does not call it"));
+        throw InputError(name.place,
+                         fmt::format("'{}' is never a step of its own: {}", call.head,
+                                     inner_.contains(call.head) ? "only recipes call it, so name one of them"
+                                                                : "the control program does not call it"));
     }
     is_rule ? check_arguments(name, call, rule->second->variables, rule->second->parameters)
             : check_arguments(name, call, recipe->second->variables, recipe->second->parameters);
@@ -154,31 +155,20 @@ std::optional<Pattern> NameResolver::labelled(const Atom& name) {
 
     const bool has_starred_head = pattern.call.head.find('*') != std::string::npos;
     for (const Rule& rule : grammar_.rules) {
-        if (rule.role != Role::step || !is_called(rule.name)) {
-            continue;
-        }
-        const std::string shape = rule.label.empty() ? rule.name : shape_of(rule.label);
-        const bool fits = rule.label.empty() ? has_starred_head
-                                             : has_star || fits_pattern(shape, name.text) ||
-                                                   fits_pattern(Call(shape).head, name.text);
-        is_possible |= fits && known.empty();
-        is_sure |= fits && known.empty() && actions_.contains(rule.name) && shape.find('*') == std::string::npos &&
-                   is_named(shape);
-        for (const Expression& part : rule.label) {
-            tell_apart(part, rule, has_star);
+        const std::string shape = shape_of(rule.label);
+        if (!rule.label.empty() && is_called(rule.name) &&
+            (has_starred_head || fits_pattern(shape, name.text) || fits_pattern(Call(shape).head, pattern.call.head))) {
+            is_possible |= known.empty();
+            is_sure |= known.empty() && actions_.contains(rule.name) && shape.find('*') == std::string::npos &&
+                       is_named(shape);
+            for (const Expression& part : rule.label) {
+                tell_apart(part, rule, has_star);
+            }
         }
     }
-    for (const std::string& action : has_starred_head ? actions_ : std::set<std::string>{}) {
-        const auto note_parameters = [&](const auto& called) {
-            for (const Parameter& parameter : called.parameters) {
-                tell_apart(called.variables[parameter.variable], true);
-            }
-        };
-        if (!rules_.contains(action)) {
-            note_parameters(*procedures_.at(action));
-        } else if (rules_.at(action)->label.empty()) {
-            note_parameters(*rules_.at(action));
-        }
+    if (has_starred_head) {
+        is_possible |= known.empty();
+        tell_arguments_apart();
     }
     if (!is_possible) {
         return {};
@@ -188,6 +178,22 @@ std::optional<Pattern> NameResolver::labelled(const Atom& name) {
         needs_.unconfirmed.emplace(name.text, name.place);
     }
     return pattern;
+}
+
+/// Those that default labels show.
+void NameResolver::tell_arguments_apart() {
+    const auto note_parameters = [&](const auto& called) {
+        for (const Parameter& parameter : called.parameters) {
+            tell_apart(called.variables[parameter.variable], true);
+        }
+    };
+    for (const std::string& action : actions_) {
+        if (!rules_.contains(action)) {
+            note_parameters(*procedures_.at(action));
+        } else if (rules_.at(action)->label.empty()) {
+            note_parameters(*rules_.at(action));
+        }
+    }
 }
 
 bool NameResolver::tell_processes_apart() {
@@ -221,7 +227,8 @@ void NameResolver::tell_apart(const Expression& expression, const Rule& rule, bo
 }
 
 std::vector<std::string> NameResolver::step_names() const {
-    return vocabulary_.action_names.empty() ? std::vector(actions_.begin(), actions_.end()) : vocabulary_.action_names;
+    return vocabulary_.action_names.empty() ? std::vector<std::string>(actions_.begin(), actions_.end())
+                                            : vocabulary_.action_names;
 }
 
 }  // namespace graft::temporal

@@ -39,7 +39,7 @@ struct Pattern {
 /// What the engine must be asked for, so that the patterns can be decided.
 struct Needs {
     bool names = false;
-    bool identities = false;  ///< Symmetry must not fold the start graph's nodes,
+    bool identities = false;               ///< Symmetry must not fold the start graph's nodes,
     std::set<std::string> numbered_types;  ///< nor the created nodes of these types.
     std::set<std::string> watched_rules;
     /// The labels that only the search can show to exist.
@@ -63,12 +63,13 @@ public:
     }
 
 private:
-    void note_calls(const Statement& statement, bool in_recipe);
+    void note_calls(const Statement& statement);
     [[nodiscard]] Call call_of(const std::string& text) const;
     void check_arguments(const Atom& name, const Call& call, const std::vector<Variable>& variables,
                          const std::vector<Parameter>& parameters);
     void check_argument(const Atom& name, const std::string& argument, const Variable& variable);
     std::optional<Pattern> labelled(const Atom& name);
+    void tell_arguments_apart();
     void tell_apart(const Variable& variable, bool per_instance);
     void tell_apart(const Expression& expression, const Rule& rule, bool per_instance);
 

@@ -9,7 +9,10 @@ namespace {
 class ClaimAutomaton : public Automaton {
 public:
     ClaimAutomaton(const NeverClaim& claim, const Plan& plan)
-        : claim_(claim), plan_(plan), not_accepted_(promise_set(std::array{0U})), follows_acceptance_(claim.states.size()) {
+        : claim_(claim),
+          plan_(plan),
+          not_accepted_(promise_set(std::array{0U})),
+          follows_acceptance_(claim.states.size()) {
         std::vector<Location> pending;
         for (Location location = 0; location < claim.states.size(); ++location) {
             if (claim.states[location].is_accepting) {

@@ -13,7 +13,19 @@ public:
     using Id = std::uint32_t;
 
     /// `trigger` is the dual of `since`. Without operands, `all` is true and `any` is false.
-    enum class Op : std::uint8_t { atom, not_atom, all, any, next, until, release, previous, weak_previous, since, trigger };
+    enum class Op : std::uint8_t {
+        atom,
+        not_atom,
+        all,
+        any,
+        next,
+        until,
+        release,
+        previous,
+        weak_previous,
+        since,
+        trigger
+    };
 
     struct Term {
         Op op = Op::all;

@@ -109,8 +109,9 @@ private:
     }
 
     Formula prefixed(std::string_view word, int depth) {
-        constexpr std::array kinds{Kind::next,     Kind::eventually,    Kind::always, Kind::all_paths,   Kind::some_path,
-                                   Kind::previous, Kind::weak_previous, Kind::once,   Kind::historically};
+        constexpr std::array kinds{Kind::next,          Kind::eventually, Kind::always,
+                                   Kind::all_paths,     Kind::some_path,  Kind::previous,
+                                   Kind::weak_previous, Kind::once,       Kind::historically};
         const Place place = scanner_.place();
         scanner_.skip_word();
         depth += static_cast<int>(word.size());
@@ -162,8 +163,9 @@ void require_logic(const Formula& formula, Logic logic, bool is_quantified) {
         throw InputError(formula.place, "CTL has no past operators; they belong to LTL");
     }
     if (logic == Logic::ctl && is_future(formula.kind) && !is_quantified) {
-        throw InputError(formula.place, "in CTL, A or E stands directly before each temporal operator, as in AG f or "
-                                        "E[f U g]");
+        throw InputError(formula.place,
+                         "in CTL, A or E stands directly before each temporal operator, as in AG f or "
+                         "E[f U g]");
     }
     if (is_quantifier && !is_future(formula.operands.front().kind)) {
         throw InputError(formula.place, "A and E need one temporal operator, as in AG f or E[(f & g) U h]");

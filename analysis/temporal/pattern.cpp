@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "graft/analysis/lts/observation.hpp"
+#include "graft/analysis/lts/glob.hpp"
 #include "graft/analysis/temporal/names.hpp"
 
 namespace graft::temporal {

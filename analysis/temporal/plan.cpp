@@ -50,7 +50,8 @@ bool takes_only_reaching(const Formula& formula, Sought sought) {
 bool is_error_of_state(const Grammar& grammar, const std::string& name) {
     const auto is_named = [&](const Rule& rule) { return rule.name == name; };
     if (std::ranges::any_of(grammar.rules, is_named)) {
-        return std::ranges::any_of(grammar.rules, [&](const Rule& rule) { return is_named(rule) && rule.only_when_stuck; });
+        return std::ranges::any_of(grammar.rules,
+                                   [&](const Rule& rule) { return is_named(rule) && rule.only_when_stuck; });
     }
     return name == "deadlock" && grammar.settings.deadlock_policy != Policy::ignore;
 }
@@ -95,8 +96,9 @@ public:
 
     void add_fair_processes(bool is_strong) {
         if (!resolver_.tell_processes_apart()) {
-            throw InputError({}, "this model has no processes to be fair to: name actions with --weak-fair or "
-                                 "--strong-fair, or give the rules an owner with 'by'");
+            throw InputError({},
+                             "this model has no processes to be fair to: name actions with --weak-fair or "
+                             "--strong-fair, or give the rules an owner with 'by'");
         }
         plan_.fair_patterns.push_back({{}, is_strong});
     }
@@ -113,9 +115,10 @@ private:
                 names.push_back(rule.name);
             }
         }
-        throw InputError(atom.place, fmt::format("there is no {} '{}'{}",
-                                                 vocabulary_.atoms_are.empty() ? "rule or condition" : vocabulary_.atoms_are,
-                                                 atom.text, did_you_mean(Call(atom.text).head, names)));
+        throw InputError(atom.place,
+                         fmt::format("there is no {} '{}'{}",
+                                     vocabulary_.atoms_are.empty() ? "rule or condition" : vocabulary_.atoms_are,
+                                     atom.text, did_you_mean(Call(atom.text).head, names)));
     }
 
     const Grammar& grammar_;
@@ -149,13 +152,13 @@ bool is_blind_to_merging(const Property& property) {
 }
 
 Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Property> properties, Fairness fairness,
-               bool allows_unused_rules) {
+               bool is_grooves) {
     Plan plan{.properties = std::move(properties), .fairness = std::move(fairness), .name_step = vocabulary.name_step};
     Planner planner(grammar, vocabulary, plan);
     Diagnostics problems;
     for (const Atom& atom : atoms_of(plan.properties)) {
         try {
-            planner.add_atom(atom, allows_unused_rules);
+            planner.add_atom(atom, is_grooves);
         } catch (const InputError& error) {
             problems.add(error.diagnostics());
         }
@@ -169,7 +172,7 @@ Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Prope
 
     grammar.settings.symmetry &= !plan.needs.identities;
     for (Rule& rule : grammar.rules) {
-        if (rule.role == Role::condition && !planner.is_called(rule.name)) {
+        if (rule.role == Role::condition && !is_grooves && !planner.is_called(rule.name)) {
             rule.role = Role::error;
             rule.policy = Policy::ignore;
         }

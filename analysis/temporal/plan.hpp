@@ -58,9 +58,9 @@ std::vector<Atom> atoms_of(const std::vector<Property>& properties);
 bool is_blind_to_merging(const Property& property);
 
 /// Changes the grammar so that it keeps apart what the plan can tell apart, and drops the loops of its conditions.
-/// Compile it with `Plan::needs`. Throws `InputError` for a name that the model lacks. With `allows_unused_rules`, an
-/// atom may name a rule that is never a step.
+/// Compile it with `Plan::needs`. Throws `InputError` for a name that the model lacks. With `is_grooves`, the loops
+/// stay and count, and an atom may name a rule that is never a step.
 Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Property> properties, Fairness fairness,
-               bool allows_unused_rules = false);
+               bool is_grooves = false);
 
 }  // namespace graft::temporal

@@ -20,7 +20,9 @@ struct ProductEdge {
 
 class NodeSet {
 public:
-    [[nodiscard]] bool contains(Node node) const { return node / 64 < words_.size() && (words_[node / 64] & bit(node)) != 0; }
+    [[nodiscard]] bool contains(Node node) const {
+        return node / 64 < words_.size() && (words_[node / 64] & bit(node)) != 0;
+    }
     /// Whether it is new.
     bool insert(Node node) {
         if (node / 64 >= words_.size()) [[unlikely]] {
@@ -58,7 +60,8 @@ public:
     Node node(StateNumber state, Location location) {
         const std::vector<Node>& pages = locations_[location].pages;
         const std::size_t page = state / page_size;
-        return (page < pages.size() && pages[page] != no_page ? pages[page] : add_page(page, location)) + state % page_size;
+        return (page < pages.size() && pages[page] != no_page ? pages[page] : add_page(page, location)) +
+               state % page_size;
     }
     [[nodiscard]] StateNumber state(Node node) const { return pages_[node / page_size].first_state + node % page_size; }
     [[nodiscard]] Location location(Node node) const { return pages_[node / page_size].location; }
@@ -93,7 +96,8 @@ public:
 
         [[nodiscard]] Node end() const { return edges.empty() ? start : edges.back().target; }
     };
-    /// A shortest walk from one of the sources to a goal, over allowed nodes whose states are expanded. There must be one.
+    /// A shortest walk from one of the sources to a goal, over allowed nodes whose states are expanded. There must be
+    /// one.
     Walk shortest_walk(std::span<const Node> sources, const Predicate& is_allowed, const Predicate& is_goal);
 
 private:

@@ -34,7 +34,8 @@ public:
     }
     /// One for each target, or none at all without fairness.
     [[nodiscard]] std::span<const KindNumber> kinds(StateNumber state) const {
-        return kinds_.empty() ? std::span<const KindNumber>() : std::span(kinds_.data() + rows_[state].first, rows_[state].count);
+        return kinds_.empty() ? std::span<const KindNumber>()
+                              : std::span(kinds_.data() + rows_[state].first, rows_[state].count);
     }
     [[nodiscard]] std::uint32_t valuation_number(StateNumber state) const { return rows_[state].valuation; }
     [[nodiscard]] Valuation valuation(std::uint32_t number) const { return valuations_[number]; }

@@ -1,7 +1,7 @@
 // From LTL with past to an automaton: Couvreur's tableau (1999), with the past handled after Kesten, Manna, McGuire and
-// Pnueli (1993). A location is a set of obligations, and the set of `Y` and `Z` formulas that hold. Moves are worked out
-// for one concrete valuation at a time, so only what the system can show is ever built, and a formula about the past
-// alone makes no choice.
+// Pnueli (1993). A location is a set of obligations, and the set of `Y` and `Z` formulas that hold. Moves are worked
+// out for one concrete valuation at a time, so only what the system can show is ever built, and a formula about the
+// past alone makes no choice.
 
 #include <algorithm>
 
@@ -213,7 +213,8 @@ private:
         return entry->second;
     }
 
-    /// An obligation that no other can bring back stays only by renewing itself, and only `R` does so without a promise.
+    /// An obligation that no other can bring back stays only by renewing itself, and only `R` does so without a
+    /// promise.
     [[nodiscard]] Outlook outlook_of(const Ids& obligations) const {
         if (obligations.empty()) {
             return Outlook::violation;

@@ -107,6 +107,7 @@ private:
                 return std::any_of(state.transitions.begin(), state.transitions.end(),
                                    [&](const Transition& transition) { return transition.action == acceptor.action; });
             case Acceptor::Kind::none:
+            case Acceptor::Kind::cycle:
                 break;
         }
         return false;

@@ -49,8 +49,9 @@ std::string closing_lines(const Generated& generated, double seconds, bool in_de
     detail("Result:", generated.results);
     detail("Errors:", counts.error_states);
     detail("Final:", counts.final_states);
-    return text + fmt::format("{:<14}{}\n\nExploration result: {} states, 0 transitions\n",
-                              "Transitions:", counts.transitions, generated.results);
+    const std::string results = fmt::format("Exploration result: {} states, 0 transitions", generated.results);
+    return text + fmt::format("{:<14}{}\n\n{}\n", "Transitions:", counts.transitions,
+                              generated.conclusion.empty() ? results : generated.conclusion);
 }
 
 /// Whether something other than the strategy and the acceptor ended the run.
@@ -60,15 +61,25 @@ bool was_cut_short(StopReason reason) {
 
 }  // namespace
 
-ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
-    options.model.input = existing_or_extended(options.model.input, ".gps");
-    if (options.model.properties_file) {
-        options.model.properties_file = existing_or_extended(*options.model.properties_file, ".properties");
+void complete_groove_paths(ModelRequest& request) {
+    request.input = existing_or_extended(request.input, ".gps");
+    if (request.properties_file) {
+        request.properties_file = existing_or_extended(*request.properties_file, ".properties");
     }
+}
+
+ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
+    complete_groove_paths(options.model);
     Outputs outputs;
     LoadedModel model = load_model(options.model, "", outputs);
     const GeneratorPlan plan = make_plan(flags, model.exploration_strategy, model.grammar);
-    const Subject subject = Subject::compile(std::move(model), options, plan.watched_rules());
+    const bool by_formula = plan.strategy.kind == Strategy::Kind::ltl;
+    const CheckOptions asked{.formulas = {{temporal::Logic::ltl, plan.strategy.formula}},
+                             .syntax = temporal::Syntax::groove};
+    const CheckedSubject checked =
+        by_formula ? CheckedSubject::load(options, asked, outputs)
+                   : CheckedSubject{Subject::compile(std::move(model), options, plan.watched_rules())};
+    const Subject& subject = checked.subject;
     const Grammar& grammar = subject.machine.grammar();
     const std::string id = grammar.name + '@' + subject.model.start_name;
     Archive archive(flags, id, outputs);
@@ -87,7 +98,8 @@ ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
     }
     const Stopwatch clock;
     const ExploreOptions how = search_options(options);
-    const Generated generated = at_random || plan.strategy.kind == Strategy::Kind::linear
+    const Generated generated = by_formula ? generate_by_formula(checked, how, archive)
+                                : at_random || plan.strategy.kind == Strategy::Kind::linear
                                     ? generate_by_walk(subject.machine, plan, how.limits, seed, archive)
                                     : generate_by_search(subject, plan, how, archive);
     const double seconds = clock.seconds();

@@ -83,6 +83,9 @@ Strategy parse_strategy(const std::string& text, const Grammar& grammar) {
     if (text == "state") {
         return {.max_depth = 1};
     }
+    if (keyword == "ltl") {
+        return {.kind = Strategy::Kind::ltl, .formula = argument};
+    }
     if (keyword == "uptorule") {
         return up_to_rule(argument, grammar);
     }
@@ -109,6 +112,9 @@ Acceptor parse_acceptor(const std::string& text, const Grammar& grammar) {
     if (text == "none") {
         return {Acceptor::Kind::none};
     }
+    if (text == "cycle") {
+        return {Acceptor::Kind::cycle};
+    }
     if (keyword == "inv" || keyword == "formula") {
         return {Acceptor::Kind::formula, parse_formula(argument, grammar)};
     }
@@ -116,7 +122,7 @@ Acceptor parse_acceptor(const std::string& text, const Grammar& grammar) {
         require_rule(argument, grammar);
         return {.kind = Acceptor::Kind::action, .action = argument};
     }
-    refuse_phrase("acceptor", text, text == "cycle");
+    refuse_phrase("acceptor", text, false);
 }
 
 void add_rules(const RuleFormula& formula, std::set<std::string>& rules) {
@@ -149,8 +155,15 @@ GeneratorPlan make_plan(const GeneratorOptions& flags, const std::string& gramma
     if (plan.result_count == 0) {
         plan.result_count = parse_count("the result count of explorationStrategy", count);
     }
+    const bool is_ltl = plan.strategy.kind == Strategy::Kind::ltl;
+    if (is_ltl != (plan.acceptor.kind == Acceptor::Kind::cycle) && (!is_ltl || flags.acceptor)) {
+        refuse_usage("the strategy ltl and the acceptor cycle go only with each other");
+    }
+    if (is_ltl && flags.traces) {
+        refuse_usage("-traces does not go with the strategy ltl; -f saves the states of a counterexample");
+    }
     plan.strategy.description = strategy;
-    plan.acceptor.description = acceptor;
+    plan.acceptor.description = is_ltl ? "cycle" : acceptor;
     return plan;
 }
 

@@ -11,7 +11,7 @@
 namespace graft::cli {
 
 struct Strategy {
-    enum class Kind : std::uint8_t { breadth_first, depth_first, linear, random };
+    enum class Kind : std::uint8_t { breadth_first, depth_first, linear, random, ltl };
 
     Kind kind = Kind::breadth_first;
     std::optional<std::uint64_t> max_depth;
@@ -20,11 +20,12 @@ struct Strategy {
     bool stops_after = false;
     std::optional<std::uint64_t> most_nodes;
     std::map<std::string, std::uint64_t> most_edges;  ///< By label. A state must exceed them all to be left open.
+    std::string formula;                              ///< Of `ltl`.
     std::string description;
 };
 
 struct Acceptor {
-    enum class Kind : std::uint8_t { final, any, none, formula, action };
+    enum class Kind : std::uint8_t { final, any, none, formula, action, cycle };
 
     Kind kind = Kind::final;
     RuleFormula formula;

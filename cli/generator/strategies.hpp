@@ -2,16 +2,23 @@
 
 #include <cstdint>
 
+#include "graft/cli/check.hpp"
 #include "graft/cli/generator/archive.hpp"
 #include "graft/cli/generator/plan.hpp"
-#include "graft/cli/search.hpp"
 
 namespace graft::cli {
 
 struct Generated {
     Exploration exploration;  ///< Only the counts, the warnings and the reason for stopping.
     std::uint64_t results = 0;
+    std::string conclusion;  ///< In place of the count of results.
 };
+
+/// Adds the extensions that GROOVE lets its users leave out.
+void complete_groove_paths(ModelRequest& request);
+
+/// The `ltl` strategy. Its results are the states of a counterexample.
+Generated generate_by_formula(const CheckedSubject& checked, ExploreOptions options, Archive& archive);
 
 /// The strategies that take all transitions of a state.
 Generated generate_by_search(const Subject& subject, const GeneratorPlan& plan, ExploreOptions options,

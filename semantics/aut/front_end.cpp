@@ -36,8 +36,15 @@ LoadedModel load(const ModelRequest& request) {
     const auto resolve = [&](const std::string& name) { return name == "aut" ? std::optional(rules) : std::nullopt; };
     Grammar grammar = read_modules(roots, {.resolver = resolve}).grammar;
     grammar.name = request.input.stem().string();
-    grammar.start = graph_of(read_aut(request.input));
-    return {std::move(grammar)};
+    const Lts lts = read_aut(request.input);
+    grammar.start = graph_of(lts);
+    LoadedModel model{std::move(grammar)};
+    model.vocabulary.atoms_are = "label";
+    for (const std::string& label : lts.labels) {
+        model.vocabulary.action_names.push_back(label);
+        model.vocabulary.action_names.push_back(label.substr(0, label.find('(')));
+    }
+    return model;
 }
 
 }  // namespace

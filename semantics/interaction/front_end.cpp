@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graft/rules/check.hpp"
+#include "graft/semantics/interaction/atoms.hpp"
 #include "graft/semantics/interaction/describe.hpp"
 #include "graft/semantics/interaction/modules.hpp"
 #include "graft/semantics/interaction/selection.hpp"
@@ -13,7 +14,8 @@
 namespace graft::interaction {
 namespace {
 
-Grammar requested_rules(const ModelRequest& request, const std::string& module, bool with_pointers) {
+Grammar requested_rules(const ModelRequest& request, const std::string& module, bool with_pointers,
+                        const std::optional<Words>& words = {}) {
     std::vector<SourceFile> roots{shipped_source(module).value()};
     const std::optional<SourceFile> shipped = shipped_source(request.semantics);
     if (!request.semantics.empty() && !shipped) {
@@ -36,6 +38,9 @@ Grammar requested_rules(const ModelRequest& request, const std::string& module, 
     }
     for (const std::filesystem::path& file : request.with) {
         roots.push_back(SourceFile::read(file));
+    }
+    if (words) {
+        roots.push_back(words->module());
     }
     return read_rules(std::move(roots), with_pointers);
 }
@@ -77,9 +82,19 @@ LoadedModel load(const ModelRequest& request) {
 LoadedModel model_of(const System& system, const ModelRequest& request) {
     const Selection selection = select_behaviour(system, request.system);
     const System& explored = selection.cut ? *selection.cut : system;
-    Grammar rules = requested_rules(request, selection.module, prefers_pointers(explored));
+    const std::optional<Words> words = request.check ? std::optional(Words(explored, *request.check)) : std::nullopt;
+    if (request.system.symmetry && words && words->names_interaction()) {
+        ModelRequest unfolded = request;
+        unfolded.system.symmetry = false;
+        return model_of(system, unfolded);
+    }
+    Grammar rules = requested_rules(request, selection.module, prefers_pointers(explored), words);
     rules.name = request.input.stem().string();
     LoadedModel model = loaded(with_system(std::move(rules), explored, request.system.symmetry), request);
+    if (words) {
+        words->mark(model.grammar.start);
+        model.vocabulary = words->vocabulary;
+    }
     if (!selection.assumption.empty()) {
         model.assumptions.push_back(selection.assumption);
     }

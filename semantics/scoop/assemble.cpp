@@ -102,6 +102,7 @@ std::span<const RuleModule> shipped_modules() {
         shipped("scoop.queue_bound", "", "for --with: a bound on the requests that wait for one handler"),
         shipped("scoop.order", "", "for --with: one client's requests must be served in the order of logging"),
         shipped("scoop.events", "", "what compare --behaviour observes"),
+        shipped("scoop.fairness", "", "the names of steps, for check with fairness"),
         shipped("scoop.core", "", "blocks, wait conditions, separate calls, errors, and the points that a model fills"),
         shipped("scoop.sequential", "", "what a handler does with its own frames and objects"),
         shipped("scoop.library", "", "the primitives of the library: elements, strings, reals and output"),

@@ -28,7 +28,7 @@ class Narrator {
 public:
     Narrator(const Grammar& grammar, const Finding& finding, Configuration& state) : state_(state) {
         for (const Rule& rule : grammar.rules) {
-            if (!rule.label.empty()) {
+            if (!rule.label.empty() && !rule.name.starts_with("pick_")) {
                 labelled_.insert(rule.name);
             }
         }

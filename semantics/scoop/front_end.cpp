@@ -41,12 +41,20 @@ LoadedModel load_requested(const ModelRequest& request) {
     if (request.observe) {
         options.observation = observed_by(*request.observe);
     }
+    const bool names_steps = request.check && request.check->has_fairness;
+    if (names_steps) {
+        options.with.emplace_back("scoop.fairness");
+    }
     Reading modules = read_model(options);
     HostGraph start = requested_start_graph(request, modules);
     Model model = assemble(std::move(start), options, std::move(modules));
     LoadedModel loaded{std::move(model.grammar), options.semantics, std::move(model.assumptions)};
     if (options.observation) {
         loaded.observation = observation_of(*options.observation);
+    }
+    loaded.vocabulary.atoms_are = "condition or error";
+    if (names_steps) {
+        loaded.vocabulary.action_names = {"reserve", "run"};
     }
     if (!request.start_graph) {
         loaded.how_to_shrink = std::move(model.how_to_shrink);

@@ -1,0 +1,29 @@
+#include "graft/analysis/replay.hpp"
+
+#include <algorithm>
+
+#include "graft/analysis/temporal/check.hpp"
+#include "graft/engine/simulator.hpp"
+
+namespace graft::temporal {
+
+void replay(const Machine& machine, Evidence& evidence) {
+    evidence.path = graft::replay(machine, "the end of the path", evidence.path.trace, {}, false);
+    evidence.path.rule.clear();
+    const Trace& trace = evidence.path.trace;
+    Simulator simulator(machine);
+    simulator.restart(trace.initial);
+    std::string home;
+    for (std::size_t index = 0; index < trace.steps.size(); ++index) {
+        home = index == evidence.prefix_steps ? simulator.key() : home;
+        simulator.take(trace.steps[index].choice);
+    }
+    if (evidence.end == Evidence::End::cycle && simulator.key() != home) {
+        throw InputError({}, "the path does not replay: its cycle does not close");
+    }
+    if (evidence.end == Evidence::End::dead && simulator.take_first()) {
+        throw InputError({}, "the path does not replay: its last state is not dead");
+    }
+}
+
+}  // namespace graft::temporal

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "graft/analysis/temporal/vocabulary.hpp"
+#include "graft/rules/grammar.hpp"
+#include "graft/rules/source.hpp"
+#include "graft/semantics/interaction/system.hpp"
+
+namespace graft::interaction {
+
+/// The words of one system for temporal formulas: `COMPONENT@STATE` is an atom, an interaction is an action, and so is
+/// each action that it joins. Components are the processes.
+class Words {
+public:
+    Words(const System& system, const temporal::Question& question);
+
+    /// A module with a condition for each local state that the question names.
+    [[nodiscard]] SourceFile module() const;
+    /// Marks those states in the start graph, so that no symmetry can move them.
+    void mark(HostGraph& start) const;
+    /// Whether an atom is an interaction, whose label symmetry would blank.
+    [[nodiscard]] bool names_interaction() const { return names_interaction_; }
+
+    temporal::Vocabulary vocabulary;
+
+private:
+    std::map<std::string, std::int64_t> marks_;  ///< By the name of the state's node.
+    bool names_interaction_ = false;
+};
+
+}  // namespace graft::interaction
