@@ -129,7 +129,7 @@ class Generator(GraftTest):
         self.assertIn("    Final:        1\n", self.graft("generator", "grid", "-v", "2").stdout)
 
     def test_refusals(self) -> None:
-        for flags, phrase in ((["-s", "ltl:G true"], "'ltl' is not available"), (["-a", "cycle"], "not available"),
+        for flags, phrase in ((["-s", "ltlbounded:1;G true"], "not available"), (["-a", "cycle"], "only with each"),
                               (["-s", "widest"], "'widest'"), (["-s", "bfs:x"], "'x'"), (["-s", "uptorule:east"], "->"),
                               (["-a", "inv:eest"], "did you mean 'east'"), (["-a", "formula:(east"], "')'"),
                               (["-o", "x", "-ef", "q"], "'q'"), (["-o", "x.fsm"], ".fsm"), (["nowhere"], "nowhere")):

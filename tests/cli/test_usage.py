@@ -33,7 +33,6 @@ class Usage(GraftTest):
                 self.refuses(arguments, phrase)
 
     def test_what_does_not_exist_is_refused_by_name(self) -> None:
-        self.refuses(["check", PHILOSOPHERS], "'check' is not available")
         self.refuses(["explore", PHILOSOPHERS, "--html=nowhere/x.html"], "nowhere/x.html: error: cannot write here")
         self.refuses(["explore", self.write("x.pml", "")], ".pml inputs are not available")
 
