@@ -92,8 +92,8 @@ private:
             next_look_ = std::min(expanded + expanded / 4 + 1, next_thorough_look_);
             is_looking_ = true;
             look(is_thorough);
-            if (is_thorough && expanded >= schedule_.first_dive) {
-                dive(expanded / states_per_dived_state);
+            if (is_thorough && system.size() >= schedule_.first_dive) {
+                dive(system.size() / states_per_dived_state);
             }
             is_looking_ = false;
         }

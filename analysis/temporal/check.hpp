@@ -44,8 +44,8 @@ struct Check {
 
 /// When the growing system is looked at.
 struct Schedule {
-    std::uint64_t first_look = 256;  ///< Expanded states.
-    std::uint64_t first_dive = 250'000;
+    std::uint64_t first_look = 256;      ///< Expanded states.
+    std::uint64_t first_dive = 250'000;  ///< States found.
 };
 
 /// Decides all properties in one search. Of the run, it fills only the exploration and the warnings. Throws

@@ -180,9 +180,11 @@ private:
             lasso.prefix.insert(lasso.prefix.end(), rest.prefix.begin(), rest.prefix.end());
             lasso.cycle = std::move(rest.cycle);
         } else if (op == Op::until) {
-            const Product::Walk walk = product_.shortest_walk(
-                {&state, 1}, [&](Node node) { return first[node] || last[node]; },
-                [&](Node node) { return last[node]; });
+            const Product::Walk walk = product_
+                                           .shortest_walk(
+                                               {&state, 1}, [&](Node node) { return first[node] || last[node]; },
+                                               [&](Node node) { return last[node]; })
+                                           .value();
             std::ranges::copy(hops_of(product_, walk.edges), std::back_inserter(lasso.prefix));
             extend(lasso, operands.back(), true, walk.end());
         } else {

@@ -7,6 +7,11 @@
 namespace graft::temporal {
 namespace {
 
+/// The nearest way into a component need not give the shortest lasso, so in a small product the next ones are tried
+/// too.
+constexpr std::size_t most_entries = 32;
+constexpr std::size_t nodes_for_all_entries = 1'000'000;
+
 /// Goes to the nearest place that settles a debt, again and again, and home when there is none. The way home may
 /// enable another strongly fair action, but what is settled stays so.
 class CycleBuilder {
@@ -76,7 +81,8 @@ private:
 
     void walk_to(const Product::Predicate& is_goal) {
         const auto is_inside = [&](Node node) { return inside_.contains(node); };
-        for (const ProductEdge& edge : product_.shortest_walk({&here_, 1}, is_inside, is_goal).edges) {
+        const Product::Walk walk = product_.shortest_walk({&here_, 1}, is_inside, is_goal).value();
+        for (const ProductEdge& edge : walk.edges) {
             take(edge);
         }
     }
@@ -114,12 +120,26 @@ Lasso lasso_into(Product& product, std::span<const Node> sources, const Product:
             goals.insert(node);
         }
     }
-    const Product::Walk walk =
-        product.shortest_walk(sources, is_allowed, [&](Node node) { return goals.contains(node); });
-    const auto entered = std::ranges::find_if(
-        components, [&](const std::vector<Node>& component) { return std::ranges::count(component, walk.end()) != 0; });
-    return {product.state(walk.start), hops_of(product, walk.edges),
-            hops_of(product, CycleBuilder(product, *entered, walk.end()).run())};
+    Lasso best;
+    const auto length = [](const Lasso& lasso) { return lasso.prefix.size() + lasso.cycle.size(); };
+    const std::size_t entries = std::clamp<std::size_t>(nodes_for_all_entries / product.bound(), 1, most_entries);
+    for (std::size_t entry = 0; entry < entries; ++entry) {
+        const auto walk = product.shortest_walk(sources, is_allowed, [&](Node node) { return goals.contains(node); });
+        if (!walk) {
+            break;
+        }
+        goals.erase(walk->end());
+        const auto entered = std::ranges::find_if(components, [&](const std::vector<Node>& component) {
+            return std::ranges::count(component, walk->end()) != 0;
+        });
+        Lasso lasso{product.state(walk->start), hops_of(product, walk->edges),
+                    hops_of(product, CycleBuilder(product, *entered, walk->end()).run())};
+        tidy(lasso, product.system());
+        if (entry == 0 || length(lasso) < length(best)) {
+            best = std::move(lasso);
+        }
+    }
+    return best;
 }
 
 void tidy(Lasso& lasso, const System& system) {

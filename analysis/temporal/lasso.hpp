@@ -23,7 +23,7 @@ struct Lasso {
 
 std::vector<Lasso::Hop> hops_of(const Product& product, std::span<const ProductEdge> edges);
 
-/// A shortest walk over allowed nodes to one of the fair components, and a short fair cycle there.
+/// A short walk over allowed nodes to one of the fair components, and a short fair cycle there.
 Lasso lasso_into(Product& product, std::span<const Node> sources, const Product::Predicate& is_allowed,
                  const std::vector<std::vector<Node>>& components);
 

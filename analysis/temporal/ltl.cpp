@@ -52,7 +52,7 @@ std::optional<Answer> LtlChecker::look(bool is_thorough) {
     if (!spread()) {
         // Every finite path can be made fair, so this needs no cycle.
         const Product::Walk walk =
-            product_.shortest_walk(initial_, anywhere, [&](Node node) { return is_violation(node); });
+            product_.shortest_walk(initial_, anywhere, [&](Node node) { return is_violation(node); }).value();
         return Answer{false, Lasso{product_.state(walk.start), hops_of(product_, walk.edges)}};
     }
     if ((is_thorough || waiting_.empty()) && std::exchange(cycling_examined_, cycling_.size()) != cycling_.size()) {

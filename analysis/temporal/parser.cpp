@@ -64,7 +64,7 @@ private:
         Formula left = unary(depth);
         const std::string_view word = scanner_.word();
         constexpr std::array kinds{Kind::until, Kind::weak_until, Kind::release, Kind::release, Kind::since};
-        const std::size_t index = std::string_view(is_grooves_ ? "UWRM" : "UWRVS").find(word);
+        const std::size_t index = binary_letters().find(word);
         if (word.size() != 1 || index == std::string_view::npos) {
             return left;
         }
@@ -99,8 +99,19 @@ private:
             scanner_.skip_word();
             return {word == "true" ? Kind::truth : Kind::falsity};
         }
-        return is_prefix(word) && scanner_.word_has_operand() ? prefixed(word, depth) : primary(depth);
+        return is_prefix(word) && scanner_.word_has_operand() && !is_left_operand() ? prefixed(word, depth)
+                                                                                    : primary(depth);
     }
+
+    /// As `A` is in `A U B`.
+    [[nodiscard]] bool is_left_operand() const {
+        Scanner ahead = scanner_;
+        ahead.skip_word();
+        const std::string_view word = ahead.word();
+        return word.size() == 1 && binary_letters().find(word) != std::string_view::npos && ahead.word_has_operand();
+    }
+
+    [[nodiscard]] std::string_view binary_letters() const { return is_grooves_ ? "UWRM" : "UWRVS"; }
 
     /// One operator, or several future ones and path quantifiers in a row.
     [[nodiscard]] bool is_prefix(std::string_view word) const {

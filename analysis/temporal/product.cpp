@@ -1,7 +1,6 @@
 #include "graft/analysis/temporal/product.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace graft::temporal {
 
@@ -27,8 +26,8 @@ std::span<const Product::Move> Product::find_moves(Location location, std::uint3
     return known[valuation].emplace(std::move(moves));
 }
 
-Product::Walk Product::shortest_walk(std::span<const Node> sources, const Predicate& is_allowed,
-                                     const Predicate& is_goal) {
+std::optional<Product::Walk> Product::shortest_walk(std::span<const Node> sources, const Predicate& is_allowed,
+                                                    const Predicate& is_goal) {
     struct Visit {
         Node node;
         std::uint32_t parent;
@@ -43,8 +42,15 @@ Product::Walk Product::shortest_walk(std::span<const Node> sources, const Predic
         return is_goal(node);
     };
     bool is_found = std::ranges::any_of(sources, [&](Node source) { return offer(source, queue.size()); });
-    for (std::size_t next = 0; !is_found; ++next) {
-        is_found = any_edge(queue.at(next).node, [&](const ProductEdge& edge) { return offer(edge.target, next); });
+    for (std::size_t next = 0; !is_found && next < queue.size(); ++next) {
+        is_found = any_edge(queue[next].node, [&](const ProductEdge& edge) { return offer(edge.target, next); });
+    }
+
+    for (const Visit& visit : queue) {
+        seen_.erase(visit.node);
+    }
+    if (!is_found) {
+        return {};
     }
 
     Walk walk;
@@ -59,9 +65,6 @@ Product::Walk Product::shortest_walk(std::span<const Node> sources, const Predic
     }
     walk.start = queue[last].node;
     std::ranges::reverse(walk.edges);
-    for (const Visit& visit : queue) {
-        seen_.erase(visit.node);
-    }
     return walk;
 }
 

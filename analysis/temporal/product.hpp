@@ -96,9 +96,9 @@ public:
 
         [[nodiscard]] Node end() const { return edges.empty() ? start : edges.back().target; }
     };
-    /// A shortest walk from one of the sources to a goal, over allowed nodes whose states are expanded. There must be
-    /// one.
-    Walk shortest_walk(std::span<const Node> sources, const Predicate& is_allowed, const Predicate& is_goal);
+    /// A shortest walk from one of the sources to a goal, over allowed nodes whose states are expanded.
+    std::optional<Walk> shortest_walk(std::span<const Node> sources, const Predicate& is_allowed,
+                                      const Predicate& is_goal);
 
 private:
     static constexpr std::uint32_t page_size = 64;

@@ -52,8 +52,7 @@ class CheckTest(GraftTest):
 class Paths(CheckTest):
     def test_a_counterexample_is_a_short_lasso(self) -> None:
         path = self.fails(PETERSON, "--ltl", "G (at(asked0) -> F at(critical0))")
-        self.assertEqual((labels(path["cycle"]), path["end"]), (["think1"], "cycle"))
-        self.assertLessEqual(len(path["prefix"]), 2)
+        self.assertEqual((labels(path["prefix"]), labels(path["cycle"]), path["end"]), (["ask0"], ["think1"], "cycle"))
 
     def test_a_dead_state_repeats(self) -> None:
         counter = self.write("counter.graft", COUNTER)
@@ -180,6 +179,10 @@ class Syntax(CheckTest):
         self.holds(counter, *(f"--ltl={formula}" for formula in (
             "true | false & false", "false -> false -> false", "!(false -> true <-> false)", "!true U true",
             "!(false & true U true)", "[] <> !up && (false V true)", "FG!up", "{ up } & 'up' & \"up\"", "G (up -> H up)")))
+
+    def test_atoms_may_be_named_like_operators(self) -> None:
+        letters = self.write("letters.graft", COUNTER + "condition A {}; condition F {}; condition U {}")
+        self.holds(letters, "--ltl", "A U F", "--ltl", "G (F F & U U U)", "--ctl", "AG A & E[F U {U}]")
 
     def test_mistakes_have_places(self) -> None:
         for logic, formula, column, phrase in (
