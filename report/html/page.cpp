@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t runs_budget = 2'400'000;
 constexpr std::size_t spaces_budget = 400'000;
 constexpr std::size_t rules_budget = 600'000;
+/// The rules that a run applies matter this much more than those that are only listed.
+constexpr std::size_t run_weight = 8;
 constexpr std::size_t most_text_bytes = 100'000;
 constexpr std::size_t most_picture_bytes = 20'000;
 constexpr std::size_t most_list_items = 200;
@@ -88,7 +90,9 @@ Json models_json(const std::vector<ShownModel>& models, const Limits& limits) {
             json["profile"] = profile_json(model, listed);
             json["space"] = space_json(model, for_search, spaces_budget / models.size());
         }
-        json["rules"] = rules_json(model.machine.grammar(), played, listed, rules_budget / models.size());
+        const std::size_t budget =
+            rules_budget * (1 + run_weight * model.runs.size()) / (models.size() + run_weight * runs);
+        json["rules"] = rules_json(model.machine.grammar(), played, listed, budget);
         list.push_back(std::move(json));
     }
     return list;

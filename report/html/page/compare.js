@@ -29,11 +29,15 @@ function errorTable(report, results) {
   ]);
 }
 
-function column(model, result, rule) {
-  const run = model.runs.find(({ subject }) => subject === rule);
+const runTo = (model, rule) => model.runs.find(({ subject }) => subject === rule);
+
+function column(model, result, rule, models) {
+  const run = runTo(model, rule);
   const heading = [h("h3", model.semantics, outcome(result, rule))];
   if (run?.imitates) {
-    heading.push(note(`No run reaches ${rule}. In this one, each step is the enabled one most like the step under ${run.imitates}.`));
+    const original = runTo(models.find(({ semantics }) => semantics === run.imitates), rule);
+    heading.push(note(`No run reaches ${rule}. In this one, each step is the enabled one most like the step under ${run.imitates}. `,
+      run.length < original?.length && h("b", `Nothing like step ${number(run.length + 1)} is enabled.`)));
   } else if (run) {
     heading.push(explanation(run));
   } else if (errorOf(result, rule)) {
@@ -48,7 +52,7 @@ function runs(report, models, rule) {
   const places = report.differing_places.filter((place) => place.rule === rule);
   return [
     places.length > 0 && table(["Matches at", "under", "not under"], places.map((place) => [place.message, listed(place.matched_under), listed(place.not_under)])),
-    sideBySide(models.map((model) => column(model, report.results[model.semantics], rule))),
+    sideBySide(models.map((model) => column(model, report.results[model.semantics], rule, models))),
   ];
 }
 

@@ -21,7 +21,7 @@ export function errorSections(result, model) {
   const part = (error) => {
     const run = model.runs.find(({ subject }) => subject === error.rule);
     return [
-      note(`${error.rule} holds in ${counted(error.states, "state")}.`, run && ` This is a shortest trace to one: ${counted(run.length, "step")}.`),
+      note(`${error.rule}, in ${counted(error.states, "state")}.`, run && ` The shortest trace has ${counted(run.length, "step")}.`),
       run ? [explanation(run), new Player(model, run).element] : note(error.message, " There is no room for its trace on this page."),
     ];
   };

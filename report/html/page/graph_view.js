@@ -92,7 +92,9 @@ export class GraphView {
   }
 
   #heading(node) {
-    const [name, type] = [this.film.translated(this.film.caption(node)), this.film.type(node)];
+    const { film } = this;
+    const isSerial = /#\d+$|^n\d+$/.test(film.name(node));
+    const [name, type] = [isSerial ? film.translated(film.caption(node)) : film.name(node), film.type(node)];
     return clipped(!type || name.startsWith(`${type}#`) ? name : `${name} : ${type}`, 44);
   }
 

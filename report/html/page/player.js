@@ -143,7 +143,8 @@ export class Player {
     const choose = (index) => {
       this.match = choices[index];
       fill(bindings, this.match?.bindings.map(([variable, value]) => h("span.chip", h("b", variable), " = ", translated(value))));
-      fill(rule, this.match && ruleCards(this.model, this.match.rule));
+      const cards = this.match ? ruleCards(this.model, this.match.rule) : [];
+      fill(rule, cards, cards.length === 0 && matches.includes(this.match) && note("There is no room for this rule on the page."));
       this.#showState();
     };
     // A rule with a label of its own is the one that the list of steps speaks of.

@@ -26,7 +26,7 @@ export class SequenceView {
     Object.assign(this, { run, film, goTo, names: lifelines(run, film) });
     this.rows = run.steps.flatMap(({ lines }, index) =>
       lines.filter(({ who }) => who).map(({ who, what }) => ({ step: run.first_step + index, from: who, what, to: this.#mentioned(what, who) })));
-    this.column = Math.max(100, ...this.names.map((name) => textWidth(clipped(name, 24), "bold") + 10));
+    this.column = Math.max(100, 600 / this.names.length, ...this.names.map((name) => textWidth(clipped(name, 24), "bold") + 10));
     this.width = GUTTER + this.column * (this.names.length + 0.3);
     this.body = svg("svg.diagram");
     const heads = this.names.map((name) => svg("text.heading", { x: this.#x(name), y: 15 }, clipped(name, 24)));

@@ -17,13 +17,16 @@ export function systemView({ states, transitions }, decorate) {
     for (const [from, , to] of transitions) if (from === state && !depths.has(to)) depths.set(to, depth + 1);
   }
   const isLabelled = transitions.reduce((sum, [, label]) => sum + label.length + 4, 0) <= MOST_LABEL_CHARACTERS;
+  const perDepth = [];
+  for (const depth of depths.values()) perDepth[depth] = (perDepth[depth] ?? 0) + 1;
+  const isFlat = Math.max(...perDepth) > 2 * perDepth.length;
   const nodes = states.map(({ number: id }) => ({ id, width: 2 * RADIUS, height: 2 * RADIUS, round: true }));
   const edges = transitions.map((transition) => {
     const [from, label, to] = transition;
     return { id: transition, from, to, label: isLabelled ? label : "", upwards: depths.get(to) < depths.get(from) };
   });
   const viewport = new Viewport("tall");
-  viewport.show(diagram(nodes, edges, isLabelled ? "" : "nodesep=0.12")).then((drawing) => {
+  viewport.show(diagram(nodes, edges, `${isLabelled ? "" : "nodesep=0.12"} ${isFlat ? "ratio=0.6" : ""}`)).then((drawing) => {
     if (!drawing) return;
     for (const { number: id, is_initial, is_final, is_open, errors = [] } of states) {
       const group = fill(drawing.nodes.get(id),
@@ -37,7 +40,18 @@ export function systemView({ states, transitions }, decorate) {
   return viewport.element;
 }
 
-function explorer(space) {
+/** Equal transitions become one, whose label says how many they are. */
+function merged(transitions) {
+  const counts = new Map();
+  for (const key of transitions.map((transition) => JSON.stringify(transition))) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return [...counts].map(([key, count]) => {
+    const [from, label, to] = JSON.parse(key);
+    return [from, count > 1 ? `${label} ×${count}` : label, to];
+  });
+}
+
+function explorer(found) {
+  const space = { ...found, transitions: merged(found.transitions) };
   const view = space.film && viewsOf(new Film(space.film, false))[0];
   const [heading, exits] = [h("h4"), h("div.bindings")];
   const graph = systemView(space, (drawing) => {
