@@ -345,6 +345,7 @@ private:
         declare_properties(check, check_);
         declare_search(check, options_, false);
         declare_output(check, options_, "Write the path's last graph (.gst) or the report (.json, .txt)");
+        declare_page(check, options_);
 
         Declarer simulate(add(app_, "simulate", "Replay the traces of a saved report", help::simulate,
                               [this] { return replay_command(options_, replay_); }));

@@ -2,6 +2,7 @@
 
 #include "graft/cli/check.hpp"
 #include "graft/cli/formats.hpp"
+#include "graft/cli/gallery.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/publish.hpp"
 
@@ -34,10 +35,12 @@ ExitStatus check_command(const Options& options, const CheckOptions& asked) {
     const double load_seconds = loading.seconds();
     require_check_formats(options, outputs);
 
+    Gallery gallery(options, outputs);
     const ExploreOptions how = search_options(options);
     const temporal::Check check = checked.check(how);
     write_last_graph(check, options, outputs);
-    return publish(check, options, how.limits, load_seconds, outputs);
+    gallery.add(checked.subject, check);
+    return publish(check, options, how.limits, load_seconds, outputs, gallery.exhibits);
 }
 
 std::optional<ExitStatus> replay_check(Options options, const std::filesystem::path& report) {

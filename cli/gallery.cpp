@@ -89,4 +89,20 @@ void Gallery::add(const std::vector<Subject>& subjects, const Comparison& compar
     }
 }
 
+void Gallery::add(const Subject& subject, const temporal::Check& check) {
+    if (!is_wanted()) {
+        return;
+    }
+    ShownModel& model = add_model(subject, options_.model.input);
+    model.exploration = check.run.exploration;
+    for (const temporal::Outcome& outcome : check.outcomes) {
+        if (outcome.evidence && has_room(exhibits)) {
+            const temporal::Evidence& evidence = *outcome.evidence;
+            const bool is_endless = evidence.end != temporal::Evidence::End::open;
+            model.runs.push_back({outcome.name.empty() ? outcome.text : outcome.name, evidence.path, evidence.narration,
+                                  is_endless ? std::optional(evidence.prefix_steps) : std::nullopt});
+        }
+    }
+}
+
 }  // namespace graft::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graft/analysis/temporal/check.hpp"
 #include "graft/cli/search.hpp"
 #include "graft/report/html/page.hpp"
 
@@ -17,6 +18,8 @@ public:
     void add(const Subject& subject, const Run& run);
     /// Also, for each error, the closest run under each semantics that does not reach it.
     void add(const std::vector<Subject>& subjects, const Comparison& comparison, const std::filesystem::path& input);
+    /// The counterexamples and witnesses.
+    void add(const Subject& subject, const temporal::Check& check);
 
     Exhibits exhibits;
 

@@ -27,7 +27,8 @@ ExitStatus publish(const Result& result, const Options& options, const Limits& l
     }
     if (!options.html.empty()) {
         outputs.write(options.html,
-                      html_report({options.command, result.verdict(), report(true), report(false)}, exhibits, limits));
+                      html_report({options.command, context.input, result.verdict(), report(true), report(false)},
+                                  exhibits, limits));
     }
     context.written = outputs.written();
     print(report(options.json));

@@ -119,6 +119,7 @@ std::string shortened(std::string_view text, std::size_t most) {
 std::string html_report(const ReportTexts& report, const Exhibits& exhibits, const Limits& limits) {
     constexpr std::array verdicts{"clean", "finding", "unknown"};
     Json data{{"command", report.command},
+              {"input", report.input},
               {"verdict", verdicts.at(static_cast<std::size_t>(report.verdict))},
               {"text", html::shortened(report.text, html::most_text_bytes)},
               {"report", Json::parse(report.json)},

@@ -37,6 +37,7 @@ struct Exhibits {
 
 struct ReportTexts {
     std::string command;
+    std::string input;
     Verdict verdict = Verdict::unknown;
     std::string json;
     std::string text;

@@ -72,6 +72,18 @@ describe("the page", () => {
     assert.deepEqual(await tokens(), [3, 0]);
   });
 
+  it("marks the cycle of a counterexample, and names the fairness", async () => {
+    const grammar = write("lasso.graft", `type C { n: int }
+      rule up { c: C; c.n < 3; c.n := c.n + 1 }
+      rule back { c: C; c.n == 3; c.n := 2 }
+      condition low { c: C; c.n < 2 }
+      start { :C { n = 0 } }`);
+    assert.equal(await open(1, "check", grammar, "--ltl", "G F low", "--weak-fair", "back"), "Violated: G F low");
+    assert.match(await page.textContent(".verdict"), /Assumed: weak fairness to back/);
+    assert.deepEqual(await texts(".steps li.cycle .number"), ["3", "4"]);
+    assert.deepEqual(await texts(".stage .row"), ["− n = 3", "+ n = 2"]);
+  });
+
   it("shows how two inputs differ", async () => {
     assert.match(await open(1, "equiv", "examples/buffer/cells.graft", "examples/buffer/queue.aut", "--under", "weak-trace"), /^Not equivalent/);
     assert.deepEqual(await texts(".word .chip"), ["put(0)", "pass"]);

@@ -1,6 +1,6 @@
 import { badge, counted, h, listed, note, number, omission, section, table, tabs } from "page/dom.js";
 import { witnessOf } from "page/equiv.js";
-import { whyStopped } from "page/explore.js";
+import { deadEnds, whyStopped } from "page/explore.js";
 import { explanation, sideBySide } from "page/player.js";
 import { stateSpace } from "page/space.js";
 
@@ -62,7 +62,7 @@ function behaviour({ behaviour: inclusions, observation }) {
     if (included === false) return witnessOf(inclusion, left, right);
     return h("p", included ? `All that ${left} allows, ${right} allows too.` : `It is unknown whether ${right} allows all that ${left} does.`);
   };
-  return section("Behaviour", note(`Under ${observation.under}, observing ${observation.observed}.`), inclusions.map(line));
+  return section("Behaviour", note(`Under ${observation.under}, observing ${observation.observed}.`, observation.inputs.map(deadEnds)), inclusions.map(line));
 }
 
 function sections(report, models) {
@@ -98,6 +98,7 @@ function matrix({ report, models, verdict }) {
   const differing = report.comparisons.filter((row) => row.verdict === "discrepancy");
   const parts = [...new Set([...differing, ...report.comparisons])].map((row) => [row.input, () => [h("h3", headline(row)), sections(row, modelsOf(row))]]);
   return {
+    subject: counted(rows.length, "input"),
     headline: { clean: "No discrepancy", finding: "The semantics disagree", unknown: "No verdict" }[verdict],
     summary: `A discrepancy in ${differing.length} of ${counted(rows.length, "input")}.`,
     sections: [

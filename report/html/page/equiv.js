@@ -1,6 +1,6 @@
 import { mark } from "page/diagram.js";
 import { counted, h, note, number, omission, section, table } from "page/dom.js";
-import { whyStopped } from "page/explore.js";
+import { deadEnds, whyStopped } from "page/explore.js";
 import { systemView } from "page/space.js";
 
 /** What is true of `one` and not of `other`. */
@@ -50,7 +50,7 @@ export function equiv({ report, systems }) {
   return {
     subject: names.join(" and "),
     headline: answer === null ? "No verdict" : `${answer ? relation[0].toUpperCase() + relation.slice(1) : `Not ${relation}`} under ${report.under}`,
-    summary: answer === null ? `The check stopped ${whyStopped(report)}.` : `Observing ${report.observed}.`,
+    summary: [answer === null ? `The check stopped ${whyStopped(report)}.` : `Observing ${report.observed}.`, report.inputs.map(deadEnds)],
     aside: table(["", "states", "transitions"], report.inputs.map((input) => [input.name, count(input, "states"), count(input, "transitions")])),
     sections: [
       report.witness && section("How they differ", witnessOf(report.witness, one, other)),

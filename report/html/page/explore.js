@@ -1,5 +1,3 @@
-// Each kind of report gives `{headline, summary, sections}`.
-
 import { counted, h, listed, note, number, section, tabs } from "page/dom.js";
 import { explanation, Player } from "page/player.js";
 import { stateSpace } from "page/space.js";
@@ -13,6 +11,9 @@ const STOPS = {
 };
 
 export const whyStopped = ({ stop_reason: reason }) => STOPS[reason] ?? `at the limit --${reason.replace("_", "-")}`;
+
+export const deadEnds = ({ ended_by_error: count, name }) =>
+  count > 0 && ` An error rule ends the run in ${counted(count, "state")}${name ? ` of ${name}` : ""}; such a state counts as dead.`;
 
 export const figures = (pairs) =>
   h("div.figures", pairs.map(([value, name]) => h("div", h("b", number(value)), h("span", name))));
@@ -49,7 +50,7 @@ export function explore({ report, models: [model] }) {
   const counts = [[report.states, "states"], [report.transitions, "transitions"], [report.depth, "depth"], [report.final_states, "final states"], [report.error_states, "error states"]];
   return {
     headline: runHeadline(report),
-    summary: runSummary(report),
+    summary: [runSummary(report), report.unchecked_claims.length > 0 && ` Left to graft check: ${listed(report.unchecked_claims)}.`],
     aside: figures(report.complete ? counts : [...counts, [report.open_states, "unexplored"]]),
     sections: errorSections(report, model),
   };

@@ -1,7 +1,9 @@
+import { check } from "page/check.js";
 import { compare } from "page/compare.js";
 import { fill, folded, h } from "page/dom.js";
 import { equiv } from "page/equiv.js";
 import { explore } from "page/explore.js";
+import { pi } from "page/pi.js";
 import { ports } from "page/ports.js";
 
 /** Each different remark under `key`, wherever it stands in the report. */
@@ -12,8 +14,9 @@ function remarks(json, key) {
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const { report } = data;
-const page = { explore, compare, equiv, ports }[data.command](data);
-const subject = [page.subject ?? report.input, report.semantics && `under ${report.semantics}`].filter(Boolean).join(" ");
+// Each kind of report gives `{headline, summary, sections}`, and perhaps `subject`, `assumptions` and `aside`.
+const page = { explore, compare, check, equiv: report.details ? pi : equiv, ports }[data.command](data);
+const subject = [page.subject ?? data.input, report.semantics && `under ${report.semantics}`].filter(Boolean).join(" ");
 
 document.title = `${page.headline} · graft ${data.command} ${subject}`;
 fill(document.querySelector("main"),
@@ -22,7 +25,7 @@ fill(document.querySelector("main"),
       h("p.command", h("b", `graft ${data.command}`), " ", subject),
       h("h1", page.headline),
       h("p", page.summary),
-      remarks(report, "assumptions").map((text) => h("p.note", h("b", "Assumed: "), text)),
+      [...(page.assumptions ?? []), ...remarks(report, "assumptions")].map((text) => h("p.note", h("b", "Assumed: "), text)),
       remarks(report, "warnings").map((text) => h("p.note", h("b", "Warning: "), text))),
     page.aside),
   page.sections,
