@@ -34,4 +34,30 @@ struct HugePageAllocator {
 template <typename Item>
 using Buffer = std::vector<Item, HugePageAllocator<Item>>;
 
+/// For the innermost loops, where the compiler leaves a vector's `push_back` as a call.
+template <typename Item>
+class Stack {
+public:
+    [[gnu::always_inline]] void push(const Item& item) {
+        if (size_ == capacity_) [[unlikely]] {
+            grow();
+        }
+        items_[size_++] = item;
+    }
+    void shrink(std::size_t size) { size_ = size; }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] const Item& operator[](std::size_t index) const { return items_[index]; }
+    [[nodiscard]] const Item* begin() const { return items_.data(); }
+    [[nodiscard]] const Item* end() const { return items_.data() + size_; }
+
+private:
+    /// In steps, so that no page is touched before it is needed.
+    [[gnu::noinline]] void grow() { items_.resize(capacity_ += 1024); }
+
+    Buffer<Item> items_;
+    std::size_t size_ = 0;
+    std::size_t capacity_ = 0;
+};
+
 }  // namespace graft::engine

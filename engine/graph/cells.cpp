@@ -120,6 +120,8 @@ Cells::Cells(const Grammar& grammar, const Vocabulary& vocabulary, const Footpri
         rows_.push_back({static_cast<CellId>(cells_.size()), columns_of[node_types[node]]});
         for (Cell cell : per_type[node_types[node]]) {
             cell.node = node;
+            cell.rest = cell.values.contains(integer_word(0)) ? integer_word(0) : cell.values.lowest;
+            cell.rest = cell.is_optional ? nothing : cell.rest;
             cells_.push_back(cell);
         }
     }

@@ -35,6 +35,7 @@ struct Cell {
     std::uint16_t label = 0;
     bool is_optional = false;
     Word start = nothing;
+    Word rest = nothing;  ///< The value that it is expected to have most of the time.
 
     [[nodiscard]] bool holds_nodes() const { return is_node(values.lowest); }
 };
@@ -47,6 +48,9 @@ public:
           std::span<const TypeId> node_types, std::span<const SourcedEdge> edges, std::span<const LabelId> labels);
 
     static constexpr CellId none = ~0U;
+
+    /// Some plan asks which cells are not at rest, so graphs must keep track.
+    bool are_watched = false;
 
     [[nodiscard]] std::span<const Cell> all() const { return cells_; }
     [[nodiscard]] const Cell& operator[](CellId cell) const { return cells_[cell]; }

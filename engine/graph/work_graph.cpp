@@ -10,6 +10,7 @@ WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants, std::spa
       label_counts_(layout.labels.size()),
       labels_seen_(layout.labels.size() / 64 + 1),
       cells_(cells),
+      busy_cells_(cells.size() / 64 + 1),
       irregularities_(std::ranges::count(layout.cells.all(), false, &Cell::is_optional)) {
     std::ranges::fill(cells_, nothing);
     nodes_.reserve(layout.start_types.size());
@@ -179,7 +180,7 @@ void WorkGraph::undo(Mark mark) {
             undo_structure(edit);
         }
     }
-    log_.erase(log_.begin() + static_cast<std::ptrdiff_t>(mark), log_.end());
+    log_.shrink(mark);
 }
 
 void WorkGraph::undo_structure(const Edit& edit) {

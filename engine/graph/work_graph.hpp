@@ -42,6 +42,8 @@ public:
         const CellId id = layout_.cells.at(node, label);
         return id == Cells::none ? nothing : cells_[id];
     }
+    /// A bit set of the cells that are not at rest.
+    [[nodiscard]] const std::uint64_t* busy_cells() const { return busy_cells_.data(); }
     /// Whether each label that has cells has all its edges in them, and none is missing.
     [[nodiscard]] bool is_regular() const { return irregularities_ == 0; }
     [[nodiscard]] bool has_listed_edges() const { return listed_edges_ != 0; }
@@ -83,6 +85,9 @@ public:
     void remove_node(NodeId node);
     void add_edge(NodeId source, Word edge);
     void remove_edge(NodeId source, Word edge);
+    void change_bits(NodeId node, std::uint64_t bits);
+    /// In a regular graph, to a value that the cell admits or to `nothing`.
+    void change_cell(CellId id, Word end);
 
     [[nodiscard]] Mark mark() const { return log_.size(); }
     void undo(Mark mark);
@@ -95,7 +100,7 @@ public:
     }
     /// Makes the edits so far final.
     void commit() {
-        log_.clear();
+        log_.shrink(0);
         ++epoch_;
     }
     /// Changes whenever the log is thrown away.
@@ -150,14 +155,10 @@ private:
         return is_node(end_of(edge)) &&
                (node_of(edge) >= first_removable_ || layout_.labels[label_of(edge)].followed_backwards);
     }
-    [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) {
-        Edit& edit = log_.emplace_back();
-        edit = {kind, node, detail};
-    }
+    [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) { log_.push({kind, node, detail}); }
     bool unlink(NodeId source, Word edge);
     void undo_structure(const Edit& edit);
-    void change_bits(NodeId node, std::uint64_t bits);
-    void change_cell(CellId id, Word end);
+
     void move_arrow(const Cell& cell, Word from, Word to);
     void add_beside_cell(NodeId source, Word edge);
     void remove_beside_cell(NodeId source, Word edge);
@@ -176,9 +177,10 @@ private:
     std::size_t undefined_values_ = 0;
     std::size_t listed_edges_ = 0;
     std::span<Word> cells_;
+    std::vector<std::uint64_t> busy_cells_;
     std::size_t irregularities_ = 0;
     std::uint64_t epoch_ = 0;
-    Buffer<Edit> log_;
+    Stack<Edit> log_;
 };
 
 [[gnu::always_inline]] inline void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {
@@ -189,6 +191,10 @@ private:
 [[gnu::always_inline]] inline void WorkGraph::load_cell(CellId id, Word end) {
     const Cell& cell = layout_.cells[id];
     const Word old = std::exchange(cells_[id], end);
+    if (layout_.cells.are_watched) {
+        std::uint64_t& busy = busy_cells_[id / 64];
+        busy = (busy & ~(std::uint64_t{1} << id % 64)) | std::uint64_t{end != cell.rest} << id % 64;
+    }
     if (!cell.is_optional) {
         irregularities_ += (end == nothing ? 1 : 0) - (old == nothing ? 1 : 0);
     }

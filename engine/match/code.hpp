@@ -50,6 +50,7 @@ enum class Opcode : std::uint8_t {
     jump,
     if_irregular,  ///< To `sub`, if the graph's cells cannot be relied on.
     switch_word,   ///< To the address, unless 0, in list `index` at `a - set`.
+    switch_cells,  ///< To the address in list `index` of each cell in the bit set `sub` that is not at rest.
     switch_type,   ///< To the cases of table `index` that fit the type of `a`,
     switch_edge,   ///< or the targets of its edges,
     switch_label,  ///< or the labels that the graph may have.
@@ -158,11 +159,31 @@ struct Effect {
     std::vector<Slot> erased_nodes;
 };
 
+/// All that an event does, where the places that it changes are known at load time.
+struct KnownChanges {
+    struct OfFlags {
+        NodeId node = 0;
+        std::uint64_t clear = 0;
+        std::uint64_t set = 0;
+    };
+    struct OfCell {
+        std::uint32_t cell = 0;
+        std::optional<std::uint32_t> word;  ///< Where the event's records have the new value, if there is one.
+        bool replaces = false;
+    };
+
+    std::vector<OfFlags> flags;
+    std::vector<OfCell> cells;
+};
+
 /// A rule as compiled for one way of calling it.
 struct RuleCode {
     std::uint32_t rule = 0;
     std::uint32_t top_effect = 0;
     std::vector<Register> top_record;
+    /// The records of inner levels that every event has, each followed by its effect's number.
+    std::vector<Register> inner_records;
+    std::optional<KnownChanges> known_changes;
     std::vector<Slot> parameters;
     /// Per variable of the rule, where a match of the top level leaves it, or a register that holds nothing.
     std::vector<Register> variables;

@@ -49,7 +49,7 @@ public:
     void push(std::uint32_t call, std::uint32_t rule_code, std::span<const Word> inner_records, const Word* registers,
               bool with_variables) {
         const RuleCode& rule = code_.rules[rule_code];
-        const std::size_t end = used_ + inner_records.size() + rule.top_record.size() + 1;
+        const std::size_t end = used_ + inner_records.size() + rule.inner_records.size() + rule.top_record.size() + 1;
         if (end + rule.variables.size() > words_.size()) {
             words_.resize(2 * (end + rule.variables.size()));
         }
@@ -57,6 +57,9 @@ public:
         Word* next = words_.data() + used_;
         for (const Word word : inner_records) {
             *next++ = word;
+        }
+        for (const Register source : rule.inner_records) {
+            *next++ = registers[source];
         }
         for (const Register source : rule.top_record) {
             *next++ = registers[source];

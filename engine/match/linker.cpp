@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t fewest_cases = 3;
 constexpr std::size_t fewest_label_cases = 32;
+constexpr std::size_t fewest_cell_cases = 32;
 constexpr Word widest_word_switch = 1024;
 
 /// The switch that can stand for this test, with the fields that its cases must agree on.
@@ -25,6 +26,16 @@ std::optional<Op> switch_for(const Op& test, const Code& code) {
         return Op{.code = Opcode::switch_edge, .label = test.label, .a = test.a};
     }
     return {};
+}
+
+/// The cell that cannot be at rest if this test holds.
+std::optional<CellId> busy_cell_of(const Op& test, const PlanContext& context) {
+    if (test.code != Opcode::within || test.a >= 0) {
+        return {};
+    }
+    const CellId cell = context.code.cell_in(test.a);
+    return WordRange{test.set, test.clear}.contains(context.layout.cells[cell].rest) ? std::nullopt
+                                                                                     : std::optional(cell);
 }
 
 /// Orders the tests of cells that each plan starts with. First come equalities on which many plans differ, since one
@@ -187,9 +198,19 @@ void Linker::link_branches(Address address, const Group& group) {
                            : op.code == Opcode::switch_word ? link_word_switch(cases)
                                                             : link_switch(cases));
     }
+    std::map<CellId, std::vector<Word>> by_busy_cell;
     for (const Group& branch : groups) {
         if (const std::optional<Op> op = switch_of(branch); !op || !switches.contains(*op)) {
-            branches.push_back(link(branch));
+            const std::optional<CellId> cell = busy_cell_of(branch.front().instructions.front().op, context_);
+            (cell && share_plans_ && groups.size() >= fewest_cell_cases ? by_busy_cell[*cell] : branches)
+                .push_back(link(branch));
+        }
+    }
+    if (by_busy_cell.size() >= fewest_cell_cases) {
+        branches.push_back(append_cell_switch(by_busy_cell));
+    } else {
+        for (const auto& [cell, addresses] : by_busy_cell) {
+            branches.insert(branches.end(), addresses.begin(), addresses.end());
         }
     }
     Code& code = context_.code;
@@ -198,6 +219,19 @@ void Linker::link_branches(Address address, const Group& group) {
     } else {
         code.ops[address].index = code.lists.add(branches);
     }
+}
+
+Address Linker::append_cell_switch(const std::map<CellId, std::vector<Word>>& branches) {
+    Code& code = context_.code;
+    std::vector<Word> addresses(branches.rbegin()->first + 1);
+    std::vector<Word> cells(addresses.size() / 64 + 1);
+    for (const auto& [cell, ways] : branches) {
+        cells[cell / 64] |= Word{1} << cell % 64;
+        addresses[cell] =
+            ways.size() == 1 ? ways.front() : append({.code = Opcode::fork, .index = code.lists.add(ways)});
+    }
+    context_.layout.cells.are_watched = true;
+    return append({.code = Opcode::switch_cells, .index = code.lists.add(addresses), .sub = code.lists.add(cells)});
 }
 
 Address Linker::link_word_switch(const std::vector<Group>& groups) {

@@ -36,6 +36,7 @@ private:
     Address link_word_switch(const std::vector<Group>& groups);
     Address link_switch(const std::vector<Group>& groups);
     Address link_label_switch(const std::vector<Group>& groups);
+    Address append_cell_switch(const std::map<CellId, std::vector<Word>>& branches);
     Address append_switch(Op op, std::vector<Case> table);
     Address append(const Op& op);
 

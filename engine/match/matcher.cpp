@@ -150,6 +150,8 @@ bool Matcher::run(const Op* op) {
                 op = &code_.ops[addresses[a - op->set] - 1];
                 break;
             }
+            case Opcode::switch_cells:
+                return run_cell_switch(op);
             case Opcode::switch_type:
                 return is_node(a) && run_cases(op, graph_.type(node_of(a)));
             case Opcode::switch_edge:
@@ -209,15 +211,32 @@ bool Matcher::scan_onwards(const Op* op) {
     return false;
 }
 
+/// Most branches of specialised rules fail on bits or cells, which is not worth a call.
+[[gnu::always_inline]] inline bool Matcher::run_branch(Word address) {
+    const Op* branch = &code_.ops[address];
+    while (branch->code == Opcode::within ? is_within(branch) : branch->code == Opcode::bits && has_bits(branch)) {
+        ++branch;
+    }
+    return branch->code != Opcode::within && branch->code != Opcode::bits && run(branch);
+}
+
 bool Matcher::run_fork(const Op* op) {
     for (const Word address : code_.lists[op->index]) {
-        // Most branches of specialised rules fail on bits or cells, which is not worth a call.
-        const Op* branch = &code_.ops[address];
-        while (branch->code == Opcode::within ? is_within(branch) : branch->code == Opcode::bits && has_bits(branch)) {
-            ++branch;
-        }
-        if (branch->code != Opcode::within && branch->code != Opcode::bits && run(branch)) {
+        if (run_branch(address)) {
             return true;
+        }
+    }
+    return false;
+}
+
+bool Matcher::run_cell_switch(const Op* op) {
+    const std::vector<Word>& wanted = code_.lists[op->sub];
+    const Word* const addresses = code_.lists[op->index].data();
+    for (std::size_t word = 0; word < wanted.size(); ++word) {
+        for (std::uint64_t rest = wanted[word] & graph_.busy_cells()[word]; rest != 0; rest &= rest - 1) {
+            if (run_branch(addresses[64 * word + static_cast<unsigned>(std::countr_zero(rest))])) {
+                return true;
+            }
         }
     }
     return false;

@@ -42,7 +42,9 @@ private:
     bool run(const Op* op);
     bool scan(const Op* op);
     bool scan_onwards(const Op* op);
+    bool run_branch(Word address);
     bool run_fork(const Op* op);
+    bool run_cell_switch(const Op* op);
     bool run_for_each(const Op* op, Edges edges);
     bool run_any_edge(const Op* op);
     bool run_path(const Op* op);

@@ -7,6 +7,8 @@
 namespace graft::engine {
 namespace {
 
+constexpr std::int64_t largest_joined_offset = 1 << 29;
+
 template <typename Item>
 bool is_among(Item item, std::initializer_list<Item> items) {
     return std::ranges::count(items, item) != 0;
@@ -268,7 +270,36 @@ TermId ResidualWriter::folded(TermId id, const Residual& residual) {
     if (!values.empty() && is_lazy(term.op)) {
         return term.operands[arithmetic_.deciding_operand(term.op, values[0])];
     }
-    return values.size() == term.arity ? constant(arithmetic_.apply(term.op, values)) : code_.terms.add(term);
+    if (values.size() == term.arity) {
+        return constant(arithmetic_.apply(term.op, values));
+    }
+    return uses_cells_ ? with_offsets_joined(term) : code_.terms.add(term);
+}
+
+/// `x - 1 + 1` is `x`, however integers wrap.
+TermId ResidualWriter::with_offsets_joined(const Term& term) {
+    const auto offset_of = [&](const Term& sum) -> std::optional<std::int64_t> {
+        const bool is_sum = sum.arity == 2 && (sum.op == Operator::add || sum.op == Operator::subtract);
+        const std::optional<Word> word = is_sum ? constant_of(sum.operands[1]) : std::nullopt;
+        if (!word || tag_of(*word) != Tag::small_integer || std::abs(integer_of(*word)) > largest_joined_offset) {
+            return {};
+        }
+        return sum.op == Operator::add ? integer_of(*word) : -integer_of(*word);
+    };
+    std::optional<std::int64_t> offset = offset_of(term);
+    if (!offset) {
+        return code_.terms.add(term);
+    }
+    TermId base = term.operands[0];
+    if (const std::optional<std::int64_t> inner = offset_of(code_.terms[base])) {
+        *offset += *inner;
+        base = code_.terms[base].operands[0];
+    }
+    if (*offset == 0 && is_defined(base)) {
+        return base;
+    }
+    const TermId addend = code_.terms.add({.source = code_.constant(integer_word(*offset))});
+    return code_.terms.add({.arity = 2, .op = Operator::add, .operands = {base, addend}});
 }
 
 bool ResidualWriter::is_defined(TermId id) const {

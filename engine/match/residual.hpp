@@ -48,6 +48,7 @@ private:
     std::optional<Op> range_test(const Term& comparison) const;
     [[nodiscard]] std::optional<bool> outcome(const Op& op) const;
     TermId folded(TermId id, const Residual& residual);
+    TermId with_offsets_joined(const Term& term);
     [[nodiscard]] std::optional<Word> constant_of(TermId id) const;
     /// The values that a constant or a cell can have, if they are a range.
     [[nodiscard]] std::optional<WordRange> values_in(Register source) const;

@@ -7,7 +7,23 @@ inline Word Rewriter::edge_of(const Effect::EdgeChange& change, const Word* reco
                      change.is_flag ? nowhere : operand(record, change.target));
 }
 
-void Rewriter::apply(const RuleCode& rule, std::span<const Word> records) {
+bool Rewriter::apply_known(const KnownChanges& changes, const Word* records) {
+    const WorkGraph::Mark mark = graph_.mark();
+    for (const auto& [cell, word, replaces] : changes.cells) {
+        if (word && !(graph_.layout().cells[cell].values.contains(records[*word]) &&
+                      (replaces || graph_.cell(cell) == nothing))) [[unlikely]] {
+            graph_.undo(mark);
+            return false;
+        }
+        graph_.change_cell(cell, word ? records[*word] : nothing);
+    }
+    for (const auto& [node, clear, set] : changes.flags) {
+        graph_.change_bits(node, (graph_.bits(node) & ~clear) | set);
+    }
+    return true;
+}
+
+void Rewriter::apply_effects(const RuleCode& rule, std::span<const Word> records) {
     for_each_record(code_, records, [&](const Effect& effect, const Word* record) {
         for (const Effect::EdgeChange& change : effect.erased_edges) {
             graph_.remove_edge(node_of(record[change.source]), edge_of(change, record));

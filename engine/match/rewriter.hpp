@@ -13,7 +13,11 @@ public:
     Rewriter(const Code& code, const Vocabulary& vocabulary, WorkGraph& graph)
         : code_(code), vocabulary_(vocabulary), graph_(graph), created_(code.most_rule_variables) {}
 
-    void apply(const RuleCode& rule, std::span<const Word> records);
+    void apply(const RuleCode& rule, std::span<const Word> records) {
+        if (!rule.known_changes || !apply_known(*rule.known_changes, records.data())) {
+            apply_effects(rule, records);
+        }
+    }
 
     /// An operand of the last event, as it was matched or created.
     [[nodiscard]] Word operand(const Word* record, Slot slot) const {
@@ -24,6 +28,9 @@ public:
 
 private:
     [[nodiscard]] Word edge_of(const Effect::EdgeChange& change, const Word* record) const;
+    /// False, with nothing done, if a value does not fit its cell.
+    bool apply_known(const KnownChanges& changes, const Word* records);
+    void apply_effects(const RuleCode& rule, std::span<const Word> records);
     void merge(NodeId from, NodeId into);
 
     const Code& code_;

@@ -7,6 +7,7 @@
 
 #include "graft/engine/graph/edge_list.hpp"
 #include "graft/engine/match/residual.hpp"
+#include "graft/engine/match/straight_effects.hpp"
 
 namespace graft::engine {
 namespace {
@@ -25,10 +26,31 @@ bool can_repeat(const Instruction& instruction) {
     return tries_candidates(instruction) || instruction.op.code == Opcode::forall;
 }
 
+std::vector<Register> own_names(Register registers) {
+    std::vector<Register> names(static_cast<std::size_t>(registers));
+    std::iota(names.begin(), names.end(), 0);
+    return names;
+}
+
+/// One more than the highest register that the plan binds.
+Register registers_of(const Plan& plan, Register at_least, const Code& code) {
+    for (const auto& [op, subplans] : plan) {
+        at_least = std::max({at_least, op.b + 1, op.c + 1});
+        for (std::size_t fold = 0; op.code == Opcode::forall && fold < code.folds[op.index].size(); ++fold) {
+            at_least = std::max(at_least, code.folds[op.index][fold].result + 1);
+        }
+        for (const Plan& subplan : subplans) {
+            at_least = registers_of(subplan, at_least, code);
+        }
+    }
+    return at_least;
+}
+
 struct Ambition {
     bool uses_cells = false;
     /// A choice among more nodes or edges than this is left to run time, unless it is the plan's first.
     std::size_t widest_choice = ~std::size_t{0};
+    bool splits_choices = true;
 };
 
 class Specialiser {
@@ -85,10 +107,20 @@ private:
     void step(const Instruction& instruction, Residual residual, Residuals& results) {
         spend(1);
         const Op& op = instruction.op;
-        if (!instruction.subplans.empty()) {
+        if (op.code == Opcode::choice && ambition_.uses_cells && ambition_.splits_choices) {
+            split_choice(instruction, residual, results);
+        } else if (!instruction.subplans.empty()) {
             step_nested(instruction, std::move(residual), results);
         } else if (!unroll(op, residual, results) && writer_.write(op, residual)) {
             results.push_back(std::move(residual));
+        }
+    }
+
+    /// Each alternative gets a plan of its own, with its tests among the others.
+    void split_choice(const Instruction& choice, const Residual& residual, Residuals& results) {
+        for (const Plan& alternative : choice.subplans) {
+            spend(1 + residual.plan.size());
+            std::ranges::move(run(alternative, residual), std::back_inserter(results));
         }
     }
 
@@ -312,12 +344,26 @@ private:
         return true;
     }
 
+    /// Appends what a match computes, in registers that no other match uses. Returns the match's names in those.
+    std::vector<Register> take_computations(const Residual& match, Residual& residual) {
+        Residual moved{std::move(residual.plan), own_names(match.next_free), residual.next_free};
+        std::for_each(match.plan.begin(), match.plan.end() - 1,
+                      [&](const Instruction& computation) { writer_.write(computation.op, moved); });
+        residual.plan = std::move(moved.plan);
+        residual.next_free = moved.next_free;
+        std::vector<Register> names = match.names;
+        for (Register& name : names) {
+            name = name < match.next_free ? moved.name(name) : name;
+        }
+        return names;
+    }
+
     /// Writes what is demanded of each match, one after the other.
     bool unroll_forall(const Instruction& each, const Residuals& matches, Residual& residual) {
         const Instructions demands = Instructions(each.subplans.front()).first(each.subplans.front().size() - 1);
         for (const Residual& match : matches) {
-            residual.plan.insert(residual.plan.end(), match.plan.begin(), match.plan.end() - 1);
-            Residual scope{{}, match.names, residual.next_free, residual.known};
+            std::vector<Register> names = take_computations(match, residual);
+            Residual scope{{}, std::move(names), residual.next_free, residual.known};
             Residuals ways = inner(demands, scope);
             residual.next_free = scope.next_free;
             if (ways.empty()) {
@@ -357,8 +403,7 @@ bool have_one_event_each(const std::vector<Plan>& plans, std::span<const RuleCod
 /// Empty if they would take too much work, or be no faster.
 std::optional<Residuals> residuals_of(PlanContext& context, const Plan& plan, Register first_free, Ambition ambition,
                                       std::size_t& budget) {
-    Residual start{{}, std::vector<Register>(static_cast<std::size_t>(context.code.registers)), first_free};
-    std::iota(start.names.begin(), start.names.end(), 0);
+    Residual start{{}, own_names(registers_of(plan, first_free, context.code)), first_free};
     const std::size_t allowed = std::min(budget, most_work_per_plan);
     std::size_t left = allowed;
     Specialiser specialiser(context, first_free, ambition, left);
@@ -383,7 +428,7 @@ std::vector<Plan> specialise(PlanContext& context, const Plan& plan, Register fi
     }
     std::optional<Residuals> residuals = residuals_of(context, plan, first_free, {uses_cells}, budget);
     if (!residuals && uses_cells) {
-        residuals = residuals_of(context, plan, first_free, {uses_cells, widest_modest_choice}, budget);
+        residuals = residuals_of(context, plan, first_free, {uses_cells, widest_modest_choice, false}, budget);
     }
     if (!residuals) {
         return {plan};
@@ -398,6 +443,7 @@ std::vector<Plan> specialise(PlanContext& context, const Plan& plan, Register fi
                                    [&](Register generic) { return residual.name(generic); });
         }
         residual.plan.back().op.sub = static_cast<std::uint32_t>(context.code.rules.size());
+        straighten_effects(residual.plan, rule, context.code, context.layout);
         context.code.rules.push_back(std::move(rule));
         // These depend on nothing and are the likeliest to fail.
         std::stable_partition(residual.plan.begin(), residual.plan.end(), [&](const Instruction& next) {

@@ -75,13 +75,17 @@ RegisterFile::RegisterFile(const Code& code)
     }
 }
 
-Word Arithmetic::apply(Operator op, Word left, Word right) {
+[[gnu::always_inline]] inline Word Arithmetic::apply_inline(Operator op, Word left, Word right) {
     if (tag_of(left) == Tag::small_integer && tag_of(right) == Tag::small_integer && algebra_ != Algebra::point) {
         if (const Word result = apply_to_integers(op, integer_of(left), integer_of(right)); result != nothing) {
             return result;
         }
     }
     return apply(op, std::array{left, right});
+}
+
+Word Arithmetic::apply(Operator op, Word left, Word right) {
+    return apply_inline(op, left, right);
 }
 
 Word Evaluator::operate(const Term& term) {
@@ -91,7 +95,7 @@ Word Evaluator::operate(const Term& term) {
         return tag_of(first) == Tag::special ? nothing : (deciding == 0 ? first : value(term.operands[deciding]));
     }
     if (term.arity == 2) {
-        return apply(term.op, first, value(term.operands[1]));
+        return apply_inline(term.op, first, value(term.operands[1]));
     }
     std::array<Word, 3> operands{first};
     for (std::size_t index = 1; index < term.arity; ++index) {

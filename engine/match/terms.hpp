@@ -31,6 +31,9 @@ public:
     Word apply(Operator op, Word left, Word right);
     Word apply(Operator op, std::span<const Word> operands);
 
+protected:
+    Word apply_inline(Operator op, Word left, Word right);
+
 private:
     ValueTable& values_;
     Algebra algebra_;
@@ -61,7 +64,7 @@ public:
     /// Puts variables into the first registers.
     void load(std::span<const Word> variables) { std::ranges::copy(variables, registers_); }
 
-    Word value(TermId id) {
+    [[gnu::always_inline]] Word value(TermId id) {
         const Term& term = code_.terms[id];
         return term.arity == 0 ? registers_[term.source] : operate(term);
     }
