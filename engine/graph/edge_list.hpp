@@ -26,7 +26,7 @@ constexpr std::size_t longest_scan = 16;
     return first;
 }
 
-inline bool contains(Edges edges, Word edge) {
+[[gnu::always_inline]] inline bool contains(Edges edges, Word edge) {
     const Word* const found = first_from(edges, edge);
     return found != edges.data() + edges.size() && *found == edge;
 }

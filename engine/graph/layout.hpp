@@ -33,7 +33,7 @@ public:
     StaticEdges() = default;
     StaticEdges(std::vector<SourcedEdge> edges, NodeId nodes);
 
-    [[nodiscard]] std::span<const Word> of(NodeId node) const {
+    [[nodiscard, gnu::always_inline]] std::span<const Word> of(NodeId node) const {
         if (node >= nodes_) {
             return {};
         }

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "graft/engine/graph/edge_list.hpp"
-
 namespace graft::engine {
 namespace {
 
@@ -71,8 +69,21 @@ bool ResidualWriter::write(Op op, Residual& residual) {
     rename(op, residual);
     if (cell && (values_in(*cell) || (values_in(op.b) && values_in(op.b)->lowest != nothing))) {
         op = {.code = op.code == Opcode::has ? Opcode::same : Opcode::differ, .a = *cell, .b = op.b};
+    } else if (const std::optional<Edges> edges = static_edges_tested_by(op); edges && edges->size() == 1) {
+        op = {.code = op.code == Opcode::has ? Opcode::same : Opcode::differ,
+              .a = op.b,
+              .b = code_.constant(end_of(edges->front()))};
     }
     return keep(op, residual);
+}
+
+std::optional<Edges> ResidualWriter::static_edges_tested_by(const Op& op) const {
+    if (!is_among(op.code, {Opcode::has, Opcode::lacks}) || !code_.is_constant(op.a)) {
+        return {};
+    }
+    const NodeId node = node_of(code_.constant_in(op.a));
+    return layout_.is_static(node, op.label) ? std::optional(with_label(layout_.static_out.of(node), op.label))
+                                             : std::nullopt;
 }
 
 bool ResidualWriter::write_equality(Register left, Register right, Residual& residual) {
@@ -140,12 +151,14 @@ std::optional<bool> ResidualWriter::outcome(const Op& op) const {
         case Opcode::differ:
             return op.a == op.b ? std::optional(op.code == Opcode::same) : std::nullopt;
         case Opcode::has:
-        case Opcode::lacks:
-            if (!is_known || !code_.is_constant(op.b) || !layout_.is_static(node_of(values->lowest), op.label)) {
+        case Opcode::lacks: {
+            const std::optional<Edges> edges = static_edges_tested_by(op);
+            if (!edges || !(edges->empty() || code_.is_constant(op.b))) {
                 return {};
             }
-            return contains(layout_.static_out.of(node_of(values->lowest)),
-                            edge_word(op.label, code_.constant_in(op.b))) == (op.code == Opcode::has);
+            const bool has = !edges->empty() && contains(*edges, edge_word(op.label, code_.constant_in(op.b)));
+            return has == (op.code == Opcode::has);
+        }
         default:
             return {};
     }

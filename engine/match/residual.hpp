@@ -1,5 +1,6 @@
 #pragma once
 
+#include "graft/engine/graph/edge_list.hpp"
 #include "graft/engine/match/plan_writer.hpp"
 #include "graft/engine/match/terms.hpp"
 
@@ -45,8 +46,9 @@ private:
     void rename(Op& op, Residual& residual);
     bool write_computation(Op op, Residual& residual);
     bool write_test(TermId test, bool wanted, Residual& residual);
-    std::optional<Op> range_test(const Term& comparison) const;
+    [[nodiscard]] std::optional<Op> range_test(const Term& comparison) const;
     [[nodiscard]] std::optional<bool> outcome(const Op& op) const;
+    [[nodiscard]] std::optional<Edges> static_edges_tested_by(const Op& op) const;
     TermId folded(TermId id, const Residual& residual);
     TermId with_offsets_joined(const Term& term);
     [[nodiscard]] std::optional<Word> constant_of(TermId id) const;

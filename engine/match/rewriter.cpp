@@ -15,7 +15,9 @@ bool Rewriter::apply_known(const KnownChanges& changes, const Word* records) {
             graph_.undo(mark);
             return false;
         }
-        graph_.change_cell(cell, word ? records[*word] : nothing);
+        if (const Word value = word ? records[*word] : nothing; value != graph_.cell(cell)) {
+            graph_.change_cell(cell, value);
+        }
     }
     for (const auto& [node, clear, set] : changes.flags) {
         graph_.change_bits(node, (graph_.bits(node) & ~clear) | set);
