@@ -70,7 +70,7 @@ Term Translator::channel_id(const Expr& variable, const Term& when) {
         std::vector<Term> counts;
         for (const ChannelId kind : kinds) {
             counts.push_back(draft_.let(fmt::format("count {{ {0}: {1}; {0}.id == {2} }}", draft_.fresh_name("c"),
-                                                    schema_.channel_type(kind), as_operand(id))));
+                                                    schema_.channel_type(kind), id.text)));
         }
         fail_if(both(when, negated(join(Operator::logical_or, std::move(counts)))), variable.place,
                 fmt::format("the channel that {} names does not exist any more", name));
@@ -84,7 +84,7 @@ Translator::Port Translator::open(const Expr& variable, ChannelId kind, const Te
     const std::string type = schema_.channel_type(kind) + (is_own ? " -owner-> " + draft_.mover.node : "");
     const auto [node, is_new] = draft_.node_for(type + " " + id.text, "c");
     if (is_new) {
-        draft_.match(fmt::format("{0}: {1}; {0}.id == {2}", node, type, as_operand(id)));
+        draft_.match(fmt::format("{0}: {1}; {0}.id == {2}", node, type, id.text));
         draft_.weigh(id.is_static ? 1 : declared.cells() * (is_own ? 1 : schema_.instances(declared.owner)));
     }
     return {kind, id, node};
@@ -114,7 +114,7 @@ Term Translator::query(const Expr& expr, const Term& when) {
         const bool is_sure = is_fixed_channel(variable);
         const std::string node = is_sure ? open(variable, kind, id).node : draft_.fresh_name("c");
         const std::string channel =
-            is_sure ? "" : fmt::format("{0}: {1}; {0}.id == {2}; ", node, schema_.channel_type(kind), as_operand(id));
+            is_sure ? "" : fmt::format("{0}: {1}; {0}.id == {2}; ", node, schema_.channel_type(kind), id.text);
         const Term length = Term::named(node + ".len");
         if (expr.kind == Expr::Kind::is_empty || expr.kind == Expr::Kind::is_full) {
             const bool asks_full = expr.kind == Expr::Kind::is_full;

@@ -136,7 +136,7 @@ Location Translator::locate(const Expr& variable, const Term& when) {
     const std::string array = home + (declared.owner ? " -owner-> " + draft_.mover.node : "");
     const auto [node, is_new] = draft_.node_for(array + " " + index.text, "e");
     if (is_new) {
-        draft_.match(fmt::format("{0}: {1}; {0}.index == {2}", node, array, as_operand(index)));
+        draft_.match(fmt::format("{0}: {1}; {0}.index == {2}", node, array, index.text));
         draft_.weigh(index.is_static ? 1 : declared.cells());
     }
     return {node, "value", array, index, is_static && index.is_static};
@@ -180,7 +180,8 @@ Term Translator::remote(const Expr& expr, const Term& when) {
         return join(Operator::logical_or, std::move(counts));
     }
     const bool has_pid = expr.operands.size() == (expr.kind == Kind::at_label ? 1 : 2);
-    const std::string selection = has_pid ? ".pid == " + as_operand(value(expr.operands.back(), when)) : ".rank == 0";
+    const std::string selection =
+        has_pid ? ".pid == " + as_number(value(expr.operands.back(), when)).text : ".rank == 0";
     if (expr.kind == Kind::at_label) {
         return as_truth(count_at(expr.proctype, expr, selection));
     }
@@ -191,7 +192,7 @@ Term Translator::remote(const Expr& expr, const Term& when) {
         variable.operands.empty()
             ? fmt::format("collect {0}_value = sum({0}.{1})", node, home)
             : fmt::format("{0}_cell: {1} -owner-> {0}; {0}_cell.index == {2}; collect {0}_value = sum({0}_cell.value)",
-                          node, home, as_operand(cell_index(variable, when)));
+                          node, home, cell_index(variable, when).text);
     draft_.match(fmt::format("{0}_value: int; forall {{ {0}: {1}; {0}.pc != 0; {0}{2}; {3} }}", node,
                              schema_.process_type(expr.proctype), selection, read));
     return Term::named(node + "_value");

@@ -151,7 +151,7 @@ void RuleWriter::add_rule(Draft draft, const Progress& progress, bool moves) {
         names_.unique(fmt::format("{}_line{}", schema_.program.proctypes[origin.proctype].name, place.line));
     const bool opens = draft.mover.is_alone && !draft.fault;
     if (origin.is_alone) {
-        continuations_.push_back(name);
+        (opens ? continuations_ : closers_).push_back(name);
     } else if (opens) {
         openers_[progress.needs_timeout].push_back(name);
     }
@@ -168,12 +168,16 @@ std::string RuleWriter::priority(bool needs_timeout) const {
     return has_timeout_ && !needs_timeout ? " priority 1" : "";
 }
 
+/// A recipe ends with a step. One that ended by failing to go on would leave its control position in the state.
 std::string RuleWriter::recipes() const {
+    const auto any_of = [](const std::vector<std::string>& rules) {
+        return rules.empty() ? "halt" : fmt::format("any {{ {} }}", fmt::join(rules, ", "));
+    };
+    const std::string middle = continuations_.empty() ? "" : "    repeat { " + any_of(continuations_) + " }\n";
     std::string text;
     for (const auto& [needs_timeout, openers] : openers_) {
-        text += fmt::format("recipe exclusive_run{}{} {{\n    any {{ {} }}\n    loop {{ any {{ {} }} }}\n}}\n\n",
-                            needs_timeout ? "_on_timeout" : "", priority(needs_timeout), fmt::join(openers, ", "),
-                            fmt::join(continuations_, ", "));
+        text += fmt::format("recipe exclusive_run{}{} {{\n    {}\n{}    {}\n}}\n\n", needs_timeout ? "_on_timeout" : "",
+                            priority(needs_timeout), any_of(openers), middle, any_of(closers_));
     }
     return text;
 }

@@ -36,9 +36,10 @@ private:
     Namer names_;
     std::string rules_;
     bool has_timeout_ = false;
-    /// The rules that leave a process in an exclusive run, by whether they need `timeout`; and those that go on there.
+    /// The rules that open an exclusive run, by whether they need `timeout`; those that go on; those that end it.
     std::map<bool, std::vector<std::string>> openers_;
     std::vector<std::string> continuations_;
+    std::vector<std::string> closers_;
     int conditions_ = 0;
 };
 

@@ -51,10 +51,6 @@ Term as_number(const Term& term) {
     return term.is_truth ? choose(term, Term::of(1), Term::of(0)) : term;
 }
 
-std::string as_operand(const Term& term) {
-    return as_number(term).text;
-}
-
 Term negated(const Term& term) {
     Term truth = as_truth(term);
     if (truth.constant) {

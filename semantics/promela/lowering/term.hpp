@@ -32,8 +32,7 @@ struct Term {
 
 Term as_truth(const Term& term);
 Term as_number(const Term& term);
-/// The text of a number, for one side of a comparison.
-std::string as_operand(const Term& term);
+
 Term negated(const Term& term);
 Term apply(Operator op, const Term& left, const Term& right);
 Term both(const Term& left, const Term& right);
