@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <numeric>
 
@@ -14,7 +15,8 @@ namespace {
 /// First a graph with a node for each statement, then the points: the nodes that steps lead to.
 class AutomatonBuilder {
 public:
-    AutomatonBuilder(const Proctype& proctype, const std::set<std::string>& observed) : observed_(observed) {
+    AutomatonBuilder(const Proctype& proctype, const std::set<std::string>& observed, bool may_meet)
+        : observed_(observed), may_meet_(may_meet) {
         nodes_.push_back({.kind = Node::Kind::end, .place = proctype.closing_brace});
         start_ = add_sequence(proctype.body, 0, {}, false);
         link_jumps();
@@ -54,14 +56,16 @@ private:
         Context context;
         std::vector<std::string> labels;
         bool opens_option = false;
+        bool ends_atomic = false;
         Place place;
     };
 
     std::size_t add_sequence(const std::vector<Statement>& sequence, std::size_t next, const Context& context,
-                             bool is_offered) {
+                             bool is_offered, bool ends_atomic = false) {
         for (std::size_t index = sequence.size(); index-- > 0;) {
             const Statement& statement = sequence[index];
-            next = add_statement(statement, next, context, is_offered && index == 0);
+            next = add_statement(statement, next, context, is_offered && index == 0,
+                                 ends_atomic && index + 1 == sequence.size());
             for (const std::string& label : statement.labels) {
                 if (!labelled_.emplace(label, next).second) {
                     throw InputError(statement.place, fmt::format("the label '{}' is used twice", as_written(label)));
@@ -72,14 +76,19 @@ private:
         return next;
     }
 
-    std::size_t add_statement(const Statement& statement, std::size_t next, Context context, bool is_offered) {
+    std::size_t add_statement(const Statement& statement, std::size_t next, Context context, bool is_offered,
+                              bool is_last) {
         using Kind = Statement::Kind;
         if (statement.kind == Kind::unless) {
             context.escapes.push_back(add_sequence(statement.sequences[1], next, context, true));
-            return add_sequence(statement.sequences[0], next, context, true);
+            return add_sequence(statement.sequences[0], next, context, true, is_last);
         }
         const std::size_t node = nodes_.size();
-        nodes_.push_back({.statement = &statement, .next = next, .context = context, .place = statement.place});
+        nodes_.push_back({.statement = &statement,
+                          .next = next,
+                          .context = context,
+                          .ends_atomic = is_last,
+                          .place = statement.place});
         if (statement.kind == Kind::jump || statement.kind == Kind::leave) {
             const bool is_step = is_offered || std::ranges::any_of(statement.labels, [&](const std::string& label) {
                                      return label.starts_with("end") || label.starts_with("accept") ||
@@ -91,6 +100,23 @@ private:
             return node;
         }
         nodes_[node].kind = Node::Kind::options;
+        if (statement.kind == Kind::choice || statement.kind == Kind::loop) {
+            // The `fi` or `od`.
+            nodes_.push_back({.kind = Node::Kind::jump,
+                              .statement = &statement,
+                              .next = next,
+                              .context = context,
+                              .ends_atomic = is_last,
+                              .place = statement.place});
+            next = node + 1;
+        } else {
+            while (nodes_[next].kind == Node::Kind::jump && nodes_[next].statement->kind == Kind::choice) {
+                next = nodes_[next].next;
+            }
+        }
+        nodes_[node].ends_atomic = is_last && statement.kind == Kind::d_step;
+        const bool is_atomic_alone = statement.kind == Kind::atomic && !context.is_atomic;
+        const bool passes_end = statement.kind == Kind::block || statement.kind == Kind::atomic;
         context.is_atomic |= statement.kind == Kind::atomic || statement.kind == Kind::d_step;
         if (statement.kind == Kind::d_step && context.d_step == nullptr) {
             context.d_step = &statement;
@@ -101,7 +127,7 @@ private:
         }
         std::vector<std::size_t> options;
         for (const std::vector<Statement>& sequence : statement.sequences) {
-            options.push_back(add_sequence(sequence, next, context, true));
+            options.push_back(add_sequence(sequence, next, context, true, is_atomic_alone || (is_last && passes_end)));
             nodes_[options.back()].opens_option = statement.kind == Kind::loop || statement.kind == Kind::choice;
         }
         std::stable_partition(options.begin(), options.end(),
@@ -154,6 +180,25 @@ private:
         return {node, is_atomic};
     }
 
+    /// A rendezvous interrupts the sender's atomic sequence. Spin then has it stand at the jump, `fi` or `od` that
+    /// leads out of the sequence or to its last statement, and counts that state.
+    std::size_t after_send(const Node& send) {
+        std::size_t jump = send.next;
+        if (!may_meet_ || !send.context.is_atomic || send.ends_atomic) {
+            return jump;
+        }
+        for (const std::size_t end = after_jumps(jump).first; jump != end; jump = nodes_[jump].next) {
+            if (const Node& target = nodes_[nodes_[jump].next]; !target.context.is_atomic || target.ends_atomic) {
+                const auto [entry, is_new] = steps_for_jumps_.emplace(jump, nodes_.size());
+                if (is_new) {
+                    nodes_.emplace_back(nodes_[jump]).kind = Node::Kind::step;
+                }
+                return entry->second;
+            }
+        }
+        return send.next;
+    }
+
     PointId point_of(std::size_t node) {
         const auto [entry, is_new] = points_by_node_.emplace(node, points_.size());
         if (is_new) {
@@ -187,7 +232,8 @@ private:
         way.labels.insert(way.labels.end(), node.labels.begin(), node.labels.end());
         const std::size_t first = moves.size();
         if (node.kind == Node::Kind::step) {
-            const auto [target, is_atomic] = after_jumps(node.next);
+            const auto [target, is_atomic] =
+                after_jumps(node.statement->kind == Statement::Kind::send ? after_send(node) : node.next);
             way.statement = node.statement;
             way.target = point_of(target);
             way.stays_alone = node.context.is_atomic && is_atomic;
@@ -213,7 +259,9 @@ private:
     }
 
     const std::set<std::string>& observed_;
-    std::vector<Node> nodes_;
+    bool may_meet_;
+    std::deque<Node> nodes_;
+    std::map<std::size_t, std::size_t> steps_for_jumps_;
     std::size_t start_ = 0;
     std::map<std::string, std::size_t> labelled_;
     Automaton points_;
@@ -227,8 +275,8 @@ bool Point::has_label_starting(std::string_view prefix) const {
     return std::ranges::any_of(labels, [&](const std::string& label) { return label.starts_with(prefix); });
 }
 
-Automaton automaton_of(const Proctype& proctype, const std::set<std::string>& observed_labels) {
-    return AutomatonBuilder(proctype, observed_labels).build();
+Automaton automaton_of(const Proctype& never_claim) {
+    return AutomatonBuilder(never_claim, {}, false).build();
 }
 
 std::vector<Automaton> automata_of(const Program& program) {
@@ -237,7 +285,10 @@ std::vector<Automaton> automata_of(const Program& program) {
         observed[use.proctype].insert(use.label);
     }
     std::vector<Automaton> automata;
-    std::ranges::transform(program.proctypes, observed, std::back_inserter(automata), automaton_of);
+    const bool may_meet = std::ranges::count(program.channels, 0, &Channel::capacity) != 0;
+    for (const Proctype& proctype : program.proctypes) {
+        automata.push_back(AutomatonBuilder(proctype, observed[automata.size()], may_meet).build());
+    }
     return automata;
 }
 

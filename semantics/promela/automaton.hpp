@@ -16,7 +16,7 @@ namespace graft::promela {
 using PointId = std::size_t;
 
 struct Move {
-    const Statement* statement = nullptr;  ///< One without parts. A jump here is a step that does nothing.
+    const Statement* statement = nullptr;  ///< A jump here, or the end of an `if` or `do`, does nothing.
     PointId target = 0;
     bool stays_alone = false;  ///< It stays inside an `atomic` or `d_step`.
     /// The earlier moves of its point that take precedence: it is an `else`, in a `d_step`, or has an escape.
@@ -37,8 +37,8 @@ struct Point {
 /// The points that the text of the body can reach; the first is the start. It refers to the body's statements.
 using Automaton = std::vector<Point>;
 
-/// `observed_labels` are those named in some `P@label`. Throws `InputError` for a bad jump.
-Automaton automaton_of(const Proctype& proctype, const std::set<std::string>& observed_labels);
+/// Like `automata_of`, it throws `InputError` for a bad jump.
+Automaton automaton_of(const Proctype& never_claim);
 
 /// One for each proctype.
 std::vector<Automaton> automata_of(const Program& program);

@@ -35,7 +35,7 @@ public:
     }
 
     NeverClaim automaton(const Proctype& claim) {
-        points_ = automaton_of(claim, {});
+        points_ = automaton_of(claim);
         NeverClaim result;
         for (const Point& point : points_) {
             result.states.push_back(

@@ -42,7 +42,7 @@ std::string drawing_of(const Program& program, const std::string& name, DotQuote
         ++number;
     }
     for (const Proctype& claim : program.never_claims) {
-        dot += cluster_of(claim.name, automaton_of(claim, {}), number++, dot_text);
+        dot += cluster_of(claim.name, automaton_of(claim), number++, dot_text);
     }
     return dot + "}\n";
 }

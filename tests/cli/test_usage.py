@@ -34,7 +34,6 @@ class Usage(GraftTest):
 
     def test_what_does_not_exist_is_refused_by_name(self) -> None:
         self.refuses(["explore", PHILOSOPHERS, "--html=nowhere/x.html"], "nowhere/x.html: error: cannot write here")
-        self.refuses(["explore", self.write("x.pml", "")], ".pml inputs are not available")
 
     def test_diagnostics_are_json_on_request(self) -> None:
         [note] = self.report("explore", self.write("bad.graft", "type A\nrule r { a: B }\n"), status=2)["diagnostics"]

@@ -44,7 +44,7 @@ void add_counting_loop(const Phrase& counter, const Phrase& from, Operator op, c
                     .text = counter.text + "++",
                     .place = place});
     into.push_back(assignment_of(counter, from, place));
-    into.push_back({.kind = Kind::loop, .place = place});
+    into.push_back({.kind = Kind::loop, .text = "}", .place = place});
     into.back().sequences.push_back(std::move(body));
     into.back().sequences.push_back(std::move(exit));
 }

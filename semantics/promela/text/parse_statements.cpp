@@ -139,7 +139,7 @@ void Parser::unlabelled(Sequence& into) {
 }
 
 Statement Parser::options(Statement::Kind kind, std::string_view closer) {
-    Statement parsed{.kind = kind};
+    Statement parsed{.kind = kind, .text = std::string(closer)};
     bool has_else = false;
     in_.expect("::");
     do {
