@@ -185,7 +185,7 @@ void Ledger::enter_peak(StateRef state) {
     }
     std::vector<std::string_view> path = path_to(state);
     steps_searched_for_pumps_ += path.size();
-    const std::optional<Pump> pump = options_.gauge.find_pump(Run(machine_, options_.limits).follow(path));
+    const std::optional<Pump> pump = options_.gauge.find_pump(Run(machine_, options_.limits).follow(path, false));
     if (!pump) {
         return;
     }

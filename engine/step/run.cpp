@@ -167,13 +167,17 @@ Application Run::error(ErrorId id) {
     return describer_.application(errors.at(static_cast<std::size_t>(find() - errors.begin())));
 }
 
-Trace Run::follow(std::span<const std::string_view> keys) {
+Trace Run::follow(std::span<const std::string_view> keys, bool with_applications) {
     const auto to = [](std::string_view key) {
         return [key](const Successor& successor, std::size_t) { return !successor.is_loop && successor.key == key; };
     };
     Trace trace{.initial = reached(restart(to(keys.front()), keyed))};
+    trace.steps.reserve(keys.size() - 1);
     for (const std::string_view key : keys.subspan(1)) {
         trace.steps.push_back(follow_step(to(key)));
+        if (!with_applications) {
+            trace.steps.back().applications = std::vector<Application>();
+        }
     }
     return trace;
 }

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] Application error(ErrorId id);
 
     /// Goes through the states with these keys, the first of them initial.
-    Trace follow(std::span<const std::string_view> keys);
+    Trace follow(std::span<const std::string_view> keys, bool with_applications = true);
     /// Takes a step that the search has found. The choice may read its key.
     Step follow_step(const Choice& choice);
 
