@@ -128,6 +128,19 @@ class Nets(GraftTest):
             report = self.report("explore", converted, *(["--semantics", "nets"] * (converted == "m.gst")))
             self.assertEqual((report["states"], report["actions"]["fire"]), (8, 14))
 
+    def test_atoms(self) -> None:
+        self.write("n.pnml", document(
+            place("p-1", 2) + '<place id="q"><name><text>done</text></name></place>' + arc("p-1", "t") + arc("t", "q") +
+            '<transition id="t"><name><text>work</text></name></transition>'))
+        for formula, holds in (("G {p-1 + done == 2}", True), ("G {p-1-q >= 0}", False), ('G ("p-1" <-> work)', True),
+                               ("G t", False), ("!q & X G done", True)):
+            with self.subTest(formula):
+                self.report("check", "n.pnml", "--ltl", formula, "--weak-fair", "work", status=int(not holds))
+        self.report("check", MUTEX, "--ltl", "G (crit1 -> !crit2) & F crit1", "--symmetry", status=1)
+        self.refuses(["check", MUTEX, "--ltl", "G crti1"], "did you mean 'crit1'")
+        self.refuses(["check", MUTEX, "--ltl", "G (crit1 + crti2 <= 1)"], "1:12", "did you mean 'crit2'")
+        self.refuses(["check", MUTEX, "--ltl", "G {crit1 + <= 1}"], "no comparison")
+
     def test_pnml_as_tools_write_it(self) -> None:
         depth = 50_000
         text = document(
