@@ -21,7 +21,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 
 # The shipped languages, each a folder in semantics/.
-set(GRAFT_SEMANTICS scoop interaction promela aut nets)
+set(GRAFT_SEMANTICS scoop interaction promela aut nets pi)
 
 include(GNUInstallDirs)
 include(cmake/library.cmake)

@@ -154,15 +154,17 @@ void declare_search(Declarer& declare, Options& options, bool seeks_errors = tru
     declare.flag("--stats", options.stats, "Also report time per phase, memory per state and transitions per rule");
 }
 
-void declare_behaviour(Declarer& declare, Options& options, const std::string& relations) {
+void declare_behaviour(Declarer& declare, Options& options, const std::string& relations, bool keeps_name = false) {
     LabelFilter& filter = options.behaviour.filter;
     const auto add_labels = [](const char* option, std::vector<std::string>& target, const std::string& text) {
         const std::vector<std::string> labels = parse_labels(option, text);
         target.insert(target.end(), labels.begin(), labels.end());
     };
     declare.heading("Behaviour");
-    declare.value("--under", "RELATION", relations,
-                  [&](const std::string& text) { options.behaviour.under = parse_equivalence("--under", text); });
+    const Declarer::Handler parse = [&](const std::string& text) {
+        options.behaviour.under = parse_equivalence("--under", text);
+    };
+    declare.value("--under", "RELATION", relations, keeps_name ? store(options.behaviour.under_name) : parse);
     declare.repeatable("--observe", "WHAT", "What a step shows: labels, rules, output, or what the language offers",
                        [&, add_labels](const std::string& text) {
                            std::optional<std::vector<std::string>>& words = options.model.observe;
@@ -374,9 +376,12 @@ private:
         Declarer equiv(add(app_, "equiv", "Check whether two inputs behave alike, and show how they differ",
                            help::equiv, [this] { return equiv_command(options_); }));
         declare_model(equiv, options_, "One for both inputs, or one for each");
-        declare_behaviour(equiv, options_, "See below");
+        declare_behaviour(equiv, options_, "See below", true);
         equiv.flag("--included", options_.behaviour.inclusion, "Ask only whether OTHER allows all that INPUT does");
-        equiv.value("OTHER", "", "The input to compare it with", store(options_.behaviour.right))->required();
+        equiv.value("OTHER", "", "The input to compare it with", store(options_.behaviour.right));
+        equiv.heading("The test in a .pi file");
+        equiv.flag("--relation", options_.behaviour.wants_relation, "Where the answer is yes, also print the relation");
+        equiv.flag("--no-cancel", options_.behaviour.cancels_nothing, "Cancel no equivalent parallel components");
         declare_search(equiv, options_);
         declare_output(equiv, options_, "Also write the report to a .json or .txt file");
         declare_page(equiv, options_);
@@ -387,9 +392,7 @@ private:
         declare_behaviour(reduce, options_, "See below");
         declare_search(reduce, options_);
         declare_output(reduce, options_, "Write the result (.aut, .dot, .gxl) or the report (.json, .txt)");
-        for (Declarer* declare : {&equiv, &reduce}) {
-            declare->require("--under");
-        }
+        reduce.require("--under");
     }
 
     void declare_other_commands() {

@@ -21,7 +21,10 @@ struct BehaviourOptions {
     bool is_compared = false;
     std::filesystem::path right;  ///< The second input of `equiv`.
     std::optional<Equivalence> under;
+    std::optional<std::string> under_name;  ///< For `equiv`, in place of `under`: its meaning depends on the inputs.
     bool inclusion = false;
+    bool wants_relation = false;
+    bool cancels_nothing = false;
     LabelFilter filter;
 };
 
@@ -78,7 +81,8 @@ struct GeneratorOptions {
 /// Each prints its report, or throws `InputError`.
 ExitStatus explore_command(const Options& options);
 ExitStatus compare_command(const Options& given, const std::vector<std::filesystem::path>& more_inputs);
-ExitStatus equiv_command(const Options& options);
+ExitStatus equiv_command(Options options);
+ExitStatus pi_test_command(const Options& options);
 ExitStatus reduce_command(const Options& options);
 ExitStatus ports_command(const Options& options, bool with_fallback);
 ExitStatus convert_command(const Options& options, const DrawingOptions& drawing);

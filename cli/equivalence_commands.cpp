@@ -102,8 +102,18 @@ ExitStatus reduce_command(const Options& options) {
     return publish(result, options, how.limits, 0, outputs);
 }
 
-ExitStatus equiv_command(const Options& options) {
-    const BehaviourOptions& asked = options.behaviour;
+ExitStatus equiv_command(Options options) {
+    BehaviourOptions& asked = options.behaviour;
+    if (asked.right.empty() && extension_of(options.model.input) == ".pi") {
+        return pi_test_command(options);
+    }
+    if (asked.right.empty() || !asked.under_name) {
+        refuse_usage(fmt::format("{} is required; see graft equiv --help", asked.right.empty() ? "OTHER" : "--under"));
+    }
+    if (asked.wants_relation || asked.cancels_nothing) {
+        refuse_usage("--relation and --no-cancel are for the test in one .pi file");
+    }
+    asked.under = parse_equivalence("--under", *asked.under_name);
     if (asked.inclusion) {
         require_inclusion(asked.under, "--included");
     }

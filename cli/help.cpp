@@ -102,7 +102,14 @@ Example:
 }
 
 std::string equiv() {
-    return inputs() + relations() + R"(Examples:
+    return inputs() + relations() +
+           R"(A .pi file alone is a test of two processes, or of the two that --start names. RELATION is then:
+  strong-X, weak-X       with X one of ground, early, late, early-congruence, late-congruence
+  all                    those ten (default)
+  FILE.graft             a game of your own
+
+Examples:
+  graft equiv examples/pi/handover.pi --under weak-late
   graft equiv examples/buffer/cells.graft examples/buffer/queue.aut --hide pass --under branching
   graft equiv implementation.aut specification.aut --under failures --included)";
 }

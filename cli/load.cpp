@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "graft/analysis/error_rules.hpp"
@@ -15,8 +14,6 @@
 
 namespace graft::cli {
 namespace {
-
-constexpr std::array unavailable_inputs{".pi"};
 
 /// What is neither shipped nor a path from here may lie beside the input, and may lack its `.graft`.
 std::string located_module(const std::string& name, const std::filesystem::path& input) {
@@ -123,10 +120,6 @@ LoadedModel load_program(const FrontEnd& front_end, ModelRequest& request) {
 }
 
 [[noreturn]] void refuse_input(const std::filesystem::path& input) {
-    const std::string extension = extension_of(input);
-    if (std::find(unavailable_inputs.begin(), unavailable_inputs.end(), extension) != unavailable_inputs.end()) {
-        refuse_file(input, fmt::format("{} inputs are not available in this version of graft", extension));
-    }
     std::string message = "graft cannot tell what this is; it reads:";
     for (const std::string_view kind : input_kinds()) {
         message += fmt::format("\n  {}", kind);

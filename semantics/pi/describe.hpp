@@ -1,0 +1,11 @@
+#pragma once
+
+#include "graft/analysis/narration.hpp"
+#include "graft/rules/grammar.hpp"
+
+namespace graft::pi {
+
+/// A run of one process: each step with the component that takes it, and the process at the end.
+Narration describe(const Grammar& grammar, const Finding& finding);
+
+}  // namespace graft::pi

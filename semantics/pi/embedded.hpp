@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace graft::pi {
+
+/// The text of a file in `modules/`, by its name without the folder.
+std::string_view embedded(std::string_view file);
+
+}  // namespace graft::pi

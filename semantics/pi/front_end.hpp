@@ -1,0 +1,9 @@
+#pragma once
+
+#include "graft/semantics/front_end/front_end.hpp"
+
+namespace graft::pi {
+
+FrontEnd front_end();
+
+}  // namespace graft::pi

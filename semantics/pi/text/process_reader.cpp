@@ -1,0 +1,299 @@
+#include "graft/semantics/pi/text/process_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+
+namespace graft::pi {
+namespace {
+
+constexpr std::size_t deepest_nesting = 1000;
+constexpr std::size_t most_name_uses = 1'000'000;
+
+template <class Item>
+void append(std::vector<Item>& items, std::vector<Item>& more) {
+    items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
+}
+
+bool starts_prefix(const Tokens& tokens) {
+    return tokens.at(Token::Kind::name) || tokens.at("_t") || tokens.at("[");
+}
+
+}  // namespace
+
+void ProcessReader::read_list(const Token& name) {
+    std::vector<std::string> members;
+    for (const Token& member : names()) {
+        members.emplace_back(member.text);
+    }
+    lists_.emplace(name.text, std::move(members));
+}
+
+Agent ProcessReader::read_agent(const Token& name) {
+    Agent agent;
+    agent_ = name.text;
+    tokens_.expect("(");
+    for (const Token& parameter : names_up_to(")")) {
+        if (!bound_[parameter.text].empty()) {
+            tokens_.refuse(parameter, fmt::format("{} has the parameter '{}' twice", name.text, parameter.text));
+        }
+        agent.parameters.push_back(bind(parameter));
+    }
+    tokens_.expect(":=");
+    agent.body = closed(parallel());
+    unbind(0);
+    agent_ = {};
+    return agent;
+}
+
+Process ProcessReader::read_subject() {
+    return closed(parallel());
+}
+
+Process ProcessReader::subject_calling(const std::string& agent) {
+    std::vector<Slot> arguments;
+    for (const Slot parameter : program_.agents.at(agent).parameters) {
+        const std::string spelling = program_.spellings[parameter];
+        arguments.push_back(meaning({.text = spelling}));
+    }
+    return {.parts = {terms_.call(agent, std::move(arguments))}};
+}
+
+ProcessReader::Operand ProcessReader::parallel() {
+    Operand first = unary();
+    if (!tokens_.at("|")) {
+        return first;
+    }
+    Process all = closed(std::move(first));
+    while (tokens_.accept("|")) {
+        Process next = closed(unary());
+        append(all.restricted, next.restricted);
+        append(all.parts, next.parts);
+    }
+    return {.process = std::move(all)};
+}
+
+ProcessReader::Operand ProcessReader::unary() {
+    if (++nesting_ > deepest_nesting) {
+        tokens_.refuse(tokens_.next(), fmt::format("brackets, ! and ^ nest more than {} deep", deepest_nesting));
+    }
+    Operand operand;
+    if (tokens_.accept("0")) {
+        operand.sum.emplace();
+    } else if (tokens_.accept("!")) {
+        if (Process body = closed(unary()); !body.parts.empty()) {
+            operand.process.parts = {closed(Term{.kind = Term::Kind::replication, .body = std::move(body)})};
+        }
+    } else if (tokens_.accept("^")) {
+        operand = restriction();
+    } else if (tokens_.accept("(")) {
+        operand = bracketed();
+    } else if (tokens_.at(Token::Kind::definition)) {
+        operand = call();
+    } else if (starts_prefix(tokens_)) {
+        operand = prefixed();
+    } else {
+        tokens_.refuse_next("a process");
+    }
+    --nesting_;
+    return operand;
+}
+
+ProcessReader::Operand ProcessReader::restriction() {
+    const std::size_t outer = scope_.size();
+    Process process;
+    for (const Token& name : names()) {
+        process.restricted.push_back(bind(name));
+    }
+    tokens_.accept(".");
+    Process inner = closed(unary());
+    unbind(outer);
+    append(process.restricted, inner.restricted);
+    process.parts = std::move(inner.parts);
+    return {.process = std::move(process)};
+}
+
+ProcessReader::Operand ProcessReader::call() {
+    const Token agent = tokens_.take();
+    std::vector<Slot> arguments;
+    if (tokens_.at("(") || tokens_.at("[")) {
+        for (const Token& name : names_up_to(tokens_.take().text == "(" ? ")" : "]")) {
+            arguments.push_back(meaning(name));
+        }
+    }
+    calls_.push_back({agent, arguments.size(), agent_, guards_ != 0});
+    return {.process = {.parts = {terms_.call(std::string(agent.text), std::move(arguments))}}};
+}
+
+ProcessReader::Operand ProcessReader::bracketed() {
+    Token first = tokens_.next();
+    Operand operand = parallel();
+    if (tokens_.accept("+")) {
+        std::vector<Branch> left = summand(std::move(operand), first);
+        first = tokens_.next();
+        std::vector<Branch> right = summand(parallel(), first);
+        append(left, right);
+        operand = {.sum = std::move(left)};
+    }
+    tokens_.expect(")");
+    return operand;
+}
+
+std::vector<Branch> ProcessReader::summand(Operand operand, const Token& first) {
+    if (!operand.sum) {
+        tokens_.refuse(first, "an operand of + must be 0, a prefixed process or a sum; not a call, |, ^ or !");
+    }
+    return std::move(*operand.sum);
+}
+
+/// A run of prefixes takes no stack, however long it is.
+ProcessReader::Operand ProcessReader::prefixed() {
+    const std::size_t outer = scope_.size();
+    std::vector<Branch> chain;
+    bool goes_on = false;
+    do {
+        read_prefix(chain);
+        goes_on = tokens_.accept(".");
+    } while (goes_on && starts_prefix(tokens_));
+    if (goes_on) {
+        ++guards_;
+        chain.back().then = closed(unary());
+        --guards_;
+    }
+    unbind(outer);
+    while (true) {
+        std::vector<Branch> last;
+        last.push_back(std::move(chain.back()));
+        chain.pop_back();
+        if (chain.empty()) {
+            return {.sum = std::move(last)};
+        }
+        chain.back().then.parts = {closed(Term{.branches = std::move(last)})};
+    }
+}
+
+void ProcessReader::read_prefix(std::vector<Branch>& chain) {
+    std::vector<NameTest> tests;
+    while (tokens_.accept("[")) {
+        NameTest& test = tests.emplace_back();
+        test.left = meaning(tokens_.expect(Token::Kind::name, "a name"));
+        if (!tokens_.at("=") && !tokens_.at("#")) {
+            tokens_.refuse_next("'=' or '#'");
+        }
+        test.is_match = tokens_.take().text == "=";
+        test.right = meaning(tokens_.expect(Token::Kind::name, "a name"));
+        tokens_.expect("]");
+    }
+    if (!starts_prefix(tokens_)) {
+        tokens_.refuse_next("a prefix", "a match guards a prefix, and no other process");
+    }
+    const std::size_t first = chain.size();
+    if (tokens_.accept("_t")) {
+        chain.push_back({.tests = std::move(tests)});
+        return;
+    }
+
+    Slot channel = meaning(tokens_.take());
+    if (!tokens_.at("(") && !tokens_.at("<")) {
+        tokens_.refuse_next("'(' or '<' after a channel");
+    }
+    const bool is_input = tokens_.take().text == "(";
+    const Branch::Kind kind = is_input ? Branch::Kind::input : Branch::Kind::output;
+    const std::vector<Token> objects = names_up_to(is_input ? ")" : ">");
+    if (objects.size() != 1) {  // They go over a private link.
+        const Slot link = declare("w");
+        if (!is_input) {
+            chain.push_back({.then = {.restricted = {link}}});
+        }
+        chain.push_back({kind, std::exchange(channel, link), link});
+    }
+    for (const Token& object : objects) {
+        chain.push_back({kind, channel, is_input ? bind(object) : meaning(object)});
+    }
+    chain[first].tests = std::move(tests);
+}
+
+Process ProcessReader::closed(Operand operand) {
+    if (operand.sum && !operand.sum->empty()) {
+        return {.parts = {closed(Term{.branches = std::move(*operand.sum)})}};
+    }
+    return std::move(operand.process);
+}
+
+Part ProcessReader::closed(Term term) {
+    check_size();
+    return terms_.close(std::move(term));
+}
+
+std::vector<Token> ProcessReader::names() {
+    std::vector<Token> found;
+    do {
+        if (!tokens_.at(Token::Kind::definition)) {
+            found.push_back(tokens_.expect(Token::Kind::name, "a name"));
+            continue;
+        }
+        const auto list = lists_.find(tokens_.next().text);
+        if (list == lists_.end()) {
+            tokens_.refuse(
+                tokens_.next(),
+                fmt::format("there is no LIST {} before this; a name starts with a small letter", tokens_.next().text));
+        }
+        spliced_ += list->second.size();
+        check_size();
+        const std::size_t offset = tokens_.take().offset;
+        for (const std::string& member : list->second) {
+            found.push_back({Token::Kind::name, member, offset});
+        }
+    } while (tokens_.accept(","));
+    return found;
+}
+
+std::vector<Token> ProcessReader::names_up_to(std::string_view closer) {
+    std::vector<Token> found = tokens_.at(closer) ? std::vector<Token>() : names();
+    tokens_.expect(closer);
+    return found;
+}
+
+Slot ProcessReader::declare(std::string_view spelling) {
+    program_.spellings.emplace_back(spelling);
+    return static_cast<Slot>(program_.spellings.size() - 1);
+}
+
+Slot ProcessReader::bind(const Token& name) {
+    scope_.push_back(name.text);
+    return bound_[name.text].emplace_back(declare(name.text));
+}
+
+void ProcessReader::unbind(std::size_t scope_size) {
+    for (; scope_.size() > scope_size; scope_.pop_back()) {
+        bound_[scope_.back()].pop_back();
+    }
+    if (scope_.empty()) {  // Its keys point into the text, which may be the next to go.
+        bound_.clear();
+    }
+}
+
+Slot ProcessReader::meaning(const Token& name) {
+    if (const auto binders = bound_.find(name.text); binders != bound_.end() && !binders->second.empty()) {
+        return binders->second.back();
+    }
+    if (!agent_.empty()) {
+        tokens_.refuse(name, fmt::format("'{}' is free in {}, but is not among its parameters", name.text, agent_));
+    }
+    const auto [place, is_new] = free_.try_emplace(std::string(name.text));
+    if (is_new) {
+        place->second = declare(name.text);
+    }
+    return place->second;
+}
+
+void ProcessReader::check_size() const {
+    if (terms_.size() + spliced_ > most_name_uses) {
+        tokens_.refuse(tokens_.next(),
+                       fmt::format("the text is too large: with its lists and shorthand expanded, names are used or "
+                                   "handed on more than {} times",
+                                   most_name_uses));
+    }
+}
+
+}  // namespace graft::pi

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "graft/semantics/pi/text/term_table.hpp"
+#include "graft/semantics/pi/text/tokens.hpp"
+
+namespace graft::pi {
+
+/// Reads processes into a program, and expands the shorthand. Everything here throws `InputError`.
+class ProcessReader {
+public:
+    struct Call {
+        Token agent;
+        std::size_t arguments = 0;
+        std::string_view caller;  ///< Empty outside agents.
+        bool is_guarded = false;
+    };
+
+    ProcessReader(Program& program, Tokens& tokens) : program_(program), tokens_(tokens), terms_(program) {}
+
+    /// The names after `LIST name :=`.
+    void read_list(const Token& name);
+    /// All after `AGENT name`, up to the semicolon.
+    Agent read_agent(const Token& name);
+    /// Its free names are shared with the others that are read so.
+    Process read_subject();
+    /// A call of the agent with its parameters as free names.
+    Process subject_calling(const std::string& agent);
+
+    /// The calls read since the last time, which are still to be checked.
+    std::vector<Call> take_calls() { return std::exchange(calls_, {}); }
+
+private:
+    /// A sum stays open, as it may turn out to be the operand of another.
+    struct Operand {
+        std::optional<std::vector<Branch>> sum;
+        Process process;
+    };
+
+    Operand parallel();
+    Operand unary();
+    Operand restriction();
+    Operand call();
+    Operand bracketed();
+    Operand prefixed();
+    void read_prefix(std::vector<Branch>& chain);
+    std::vector<Branch> summand(Operand operand, const Token& first);
+    Process closed(Operand operand);
+    Part closed(Term term);
+
+    std::vector<Token> names();
+    std::vector<Token> names_up_to(std::string_view closer);
+    Slot declare(std::string_view spelling);
+    Slot bind(const Token& name);
+    void unbind(std::size_t scope_size);
+    Slot meaning(const Token& name);
+    void check_size() const;
+
+    Program& program_;
+    Tokens& tokens_;
+    TermTable terms_;
+    std::map<std::string, std::vector<std::string>, std::less<>> lists_;
+    std::map<std::string, Slot, std::less<>> free_;
+    std::map<std::string_view, std::vector<Slot>> bound_;
+    std::vector<std::string_view> scope_;
+    std::vector<Call> calls_;
+    std::string_view agent_;
+    std::size_t nesting_ = 0;
+    std::size_t guards_ = 0;
+    std::size_t spliced_ = 0;
+};
+
+}  // namespace graft::pi
