@@ -19,10 +19,12 @@ namespace {
 constexpr std::size_t fewest_positions_for_threads = 1000;
 constexpr std::size_t fewest_prepared = 4;
 
-/// The time that matching and canonical labelling take grows faster than the position.
-Work cost_of(std::string_view key) {
-    constexpr Work unit_bytes = 128;
-    return 1 + key.size() * key.size() / (unit_bytes * unit_bytes);
+/// Of one move, by the changing nodes of its source and of the start graph. Growth costs much more than size: it is the
+/// mark of an infinite game, and its many twins are slow to match and to label.
+Work cost_of(Work nodes, Work start_nodes) {
+    constexpr Work unit_nodes = 64;
+    const Work growth = 1 + nodes / (2 * start_nodes + unit_nodes);
+    return (1 + nodes / unit_nodes) * growth * growth;
 }
 
 /// The moves of one position, whose targets have no numbers yet.
@@ -51,9 +53,12 @@ public:
     }
 
     Expansion expand(std::string_view key) {
-        found_ = {.work = cost_of(key)};
+        found_ = {};
         try {
             stepper_.load(key);
+            const Work permanent = program_.layout.permanent;
+            found_.work = move_cost_ = cost_of(stepper_.workspace().graph.node_bound() - permanent,
+                                               program_.grammar.start.nodes.size() - permanent);
             stepper_.expand(*this, {});
         } catch (const Stopped& stopped) {
             found_.stop = stopped.reason;
@@ -72,7 +77,7 @@ private:
             return true;
         }
         found_.targets.push_back({std::string(successor.key), action == "idle" || action == "shortcut"});
-        found_.work += cost_of(successor.key);
+        found_.work += move_cost_;
         if (found_.work > most_work_) {
             found_.stop = StopReason::max_states;
         }
@@ -82,6 +87,7 @@ private:
     const engine::Program& program_;
     engine::Stepper stepper_;
     Work most_work_;
+    Work move_cost_ = 0;
     Expansion found_;
 };
 

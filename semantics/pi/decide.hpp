@@ -16,7 +16,7 @@ namespace graft::pi {
 
 /// Without `Limits::max_states`, the searches of one test together stop once they have come upon this many states.
 /// A state counts each time, and a large one several times.
-constexpr std::uint64_t default_state_limit = 3'000'000;
+constexpr std::uint64_t default_state_limit = 2'000'000;
 
 struct TestRequest {
     std::vector<Equivalence> equivalences;
