@@ -48,14 +48,16 @@ class Generator:
     def action(self) -> str:
         return self.pick(f"{self.variable()} = {self.number()}", f"{self.variable()} = {self.number()}",
                          f"bump({self.variable()})", self.pick("flag--", "narrow++", "wide = wide % 2 + 32767"),
-                         'printf("%d\\n", i)', "assert(x < 4)")
+                         'printf("%d\\n", i)', "assert(x < 4)", "skip")
 
     def communication(self) -> str:
         channel = self.pick(*self.channels)
         is_buffered = channel not in ("door", "c")
         if self.random.random() < 0.5:
             return f"{channel}{self.pick('!', '!', '!!' if is_buffered else '!')}{self.pick('red', 'green')}, {self.number()}"
-        fields = f"{self.pick('red', 'green', '_', '_')}, {self.pick(self.variable(), '_', 'eval(i)')}"
+        # Spin cannot take back a receive that truncates its value or changes the index of its channel.
+        target = self.pick("x", "a[i % 3]", "own[1]", "x" if "i" in channel else "i")
+        fields = f"{self.pick('red', 'green', '_', '_')}, {self.pick(target, '_', 'eval(i)')}"
         return channel + self.pick(f"?{fields}", f"?{fields}", *[f"??{fields}", f"?<{fields}>"] * is_buffered)
 
     def options(self, depth: int, in_d_step: bool, last: str = "") -> str:

@@ -35,6 +35,7 @@ class Steps(PromelaTest):
             ("active [2] proctype P() { skip }", 7),
             ("bit x; init { { do :: x = 1 - x od } }", 3),
             ("init { goto a; a: skip }", 3),
+            ("byte x; init { if :: skip; skip; skip :: skip; skip; skip fi; x = 2 }", 6),
             ("init { byte i; select (i : 0 .. 3) }", 6),
             ("inline f() { select (i : 0 .. 3) } init { byte i; f() }", 13),
             ("inline f(v) { byte t = v; again: if :: t > 0 -> t--; goto again :: else fi } init { f(1); f(2) }", 12),

@@ -27,6 +27,27 @@ std::optional<std::size_t> parentheses_before_run(const Cursor& in) {
     return in.at("run", count) ? std::optional(count) : std::nullopt;
 }
 
+bool is_skip(const Statement& statement) {
+    std::string text = statement.text;
+    std::erase_if(text, [](char letter) { return letter == '(' || letter == ')' || letter == ' '; });
+    return text == "skip" || text == "true" || text == "1";
+}
+
+/// Spin leaves out a `skip` in the middle of an option, if it follows another or a `printf` and neither has a label.
+std::vector<Statement> without_idle_skips(std::vector<Statement> option) {
+    std::vector<Statement> kept;
+    bool follows_idle = false;
+    for (Statement& statement : option) {
+        const bool skips = statement.labels.empty() && is_skip(statement);
+        const bool is_dropped = skips && follows_idle && &statement != &option.back();
+        follows_idle = skips || (statement.labels.empty() && statement.kind == Statement::Kind::print);
+        if (!is_dropped) {
+            kept.push_back(std::move(statement));
+        }
+    }
+    return kept;
+}
+
 }  // namespace
 
 Parser::Sequence Parser::sequence() {
@@ -143,7 +164,7 @@ Statement Parser::options(Statement::Kind kind, std::string_view closer) {
     bool has_else = false;
     in_.expect("::");
     do {
-        const Sequence& option = parsed.sequences.emplace_back(sequence());
+        const Sequence& option = parsed.sequences.emplace_back(in_claim_ ? sequence() : without_idle_skips(sequence()));
         if (option.empty()) {
             in_.expected("a statement");
         }
