@@ -159,6 +159,7 @@ class Reading(PromelaTest):
             ("init { " + "(" * 5000 + "1" + ")" * 5000 + " }", "nested"),
             ("init { " + "{" * 5000 + "skip" + "}" * 5000 + " }", "nested"),
             (f"inline f0() {{ skip }}\n{bomb} init {{ f30() }}", "expand to more than"),
+            ("init { skip; byte a[5000] = 1 }", "at most 1000 values"),
             ("init { c_code { x++; } }", "embedded C"),
             ("hidden byte x; init { skip }", "'hidden'"),
             ("active proctype P() priority 2 { skip }", "'priority'"),

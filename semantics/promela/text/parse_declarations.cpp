@@ -225,13 +225,13 @@ void Parser::add_variables(Shape& shape, std::string name, std::vector<std::int6
 Statement Parser::late_declaration(Shape shape) {
     Statement assignment{.values = std::exchange(shape.initial, {}), .place = shape.place};
     const Shape& declared = declare(std::move(shape));
-    if (declared.members.empty()) {
+    const Expr zero = Expr::of_number(0, declared.place);
+    if (!assignment.values.empty()) {
         spread({&declared, {}, declared.size > 0, declared.place}, assignment.targets);
-        if (assignment.values.empty()) {
-            assignment.targets.resize(1);
-            assignment.values.push_back(Expr::of_number(0, declared.place));
-        }
         assignment.values.resize(assignment.targets.size(), Expr(assignment.values.back()));
+    } else if (declared.members.empty()) {
+        assignment.targets = {scalar({&declared, std::vector(declared.size > 0 ? 1 : 0, zero), false, declared.place})};
+        assignment.values = {zero};
     }
     return assignment;
 }

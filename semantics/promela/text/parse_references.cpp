@@ -85,6 +85,10 @@ void Parser::require_channel(const Expr& expr) const {
 }
 
 void Parser::spread(const Reference& reference, std::vector<Expr>& into) {
+    constexpr std::size_t most_values = 1000;
+    if (into.size() >= most_values) {
+        throw InputError(reference.place, fmt::format("one statement may move at most {} values", most_values));
+    }
     if (reference.is_whole_array) {
         Reference element{reference.shape, reference.indices, false, reference.place};
         element.indices.push_back(Expr::of_number(0, reference.place));
