@@ -51,6 +51,10 @@ class Bench:
         self.generator = shlex.split(os.environ.get("GROOVE_GENERATOR", ""))
         self.disagreements: list[str] = []
 
+    def cases(self, table: str) -> list[dict[str, str]]:
+        with (self.suite / table).open(encoding="utf-8") as rows:
+            return list(csv.DictReader(rows, delimiter="\t"))
+
     def explore(self, *arguments: str | Path) -> Result:
         run = measure([self.graft, "explore", *arguments, "--json"])
         report = json.loads(run.output)
@@ -71,8 +75,7 @@ class Bench:
 
     def grammars(self) -> None:
         """GROOVE on the benchmark set"""
-        with (self.suite / "bench/groove.tsv").open(encoding="utf-8") as table:
-            cases = [case for case in csv.DictReader(table, delimiter="\t") if re.search(self.only, case["grammar"])]
+        cases = [case for case in self.cases("bench/groove.tsv") if re.search(self.only, case["grammar"])]
         rows, speeds, savings = [], [], []
         for case in cases:
             grammar = self.suite / case["grammar"]
@@ -113,16 +116,42 @@ class Bench:
     def named_ring(self, ring: str) -> Result:
         return self.explore(self.suite / f"bench/{ring}.gps", "--set", "checkIsomorphism=false")
 
-    def spin(self) -> None:
-        """Spin without reduction, and without its compile time, on rings whose nodes are told apart"""
+    def pan(self, model: Path, defines: list[str], flags: list[str], reduces: bool = False) -> Result:
+        """Spin's verifier, without the time to compile it."""
+        subprocess.run(["spin", *defines, *([] if reduces else ["-o1", "-o2", "-o3"]), "-a", model], cwd=self.scratch,
+                       check=True, capture_output=True)
+        subprocess.run(["cc", "-O2", "-w", "-DSAFETY", "-DNOCLAIM", *([] if reduces else ["-DNOREDUCE"]), "-o", "pan",
+                        "pan.c"], cwd=self.scratch, check=True)
+        run = measure(["./pan", *flags], self.scratch)
+        stored, steps = (re.search(rf"([\d.e+]+) {words}", run.output) or sys.exit(run.output)
+                         for words in ("states, stored", r"transitions \("))
+        return Result(run, int(float(stored[1])), int(float(steps[1])))
+
+    def promela(self) -> None:
+        """Spin on Promela models: without reduction, and last with its default reductions"""
         rows = []
-        for ring in ("ring-16", "ring-18"):
-            subprocess.run(["spin", "-a", self.suite / f"bench/{ring}.pml"], cwd=self.scratch, check=True)
-            subprocess.run(["cc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-o", "pan", "pan.c"], cwd=self.scratch, check=True)
-            run = measure(["./pan", "-n", "-E", "-m10000000", "-w24"], self.scratch)
-            theirs = Result(run, number_after(r"(\d+) states, stored", run.output), 0)
-            rows.append(self.row(ring, self.named_ring(ring), theirs, same_transitions=False))
-        print_table(HEADER, rows)
+        for case in self.cases("promela/bench.tsv"):
+            model = self.suite / f"promela/cases/{case['case']}.pml"
+            ours = self.explore(model, "--set", case["defines"])
+            full, reduced = (self.pan(model, [f"-D{case['defines']}"], case["pan_flags"].split(), reduces)
+                             for reduces in (False, True))
+            rows.append([*self.row(f"{case['case']}, {case['defines']}", ours, full, same_transitions=False),
+                         f"{reduced.states:,}", f"{reduced.run.seconds / ours.run.seconds:.2f}"])
+        print_table([*HEADER, "reduced states", "time ratio"], rows)
+
+    def nets(self) -> None:
+        """Large nets, against Spin's time per transition on ring-18"""
+        spin = self.pan(self.suite / "bench/ring-18.pml", [], ["-n", "-E", "-m10000000", "-w24"])
+        pace = spin.run.seconds / spin.transitions
+        rows = [["Spin, ring-18", f"{spin.states:,}", in_seconds(spin.run.seconds), f"{pace * 1e9:.0f} ns", "1.0",
+                 f"{spin.run.peak_bytes / spin.states:.1f}"]]
+        for case in self.cases("nets/expected.tsv")[-3:]:
+            ours = self.explore(self.suite / f"nets/{case['net']}.pnml")
+            self.row(case["net"], ours, Result(ours.run, int(case["states"]), int(case["transitions"])))
+            own_pace = ours.run.seconds / ours.transitions
+            rows.append([case["net"], f"{ours.states:,}", in_seconds(ours.run.seconds), f"{own_pace * 1e9:.0f} ns",
+                         f"{pace / own_pace:.1f}", f"{ours.run.peak_bytes / ours.states:.1f}"])
+        print_table(["case", "states", "time", "per transition", "time ratio", "peak bytes per state"], rows)
 
     def maude(self) -> None:
         """Maude on a ring whose nodes are told apart"""
@@ -132,17 +161,18 @@ class Bench:
 
     def parts(self) -> dict[str, tuple[Callable[[], None], bool]]:
         """Each part, and whether its peer is present."""
-        has_groove = bool(self.generator)
+        has_groove, has_spin = bool(self.generator), bool(shutil.which("spin"))
         return {"grammars": (self.grammars, has_groove), "scoop": (self.scoop, has_groove),
                 "startup": (self.startup, has_groove), "scaling": (self.scaling, True),
-                "spin": (self.spin, bool(shutil.which("spin"))), "maude": (self.maude, bool(shutil.which("maude")))}
+                "promela": (self.promela, has_spin), "nets": (self.nets, has_spin),
+                "maude": (self.maude, bool(shutil.which("maude")))}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="grammars, scoop, startup, scaling, spin, maude; default: all")
+    parser.add_argument("parts", nargs="*", help="grammars, scoop, startup, scaling, promela, nets, maude; default: all")
     parser.add_argument("--graft", type=Path, default=PROJECT / "build/graft")
-    parser.add_argument("--suite", type=Path, default=PROJECT.parent / "shared", help="holds bench/, groove/ and scoop/")
+    parser.add_argument("--suite", type=Path, default=PROJECT.parent / "shared", help="holds the models")
     parser.add_argument("--only", default="", help="of the benchmark set, the grammars that match this expression")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

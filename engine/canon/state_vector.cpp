@@ -104,8 +104,7 @@ StateVector::StateVector(const VectorFormat& format, WorkGraph& graph)
       flags_(graph.layout().permanent_flags),
       changes_(format.words + 1) {
     base_[0] = 1;
-    for (std::uint32_t place = 0; place < format.narrow_owners.size(); ++place) {
-        const VectorFormat::Owner owner = format.narrow_owners[place];
+    for (const VectorFormat::Owner owner : format.narrow_owners) {
         if (owner.kind == VectorFormat::Owner::Kind::node) {
             flags_[owner.index] &= ~(std::uint64_t{1} << owner.bit);
         }

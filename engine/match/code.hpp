@@ -39,6 +39,7 @@ enum class Opcode : std::uint8_t {
     same,
     differ,
     within,       ///< `a` is one of the words from `set` to `set + clear`, which may wrap around.
+    below,        ///< The word `a` is less than `b + set`.
     holds,        ///< Term `index` is true.
     no_dangling,  ///< Register list `index` names all edges of `a`, as (source, label, target).
     some,         ///< The plan at `sub` succeeds.

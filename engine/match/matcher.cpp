@@ -122,6 +122,9 @@ bool Matcher::run(const Op* op) {
             case Opcode::within:
                 holds = is_within(op);
                 break;
+            case Opcode::below:
+                holds = a < registers[op->b] + op->set;
+                break;
             case Opcode::holds:
                 holds = evaluator_.holds(op->index);
                 break;

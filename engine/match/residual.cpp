@@ -37,9 +37,9 @@ std::optional<Register> ResidualWriter::cell_of(Register node, LabelId label, co
     if (cell == Cells::none) {
         return {};
     }
-    const auto known =
-        std::ranges::find(residual.known, code_.register_of(cell), &std::pair<Register, Register>::first);
-    return known != residual.known.end() ? known->second : code_.register_of(cell);
+    const auto known = residual.known.find(code_.register_of(cell));
+    return known != residual.known.end() && known->second.span == 0 ? code_.constant(known->second.lowest)
+                                                                    : code_.register_of(cell);
 }
 
 std::optional<WordRange> ResidualWriter::values_in(Register source) const {
@@ -50,6 +50,11 @@ std::optional<WordRange> ResidualWriter::values_in(Register source) const {
         return {};
     }
     return layout_.cells[code_.cell_in(source)].values;
+}
+
+std::optional<WordRange> ResidualWriter::values_in(Register source, const Residual& residual) const {
+    const auto known = residual.known.find(source);
+    return known != residual.known.end() ? known->second : values_in(source);
 }
 
 bool ResidualWriter::write(Op op, Residual& residual) {
@@ -105,48 +110,55 @@ bool ResidualWriter::keep(Op op, Residual& residual) {
         const WordRange value{code_.constant_in(constant)};
         op = within(source, op.code == Opcode::same ? value : value.complement());
     }
-    if (const std::optional<bool> known = outcome(op)) {
-        return *known;
-    }
     if (op.code == Opcode::within) {
-        // A test that leaves one value is an equality, on which the linker can dispatch.
-        const WordRange tested{op.set, op.clear};
-        if (const std::optional<WordRange> values = values_in(op.a)) {
-            for (const Word end : {values->lowest, values->highest()}) {
-                const WordRange others{end == values->lowest ? end + 1 : values->lowest, values->span - 1};
-                op = tested.contains(end) && tested.complement().covers(others) ? within(op.a, {end}) : op;
-            }
+        return write_range_test(op, residual);
+    }
+    const std::optional<bool> known = outcome(op);
+    if (!known) {
+        residual.plan.push_back({op});
+    }
+    return known.value_or(true);
+}
+
+bool ResidualWriter::write_range_test(Op op, Residual& residual) {
+    const WordRange tested{op.set, op.clear};
+    std::optional<WordRange> left = tested.span == 0 ? std::optional(tested) : std::nullopt;
+    if (const std::optional<WordRange> values = values_in(op.a, residual)) {
+        if (tested.covers(*values) || tested.complement().covers(*values)) {
+            return tested.covers(*values);
         }
-        // A node must be permanent to be a constant, and a word may be no value at all.
-        if (op.clear == 0 && (!is_node(op.set) || op.set < layout_.permanent)) {
-            std::ranges::replace(residual.names, op.a, code_.constant(op.set));
-            residual.known.emplace_back(op.a, code_.constant(op.set));
+        if (!tested.contains(values->lowest) || !tested.contains(values->highest())) {
+            left = WordRange::between(tested.contains(values->lowest) ? values->lowest : tested.lowest,
+                                      tested.contains(values->highest()) ? values->highest() : tested.highest());
         }
+    }
+    if (left && op.a < 0) {
+        residual.known[op.a] = *left;
+    }
+    // A node must be permanent to be a constant.
+    if (left && left->span == 0 && (!is_node(left->lowest) || left->lowest < layout_.permanent)) {
+        std::ranges::replace(residual.names, op.a, code_.constant(left->lowest));
+        op = within(op.a, *left);  // The linker can dispatch on an equality.
     }
     residual.plan.push_back({op});
     return true;
 }
 
 std::optional<bool> ResidualWriter::outcome(const Op& op) const {
-    const std::optional<WordRange> values = op.a < 0 ? values_in(op.a) : std::nullopt;
-    const bool is_known = code_.is_constant(op.a);
+    const Word lowest = values_in(op.a).value_or(WordRange{nothing}).lowest;
     switch (op.code) {
         case Opcode::bits:
             return (op.set | op.clear) == 0 ? std::optional(true) : std::nullopt;
         case Opcode::is_type:
-            if (!is_known) {
+            if (!code_.is_constant(op.a)) {
                 return {};
             }
-            return is_node(values->lowest) && code_.type_sets[op.index].test(layout_.start_types[values->lowest]);
+            return is_node(lowest) && code_.type_sets[op.index].test(layout_.start_types[lowest]);
         case Opcode::has_tag:
-            return values
-                       ? std::optional((tag_bit(tag_of(values->lowest)) & op.set) != 0 || values->lowest == undefined)
-                       : std::nullopt;
-        case Opcode::within: {
-            const WordRange tested{op.set, op.clear};
-            const bool is_decided = values && (tested.covers(*values) || tested.complement().covers(*values));
-            return is_decided ? std::optional(tested.covers(*values)) : std::nullopt;
-        }
+            if (!values_in(op.a)) {
+                return {};
+            }
+            return (tag_bit(tag_of(lowest)) & op.set) != 0 || lowest == undefined;
         case Opcode::same:
         case Opcode::differ:
             return op.a == op.b ? std::optional(op.code == Opcode::same) : std::nullopt;
@@ -224,6 +236,9 @@ bool ResidualWriter::write_test(TermId test, bool wanted, Residual& residual) {
         if (term.op == (wanted ? Operator::logical_and : Operator::logical_or)) {
             return write_test(term.operands[0], wanted, residual) && write_test(term.operands[1], wanted, residual);
         }
+        if (const std::optional<Op> op = word_test(term, wanted)) {
+            return keep(*op, residual);
+        }
         if (const std::optional<Op> op = range_test(term)) {
             return keep(wanted ? *op : within(op->a, WordRange{op->set, op->clear}.complement()), residual);
         }
@@ -233,9 +248,53 @@ bool ResidualWriter::write_test(TermId test, bool wanted, Residual& residual) {
     return true;
 }
 
+void ResidualWriter::split_test(const Op& op, const Residual& residual, std::vector<Residual>& results) {
+    split_test(folded(op.index, residual), true, residual, results);
+}
+
+void ResidualWriter::split_test(TermId test, bool wanted, Residual residual, std::vector<Residual>& results) {
+    const Term term = code_.terms[test];
+    if (term.arity == 1 && term.op == Operator::logical_not) {
+        split_test(term.operands[0], !wanted, std::move(residual), results);
+        return;
+    }
+    if (term.arity == 2 && term.op == (wanted ? Operator::logical_or : Operator::logical_and) &&
+        range_test(code_.terms[term.operands[0]])) {
+        split_test(term.operands[0], wanted, residual, results);
+        if (write_test(term.operands[0], !wanted, residual)) {
+            split_test(term.operands[1], wanted, std::move(residual), results);
+        }
+    } else if (write_test(test, wanted, residual)) {
+        results.push_back(std::move(residual));
+    }
+}
+
+/// For the comparison of two cells with integers that are never empty.
+std::optional<Op> ResidualWriter::word_test(const Term& comparison, bool wanted) const {
+    const auto is_integer_cell = [&](TermId id) {
+        const Term& side = code_.terms[id];
+        return side.arity == 0 && !constant_of(id) && values_in(side.source) &&
+               tag_of(values_in(side.source)->lowest) == Tag::small_integer;
+    };
+    const Operator op = comparison.op;
+    if (op < Operator::equal || op > Operator::greater_equal || !is_integer_cell(comparison.operands[0]) ||
+        !is_integer_cell(comparison.operands[1])) {
+        return {};
+    }
+    const Register left = code_.terms[comparison.operands[0]].source;
+    const Register right = code_.terms[comparison.operands[1]].source;
+    if (op <= Operator::not_equal) {
+        return Op{.code = (op == Operator::equal) == wanted ? Opcode::same : Opcode::differ, .a = left, .b = right};
+    }
+    const bool ascends = (op <= Operator::less_equal) == wanted;
+    const bool is_strict = (op == Operator::less || op == Operator::greater) == wanted;
+    return Op{
+        .code = Opcode::below, .a = ascends ? left : right, .b = ascends ? right : left, .set = is_strict ? 0U : 1U};
+}
+
 /// For the comparison of a cell that is never empty with a constant.
 std::optional<Op> ResidualWriter::range_test(const Term& comparison) const {
-    if (comparison.op < Operator::equal || comparison.op > Operator::greater_equal) {
+    if (comparison.arity != 2 || comparison.op < Operator::equal || comparison.op > Operator::greater_equal) {
         return {};
     }
     const bool is_mirrored = constant_of(comparison.operands[0]).has_value();
@@ -286,7 +345,27 @@ TermId ResidualWriter::folded(TermId id, const Residual& residual) {
     if (values.size() == term.arity) {
         return constant(arithmetic_.apply(term.op, values));
     }
+    if (const std::optional<TermId> operand = settled_extreme(term, residual)) {
+        return *operand;
+    }
     return uses_cells_ ? with_offsets_joined(term) : code_.terms.add(term);
+}
+
+/// The operand that is the minimum or maximum whatever the graph.
+std::optional<TermId> ResidualWriter::settled_extreme(const Term& term, const Residual& residual) const {
+    const auto integers_in = [&](TermId id) {
+        const Term& side = code_.terms[id];
+        const std::optional<WordRange> values = side.arity == 0 ? values_in(side.source, residual) : std::nullopt;
+        return values && tag_of(values->lowest) == Tag::small_integer ? values : std::nullopt;
+    };
+    for (std::size_t low = 0; low < 2 && is_among(term.op, {Operator::minimum, Operator::maximum}); ++low) {
+        const std::optional<WordRange> lower = integers_in(term.operands[low]);
+        const std::optional<WordRange> upper = integers_in(term.operands[1 - low]);
+        if (lower && upper && lower->highest() <= upper->lowest) {
+            return term.operands[term.op == Operator::minimum ? low : 1 - low];
+        }
+    }
+    return {};
 }
 
 /// `x - 1 + 1` is `x`, however integers wrap.

@@ -12,8 +12,8 @@ struct Residual {
     /// For each register of the generic plan, the register, cell or constant that stands for it.
     std::vector<Register> names;
     Register next_free = 0;
-    /// The cells whose values the plan has tested, with those constants.
-    std::vector<std::pair<Register, Register>> known;
+    /// The cells that the plan has tested, with the values that are left.
+    std::map<Register, WordRange> known;
 
     [[nodiscard]] Register name(Register generic) const {
         return generic < 0 ? generic : names[static_cast<std::size_t>(generic)];
@@ -33,6 +33,9 @@ public:
     bool write(Op op, Residual& residual);
     /// For an operation in the residual plan's own registers.
     bool keep(Op op, Residual& residual);
+    /// Appends a copy of the residual for each way in which the test of a generic `holds` can hold. They exclude each
+    /// other.
+    void split_test(const Op& op, const Residual& residual, std::vector<Residual>& results);
     bool write_equality(Register left, Register right, Residual& residual);
     /// Gives the generic register a fresh one.
     Register bind(Residual& residual, Register generic);
@@ -46,6 +49,11 @@ private:
     void rename(Op& op, Residual& residual);
     bool write_computation(Op op, Residual& residual);
     bool write_test(TermId test, bool wanted, Residual& residual);
+    void split_test(TermId test, bool wanted, Residual residual, std::vector<Residual>& results);
+    bool write_range_test(Op op, Residual& residual);
+    [[nodiscard]] std::optional<Op> word_test(const Term& comparison, bool wanted) const;
+    [[nodiscard]] std::optional<TermId> settled_extreme(const Term& term, const Residual& residual) const;
+    [[nodiscard]] std::optional<WordRange> values_in(Register source, const Residual& residual) const;
     [[nodiscard]] std::optional<Op> range_test(const Term& comparison) const;
     [[nodiscard]] std::optional<bool> outcome(const Op& op) const;
     [[nodiscard]] std::optional<Edges> static_edges_tested_by(const Op& op) const;

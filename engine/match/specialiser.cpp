@@ -109,6 +109,9 @@ private:
         const Op& op = instruction.op;
         if (op.code == Opcode::choice && ambition_.uses_cells && ambition_.splits_choices) {
             split_choice(instruction, residual, results);
+        } else if (op.code == Opcode::holds && ambition_.uses_cells && ambition_.splits_choices) {
+            spend(residual.plan.size());
+            writer_.split_test(op, residual, results);
         } else if (!instruction.subplans.empty()) {
             step_nested(instruction, std::move(residual), results);
         } else if (!unroll(op, residual, results) && writer_.write(op, residual)) {

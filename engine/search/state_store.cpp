@@ -145,13 +145,13 @@ void StateStore::grow() {
 }
 
 StateRef StateStore::parent(StateRef state) const {
-    auto [at, parent] = *std::prev(std::ranges::upper_bound(landmarks_, state, {}, &Landmark::state));
-    while (at != state) {
-        at = next(at);
-        const char* distance = key(at).end() + number_bytes_;
-        parent += read_distance(distance);
+    Landmark at = *std::prev(std::ranges::upper_bound(landmarks_, state, {}, &Landmark::state));
+    while (at.state != state) {
+        at.state = next(at.state);
+        const char* distance = key(at.state).end() + number_bytes_;
+        at.parent += read_distance(distance);
     }
-    return parent;
+    return at.parent;
 }
 
 StateNumber StateStore::number(StateRef state) const {
