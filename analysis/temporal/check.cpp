@@ -55,7 +55,7 @@ public:
         }
     }
 
-    Check run(ExploreOptions options) && {
+    Check run(ExploreOptions options) {
         const OutlineWishes wishes{plan_.needs.names, [this](const Outline& outline) { return see(outline); }};
         options.outlines = &wishes;
         Exploration& exploration = result_.run.exploration;
@@ -86,9 +86,13 @@ private:
             })) {
             ++result_.ended_by_error;
         }
-        if (const std::uint64_t expanded = system.expanded_states(); expanded >= next_look_) {
-            const bool is_thorough = expanded >= next_thorough_look_;
-            next_thorough_look_ *= is_thorough ? growth_between_thorough_looks : 1;
+        const std::uint64_t expanded = system.expanded_states();
+        if (expanded < schedule_.first_look && engine::Clock::now() > patience_) {
+            next_look_ = std::min(next_look_, expanded);
+        }
+        if (expanded >= next_look_) {
+            const bool is_thorough = expanded >= next_thorough_look_ || expanded < schedule_.first_look;
+            next_thorough_look_ *= expanded >= next_thorough_look_ ? growth_between_thorough_looks : 1;
             next_look_ = std::min(expanded + expanded / 4 + 1, next_thorough_look_);
             is_looking_ = true;
             look(is_thorough);
@@ -193,6 +197,8 @@ private:
     std::optional<Inspection> deep_;  ///< Over the cursor's states.
     std::uint64_t next_look_;
     std::uint64_t next_thorough_look_;
+    /// A small system is explored whole, for the shortest paths, unless its states are very slow to expand.
+    engine::Clock::time_point patience_ = engine::Clock::now() + std::chrono::seconds(2);
     bool is_looking_ = false;  ///< It stays set if a limit leaves a checker half way.
     std::vector<std::optional<Answer>> answers_;
     std::size_t decided_ = 0;
@@ -210,7 +216,8 @@ Verdict Check::verdict() const {
 }
 
 Check check(const Machine& machine, const Plan& plan, ExploreOptions options, const Schedule& schedule) {
-    return Inquest(machine, plan, options.limits, schedule).run(std::move(options));
+    Inquest inquest(machine, plan, options.limits, schedule);
+    return inquest.run(std::move(options));
 }
 
 }  // namespace graft::temporal

@@ -149,7 +149,7 @@ std::optional<Pattern> NameResolver::labelled(const Atom& name) {
     const bool has_star = name.text.find('*') != std::string::npos;
     const std::vector<std::string>& known = vocabulary_.action_names;
     const auto is_named = [&](const std::string& label) { return fits_pattern(name.text, label); };
-    bool is_sure = std::ranges::any_of(known, is_named);
+    bool is_sure = name.text == "*" || std::ranges::any_of(known, is_named);
     bool is_possible = is_sure || std::ranges::count(known, pattern.call.head) != 0;
     is_sure |= is_possible && pattern.call.arguments == std::vector<std::string>{"*"};
 

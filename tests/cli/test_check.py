@@ -1,5 +1,6 @@
 """graft check, on each kind of input. The verdicts themselves are compared with the definitions in tests/temporal."""
 import json
+import random
 import unittest
 from typing import Any
 
@@ -23,6 +24,7 @@ rule make { + :Spinner; + :Spinner }
 rule spin(s: Spinner) by s { not s.done }
 rule work(s: Spinner) by s { not s.done; + s.done }
 condition all_done { :Spinner; not { s: Spinner; not s.done } }
+condition some_done { :Spinner { done } }
 control { make; loop { spin or work } }
 """
 
@@ -126,9 +128,29 @@ class Identity(CheckTest):
     def test_created_nodes_are_told_apart(self) -> None:
         spinners = self.write("spinners.graft", SPINNERS)
         self.holds(spinners, "--ltl", "F all_done", "--weak-fair", "work(*)")
-        path = self.fails(spinners, "--ltl", "F all_done",
-                          "--weak-fair", "spin(*)")
+        path = self.fails(spinners, "--ltl", "F some_done", "--weak-fair", "spin(*)")
         self.assertEqual(sorted(labels(path["cycle"])), ["spin(Spinner#1)", "spin(Spinner#2)"])
+
+    def test_created_nodes_get_the_verdicts_of_nodes_that_differ_from_the_start(self) -> None:
+        verdicts = set()
+        for seed in range(30):
+            draw = random.Random(seed)
+            rules = "type P { at: int, id: int? }; condition someone(n: int) { :P { at = n } }\n" + "".join(
+                f"rule r{rule}(p: P) by p {{ p.at == {rule % 3}; p.at := {draw.randrange(3)}; "
+                f"{draw.choice(('not', 'not', 'exists'))} {{ q: P; q != p; q.at == {draw.randrange(1, 3)} }} }}\n"
+                for rule in range(5))
+            loop = "loop { r0 or r1 or r2 or r3 or r4 }"
+            distinct = "; ".join(f":P {{ at = 0, id = {number} }}" for number in range(3))
+            question = [f"--ltl=G F {sign}someone({at})" for sign in ("", "!") for at in range(3)]
+            question += ["--ctl=EF EG someone(1)", "--ltl=F false", *draw.sample((
+                "--fair-processes", "--strong-fair-processes", "--weak-fair=r0(*),r3(*)", "--strong-fair=r1(*),r2(*)"), 2)]
+            answers = []
+            for model in (f"rule make {{}}; start {{ {distinct} }}", f"rule make {{ {'+ :P { at = 0 }; ' * 3} }}"):
+                file = self.write("p.graft", f"{rules}{model}\ncontrol {{ make; {loop} }}")
+                answers.append([outcome["holds"] for outcome in self.report("check", file, *question, status=1)["properties"]])
+            self.assertEqual(*answers, f"seed {seed}")
+            verdicts.add(tuple(answers[0]))
+        self.assertGreater(len(verdicts), 5)
 
     def test_an_instance_that_goes_is_owed_nothing(self) -> None:
         relay = self.write("relay.graft", """
