@@ -161,7 +161,8 @@ private:
         system.fair_actions.push_back({{}, is_strong});
         for (int edge = 0; edge < std::ssize(system.edges); ++edge) {
             if (system.edges[edge].action == action) {
-                (per_edge ? system.fair_actions.emplace_back(std::set<int>{}, is_strong) : system.fair_actions.back())
+                (per_edge ? system.fair_actions.emplace_back(definitions::FairAction{{}, is_strong})
+                          : system.fair_actions.back())
                     .edges.insert(edge);
             }
         }
