@@ -1,7 +1,10 @@
+import csv
+import subprocess
+import sys
 import unittest
 from typing import Any
 
-from harness import LAZY, GraftTest
+from harness import GRAFT, LAZY, ROOT, SECONDS, GraftTest
 
 EAGER = "examples/scoop/eager_philosophers"
 ORDERED = "examples/scoop/order_preserved"
@@ -112,7 +115,7 @@ class Behaviour(Models):
 
     def test_calls_show_their_handler_and_arguments(self) -> None:
         self.assertEqual(self.excess(PRINTING, "qoq,dscoop", status=0), {})
-        [(pair, [event])] = self.excess(ORDERED, f"rq,{BAG}", status=1).items()
+        [(pair, [event])] = self.excess(ORDERED, f"rq,{BAG}", "--hide", "*.number", status=1).items()
         self.assertEqual(pair, (BAG, "rq"))
         self.assertRegex(event, r"^DIGITS#1\.append\([2-9]\)$")
 
@@ -175,6 +178,17 @@ class Matrix(Models):
 
     def test_a_bad_input_is_refused_before_any_search(self) -> None:
         self.refuses(["compare", EAGER, "missing", "--semantics", "rq,qoq"], "missing")
+
+
+class Study(Models):
+    def test_the_csv_has_the_counts_of_the_table_in_the_docs(self) -> None:
+        run = subprocess.run([sys.executable, ROOT / "benchmarks/scoop_study.py", "--graft", GRAFT, "--only",
+                              "lazy philosophers (4)"], capture_output=True, text=True, timeout=SECONDS, check=True)
+        rows = list(csv.DictReader(run.stdout.splitlines()))
+        self.assertEqual([(row["model"], row["errors"]) for row in rows], [("rq", "deadlock"), ("qoq", ""), ("dscoop", "")])
+        page = (ROOT / "docs/scoop-study.md").read_text(encoding="utf-8")
+        for row in rows:
+            self.assertIn(f"| {row['benchmark']} | merged | {row['model']} | {int(row['configurations']):,} |", page)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,8 @@ feature -- Each of these is one instruction, and so one rule of `scoop.library'.
 
 	_set_element (operand: ANY; index: INTEGER) external "WriteElement" end
 
+	_add_element (operand: ANY; index: INTEGER) external "AddElement" end
+
 	_remove_element (index: INTEGER) external "RemoveElement" end
 
 	_bit_and (left, right: INTEGER_64): INTEGER_64 external "BitAnd" end

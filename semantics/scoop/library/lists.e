@@ -23,7 +23,7 @@ feature
 		do
 			_make_room
 			count := count + 1
-			_set_element (value, count)
+			_add_element (value, count)
 		end
 
 	_make_room do end

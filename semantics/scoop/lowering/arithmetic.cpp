@@ -105,9 +105,12 @@ Compiler::Operand Compiler::arithmetic(const Term& term) {
     }
     if (type.is("REAL")) {
         const Node first = as_real(left, place);
-        return {
-            flow_.yield("RealArithmetic", place, {{"operator", op}, {"left", first}, {"right", as_real(right, place)}}),
-            type};
+        const Node second = as_real(right, place);
+        const Node result = program_.add("Variable");
+        const Fork fits = flow_.branch("RealArithmetic", place,
+                                       {{"operator", op}, {"left", first}, {"right", second}, {"result", result}});
+        flow_.fail(flow_.follow(fits), place, "precondition", "a real number overflows");
+        return {result, type};
     }
     return {calculate(op, left.variable, right.variable, type, place), type};
 }
