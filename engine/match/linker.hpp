@@ -12,7 +12,7 @@ public:
     Linker(PlanContext& context, const Optimisations& optimisations)
         : context_(context),
           share_plans_(optimisations.shared_plans),
-          budget_(optimisations.specialised_rules ? specialisation_budget(context.code.cells != 0) : 0) {}
+          budget_(optimisations.specialised_rules ? specialisation_budget(context.layout) : 0) {}
 
     /// The code that finds the matches of all the calls. Each match names its call by position.
     Address link(const std::vector<RuleCall>& calls);

@@ -14,7 +14,7 @@ namespace {
 
 /// The matcher's stack grows with a plan's length.
 constexpr std::size_t longest_unrolling = 256;
-constexpr std::size_t most_work_per_plan = 300'000;
+
 constexpr std::size_t widest_modest_choice = 4;
 
 using Instructions = std::span<const Instruction>;
@@ -24,6 +24,11 @@ using Residuals = std::vector<Residual>;
 /// Whether the operations after this one can be run more than once.
 bool can_repeat(const Instruction& instruction) {
     return tries_candidates(instruction) || instruction.op.code == Opcode::forall;
+}
+
+/// With cells there is more to gain, so a large static part may cost time in proportion to its size.
+std::size_t most_work_per_plan(const Layout& layout) {
+    return 300'000 + (layout.cells.all().empty() ? 0 : std::size_t{100} * layout.permanent);
 }
 
 std::vector<Register> own_names(Register registers) {
@@ -407,7 +412,7 @@ bool have_one_event_each(const std::vector<Plan>& plans, std::span<const RuleCod
 std::optional<Residuals> residuals_of(PlanContext& context, const Plan& plan, Register first_free, Ambition ambition,
                                       std::size_t& budget) {
     Residual start{{}, own_names(registers_of(plan, first_free, context.code)), first_free};
-    const std::size_t allowed = std::min(budget, most_work_per_plan);
+    const std::size_t allowed = std::min(budget, most_work_per_plan(context.layout));
     std::size_t left = allowed;
     Specialiser specialiser(context, first_free, ambition, left);
     std::optional<Residuals> residuals;
@@ -421,6 +426,10 @@ std::optional<Residuals> residuals_of(PlanContext& context, const Plan& plan, Re
 }
 
 }  // namespace
+
+std::size_t specialisation_budget(const Layout& layout) {
+    return most_work_per_plan(layout) + (layout.cells.all().empty() ? 0 : 5'000'000);
+}
 
 std::vector<Plan> specialise(PlanContext& context, const Plan& plan, Register first_free, std::size_t& budget) {
     const bool uses_cells = context.code.cells != 0;

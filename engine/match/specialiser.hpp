@@ -8,11 +8,8 @@
 
 namespace graft::engine {
 
-/// The work, in operations looked at or copied, that all of a grammar's rules may take together. With cells, there is
-/// more to gain.
-constexpr std::size_t specialisation_budget(bool has_cells) {
-    return has_cells ? 5'000'000 : 300'000;
-}
+/// The work, in operations looked at or copied, that all of a grammar's rules may take together.
+std::size_t specialisation_budget(const Layout& layout);
 
 /// Plans that together find what `plan` finds in a regular graph: its residuals, or just itself if they would be too
 /// many or no faster.
