@@ -147,6 +147,7 @@ class Reading(PromelaTest):
         for text, *phrases in [
             ("byte count;\ninit {  /* é */  cuont++ }", "m.pml:2:18", "did you mean 'count'"),
             ("init { skip skip }", "m.pml:1:13", "expected ';'"),
+            ("byte café; init { skip }", "m.pml:1:9", "found 'é'"),
             ("init { goto nowhere }", "no label 'nowhere'"),
             ("init { a: goto a }", "without a statement"),
             ("init { d_step { skip; goto out }; out: skip }", "d_step"),

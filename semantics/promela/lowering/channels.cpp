@@ -38,6 +38,7 @@ Term is_greater(const std::vector<Term>& message, const std::vector<Term>& other
 
 std::string assignments_to(const std::string& slot, const std::vector<Term>& message) {
     std::vector<std::string> clauses;
+    clauses.reserve(message.size());
     for (const Term& value : message) {
         clauses.push_back(fmt::format("{}.{} := {}", slot, message_field(clauses.size()), value.text));
     }
@@ -68,6 +69,7 @@ Term Translator::channel_id(const Expr& variable, const Term& when) {
     }
     if (schema_.bounds.variables[variable.variable].has_plain_numbers || std::ranges::any_of(kinds, is_local)) {
         std::vector<Term> counts;
+        counts.reserve(kinds.size());
         for (const ChannelId kind : kinds) {
             counts.push_back(draft_.let(fmt::format("count {{ {0}: {1}; {0}.id == {2} }}", draft_.fresh_name("c"),
                                                     schema_.channel_type(kind), id.text)));

@@ -116,6 +116,7 @@ Preprocessed preprocess(const std::filesystem::path& file, const std::vector<Ass
                                      "-xc",
                                      "-undef",
                                      "-nostdinc",
+                                     "-fno-extended-identifiers",
                                      "-fdiagnostics-plain-output",
                                      "-fmax-errors=20",
                                      "-ftrack-macro-expansion=0"};
