@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <stdexcept>
 #include <utility>
 
-#include "graft/engine/simulator.hpp"
+#include "graft/analysis/debug/session.hpp"
 
 namespace graft {
 namespace {
@@ -16,35 +15,18 @@ namespace {
                                      rule, reason));
 }
 
-std::optional<Step> retake(Simulator& simulator, const Step& reported) {
-    try {
-        Step step = simulator.take(reported.choice);
-        return step.label == reported.label ? std::optional(std::move(step)) : std::nullopt;
-    } catch (const std::out_of_range&) {
-        return std::nullopt;
-    }
-}
-
 }  // namespace
 
 Finding replay(const Machine& machine, const std::string& rule, const Trace& trace, const Limits& limits,
                bool is_error_rule) {
-    Simulator simulator(machine, limits);
-    if (trace.initial >= simulator.initial_count()) {
-        refuse_trace(rule, fmt::format("there is no initial state {}", trace.initial));
+    Session session(machine, limits);
+    try {
+        session.follow({trace});
+    } catch (const InputError& misfit) {
+        refuse_trace(rule, misfit.diagnostics().front().message);
     }
-    simulator.restart(trace.initial);
-
-    Finding finding{.rule = rule, .states = 1, .trace = {trace.initial, {}}};
-    for (const Step& reported : trace.steps) {
-        std::optional<Step> step = retake(simulator, reported);
-        if (!step) {
-            refuse_trace(rule,
-                         fmt::format("step {}, '{}', is not enabled", finding.trace.steps.size() + 1, reported.label));
-        }
-        finding.trace.steps.push_back(std::move(*step));
-    }
-    finding.graph = simulator.graph();
+    Simulator& simulator = session.simulator();
+    Finding finding{.rule = rule, .states = 1, .trace = session.walk().trace, .graph = simulator.graph()};
     if (!is_error_rule) {
         return finding;
     }

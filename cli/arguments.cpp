@@ -18,7 +18,6 @@ namespace {
 constexpr std::uint64_t most_threads = 4096;
 
 /// Names that are reserved, so that using one is told apart from a slip of the pen.
-constexpr std::array unavailable_commands{"explain"};
 constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
 constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning", "-ctl", "-ltl"};
@@ -126,10 +125,7 @@ void declare_model(Declarer& declare, Options& options, const char* semantics_he
     declare_system(declare, model.system);
 }
 
-void declare_resources(Declarer& declare, Options& options) {
-    Limits& limits = options.limits;
-    declare.value("--threads", "N", "How many threads search (default: one per core)",
-                  count("--threads", options.threads, 1, most_threads));
+void declare_limits(Declarer& declare, Limits& limits) {
     declare.value("--max-states", "N", "Stop at N states", count("--max-states", limits.max_states, 1));
     declare.value("--max-memory", "SIZE", "Stop at this much memory, as in 500M (default: most of what is free)",
                   [&](const std::string& text) { limits.max_memory = parse_size("--max-memory", text); });
@@ -138,6 +134,21 @@ void declare_resources(Declarer& declare, Options& options) {
     declare.value("--max-recipe-steps", "N",
                   fmt::format("Stop if one run of a recipe takes N steps (default: {})", limits.max_recipe_steps),
                   count("--max-recipe-steps", limits.max_recipe_steps, 1));
+}
+
+void declare_resources(Declarer& declare, Options& options) {
+    declare.value("--threads", "N", "How many threads search (default: one per core)",
+                  count("--threads", options.threads, 1, most_threads));
+    declare_limits(declare, options.limits);
+}
+
+CLI::Option* declare_saved_trace(Declarer& declare, DebugOptions& debug) {
+    declare.heading("Run");
+    CLI::Option* after = declare.value(
+        "--after", "FILE", "Begin at the end of a saved run, or of a JSON report's trace", store(debug.traces));
+    declare.value("--error", "NAME", "Choose the report's trace to this error", store(debug.error));
+    declare.value("--at", "N", "Take only the trace's first N steps", count("--at", debug.length));
+    return after;
 }
 
 void declare_search(Declarer& declare, Options& options, bool seeks_errors = true) {
@@ -282,6 +293,7 @@ public:
         app_.set_version_flag("--version", "graft " GRAFT_VERSION, "Print the version");
         app_.footer(help::program)->group("Commands")->require_subcommand(0, 1);
         declare_searching_commands();
+        declare_debugging_commands();
         declare_ports_command();
         declare_equivalence_commands();
         declare_other_commands();
@@ -348,14 +360,38 @@ private:
         declare_search(check, options_, false);
         declare_output(check, options_, "Write the path's last graph (.gst) or the report (.json, .txt)");
         declare_page(check, options_);
+    }
 
-        Declarer simulate(add(app_, "simulate", "Replay the traces of a saved report", help::simulate,
-                              [this] { return replay_command(options_, replay_); }));
+    void declare_debugging_commands() {
+        Declarer simulate(add(app_, "simulate", "Take steps by hand or at random, or replay a trace", help::simulate,
+                              [this] { return simulate_command(options_, debug_); }));
         declare_model(simulate, options_);
-        simulate.heading("Replay");
-        simulate.value("--replay", "REPORT", "What explore, compare or check wrote as JSON", store(replay_.report));
-        simulate.value("--error", "NAME", "Replay only the trace to this error", store(replay_.rule));
-        declare_output(simulate, options_, "Write the trace's last graph (.gst, .gxl, .dot)");
+        CLI::Option* after = declare_saved_trace(simulate, debug_);
+        CLI::Option* replay =
+            simulate.value("--replay", "FILE", "Only replay that file's traces", [this](const std::string& file) {
+                debug_.traces = file;
+                debug_.only_replays = !file.empty();
+            });
+        replay->excludes(after)->excludes(
+            simulate.value("--random", "N", "Only take N steps at random", count("--random", debug_.random_steps)));
+        simulate.value("--seed", "N", "Fix the random choices", count("--seed", debug_.seed));
+        simulate.heading("Limits");
+        declare_limits(simulate, options_.limits);
+        declare_output(simulate, options_, "Write the trace (.json) or its last graph (repeatable)");
+
+        Declarer explain(add(app_, "explain", "Say why a rule does not apply", help::explain,
+                             [this] { return explain_command(options_, debug_); }));
+        declare_model(explain, options_);
+        explain.heading("Positionals");
+        explain.value("RULE", "", "A rule, a recipe, or a step's label", store(debug_.subject))->required();
+        explain.repeatable("VARIABLE=VALUE", "...", "What variables of the rule stand for", append(debug_.assignments))
+            ->expected(0, -1)
+            ->allow_extra_args();
+        declare_saved_trace(explain, debug_);
+        explain.heading("Limits");
+        declare_limits(explain, options_.limits);
+        explain.heading("Output");
+        explain.flag("--json", options_.json, "Print one JSON object instead of text");
     }
 
     void declare_ports_command() {
@@ -432,9 +468,6 @@ private:
             refuse_usage("name a command\n\n" + app_.help());
         }
         const std::string& command = arguments.front();
-        if (is_among(unavailable_commands, command)) {
-            refuse_usage(fmt::format("the command '{}' is not available in this version of graft", command));
-        }
         const auto is_named = [&](const CLI::App* candidate) { return candidate->get_name() == command; };
         if (!command.starts_with('-') && std::as_const(app_).get_subcommands(is_named).empty()) {
             refuse_usage(fmt::format("'{}' is not a command; see graft --help", command));
@@ -450,8 +483,8 @@ private:
     CLI::App app_{"graft explores every behaviour of a semantics that is written as graph rules.", "graft"};
     Options options_;
     CheckOptions check_;
-    ReplayOptions replay_;
     DrawingOptions drawing_;
+    DebugOptions debug_;
     GeneratorOptions generator_;
     std::vector<std::filesystem::path> more_inputs_;
     std::string module_;

@@ -57,9 +57,16 @@ struct DrawingOptions {
     [[nodiscard]] bool has_rules() const { return all_rules || !rules.empty(); }
 };
 
-struct ReplayOptions {
-    std::filesystem::path report;
-    std::string rule;  ///< Empty: every error in the report.
+/// For `simulate` and `explain`.
+struct DebugOptions {
+    std::filesystem::path traces;  ///< A report or a saved run.
+    std::string error;             ///< Empty: every error in the report.
+    std::optional<std::uint64_t> length;
+    bool only_replays = false;
+    std::optional<std::uint64_t> random_steps;
+    std::optional<std::uint64_t> seed;
+    std::string subject;
+    std::vector<std::string> assignments;
 };
 
 /// The flags of GROOVE's Generator, as written.
@@ -86,7 +93,8 @@ ExitStatus pi_test_command(const Options& options);
 ExitStatus reduce_command(const Options& options);
 ExitStatus ports_command(const Options& options, bool with_fallback);
 ExitStatus convert_command(const Options& options, const DrawingOptions& drawing);
-ExitStatus replay_command(const Options& options, const ReplayOptions& replay);
+ExitStatus simulate_command(const Options& options, const DebugOptions& debug);
+ExitStatus explain_command(const Options& options, const DebugOptions& debug);
 ExitStatus list_semantics_command(const Options& options);
 ExitStatus show_semantics_command(const Options& options, const std::string& name);
 ExitStatus generator_command(Options options, const GeneratorOptions& flags);

@@ -119,12 +119,43 @@ std::string reduce() {
   graft reduce examples/buffer/cells.graft --hide pass --under branching --out small.dot)";
 }
 
-std::string simulate() {
-    return inputs() + R"(Give the input and the model options that the report was made with.
+std::string console() {
+    return R"(  N, take STEP         take a step, by its number, label or rule
+  steps [all]          list the enabled steps
+  into STEP            apply only the first rule of a recipe
+  out                  finish the recipe that is under way
+  undo [N]             take back steps
+  restart [N]          go back to the start, or to the Nth initial state
+  random [N]           take steps at random, until an error or a dead end
+  seed N               fix the random choices
+  show [WHAT]          print the graph: a node, the nodes of a type, or all
+  change               print what the last step deleted and created
+  trace                print the steps so far
+  explain RULE [X=V]   say why a rule does not apply here
+  save FILE            write the trace (.json) or the graph, as --out does
+  load FILE            go to the end of a saved trace
+  help, quit
+)";
+}
 
-Example:
-  graft explore examples/philosophers.graft --out report.json
-  graft simulate examples/philosophers.graft --replay report.json --out stuck.dot)";
+std::string simulate() {
+    return inputs() + "Without --random or --replay, it reads commands from standard input:\n" + console() + R"(
+With a saved trace, give the input and the model options that it was made with.
+
+Examples:
+  graft simulate examples/philosophers.graft
+  graft simulate examples/philosophers.graft --random 100 --seed 1 --out run.json
+  graft simulate examples/philosophers.graft --replay run.json --out last.dot)";
+}
+
+std::string explain() {
+    return inputs() + R"(It shows the largest partial match and what fails, or else what keeps the rule from its turn:
+a priority, the control program, or a recipe that cannot finish. The status is 0 if the rule
+applies, and 1 if not.
+
+Examples:
+  graft explain examples/philosophers.graft eat
+  graft explain examples/philosophers.graft take_left p=kant --after run.json)";
 }
 
 std::string ports() {

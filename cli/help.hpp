@@ -12,6 +12,9 @@ std::string check();
 std::string equiv();
 std::string reduce();
 std::string simulate();
+/// The commands of its dialogue.
+std::string console();
+std::string explain();
 std::string ports();
 std::string convert();
 std::string semantics();

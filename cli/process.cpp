@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
+#include <iostream>
 #include <limits>
 
 #include "graft/report/text.hpp"
@@ -23,10 +24,10 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 std::atomic<bool> interrupted{false};
 
-void stop_on(int signal) {
+void stop_on(int signal, bool resumes_calls = true) {
     struct sigaction action {};
     action.sa_handler = [](int) { interrupted = true; };
-    action.sa_flags = static_cast<int>(SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0));
+    action.sa_flags = static_cast<int>((resumes_calls ? SA_RESTART : 0) | (signal == SIGINT ? SA_RESETHAND : 0));
     sigaction(signal, &action, nullptr);
 }
 
@@ -71,6 +72,26 @@ std::uint64_t usable_memory() {
 
 void print(std::string_view text) {
     std::fwrite(text.data(), 1, text.size(), stdout);
+}
+
+bool is_input_a_terminal() {
+    return isatty(STDIN_FILENO) != 0;
+}
+
+std::optional<std::string> read_line() {
+    std::fflush(stdout);
+    const auto listen = [](bool resumes_calls) {
+        stop_on(SIGINT, resumes_calls);
+        stop_on(SIGTERM, resumes_calls);
+    };
+    listen(false);
+    std::string line;
+    const bool has_line = !interrupted && std::getline(std::cin, line);
+    listen(true);
+    if (interrupted) {
+        throw Stopped(StopReason::interrupted);
+    }
+    return has_line ? std::optional(line) : std::nullopt;
 }
 
 void warn(const std::vector<std::string>& warnings) {

@@ -13,6 +13,11 @@ namespace graft::cli {
 /// Writes to standard output.
 void print(std::string_view text);
 
+bool is_input_a_terminal();
+
+/// The next line of standard input, without its end. Throws `Stopped` if Ctrl-C, once armed, comes first.
+std::optional<std::string> read_line();
+
 /// Writes a line for each to standard error.
 void warn(const std::vector<std::string>& warnings);
 

@@ -76,6 +76,18 @@ void Simulator::undo() {
     run_->undo();
 }
 
+ControlRounds Simulator::rounds() {
+    return run_->rounds();
+}
+
+RuleStep Simulator::take_rule_step(std::size_t choice) {
+    return run_->take_rule_step(choice);
+}
+
+std::size_t Simulator::first_rule_step(std::size_t choice) {
+    return run_->first_rule_step(choice);
+}
+
 std::vector<Application> Simulator::errors() {
     return run_->errors();
 }

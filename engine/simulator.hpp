@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "graft/engine/control_rounds.hpp"
 #include "graft/engine/machine.hpp"
 #include "graft/engine/trace.hpp"
 
@@ -38,8 +39,15 @@ public:
     std::optional<Step> take_first();
     /// Like `take_first`, with `random` picking among all such steps.
     std::optional<Step> take_random(std::uint64_t random);
-    /// Takes back the last step. Only that one is remembered.
+    /// Takes back the last step or rule step. Those before the last whole step are forgotten.
     void undo();
+
+    /// What the control program tries here, one rule at a time, and what comes of it.
+    [[nodiscard]] ControlRounds rounds();
+    /// Applies one rule, and so may stop within a recipe. Throws `std::out_of_range` if `rounds()` has no such step.
+    RuleStep take_rule_step(std::size_t choice);
+    /// The rule step with which `steps()[choice]` begins.
+    [[nodiscard]] std::size_t first_rule_step(std::size_t choice);
 
     /// One match of each error that the current state has; `rule` is the error's name.
     [[nodiscard]] std::vector<Application> errors();

@@ -35,15 +35,6 @@ Json value_json(const Value& value) {
     return to_text(value);
 }
 
-Json bindings_json(const std::vector<Binding>& bindings) {
-    Json json = Json::object();
-    for (const Binding& binding : bindings) {
-        const auto* node = std::get_if<NodeName>(&binding.value);
-        json[binding.variable] = node != nullptr ? Json(node->name) : value_json(std::get<Value>(binding.value));
-    }
-    return json;
-}
-
 void set_unless_empty(Json& json, const char* key, const std::string& text) {
     if (!text.empty()) {
         json[key] = text;
@@ -108,18 +99,37 @@ Json reachability_json(const Comparison& comparison, const std::string& rule, co
     return json;
 }
 
-void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
-    for (const Json& error : run.at("errors")) {
-        ReportedTrace reported{run.at("semantics").get<std::string>(), error.at("rule").get<std::string>(), {}};
-        error.at("initial").get_to(reported.trace.initial);
-        for (const Json& step : error.at("trace")) {
-            reported.trace.steps.push_back(reported_step(step));
+ReportedTrace reported_trace(const Json& run, const Json& holder, std::string rule) {
+    ReportedTrace reported{run.at("semantics").get<std::string>(), std::move(rule)};
+    holder.at("initial").get_to(reported.trace.initial);
+    for (const Json& step : holder.at("trace")) {
+        if (step.value("single_rule", false)) {
+            reported.single_rules.insert(reported.trace.steps.size());
         }
-        traces.push_back(std::move(reported));
+        reported.trace.steps.push_back(reported_step(step));
+    }
+    return reported;
+}
+
+void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
+    if (run.contains("trace")) {
+        return traces.push_back(reported_trace(run, run, ""));
+    }
+    for (const Json& error : run.at("errors")) {
+        traces.push_back(reported_trace(run, error, error.at("rule").get<std::string>()));
     }
 }
 
 }  // namespace
+
+Json bindings_json(const std::vector<Binding>& bindings) {
+    Json json = Json::object();
+    for (const Binding& binding : bindings) {
+        const auto* node = std::get_if<NodeName>(&binding.value);
+        json[binding.variable] = node != nullptr ? Json(node->name) : value_json(std::get<Value>(binding.value));
+    }
+    return json;
+}
 
 Json trace_json(const Trace& trace, const Narration& narration) {
     Json steps = Json::array();
@@ -306,7 +316,8 @@ std::vector<ReportedTrace> read_traces(const std::filesystem::path& report) {
             add_reported_traces(run, traces);
         }
     } catch (const Json::exception& flaw) {
-        throw InputError(place, std::string("this is not a JSON report of explore or compare: ") + flaw.what());
+        throw InputError(place,
+                         std::string("this is not a JSON report of explore, compare or simulate: ") + flaw.what());
     }
     return traces;
 }

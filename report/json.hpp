@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,11 +28,12 @@ std::string json_list(const std::string& key, const std::vector<JsonRecord>& rec
 /// An error as a saved report has it. Its steps have only their choices and labels.
 struct ReportedTrace {
     std::string semantics;
-    std::string rule;
+    std::string rule;  ///< Empty for a run that `simulate` saved.
     Trace trace;
+    std::set<std::size_t> single_rules;  ///< As in a `Walk`.
 };
 
-/// The traces in a saved JSON report of a run or a comparison. Throws `InputError`.
+/// The traces in a saved JSON report of a run, a comparison or a simulation. Throws `InputError`.
 std::vector<ReportedTrace> read_traces(const std::filesystem::path& report);
 
 }  // namespace graft

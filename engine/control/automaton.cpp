@@ -38,8 +38,10 @@ public:
             step.frames.push_back(frame_after(hop, scope));
             if (call.callee == step.rule) {
                 rule_call = {step.rule, static_cast<Register>(variable_count(switches.front().source)), terms};
+                step.rule_inputs = terms;
                 break;
             }
+            step.procedures.push_back(call.callee);
             const Procedure& callee = *procedures_[call.callee - context_.grammar.rules.size()];
             if (callee.kind == Procedure::Kind::recipe && !step.enters_recipe()) {
                 step.action = call.callee;

@@ -38,6 +38,8 @@ struct ControlStep {
     ActionId action = 0;
     /// That recipe's arguments, where they are passed in.
     std::vector<std::optional<TermId>> recipe_inputs;
+    std::vector<std::optional<TermId>> rule_inputs;
+    std::vector<ActionId> procedures;  ///< Those that it enters.
     std::vector<Frame> frames;
     PositionId target = 0;
 

@@ -71,6 +71,13 @@ std::string Describer::text(std::span<const TermId> parts, std::span<const Word>
     return joined;
 }
 
+std::variant<NodeName, Value> Describer::node_or_value(Word word) const {
+    if (word == nothing || is_node(word)) {
+        return NodeName{word == nothing ? "" : text(word)};
+    }
+    return value(word);
+}
+
 HostGraph Describer::graph() const {
     const WorkGraph& work = workspace_.graph;
     HostGraph graph;
@@ -143,11 +150,7 @@ Application Describer::application(ActionId rule, std::span<const Word> variable
         if (word == nothing || called.empty()) {
             continue;
         }
-        if (is_node(word)) {
-            application.bindings.push_back({called, NodeName{text(word)}});
-        } else {
-            application.bindings.push_back({called, value(word)});
-        }
+        application.bindings.push_back({called, node_or_value(word)});
     }
     if (declared.owner && is_node(variables[*declared.owner])) {
         application.owner = NodeName{text(variables[*declared.owner])};

@@ -21,6 +21,8 @@ public:
     void forget_names(NodeId bound);
 
     [[nodiscard]] HostGraph graph() const;
+    /// `nothing` is a node without a name.
+    [[nodiscard]] std::variant<NodeName, Value> node_or_value(Word word) const;
     [[nodiscard]] std::string label(const Successor& successor);
     [[nodiscard]] std::string label(ActionId action, ActionId first_rule, std::span<const Word> variables,
                                     std::span<const Word> arguments);

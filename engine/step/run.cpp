@@ -53,8 +53,7 @@ private:
 Run::Run(Machine machine, const Limits& limits)
     : machine_(std::move(machine)),
       stepper_(machine_.program(), Watchdog(limits), nullptr),
-      describer_(stepper_.workspace()),
-      previous_(stepper_.control()) {}
+      describer_(stepper_.workspace()) {}
 
 std::optional<std::size_t> Run::restart(const Choice& choice, const Stepper::Mode& mode) {
     Picker picker(stepper_.workspace().events, choice);
@@ -67,7 +66,7 @@ std::optional<std::size_t> Run::restart(const Choice& choice, const Stepper::Mod
         number_new_nodes(stepper_.workspace(), stepper_.control());
     }
     stepper_.workspace().graph.commit();
-    previous_ = stepper_.control();
+    history_.clear();
     return picker.picked.empty() ? std::nullopt : std::optional(picker.picked.front().position);
 }
 
@@ -89,30 +88,41 @@ std::optional<Step> Run::take(const Choice& choice, const Stepper::Mode& mode) {
         return {};
     }
     stepper_.workspace().graph.commit();
-    previous_ = std::exchange(stepper_.control(), picker.picked.front().route.control);
+    history_.assign(1, {0, std::exchange(stepper_.control(), picker.picked.front().route.control)});
     Step step = apply(picker.picked.front());
     number_new_nodes(stepper_.workspace(), stepper_.control());
     return step;
 }
 
 void Run::undo() {
+    if (!history_.empty()) {
+        take_back(history_.back().mark);
+        stepper_.control() = history_.back().control;
+        history_.pop_back();
+    }
+}
+
+void Run::take_back(WorkGraph::Mark mark) {
     WorkGraph& graph = stepper_.workspace().graph;
-    graph.undo(0);
+    graph.undo(mark);
     describer_.forget_names(graph.node_bound());
-    stepper_.control() = previous_;
+}
+
+Application Run::apply(Move& move) {
+    Rewriter& rewriter = stepper_.workspace().rewriter;
+    rewriter.apply(*move.rule, move.records);
+    describer_.name_new_nodes();
+    for (const CreatedNode& node : machine_.grammar().rules[move.rule->rule].top.created_nodes) {
+        move.variables[node.variable] = rewriter.operand(nullptr, ~static_cast<Slot>(node.variable));
+    }
+    return describer_.application(move.rule->rule, move.variables);
 }
 
 Step Run::apply(Picked& picked) {
     const Program& program = machine_.program();
-    Rewriter& rewriter = stepper_.workspace().rewriter;
     Step step{.choice = picked.position};
     for (Move& move : picked.route.moves) {
-        rewriter.apply(*move.rule, move.records);
-        describer_.name_new_nodes();
-        for (const CreatedNode& node : program.grammar.rules[move.rule->rule].top.created_nodes) {
-            move.variables[node.variable] = rewriter.operand(nullptr, ~static_cast<Slot>(node.variable));
-        }
-        step.applications.push_back(describer_.application(move.rule->rule, move.variables));
+        step.applications.push_back(apply(move));
     }
     if (!picked.route.moves.empty()) {
         const Move& first = picked.route.moves.front();
@@ -131,8 +141,7 @@ std::vector<Step> Run::steps() {
     for (Picked& picked : picker.picked) {
         const WorkGraph::Mark mark = graph.mark();
         steps.push_back(apply(picked));
-        graph.undo(mark);
-        describer_.forget_names(graph.node_bound());
+        take_back(mark);
     }
     return steps;
 }

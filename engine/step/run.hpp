@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "graft/engine/control_rounds.hpp"
 #include "graft/engine/machine.hpp"
 #include "graft/engine/step/describer.hpp"
 
@@ -22,6 +23,10 @@ public:
     std::optional<std::size_t> restart(const Choice& choice, const Stepper::Mode& mode = keyless);
     std::optional<Step> take(const Choice& choice, const Stepper::Mode& mode = keyless);
     void undo();
+
+    [[nodiscard]] ControlRounds rounds();
+    RuleStep take_rule_step(std::size_t choice);
+    [[nodiscard]] std::size_t first_rule_step(std::size_t choice);
 
     [[nodiscard]] std::vector<Step> steps();
     [[nodiscard]] const StateReport& report();
@@ -47,15 +52,27 @@ private:
         Route route;
     };
     class Picker;
+    /// A state that `undo` goes back to.
+    struct Earlier {
+        WorkGraph::Mark mark = 0;
+        ControlState control;
+    };
 
     /// Leaves the graph as it was, also if a limit is reached.
     void expand(SuccessorSink& sink, const Stepper::Mode& mode);
     Step apply(Picked& picked);
+    Application apply(Move& move);
+    void take_back(WorkGraph::Mark mark);
+
+    /// Each adds the moves of its rule steps to `picked`.
+    ControlRounds try_rounds(std::vector<Picked>& picked);
+    ControlRound try_round(const ControlState& position, std::vector<Picked>& picked);
+    std::vector<ControlCall> calls_at(const ControlState& position);
 
     Machine machine_;
     Stepper stepper_;
     Describer describer_;
-    ControlState previous_;
+    std::vector<Earlier> history_;
 };
 
 }  // namespace graft::engine

@@ -404,10 +404,8 @@ private:
         if (const Edge* flag = lone_flag(level); flag != nullptr && level.quantifier == Quantifier::none) {
             return "not " + mark(*flag);
         }
-        // In the order of `Quantifier`.
-        static constexpr std::array<std::string_view, 5> words{"exists ", "optional ", "forall ", "forall+ ", "not "};
         if (level.quantifier != Quantifier::any_of) {
-            return std::string(words.at(static_cast<std::size_t>(level.quantifier))) + block(level);
+            return text::quantifier_words.word(level.quantifier) + " " + block(level);
         }
         Items alternatives;
         for (const Level& child : level.children) {

@@ -49,6 +49,12 @@ inline constexpr Words<Role, 5> role_words{{{{"rule", Role::step},
                                              {"invariant", Role::invariant},
                                              {"error", Role::error}}}};
 
+inline constexpr Words<Quantifier, 5> quantifier_words{{{{"exists", Quantifier::exists},
+                                                         {"optional", Quantifier::optional},
+                                                         {"forall", Quantifier::forall},
+                                                         {"forall+", Quantifier::forall_nonempty},
+                                                         {"not", Quantifier::none}}}};
+
 inline constexpr Words<Operator, 6> fold_words{{{{"sum", Operator::add},
                                                  {"product", Operator::multiply},
                                                  {"min", Operator::minimum},

@@ -1,0 +1,255 @@
+#include "graft/analysis/debug/partial_match.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+
+#include "graft/analysis/debug/clauses.hpp"
+#include "graft/analysis/debug/evidence.hpp"
+#include "graft/analysis/narration.hpp"
+
+namespace graft {
+
+std::size_t PartialMatch::count(CheckedClause::Status status) const {
+    return std::ranges::count(clauses, status, &CheckedClause::status);
+}
+
+namespace debug {
+namespace {
+
+using Status = CheckedClause::Status;
+
+/// Each costs a few questions to the engine, and a reader looks at the first.
+constexpr std::size_t most_failures_per_level = 8;
+
+void add_part(Level& pattern, const Level& part) {
+    const auto append = [](auto& list, const auto& more) { list.insert(list.end(), more.begin(), more.end()); };
+    append(pattern.variables, part.variables);
+    append(pattern.edges, part.edges);
+    append(pattern.paths, part.paths);
+    append(pattern.tests, part.tests);
+    append(pattern.children, part.children);
+    append(pattern.erased_nodes, part.erased_nodes);
+}
+
+/// Some clauses, with a match of them all.
+struct Ground {
+    Level pattern;
+    Match fixed;
+    bool injective = false;
+    Match match;
+};
+
+class Examiner {
+public:
+    Examiner(const Grammar& grammar, const Rule& rule, const Probe& probe)
+        : original_(rule), rule_(effectless(grammar, rule)), reader_(rule_, grammar.types), probe_(probe) {}
+
+    PartialMatch run(const Match& fixed) {
+        std::vector<VariableId> first;
+        Ground ground{.fixed = fixed};
+        for (const auto& [id, image] : fixed) {
+            if (rule_.variables[id].kind == Variable::Kind::node) {
+                first.push_back(id);
+            } else {
+                ground.match[id] = image;
+            }
+        }
+        std::vector<Clause> clauses = reader_.clauses(rule_.top, bound_in(ground.match), first);
+        ground.injective = rule_.injective && std::ranges::count(clauses, Clause::Kind::distinct, &Clause::kind) == 0;
+        if (original_.forbids_dangling && !original_.top.erased_nodes.empty()) {
+            clauses.push_back({Clause::Kind::dangling,
+                               {.erased_nodes = original_.top.erased_nodes},
+                               {rule_.top.variables.begin(), rule_.top.variables.end()}});
+        }
+        return examine(clauses, std::move(ground), {});
+    }
+
+private:
+    static Rule effectless(const Grammar& grammar, Rule rule) {
+        rule.top = without_effects(std::move(rule.top), !grammar.settings.strict_recipes);
+        return rule;
+    }
+
+    static Variables bound_in(const Match& match) {
+        Variables bound;
+        for (const auto& entry : match) {
+            bound.insert(entry.first);
+        }
+        return bound;
+    }
+
+    [[nodiscard]] std::optional<Ground> extended(Ground ground, std::span<const Clause* const> clauses) const {
+        for (const Clause* clause : clauses) {
+            add_part(ground.pattern, clause->part);
+            ground.injective |= clause->kind == Clause::Kind::distinct;
+        }
+        std::optional<Match> match = probe_.find(rule_, ground.pattern, ground.fixed, ground.injective);
+        if (!match) {
+            return {};
+        }
+        ground.match = std::move(*match);
+        return ground;
+    }
+
+    /// Adds the longest run of clauses that can hold, and returns its length.
+    std::size_t extend(Ground& ground, std::span<const Clause* const> clauses) const {
+        const Ground start = ground;
+        std::size_t holding = 0;
+        for (std::size_t failing = clauses.size() + 1, length = clauses.size(); holding + 1 < failing;
+             length = (holding + failing) / 2) {
+            if (std::optional<Ground> longer = extended(start, clauses.first(length))) {
+                ground = std::move(*longer);
+                holding = length;
+            } else {
+                failing = length;
+            }
+        }
+        return holding;
+    }
+
+    /// For the levels inside: all that is matched stays as it is.
+    [[nodiscard]] Ground settled(const Ground& outer) const {
+        Ground ground{.fixed = outer.match, .injective = rule_.injective, .match = outer.match};
+        for (const auto& entry : outer.match) {
+            ground.pattern.variables.push_back(entry.first);
+        }
+        // A label cannot be fixed as a constant, so the edges that bind one stay.
+        ground.pattern.edges = outer.pattern.edges;
+        ground.pattern.paths = outer.pattern.paths;
+        return ground;
+    }
+
+    [[nodiscard]] std::vector<Binding> bindings(const Match& match, const Variables& hidden) const {
+        std::vector<Binding> named;
+        for (const auto& [id, image] : match) {
+            if (!hidden.contains(id)) {
+                named.push_back({reader_.name(id), image});
+            }
+        }
+        return named;
+    }
+
+    PartialMatch examine(const std::vector<Clause>& clauses, Ground ground, const Variables& outer) {
+        std::vector<Status> statuses(clauses.size(), Status::untried);
+        std::size_t next = 0;
+        for (std::size_t failures = 0; next < clauses.size() && failures < most_failures_per_level; ++failures) {
+            Variables bound = bound_in(ground.match);
+            std::vector<const Clause*> ready;
+            for (const Clause& clause : std::span(clauses).subspan(next)) {
+                if (std::ranges::includes(bound, clause.needs) &&
+                    (clause.kind != Clause::Kind::dangling || failures == 0)) {
+                    ready.push_back(&clause);
+                    bound.insert(clause.binds.begin(), clause.binds.end());
+                }
+            }
+            const std::size_t holding = extend(ground, ready);
+            for (std::size_t index = 0; index <= holding && index < ready.size(); ++index) {
+                statuses[ready[index] - clauses.data()] = index < holding ? Status::holds : Status::fails;
+            }
+            next = holding < ready.size() ? ready[holding] - clauses.data() + 1 : clauses.size();
+        }
+
+        PartialMatch result{bindings(ground.match, outer), {}};
+        for (std::size_t index = 0; index < clauses.size(); ++index) {
+            if (statuses[index] == Status::fails) {
+                result.clauses.push_back(failure(clauses[index], ground));
+            } else if (!clauses[index].is_implied) {
+                result.clauses.push_back({statuses[index], reader_.text(clauses[index])});
+            }
+        }
+        return result;
+    }
+
+    PartialMatch examine_inner(const Level& level, const Ground& outer) {
+        const Variables bound = bound_in(outer.match);
+        if (level.quantifier == Quantifier::exists || level.quantifier == Quantifier::forall_nonempty) {
+            return examine(reader_.clauses(level, bound), settled(outer), bound);
+        }
+        return examine(reader_.clauses({.children = {level}}, bound), settled(outer), bound);
+    }
+
+    CheckedClause failure(const Clause& clause, const Ground& ground) {
+        CheckedClause checked{Status::fails, reader_.text(clause)};
+        if (clause.part.children.empty()) {
+            Match known = ground.match;
+            known.insert(ground.fixed.begin(), ground.fixed.end());
+            checked.reason = evidence_against(clause, original_, known, probe_);
+            return checked;
+        }
+        const Level& level = clause.part.children.front();
+        if (level.quantifier == Quantifier::any_of || is_disjunction(level)) {
+            for (Level alternative : level.children) {
+                alternative.quantifier = is_disjunction(level) ? Quantifier::exists : alternative.quantifier;
+                checked.parts.push_back(examine_inner(alternative, ground));
+            }
+            checked.reason = "No alternative holds.";
+        } else if (level.quantifier == Quantifier::exists) {
+            checked.parts.push_back(examine_inner(level, ground));
+        } else if (level.quantifier == Quantifier::none) {
+            checked.reason = witness(level, ground);
+        } else {
+            refute_universal(level, ground, checked);
+        }
+        return checked;
+    }
+
+    static std::vector<const Clause*> addresses(const std::vector<Clause>& clauses) {
+        std::vector<const Clause*> all;
+        all.reserve(clauses.size());
+        for (const Clause& clause : clauses) {
+            all.push_back(&clause);
+        }
+        return all;
+    }
+
+    std::string witness(const Level& negation, const Ground& ground) {
+        const std::vector<Clause> clauses = reader_.clauses(negation, bound_in(ground.match));
+        const std::optional<Ground> found = extended(settled(ground), addresses(clauses));
+        return found ? evidence_for(clauses, rule_, found->match) : "";
+    }
+
+    /// Finds a match of the level of which its inner levels do not hold.
+    void refute_universal(const Level& level, const Ground& ground, CheckedClause& checked) {
+        const Variables bound = bound_in(ground.match);
+        std::vector<Clause> selection = reader_.clauses(level, bound);
+        Level demands{.quantifier = Quantifier::none};
+        for (const Clause& clause : selection) {
+            if (clause.kind == Clause::Kind::level) {
+                add_part(demands, clause.part);
+            }
+        }
+        std::erase_if(selection, [](const Clause& clause) { return clause.kind == Clause::Kind::level; });
+        selection.push_back({Clause::Kind::negation, {.children = {demands}}});
+        if (const std::optional<Ground> found = extended(settled(ground), addresses(selection))) {
+            const std::vector<Binding> own = bindings(found->match, bound);
+            checked.reason = own.empty() ? "" : "It fails for " + graft::to_string(own) + ".";
+            demands.quantifier = Quantifier::exists;
+            checked.parts.push_back(examine_inner(demands, *found));
+            return;
+        }
+        if (level.quantifier == Quantifier::forall_nonempty) {
+            if (PartialMatch inner = examine_inner(level, ground); !inner.is_whole()) {
+                checked.reason = "It has no match.";
+                checked.parts.push_back(std::move(inner));
+                return;
+            }
+        }
+        checked.reason = "What it collects is undefined, or differs from the value that the variable has already.";
+    }
+
+    const Rule& original_;
+    Rule rule_;
+    RuleReader reader_;
+    const Probe& probe_;
+};
+
+}  // namespace
+
+PartialMatch match_partly(const Grammar& grammar, const Rule& rule, const Probe& probe, const Match& fixed) {
+    return Examiner(grammar, rule, probe).run(fixed);
+}
+
+}  // namespace debug
+}  // namespace graft

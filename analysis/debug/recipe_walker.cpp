@@ -1,0 +1,145 @@
+#include "graft/analysis/debug/recipe_walker.hpp"
+
+#include <algorithm>
+
+namespace graft::debug {
+namespace {
+
+/// Each state costs a look ahead to the recipe's end.
+constexpr std::size_t most_inner_states = 500;
+
+void add_sites(const ControlRound& round, std::vector<Site>& sites) {
+    const std::size_t first = sites.size();
+    for (const ControlCall& call : round.calls) {
+        sites.push_back({{}, call});
+    }
+    for (const RuleStep& step : round.steps) {
+        sites[first + step.call].steps.push_back(step);
+    }
+}
+
+void add_overruled_sites(const ControlRound& round, std::vector<Site>& sites) {
+    std::vector<std::string> winners;
+    for (const RuleStep& step : round.steps) {
+        if (step.succeeds && std::ranges::count(winners, round.calls[step.call].action) == 0) {
+            winners.push_back(round.calls[step.call].action);
+        }
+    }
+    for (const ControlCall& call : round.overruled) {
+        sites.push_back({{}, call, {}, winners});
+    }
+}
+
+}  // namespace
+
+void RecipeWalker::go(const Way& way) {
+    std::size_t shared = 0;
+    while (shared < std::min(way.size(), taken_.size()) && way[shared].choice == taken_[shared]) {
+        ++shared;
+    }
+    for (; taken_.size() > shared; taken_.pop_back()) {
+        simulator_.undo();
+    }
+    while (taken_.size() < way.size()) {
+        taken_.push_back(simulator_.take_rule_step(way[taken_.size()].choice).choice);
+    }
+}
+
+HostGraph RecipeWalker::graph_at(const Way& way) {
+    go(way);
+    return simulator_.graph();
+}
+
+std::vector<Site> RecipeWalker::sites_at(const Way& way) {
+    go(way);
+    std::vector<ControlRound> rounds = simulator_.rounds().rounds;
+    std::erase_if(rounds, [&](const ControlRound& round) {
+        return way.empty() ? !(round.is_in_recipe ? within_recipe_ : after_recipe_) : !round.is_in_recipe;
+    });
+    std::vector<Site> sites;
+    for (const ControlRound& round : rounds) {
+        add_sites(round, sites);
+    }
+    // A round that is not reached may also be what an earlier one falls back on, so the last has the reason.
+    for (auto round = rounds.rbegin(); round != rounds.rend(); ++round) {
+        add_overruled_sites(*round, sites);
+    }
+    return sites;
+}
+
+std::vector<Site> RecipeWalker::search(const std::function<bool(const ControlCall&)>& is_wanted) {
+    std::vector<Site> found;
+    std::size_t visited = 0;
+    for (std::vector<Way> layer{{}}; !layer.empty();) {
+        std::vector<Way> next;
+        for (const Way& way : layer) {
+            for (Site& site : sites_at(way)) {
+                const bool is_inner = !way.empty() || within_recipe_ || site.call.action != site.call.rule;
+                for (std::size_t index = 0; is_inner && index < site.steps.size() && !gave_up_; ++index) {
+                    next.emplace_back(way).push_back(site.steps[index]);
+                    gave_up_ = ++visited == most_inner_states;
+                }
+                if (is_wanted(site.call)) {
+                    site.path = way;
+                    found.push_back(std::move(site));
+                }
+            }
+        }
+        layer = std::move(next);
+    }
+    return found;
+}
+
+bool RecipeWalker::enters(const Step& step, const std::string& procedure) {
+    Way way;
+    go(way);
+    const std::size_t first = simulator_.first_rule_step(step.choice);
+    for (const Application& applied : step.applications) {
+        const auto is_next = [&](const RuleStep& single) {
+            const auto are_same = [](const Binding& left, const Binding& right) { return left.value == right.value; };
+            return way.empty() ? single.choice == first
+                               : single.can_finish && single.application.rule == applied.rule &&
+                                     std::ranges::equal(single.application.bindings, applied.bindings, are_same);
+        };
+        const std::vector<Site> sites = sites_at(way);
+        const auto site =
+            std::ranges::find_if(sites, [&](const Site& each) { return std::ranges::any_of(each.steps, is_next); });
+        if (site == sites.end() || way.size() == most_inner_states) {
+            return false;
+        }
+        if (std::ranges::count(site->call.procedures, procedure) > 0) {
+            return true;
+        }
+        way.push_back(*std::ranges::find_if(site->steps, is_next));
+    }
+    return false;
+}
+
+DeadEnd RecipeWalker::follow_to_dead_end(Way way) {
+    while (way.size() < most_inner_states) {
+        go(way);
+        const ControlRounds tried = simulator_.rounds();
+        DeadEnd end;
+        std::optional<RuleStep> next;
+        for (const ControlRound& round : tried.rounds) {
+            if (round.is_in_transaction) {
+                add_sites(round, end.sites);
+                for (const RuleStep& step : round.steps) {
+                    next = !next || (step.succeeds && !next->succeeds) ? step : next;
+                }
+            }
+        }
+        // It could end from here, so what stands in its way is the graph itself.
+        if (next ? next->can_finish : tried.leaves_transactions) {
+            return {DeadEnd::Kind::removed, {}};
+        }
+        if (!next) {
+            std::ranges::for_each(end.sites, [&](Site& site) { site.path = way; });
+            return end;
+        }
+        way.push_back(std::move(*next));
+    }
+    return {DeadEnd::Kind::endless, {}};
+}
+
+}  // namespace graft::debug

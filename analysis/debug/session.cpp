@@ -1,0 +1,219 @@
+#include "graft/analysis/debug/session.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace graft {
+namespace {
+
+Step step_of(const RuleStep& single) {
+    return {single.choice, single.application.rule, single.application.label, {single.application}};
+}
+
+/// The lines of one step, by its rules.
+std::vector<TraceLine> plain_lines(const Step& step, std::size_t number) {
+    std::vector<TraceLine> lines = narrate({.trace = {.steps = {step}}}).lines;
+    for (TraceLine& line : lines) {
+        line.step = number;
+    }
+    return lines;
+}
+
+std::vector<RuleStep> steps_within_recipe(const ControlRounds& tried) {
+    std::vector<RuleStep> steps;
+    for (const ControlRound& round : tried.rounds) {
+        if (round.is_in_recipe) {
+            steps.insert(steps.end(), round.steps.begin(), round.steps.end());
+        }
+    }
+    return steps;
+}
+
+void offer_doomed_recipes(const ControlRounds& tried, std::vector<Offer>& offers) {
+    for (const ControlRound& round : tried.rounds) {
+        for (const RuleStep& single : round.steps) {
+            const ControlCall& call = round.calls[single.call];
+            if (!round.is_in_recipe && !single.can_finish && call.action != call.rule) {
+                offers.push_back({.step = step_of(single), .is_single_rule = true, .can_finish = false});
+                offers.back().step.action = offers.back().step.label = call.action;
+            }
+        }
+    }
+}
+
+}  // namespace
+
+Session::Session(const Machine& machine, const Limits& limits, Narrator narrator)
+    : machine_(machine), limits_(limits), narrator_(narrator), simulator_(machine, limits) {}
+
+bool Session::is_in_recipe(const ControlRounds& tried) const {
+    return is_stepping_inside() && (is_doomed_ || !tried.leaves_recipes);
+}
+
+Outlook Session::outlook(std::size_t narrated) {
+    const ControlRounds tried = simulator_.rounds();
+    Outlook outlook{.is_in_recipe = is_in_recipe(tried)};
+    if (is_stepping_inside()) {
+        for (const RuleStep& single : steps_within_recipe(tried)) {
+            outlook.offers.push_back({0, step_of(single), true, single.can_finish});
+        }
+    }
+    if (!outlook.is_in_recipe) {
+        std::set<std::string_view> conditions;
+        for (const Rule& rule : machine_.grammar().rules) {
+            if (rule.role != Role::step) {
+                conditions.insert(rule.name);
+            }
+        }
+        for (Step& step : simulator_.steps()) {
+            if (conditions.contains(step.action)) {
+                outlook.conditions.push_back(std::move(step.label));
+            } else {
+                outlook.offers.push_back({.step = std::move(step)});
+            }
+        }
+        offer_doomed_recipes(tried, outlook.offers);
+        for (Application& match : simulator_.errors()) {
+            Narration narration =
+                tell({.rule = match.rule, .trace = walk_.trace, .match = match, .graph = simulator_.graph()});
+            narration.lines.clear();
+            outlook.errors.push_back({std::move(match.rule), std::move(narration)});
+        }
+        outlook.is_final = simulator_.is_final();
+    }
+    for (std::size_t index = 0; index < outlook.offers.size(); ++index) {
+        Offer& offer = outlook.offers[index];
+        offer.number = index + 1;
+        if (narrator_ != nullptr && index < narrated && !offer.is_single_rule) {
+            offer.lines = preview(offer);
+        }
+        if (offer.lines.empty()) {
+            offer.lines = plain_lines(offer.step, 0);
+        }
+        for (TraceLine& line : offer.lines) {
+            line.step = offer.number;
+        }
+    }
+    return outlook;
+}
+
+Narration Session::tell(const Finding& finding) const {
+    return narrator_ != nullptr ? narrator_(machine_.grammar(), finding) : narrate(finding);
+}
+
+std::vector<TraceLine> Session::preview(const Offer& offer) {
+    Finding after{.trace = walk_.trace};
+    after.trace.steps.push_back(simulator_.take(offer.step.choice));
+    after.graph = simulator_.graph();
+    simulator_.undo();
+    std::vector<TraceLine> lines = tell(after).lines;
+    std::erase_if(lines, [&](const TraceLine& line) { return line.step <= length(); });
+    return lines;
+}
+
+std::vector<TraceLine> Session::lines(std::size_t skipped) const {
+    const std::vector<TraceLine> told = narrator_ != nullptr
+                                            ? tell({.trace = walk_.trace, .graph = simulator_.graph()}).lines
+                                            : std::vector<TraceLine>();
+    std::vector<TraceLine> lines;
+    auto next = told.begin();
+    // Lines of step 0 tell the choice of an initial state.
+    for (std::size_t number = skipped == 0 ? 0 : skipped + 1; number <= length(); ++number) {
+        const auto first = std::find_if(next, told.end(), [&](const TraceLine& line) { return line.step >= number; });
+        next = std::find_if(first, told.end(), [&](const TraceLine& line) { return line.step > number; });
+        if (number > 0 && (first == next || walk_.single_rules.contains(number - 1))) {
+            std::ranges::move(plain_lines(walk_.trace.steps[number - 1], number), std::back_inserter(lines));
+        } else {
+            lines.insert(lines.end(), first, next);
+        }
+    }
+    return lines;
+}
+
+void Session::advance(std::size_t choice, bool is_single_rule) {
+    if (!is_single_rule) {
+        walk_.trace.steps.push_back(simulator_.take(choice));
+        return;
+    }
+    const RuleStep single = simulator_.take_rule_step(choice);
+    is_doomed_ = !single.can_finish;
+    walk_.single_rules.insert(length());
+    walk_.trace.steps.push_back(step_of(single));
+}
+
+void Session::take(const Offer& offer) {
+    advance(offer.step.choice, offer.is_single_rule);
+}
+
+void Session::enter(const Offer& offer) {
+    const bool is_recipe = !offer.is_single_rule && offer.step.applications.front().rule != offer.step.action;
+    is_recipe ? advance(simulator_.first_rule_step(offer.step.choice), true) : take(offer);
+}
+
+bool Session::finish_recipe(std::mt19937_64& random) {
+    while (is_stepping_inside()) {
+        const ControlRounds tried = simulator_.rounds();
+        if (!is_in_recipe(tried)) {
+            break;
+        }
+        std::vector<RuleStep> steps = steps_within_recipe(tried);
+        std::erase_if(steps, [](const RuleStep& single) { return !single.can_finish; });
+        if (steps.empty()) {
+            return false;
+        }
+        advance(steps[random() % steps.size()].choice, true);
+    }
+    return true;
+}
+
+std::uint64_t Session::take_random(std::uint64_t count, std::mt19937_64& random) {
+    std::uint64_t taken = 0;
+    if (!finish_recipe(random)) {
+        return taken;
+    }
+    for (; taken < count && simulator_.errors().empty(); ++taken) {
+        if (limits_.max_states && length() + 1 >= *limits_.max_states) {
+            throw Stopped(StopReason::max_states);
+        }
+        std::optional<Step> step = simulator_.take_random(random());
+        if (!step) {
+            break;
+        }
+        walk_.trace.steps.push_back(std::move(*step));
+    }
+    return taken;
+}
+
+void Session::follow(const Walk& walk) {
+    walk_ = {};
+    try {
+        simulator_.restart(walk.trace.initial);
+    } catch (const std::out_of_range& absence) {
+        throw InputError({}, absence.what());
+    }
+    walk_.trace.initial = walk.trace.initial;
+    for (const Step& wanted : walk.trace.steps) {
+        const std::size_t number = length() + 1;
+        const bool is_single_rule = walk.single_rules.contains(length());
+        try {
+            if (is_single_rule || !is_stepping_inside() || !is_doomed_) {
+                advance(wanted.choice, is_single_rule);
+            }
+        } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): the step is then missing.
+        }
+        if (length() != number || walk_.trace.steps.back().label != wanted.label) {
+            throw InputError({}, fmt::format("step {}, '{}', is not enabled", number, wanted.label));
+        }
+    }
+}
+
+void Session::rewind(std::size_t length) {
+    Walk shorter = std::move(walk_);
+    shorter.trace.steps.resize(std::min(length, shorter.trace.steps.size()));
+    follow(shorter);
+}
+
+}  // namespace graft

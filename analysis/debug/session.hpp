@@ -1,0 +1,90 @@
+#pragma once
+
+#include <random>
+#include <set>
+
+#include "graft/analysis/narration.hpp"
+#include "graft/engine/simulator.hpp"
+
+namespace graft {
+
+/// A run that may go through a recipe one rule at a time.
+struct Walk {
+    Trace trace;
+    std::set<std::size_t> single_rules;  ///< The positions of the steps that are a `RuleStep`.
+};
+
+/// Something that can be done next.
+struct Offer {
+    std::size_t number = 0;  ///< Counted from 1.
+    Step step;
+    bool is_single_rule = false;
+    bool can_finish = true;  ///< If not, it leads into a recipe that has no way to end.
+    std::vector<TraceLine> lines;
+};
+
+struct ErrorHere {
+    std::string rule;
+    Narration narration;  ///< Without lines.
+};
+
+/// A state, as far as one chooses the next step by it.
+struct Outlook {
+    std::vector<Offer> offers;
+    std::vector<std::string> conditions;  ///< The labels of those that hold.
+    std::vector<ErrorHere> errors;
+    bool is_in_recipe = false;  ///< It cannot end here, so this is no state of the state space.
+    bool is_final = false;
+};
+
+/// A run that a person steers. A call that reaches a limit throws `Stopped`.
+class Session {
+public:
+    using Narrator = Narration (*)(const Grammar& grammar, const Finding& finding);
+
+    /// Without a narrator, steps are told by their rules.
+    Session(const Machine& machine, const Limits& limits, Narrator narrator = nullptr);
+
+    /// Tells the first `narrated` offers in the terms of the language, which takes time, and the others by their rules.
+    [[nodiscard]] Outlook outlook(std::size_t narrated = 0);
+    void take(const Offer& offer);
+    /// Applies only the offer's first rule, if it is a recipe.
+    void enter(const Offer& offer);
+    /// Goes on at random until the recipe under way may end. False if it cannot.
+    bool finish_recipe(std::mt19937_64& random);
+    /// Stops early in a state with an error or without a step. Returns how many steps it took.
+    std::uint64_t take_random(std::uint64_t count, std::mt19937_64& random);
+
+    /// Starts again and takes these steps, of which it reads only the choices and labels. Throws `InputError` at the
+    /// first that does not fit.
+    void follow(const Walk& walk);
+    /// Goes back to where the run had this many steps.
+    void rewind(std::size_t length);
+
+    [[nodiscard]] const Walk& walk() const { return walk_; }
+    [[nodiscard]] std::size_t length() const { return walk_.trace.steps.size(); }
+    /// Whether the last step was a single rule, so that the recipe may go on.
+    [[nodiscard]] bool is_stepping_inside() const { return walk_.single_rules.contains(length() - 1); }
+    /// The steps after the first `skipped`, each with at least one line.
+    [[nodiscard]] std::vector<TraceLine> lines(std::size_t skipped = 0) const;
+
+    /// Whoever moves it must move it back.
+    [[nodiscard]] Simulator& simulator() { return simulator_; }
+    [[nodiscard]] const Machine& machine() const { return machine_; }
+    [[nodiscard]] const Limits& limits() const { return limits_; }
+
+private:
+    void advance(std::size_t choice, bool is_single_rule);
+    [[nodiscard]] bool is_in_recipe(const ControlRounds& tried) const;
+    [[nodiscard]] Narration tell(const Finding& finding) const;
+    [[nodiscard]] std::vector<TraceLine> preview(const Offer& offer);
+
+    Machine machine_;
+    Limits limits_;
+    Narrator narrator_;
+    Simulator simulator_;
+    Walk walk_;
+    bool is_doomed_ = false;  ///< The last step was a single rule after which the recipe cannot end.
+};
+
+}  // namespace graft

@@ -1,0 +1,1 @@
+graft_tests(debug graft::analysis oracle)
