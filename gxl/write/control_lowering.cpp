@@ -35,13 +35,18 @@ void remove_idle_functions(Grammar& grammar) {
     }
 }
 
+std::string add_marker_type(Grammar& grammar, const std::string& wish) {
+    std::string name = fresh_type_name(grammar.types, wish);
+    if (!grammar.types.nodes.empty()) {
+        grammar.types.nodes.push_back({.name = name});
+    }
+    return name;
+}
+
 /// The start graph gets a `Root` node that a new recipe removes before it runs the initial one. That recipe so takes
 /// at least one step, and no error rule ends the search at the extra root.
 void add_root(Grammar& grammar) {
-    const Variable root{.type = fresh_type_name(grammar.types, "Uninitialised")};
-    if (!grammar.types.nodes.empty()) {
-        grammar.types.nodes.push_back({.name = root.type});
-    }
+    const Variable root{.type = add_marker_type(grammar, "Uninitialised")};
     grammar.start.add_node(root.type);
     for (Rule& rule : grammar.rules) {
         const Level marked{.variables = {add_variable(rule, root)}};
@@ -63,6 +68,42 @@ void add_root(Grammar& grammar) {
                                   .kind = Procedure::Kind::recipe,
                                   .body = {.children = {call_of(begin), call_of(recipe.name)}}});
     grammar.main->body = {.children = {call_of(initialise), grammar.main->body}};
+}
+
+/// GROOVE rejects a recipe that can reach a `halt` or an endless `while`, so there a rule that never matches stands in.
+void replace_halts_in_recipes(Grammar& grammar) {
+    const std::string never = fresh_action_name(grammar, "never");
+    bool is_needed = false;
+    std::set<std::string> reached;
+    std::vector<Procedure*> pending;
+    for (Procedure& procedure : grammar.procedures) {
+        if (procedure.kind == Procedure::Kind::recipe && reached.insert(procedure.name).second) {
+            pending.push_back(&procedure);
+        }
+    }
+    while (!pending.empty()) {
+        Procedure& procedure = *pending.back();
+        pending.pop_back();
+        visit_tree(procedure.body, [&](Statement& statement) {
+            if (statement.kind == StatementKind::while_do && does_nothing(statement.children.front())) {
+                statement = {.children = {{StatementKind::alap, {statement.children.back()}}, {StatementKind::halt}}};
+            } else if (statement.kind == StatementKind::halt ||
+                       (statement.kind == StatementKind::choice && statement.children.empty())) {
+                statement = call_of(never);
+                is_needed = true;
+            } else if (const auto callee = std::ranges::find(grammar.procedures, statement.callee, &Procedure::name);
+                       callee != grammar.procedures.end() && reached.insert(callee->name).second) {
+                pending.push_back(&*callee);
+            }
+        });
+    }
+    if (is_needed) {
+        const Variable absent{.type = add_marker_type(grammar, "Never")};
+        const Level there_is_none{.quantifier = Quantifier::none, .variables = {1}};
+        grammar.rules.push_back({.name = never,
+                                 .variables = {absent, absent},
+                                 .top = {.variables = {0}, .children = {there_is_none}, .erased_nodes = {0}}});
+    }
 }
 
 /// What a statement does with one variable.
@@ -283,6 +324,7 @@ void lower_control(Grammar& grammar) {
     }
     remove_idle_functions(grammar);
     ControlLowering(grammar).run();
+    replace_halts_in_recipes(grammar);
 }
 
 }  // namespace graft::gps_writer

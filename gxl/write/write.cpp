@@ -12,6 +12,7 @@
 #include "graft/gxl/write/dangling.hpp"
 #include "graft/gxl/write/expressions.hpp"
 #include "graft/gxl/write/graphs.hpp"
+#include "graft/gxl/write/idle_rules.hpp"
 #include "graft/gxl/write/names.hpp"
 #include "graft/gxl/write/notation.hpp"
 #include "graft/gxl/write/quantifiers.hpp"
@@ -53,21 +54,31 @@ std::string role_text(const Rule& rule) {
     return rule.role == Role::invariant ? "invariant" : "forbidden";
 }
 
-bool uses_reals(const Grammar& grammar) {
-    bool found = std::ranges::any_of(grammar.start.edges, [](const HostEdge& edge) {
+/// Whether `chosen` holds for a value of the start graph, or for a part of a rule's expression, given with its sort.
+bool has_term(const Grammar& grammar, const std::function<bool(const Expression&, Sort)>& chosen) {
+    bool found = std::ranges::any_of(grammar.start.edges, [&](const HostEdge& edge) {
         const auto* value = std::get_if<Value>(&edge.target);
-        return value != nullptr && sort_of(*value) == Sort::real;
+        return value != nullptr && chosen(Expression::of_constant(*value), sort_of(*value));
     });
     for (const Rule& rule : grammar.rules) {
         visit_tree(rule.top, [&](const Level& level) {
             visit_expressions(level, [&](const Expression& whole) {
                 visit_term(whole, [&](const Expression& part) {
-                    found = found || expression_sort(part, rule.variables) == Sort::real;
+                    found = found || chosen(part, expression_sort(part, rule.variables));
                 });
             });
         });
     }
     return found;
+}
+
+bool is_real(const Expression& /*term*/, Sort sort) {
+    return sort == Sort::real;
+}
+
+bool exceeds_32_bits(const Expression& term, Sort sort) {
+    return sort == Sort::integer && term.kind == Expression::Kind::constant &&
+           in_algebra(term.constant, Algebra::int32) != term.constant;
 }
 
 class GpsWriter {
@@ -133,10 +144,15 @@ private:
     void describe_differences() {
         const Settings& settings = grammar_.settings;
         if (settings.algebra == Algebra::int64) {
-            const bool has_reals = uses_reals(grammar_);
-            warn(has_reals ? "GROOVE has no 64-bit integers: beside its doubles, integers wrap at 32 bits"
-                           : "GROOVE has no 64-bit integers: its unbounded ones, used here, never wrap");
-            grammar_.settings.algebra = has_reals ? Algebra::int32 : Algebra::big;
+            const bool has_reals = has_term(grammar_, is_real);
+            if (has_reals && !has_term(grammar_, exceeds_32_bits)) {
+                warn("GROOVE has no 64-bit integers: beside its doubles, integers wrap at 32 bits");
+                grammar_.settings.algebra = Algebra::int32;
+            } else {
+                warn(fmt::format("GROOVE has no 64-bit integers: its unbounded ones, used here, never wrap{}",
+                                 has_reals ? ", and the reals beside them are decimal" : ""));
+                grammar_.settings.algebra = Algebra::big;
+            }
         }
         if (grammar_.initial_recipe) {
             warn("GROOVE has one start state: an extra root leads to the initial states");
@@ -178,7 +194,23 @@ private:
         }
         for (Rule& rule : grammar_.rules) {
             rule.priority = rule.role == Role::step ? rule.priority - lowest : 0;
-            attempt(rule.place, rule.name, [&] { write_rule(rule, types); });
+            attempt(rule.place, rule.name, [&] { write_rule_or_stand_in(rule, types); });
+        }
+    }
+
+    /// A semantics may have rules for constructs that the program at hand does not use.
+    void write_rule_or_stand_in(Rule& rule, const TypeHierarchy& types) {
+        const Rule original = rule;
+        try {
+            write_rule(rule, types);
+        } catch (const Inexpressible& construct) {
+            std::optional<Rule> stand_in = idle_stand_in(original, grammar_, types);
+            if (!stand_in) {
+                throw;
+            }
+            write_rule(*stand_in, types);
+            warn(fmt::format("GROOVE cannot express {}: {} never matches from this start graph, and is left blank",
+                             construct.what(), rule.name));
         }
     }
 

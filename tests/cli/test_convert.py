@@ -1,7 +1,7 @@
 import shutil
 import unittest
 
-from harness import COUNTER, PHILOSOPHERS, GraftTest
+from harness import COUNTER, LAZY, PHILOSOPHERS, GraftTest
 
 
 class Convert(GraftTest):
@@ -11,6 +11,16 @@ class Convert(GraftTest):
         shutil.make_archive(str(self.folder / "b"), "zip", self.folder, "b.gps")
         for grammar in ("b.gps", "b.zip", "c.graft"):
             self.assertEqual(self.counts(grammar), (6, 5))
+
+    def test_a_scoop_program_keeps_its_states_as_a_groove_grammar(self) -> None:
+        for semantics in ("rq", "qoq"):
+            with self.subTest(semantics=semantics):
+                self.graft("convert", LAZY, "--semantics", semantics, "--out", "lazy.gps")
+                direct = self.report("explore", LAZY, "--semantics", semantics, status=int(semantics == "rq"))
+                written = self.report("explore", "lazy.gps")
+                self.assertEqual((written["states"], written["actions"]["step"]),
+                                 (direct["states"], direct["actions"]["step"]))
+                self.assertNotIn("halt", self.read("lazy.gps/control.gcp"))
 
     def test_a_scoop_start_graph_loads_again(self) -> None:
         program = "examples/scoop/void_call"

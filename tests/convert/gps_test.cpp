@@ -62,6 +62,35 @@ TEST_CASE("a rule that changes nothing stays a step") {
     check_size_is_kept("rule look { :A }\ncontrol { look; look }\nstart { :A }", "3 states, 2 steps");
 }
 
+TEST_CASE("an integer beyond 32 bits keeps its value beside reals") {
+    check_size_is_kept(R"(
+        type Cell { n: int, x: real }
+        rule halve { c: Cell; c.n > 1000000000; c.n := c.n / 2 }
+        start { :Cell { n = 4294967296, x = 0.5 } })",
+                       "4 states, 3 steps");
+}
+
+TEST_CASE("a recipe that may halt keeps its steps") {
+    check_size_is_kept(R"(
+        rule mark { a: A; not a.marked; + a.marked }
+        function give_up { halt }
+        recipe one { mark or give_up or { mark; while skip { mark } } }
+        start { :A; :A; :Never })",
+                       "3 states, 3 steps");
+}
+
+TEST_CASE("what GROOVE cannot express does no harm in a rule that never matches") {
+    const std::string text = R"(
+        type Cell { n: int }
+        type Mask: Cell
+        rule mask(c) { c: Mask; c.n := c.n & 1 }
+        rule up { c: Cell; c.n < 2; c.n := c.n + 1 }
+        start { :Cell { n = 0 } })";
+    check_size_is_kept(text, "3 states, 2 steps");
+    CHECK(warns(text, "mask never matches"));
+    CHECK_FALSE(refusals_of(text + "\nrule make { + :Mask { n = 0 } }").empty());
+}
+
 TEST_CASE("negative priorities keep their order") {
     check_size_is_kept(R"(
         rule late priority -1 { a: A; not a.late; + a.late }
@@ -184,7 +213,8 @@ TEST_CASE("all that GROOVE cannot express is refused at once, by name and place"
         rule path { c: Cell; c.s := "C:\\" }
         rule get(out n) { c: Cell -n-> n: int }
         rule set(in n: int) { c: Cell; c.n := n }
-        recipe next { get(out n); set(n + 1) })") ==
+        recipe next { get(out n); set(n + 1) }
+        start { :Cell { n = 0, s = "" } })") ==
           "2: in 'mask': GROOVE cannot express the bit operator '&'\n"
           "3: in 'path': GROOVE cannot express the string \"C:\\\\\", which ends in a backslash\n"
           "6: in 'next': GROOVE cannot express an argument that is computed from a variable\n");
