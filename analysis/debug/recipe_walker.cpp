@@ -1,12 +1,16 @@
 #include "graft/analysis/debug/recipe_walker.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace graft::debug {
 namespace {
 
 /// Each state costs a look ahead to the recipe's end.
 constexpr std::size_t most_inner_states = 500;
+/// Isomorphic states may differ in which node is which, so more than one is looked at.
+constexpr std::size_t most_visits = 8;
 
 void add_sites(const ControlRound& round, std::vector<Site>& sites) {
     const std::size_t first = sites.size();
@@ -70,9 +74,14 @@ std::vector<Site> RecipeWalker::sites_at(const Way& way) {
 std::vector<Site> RecipeWalker::search(const std::function<bool(const ControlCall&)>& is_wanted) {
     std::vector<Site> found;
     std::size_t visited = 0;
+    std::map<std::string, std::size_t> visits;
     for (std::vector<Way> layer{{}}; !layer.empty();) {
         std::vector<Way> next;
         for (const Way& way : layer) {
+            go(way);
+            if (!way.empty() && ++visits[simulator_.key()] > most_visits) {
+                continue;
+            }
             for (Site& site : sites_at(way)) {
                 const bool is_inner = !way.empty() || within_recipe_ || site.call.action != site.call.rule;
                 for (std::size_t index = 0; is_inner && index < site.steps.size() && !gave_up_; ++index) {
@@ -116,8 +125,8 @@ bool RecipeWalker::enters(const Step& step, const std::string& procedure) {
 }
 
 DeadEnd RecipeWalker::follow_to_dead_end(Way way) {
-    while (way.size() < most_inner_states) {
-        go(way);
+    std::set<std::string> passed;
+    for (go(way); way.size() < most_inner_states && passed.insert(simulator_.key()).second; go(way)) {
         const ControlRounds tried = simulator_.rounds();
         DeadEnd end;
         std::optional<RuleStep> next;

@@ -43,8 +43,8 @@ class GraftTest(unittest.TestCase):
     def files(self, pattern: str) -> list[str]:
         return sorted(path.name for path in self.folder.glob(pattern))
 
-    def graft(self, *arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
-        run = subprocess.run([GRAFT, *arguments], cwd=self.folder, capture_output=True, encoding="utf-8",
+    def graft(self, *arguments: str, status: int = 0, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        run = subprocess.run([GRAFT, *arguments], cwd=self.folder, input=stdin, capture_output=True, encoding="utf-8",
                              timeout=SECONDS, check=False)
         self.assertEqual(run.returncode, status, f"{arguments}\n{run.stdout}{run.stderr}")
         return run

@@ -42,7 +42,7 @@ class Usage(GraftTest):
 
     def test_every_option_is_in_the_manual(self) -> None:
         manual = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
-        for command in ("explore", "compare", "simulate", "convert", "generator"):
+        for command in ("explore", "compare", "simulate", "explain", "convert", "generator"):
             options = re.findall(r"^  -?(-[\w-]+)", self.graft(command, "--help").stdout, re.MULTILINE)
             self.assertGreater(len(options), 5)
             for option in set(options) - {"-h"}:

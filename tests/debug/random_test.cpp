@@ -50,12 +50,28 @@ void check_partial_matches(const Grammar& grammar, Random& random) {
     }
 }
 
+/// Some random recipes run for ever, on a graph that grows.
+constexpr Limits short_recipes{.max_recipe_steps = 8};
+
+template <typename Check>
+void for_grammars_with_short_recipes(std::size_t usual, const Check& check) {
+    const auto check_unless_long = [&](const Grammar& grammar, Random& random) {
+        try {
+            check(grammar, random);
+        } catch (const Stopped&) {
+            throw TooLarge();
+        }
+    };
+    for_random_grammars(usual, random_grammar, check_unless_long);
+    for_random_grammars(usual, random_controlled_grammar, check_unless_long);
+}
+
 bool is_small(Session& session) {
     return session.simulator().graph().nodes.size() < 12 && session.simulator().steps().size() < 60;
 }
 
 void check_verdicts(const Grammar& grammar, Random& random) {
-    Session session(Machine(grammar), {});
+    Session session(Machine(grammar), short_recipes);
     std::mt19937_64 dice(random.below(1000));
     for (int taken = 0; taken < 3 && is_small(session); ++taken, session.take_random(1, dice)) {
         const std::string before = spelt_out(session);
@@ -84,7 +100,7 @@ void check_verdicts(const Grammar& grammar, Random& random) {
 
 void check_stepping_into(const Grammar& grammar, Random& random) {
     const Machine machine(grammar);
-    Session session(machine, {});
+    Session session(machine, short_recipes);
     std::mt19937_64 dice(random.below(1000));
     for (int taken = 0; taken < 4 && is_small(session); ++taken) {
         const std::vector<Offer> offers = session.outlook().offers;
@@ -117,13 +133,11 @@ TEST_CASE("a partial match is whole exactly if the naive matcher finds a match, 
 }
 
 TEST_CASE("explain calls a rule enabled exactly if a step applies it") {
-    for_random_grammars(30, random_grammar, check_verdicts);
-    for_random_grammars(30, random_controlled_grammar, check_verdicts);
+    for_grammars_with_short_recipes(40, check_verdicts);
 }
 
 TEST_CASE("a recipe that is taken rule by rule ends where one of its steps does, and the run replays") {
-    for_random_grammars(100, random_grammar, check_stepping_into);
-    for_random_grammars(100, random_controlled_grammar, check_stepping_into);
+    for_grammars_with_short_recipes(100, check_stepping_into);
 }
 
 }  // namespace graft::oracle
