@@ -10,7 +10,7 @@ class CardDealer {
 public:
     explicit CardDealer(const Grammar& grammar);
 
-    /// Along a run, call it for each step.
+    /// Call it for each step from the start on.
     void follow(const Step& step);
     [[nodiscard]] std::vector<Json> cards(const HostGraph& graph) const;
 

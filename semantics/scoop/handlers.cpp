@@ -79,9 +79,6 @@ std::vector<HandlerState> HandlerWatch::handlers(const HostGraph& graph) const {
     for (const auto& [handler, class_node] : births_) {
         state.christen(handler, class_node);
     }
-    for (const std::string& node : births_.empty() ? state.of_type("Handler") : std::vector<std::string>()) {
-        state.christen(node, state.get(node, {"class"}));
-    }
     std::vector<HandlerState> all;
     for (const std::string& node : state.of_type("Handler")) {
         HandlerState handler{.node = node,

@@ -41,8 +41,7 @@ struct HandlerState {
 /// Describes the handlers along one run.
 class HandlerWatch {
 public:
-    /// Call it for each step from the start on, since a handler's name depends on those before it. Without it, handlers
-    /// are numbered in the order of the graph.
+    /// Call it for each step from the start on, since a handler's name depends on those before it.
     void follow(const Step& step);
     [[nodiscard]] std::vector<HandlerState> handlers(const HostGraph& graph) const;
 

@@ -28,6 +28,8 @@ describe("the page", () => {
     await press("End");
     assert.deepEqual(await texts(".controls output"), ["step 7 of 7"]);
     assert.equal(await page.locator(".explorer .state").count(), 10);
+    await click(".explorer .state");
+    assert.deepEqual(await texts(".explorer .caption .chip"), ["ferry the goat → 1"]);
   });
 
   it("names the rules that never fired, and claims nothing after a limit", async () => {

@@ -42,6 +42,7 @@ export async function diagram(nodes, edges, settings = "") {
   const drawing = {
     width: placed.width,
     height: placed.height,
+    centres: new Map(nodes.map(({ id }, index) => [id, placed.nodes[index]])),
     nodes: new Map(nodes.map(({ id }, index) => [id, svg("g.node", { transform: `translate(${placed.nodes[index]})` })])),
     edges: new Map(edges.map(({ id }, index) => [id, placed.edges[index] ? drawEdge(placed.edges[index], labels[index]) : svg("g")])),
   };

@@ -61,7 +61,7 @@ export class Film {
 
   /** What a node is called in the user's input. */
   caption(node) {
-    const text = ["id", "name", "place", "label"].map((label) => this.get(node, label)).find((value) => typeof value === "string");
+    const text = ["id", "name", "place", "label"].map((label) => this.get(node, label)).find((value) => value?.[0] === '"');
     return text?.replace(/^"|"$/g, "").replace(/\\(["\\])/g, "$1") ?? this.name(node);
   }
 }

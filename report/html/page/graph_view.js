@@ -12,6 +12,7 @@ const MOST_ROWS = 12;
 const SMALL_STATIC_PART = 40;
 const SIGNS = { created: "+ ", deleted: "− " };
 
+const hasChanged = (box) => [box, ...box.rows].some(({ fate }) => SIGNS[fate]);
 const isNode = (target) => typeof target === "number";
 
 /** The boxes `{fate, rows}` and the arrows' fates of the film's current frame, by number. */
@@ -52,7 +53,7 @@ function tidied(rows) {
 function nearChanges(film, { boxes, arrows, total }) {
   if (boxes.size <= MOST_BOXES && arrows.size <= MOST_ARROWS) return { boxes, arrows, total };
   const neighbours = new Map([...boxes.keys()].map((node) => [node, []]));
-  const order = new Set([...boxes].filter(([, box]) => [box, ...box.rows].some(({ fate }) => SIGNS[fate])).map(([node]) => node));
+  const order = new Set([...boxes].filter(([, box]) => hasChanged(box)).map(([node]) => node));
   for (const [id, fate] of arrows) {
     const [source, , target] = film.edges.items[id];
     neighbours.get(source).push(target);
@@ -72,6 +73,14 @@ function nearChanges(film, { boxes, arrows, total }) {
   }
   const within = ([id]) => kept.has(film.edges.items[id][0]) && kept.has(film.edges.items[id][2]);
   return { boxes: kept, arrows: new Map([...arrows].filter(within).slice(0, MOST_ARROWS)), total };
+}
+
+/** Edges, never shown, that put the nodes without edges into a grid. Graphviz would give them one long row. */
+function stacking(nodes, edges) {
+  const linked = new Set(edges.flatMap(({ from, to }) => [from, to]));
+  const loners = nodes.map(({ id }) => id).filter((id) => !linked.has(id));
+  const columns = Math.max(4, Math.ceil(Math.sqrt(loners.length)));
+  return loners.slice(columns).map((to, index) => ({ id: {}, from: loners[index], to }));
 }
 
 export class GraphView {
@@ -132,7 +141,8 @@ export class GraphView {
       const [from, label, to] = this.film.edges.items[id];
       return { id, from, to, label };
     });
-    const scene = diagram([...sizes.values()], edges).then((drawing) => ({ ...drawing, sizes }));
+    const nodes = [...sizes.values()].sort((left, right) => this.#heading(left.id).localeCompare(this.#heading(right.id), "en", { numeric: true }));
+    const scene = diagram(nodes, [...edges, ...stacking(nodes, edges)]).then((drawing) => ({ ...drawing, sizes }));
     for (const next of frames) scenes[next] = scene;
     return scene;
   }
@@ -164,5 +174,7 @@ export class GraphView {
       mark(group, box.fate, variables?.length > 0 && "matched");
     }
     for (const [id, group] of drawing.edges) mark(group, arrows.get(id) ?? "absent");
+    const changed = [...boxes].filter(([, box]) => hasChanged(box));
+    if (changed.length > 0) this.viewport.lookAt(changed.map(([node]) => drawing.centres.get(node)));
   }
 }

@@ -44,6 +44,8 @@ export class Player {
     this.goTo(run.length);
   }
 
+  #translated = (text) => this.film?.translated(text) ?? text;
+
   #controls() {
     const { run } = this;
     const button = (sign, title, onclick) => h("button", { title, "aria-label": title, onclick }, sign);
@@ -75,7 +77,7 @@ export class Player {
       h("div",
         step === first_step && step > 0 && h("em", `after ${counted(step - 1, "earlier step")}, which --json lists`),
         step === 0 && h("em", "start"),
-        lines.length > 0 ? lines.map(line) : label,
+        lines.length > 0 ? lines.map(line) : label && this.#translated(label),
         has_more_lines && h("em", "and more"),
         remark && h("em.loop", remark)));
   }
@@ -137,19 +139,17 @@ export class Player {
     const { matches, lines, applications } = run.steps[this.step - run.first_step];
     const isAtError = this.step === run.length && run.match;
     const choices = isAtError ? [...matches, run.match] : matches;
-    const translated = (text) => this.film?.translated(text) ?? text;
-    const titleOf = (match) => (match === run.match ? `error ${match.rule}` : translated(match.label));
+    const titleOf = (match) => (match === run.match ? `error ${match.rule}` : this.#translated(match.label));
     const [rule, bindings] = [h("div"), h("div.bindings")];
     const choose = (index) => {
       this.match = choices[index];
-      fill(bindings, this.match?.bindings.map(([variable, value]) => h("span.chip", h("b", variable), " = ", translated(value))));
+      fill(bindings, this.match?.bindings.map(([variable, value]) => h("span.chip", h("b", variable), " = ", this.#translated(value))));
       const cards = this.match ? ruleCards(this.model, this.match.rule) : [];
       fill(rule, cards, cards.length === 0 && matches.includes(this.match) && note("There is no room for this rule on the page."));
       this.#showState();
     };
-    // A rule with a label of its own is the one that the list of steps speaks of.
-    const labelled = Math.max(0, matches.findIndex(({ rule: name, label }) => !label.startsWith(name)));
-    const first = isAtError && run.match.bindings.length > 0 ? matches.length : labelled;
+    const told = Math.max(0, matches.findIndex((match) => lines.some(({ what }) => what.startsWith(titleOf(match)))));
+    const first = isAtError && run.match.bindings.length > 0 ? matches.length : told;
     const picker = h("select", { "aria-label": "Rule application", onchange: () => choose(picker.selectedIndex) }, choices.map((match) => h("option", titleOf(match))));
     picker.selectedIndex = first;
     picker.disabled = choices.length === 1;

@@ -20,5 +20,5 @@ export function excerpt(run, place) {
   if (!found) return null;
   const row = (text, index) =>
     h(found.first + index === found.line ? "span.line.now" : "span.line", h("i", found.first + index), text, "\n");
-  return h("div", h("h4", place), h("pre.source", found.lines.map(row)));
+  return h("div", h("h4", place), h("pre.source", found.lines.slice(0, found.lines.findLastIndex(Boolean) + 1).map(row)));
 }

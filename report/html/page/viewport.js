@@ -2,6 +2,7 @@ import { fill, h, note } from "page/dom.js";
 
 const MARGIN = 14;
 const LARGEST_FIT = 1.25;
+const LEGIBLE = 0.65;
 
 /** A window on a drawing: drag to pan; Ctrl with the wheel, or the buttons, to zoom. */
 export class Viewport {
@@ -12,7 +13,7 @@ export class Viewport {
       h("div.zoom",
         button("+", "Zoom in", () => this.#zoom(1.4)),
         button("−", "Zoom out", () => this.#zoom(1 / 1.4)),
-        button("↺", "Fit", () => this.#fit()),
+        button("↺", "Show all", () => this.#fit()),
         button("⤢", "Fill the window, or go back", () => this.element.classList.toggle("whole"))));
     new ResizeObserver(() => this.#fit()).observe(this.canvas);
   }
@@ -40,16 +41,25 @@ export class Viewport {
     return null;
   }
 
+  /** Brings the middle of some points into view at a legible size, unless the reader has zoomed. */
+  lookAt(points) {
+    if (this.wasZoomed || this.fitted >= 0.8 * LEGIBLE) return;
+    this.centre = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+    this.scale = LEGIBLE;
+    this.#apply();
+  }
+
   #fit() {
     const { clientWidth, clientHeight } = this.canvas;
     if (!this.drawing || !clientWidth) return;
     const { width, height } = this.drawing;
-    this.scale = Math.min(LARGEST_FIT, (clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
+    this.scale = this.fitted = Math.min(LARGEST_FIT, (clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
     this.centre = [width / 2, height / 2];
     this.#apply();
   }
 
   #apply() {
+    if (!this.canvas.clientWidth) return;
     const [width, height] = [this.canvas.clientWidth / this.scale, this.canvas.clientHeight / this.scale];
     this.drawing.element.setAttribute("viewBox", [this.centre[0] - width / 2, this.centre[1] - height / 2, width, height]);
   }
@@ -59,6 +69,7 @@ export class Viewport {
     if (!this.drawing) return;
     this.centre = this.centre.map((value, axis) => value + (offset[axis] / this.scale) * (1 - 1 / factor));
     this.scale *= factor;
+    this.wasZoomed = true;
     this.#apply();
   }
 
