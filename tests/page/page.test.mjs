@@ -10,7 +10,8 @@ describe("the page", () => {
 
   it("plays a trace by mouse and keyboard, on a layout that stays", async () => {
     assert.equal(await open(1, "explore", "examples/river.graft"), "Found solved");
-    const places = () => page.locator(".stage .node").evaluateAll((nodes) => nodes.map((node) => node.getAttribute("transform")));
+    const places = () =>
+      page.locator(".stage .node").evaluateAll((nodes) => nodes.map((node) => node.getAttribute("transform")));
     const before = await places();
     assert.equal(before.length, 6);
     await click(".steps li >> nth=2");
@@ -33,11 +34,14 @@ describe("the page", () => {
   });
 
   it("names the rules that never fired, and claims nothing after a limit", async () => {
-    const grammar = write("idle.graft", `type C { n: int }
+    const grammar = write(
+      "idle.graft",
+      `type C { n: int }
       rule up { c: C; c.n < 3; c.n := c.n + 1 }
       rule idle { c: C; c.n > 7 }
       error bad { c: C; c.n < 0 }
-      start { :C { n = 0 } }`);
+      start { :C { n = 0 } }`,
+    );
     assert.equal(await open(0, "explore", grammar), "No error");
     assert.deepEqual(await texts(".bars summary"), ["idlenever fired", "up3"]);
     await click(".explorer .state >> nth=2");
@@ -47,11 +51,22 @@ describe("the page", () => {
   });
 
   it("compares SCOOP's semantics in terms of handlers", async () => {
-    assert.equal(await open(1, "compare", "examples/scoop/lazy_philosophers", "--semantics", "rq,qoq"), "deadlock is reachable under rq, but not under qoq");
+    assert.equal(
+      await open(1, "compare", "examples/scoop/lazy_philosophers", "--semantics", "rq,qoq"),
+      "deadlock is reachable under rq, but not under qoq",
+    );
     assert.deepEqual(await texts(".verdict .badge"), ["found", "none"]);
-    assert.deepEqual(await texts(".side:first-child .deadlocked b"), ["PHILOSOPHER#1", "PHILOSOPHER#2", "PHILOSOPHER#3"]);
+    assert.deepEqual(await texts(".side:first-child .deadlocked b"), [
+      "PHILOSOPHER#1",
+      "PHILOSOPHER#2",
+      "PHILOSOPHER#3",
+    ]);
     assert.deepEqual(await sorted(".side .waits .edge"), ["FORK#1", "FORK#2", "FORK#3"]);
-    assert.deepEqual(await sorted(".side:last-child .subqueue.open"), ["PHILOSOPHER#1", "PHILOSOPHER#2", "PHILOSOPHER#3"]);
+    assert.deepEqual(await sorted(".side:last-child .subqueue.open"), [
+      "PHILOSOPHER#1",
+      "PHILOSOPHER#2",
+      "PHILOSOPHER#3",
+    ]);
     assert.match(await page.textContent(".source .now"), /separate left_fork as left do/);
     await click("button:text('Sequence')");
     assert.equal(await page.locator(".event.error").count(), 3);
@@ -62,12 +77,18 @@ describe("the page", () => {
   });
 
   it("puts tokens on places", async () => {
-    const net = write("net.pnml", `<pnml><net id="n" type="http://www.pnml.org/version-2009/grammar/ptnet"><page id="g">
+    const net = write(
+      "net.pnml",
+      `<pnml><net id="n" type="http://www.pnml.org/version-2009/grammar/ptnet"><page id="g">
       <place id="p"><initialMarking><text>3</text></initialMarking></place><place id="q"/><transition id="t"/>
       <arc id="a" source="p" target="t"><inscription><text>2</text></inscription></arc><arc id="b" source="t" target="q"/>
-      </page></net></pnml>`);
+      </page></net></pnml>`,
+    );
     await open(1, "explore", net);
-    const tokens = () => page.locator(".stage .place").evaluateAll((places) => places.map((place) => place.querySelectorAll(".token").length));
+    const tokens = () =>
+      page
+        .locator(".stage .place")
+        .evaluateAll((places) => places.map((place) => place.querySelectorAll(".token").length));
     assert.deepEqual(await tokens(), [1, 1]);
     assert.deepEqual(await texts(".stage .node.fired"), ["t"]);
     await press("ArrowLeft");
@@ -75,11 +96,14 @@ describe("the page", () => {
   });
 
   it("marks the cycle of a counterexample, and names the fairness", async () => {
-    const grammar = write("lasso.graft", `type C { n: int }
+    const grammar = write(
+      "lasso.graft",
+      `type C { n: int }
       rule up { c: C; c.n < 3; c.n := c.n + 1 }
       rule back { c: C; c.n == 3; c.n := 2 }
       condition low { c: C; c.n < 2 }
-      start { :C { n = 0 } }`);
+      start { :C { n = 0 } }`,
+    );
     assert.equal(await open(1, "check", grammar, "--ltl", "G F low", "--weak-fair", "back"), "Violated: G F low");
     assert.match(await page.textContent(".verdict"), /Assumed: weak fairness to back/);
     assert.deepEqual(await texts(".steps li.cycle .number"), ["3", "4"]);
@@ -87,7 +111,10 @@ describe("the page", () => {
   });
 
   it("shows how two inputs differ", async () => {
-    assert.match(await open(1, "equiv", "examples/buffer/cells.graft", "examples/buffer/queue.aut", "--under", "weak-trace"), /^Not equivalent/);
+    assert.match(
+      await open(1, "equiv", "examples/buffer/cells.graft", "examples/buffer/queue.aut", "--under", "weak-trace"),
+      /^Not equivalent/,
+    );
     assert.deepEqual(await texts(".word .chip"), ["put(0)", "pass"]);
     assert.deepEqual(await sorted(".edge.fired > text"), ["pass", "put(0)", "put(0)"]);
   });
@@ -95,15 +122,27 @@ describe("the page", () => {
   it("shows a failed proof and the search after it", async () => {
     assert.equal(await open(1, "ports", "examples/interaction/round_table.is", "--fallback"), "Found deadlock");
     assert.deepEqual(await texts(".premises .badge"), ["fails", "fails", "holds", "holds", "holds", "holds"]);
-    assert.deepEqual(await sorted(".stage .state:is(.current, .created)"), ["held", "held", "held", "hungry", "hungry", "hungry"]);
+    assert.deepEqual(await sorted(".stage .state:is(.current, .created)"), [
+      "held",
+      "held",
+      "held",
+      "hungry",
+      "hungry",
+      "hungry",
+    ]);
   });
 
   it("keeps labels text", async () => {
     const hostile = '</script><b>"x"<!--';
-    const grammar = write("<i>.graft", `type \`@\` { \`@\`: flag }
+    const grammar = write(
+      "<i>.graft",
+      `type \`@\` { \`@\`: flag }
       rule \`@\` "@" { a: \`@\`; + a.\`@\` }
       error bad "@" { a: \`@\`; a.\`@\` }
-      start { :\`@\` }`.replaceAll("`@`", `\`${hostile}\``).replaceAll('"@"', JSON.stringify(hostile)));
+      start { :\`@\` }`
+        .replaceAll("`@`", `\`${hostile}\``)
+        .replaceAll('"@"', JSON.stringify(hostile)),
+    );
     await open(1, "explore", grammar);
     assert.deepEqual(await texts(".explanation"), [hostile]);
     assert.deepEqual(await texts(".stage .row"), [`+ ${hostile}`]);
@@ -114,11 +153,14 @@ describe("the page", () => {
   });
 
   it("stays under 5 MB for a million states and 500 steps", async () => {
-    const grammar = write("grid.graft", `type P { x: int, y: int }
+    const grammar = write(
+      "grid.graft",
+      `type P { x: int, y: int }
       rule right { p: P; p.x < 999; p.x := p.x + 1 }
       rule up { p: P; p.y < 999; p.y := p.y + 1 }
       error far policy report { p: P; p.x == 250; p.y == 250 }
-      start { :P { x = 0, y = 0 } }`);
+      start { :P { x = 0, y = 0 } }`,
+    );
     await open(1, "explore", grammar);
     assert.ok(statSync(reportFile).size < 5e6);
     assert.equal(await page.textContent(".figures b"), "1,000,000");
@@ -128,12 +170,15 @@ describe("the page", () => {
   });
 
   it("keeps the end of a run that is too long and too large", async () => {
-    const grammar = write("heap.graft", `type C { n: int }
+    const grammar = write(
+      "heap.graft",
+      `type C { n: int }
       type Item { n: int }
       rule wait { c: C; c.n < 2370; c.n := c.n + 1 }
       rule grow { c: C; c.n >= 2370; c.n := c.n + 1; + :Item { n = c.n } }
       error full { c: C; c.n == 2500 }
-      start { :C { n = 0 } }`);
+      start { :C { n = 0 } }`,
+    );
     await open(1, "explore", grammar);
     assert.ok(statSync(reportFile).size < 5e6);
     assert.match(await page.textContent(".steps li"), /after 499 earlier steps/);

@@ -8,14 +8,20 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "graft page é "));
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 export const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
 export const reportFile = join(folder, "report.html");
 
 const complaints = [];
 page.on("console", (message) => complaints.push(message.text()));
 page.on("pageerror", (error) => complaints.push(error.message));
-page.on("request", (request) => /^(data|blob):/.test(request.url()) || request.isNavigationRequest() || complaints.push(request.url()));
+page.on(
+  "request",
+  (request) => /^(data|blob):/.test(request.url()) || request.isNavigationRequest() || complaints.push(request.url()),
+);
 
 export async function close() {
   await browser.close();

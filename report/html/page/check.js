@@ -4,7 +4,8 @@ import { Player } from "page/player.js";
 import { stateSpace } from "page/space.js";
 
 const titleOf = ({ name, formula }) => name || formula;
-const outcome = ({ holds }) => (holds === null ? badge("unknown", "no verdict") : holds ? badge("clean", "holds") : badge("finding", "violated"));
+const outcome = ({ holds }) =>
+  holds === null ? badge("unknown", "no verdict") : holds ? badge("clean", "holds") : badge("finding", "violated");
 
 function shape({ length, cycle_start: prefix }) {
   if (prefix === undefined) return `${counted(length, "step")}; it does not matter how the run goes on.`;
@@ -29,7 +30,9 @@ function headline({ holds, properties }) {
   if (holds === null) return "No verdict";
   const deciding = properties.filter((property) => property.holds === holds);
   if (deciding.length === 1) return `${holds ? "Holds" : "Violated"}: ${titleOf(deciding[0])}`;
-  return holds ? `All ${properties.length} properties hold` : `${deciding.length} of ${properties.length} properties are violated`;
+  return holds
+    ? `All ${properties.length} properties hold`
+    : `${deciding.length} of ${properties.length} properties are violated`;
 }
 
 export function check({ report, models: [model] }) {
@@ -40,14 +43,36 @@ export function check({ report, models: [model] }) {
   const searched = report.complete ? "Every state was explored." : "The search ended when every property was decided.";
   return {
     headline: headline(report),
-    summary: [properties.some(({ holds }) => holds === null) ? `The search stopped ${whyStopped(report)}.` : searched, deadEnds(report)],
-    assumptions: [...fairness("weak", fair.weak, fair.weak_processes), ...fairness("strong", fair.strong, fair.strong_processes)],
-    aside: figures([[report.states, "states"], [report.transitions, "transitions"]]),
+    summary: [
+      properties.some(({ holds }) => holds === null) ? `The search stopped ${whyStopped(report)}.` : searched,
+      deadEnds(report),
+    ],
+    assumptions: [
+      ...fairness("weak", fair.weak, fair.weak_processes),
+      ...fairness("strong", fair.strong, fair.strong_processes),
+    ],
+    aside: figures([
+      [report.states, "states"],
+      [report.transitions, "transitions"],
+    ]),
     sections: [
       (properties.length > 1 || report.holds === null || properties[0].name) &&
-        section("Properties", table(["", "logic", ""], properties.map((property) =>
-          [h("code", [property.name, property.formula].filter(Boolean).join(": ")), property.logic.toUpperCase(), outcome(property)]))),
-      shown.length > 0 && section("Runs", tabs(shown.map(([property, run]) => [titleOf(property), () => evidence(property, model, run)]))),
+        section(
+          "Properties",
+          table(
+            ["", "logic", ""],
+            properties.map((property) => [
+              h("code", [property.name, property.formula].filter(Boolean).join(": ")),
+              property.logic.toUpperCase(),
+              outcome(property),
+            ]),
+          ),
+        ),
+      shown.length > 0 &&
+        section(
+          "Runs",
+          tabs(shown.map(([property, run]) => [titleOf(property), () => evidence(property, model, run)])),
+        ),
       section("State space", stateSpace(model)),
     ],
   };

@@ -18,10 +18,12 @@ export function arrowHead([x, y], [fromX, fromY]) {
 }
 
 function drawEdge({ spline: [first, ...rest], tip, label: at }, label) {
-  return svg("g.edge",
+  return svg(
+    "g.edge",
     svg("path.line", { d: `M${first}C${rest.join(" ")}` }),
     arrowHead(tip, rest.at(-1)),
-    at && svg("text", { x: at[0], y: at[1] }, label));
+    at && svg("text", { x: at[0], y: at[1] }, label),
+  );
 }
 
 /**
@@ -43,14 +45,19 @@ export async function diagram(nodes, edges, settings = "") {
     width: placed.width,
     height: placed.height,
     centres: new Map(nodes.map(({ id }, index) => [id, placed.nodes[index]])),
-    nodes: new Map(nodes.map(({ id }, index) => [id, svg("g.node", { transform: `translate(${placed.nodes[index]})` })])),
-    edges: new Map(edges.map(({ id }, index) => [id, placed.edges[index] ? drawEdge(placed.edges[index], labels[index]) : svg("g")])),
+    nodes: new Map(
+      nodes.map(({ id }, index) => [id, svg("g.node", { transform: `translate(${placed.nodes[index]})` })]),
+    ),
+    edges: new Map(
+      edges.map(({ id }, index) => [id, placed.edges[index] ? drawEdge(placed.edges[index], labels[index]) : svg("g")]),
+    ),
   };
   drawing.element = svg("svg.diagram", [...drawing.edges.values()], [...drawing.nodes.values()]);
   return drawing;
 }
 
-export const centredBox = ({ width, height }, rx = 5) => svg("rect", { x: -width / 2, y: -height / 2, width, height, rx });
+export const centredBox = ({ width, height }, rx = 5) =>
+  svg("rect", { x: -width / 2, y: -height / 2, width, height, rx });
 
 /** Sets all classes of a node or edge but its first. */
 export function mark(group, ...classes) {
@@ -60,6 +67,12 @@ export function mark(group, ...classes) {
 /** A viewport on a picture in DOT. */
 export function dotView(dot, kind) {
   const viewport = new Viewport(kind);
-  viewport.show(picture(dot).then((element) => ({ element, width: element.viewBox.baseVal.width, height: element.viewBox.baseVal.height })));
+  viewport.show(
+    picture(dot).then((element) => ({
+      element,
+      width: element.viewBox.baseVal.width,
+      height: element.viewBox.baseVal.height,
+    })),
+  );
   return viewport.element;
 }

@@ -6,8 +6,8 @@ function build(element, classes, content) {
     if (item instanceof Node || typeof item === "string" || typeof item === "number") {
       element.append(item);
     } else {
-      for (const [key, value] of Object.entries(item || {})) {
-        key.startsWith("on") ? element.addEventListener(key.slice(2), value) : element.setAttribute(key, value);
+      for (const [name, value] of Object.entries(item || {})) {
+        name.startsWith("on") ? element.addEventListener(name.slice(2), value) : element.setAttribute(name, value);
       }
     }
   }
@@ -38,16 +38,38 @@ export const clipped = (text, most) => (text.length > most ? `${[...text].slice(
 export const note = (...content) => h("p.note", content);
 export const section = (title, ...content) => h("section", h("h2", title), content);
 export const badge = (kind, text) => h(`span.badge.${kind}`, text);
+export const button = (sign, title, onclick) => h("button", { title, "aria-label": title, onclick }, sign);
+/** An entry of a diagram's legend. */
+export const key = (kind, text = kind) => h(`span.key.${kind}`, text);
 
 export function table(heads, rows) {
-  const body = rows.map(([head, ...cells]) => h("tr", h("th", head), cells.map((cell) => h("td", cell))));
-  return h("div.table", h("table", h("thead", h("tr", heads.map((head) => h("th", head)))), h("tbody", body)));
+  const body = rows.map(([head, ...cells]) =>
+    h(
+      "tr",
+      h("th", head),
+      cells.map((cell) => h("td", cell)),
+    ),
+  );
+  return h(
+    "div.table",
+    h(
+      "table",
+      h(
+        "thead",
+        h(
+          "tr",
+          heads.map((head) => h("th", head)),
+        ),
+      ),
+      h("tbody", body),
+    ),
+  );
 }
 
-/** Says how much of `object[key]` the page leaves out. */
-export function omission(object, key) {
-  const count = object[`${key}_count`];
-  return count && note(`These are the first ${number(object[key].length)} of ${number(count)}; --json lists all.`);
+/** Says how much of `object[list]` the page leaves out. */
+export function omission(object, list) {
+  const count = object[`${list}_count`];
+  return count && note(`These are the first ${number(object[list].length)} of ${number(count)}; --json lists all.`);
 }
 
 /** A part that is built when it is first opened. */
@@ -61,7 +83,7 @@ export function folded(title, make) {
 export function switcher(titles, choose, first = 0) {
   const buttons = titles.map((title, index) => h("button", { onclick: () => press(index) }, title));
   function press(chosen) {
-    buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === chosen));
+    buttons.forEach((choice, index) => choice.setAttribute("aria-pressed", index === chosen));
     choose(chosen);
   }
   press(first);
@@ -74,5 +96,11 @@ export function tabs(parts) {
   const made = [];
   const panel = h("div");
   const show = (index) => fill(panel, (made[index] ??= parts[index][1]()));
-  return [switcher(parts.map(([title]) => title), show), panel];
+  return [
+    switcher(
+      parts.map(([title]) => title),
+      show,
+    ),
+    panel,
+  ];
 }

@@ -6,17 +6,27 @@ import { systemView } from "page/space.js";
 /** What is true of `one` and not of `other`. */
 export function witnessOf(witness, one, other) {
   const chips = (labels) => labels.map((label) => h("span.chip", label));
-  if (witness.formula) return [h("p", `${one} satisfies this formula, and ${other} does not:`), h("pre", witness.formula)];
-  const trace = [h("div.word", witness.trace.length > 0 ? chips(witness.trace) : h("em", "the empty trace")), omission(witness, "trace")];
+  if (witness.formula)
+    return [h("p", `${one} satisfies this formula, and ${other} does not:`), h("pre", witness.formula)];
+  const trace = [
+    h("div.word", witness.trace.length > 0 ? chips(witness.trace) : h("em", "the empty trace")),
+    omission(witness, "trace"),
+  ];
   if (!witness.refused) return [h("p", `A shortest trace that ${one} has and ${other} lacks:`), trace];
-  return [h("p", "After this shortest trace:"), trace, h("p", `${one} can stop and refuse all of these, and ${other} cannot:`), h("div.bindings", chips(witness.refused))];
+  return [
+    h("p", "After this shortest trace:"),
+    trace,
+    h("p", `${one} can stop and refuse all of these, and ${other} cannot:`),
+    h("div.bindings", chips(witness.refused)),
+  ];
 }
 
 /** The transitions that spell the longest prefix of the trace that the system has, and the states where they end. */
 function follow({ states, transitions }, trace, skipsSilentSteps) {
   const close = (paths) => {
     for (const [state, path] of skipsSilentSteps ? paths : []) {
-      for (const move of transitions) if (move[0] === state && move[1] === "tau" && !paths.has(move[2])) paths.set(move[2], [...path, move]);
+      for (const move of transitions)
+        if (move[0] === state && move[1] === "tau" && !paths.has(move[2])) paths.set(move[2], [...path, move]);
     }
     return paths;
   };
@@ -38,7 +48,19 @@ function side(system, { name, states }, { witness, under }) {
     for (const [move, group] of drawing.edges) mark(group, way && (way.taken.has(move) ? "fired" : "static"));
     for (const [state, group] of drawing.nodes) group.classList.toggle("matched", Boolean(way?.ends.has(state)));
   });
-  return h("div", h("h3", name), h("div.view", view, way && h("div.legend", h("span.key.matched", `follows ${way.length} of the trace's ${counted(witness.trace.length, "step")}`))));
+  return h(
+    "div",
+    h("h3", name),
+    h(
+      "div.view",
+      view,
+      way &&
+        h(
+          "div.legend",
+          h("span.key.matched", `follows ${way.length} of the trace's ${counted(witness.trace.length, "step")}`),
+        ),
+    ),
+  );
 }
 
 export function equiv({ report, systems }) {
@@ -49,12 +71,27 @@ export function equiv({ report, systems }) {
   const count = (input, key) => number(input[key]) + (input.complete ? "" : "+");
   return {
     subject: names.join(" and "),
-    headline: answer === null ? "No verdict" : `${answer ? relation[0].toUpperCase() + relation.slice(1) : `Not ${relation}`} under ${report.under}`,
-    summary: [answer === null ? `The check stopped ${whyStopped(report)}.` : `Observing ${report.observed}.`, report.inputs.map(deadEnds)],
-    aside: table(["", "states", "transitions"], report.inputs.map((input) => [input.name, count(input, "states"), count(input, "transitions")])),
+    headline:
+      answer === null
+        ? "No verdict"
+        : `${answer ? relation[0].toUpperCase() + relation.slice(1) : `Not ${relation}`} under ${report.under}`,
+    summary: [
+      answer === null ? `The check stopped ${whyStopped(report)}.` : `Observing ${report.observed}.`,
+      report.inputs.map(deadEnds),
+    ],
+    aside: table(
+      ["", "states", "transitions"],
+      report.inputs.map((input) => [input.name, count(input, "states"), count(input, "transitions")]),
+    ),
     sections: [
       report.witness && section("How they differ", witnessOf(report.witness, one, other)),
-      section("Transition systems", h("div.pair", systems.map((system, index) => side(system, report.inputs[index], report)))),
+      section(
+        "Transition systems",
+        h(
+          "div.pair",
+          systems.map((system, index) => side(system, report.inputs[index], report)),
+        ),
+      ),
     ],
   };
 }

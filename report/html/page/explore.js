@@ -13,17 +13,26 @@ const STOPS = {
 export const whyStopped = ({ stop_reason: reason }) => STOPS[reason] ?? `at the limit --${reason.replace("_", "-")}`;
 
 export const deadEnds = ({ ended_by_error: count, name }) =>
-  count > 0 && ` An error rule ends the run in ${counted(count, "state")}${name ? ` of ${name}` : ""}; such a state counts as dead.`;
+  count > 0 &&
+  ` An error rule ends the run in ${counted(count, "state")}${name ? ` of ${name}` : ""}; such a state counts as dead.`;
 
 export const figures = (pairs) =>
-  h("div.figures", pairs.map(([value, name]) => h("div", h("b", number(value)), h("span", name))));
+  h(
+    "div.figures",
+    pairs.map(([value, name]) => h("div", h("b", number(value)), h("span", name))),
+  );
 
 export function errorSections(result, model) {
   const part = (error) => {
     const run = model.runs.find(({ subject }) => subject === error.rule);
     return [
-      note(`${error.rule}, in ${counted(error.states, "state")}.`, run && ` The shortest trace has ${counted(run.length, "step")}.`),
-      run ? [explanation(run), new Player(model, run).element] : note(error.message, " There is no room for its trace on this page."),
+      note(
+        `${error.rule}, in ${counted(error.states, "state")}.`,
+        run && ` The shortest trace has ${counted(run.length, "step")}.`,
+      ),
+      run
+        ? [explanation(run), new Player(model, run).element]
+        : note(error.message, " There is no room for its trace on this page."),
     ];
   };
   return [
@@ -39,18 +48,30 @@ export function runHeadline(result) {
 }
 
 export function runSummary(result) {
-  if (!result.complete) return `The search stopped ${whyStopped(result)}; ${result.errors.length > 0 ? "other errors" : "an error"} may lie beyond.`;
+  if (!result.complete)
+    return `The search stopped ${whyStopped(result)}; ${result.errors.length > 0 ? "other errors" : "an error"} may lie beyond.`;
   if (result.errors.length > 0) return "Every state was explored.";
   const rules = result.error_rules;
   if (rules.length === 0) return "The grammar has no error rules.";
-  return rules.length > 10 ? "No error rule matches a reachable state." : `No reachable state has ${listed(rules, "disjunction")}.`;
+  return rules.length > 10
+    ? "No error rule matches a reachable state."
+    : `No reachable state has ${listed(rules, "disjunction")}.`;
 }
 
 export function explore({ report, models: [model] }) {
-  const counts = [[report.states, "states"], [report.transitions, "transitions"], [report.depth, "depth"], [report.final_states, "final states"], [report.error_states, "error states"]];
+  const counts = [
+    [report.states, "states"],
+    [report.transitions, "transitions"],
+    [report.depth, "depth"],
+    [report.final_states, "final states"],
+    [report.error_states, "error states"],
+  ];
   return {
     headline: runHeadline(report),
-    summary: [runSummary(report), report.unchecked_claims.length > 0 && ` Left to graft check: ${listed(report.unchecked_claims)}.`],
+    summary: [
+      runSummary(report),
+      report.unchecked_claims.length > 0 && ` Left to graft check: ${listed(report.unchecked_claims)}.`,
+    ],
     aside: figures(report.complete ? counts : [...counts, [report.open_states, "unexplored"]]),
     sections: errorSections(report, model),
   };

@@ -51,7 +51,10 @@ export class Film {
 
   /** Where static edges with this label lead: to nodes, or to the texts of values. */
   all(node, label) {
-    return this.leaving[node].map((id) => this.edges.items[id]).filter((edge) => edge[1] === label).map((edge) => edge[2]);
+    return this.leaving[node]
+      .map((id) => this.edges.items[id])
+      .filter((edge) => edge[1] === label)
+      .map((edge) => edge[2]);
   }
 
   get = (node, label) => this.all(node, label)[0];
@@ -61,7 +64,9 @@ export class Film {
 
   /** What a node is called in the user's input. */
   caption(node) {
-    const text = ["id", "name", "place", "label"].map((label) => this.get(node, label)).find((value) => value?.[0] === '"');
+    const text = ["id", "name", "place", "label"]
+      .map((label) => this.get(node, label))
+      .find((value) => value?.[0] === '"');
     return text?.replace(/^"|"$/g, "").replace(/\\(["\\])/g, "$1") ?? this.name(node);
   }
 }

@@ -1,7 +1,7 @@
 // A state as a graph. Neighbouring frames of a run share one layout, so that only what a step changes moves the eye.
 
 import { centredBox, diagram, mark, textWidth } from "page/diagram.js";
-import { clipped, counted, fill, h, svg } from "page/dom.js";
+import { clipped, counted, fill, h, key, svg } from "page/dom.js";
 import { Viewport } from "page/viewport.js";
 
 const LINE = 15;
@@ -92,12 +92,17 @@ export class GraphView {
     this.viewport = new Viewport();
     this.toggle = h("input", { type: "checkbox", onchange: () => this.show(this.frame, this.match) });
     this.remark = h("span");
-    const key = (fate) => h(`span.key.${fate}`, fate);
-    this.element = h("div.view", this.viewport.element,
-      h("div.legend",
-        film.staticNodes.size > 0 && h("label", this.toggle, `static part${film.isWhole ? "" : " (the nearest of it)"}`),
+    this.element = h(
+      "div.view",
+      this.viewport.element,
+      h(
+        "div.legend",
+        film.staticNodes.size > 0 &&
+          h("label", this.toggle, `static part${film.isWhole ? "" : " (the nearest of it)"}`),
         this.remark,
-        film.isRun && [key("created"), key("deleted"), key("matched")]));
+        film.isRun && [key("created"), key("deleted"), key("matched")],
+      ),
+    );
   }
 
   #heading(node) {
@@ -121,13 +126,18 @@ export class GraphView {
     const admit = (next) => {
       const content = contentOf(this.film.seek(next), withStatic);
       const own = content.boxes.size + content.arrows.size;
-      const fresh = [...content.boxes.keys()].filter((node) => !sizes.has(node)).length +
+      const fresh =
+        [...content.boxes.keys()].filter((node) => !sizes.has(node)).length +
         [...content.arrows.keys()].filter((id) => !arrows.has(id)).length;
       room = Math.max(room, 1.3 * own);
       if (sizes.size + arrows.size + fresh > room) return false;
       for (const [node, { rows }] of content.boxes) {
         const [size, known] = [this.#size(node, rows), sizes.get(node) ?? { width: 0, height: 0 }];
-        sizes.set(node, { id: node, width: Math.max(size.width, known.width), height: Math.max(size.height, known.height) });
+        sizes.set(node, {
+          id: node,
+          width: Math.max(size.width, known.width),
+          height: Math.max(size.height, known.height),
+        });
       }
       for (const id of content.arrows.keys()) arrows.add(id);
       return frames.push(next);
@@ -141,7 +151,9 @@ export class GraphView {
       const [from, label, to] = this.film.edges.items[id];
       return { id, from, to, label };
     });
-    const nodes = [...sizes.values()].sort((left, right) => this.#heading(left.id).localeCompare(this.#heading(right.id), "en", { numeric: true }));
+    const nodes = [...sizes.values()].sort((left, right) =>
+      this.#heading(left.id).localeCompare(this.#heading(right.id), "en", { numeric: true }),
+    );
     const scene = diagram(nodes, [...edges, ...stacking(nodes, edges)]).then((drawing) => ({ ...drawing, sizes }));
     for (const next of frames) scenes[next] = scene;
     return scene;
@@ -150,10 +162,15 @@ export class GraphView {
   #paintBox(group, node, { rows }, room, variables) {
     const size = { width: room.width, height: room.height };
     const top = -(LINE * rows.length) / 2;
-    fill(group, centredBox(size),
+    fill(
+      group,
+      centredBox(size),
       svg("text.heading", { y: top }, this.#heading(node)),
-      rows.map(({ text, fate }, index) => svg(`text.row.${fate}`, { x: 8 - size.width / 2, y: top + LINE * (index + 1) }, text)),
-      variables && svg("text.variable", { x: -size.width / 2, y: -size.height / 2 - 8 }, variables.join(", ")));
+      rows.map(({ text, fate }, index) =>
+        svg(`text.row.${fate}`, { x: 8 - size.width / 2, y: top + LINE * (index + 1) }, text),
+      ),
+      variables && svg("text.variable", { x: -size.width / 2, y: -size.height / 2 - 8 }, variables.join(", ")),
+    );
   }
 
   /** `match` is a rule application, whose nodes are marked with their variables. */
@@ -165,10 +182,14 @@ export class GraphView {
     const drawing = await this.viewport.show(this.#scene(frame, withStatic));
     if (!drawing || frame !== this.frame) return;
     if (drawing.nodes.size === 0) {
-      this.viewport.say(this.film.staticNodes.size > 0 ? "This state has nothing but the static part." : "This graph is empty.");
+      this.viewport.say(
+        this.film.staticNodes.size > 0 ? "This state has nothing but the static part." : "This graph is empty.",
+      );
     }
     for (const [node, group] of drawing.nodes) {
-      const variables = match?.bindings.filter(([, value]) => value === this.film.name(node)).map(([variable]) => variable);
+      const variables = match?.bindings
+        .filter(([, value]) => value === this.film.name(node))
+        .map(([variable]) => variable);
       const box = boxes.get(node) ?? { fate: this.film.staticNodes.has(node) ? "static" : "absent", rows: [] };
       this.#paintBox(group, node, box, drawing.sizes.get(node), variables?.length > 0 && variables);
       mark(group, box.fate, variables?.length > 0 && "matched");

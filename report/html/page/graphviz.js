@@ -60,7 +60,11 @@ export async function layout(nodes, edges, settings) {
   for (const node of graph.objects ?? []) placed.nodes[node.name] = flipped(node.pos);
   for (const edge of (graph.edges ?? []).filter(({ pos }) => pos)) {
     const [tip, ...spline] = edge.pos.split(" ").map(flipped);
-    placed.edges[edge.id] = { tip, spline: edges[edge.id].upwards ? spline.reverse() : spline, label: edge.lp && flipped(edge.lp) };
+    placed.edges[edge.id] = {
+      tip,
+      spline: edges[edge.id].upwards ? spline.reverse() : spline,
+      label: edge.lp && flipped(edge.lp),
+    };
   }
   return placed;
 }

@@ -7,7 +7,9 @@ import { Viewport } from "page/viewport.js";
 const MOST_ITEMS = 6;
 
 export const handlersIn = (film) =>
-  [...film.cards.present].map((id) => film.cards.items[id]).sort((left, right) => left.name.localeCompare(right.name, "en", { numeric: true }));
+  [...film.cards.present]
+    .map((id) => film.cards.items[id])
+    .sort((left, right) => left.name.localeCompare(right.name, "en", { numeric: true }));
 
 /** The edges `{from, to, phrase, isOnCycle}` of the waits-for graph. */
 export function waitsAmong(handlers) {
@@ -18,10 +20,14 @@ export function waitsAmong(handlers) {
     return seen.has(goal);
   };
   return handlers.flatMap(({ name: from, waits }) =>
-    waits.map(({ handler: to, phrase }) => ({ from, to, phrase, isOnCycle: leadsTo(to, from) })));
+    waits.map(({ handler: to, phrase }) => ({ from, to, phrase, isOnCycle: leadsTo(to, from) })),
+  );
 }
 
-const few = (items, show) => [items.slice(0, MOST_ITEMS).map(show), items.length > MOST_ITEMS && h("span.more", `+${items.length - MOST_ITEMS}`)];
+const few = (items, show) => [
+  items.slice(0, MOST_ITEMS).map(show),
+  items.length > MOST_ITEMS && h("span.more", `+${items.length - MOST_ITEMS}`),
+];
 
 function inboxItem({ is_subqueue, owner, requests }) {
   const chips = few(requests, (name) => h("span.chip", name));
@@ -32,23 +38,49 @@ function card(handler, waits, hasChanged) {
   const own = waits.filter(({ from }) => from === handler.name);
   const isAsleep = handler.watches.length > 0;
   const isDeadlocked = own.some(({ isOnCycle }) => isOnCycle);
-  const status = isDeadlocked ? "deadlocked" : isAsleep ? "asleep" : own.length > 0 ? "waiting" : handler.stack.length > 0 ? "running" : "idle";
+  const status = isDeadlocked
+    ? "deadlocked"
+    : isAsleep
+      ? "asleep"
+      : own.length > 0
+        ? "waiting"
+        : handler.stack.length > 0
+          ? "running"
+          : "idle";
   const row = (title, content) => h("div.row", h("span", title), h("div", content));
-  return h(`div.handler.${status}.${hasChanged ? "changed" : ""}`,
+  return h(
+    `div.handler.${status}.${hasChanged ? "changed" : ""}`,
     h("header", h("b", handler.name), h("span.status", status)),
-    handler.stack.length > 0 && row("stack", few(handler.stack, ({ routine, place }) => h("div.frame", routine, h("small", place)))),
+    handler.stack.length > 0 &&
+      row(
+        "stack",
+        few(handler.stack, ({ routine, place }) => h("div.frame", routine, h("small", place))),
+      ),
     handler.inbox.length > 0 && row("inbox", few(handler.inbox, inboxItem)),
     handler.locked_by && row("lock", handler.locked_by),
-    handler.fields.length > 0 && row("fields", h("small", few(handler.fields, (field) => h("span.field", field)))),
+    handler.fields.length > 0 &&
+      row(
+        "fields",
+        h(
+          "small",
+          few(handler.fields, (field) => h("span.field", field)),
+        ),
+      ),
     isAsleep && h("p", `sleeps until ${listed(handler.watches, "disjunction")} changes`),
-    own.map(({ phrase }) => h("p", phrase)));
+    own.map(({ phrase }) => h("p", phrase)),
+  );
 }
 
 async function cycleDiagram(waits) {
   const names = [...new Set(waits.flatMap(({ from, to }) => [from, to]))];
   const size = (name) => ({ width: textWidth(name, "bold") + 18, height: 26 });
-  const reason = ({ phrase, to }) => phrase.slice(0, -to.length).replace(/^waits for (the )?|,? (held by|from|of) $/g, "");
-  const drawing = await diagram(names.map((id) => ({ id, ...size(id) })), waits.map((wait) => ({ id: wait, ...wait, label: reason(wait) })), "rankdir=LR");
+  const reason = ({ phrase, to }) =>
+    phrase.slice(0, -to.length).replace(/^waits for (the )?|,? (held by|from|of) $/g, "");
+  const drawing = await diagram(
+    names.map((id) => ({ id, ...size(id) })),
+    waits.map((wait) => ({ id: wait, ...wait, label: reason(wait) })),
+    "rankdir=LR",
+  );
   for (const [name, group] of drawing.nodes) fill(group, centredBox(size(name)), svg("text.heading", name));
   for (const group of [...drawing.nodes.values(), ...drawing.edges.values()]) mark(group, "error");
   return drawing;
@@ -70,9 +102,15 @@ export class HandlersView {
   show(frame) {
     const { film } = this;
     const handlers = handlersIn(film.seek(frame));
-    const changed = new Set([...film.fates(film.cards)].filter(([, fate]) => fate === "created").map(([id]) => film.cards.items[id]));
+    const changed = new Set(
+      [...film.fates(film.cards)].filter(([, fate]) => fate === "created").map(([id]) => film.cards.items[id]),
+    );
     const waits = waitsAmong(handlers);
-    fill(this.cards, handlers.map((handler) => card(handler, waits, changed.has(handler))), handlers.length === 0 && note("There is no handler."));
+    fill(
+      this.cards,
+      handlers.map((handler) => card(handler, waits, changed.has(handler))),
+      handlers.length === 0 && note("There is no handler."),
+    );
     const cycle = waits.filter(({ isOnCycle }) => isOnCycle);
     this.waits.hidden = cycle.length === 0;
     if (cycle.length > 0) this.viewport.show(cycleDiagram(cycle));

@@ -19,14 +19,22 @@ const page = { explore, compare, check, equiv: report.details ? pi : equiv, port
 const subject = [page.subject ?? data.input, report.semantics && `under ${report.semantics}`].filter(Boolean).join(" ");
 
 document.title = `${page.headline} · graft ${data.command} ${subject}`;
-fill(document.querySelector("main"),
-  h(`header.verdict.${data.verdict}`,
-    h("div",
+fill(
+  document.querySelector("main"),
+  h(
+    `header.verdict.${data.verdict}`,
+    h(
+      "div",
       h("p.command", h("b", `graft ${data.command}`), " ", subject),
       h("h1", page.headline),
       h("p", page.summary),
-      [...(page.assumptions ?? []), ...remarks(report, "assumptions")].map((text) => h("p.note", h("b", "Assumed: "), text)),
-      remarks(report, "warnings").map((text) => h("p.note", h("b", "Warning: "), text))),
-    page.aside),
+      [...(page.assumptions ?? []), ...remarks(report, "assumptions")].map((text) =>
+        h("p.note", h("b", "Assumed: "), text),
+      ),
+      remarks(report, "warnings").map((text) => h("p.note", h("b", "Warning: "), text)),
+    ),
+    page.aside,
+  ),
   page.sections,
-  folded("The report as text", () => h("pre", data.text)));
+  folded("The report as text", () => h("pre", data.text)),
+);

@@ -1,12 +1,30 @@
 // A place/transition net, with its tokens.
 
 import { centredBox, diagram, mark, textWidth } from "page/diagram.js";
-import { clipped, fill, h, svg } from "page/dom.js";
+import { clipped, fill, h, key, svg } from "page/dom.js";
 import { Viewport } from "page/viewport.js";
 
 const MOST_ARCS = 400;
 const RADIUS = 15;
-const DOTS = [[], [[0, 0]], [[-5, 0], [5, 0]], [[0, -5], [-5, 4], [5, 4]], [[-5, -5], [5, -5], [-5, 5], [5, 5]]];
+const DOTS = [
+  [],
+  [[0, 0]],
+  [
+    [-5, 0],
+    [5, 0],
+  ],
+  [
+    [0, -5],
+    [-5, 4],
+    [5, 4],
+  ],
+  [
+    [-5, -5],
+    [5, -5],
+    [-5, 5],
+    [5, 5],
+  ],
+];
 
 export class NetView {
   title = "Net";
@@ -25,14 +43,25 @@ export class NetView {
         place: film.get(arc, "place"),
         takes: Number(film.get(arc, "takes")),
         gives: Number(film.get(arc, "gives")),
-      })));
-    this.isDrawn = film.isWhole && this.arcs.length <= MOST_ARCS && this.arcs.length > 0 && this.places.length <= MOST_ARCS;
+      })),
+    );
+    this.isDrawn =
+      film.isWhole && this.arcs.length <= MOST_ARCS && this.arcs.length > 0 && this.places.length <= MOST_ARCS;
     this.viewport = new Viewport();
     this.marking = h("div.marking");
-    const key = (kind, text) => h(`span.key.${kind}`, text);
-    this.element = h("div.view", this.isDrawn ? this.viewport.element : this.marking,
-      h("div.legend", h("span", this.isDrawn ? "" : "The net is too large to draw; these are its marked places."),
-        film.isRun && [key("created", "gained tokens"), key("deleted", "lost tokens"), this.isDrawn && key("matched", "fired")]));
+    this.element = h(
+      "div.view",
+      this.isDrawn ? this.viewport.element : this.marking,
+      h(
+        "div.legend",
+        h("span", this.isDrawn ? "" : "The net is too large to draw; these are its marked places."),
+        film.isRun && [
+          key("created", "gained tokens"),
+          key("deleted", "lost tokens"),
+          this.isDrawn && key("matched", "fired"),
+        ],
+      ),
+    );
   }
 
   #name = (node) => clipped(this.film.caption(node), 24);
@@ -40,9 +69,13 @@ export class NetView {
 
   #draw() {
     const edges = this.arcs.flatMap(({ transition, place, takes, gives }) =>
-      [[place, transition, takes], [transition, place, gives]]
+      [
+        [place, transition, takes],
+        [transition, place, gives],
+      ]
         .filter(([, , weight]) => weight > 0)
-        .map(([from, to, weight]) => ({ id: { transition }, from, to, label: weight > 1 ? String(weight) : "" })));
+        .map(([from, to, weight]) => ({ id: { transition }, from, to, label: weight > 1 ? String(weight) : "" })),
+    );
     const nodes = [
       ...this.places.map((id) => ({ id, width: 2 * RADIUS, height: 2 * RADIUS, round: true })),
       ...this.transitions.map((id) => ({ id, ...this.#transitionSize(id) })),
@@ -52,7 +85,9 @@ export class NetView {
 
   /** Each place's tokens, and by how many they have just changed. */
   #tokens() {
-    const tokens = new Map(this.places.map((place) => [place, { count: Number(this.film.get(place, "tokens") ?? 0), change: 0 }]));
+    const tokens = new Map(
+      this.places.map((place) => [place, { count: Number(this.film.get(place, "tokens") ?? 0), change: 0 }]),
+    );
     for (const [id, fate] of this.film.fates(this.film.edges)) {
       const [place, label, value] = this.film.edges.items[id];
       if (label !== "tokens" || !tokens.has(place)) continue;
@@ -70,18 +105,37 @@ export class NetView {
     const fate = (change) => (change > 0 ? "created" : change < 0 ? "deleted" : "");
     if (!this.isDrawn) {
       const marked = [...tokens].filter(([, { count, change }]) => count || change);
-      fill(this.marking, marked.map(([place, { count, change }]) => h(`span.chip.${fate(change)}`, this.film.caption(place), h("b", count))));
+      fill(
+        this.marking,
+        marked.map(([place, { count, change }]) =>
+          h(`span.chip.${fate(change)}`, this.film.caption(place), h("b", count)),
+        ),
+      );
       return;
     }
     const drawing = await this.viewport.show((this.drawing ??= this.#draw()));
     if (!drawing || frame !== this.frame) return;
     const hasFired = (transition) => firing?.bindings.some(([, value]) => value === this.film.name(transition));
     for (const [place, { count, change }] of tokens) {
-      const dots = DOTS[count]?.map(([cx, cy]) => svg("circle.token", { cx, cy, r: 3.6 })) ?? svg("text.heading", count);
-      mark(fill(drawing.nodes.get(place), svg("circle", { r: RADIUS }), dots, svg("text.aside", { y: RADIUS + 8 }, this.#name(place))), "place", fate(change));
+      const dots =
+        DOTS[count]?.map(([cx, cy]) => svg("circle.token", { cx, cy, r: 3.6 })) ?? svg("text.heading", count);
+      mark(
+        fill(
+          drawing.nodes.get(place),
+          svg("circle", { r: RADIUS }),
+          dots,
+          svg("text.aside", { y: RADIUS + 8 }, this.#name(place)),
+        ),
+        "place",
+        fate(change),
+      );
     }
     for (const transition of this.transitions) {
-      const group = fill(drawing.nodes.get(transition), centredBox(this.#transitionSize(transition), 0), svg("text", this.#name(transition)));
+      const group = fill(
+        drawing.nodes.get(transition),
+        centredBox(this.#transitionSize(transition), 0),
+        svg("text", this.#name(transition)),
+      );
       mark(group, hasFired(transition) && "fired");
     }
     for (const [{ transition }, group] of drawing.edges) mark(group, hasFired(transition) ? "fired" : "static");

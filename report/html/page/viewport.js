@@ -1,4 +1,4 @@
-import { fill, h, note } from "page/dom.js";
+import { button, fill, h, note } from "page/dom.js";
 
 const MARGIN = 14;
 const LARGEST_FIT = 1.25;
@@ -7,15 +7,25 @@ const LEGIBLE = 0.65;
 /** A window on a drawing: drag to pan; Ctrl with the wheel, or the buttons, to zoom. */
 export class Viewport {
   constructor(kind = "") {
-    const button = (sign, title, onclick) => h("button", { title, "aria-label": title, onclick }, sign);
-    this.canvas = h("div.canvas", { onpointerdown: (event) => this.#drag(event), onwheel: (event) => this.#wheel(event) });
-    this.element = h(`div.viewport.${kind}`, this.canvas,
-      h("div.zoom",
+    this.canvas = h("div.canvas", {
+      onpointerdown: (event) => this.#drag(event),
+      onwheel: (event) => this.#wheel(event),
+    });
+    this.element = h(
+      `div.viewport.${kind}`,
+      this.canvas,
+      h(
+        "div.zoom",
         button("+", "Zoom in", () => this.#zoom(1.4)),
         button("−", "Zoom out", () => this.#zoom(1 / 1.4)),
         button("↺", "Show all", () => this.#fit()),
-        button("⤢", "Fill the window, or go back", () => this.element.classList.toggle("whole"))));
-    new ResizeObserver(() => this.#fit()).observe(this.canvas);
+        button("⤢", "Fill the window, or go back", () => this.element.classList.toggle("whole")),
+      ),
+    );
+    new ResizeObserver(() => {
+      this.#fit();
+      this.#approach();
+    }).observe(this.canvas);
   }
 
   /** Shows what `pending` gives, `{element, width, height}`, unless a later call has overtaken it. */
@@ -28,6 +38,7 @@ export class Viewport {
     if (drawing.failure) return this.say(`Graphviz could not lay this out: ${drawing.failure}`);
     if (drawing !== this.drawing) {
       this.drawing = drawing;
+      this.focus = null;
       fill(this.canvas, drawing.element);
       this.#fit();
     }
@@ -43,8 +54,17 @@ export class Viewport {
 
   /** Brings the middle of some points into view at a legible size, unless the reader has zoomed. */
   lookAt(points) {
-    if (this.wasZoomed || this.fitted >= 0.8 * LEGIBLE) return;
-    this.centre = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+    this.focus = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+    this.#approach();
+  }
+
+  #approach() {
+    if (!this.drawing || !this.focus || this.wasZoomed || !(this.fitted < 0.8 * LEGIBLE)) return;
+    const reach = [this.canvas.clientWidth, this.canvas.clientHeight].map((size) => size / LEGIBLE / 3);
+    const isInView =
+      this.scale === LEGIBLE && this.focus.every((value, axis) => Math.abs(value - this.centre[axis]) < reach[axis]);
+    if (isInView) return;
+    this.centre = this.focus;
     this.scale = LEGIBLE;
     this.#apply();
   }
@@ -53,7 +73,11 @@ export class Viewport {
     const { clientWidth, clientHeight } = this.canvas;
     if (!this.drawing || !clientWidth) return;
     const { width, height } = this.drawing;
-    this.scale = this.fitted = Math.min(LARGEST_FIT, (clientWidth - 2 * MARGIN) / width, (clientHeight - 2 * MARGIN) / height);
+    this.scale = this.fitted = Math.min(
+      LARGEST_FIT,
+      (clientWidth - 2 * MARGIN) / width,
+      (clientHeight - 2 * MARGIN) / height,
+    );
     this.centre = [width / 2, height / 2];
     this.#apply();
   }
@@ -61,7 +85,12 @@ export class Viewport {
   #apply() {
     if (!this.canvas.clientWidth) return;
     const [width, height] = [this.canvas.clientWidth / this.scale, this.canvas.clientHeight / this.scale];
-    this.drawing.element.setAttribute("viewBox", [this.centre[0] - width / 2, this.centre[1] - height / 2, width, height]);
+    this.drawing.element.setAttribute("viewBox", [
+      this.centre[0] - width / 2,
+      this.centre[1] - height / 2,
+      width,
+      height,
+    ]);
   }
 
   /** The point at `offset` from the middle of the window stays where it is. */
@@ -89,6 +118,7 @@ export class Viewport {
       this.#apply();
     };
     addEventListener("pointermove", move, { signal: dragging.signal });
-    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
+    for (const end of ["pointerup", "pointercancel"])
+      addEventListener(end, () => dragging.abort(), { signal: dragging.signal });
   }
 }
