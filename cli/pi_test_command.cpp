@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "graft/cli/formats.hpp"
+#include "graft/cli/gallery.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/publish.hpp"
@@ -58,6 +59,7 @@ ExitStatus pi_test_command(const Options& options) {
     for (const std::filesystem::path& file : options.out) {
         require_format(outputs.check(file), ".json .txt");
     }
+    const Gallery gallery(options, outputs);
     const pi::Program program = pi::read_program(SourceFile::read(input), options.model.start);
     if (program.subjects.size() != 2) {
         refuse_file(input,
@@ -70,7 +72,7 @@ ExitStatus pi_test_command(const Options& options) {
         if (request.equivalences.size() == 1 && request.equivalences.front().name() != under) {
             test.alias = under;
         }
-        return publish(test, options, request.limits, 0, outputs);
+        return publish(test, options, request.limits, 0, outputs, gallery.exhibits);
     } catch (const InputError& error) {
         throw with_file(error, input);
     }

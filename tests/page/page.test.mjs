@@ -119,6 +119,13 @@ describe("the page", () => {
     assert.deepEqual(await sorted(".edge.fired > text"), ["pass", "put(0)", "put(0)"]);
   });
 
+  it("plays the attacker of a test in the pi-calculus", async () => {
+    const test = write("choice.pi", "TEST a<a>.(b<b>.0 + c<c>.0) WITH (a<a>.b<b>.0 + a<a>.c<c>.0);;");
+    assert.equal(await open(1, "equiv", test, "--under", "strong-early"), "Not equivalent under strong-early");
+    assert.equal(await page.locator(".rounds li").count(), 2);
+    assert.match(await page.textContent(".rounds li:last-child"), /cannot answer/);
+  });
+
   it("shows a failed proof and the search after it", async () => {
     assert.equal(await open(1, "ports", "examples/interaction/round_table.is", "--fallback"), "Found deadlock");
     assert.deepEqual(await texts(".premises .badge"), ["fails", "fails", "holds", "holds", "holds", "holds"]);
