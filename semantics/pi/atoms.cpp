@@ -50,12 +50,6 @@ std::string offer_clauses(const temporal::Atom& atom, const std::vector<std::str
 
 /// Empty if the atom is none of this language's.
 std::string clauses_of(const temporal::Atom& atom, const Program& program, const std::vector<std::string>& free_names) {
-    if (atom.text == "terminated") {
-        return "not { has_work }; not { can_step }";
-    }
-    if (atom.text == "deadlock") {
-        return "exists { has_work }; not { can_step }";
-    }
     if (atom.text == "stable") {
         return "not { can_step_silently }";
     }
@@ -71,23 +65,13 @@ std::string clauses_of(const temporal::Atom& atom, const Program& program, const
     return is_offer ? offer_clauses(atom, words, free_names) : "";
 }
 
-/// An output on `a` answers to `sends(a)`, and an input to `receives(a)`.
-temporal::StepNames names_of_step(std::string_view label) {
-    const std::size_t end = label.find_first_of("<?(");
-    if (end == std::string_view::npos) {
-        return {};
-    }
-    return {.actions = {fmt::format("{}({})", label[end] == '<' ? "sends" : "receives", label.substr(0, end))}};
-}
-
 }  // namespace
 
 SourceFile define_atoms(const temporal::Question& question, const Program& program, const HostGraph& start,
                         temporal::Vocabulary& vocabulary) {
     std::vector<std::string> free_names;
     vocabulary.atoms_are = "agent or atom";
-    vocabulary.atom_names = {"deadlock", "terminated", "stable"};
-    vocabulary.name_step = names_of_step;
+    vocabulary.atom_names = {"stable"};
     for (const auto& [name, type] : start.nodes) {
         if (type == "Name" && !name.starts_with(private_mark)) {
             free_names.push_back(name);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 #include <utility>
 
@@ -34,6 +35,19 @@ public:
     [[nodiscard]] NodeIndex node(NodeIndex node, std::string_view label) const {
         return std::get<NodeIndex>(required(node, label).target);
     }
+    [[nodiscard]] std::vector<NodeIndex> nodes(NodeIndex node, std::string_view label) const {
+        std::vector<NodeIndex> targets;
+        for (const HostEdge* edge : of(node)) {
+            if (edge->label == label) {
+                targets.push_back(std::get<NodeIndex>(edge->target));
+            }
+        }
+        return targets;
+    }
+    [[nodiscard]] std::vector<std::string> spellings(NodeIndex node) const {
+        std::istringstream words(text(node, "spellings"));
+        return {std::istream_iterator<std::string>(words), {}};
+    }
     [[nodiscard]] std::string text(NodeIndex node, std::string_view label) const {
         return to_text(std::get<Value>(required(node, label).target));
     }
@@ -50,6 +64,20 @@ private:
 
     std::vector<std::vector<const HostEdge*>> edges_;
 };
+
+void add_binders(const Fields& fields, NodeIndex term,
+                 std::map<std::pair<std::string, std::size_t>, std::string>& binders) {
+    for (const NodeIndex prefix : fields.nodes(term, "offers")) {
+        for (const NodeIndex part : fields.nodes(fields.node(prefix, "leaves"), "runs")) {
+            const std::vector<std::string> spellings = fields.spellings(part);
+            for (std::size_t slot = 0; slot < spellings.size(); ++slot) {
+                if (spellings[slot] != "-") {
+                    binders.try_emplace({fields.text(fields.node(part, "term"), "number"), slot}, spellings[slot]);
+                }
+            }
+        }
+    }
+}
 
 /// The wish, or else the first of `x1`, `x2`, ... that is not taken. Takes it.
 std::string take_spelling(const std::string& wish, std::set<std::string>& taken) {
@@ -85,6 +113,7 @@ void Notation::read_threads(const HostGraph& graph) {
     const Fields fields(graph);
     threads_.clear();
     private_.clear();
+    binders_before_ = std::exchange(binders_, {});
     is_mid_round_ = false;
     for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
         const auto node = static_cast<NodeIndex>(index);
@@ -96,20 +125,15 @@ void Notation::read_threads(const HostGraph& graph) {
             private_.insert(name);
         } else if (type == "Thread") {
             const NodeIndex term = fields.node(node, "at");
-            Thread& thread = threads_.emplace_back(
-                Thread{name, fields.text(fields.node(node, "side"), "title"), fields.text(term, "text")});
+            Thread& thread = threads_.emplace_back(Thread{name, fields.text(fields.node(node, "side"), "title"),
+                                                          fields.text(term, "number"), fields.text(term, "text"),
+                                                          fields.spellings(term)});
             thread.is_spare = fields.find(node, "spare") != nullptr;
-            std::istringstream words(fields.text(term, "spellings"));
-            for (std::string word; words >> word;) {
-                thread.spellings.push_back(word);
+            for (const NodeIndex binding : fields.nodes(node, "binds")) {
+                thread.names[std::stoul(fields.text(fields.node(binding, "slot"), "index"))] =
+                    graph.node(fields.node(binding, "name")).name;
             }
-            for (const HostEdge* edge : fields.of(node)) {
-                if (edge->label == "binds") {
-                    const NodeIndex binding = std::get<NodeIndex>(edge->target);
-                    thread.names[std::stoul(fields.text(fields.node(binding, "slot"), "index"))] =
-                        graph.node(fields.node(binding, "name")).name;
-                }
-            }
+            add_binders(fields, term, binders_);
         }
     }
 }
@@ -118,7 +142,11 @@ void Notation::spell_names(const HostGraph& graph) {
     std::map<std::string, std::string> wishes;
     for (const Thread& thread : threads_) {
         for (const auto& [slot, name] : thread.names) {
-            wishes.emplace(name, slot < thread.spellings.size() ? thread.spellings[slot] : "x");
+            if (const auto binder = binders_before_.find({thread.term, slot}); binder != binders_before_.end()) {
+                wishes[name] = binder->second;
+            } else if (slot < thread.spellings.size()) {
+                wishes.emplace(name, thread.spellings[slot]);
+            }
         }
     }
     spelled_before_ = std::exchange(spelled_, {});

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graft/rules/host_graph.hpp"
@@ -32,6 +33,7 @@ private:
     struct Thread {
         std::string node;
         std::string side;
+        std::string term;  ///< Its number.
         std::string text;
         std::vector<std::string> spellings;
         std::map<std::size_t, std::string> names;  ///< Their nodes, by slot.
@@ -49,6 +51,9 @@ private:
     std::map<std::string, std::string> spelled_;
     std::map<std::string, std::string> spelled_before_;
     std::set<std::string> free_names_;
+    /// By term and slot, what the threads call the names that their next steps bind; as of this state and the last.
+    std::map<std::pair<std::string, std::size_t>, std::string> binders_;
+    std::map<std::pair<std::string, std::size_t>, std::string> binders_before_;
     std::string newest_;
     bool is_mid_round_ = false;
 };

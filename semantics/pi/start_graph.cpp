@@ -173,7 +173,7 @@ private:
         });
     }
 
-    NodeIndex process_node(const Process& written, std::vector<std::string>& slots) {
+    NodeIndex process_node(const Process& written, std::size_t arity, std::vector<std::string>& slots) {
         const Process process = inlined(written, slots);
         const NodeIndex node = numbered_node("Process");
         for (const Slot slot : process.restricted) {
@@ -183,9 +183,13 @@ private:
             const NodeIndex part_node = numbered_node("Part");
             graph_.add_edge(node, "runs", part_node);
             graph_.add_edge(part_node, "term", term_node(part.term));
+            std::string spellings;  // Of the names that are bound on the way here.
             for (Slot slot = 0; slot < part.arguments.size(); ++slot) {
-                graph_.add_edge(part_node, "passes", pair_node("Argument", "from", part.arguments[slot], "to", slot));
+                const Slot from = part.arguments[slot];
+                graph_.add_edge(part_node, "passes", pair_node("Argument", "from", from, "to", slot));
+                spellings += from < arity ? "- " : slots[from] + ' ';
             }
+            graph_.add_attribute(part_node, "spellings", spellings);
         }
         return node;
     }
@@ -203,14 +207,14 @@ private:
 
         std::vector<std::string> slots = term.spellings;
         if (term.kind == Term::Kind::replication) {
-            graph_.add_edge(node, "body", process_node(term.body, slots));
+            graph_.add_edge(node, "body", process_node(term.body, term.arity, slots));
             graph_.add_attribute(node, "copies", static_cast<std::int64_t>(extents_.of(term.body).copies()));
         }
         for (const Branch& branch : term.branches) {
             constexpr std::array types{"Tau", "Input", "Output"};
             const NodeIndex prefix = numbered_node(types.at(static_cast<std::size_t>(branch.kind)));
             graph_.add_edge(node, "offers", prefix);
-            graph_.add_edge(prefix, "leaves", process_node(branch.then, slots));
+            graph_.add_edge(prefix, "leaves", process_node(branch.then, term.arity, slots));
             if (branch.kind != Branch::Kind::tau) {
                 graph_.add_edge(prefix, "channel", slot_node(branch.channel));
                 graph_.add_edge(prefix, "object", slot_node(branch.object));
