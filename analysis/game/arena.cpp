@@ -27,6 +27,8 @@ Work cost_of(Work nodes, Work start_nodes) {
     return (1 + nodes / unit_nodes) * growth * growth;
 }
 
+}  // namespace
+
 /// The moves of one position, whose targets have no numbers yet.
 struct Expansion {
     struct Target {
@@ -95,8 +97,6 @@ int thread_count(unsigned wanted) {
     const int cores = tbb::this_task_arena::max_concurrency();
     return wanted == 0 ? cores : std::min(cores, static_cast<int>(wanted));
 }
-
-}  // namespace
 
 struct Arena::Crew {
     Crew(const engine::Program& program, const engine::Watchdog& watchdog, const Resources& resources)

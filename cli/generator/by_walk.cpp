@@ -25,7 +25,7 @@ constexpr std::size_t steps_per_element = 8;
 constexpr std::size_t steps_between_memory_checks = 1024;
 
 /// How a step was picked, which is cheaper to repeat than finding it among all steps.
-struct Move {
+struct Turn {
     enum class Kind : std::uint8_t { first, random, choice };
 
     Kind kind = Kind::first;
@@ -39,10 +39,10 @@ struct Move {
     }
 };
 
-class Walk {
+class Walker {
 public:
-    Walk(const Machine& machine, const GeneratorPlan& plan, const Limits& limits, std::uint64_t seed, Archive& archive,
-         bool checks_every_state)
+    Walker(const Machine& machine, const GeneratorPlan& plan, const Limits& limits, std::uint64_t seed,
+           Archive& archive, bool checks_every_state)
         : plan_(plan),
           limits_(limits),
           archive_(archive),
@@ -132,7 +132,7 @@ private:
     }
 
     bool advance_at_once() {
-        const Move move = is_random() ? Move{Move::Kind::random, random_()} : Move{};
+        const Turn move = is_random() ? Turn{Turn::Kind::random, random_()} : Turn{};
         const std::optional<Step> step = move.make(simulator_);
         const StateNumber next = here() + 1;
         if (!step || settle(move) != next) {
@@ -149,7 +149,7 @@ private:
             const auto picked =
                 untried.begin() + static_cast<std::ptrdiff_t>(is_random() ? random_() % untried.size() : 0);
             const Step step = simulator_.take(*picked);
-            count(step, source, settle({Move::Kind::choice, *picked}));
+            count(step, source, settle({Turn::Kind::choice, *picked}));
             untried.erase(picked);
         }
         if (archive_.saves_state_space()) {
@@ -172,7 +172,7 @@ private:
     }
 
     /// Keeps the move just made, or takes it back if it led to an earlier state. Returns where it led.
-    StateNumber settle(const Move& move) {
+    StateNumber settle(const Turn& move) {
         const std::optional<StateNumber> earlier = earlier_number(here() + 1);
         missed_a_return_ = earlier && has_skipped_;
         if (earlier && !missed_a_return_) {
@@ -249,7 +249,7 @@ private:
 
     Simulator simulator_;
     std::mt19937_64 random_;
-    std::vector<Move> moves_;
+    std::vector<Turn> moves_;
     StateNumber position_ = 0;  ///< The state that the simulator is in.
     bool has_ended_ = false;
 
@@ -270,7 +270,7 @@ private:
 Generated generate_by_walk(const Machine& machine, const GeneratorPlan& plan, const Limits& limits, std::uint64_t seed,
                            Archive& archive) {
     for (const bool checks_every_state : {false, true}) {
-        Walk walk(machine, plan, limits, seed, archive, checks_every_state);
+        Walker walk(machine, plan, limits, seed, archive, checks_every_state);
         if (walk.run()) {
             return walk.report();
         }
