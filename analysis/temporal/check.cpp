@@ -13,8 +13,9 @@
 namespace graft::temporal {
 namespace {
 
-/// Cycles are sought from scratch each time, so all looks together cost 4/3 of the last.
+/// Cycles are sought from scratch each time, so all thorough looks together cost at most 7/3 of the last.
 constexpr std::uint64_t growth_between_thorough_looks = 4;
+constexpr std::uint64_t least_large_search = 50'000;
 constexpr std::uint64_t states_per_dived_state = 4;
 
 /// One order of exploring, with a checker for each property.
@@ -91,9 +92,8 @@ private:
             next_look_ = std::min(next_look_, expanded);
         }
         if (expanded >= next_look_) {
-            const bool is_thorough = expanded >= next_thorough_look_ || expanded < schedule_.first_look;
-            next_thorough_look_ *= expanded >= next_thorough_look_ ? growth_between_thorough_looks : 1;
-            next_look_ = std::min(expanded + expanded / 4 + 1, next_thorough_look_);
+            const bool is_thorough = is_time_for_thorough_look(expanded, system.size() - expanded);
+            next_look_ = expanded + expanded / 8 + 1;
             is_looking_ = true;
             look(is_thorough);
             if (is_thorough && system.size() >= schedule_.first_dive) {
@@ -102,6 +102,17 @@ private:
             is_looking_ = false;
         }
         return decided_ < answers_.size() || !system.unconfirmed().empty();
+    }
+
+    /// While the frontier of a large search shrinks, the last look is likely to come soon, so one more can wait a
+    /// little.
+    bool is_time_for_thorough_look(std::uint64_t expanded, std::uint64_t frontier) {
+        const bool is_ending = frontier < std::exchange(frontier_, frontier) && expanded >= least_large_search;
+        if (expanded < next_thorough_look_ * (is_ending ? growth_between_thorough_looks : 1)) {
+            return expanded < schedule_.first_look;
+        }
+        next_thorough_look_ = expanded * growth_between_thorough_looks;
+        return true;
     }
 
     void look(bool is_thorough) {
@@ -197,6 +208,7 @@ private:
     std::optional<Inspection> deep_;  ///< Over the cursor's states.
     std::uint64_t next_look_;
     std::uint64_t next_thorough_look_;
+    std::uint64_t frontier_ = 0;  ///< At the last look.
     /// A small system is explored whole, for the shortest paths, unless its states are very slow to expand.
     engine::Clock::time_point patience_ = engine::Clock::now() + std::chrono::seconds(2);
     bool is_looking_ = false;  ///< It stays set if a limit leaves a checker half way.

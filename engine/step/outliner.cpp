@@ -20,7 +20,9 @@ Outliner::Outliner(Stepper& stepper, bool with_names)
       program_(workspace_.program),
       describer_(workspace_, [this](NodeId node) { return name(node); }),
       with_names_(with_names),
-      nameless_(3 * program_.action_count()) {
+      named_permanent_(program_.grammar.settings.symmetry ? 0 : program_.layout.permanent),
+      nameless_(3 * program_.action_count()),
+      recent_(with_names ? std::size_t{1} << recent_bits : 0) {
     const std::vector<Rule>& rules = program_.grammar.rules;
     for (const auto& [called, plan] : program_.watched) {
         const auto rule = std::ranges::find(rules, called, &Rule::name);
@@ -75,56 +77,70 @@ void Outliner::add_matches(std::vector<KindRecord*>& matches) {
     }
 }
 
-std::size_t Outliner::KeyHash::operator()(const std::vector<Word>& key) const {
-    std::uint64_t hash = 0;
-    for (const Word word : key) {
-        hash = scatter(hash + word);
+/// Equal keys give equal texts.
+inline void Outliner::add_to_key(Word word) {
+    if (is_node(word) ? word < named_permanent_ : !workspace_.graph.values().is_local(word)) [[likely]] {
+        push(word);
+    } else {
+        spell_into_key(word);
     }
-    return hash;
 }
 
-/// Equal keys give equal texts.
-void Outliner::add_to_key(Word word) {
-    const ValueTable& values = workspace_.graph.values();
-    if (values.is_local(word)) {
-        const std::string_view bytes = values.bytes(word);
-        key_.push_back(~Word{0} - bytes.size());
-        key_.insert(key_.end(), bytes.begin(), bytes.end());
-    } else if (!is_node(word) || (!program_.grammar.settings.symmetry && word < program_.layout.permanent)) {
-        key_.push_back(word);
+void Outliner::spell_into_key(Word word) {
+    if (!is_node(word)) {
+        const std::string_view bytes = workspace_.graph.values().bytes(word);
+        push(~Word{0} - bytes.size());
+        std::ranges::for_each(bytes, [&](char byte) { push(static_cast<Word>(byte)); });
     } else if (const std::size_t index = word - program_.layout.permanent;
                index < identities_.size() && identities_[index].number) {
-        key_.insert(key_.end(), {~Word{0}, identities_[index].type, static_cast<Word>(*identities_[index].number)});
+        push(~Word{0});
+        push(identities_[index].type);
+        push(static_cast<Word>(*identities_[index].number));
     } else {
-        key_.push_back(nothing);
+        push(nothing);
     }
 }
 
 KindRecord* Outliner::named(StepKind::Role role, ActionId action, const Event& event, std::span<const Word> arguments) {
     const ActionId rule = workspace_.events.rule_code(event).rule;
     const std::span<const Word> variables = workspace_.events.variables(event);
-    const std::optional<VariableId> owner = program_.grammar.rules[rule].owner;
-    key_.assign({Word{action} << 32U | rule, static_cast<Word>(role)});
-    if (const std::vector<TermId>& parts = program_.texts[rule].label; !parts.empty()) {
-        workspace_.evaluator.load(variables);
-        for (const TermId part : parts) {
-            add_to_key(workspace_.evaluator.value(part));
+    const Rule& declared = program_.grammar.rules[rule];
+    key_size_ = hash_ = 0;
+    push(Word{action} << 32U | Word{rule} << 2U | static_cast<Word>(role));
+    for (std::size_t part = 0; part < declared.label.size(); ++part) {
+        if (declared.label[part].kind == Expression::Kind::variable) {
+            add_to_key(variables[declared.label[part].variable]);
+        } else if (declared.label[part].kind == Expression::Kind::operation) {
+            workspace_.evaluator.load(variables);
+            add_to_key(workspace_.evaluator.value(program_.texts[rule].label[part]));
         }
     }
     for (const Word argument : arguments) {
         add_to_key(argument);
     }
-    add_to_key(owner ? variables[*owner] : nothing);
-    if (const auto known = named_.find(key_); known != named_.end()) {
-        return known->second;
+    if (declared.owner) {
+        add_to_key(variables[*declared.owner]);
     }
 
+    const std::span<const Word> key(key_.data(), key_size_);
+    const Named::value_type*& recent = recent_[hash_ >> (64 - recent_bits)];
+    if (recent == nullptr || !std::ranges::equal(recent->first, key, std::equal_to<Word>())) [[unlikely]] {
+        const auto [entry, is_new] = named_.try_emplace({key.begin(), key.end()});
+        entry->second = is_new ? describe(role, action, rule, variables, arguments) : entry->second;
+        recent = &*entry;
+    }
+    return recent->second;
+}
+
+KindRecord* Outliner::describe(StepKind::Role role, ActionId action, ActionId rule, std::span<const Word> variables,
+                               std::span<const Word> arguments) {
+    const std::optional<VariableId> owner = program_.grammar.rules[rule].owner;
     StepKind kind{role, program_.action_name(action), describer_.label(action, rule, variables, arguments)};
     for (const Word argument : arguments) {
         kind.arguments.push_back(describer_.argument(argument));
     }
     kind.owner = owner ? describer_.argument(variables[*owner]) : "";
-    return named_[key_] = &records_.emplace_back(KindRecord{std::move(kind)});
+    return &records_.emplace_back(KindRecord{std::move(kind)});
 }
 
 std::string Outliner::name(NodeId node) const {

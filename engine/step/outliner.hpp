@@ -2,7 +2,6 @@
 
 #include <deque>
 #include <map>
-#include <unordered_map>
 
 #include "graft/engine/outline.hpp"
 #include "graft/engine/step/describer.hpp"
@@ -51,6 +50,9 @@ public:
     }
 
 private:
+    using Named = std::map<std::vector<Word>, KindRecord*>;
+    static constexpr unsigned recent_bits = 14;
+
     struct Watched {
         ActionId rule = 0;
         Address plan = 0;
@@ -69,7 +71,17 @@ private:
         return record;
     }
     KindRecord* named(StepKind::Role role, ActionId action, const Event& event, std::span<const Word> arguments);
+    KindRecord* describe(StepKind::Role role, ActionId action, ActionId rule, std::span<const Word> variables,
+                         std::span<const Word> arguments);
     void add_to_key(Word word);
+    void spell_into_key(Word word);
+    [[gnu::always_inline]] void push(Word word) {
+        if (key_size_ == key_.size()) [[unlikely]] {
+            key_.resize(2 * key_size_ + 1);
+        }
+        key_[key_size_++] = word;
+        hash_ = scatter(hash_ + word);
+    }
     [[nodiscard]] std::string name(NodeId node) const;
     [[nodiscard]] std::string name(TypeId type, std::int64_t identity) const;
 
@@ -78,16 +90,17 @@ private:
     const Program& program_;
     Describer describer_;
     bool with_names_;
+    NodeId named_permanent_;  ///< The nodes below it are the same in every state.
     std::vector<Watched> watched_;
     std::vector<Identity> identities_;  ///< Of the state's nodes that are not permanent, before any step deletes them.
 
     std::deque<KindRecord> records_;
     std::vector<KindRecord*> nameless_;
-    struct KeyHash {
-        std::size_t operator()(const std::vector<Word>& key) const;
-    };
-    std::unordered_map<std::vector<Word>, KindRecord*, KeyHash> named_;
+    Named named_;
+    std::vector<const Named::value_type*> recent_;  ///< By hash. It spares nearly every look-up in `named_`.
     std::vector<Word> key_;
+    std::size_t key_size_ = 0;
+    std::uint64_t hash_ = 0;
     std::vector<Word> arguments_;
 };
 

@@ -43,10 +43,10 @@ Words::Words(const System& system, const temporal::Question& question) {
 }
 
 SourceFile Words::module() const {
-    std::string text = "import interaction.system\nextend type State { atom: int? }\n";
+    std::string text = "import interaction.system\ntype Atom { number: int, state: State }\n";
     for (std::size_t mark = 0; mark < marks_.size(); ++mark) {
-        text +=
-            fmt::format("condition in_named_state_{0} {{ s: State; s.atom == {0}; is_in(c: Component, s) }}\n", mark);
+        text += fmt::format(
+            "condition in_named_state_{0} {{ :Atom {{ number = {0}, state = s: State }}; is_in(s.of, s) }}\n", mark);
     }
     return {"<atoms>", text};
 }
@@ -55,7 +55,9 @@ void Words::mark(HostGraph& start) const {
     for (std::uint32_t node = 0; node < start.nodes.size(); ++node) {
         if (const auto mark = marks_.find(start.nodes[node].name);
             mark != marks_.end() && start.nodes[node].type == "State") {
-            start.add_attribute(NodeIndex{node}, "atom", mark->second);
+            const NodeIndex atom = start.add_node("Atom");
+            start.add_attribute(atom, "number", mark->second);
+            start.add_edge(atom, "state", NodeIndex{node});
         }
     }
 }

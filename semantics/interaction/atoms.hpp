@@ -15,7 +15,7 @@ public:
 
     /// A module with a condition for each local state that the question names.
     [[nodiscard]] SourceFile module() const;
-    /// Marks those states in the start graph, so that no symmetry can move them.
+    /// Points at those states from nodes of the start graph, so that no symmetry can move them.
     void mark(HostGraph& start) const;
     /// Whether an atom is an interaction, whose label symmetry would blank.
     [[nodiscard]] bool names_interaction() const { return names_interaction_; }
