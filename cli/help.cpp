@@ -89,7 +89,7 @@ Promela expression; also $start, $dead, $final and $error. An action is a rule, 
 eat is one action, and eat(*) one for each argument.
 
 Examples:
-  graft check examples/temporal/peterson.graft --ltl 'G (waits0 -> F critical0)' --fair-processes
+  graft check examples/temporal/peterson.graft --ltl 'G (at(asked0) -> F at(critical0))' --weak-fair '*'
   graft check examples/philosophers.graft --ctl 'AG EF $final')";
 }
 
