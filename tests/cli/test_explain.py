@@ -97,6 +97,8 @@ class Explain(GraftTest):
         self.graft("explain", PHILOSOPHERS, "deadlock", status=1)
         self.graft("explain", PHILOSOPHERS, "deadlock", "--after", "r.json")
         self.graft("explain", PHILOSOPHERS, "deadlock", "--after", "r.json", "--at", "2", status=1)
+        self.graft("check", PHILOSOPHERS, "--ltl", "G false", "--out", "c.json", status=1)
+        self.refuses(["explain", PHILOSOPHERS, "eat", "--after", "c.json"], "--replay")
 
     def test_each_kind_of_input(self) -> None:
         self.graft("convert", PHILOSOPHERS, "--out", "p.gps")
@@ -109,6 +111,7 @@ class Explain(GraftTest):
         net = self.write("n.pnml", '<pnml><net id="n" type="http://www.pnml.org/version-2009/grammar/ptnet"><page id="g">'
                                    '<place id="p"/><transition id="t"/><arc id="x" source="p" target="t"/></page></net></pnml>')
         self.assertIn("p.tokens == 0", self.graft("explain", net, "t", status=1).stdout)
+        self.assertIn("FAILS  p.pc ==", self.graft("explain", "examples/promela/lock.pml", "User_line9", status=1).stdout)
         self.graft("explore", LAZY, "--semantics", "rq", "--out", "r.json", status=1)
         self.assertIn("locked_by", self.graft("explain", LAZY, "reserve", "--after", "r.json", status=1).stdout)
         self.assertTrue(self.report("explain", LAZY, "dispatch", "--after", "r.json", "--at", "2")["enabled"])

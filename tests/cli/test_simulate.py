@@ -78,7 +78,7 @@ class Simulate(GraftTest):
     def test_a_seed_fixes_a_random_run_of_each_kind_of_input(self) -> None:
         self.graft("convert", "examples/river.graft", "--out", "river.gps")
         for model in (LAZY, "river.gps", "examples/interaction/conveyor.is", "examples/buffer/queue.aut",
-                      *map(str, sorted(self.folder.glob("examples/nets/*.pnml"))[:1])):
+                      "examples/promela/lock.pml", *map(str, sorted(self.folder.glob("examples/nets/*.pnml"))[:1])):
             with self.subTest(model=model):
                 def run(*options: str) -> Any:
                     return json.loads(subprocess.run([GRAFT, "simulate", model, "--json", *options], cwd=self.folder,
