@@ -55,7 +55,8 @@ std::vector<Subject> load_subjects(Options options, const std::filesystem::path&
         if (std::count(options.semantics.begin(), options.semantics.end(), semantics) > 1) {
             refuse_usage(fmt::format("--semantics names {} twice", semantics));
         }
-        subjects.push_back(Subject::load(options, semantics, outputs));
+        subjects.push_back(
+            (options.behaviour.is_compared ? load_for_observing : Subject::load)(options, semantics, outputs));
     }
     return subjects;
 }

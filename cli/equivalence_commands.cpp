@@ -41,7 +41,7 @@ public:
             const bool each_has_its_own = options.semantics.size() > 1;
             const std::string semantics =
                 each_has_its_own ? options.semantics[operands_.size() - 1] : options.only_semantics();
-            operand.subject = Subject::load(own, semantics, outputs);
+            operand.subject = load_for_observing(own, semantics, outputs);
             operand.name += each_has_its_own ? fmt::format(" ({})", semantics) : "";
         }
     }

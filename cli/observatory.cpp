@@ -4,6 +4,7 @@
 
 #include "graft/analysis/lts/aut.hpp"
 #include "graft/cli/formats.hpp"
+#include "graft/cli/load.hpp"
 #include "graft/cli/process.hpp"
 
 namespace graft::cli {
@@ -17,7 +18,42 @@ void add_new_notes(std::vector<std::string>& notes, const std::vector<std::strin
     }
 }
 
+bool texts_show_nodes(const Grammar& grammar) {
+    const auto has_node_parameter = [&](const auto& action) {
+        return grammar.settings.label_arguments &&
+               std::ranges::any_of(action.parameters, [&](const Parameter& parameter) {
+                   return action.variables[parameter.variable].kind == Variable::Kind::node;
+               });
+    };
+    const auto shows_node = [](const Rule& rule, const Template& text) {
+        return std::ranges::any_of(text, [&](const Expression& part) {
+            return part.kind == Expression::Kind::variable &&
+                   rule.variables[part.variable].kind == Variable::Kind::node;
+        });
+    };
+    return std::ranges::any_of(
+               grammar.rules,
+               [&](const Rule& rule) {
+                   return rule.role != Role::error &&
+                          (shows_node(rule, rule.output) ||
+                           (rule.label.empty() ? has_node_parameter(rule) : shows_node(rule, rule.label)));
+               }) ||
+           std::ranges::any_of(grammar.procedures, [&](const Procedure& procedure) {
+               return procedure.kind == Procedure::Kind::recipe && has_node_parameter(procedure);
+           });
+}
+
 }  // namespace
+
+Subject load_for_observing(const Options& options, const std::string& semantics, Outputs& outputs) {
+    LoadedModel model = load_model(options.model, semantics, outputs);
+    // Folded states would pass one node's steps off as another's. A language chooses its labels with that in mind.
+    if (model.narrate == nullptr && options.model.observe != std::vector<std::string>{"rules"} &&
+        texts_show_nodes(model.grammar)) {
+        model.grammar.settings.symmetry = false;
+    }
+    return Subject::compile(std::move(model), options);
+}
 
 bool is_aut_file(const std::filesystem::path& path) {
     return extension_of(path) == ".aut";

@@ -7,6 +7,9 @@ namespace graft::cli {
 
 bool is_aut_file(const std::filesystem::path& path);
 
+/// Like `Subject::load`, but the nodes that labels name are told apart.
+Subject load_for_observing(const Options& options, const std::string& semantics, Outputs& outputs);
+
 /// Turns inputs into transition systems, as far as the user observes them, and keeps notes for the report.
 class Observatory {
 public:

@@ -28,6 +28,9 @@ Worker::Worker(const Program& program, const StateStore& store, const Peaks& pea
     if (options.outlines != nullptr) {
         outliner_.emplace(stepper_, options.outlines->with_names);
     }
+    if (wants_texts_ && !program.grammar.settings.symmetry) {
+        namer_.emplace(stepper_, true);
+    }
 }
 
 void Worker::find_initial_states(Batch& batch) {
@@ -58,6 +61,9 @@ void Worker::visit(Batch::State& state) {
         if (outliner_) {
             outliner_->prepare(batch_->newcomers);
             outliner_->add_matches(batch_->matches);
+        }
+        if (namer_) {
+            namer_->note_identities();
         }
         state.may_peak = peaks_.is_exceeded(stepper_.workspace());
         if (batch_->is_at_limit) {
@@ -96,8 +102,9 @@ bool Worker::accept(const Successor& successor) {
     if (wants_texts_ && source_ != no_state) {
         const EventStack& events = stepper_.workspace().events;
         const Event& event = *successor.first_event;
-        batch.texts.push_back({describer_.label(successor),
-                               describer_.output(events.rule_code(event).rule, events.variables(event)),
+        Describer& describer = namer_ ? namer_->describer() : describer_;
+        batch.texts.push_back({describer.label(successor),
+                               describer.output(events.rule_code(event).rule, events.variables(event)),
                                successor.is_condition});
     }
     return true;

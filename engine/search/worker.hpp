@@ -87,6 +87,7 @@ private:
     Stepper stepper_;
     Describer describer_;
     std::optional<Outliner> outliner_;
+    std::optional<Outliner> namer_;  ///< For labels, where nodes are told apart.
     bool measures_;
     bool wants_texts_;
     Stepper::Mode mode_;

@@ -42,6 +42,8 @@ public:
     void prepare(std::vector<std::string>& newcomers);
     /// Enough in place of `prepare` where the nodes are numbered already.
     void note_identities();
+    /// It gives the start graph's nodes the same names in every state, if symmetry is off.
+    [[nodiscard]] Describer& describer() { return describer_; }
     void add_matches(std::vector<KindRecord*>& matches);
     KindRecord* kind_of(const Successor& successor) {
         const StepKind::Role role = successor.is_condition ? StepKind::Role::condition_loop : StepKind::Role::step;

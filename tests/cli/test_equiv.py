@@ -23,6 +23,15 @@ class Equivalences(GraftTest):
         report = self.report("reduce", *arguments)
         return report["states"], report["transitions"]
 
+    def test_labels_name_the_same_node_in_every_state(self) -> None:
+        for effect in ("not p.on; + p.on", "- p"):
+            rule = f"type P {{ on: flag, k: int? }}\nrule go(p: P) {{ {effect} }}\n"
+            alike = self.write("alike.graft", rule + "start { x, y: P }")
+            distinct = self.write("distinct.graft", rule + "start { y: P { k = 1 }; x: P { k = 2 } }")
+            spelt_out = self.write("both.aut", 'des (0,4,4)\n(0,"go(x)",1)\n(0,"go(y)",2)\n(1,"go(y)",3)\n(2,"go(x)",3)\n')
+            for other in (distinct, spelt_out):
+                self.assertTrue(self.report("equiv", alike, other, "--under", "strong")["equivalent"])
+
     def test_a_grammar_meets_its_specification_once_its_inner_steps_are_hidden(self) -> None:
         for under in ("branching", "divergence-branching", "weak", "weak-trace", "failures"):
             self.assertTrue(self.report("equiv", CELLS, QUEUE, "--hide", "pass", "--under", under)["equivalent"])
