@@ -15,7 +15,7 @@ struct Optimisations {
     bool static_group = true;
     bool shared_plans = true;
     bool specialised_rules = true;
-    bool patched_keys = true;
+    bool cells = true;
     bool components = true;
     bool match_orbits = true;
     bool recipe_memo = true;
@@ -32,7 +32,7 @@ inline constexpr std::array<OptimisationSwitch, 8> optimisation_switches{{
     {"static-group", &Optimisations::static_group, "list the static part's symmetries once, if they are few"},
     {"shared-plans", &Optimisations::shared_plans, "match the common start of several rules once"},
     {"specialised-rules", &Optimisations::specialised_rules, "match the static half of a rule once, at load time"},
-    {"patched-keys", &Optimisations::patched_keys, "derive a state's key from its parent's where only flags change"},
+    {"cells", &Optimisations::cells, "keep a graph whose nodes never change as a vector of fields"},
     {"components", &Optimisations::components, "canonise twins and independent parts of a graph separately"},
     {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
     {"recipe-memo", &Optimisations::recipe_memo, "share the outcomes of recipes' inner states"},

@@ -20,8 +20,9 @@ struct Settings {
     /// For a state where the control program can neither go on nor end; the error is named `deadlock`.
     Policy deadlock_policy = Policy::ignore;
     /// On: a recipe that can run for ever is the error `divergence`, and its inner graphs are not type-checked.
-    /// Off, as in GROOVE: a run that never ends, or that passes an ill-typed graph, simply fails.
-    bool strict_recipes = true;
+    /// Off, as in GROOVE: a run that never ends, or that passes an ill-typed graph, simply fails, and a rule may store
+    /// the result of an undefined operation.
+    bool strict = true;
     /// Off: a step's default label is its name without the arguments.
     bool label_arguments = true;
 

@@ -68,7 +68,7 @@ public:
 
 private:
     static Rule effectless(const Grammar& grammar, Rule rule) {
-        rule.top = without_effects(std::move(rule.top), !grammar.settings.strict_recipes);
+        rule.top = without_effects(std::move(rule.top), !grammar.settings.strict);
         return rule;
     }
 

@@ -29,7 +29,7 @@ TagSet tags_of_target(const std::optional<Expression>& target, const Rule& rule)
 }  // namespace
 
 bool may_store_undefined(const Grammar& grammar, const Expression& target) {
-    return !grammar.settings.strict_recipes && target.kind == Expression::Kind::operation;
+    return !grammar.settings.strict && target.kind == Expression::Kind::operation;
 }
 
 StartGraph::StartGraph(const Grammar& grammar, const Vocabulary& vocabulary, ValueTable& constants) {

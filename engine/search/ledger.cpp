@@ -271,7 +271,7 @@ Exploration Ledger::finish() {
     }
     result_.bounds = peaks_.bounds();
     for (const ActionId action : endless_actions_) {
-        if (!program_.grammar.settings.strict_recipes) {
+        if (!program_.grammar.settings.strict) {
             result_.warnings.push_back("recipe " + program_.action_name(action) +
                                        " can run for ever; as in GROOVE, such a run counts as a failure");
         }

@@ -44,7 +44,7 @@ void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
     restart_ = program_.automaton->start;
     report_ = {};
     walk_positions();
-    if (report_.endless_action && program_.grammar.settings.strict_recipes) {
+    if (report_.endless_action && program_.grammar.settings.strict) {
         throw InputError({}, "the initial recipe " + *program_.grammar.initial_recipe + " can run for ever");
     }
     if (!has_step_) {
@@ -103,7 +103,7 @@ void Stepper::expand(SuccessorSink& sink, const Mode& mode) {
         return;
     }
     report_.is_final = position_.location().status == Status::final;
-    if (report_.endless_action && program_.grammar.settings.strict_recipes) {
+    if (report_.endless_action && program_.grammar.settings.strict) {
         report_.is_final = false;
         report_.errors.push_back({.error = program_.error_named(divergence_error),
                                   .text = program_.action_name(*report_.endless_action) + " can run for ever"});
@@ -237,7 +237,7 @@ void Stepper::offer_rule(const Event& event, std::uint32_t weight, bool is_condi
         }
     }
     // In GROOVE, a condition that is tested only after a transaction has ended leads to a state that is past that end.
-    const bool is_loop = is_condition && (control_.transience() == 0 || program_.grammar.settings.strict_recipes);
+    const bool is_loop = is_condition && (control_.transience() == 0 || program_.grammar.settings.strict);
     const ControlState& after = is_loop ? control_ : (is_condition ? position_ : target_);
     offer({.action = rule.rule,
            .key = mode_.with_keys && !is_loop ? workspace_.key(after) : "",

@@ -14,8 +14,8 @@ Workspace::Workspace(const Program& compiled, const Watchdog& limits)
       codec(*program.format, *program.automaton, graph),
       canoniser(program.group, graph, codec, program.optimisations, watchdog),
       can_remove(!program.removals.rules.empty() ||
-                 (!program.type_constraints.empty() && (program.grammar.settings.type_policy == Policy::remove ||
-                                                        !program.grammar.settings.strict_recipes))) {}
+                 (!program.type_constraints.empty() &&
+                  (program.grammar.settings.type_policy == Policy::remove || !program.grammar.settings.strict))) {}
 
 bool Workspace::matches(std::string_view watched_rule) {
     const auto plan = program.watched.find(watched_rule);
@@ -32,7 +32,7 @@ bool Workspace::matches(std::string_view watched_rule) {
 bool Workspace::breaks_constraint(std::uint32_t transience) {
     const Settings& settings = program.grammar.settings;
     if (transience != 0) {
-        return !settings.strict_recipes && settings.type_policy != Policy::report && find_type_violation();
+        return !settings.strict && settings.type_policy != Policy::report && find_type_violation();
     }
     bool broken = settings.type_policy == Policy::remove && find_type_violation();
     try_rules(program.removals, false, [&](ActionId rule, const Event* event) {

@@ -127,7 +127,7 @@ private:
 
     Settings settings() {
         Settings result;
-        result.strict_recipes = false;
+        result.strict = false;
         result.symmetry = flag("checkIsomorphism", true);
         result.algebra = algebra();
         result.type_policy = choose<Policy>(

@@ -76,7 +76,7 @@ void constraints_to_rules(Grammar& grammar) {
     };
     // GROOVE checks the graphs inside a recipe too, and cannot go on from an ill-typed one.
     const bool has_recipes = holds(grammar.procedures, Procedure::Kind::recipe, &Procedure::kind);
-    const bool all_by_rule = policy == Policy::report || (grammar.settings.strict_recipes && has_recipes);
+    const bool all_by_rule = policy == Policy::report || (grammar.settings.strict && has_recipes);
 
     const TypeHierarchy types(grammar.types);
     std::vector<EdgeType> kept;

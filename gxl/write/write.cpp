@@ -218,7 +218,7 @@ private:
         if (rule.only_when_stuck && rule.policy == Policy::remove) {
             throw Inexpressible("the removal of stuck states");
         }
-        lower_expressions(rule, !grammar_.settings.strict_recipes);
+        lower_expressions(rule, !grammar_.settings.strict);
         orient_mergers(rule, types);
         lower_quantifiers(rule);
 

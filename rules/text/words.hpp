@@ -77,7 +77,7 @@ void for_each_setting(AnySettings& settings, Visit visit) {
     visit("symmetry", settings.symmetry, truth_words);
     visit("type_policy", settings.type_policy, policy_words);
     visit("deadlock_policy", settings.deadlock_policy, policy_words);
-    visit("strict_recipes", settings.strict_recipes, truth_words);
+    visit("strict", settings.strict, truth_words);
     visit("label_arguments", settings.label_arguments, truth_words);
 }
 

@@ -72,7 +72,7 @@ class Explain(GraftTest):
                 ("error bad { :Box }", "error_state", "the error bad"),
                 ("error bad policy remove { t: exact Thing; t.red }", "removed", "removed"),
                 ("control { atomic { paint; paint } }", "unfinished", "cannot finish"),
-                ("rule idle {}\nrecipe spin { paint; loop { idle } }\nsetting strict_recipes = false", "unfinished",
+                ("rule idle {}\nrecipe spin { paint; loop { idle } }\nsetting strict = false", "unfinished",
                  "did not end")):
             with self.subTest(extra=extra):
                 answer = self.explain(TWO_RULES + extra, "paint")

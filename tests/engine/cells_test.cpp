@@ -99,8 +99,7 @@ TEST_CASE("cells change no result, also where values do not fit them") {
         const std::string text = ProgramWriter(seed).grammar();
         INFO("seed ", seed, ":\n", text);
         const graft::Grammar grammar = grammar_of(text);
-        const std::string expected =
-            summary(graft::Machine(grammar, {.specialised_rules = false, .patched_keys = false}));
+        const std::string expected = summary(graft::Machine(grammar, {.specialised_rules = false, .cells = false}));
         CHECK(summary(graft::Machine(grammar)) == expected);
         CHECK(summary(graft::Machine(grammar, {.specialised_rules = false})) == expected);
     }

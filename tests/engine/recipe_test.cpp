@@ -108,7 +108,7 @@ TEST_CASE("a condition after a recipe that ends by itself is a loop, unless GROO
     const std::string text =
         counter_with("condition any_counter { :Counter }\nrecipe run { begin; loop { up(2) } }\ncontrol { run }");
     CHECK(explored(text).states == 2);
-    CHECK(explored(text + "\nsetting strict_recipes = false").states == 3);
+    CHECK(explored(text + "\nsetting strict = false").states == 3);
 }
 
 TEST_CASE("a control variable is part of the state until it is dead") {

@@ -10,7 +10,7 @@ struct RuleStyle {
     bool is_typed = false;
     bool has_static_part = false;  ///< The type S and the edge s never change.
     bool changes_nodes = false;    ///< Nodes are created, deleted and merged.
-    bool is_strict = false;        ///< As `Settings::strict_recipes`. Without it, no created attribute is undefined.
+    bool is_strict = false;        ///< As `Settings::strict`. Without it, no created attribute is undefined.
     std::size_t richness = 0;      ///< From 0 to 2: how likely each construct beyond plain edges is.
 };
 
