@@ -35,7 +35,7 @@ using CellStart = std::uint32_t;
 struct Partition {
     std::vector<Vertex> order;
     std::vector<std::uint32_t> position;  ///< Per vertex.
-    std::vector<CellStart> cell;               ///< Per vertex.
+    std::vector<CellStart> cell;          ///< Per vertex.
     std::vector<std::uint32_t> length;    ///< Per cell.
     std::uint32_t cells = 0;
 

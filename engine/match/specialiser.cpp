@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "graft/engine/graph/edge_list.hpp"
-#include "graft/engine/match/residual.hpp"
+#include "graft/engine/match/residual_writer.hpp"
 #include "graft/engine/match/straight_effects.hpp"
 
 namespace graft::engine {

@@ -1,11 +1,9 @@
-#include "graft/engine/match/residual.hpp"
+#include "graft/engine/match/residual_writer.hpp"
 
 #include <algorithm>
 
 namespace graft::engine {
 namespace {
-
-constexpr std::int64_t largest_joined_offset = 1 << 29;
 
 template <typename Item>
 bool is_among(Item item, std::initializer_list<Item> items) {
@@ -19,10 +17,7 @@ Op within(Register source, WordRange range) {
 }  // namespace
 
 ResidualWriter::ResidualWriter(PlanContext& context, bool uses_cells)
-    : code_(context.code),
-      layout_(context.layout),
-      arithmetic_(context.constants, context.grammar.settings.algebra),
-      uses_cells_(uses_cells) {}
+    : code_(context.code), layout_(context.layout), terms_(context, uses_cells), uses_cells_(uses_cells) {}
 
 Register ResidualWriter::bind(Residual& residual, Register generic) {
     code_.registers = std::max(code_.registers, residual.next_free + 1);
@@ -42,37 +37,22 @@ std::optional<Register> ResidualWriter::cell_of(Register node, LabelId label, co
                                                                     : code_.register_of(cell);
 }
 
-std::optional<WordRange> ResidualWriter::values_in(Register source) const {
-    if (code_.is_constant(source)) {
-        return WordRange{code_.constant_in(source)};
-    }
-    if (source >= 0 || layout_.cells[code_.cell_in(source)].is_optional) {
-        return {};
-    }
-    return layout_.cells[code_.cell_in(source)].values;
-}
-
-std::optional<WordRange> ResidualWriter::values_in(Register source, const Residual& residual) const {
-    const auto known = residual.known.find(source);
-    return known != residual.known.end() ? known->second : values_in(source);
-}
-
 bool ResidualWriter::write(Op op, Residual& residual) {
     if (op.code == Opcode::compute) {
         return write_computation(op, residual);
     }
     if (op.code == Opcode::holds) {
-        return write_test(folded(op.index, residual), true, residual);
+        return write_test(terms_.folded(op.index, residual), true, residual);
     }
     const std::optional<Register> cell = is_among(op.code, {Opcode::out, Opcode::has, Opcode::lacks})
                                              ? cell_of(residual.name(op.a), op.label, residual)
                                              : std::nullopt;
     if (cell && op.code == Opcode::out) {
         residual.names[static_cast<std::size_t>(op.b)] = *cell;
-        return values_in(*cell) || keep(within(*cell, layout_.cells[code_.cell_in(*cell)].values), residual);
+        return terms_.values_in(*cell) || keep(within(*cell, layout_.cells[code_.cell_in(*cell)].values), residual);
     }
     rename(op, residual);
-    if (cell && (values_in(*cell) || (values_in(op.b) && values_in(op.b)->lowest != nothing))) {
+    if (cell && (terms_.values_in(*cell) || (terms_.values_in(op.b) && terms_.values_in(op.b)->lowest != nothing))) {
         op = {.code = op.code == Opcode::has ? Opcode::same : Opcode::differ, .a = *cell, .b = op.b};
     } else if (const std::optional<Edges> edges = static_edges_tested_by(op); edges && edges->size() == 1) {
         op = {.code = op.code == Opcode::has ? Opcode::same : Opcode::differ,
@@ -123,7 +103,7 @@ bool ResidualWriter::keep(Op op, Residual& residual) {
 bool ResidualWriter::write_range_test(Op op, Residual& residual) {
     const WordRange tested{op.set, op.clear};
     std::optional<WordRange> left = tested.span == 0 ? std::optional(tested) : std::nullopt;
-    if (const std::optional<WordRange> values = values_in(op.a, residual)) {
+    if (const std::optional<WordRange> values = terms_.values_in(op.a, residual)) {
         if (tested.covers(*values) || tested.complement().covers(*values)) {
             return tested.covers(*values);
         }
@@ -145,7 +125,7 @@ bool ResidualWriter::write_range_test(Op op, Residual& residual) {
 }
 
 std::optional<bool> ResidualWriter::outcome(const Op& op) const {
-    const Word lowest = values_in(op.a).value_or(WordRange{nothing}).lowest;
+    const Word lowest = terms_.values_in(op.a).value_or(WordRange{nothing}).lowest;
     switch (op.code) {
         case Opcode::bits:
             return (op.set | op.clear) == 0 ? std::optional(true) : std::nullopt;
@@ -155,7 +135,7 @@ std::optional<bool> ResidualWriter::outcome(const Op& op) const {
             }
             return is_node(lowest) && code_.type_sets[op.index].test(layout_.start_types[lowest]);
         case Opcode::has_tag:
-            if (!values_in(op.a)) {
+            if (!terms_.values_in(op.a)) {
                 return {};
             }
             return (tag_bit(tag_of(lowest)) & op.set) != 0 || lowest == undefined;
@@ -206,13 +186,13 @@ void ResidualWriter::rename(Op& op, Residual& residual) {
 }
 
 bool ResidualWriter::write_computation(Op op, Residual& residual) {
-    op.index = folded(op.index, residual);
+    op.index = terms_.folded(op.index, residual);
     const Term term = code_.terms[op.index];
-    if (term.arity == 0 && is_defined(op.index)) {
+    if (term.arity == 0 && terms_.is_defined(op.index)) {
         residual.names[static_cast<std::size_t>(op.b)] = term.source;
         return true;
     }
-    if (constant_of(op.index) == nothing && op.set == 0) {
+    if (terms_.constant_of(op.index) == nothing && op.set == 0) {
         return false;
     }
     op.b = bind(residual, op.b);
@@ -223,8 +203,8 @@ bool ResidualWriter::write_computation(Op op, Residual& residual) {
 /// The test must have the value `wanted`; an undefined one has neither.
 bool ResidualWriter::write_test(TermId test, bool wanted, Residual& residual) {
     const Term term = code_.terms[test];
-    if (const std::optional<Word> value = constant_of(test)) {
-        return arithmetic_.is_true(*value) == wanted && tag_of(*value) == Tag::boolean;
+    if (const std::optional<Word> value = terms_.constant_of(test)) {
+        return terms_.is_true(*value) == wanted && tag_of(*value) == Tag::boolean;
     }
     if (uses_cells_) {
         if (term.arity == 0) {
@@ -249,7 +229,7 @@ bool ResidualWriter::write_test(TermId test, bool wanted, Residual& residual) {
 }
 
 void ResidualWriter::split_test(const Op& op, const Residual& residual, std::vector<Residual>& results) {
-    split_test(folded(op.index, residual), true, residual, results);
+    split_test(terms_.folded(op.index, residual), true, residual, results);
 }
 
 void ResidualWriter::split_test(TermId test, bool wanted, Residual residual, std::vector<Residual>& results) {
@@ -273,8 +253,8 @@ void ResidualWriter::split_test(TermId test, bool wanted, Residual residual, std
 std::optional<Op> ResidualWriter::word_test(const Term& comparison, bool wanted) const {
     const auto is_integer_cell = [&](TermId id) {
         const Term& side = code_.terms[id];
-        return side.arity == 0 && !constant_of(id) && values_in(side.source) &&
-               tag_of(values_in(side.source)->lowest) == Tag::small_integer;
+        return side.arity == 0 && !terms_.constant_of(id) && terms_.values_in(side.source) &&
+               tag_of(terms_.values_in(side.source)->lowest) == Tag::small_integer;
     };
     const Operator op = comparison.op;
     if (op < Operator::equal || op > Operator::greater_equal || !is_integer_cell(comparison.operands[0]) ||
@@ -297,10 +277,10 @@ std::optional<Op> ResidualWriter::range_test(const Term& comparison) const {
     if (comparison.arity != 2 || comparison.op < Operator::equal || comparison.op > Operator::greater_equal) {
         return {};
     }
-    const bool is_mirrored = constant_of(comparison.operands[0]).has_value();
+    const bool is_mirrored = terms_.constant_of(comparison.operands[0]).has_value();
     const Term& cell = code_.terms[comparison.operands[is_mirrored ? 1 : 0]];
-    const std::optional<Word> bound = constant_of(comparison.operands[is_mirrored ? 0 : 1]);
-    const std::optional<WordRange> values = cell.arity == 0 ? values_in(cell.source) : std::nullopt;
+    const std::optional<Word> bound = terms_.constant_of(comparison.operands[is_mirrored ? 0 : 1]);
+    const std::optional<WordRange> values = cell.arity == 0 ? terms_.values_in(cell.source) : std::nullopt;
     if (!bound || !values || tag_of(*bound) != tag_of(values->lowest)) {
         return {};
     }
@@ -317,99 +297,8 @@ std::optional<Op> ResidualWriter::range_test(const Term& comparison) const {
     return within(cell.source, is_upper_bound ? below : below.complement());
 }
 
-std::optional<Word> ResidualWriter::constant_of(TermId id) const {
-    const Term& term = code_.terms[id];
-    return term.arity == 0 && code_.is_constant(term.source) ? std::optional(code_.constant_in(term.source))
-                                                             : std::nullopt;
-}
-
-TermId ResidualWriter::folded(TermId id, const Residual& residual) {
-    const auto constant = [&](Word word) { return code_.terms.add({.source = code_.constant(word)}); };
-    Term term = code_.terms[id];
-    if (term.arity == 0) {
-        return code_.terms.add({.source = residual.name(term.source)});
-    }
-    std::vector<Word> values;
-    for (std::size_t index = 0; index < term.arity; ++index) {
-        term.operands[index] = folded(term.operands[index], residual);
-        if (const std::optional<Word> value = constant_of(term.operands[index]); value && values.size() == index) {
-            values.push_back(*value);
-        }
-    }
-    if (!values.empty() && tag_of(values[0]) == Tag::special) {
-        return constant(nothing);
-    }
-    if (!values.empty() && is_lazy(term.op)) {
-        return term.operands[arithmetic_.deciding_operand(term.op, values[0])];
-    }
-    if (values.size() == term.arity) {
-        return constant(arithmetic_.apply(term.op, values));
-    }
-    if (const std::optional<TermId> operand = settled_extreme(term, residual)) {
-        return *operand;
-    }
-    return uses_cells_ ? with_offsets_joined(term) : code_.terms.add(term);
-}
-
-/// The operand that is the minimum or maximum whatever the graph.
-std::optional<TermId> ResidualWriter::settled_extreme(const Term& term, const Residual& residual) const {
-    const auto integers_in = [&](TermId id) {
-        const Term& side = code_.terms[id];
-        const std::optional<WordRange> values = side.arity == 0 ? values_in(side.source, residual) : std::nullopt;
-        return values && tag_of(values->lowest) == Tag::small_integer ? values : std::nullopt;
-    };
-    for (std::size_t low = 0; low < 2 && is_among(term.op, {Operator::minimum, Operator::maximum}); ++low) {
-        const std::optional<WordRange> lower = integers_in(term.operands[low]);
-        const std::optional<WordRange> upper = integers_in(term.operands[1 - low]);
-        if (lower && upper && lower->highest() <= upper->lowest) {
-            return term.operands[term.op == Operator::minimum ? low : 1 - low];
-        }
-    }
-    return {};
-}
-
-/// `x - 1 + 1` is `x`, however integers wrap.
-TermId ResidualWriter::with_offsets_joined(const Term& term) {
-    const auto offset_of = [&](const Term& sum) -> std::optional<std::int64_t> {
-        const bool is_sum = sum.arity == 2 && (sum.op == Operator::add || sum.op == Operator::subtract);
-        const std::optional<Word> word = is_sum ? constant_of(sum.operands[1]) : std::nullopt;
-        if (!word || tag_of(*word) != Tag::small_integer || std::abs(integer_of(*word)) > largest_joined_offset) {
-            return {};
-        }
-        return sum.op == Operator::add ? integer_of(*word) : -integer_of(*word);
-    };
-    std::optional<std::int64_t> offset = offset_of(term);
-    if (!offset) {
-        return code_.terms.add(term);
-    }
-    TermId base = term.operands[0];
-    if (const std::optional<std::int64_t> inner = offset_of(code_.terms[base])) {
-        *offset += *inner;
-        base = code_.terms[base].operands[0];
-    }
-    if (*offset == 0 && is_defined(base)) {
-        return base;
-    }
-    const TermId addend = code_.terms.add({.source = code_.constant(integer_word(*offset))});
-    return code_.terms.add({.arity = 2, .op = Operator::add, .operands = {base, addend}});
-}
-
-bool ResidualWriter::is_defined(TermId id) const {
-    const Term& term = code_.terms[id];
-    if (term.arity == 0) {
-        return values_in(term.source) && tag_of(values_in(term.source)->lowest) != Tag::special;
-    }
-    const bool is_division = term.op == Operator::divide || term.op == Operator::modulo;
-    const std::optional<Word> divisor = is_division ? constant_of(term.operands[1]) : std::nullopt;
-    const bool is_total = is_division ? divisor && tag_of(*divisor) == Tag::small_integer && integer_of(*divisor) > 0
-                                      : term.op <= Operator::if_then_else && term.op != Operator::shift_left &&
-                                            term.op != Operator::shift_right;
-    return is_total && std::all_of(term.operands.begin(), term.operands.begin() + term.arity,
-                                   [&](TermId operand) { return is_defined(operand); });
-}
-
 bool ResidualWriter::cannot_fail(const Op& op) const {
-    return op.code == Opcode::compute && uses_cells_ && (op.set != 0 || is_defined(op.index));
+    return op.code == Opcode::compute && uses_cells_ && (op.set != 0 || terms_.is_defined(op.index));
 }
 
 }  // namespace graft::engine

@@ -1,0 +1,124 @@
+#include "graft/engine/match/term_folder.hpp"
+
+#include <algorithm>
+
+namespace graft::engine {
+namespace {
+
+constexpr std::int64_t largest_joined_offset = 1 << 29;
+
+}  // namespace
+
+TermFolder::TermFolder(PlanContext& context, bool uses_cells)
+    : code_(context.code),
+      layout_(context.layout),
+      arithmetic_(context.constants, context.grammar.settings.algebra),
+      uses_cells_(uses_cells) {}
+
+std::optional<WordRange> TermFolder::values_in(Register source) const {
+    if (code_.is_constant(source)) {
+        return WordRange{code_.constant_in(source)};
+    }
+    if (source >= 0 || layout_.cells[code_.cell_in(source)].is_optional) {
+        return {};
+    }
+    return layout_.cells[code_.cell_in(source)].values;
+}
+
+std::optional<WordRange> TermFolder::values_in(Register source, const Residual& residual) const {
+    const auto known = residual.known.find(source);
+    return known != residual.known.end() ? known->second : values_in(source);
+}
+
+std::optional<Word> TermFolder::constant_of(TermId id) const {
+    const Term& term = code_.terms[id];
+    return term.arity == 0 && code_.is_constant(term.source) ? std::optional(code_.constant_in(term.source))
+                                                             : std::nullopt;
+}
+
+TermId TermFolder::folded(TermId id, const Residual& residual) {
+    const auto constant = [&](Word word) { return code_.terms.add({.source = code_.constant(word)}); };
+    Term term = code_.terms[id];
+    if (term.arity == 0) {
+        return code_.terms.add({.source = residual.name(term.source)});
+    }
+    std::vector<Word> values;
+    for (std::size_t index = 0; index < term.arity; ++index) {
+        term.operands[index] = folded(term.operands[index], residual);
+        if (const std::optional<Word> value = constant_of(term.operands[index]); value && values.size() == index) {
+            values.push_back(*value);
+        }
+    }
+    if (!values.empty() && tag_of(values[0]) == Tag::special) {
+        return constant(nothing);
+    }
+    if (!values.empty() && is_lazy(term.op)) {
+        return term.operands[arithmetic_.deciding_operand(term.op, values[0])];
+    }
+    if (values.size() == term.arity) {
+        return constant(arithmetic_.apply(term.op, values));
+    }
+    if (const std::optional<TermId> operand = settled_extreme(term, residual)) {
+        return *operand;
+    }
+    return uses_cells_ ? with_offsets_joined(term) : code_.terms.add(term);
+}
+
+/// The operand that is the minimum or maximum whatever the graph.
+std::optional<TermId> TermFolder::settled_extreme(const Term& term, const Residual& residual) const {
+    const auto integers_in = [&](TermId id) {
+        const Term& side = code_.terms[id];
+        const std::optional<WordRange> values = side.arity == 0 ? values_in(side.source, residual) : std::nullopt;
+        return values && tag_of(values->lowest) == Tag::small_integer ? values : std::nullopt;
+    };
+    for (std::size_t low = 0; low < 2 && (term.op == Operator::minimum || term.op == Operator::maximum); ++low) {
+        const std::optional<WordRange> lower = integers_in(term.operands[low]);
+        const std::optional<WordRange> upper = integers_in(term.operands[1 - low]);
+        if (lower && upper && lower->highest() <= upper->lowest) {
+            return term.operands[term.op == Operator::minimum ? low : 1 - low];
+        }
+    }
+    return {};
+}
+
+/// `x - 1 + 1` is `x`, however integers wrap.
+TermId TermFolder::with_offsets_joined(const Term& term) {
+    const auto offset_of = [&](const Term& sum) -> std::optional<std::int64_t> {
+        const bool is_sum = sum.arity == 2 && (sum.op == Operator::add || sum.op == Operator::subtract);
+        const std::optional<Word> word = is_sum ? constant_of(sum.operands[1]) : std::nullopt;
+        if (!word || tag_of(*word) != Tag::small_integer || std::abs(integer_of(*word)) > largest_joined_offset) {
+            return {};
+        }
+        return sum.op == Operator::add ? integer_of(*word) : -integer_of(*word);
+    };
+    std::optional<std::int64_t> offset = offset_of(term);
+    if (!offset) {
+        return code_.terms.add(term);
+    }
+    TermId base = term.operands[0];
+    if (const std::optional<std::int64_t> inner = offset_of(code_.terms[base])) {
+        *offset += *inner;
+        base = code_.terms[base].operands[0];
+    }
+    if (*offset == 0 && is_defined(base)) {
+        return base;
+    }
+    const TermId addend = code_.terms.add({.source = code_.constant(integer_word(*offset))});
+    return code_.terms.add({.arity = 2, .op = Operator::add, .operands = {base, addend}});
+}
+
+bool TermFolder::is_defined(TermId id) const {
+    const Term& term = code_.terms[id];
+    if (term.arity == 0) {
+        return values_in(term.source) && tag_of(values_in(term.source)->lowest) != Tag::special;
+    }
+    const bool is_division = term.op == Operator::divide || term.op == Operator::modulo;
+    const std::optional<Word> divisor = is_division ? constant_of(term.operands[1]) : std::nullopt;
+    const bool is_total = is_division ? divisor && tag_of(*divisor) == Tag::small_integer && integer_of(*divisor) > 0
+                                      : term.op <= Operator::if_then_else && term.op != Operator::shift_left &&
+                                            term.op != Operator::shift_right;
+    return is_total && std::all_of(term.operands.begin(), term.operands.begin() + term.arity,
+                                   [&](TermId operand) { return is_defined(operand); });
+}
+
+}  // namespace graft::engine
