@@ -71,9 +71,9 @@ describe("the page", () => {
     await click("button:text('Sequence')");
     assert.equal(await page.locator(".event.error").count(), 3);
     await click("button:text('Graph')");
+    await page.locator(".side:first-child .edge.created", { hasText: "locked_by" }).waitFor({ state: "attached" });
     await press("ArrowLeft");
     assert.deepEqual(await texts(".controls output"), ["step 9 of 10", "step 9 of 10"]);
-    assert.ok((await texts(".side:first-child .edge.created")).includes("locked_by"));
   });
 
   it("puts tokens on places", async () => {
