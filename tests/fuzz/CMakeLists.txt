@@ -1,0 +1,36 @@
+option(GRAFT_FUZZ "Build the programs fuzz_NAME; scripts/fuzz sets this and the compiler's flags" OFF)
+find_package(pugixml REQUIRED)
+
+add_executable(fuzz_tests regression_test.cpp target.cpp)
+target_link_libraries(fuzz_tests PRIVATE doctest_main)
+target_compile_definitions(fuzz_tests PRIVATE GRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_options(fuzz_tests PRIVATE -O0)
+add_test(NAME fuzz COMMAND fuzz_tests)
+
+if(GRAFT_FUZZ)
+  # These have next to no parsing, and take minutes to optimise.
+  target_compile_options(graft_engine PRIVATE -O0 -fno-sanitize=all)
+  target_compile_options(graft_report PRIVATE -O0)
+  add_library(fuzzer OBJECT fuzzer.cpp target.cpp)
+  target_link_libraries(fuzzer PUBLIC graft::rules)
+  target_compile_options(fuzzer PRIVATE -fno-sanitize=all)
+  target_link_options(fuzzer PUBLIC -fsanitize=fuzzer)
+endif()
+
+# fuzz_target(NAME library...) adds targets/NAME.cpp, with the inputs in regressions/NAME.
+function(fuzz_target name)
+  target_sources(fuzz_tests PRIVATE targets/${name}.cpp)
+  target_link_libraries(fuzz_tests PRIVATE ${ARGN})
+  if(GRAFT_FUZZ)
+    add_executable(fuzz_${name} targets/${name}.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE fuzzer ${ARGN})
+  endif()
+endfunction()
+
+fuzz_target(aut graft::aut)
+fuzz_target(ecf graft::scoop)
+fuzz_target(gps graft::gxl pugixml::pugixml)
+fuzz_target(gxl graft::gxl)
+fuzz_target(pnml graft::nets)
+fuzz_target(trace graft::report)
+fuzz_target(zip graft::gxl)

@@ -1,0 +1,14 @@
+#include "../target.hpp"
+#include "graft/report/json.hpp"
+#include "graft/report/temporal.hpp"
+
+namespace graft::fuzz {
+
+const Target trace_target("trace", [](std::string_view bytes) {
+    const std::filesystem::path file = as_file("input.json", bytes);
+    if (!read_check(file)) {
+        read_traces(file);
+    }
+});
+
+}  // namespace graft::fuzz
