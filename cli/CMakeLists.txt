@@ -11,7 +11,7 @@ graft_library(cli USES graft::report graft::front_end
               PRIVATE graft::gxl ${languages} CLI11::CLI11 Boost::headers fmt::fmt)
 target_include_directories(graft_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # CLI11 takes long to optimise and runs once.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1
+set_source_files_properties(declarer.cpp PROPERTIES COMPILE_OPTIONS -O1
                             COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
 
 add_executable(graft $<TARGET_OBJECTS:graft_cli>)

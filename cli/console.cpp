@@ -54,7 +54,7 @@ Console::Console(const Subject& subject, const Options& options, Outputs& output
     : subject_(subject),
       options_(options),
       outputs_(outputs),
-      session_(subject.machine, arm(options.limits), subject.model.narrate),
+      session_(subject.machine, options.limits, subject.model.narrate),
       seed_(seed) {}
 
 void Console::say(const std::string& text) const {

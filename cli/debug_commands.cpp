@@ -62,8 +62,8 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
         try {
             const bool is_stuck = subject.model.heeds_system_options && reported.rule == interaction::stuck_error;
             const bool is_pump = subject.model.gauge.find_pump && reported.rule == unbounded_error;
-            replayed.errors.push_back(graft::replay(subject.machine, reported.rule, reported.trace, arm(options.limits),
-                                                    !is_stuck && !is_pump));
+            replayed.errors.push_back(
+                graft::replay(subject.machine, reported.rule, reported.trace, options.limits, !is_stuck && !is_pump));
         } catch (const InputError& error) {
             throw with_file(error, report);
         }
@@ -129,7 +129,7 @@ ExitStatus explain_command(const Options& options, const DebugOptions& debug) {
     Outputs outputs;
     const Subject subject = load_for(traces, options, outputs);
     warn(subject.machine.grammar().warnings);
-    Session session(subject.machine, arm(options.limits), subject.model.narrate);
+    Session session(subject.machine, options.limits, subject.model.narrate);
     go_to_end(session, traces, debug);
     const Explanation explanation = explain(session, debug.subject, debug.assignments);
     print(options.json ? json_report(explanation, {options.model.input.string()}) : text_report(explanation));

@@ -15,6 +15,8 @@ void require_format(const std::filesystem::path& file, const std::string& extens
 
 inline constexpr const char* graph_formats = ".gst .gxl .dot .svg";
 inline constexpr const char* state_space_formats = ".gxl .aut .dot";
+/// The label of the loop on a state that a stopped search did not expand.
+inline constexpr const char* open_mark = "$open";
 
 /// The pattern with each `#` of its file name replaced.
 std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling);
@@ -28,7 +30,11 @@ public:
     StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
                    const MarkLabels& labels, AutQuotes quotes);
 
-    StateSpaceWriter& writer() { return *writer_; }
+    /// Throws `InputError` if an earlier write has failed.
+    StateSpaceWriter& writer() {
+        stream_.check();
+        return *writer_;
+    }
     void publish();
 
 private:

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "graft/analysis/closest_run.hpp"
-#include "graft/cli/process.hpp"
 
 namespace graft::cli {
 namespace {
@@ -27,9 +26,9 @@ std::optional<ShownRun> imitation(const Subject& subject, const Run& witness, co
     if (trace.steps.size() > longest_run_imitated) {
         return {};
     }
-    limits.timeout = most_seconds_to_imitate;
+    limits.timeout = limits.timeout.value_or(most_seconds_to_imitate);
     try {
-        Finding run = closest_run(subject.machine, trace, arm(limits));
+        Finding run = closest_run(subject.machine, trace, limits);
         Narration narration = subject.narration_of(run);
         return ShownRun{rule, std::move(run), std::move(narration), {}, witness.semantics};
     } catch (const Stopped&) {

@@ -66,7 +66,7 @@ std::string explore() {
 
 std::string compare() {
     return inputs() + R"(A discrepancy is an error that is reachable under one semantics and, after a complete
-search, not under another. Limits apply to each search by itself. Several inputs give a matrix.
+search, not under another. --timeout is for all searches together. Several inputs give a matrix.
 For SCOOP, --observe takes calls (default), output, labels, rules, and names of features.
 
 Examples:

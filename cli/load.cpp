@@ -8,6 +8,7 @@
 #include "graft/analysis/error_rules.hpp"
 #include "graft/cli/front_ends.hpp"
 #include "graft/cli/grammar_files.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/gxl/read/read.hpp"
 #include "graft/rules/source.hpp"
@@ -195,6 +196,7 @@ std::set<std::filesystem::path> files_read(const ModelRequest& request, const Lo
 }  // namespace
 
 LoadedModel load_model(ModelRequest request, const std::string& semantics, Outputs& outputs) {
+    const Unwatched reading;
     choose_semantics(request, semantics);
     // Merging keeps visible only what the error rules read, and these are not error rules yet.
     request.fine_steps |= !request.error_rules.empty();

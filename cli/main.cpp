@@ -1,10 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
-#include <new>
 
 #include "graft/cli/commands.hpp"
+#include "graft/cli/process.hpp"
 #include "graft/report/json.hpp"
 
 namespace graft::cli {
@@ -25,21 +26,15 @@ ExitStatus run_and_report(const std::vector<std::string>& arguments) {
     const bool json = std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
     try {
         const ExitStatus status = run_command_line(arguments);
-        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
-            return complain({{.message = "cannot write to standard output"}}, false, ExitStatus::bad_input);
-        }
+        flush_printed();
         return status;
     } catch (const InputError& error) {
         return complain(error.diagnostics(), json, ExitStatus::bad_input);
     } catch (const std::filesystem::filesystem_error& error) {
         return complain({{.file = error.path1().string(), .message = error.code().message()}}, json,
                         ExitStatus::bad_input);
-    } catch (const Stopped&) {
-        return complain({{.message = "no verdict: a limit was reached in the middle of a step"}}, json,
-                        ExitStatus::no_verdict);
-    } catch (const std::bad_alloc&) {
-        return complain({{.message = "out of memory, so there is no verdict; --max-memory stops a search in time"}},
-                        json, ExitStatus::no_verdict);
+    } catch (const OutputLost& error) {
+        return complain({{.message = error.what()}}, false, ExitStatus::bad_input);
     } catch (const std::exception& error) {
         return complain({{.message = fmt::format("no verdict: {}", error.what())}}, json, ExitStatus::no_verdict);
     }
@@ -49,5 +44,8 @@ ExitStatus run_and_report(const std::vector<std::string>& arguments) {
 }  // namespace graft::cli
 
 int main(int argc, char** argv) {
+    // A write to a closed pipe, or past the limit on a file's size, then fails like any other.
+    std::signal(SIGPIPE, SIG_IGN);
+    std::signal(SIGXFSZ, SIG_IGN);
     return static_cast<int>(graft::cli::run_and_report({argv + 1, argv + argc}));
 }

@@ -1,8 +1,11 @@
 #include "graft/cli/output.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 
@@ -13,8 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_for_errno(const fs::path& target) {
-    refuse_file(target, "cannot write here: " + std::generic_category().message(errno));
+std::array<std::atomic<const char*>, 64> draft_paths{};
+
+[[noreturn]] void refuse_for_errno(const fs::path& target, int error = errno) {
+    refuse_file(target, "cannot write here: " + std::generic_category().message(error));
 }
 
 /// With links followed, so that writing to a link changes the file that it names.
@@ -36,14 +41,32 @@ bool is_part_of_a_grammar(const fs::path& file) {
 
 }  // namespace
 
-Draft::Draft(const fs::path& target) : target_(real_path(target)), path_(unused_name_beside(target_)) {}
+Draft::Draft(const fs::path& target)
+    : target_(real_path(target)),
+      path_(unused_name_beside(target_)),
+      entry_(std::find(draft_paths.begin(), draft_paths.end(), nullptr)) {
+    if (entry_ == draft_paths.end()) {
+        refuse_file(target, fmt::format("graft writes at most {} files at once", draft_paths.size()));
+    }
+    *entry_ = path_.c_str();
+}
 
 Draft::~Draft() {
     std::error_code ignored;
     fs::remove_all(path_, ignored);
+    *entry_ = nullptr;
 }
 
 void Draft::publish() {
+    const bool is_folder = fs::is_directory(path_);
+    // Without this, a crash of the machine could leave the name on data that never reached the disk.
+    const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+    const bool is_stored = file >= 0 && (is_folder ? syncfs(file) : fsync(file)) == 0;
+    const int error = errno;
+    close(file);
+    if (!is_stored) {
+        refuse_for_errno(target_, error);
+    }
     if (fs::exists(target_)) {
         fs::permissions(path_, fs::status(target_).permissions());
     }
@@ -52,10 +75,21 @@ void Draft::publish() {
         return;
     }
     // Renaming cannot replace a folder that holds files, so the old one steps aside, to be removed like a draft.
-    const fs::path old = unused_name_beside(target_);
-    fs::rename(target_, old);
+    const Draft old(target_);
+    fs::rename(target_, old.path());
     fs::rename(path_, target_);
-    path_ = old;
+}
+
+bool Draft::any_exists() {
+    return std::ranges::any_of(draft_paths, [](const char* path) { return path != nullptr; });
+}
+
+void Draft::discard_all() {
+    for (const char* path : draft_paths) {
+        if (path != nullptr) {
+            unlink(path);
+        }
+    }
 }
 
 Outputs::Stream::Stream(Outputs& outputs, const fs::path& target)
@@ -63,16 +97,19 @@ Outputs::Stream::Stream(Outputs& outputs, const fs::path& target)
       target_(outputs.check(target)),
       draft_(target),
       out_(draft_.path(), std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary) {
+    check();
+}
+
+void Outputs::Stream::check() const {
     if (!out_) {
         refuse_for_errno(target_);
     }
 }
 
 void Outputs::Stream::publish() {
+    check();
     out_.close();
-    if (!out_) {
-        refuse_for_errno(target_);
-    }
+    check();
     draft_.publish();
     outputs_.written_.push_back(target_.string());
 }

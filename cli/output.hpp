@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -21,9 +22,14 @@ public:
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     void publish();
 
+    /// These are for signal handlers.
+    static bool any_exists();
+    static void discard_all();
+
 private:
     std::filesystem::path target_;
     std::filesystem::path path_;
+    std::atomic<const char*>* entry_;  ///< Where the handlers find the path.
 };
 
 /// The files that one command writes. Each appears whole or not at all, and none replaces an input.
@@ -36,6 +42,8 @@ public:
         Stream(Outputs& outputs, const std::filesystem::path& target);
 
         std::iostream& out() { return out_; }
+        /// Throws if a write has failed, so that a full disk ends a long search at once.
+        void check() const;
         void publish();
 
     private:

@@ -66,7 +66,7 @@ ExitStatus pi_test_command(const Options& options) {
                     "there are no two processes to compare: end the file with TEST P WITH Q;; or give --start twice");
     }
 
-    request.limits = arm(options.limits);
+    request.limits = options.limits;
     try {
         PiTest test{pi::decide(program, request)};
         if (request.equivalences.size() == 1 && request.equivalences.front().name() != under) {

@@ -10,20 +10,22 @@
 /// What the commands need from the operating system.
 namespace graft::cli {
 
-/// Writes to standard output.
+/// Standard output is a closed pipe, or its disk is full.
+struct OutputLost : std::runtime_error {
+    using runtime_error::runtime_error;
+};
+
+/// Writes to standard output. Both throw `OutputLost`.
 void print(std::string_view text);
+void flush_printed();
 
 bool is_input_a_terminal();
 
-/// The next line of standard input, without its end. Throws `Stopped` if Ctrl-C, once armed, comes first.
+/// The next line of standard input, without its end. Throws `Stopped` if Ctrl-C comes first.
 std::optional<std::string> read_line();
 
 /// Writes a line for each to standard error.
 void warn(const std::vector<std::string>& warnings);
-
-/// The user's limits, with a memory limit if there is none, and with Ctrl-C as one more. A second Ctrl-C ends the
-/// process.
-Limits arm(Limits limits);
 
 /// The most that the process has held so far.
 std::uint64_t peak_memory();

@@ -19,16 +19,23 @@ ExitStatus publish(const Result& result, const Options& options, const Limits& l
         context.costs = {load_seconds, peak_memory()};
     }
     const auto report = [&](bool json) { return json ? json_report(result, context) : text_report(result, context); };
-    for (const std::filesystem::path& file : options.out) {
-        const std::string extension = extension_of(file);
-        if (extension == ".json" || extension == ".txt") {
-            outputs.write(file, report(extension == ".json"));
+    try {
+        for (const std::filesystem::path& file : options.out) {
+            const std::string extension = extension_of(file);
+            if (extension == ".json" || extension == ".txt") {
+                outputs.write(file, report(extension == ".json"));
+            }
         }
-    }
-    if (!options.html.empty()) {
-        outputs.write(options.html,
-                      html_report({options.command, context.input, result.verdict(), report(true), report(false)},
-                                  exhibits, limits));
+        if (!options.html.empty()) {
+            ReportContext for_page = context;
+            for_page.counts_traces = true;
+            const ReportTexts texts{options.command, context.input, result.verdict(), json_report(result, for_page),
+                                    report(false)};
+            outputs.write(options.html, html_report(texts, exhibits, limits));
+        }
+    } catch (const InputError&) {
+        print(options.json ? "" : report(false));  // A full disk must not cost the result.
+        throw;
     }
     context.written = outputs.written();
     print(report(options.json));

@@ -5,6 +5,7 @@
 
 #include "graft/analysis/error_rules.hpp"
 #include "graft/cli/grammar_files.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/process.hpp"
 
@@ -24,6 +25,7 @@ Subject Subject::compile(LoadedModel model, const Options& options, const std::v
                     "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
     }
     try {
+        const Unwatched compiling;
         Machine machine(std::move(model.grammar), options.optimisations, watched_rules, numbered_types);
         return {std::move(model), std::move(machine)};
     } catch (const InputError& error) {
@@ -69,7 +71,7 @@ Run Subject::conclude(Exploration exploration) const {
 
 ExploreOptions search_options(const Options& options) {
     return {.threads = options.threads,
-            .limits = arm(options.limits),
+            .limits = options.limits,
             .stop_at_first_error = options.first,
             .measure_phases = options.stats};
 }

@@ -35,7 +35,6 @@ private:
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-/// From here on, Ctrl-C stops the search instead of the process.
 ExploreOptions search_options(const Options& options);
 
 /// Explores with a progress line.

@@ -1,40 +1,70 @@
 #include "graft/engine/watchdog.hpp"
 
+#include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
-#include <fstream>
+#include <algorithm>
+#include <array>
+#include <charconv>
 
 namespace graft::engine {
 namespace {
 
 constexpr std::chrono::milliseconds memory_check_interval{10};
+constexpr Clock::time_point no_origin = Clock::time_point::min();
 
-std::uint64_t resident_bytes() {
-    std::uint64_t mapped_pages = 0;
-    std::uint64_t resident_pages = 0;
-    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
-    return resident_pages * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
-}
+std::atomic<Clock::time_point> timeout_origin{no_origin};
 
 }  // namespace
+
+void count_timeouts_from(Clock::time_point origin) {
+    timeout_origin = origin;
+}
+
+std::uint64_t resident_bytes() {
+    std::array<char, 64> text{};  // The pages that are mapped, then those that are resident.
+    const int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    const char* const end = text.data() + std::max<ssize_t>(read(file, text.data(), text.size()), 0);
+    close(file);
+    std::uint64_t pages = 0;
+    if (const char* const blank = std::find(text.cbegin(), end, ' '); blank != end) {
+        std::from_chars(blank + 1, end, pages);
+    }
+    return pages * static_cast<std::uint64_t>(getpagesize());
+}
 
 Watchdog::Watchdog(const Limits& limits, Clock::time_point start)
     : limits_(limits), start_(start), next_memory_check_(start + memory_check_interval) {}
 
-void Watchdog::check(std::uint64_t more_bytes) {
-    countdown_ = ticks_per_check;
+std::optional<StopReason> Watchdog::reached(std::uint64_t more_bytes) {
     if (limits_.interrupt != nullptr && limits_.interrupt->load(std::memory_order_relaxed)) {
-        throw Stopped(StopReason::interrupted);
+        return StopReason::interrupted;
     }
     const Clock::time_point now = Clock::now();
-    if (limits_.timeout && std::chrono::duration<double>(now - start_).count() > *limits_.timeout) {
-        throw Stopped(StopReason::timeout);
+    const Clock::time_point origin = timeout_origin.load(std::memory_order_relaxed);
+    if (limits_.timeout &&
+        std::chrono::duration<double>(now - (origin == no_origin ? start_ : origin)).count() > *limits_.timeout) {
+        return StopReason::timeout;
     }
     if (limits_.max_memory && (more_bytes != 0 || now > next_memory_check_)) {
-        next_memory_check_ = now + memory_check_interval;
         if (resident_bytes() + more_bytes > *limits_.max_memory) {
-            throw Stopped(StopReason::max_memory);
+            return StopReason::max_memory;
         }
+        next_memory_check_ = now + memory_check_interval;
+    }
+    return {};
+}
+
+void Watchdog::check(std::uint64_t more_bytes) {
+    countdown_ = ticks_per_check;
+    std::optional<StopReason> reason = reached(more_bytes);
+    // What an earlier search has freed must not count against this one.
+    if (reason == StopReason::max_memory && malloc_trim(0) != 0) {
+        reason = reached(more_bytes);
+    }
+    if (reason) {
+        throw Stopped(*reason);
     }
 }
 

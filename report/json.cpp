@@ -1,9 +1,11 @@
 #include "graft/report/json.hpp"
 
+#include <algorithm>
 #include <array>
 #include <fstream>
 
 #include "graft/report/json_parts.hpp"
+#include "graft/report/no_verdict.hpp"
 
 namespace graft {
 namespace {
@@ -231,8 +233,15 @@ const char* verdict_name(Verdict verdict) {
     return verdicts.at(static_cast<std::size_t>(verdict));
 }
 
+bool is_complete(const Comparison& comparison) {
+    return std::ranges::all_of(comparison.runs, &Exploration::complete, &Run::exploration) &&
+           (!comparison.behaviour || comparison.behaviour->complete());
+}
+
 Json comparison_json(const Comparison& comparison, const ReportContext& context) {
-    Json json{{"input", context.input}, {"verdict", verdict_name(comparison.verdict())}};
+    Json json{{"input", context.input},
+              {"verdict", verdict_name(comparison.verdict())},
+              {"complete", is_complete(comparison)}};
     json["discrepancies"] = json["shared_errors"] = json["differing_places"] = Json::array();
     for (const ComparedError& error : comparison.errors) {
         if (error.differs()) {
@@ -268,13 +277,30 @@ std::string json_report(const Comparison& comparison, const ReportContext& conte
 }
 
 std::string json_report(const ComparisonMatrix& matrix, const ReportContext& context) {
-    Json json{{"verdict", verdict_name(matrix.verdict())}};
+    Json json{{"verdict", verdict_name(matrix.verdict())},
+              {"complete",
+               std::ranges::all_of(matrix.entries, [](const auto& entry) { return is_complete(entry.comparison); })}};
     ReportContext row = context;
     for (const auto& [input, comparison] : matrix.entries) {
         row.input = input;
         json["comparisons"].push_back(comparison_json(comparison, row));
     }
     return finished(std::move(json), context);
+}
+
+std::string json_report(const NoVerdict& result, const ReportContext& context) {
+    Json json{{"input", context.input}, {"complete", false}, {"stop_reason", stop_name(result.stop)}};
+    if (result.command == "explore" || result.command == "check") {
+        json = run_json({.exploration = {.stop = result.stop}}, context);
+    }
+    const Json own_fields{
+        {"compare", {{"verdict", "unknown"}, {"discrepancies", Json::array()}, {"results", Json::object()}}},
+        {"check", {{"holds", nullptr}, {"properties", Json::array()}}},
+        {"equiv", {{"equivalent", nullptr}, {"results", Json::object()}}},
+        {"reduce", {{"states", nullptr}, {"transitions", nullptr}}},
+        {"ports", {{"verdict", "unknown"}}}};
+    json.update(own_fields.value(result.command, Json::object()));
+    return dumped(json);
 }
 
 std::string json_report(const std::vector<Diagnostic>& diagnostics) {

@@ -22,6 +22,8 @@ struct ReportContext {
     Limits limits;
     std::vector<std::string> written;  ///< The files.
     std::optional<Costs> costs;        ///< If set, the report includes statistics.
+    bool counts_traces =
+        false;  ///< JSON gives only the length of each trace, for a page that has them in its own form.
 };
 
 }  // namespace graft

@@ -5,6 +5,7 @@
 #include <array>
 #include <map>
 
+#include "graft/report/no_verdict.hpp"
 #include "graft/report/phrases.hpp"
 #include "graft/report/table.hpp"
 
@@ -100,6 +101,12 @@ std::string text_report_of_replay(const Run& run, const ReportContext& context) 
                             phrases::trace(run.narration(finding), true));
     }
     return text + phrases::small_print(run, context);
+}
+
+std::string text_report(const NoVerdict& result, const ReportContext& context) {
+    return fmt::format(
+        "No verdict. graft stopped {}, {}.\n", why_stopped(result.stop, context.limits),
+        result.was_loading ? "while it was still reading or translating its input" : "before it had a result");
 }
 
 std::string why_stopped(StopReason reason, const Limits& limits) {

@@ -123,10 +123,10 @@ class Files(GraftTest):
         self.assertTrue(self.read("s.aut") == "des (0, 150000, 150001)\n" + body)
 
     def test_open_states_are_marked(self) -> None:
-        report = self.report("explore", self.write("c.graft", COUNTER), "--max-depth", "2", "--out", "s.gxl",
-                             "--out", "s.aut", status=3)
+        self.graft("explore", self.write("c.graft", COUNTER), "--max-depth", "2", "--out", "s.gxl", "--out", "s.aut",
+                   status=3)
         self.assertRegex(self.read("s.gxl"), r'from="n2" to="n2">\n.*\n *<string>\$open<')
-        self.assertIn("unexplored", report["warnings"][0])
+        self.assertEqual(self.read("s.aut"), 'des (0, 3, 3)\n(0,"up",1)\n(1,"up",2)\n(2,"$open",2)\n')
 
     def test_several_initial_states_get_a_root(self) -> None:
         self.write("c.graft", COUNTER + "recipe pick { up or { up; up } }\ninitial pick\ncontrol { skip }")
