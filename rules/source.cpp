@@ -102,6 +102,16 @@ void Diagnostics::add(std::span<const Diagnostic> diagnostics) {
     errors_.insert(errors_.end(), diagnostics.begin(), diagnostics.end());
 }
 
+bool Diagnostics::attempt(const std::function<void()>& work) {
+    try {
+        work();
+        return true;
+    } catch (const InputError& error) {
+        add(error.diagnostics());
+        return false;
+    }
+}
+
 void Diagnostics::throw_if_any() const {
     if (errors_.empty()) {
         return;
@@ -121,6 +131,15 @@ void Diagnostics::throw_if_any() const {
         }
     }
     throw InputError(std::move(errors));
+}
+
+void showing_lines(const std::vector<SourceFile>& sources, const std::function<void()>& work) {
+    Diagnostics diagnostics;
+    diagnostics.attempt(work);
+    for (const SourceFile& source : sources) {
+        diagnostics.add_source(source);
+    }
+    diagnostics.throw_if_any();
 }
 
 std::string did_you_mean(std::string_view name, std::span<const std::string> candidates) {

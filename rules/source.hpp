@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -50,6 +51,9 @@ public:
     void error(const Place& place, std::string message);
     void add(std::span<const Diagnostic> diagnostics);
 
+    /// Runs `work`, and keeps its errors for later so that the others are found too. False if it had any.
+    bool attempt(const std::function<void()>& work);
+
     [[nodiscard]] std::size_t count() const { return errors_.size(); }
     [[nodiscard]] bool empty() const { return errors_.empty(); }
     /// Throws `InputError` with each different error once, ordered by place, unless there is none.
@@ -59,6 +63,9 @@ private:
     std::vector<SourceFile> sources_;
     std::vector<Diagnostic> errors_;
 };
+
+/// Runs `work`. Its errors in these sources then show their line and a caret.
+void showing_lines(const std::vector<SourceFile>& sources, const std::function<void()>& work);
 
 /// The end of a message about a misspelt name: "; did you mean 'x'?", or empty if no candidate is close.
 std::string did_you_mean(std::string_view name, std::span<const std::string> candidates);

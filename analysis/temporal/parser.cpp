@@ -6,11 +6,11 @@
 #include <array>
 
 #include "graft/analysis/temporal/scanner.hpp"
+#include "graft/rules/parsing/nesting.hpp"
 
 namespace graft::temporal {
 namespace {
 
-constexpr int deepest_formula = 200;
 constexpr std::size_t longest_formula = 20'000;
 
 class FormulaParser {
@@ -84,10 +84,8 @@ private:
     }
 
     Formula unary(int depth) {
-        if (depth > deepest_formula) {
-            scanner_.fail(fmt::format("operators and brackets nest at most {} deep", deepest_formula));
-        }
         const Place place = scanner_.place();
+        check_nesting(depth, place);
         for (const auto& [symbol, kind] :
              {std::pair{"!", Kind::negation}, {"[]", Kind::always}, {"<>", Kind::eventually}}) {
             if (scanner_.take_symbol(symbol)) {

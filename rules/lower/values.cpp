@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graft/rules/parsing/nesting.hpp"
 #include "graft/rules/text/precedence.hpp"
 #include "graft/rules/text/words.hpp"
 #include "graft/rules/variables.hpp"
@@ -27,7 +28,7 @@ std::string Operand::description() const {
 }
 
 Descent::Descent(int& depth, const Place& place, Reporter& reporter) : depth_(depth) {
-    if (depth > 2 * text::nesting_limit) {
+    if (depth > 2 * nesting_limit) {
         reporter.fail(place, "this is nested too deeply, or defined in terms of itself");
     }
     ++depth;

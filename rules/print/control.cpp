@@ -3,7 +3,7 @@
 #include "graft/rules/print/expressions.hpp"
 #include "graft/rules/print/layout.hpp"
 #include "graft/rules/print/print.hpp"
-#include "graft/rules/text/lexer.hpp"
+#include "graft/rules/text/names.hpp"
 #include "graft/rules/text/words.hpp"
 
 namespace graft::print {

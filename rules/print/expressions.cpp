@@ -5,7 +5,7 @@
 
 #include "graft/rules/operators.hpp"
 #include "graft/rules/print/layout.hpp"
-#include "graft/rules/text/lexer.hpp"
+#include "graft/rules/text/names.hpp"
 
 namespace graft::print {
 namespace {
@@ -34,7 +34,8 @@ std::string term_text(const Expression& expression, const VariableText& variable
         infix != text::infix_operators.end()) {
         const Precedence own = infix->precedence;
         const std::string left = operand(0, own == Precedence::comparison ? tighter(own) : own);
-        return parenthesised(left + " " + name + " " + operand(1, tighter(own)), own < context);
+        const std::string right = operand(1, own < Precedence::negation ? own : tighter(own));
+        return parenthesised(left + " " + name + " " + right, own < context);
     }
     if (op == Operator::logical_not) {
         return parenthesised("not " + operand(0, tighter(Precedence::comparison)), Precedence::negation < context);

@@ -6,7 +6,7 @@
 #include "graft/rules/print/expressions.hpp"
 #include "graft/rules/print/layout.hpp"
 #include "graft/rules/print/level_plan.hpp"
-#include "graft/rules/text/lexer.hpp"
+#include "graft/rules/text/names.hpp"
 #include "graft/rules/text/words.hpp"
 #include "graft/rules/variables.hpp"
 

@@ -1,199 +1,127 @@
 #include "graft/rules/text/lexer.hpp"
 
-#include <algorithm>
-#include <array>
 #include <optional>
+#include <utility>
 
-#include "graft/rules/value.hpp"
+#include "graft/rules/parsing/scanner.hpp"
 
 namespace graft::text {
 namespace {
 
-bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
-/// Beyond ASCII everything is a letter, but for the blocks of spaces, quotes, dashes, arrows and operators, which
-/// come with text that is pasted from a paper.
-bool starts_with_letter(std::string_view text) {
-    const char byte = text.empty() ? ' ' : text.front();
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || byte == '_' ||
-           (static_cast<unsigned char>(byte) >= 0x80U && byte != '\xC2' && byte != '\xE2');
-}
-
-std::size_t word_length(std::string_view text) {
-    if (!starts_with_letter(text)) {
-        return 0;
-    }
-    std::size_t length = 1;
-    while (length < text.size() &&
-           (starts_with_letter(text.substr(length)) || is_digit(text[length]) || text[length] == '\'')) {
-        ++length;
-    }
-    return length;
-}
-
 class Lexer {
 public:
     Lexer(std::string_view text, const Place& origin, Diagnostics& diagnostics)
-        : rest_(text), here_(origin), diagnostics_(diagnostics) {}
+        : in_(text, origin), diagnostics_(diagnostics) {}
 
     std::vector<Token> run() && {
-        for (skip_blanks(); !rest_.empty(); skip_blanks()) {
-            begin_token();
-            read_token(tokens_.back());
+        while (in_.skip_to_token()) {
+            if (in_.peek() != '/' || !skip_comment()) {
+                add_documentation();
+                const bool is_bracketed = !brackets_.empty() && brackets_.back() != '{';
+                read_token().starts_line &= !is_bracketed;
+            }
         }
-        new_line_ = true;
-        brackets_.clear();
-        begin_token();
-        return std::move(tokens_);
+        return std::move(in_.tokens());
     }
 
 private:
-    std::string_view take(std::size_t count) {
-        const std::string_view taken = rest_.substr(0, count);
-        rest_.remove_prefix(taken.size());
-        for (const char byte : taken) {
-            if (byte == '\n') {
-                ++here_.line;
-                here_.column = 1;
-                new_line_ = true;
-            } else if (starts_character(byte)) {
-                ++here_.column;
-            }
+    bool skip_comment() {
+        if (brackets_.empty() && in_.is_on_new_line() && in_.take_one_of({"/// ", "///"})) {
+            documentation_ += std::string(in_.take_line()) + '\n';
+        } else if (in_.at("//")) {
+            in_.take_line();
+        } else if (in_.at("/*") && !in_.take_comment("*/")) {
+            diagnostics_.error(in_.token_place(), "this comment has no closing '*/'");
         }
-        return taken;
+        return !in_.written().empty();
     }
 
-    void skip_blanks() {
-        constexpr std::string_view no_break_space = "\xC2\xA0";
-        while (!rest_.empty()) {
-            if (rest_.starts_with("///") && brackets_.empty() && new_line_) {
-                take(rest_.starts_with("/// ") ? 4 : 3);
-                documentation_ += std::string(take(rest_.find('\n'))) + '\n';
-            } else if (rest_.starts_with("//")) {
-                take(rest_.find('\n'));
-            } else if (rest_.starts_with("/*")) {
-                skip_block_comment();
-            } else if (rest_.starts_with(no_break_space)) {
-                take(no_break_space.size());
-            } else if (std::string_view(" \t\n\f").find(rest_.front()) != std::string_view::npos) {
-                take(1);
-            } else {
-                return;
-            }
-        }
-    }
-
-    void skip_block_comment() {
-        const std::size_t end = rest_.find("*/", 2);
-        if (end == std::string_view::npos) {
-            diagnostics_.error(here_, "this comment has no closing '*/'");
-        }
-        take(end == std::string_view::npos ? end : end + 2);
-    }
-
-    void begin_token() {
-        if (!documentation_.empty() && starts_with_letter(rest_)) {
+    void add_documentation() {
+        if (!documentation_.empty() && word_length(in_.rest()) > 0) {
             documentation_.pop_back();
-            tokens_.push_back({Token::Kind::documentation, true, here_.line, here_.column, documentation_});
+            in_.tokens().push_back({Token::Kind::documentation, true, true, documentation_, {}, in_.place()});
         }
         documentation_.clear();
-        const bool starts_line = new_line_ && (brackets_.empty() || brackets_.back() == '{');
-        tokens_.push_back({Token::Kind::end, starts_line, here_.line, here_.column, {}});
-        new_line_ = false;
     }
 
-    void read_token(Token& token) {
-        if (const std::size_t length = word_length(rest_); length > 0) {
-            token.kind = Token::Kind::word;
-            token.text = take(length);
-        } else if (is_digit(rest_.front())) {
-            read_number(token);
-        } else if (rest_.front() == '"' || rest_.front() == '`') {
-            read_quoted(token);
-        } else {
-            read_symbol(token);
+    Token& read_token() {
+        if (!in_.take(word_length(in_.rest())).empty()) {
+            return in_.add(Token::Kind::word);
+        }
+        if (is_decimal_digit(in_.peek())) {
+            return read_number();
+        }
+        return in_.peek() == '"' || in_.peek() == '`' ? read_quoted() : read_symbol();
+    }
+
+    Token& invalid(const std::string& message) {
+        diagnostics_.error(in_.token_place(), message);
+        return in_.add(Token::Kind::invalid, message);
+    }
+
+    /// Takes that many bytes and the digits after them, if there are any.
+    void take_digits_after(std::size_t bytes) {
+        if (is_decimal_digit(in_.peek(bytes))) {
+            in_.take(bytes);
+            in_.take_while(is_decimal_digit);
         }
     }
 
-    /// The end of the digits that follow `start`, or `otherwise` if none do.
-    [[nodiscard]] std::size_t after_digits(std::size_t start, std::size_t otherwise) const {
-        std::size_t end = start;
-        while (end < rest_.size() && is_digit(rest_[end])) {
-            ++end;
+    Token& read_number() {
+        const std::string_view whole = in_.take_while(is_decimal_digit);
+        take_digits_after(in_.peek() == '.' ? 1 : 0);
+        if (in_.peek() == 'e' || in_.peek() == 'E') {
+            take_digits_after(in_.peek(1) == '+' || in_.peek(1) == '-' ? 2 : 1);
         }
-        return end > start ? end : otherwise;
+        return in_.add(in_.written() == whole ? Token::Kind::integer : Token::Kind::real);
     }
 
-    void read_number(Token& token) {
-        const auto is_at = [&](std::size_t position, std::string_view bytes) {
-            return position < rest_.size() && bytes.find(rest_[position]) != std::string_view::npos;
-        };
-        const std::size_t whole = after_digits(0, 0);
-        std::size_t end = is_at(whole, ".") ? after_digits(whole + 1, whole) : whole;
-        if (is_at(end, "eE")) {
-            end = after_digits(end + (is_at(end + 1, "+-") ? 2 : 1), end);
-        }
-        token.kind = end == whole ? Token::Kind::integer : Token::Kind::real;
-        token.text = take(end);
-    }
-
-    void read_quoted(Token& token) {
-        const Place start = here_;
-        const char quote = take(1).front();
-        token.kind = quote == '"' ? Token::Kind::string : Token::Kind::quoted_name;
-        while (!rest_.starts_with(quote)) {
-            if (rest_.empty() || rest_.front() == '\n') {
-                diagnostics_.error(start, std::string("the closing ") + quote + " is missing on this line");
-                token.kind = Token::Kind::invalid;
-                return;
+    Token& read_quoted() {
+        const std::string_view quote = in_.take();
+        std::string text;
+        while (!in_.take_one_of({quote})) {
+            if (in_.rest().empty() || in_.peek() == '\n') {
+                return invalid("the closing " + std::string(quote) + " is missing on this line");
             }
-            token.text += rest_.front() == '\\' ? read_escape() : take(1).front();
+            text += in_.peek() == '\\' ? read_escape() : in_.take().front();
         }
-        take(1);
+        return in_.add(quote == "`" ? Token::Kind::quoted_name : Token::Kind::string, std::move(text));
     }
 
     char read_escape() {
         constexpr std::string_view escapes = "\\\"`nrt";
         constexpr std::string_view meanings = "\\\"`\n\r\t";
-        const std::size_t which = rest_.size() > 1 ? escapes.find(rest_[1]) : std::string_view::npos;
+        const std::size_t which = escapes.find(in_.peek(1));
         if (which == std::string_view::npos) {
-            diagnostics_.error(here_, "unknown escape; write a backslash as \\\\");
-            return take(1).front();
+            diagnostics_.error(in_.place(), "unknown escape; write a backslash as \\\\");
+            return in_.take().front();
         }
-        take(2);
+        in_.take(2);
         return meanings[which];
     }
 
-    void read_symbol(Token& token) {
-        constexpr std::array<std::string_view, 9> pairs{"->", ":=", "==", "!=", "<=", ">=", "<<", ">>", ".."};
+    Token& read_symbol() {
         constexpr std::string_view singles = "{}()[]<>+-*/%&|^~!?.,:;=$";
-        token.kind = Token::Kind::symbol;
-        if (std::ranges::count(pairs, rest_.substr(0, 2)) > 0) {
-            token.text = take(2);
-        } else if (singles.find(rest_.front()) != std::string_view::npos) {
-            token.text = take(1);
-            track_bracket(token.text.front());
-        } else {
-            const Place start = here_;
-            const auto* next = std::find_if(rest_.begin() + 1, rest_.end(), starts_character);
-            token.kind = Token::Kind::invalid;
-            token.text = take(static_cast<std::size_t>(next - rest_.begin()));
-            diagnostics_.error(start, "unexpected character '" + token.text + "'" +
-                                          (token.text == "#" ? "; a comment starts with //" : ""));
+        if (!in_.take_one_of({"->", ":=", "==", "!=", "<=", ">=", "<<", ">>", ".."})) {
+            const std::string character(in_.take_character());
+            if (singles.find(character) == std::string_view::npos) {
+                return invalid("unexpected character '" + character + "'" +
+                               (character == "#" ? "; a comment starts with //" : ""));
+            }
+            track_bracket(character.front());
         }
-        mark_arrow(token);
+        mark_arrow(in_.written());
+        return in_.add(Token::Kind::symbol);
     }
 
     /// A path has no `-` in it, so the last one before a `->` is that arrow's tail.
-    void mark_arrow(const Token& token) {
-        if (token.text == "-") {
-            last_dash_ = tokens_.size() - 1;
-        } else if (token.text == "->" && last_dash_) {
-            tokens_[*last_dash_].kind = Token::Kind::arrow_tail;
+    void mark_arrow(std::string_view symbol) {
+        if (symbol == "-") {
+            last_dash_ = in_.tokens().size();
+        } else if (symbol == "->" && last_dash_) {
+            in_.tokens()[*last_dash_].kind = Token::Kind::arrow_tail;
             last_dash_.reset();
-        } else if (token.text == "{" || token.text == "}" || token.text == ";") {
+        } else if (symbol == "{" || symbol == "}" || symbol == ";") {
             last_dash_.reset();
         }
     }
@@ -209,38 +137,17 @@ private:
         }
     }
 
-    std::string_view rest_;
-    Place here_;
+    TextScanner in_;
     Diagnostics& diagnostics_;
-    std::vector<Token> tokens_;
     std::string brackets_;
     std::string documentation_;
     std::optional<std::size_t> last_dash_;
-    bool new_line_ = true;
 };
 
 }  // namespace
 
 std::vector<Token> tokenise(std::string_view text, const Place& origin, Diagnostics& diagnostics) {
     return Lexer(text, origin, diagnostics).run();
-}
-
-bool is_reserved(std::string_view word, NameUse use) {
-    static constexpr std::array<std::string_view, 17> variables{
-        "and", "collect", "either", "else", "exists",   "false", "forall", "if",  "is",
-        "let", "merge",   "none",   "not",  "optional", "or",    "then",   "true"};
-    static constexpr std::array<std::string_view, 7> types{"bool", "exact", "flag", "int", "node", "real", "string"};
-    static constexpr std::array<std::string_view, 17> actions{"any",  "atomic", "do",       "else",  "halt",   "if",
-                                                              "loop", "merged", "or",       "out",   "repeat", "skip",
-                                                              "then", "try",    "unmerged", "until", "while"};
-    return word == "_" || (use == NameUse::variable && std::ranges::binary_search(variables, word)) ||
-           (use == NameUse::type && std::ranges::binary_search(types, word)) ||
-           (use == NameUse::action && std::ranges::binary_search(actions, word));
-}
-
-std::string spell(std::string_view name, NameUse use) {
-    const bool is_word = !name.empty() && word_length(name) == name.size();
-    return is_word && !is_reserved(name, use) ? std::string(name) : quoted_text(name, '`');
 }
 
 }  // namespace graft::text

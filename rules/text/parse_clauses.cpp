@@ -13,7 +13,7 @@ Term parse_alternatives(Cursor& in, const Place& place) {
 }
 
 Term parse_conditional(Cursor& in) {
-    const Cursor::Nesting nesting(in);
+    const Nesting nesting = in.nest();
     Term conditional{.kind = Term::Kind::conditional, .place = in.place()};
     in.expect("if");
     const bool is_braced = in.at("{");
@@ -44,7 +44,7 @@ Term parse_collect(Cursor& in, const Place& place) {
     if (!op) {
         in.expected("count, " + fold_words.listing());
     }
-    in.next();
+    in.take();
     collect.op = *op;
     in.expect("(");
     attach(in, collect, parse_expression(in));
@@ -87,14 +87,14 @@ std::optional<Term> parse_keyword_clause(Cursor& in) {
 }
 
 /// In `a, b: T`, both have the type.
-void share_types(const Cursor& in, std::vector<Term>& items) {
+void share_types(std::vector<Term>& items) {
     constexpr int deepest_shared = 6;  // Copies within copies would multiply.
     for (std::size_t index = items.size() - 1; index > 0; --index) {
         Term& before = items[index - 1];
         if (before.kind == Term::Kind::name && items[index].kind == Term::Kind::declaration &&
             !items[index].text.empty()) {
             if (items[index].depth > deepest_shared) {
-                in.fail(before.place, "these fields are too intricate to share; declare each node by itself");
+                throw InputError(before.place, "these fields are too intricate to share; declare each node by itself");
             }
             before.kind = Term::Kind::declaration;
             before.type = items[index].type;
@@ -111,7 +111,7 @@ void parse_clause(Cursor& in, std::vector<Term>& clauses) {
     }
     std::optional<Term::Kind> effect;
     if (in.at("+") || in.at("-")) {
-        effect = in.next().text == "+" ? Term::Kind::create : Term::Kind::erase;
+        effect = in.take().text == "+" ? Term::Kind::create : Term::Kind::erase;
     }
     std::vector<Term> items;
     do {
@@ -121,7 +121,7 @@ void parse_clause(Cursor& in, std::vector<Term>& clauses) {
         }
         items.push_back(std::move(item));
     } while (in.accept_on_line(","));
-    share_types(in, items);
+    share_types(items);
     for (Term& item : items) {
         const Place place = item.place;
         clauses.push_back(effect ? compose(in, {.kind = *effect, .place = place}, std::move(item)) : std::move(item));
@@ -139,7 +139,7 @@ std::vector<Term> parse_clauses(Cursor& in) {
 Term parse_level(Cursor& in, Quantifier quantifier, const Place& place) {
     Term level{.kind = Term::Kind::level, .quantifier = quantifier, .place = place};
     if (in.at_name() && in.at("{", 1)) {
-        level.text = in.next().text;
+        level.text = in.take().text;
     }
     for (Term& clause : parse_clauses(in)) {
         attach(in, level, std::move(clause));

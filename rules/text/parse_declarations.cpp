@@ -22,15 +22,12 @@ constexpr Words<Declaration::Kind, 20> declaration_words{{{
 template <typename Integer>
 Integer parse_small_integer(Cursor& in) {
     const std::string sign = std::is_signed_v<Integer> && in.accept("-") ? "-" : "";
-    if (!in.at(Token::Kind::integer)) {
-        in.expected("a number");
-    }
-    const std::string text = sign + in.peek().text;
+    const Token& digits = in.expect(Token::Kind::integer, "a number");
+    const std::string text = sign + digits.text;
     Integer value = 0;
     if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc{}) {
-        in.fail(in.place(), "this number is too large");
+        throw InputError(digits.place, "this number is too large");
     }
-    in.next();
     return value;
 }
 
@@ -39,7 +36,7 @@ Multiplicity parse_multiplicity(Cursor& in, Multiplicity otherwise) {
         return {0, 1};
     }
     if (in.continues("*") || in.continues("+")) {
-        return {in.next().text == "+" ? 1U : 0U, std::nullopt};
+        return {in.take().text == "+" ? 1U : 0U, std::nullopt};
     }
     if (!in.accept_on_line("[")) {
         return otherwise;
@@ -108,7 +105,7 @@ void parse_type_body(Cursor& in, Declaration& type) {
 ParameterSyntax parse_parameter(Cursor& in) {
     ParameterSyntax parameter;
     if ((in.at("in") || in.at("out")) && in.at_name(NameUse::label, 1)) {
-        parameter.direction = in.next().text == "in" ? Direction::in : Direction::out;
+        parameter.direction = in.take().text == "in" ? Direction::in : Direction::out;
     }
     parameter.place = in.place();
     parameter.name = in.accept("$") ? "$" + in.name("a label variable") : in.name("a parameter", NameUse::variable);
@@ -141,7 +138,7 @@ bool parse_rule_option(Cursor& in, Declaration& declaration) {
         if (!policy) {
             in.expected(policy_words.listing());
         }
-        in.next();
+        in.take();
         rule.policy = *policy;
     } else if (in.accept("when")) {
         in.expect("stuck");
@@ -201,7 +198,7 @@ void parse_declared_name(Cursor& in, Declaration& declaration) {
     declaration.names_file = kind == import && in.at(Token::Kind::string);
     NameUse use = kind == type || kind == extension ? NameUse::type : NameUse::label;
     use = kind == param || kind == pattern ? NameUse::variable : use;
-    declaration.name = declaration.names_file ? in.next().text : in.name("a name", use);
+    declaration.name = declaration.names_file ? in.take().text : in.name("a name", use);
     while ((kind == module || kind == import) && in.accept_on_line(".")) {
         declaration.name += "." + in.name("a name");
     }
@@ -268,7 +265,7 @@ void check_modifiers(const Cursor& in, const Declaration& declaration) {
 Declaration parse_declaration_head(Cursor& in) {
     Declaration declaration;
     if (in.at(Token::Kind::documentation)) {
-        declaration.documentation = in.next().text;
+        declaration.documentation = in.take().text;
     }
     declaration.is_open = in.accept("open");
     declaration.is_override = !declaration.is_open && in.accept("override");
@@ -285,7 +282,7 @@ Declaration parse_declaration_head(Cursor& in) {
                                          ? "; for a choice of kinds, declare an abstract type and a subtype for each"
                                          : did_you_mean(word, words));
     }
-    in.next();
+    in.take();
     declaration.kind = *kind;
     declaration.rule.role = role_words.meaning(word).value_or(Role::step);
     declaration.procedure.kind = word == "recipe" ? Procedure::Kind::recipe : Procedure::Kind::function;

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "graft/rules/operators.hpp"
+#include "graft/rules/parsing/infix.hpp"
 #include "graft/rules/text/parser.hpp"
 #include "graft/rules/text/precedence.hpp"
 
@@ -16,7 +17,7 @@ Term operation_at(Operator op, const Place& place) {
 
 Term parse_literal(Cursor& in, Sort sort, const std::string& sign = {}) {
     Term literal{.kind = Term::Kind::literal, .sort = sort, .place = in.place()};
-    literal.text = sign + in.next().text;
+    literal.text = sign + in.take().text;
     return literal;
 }
 
@@ -52,7 +53,7 @@ Term parse_typed(Cursor& in, std::string name, const Place& place) {
 Term parse_named(Cursor& in) {
     if (in.at("count") && in.continues("{", 1)) {
         const Place place = in.place();
-        in.next();
+        in.take();
         Term count = parse_level(in, Quantifier::forall, place);
         count.kind = Term::Kind::count;
         return count;
@@ -132,7 +133,7 @@ Term parse_chain(Cursor& in, Term first) {
     const Place place = first.place;
     Term chain = compose(in, {.kind = Term::Kind::chain, .place = place}, std::move(first));
     while (in.at(Token::Kind::arrow_tail)) {
-        in.next();
+        in.take();
         attach(in, chain, parse_path(in));
         in.expect("->");
         attach(in, chain, parse_at(in, tighter(Precedence::comparison)));
@@ -152,36 +153,44 @@ Term infix_term(Cursor& in, Term operation, Term left, Term right) {
                : compose(in, operation_at(Operator::logical_not, operation.place), std::move(present));
 }
 
-const Infix* infix_at(const Cursor& in) {
-    const auto* found = std::ranges::find_if(infix_operators, [&](const Infix& infix) {
-        return infix.precedence < Precedence::negation ? in.at(name_of(infix.op)) : in.continues(name_of(infix.op));
-    });
-    return found == infix_operators.end() ? nullptr : found;
-}
-
 /// `<-a-` or `<-a+-`, without blanks.
 bool at_left_arrow(const Cursor& in) {
     const std::size_t tail = in.at("+", 3) || in.at("*", 3) ? 4 : 3;
     return in.continues("<") && in.at("-", 1) && in.at("-", tail) &&
-           in.peek(tail).column == in.peek().column + static_cast<int>(tail - 1 + in.peek(2).text.size());
+           in.peek(tail).place.column == in.place().column + static_cast<int>(tail - 1 + in.peek(2).text.size());
+}
+
+std::optional<InfixOperator<Operator>> infix_at(const Cursor& in) {
+    if (!in.at(Token::Kind::symbol) && !in.at("and") && !in.at("or")) {
+        return {};
+    }
+    for (const auto& [op, precedence] : infix_operators) {
+        const bool is_logical = precedence < Precedence::negation;
+        if ((is_logical ? in.at(name_of(op)) : in.continues(name_of(op))) && !at_left_arrow(in)) {
+            return {{op, static_cast<int>(precedence), is_logical ? Grouping::any : Grouping::left}};
+        }
+    }
+    return {};
 }
 
 Term parse_at(Cursor& in, Precedence loosest) {
-    const Cursor::Nesting nesting(in);
+    const Nesting nesting = in.nest();
+    const auto operand = [&](int power) { return parse_at(in, static_cast<Precedence>(power)); };
+    const auto join = [&](Operator op, const Place& place, Term left, Term right) {
+        return infix_term(in, operation_at(op, place), std::move(left), std::move(right));
+    };
+    const auto next_operator = [&] { return infix_at(in); };
     Term term = parse_prefix(in);
     while (true) {
-        const Place place = in.place();
+        term = with_infixes(in, std::move(term), static_cast<int>(loosest), next_operator, operand, join);
+        const Place& place = in.place();
         if (loosest <= Precedence::comparison && in.at(Token::Kind::arrow_tail)) {
             term = parse_chain(in, std::move(term));
         } else if (loosest <= Precedence::comparison && in.accept_on_line("is")) {
             Term label = parse_label(in, LabelKind::type);
             term = compose(in, {.kind = Term::Kind::is, .place = place}, std::move(term), std::move(label));
         } else if (at_left_arrow(in)) {
-            in.fail(place, "arrows point to the right; an edge against the arrow is written 'x -~label-> y'");
-        } else if (const Infix* infix = infix_at(in); infix != nullptr && infix->precedence >= loosest) {
-            in.next();
-            Term right = parse_at(in, tighter(infix->precedence));
-            term = infix_term(in, operation_at(infix->op, place), std::move(term), std::move(right));
+            throw InputError(place, "arrows point to the right; an edge against the arrow is written 'x -~label-> y'");
         } else {
             return term;
         }
@@ -201,11 +210,11 @@ std::size_t parse_placeholder(Cursor& in, std::size_t opening, std::vector<Term>
         closing += text[closing] == '\\' ? 1 : 0;
     }
     if (closing >= text.size()) {
-        in.fail(place, "expected an expression and '}'; write a brace itself as '{{'");
+        throw InputError(place, "expected an expression and '}'; write a brace itself as '{{'");
     }
     Cursor inner(std::string_view(text).substr(opening + 1, closing - opening - 1), place, in.diagnostics());
     parts.push_back(parse_expression(inner));
-    if (!inner.at(Token::Kind::end)) {
+    if (!inner.at_end()) {
         inner.expected("'}'");
     }
     return closing;
@@ -215,7 +224,7 @@ std::size_t parse_placeholder(Cursor& in, std::size_t opening, std::vector<Term>
 
 void attach(Cursor& in, Term& whole, Term part) {
     whole.depth = std::max(whole.depth, part.depth + 1);
-    in.check_depth(whole.depth);
+    check_nesting(whole.depth, in.place());
     whole.parts.push_back(std::move(part));
 }
 
@@ -262,7 +271,7 @@ std::vector<Term> parse_template(Cursor& in) {
     if (parts.empty()) {
         parts.push_back({.kind = Term::Kind::literal, .sort = Sort::string, .place = in.place()});
     }
-    in.next();
+    in.take();
     return parts;
 }
 
@@ -270,7 +279,7 @@ TypeSyntax parse_type(Cursor& in) {
     TypeSyntax type{.kind = TypeSyntax::Kind::node, .exact = in.accept("exact"), .place = in.place()};
     const std::optional<Sort> sort = in.at(Token::Kind::word) ? sort_named(in.peek().text) : std::nullopt;
     if (sort && !type.exact) {
-        in.next();
+        in.take();
         type.kind = TypeSyntax::Kind::value;
         type.sort = *sort;
     } else if (!type.exact && in.accept("$")) {

@@ -22,7 +22,7 @@ Term parse_path_atom(Cursor& in) {
 }
 
 Term parse_path_factor(Cursor& in) {
-    const Cursor::Nesting nesting(in);
+    const Nesting nesting = in.nest();
     const Place place = in.place();
     if (in.accept("~")) {
         return compose(in, path_at(Path::Kind::inverse, place), parse_path_factor(in));

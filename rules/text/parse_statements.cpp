@@ -8,7 +8,7 @@ Term parse_argument(Cursor& in) {
     if (!in.at("out") || !in.at_name(NameUse::variable, 1)) {
         return parse_expression(in);
     }
-    in.next();
+    in.take();
     Term argument = parse_name(in, "a variable", NameUse::variable);
     argument.kind = Term::Kind::out;
     return argument;
@@ -35,7 +35,7 @@ bool at_group_members(const Cursor& in, bool is_condition) {
         return false;
     }
     std::size_t end = 1;
-    while (is_condition && !in.at("}", end) && !in.at("{", end) && in.peek(end).kind != Token::Kind::end) {
+    while (is_condition && !in.at("}", end) && !in.at("{", end) && !in.at(Token::Kind::end, end)) {
         ++end;
     }
     return !is_condition || (in.at("}", end) && (in.continues("{", end + 1) || in.continues("then", end + 1) ||
@@ -57,7 +57,7 @@ StatementSyntax parse_choice(Cursor& in, bool is_condition) {
 
 StatementSyntax parse_compound(Cursor& in, Statement::Kind kind) {
     StatementSyntax statement{.kind = kind, .place = in.place()};
-    in.next();
+    in.take();
     if (kind == Statement::Kind::if_else || kind == Statement::Kind::while_do || kind == Statement::Kind::until_do) {
         statement.children.push_back(parse_choice(in, true));
         in.accept(kind == Statement::Kind::if_else ? "then" : "do");
@@ -73,7 +73,7 @@ StatementSyntax parse_statement(Cursor& in, bool is_condition) {
     if (in.at("{")) {
         return parse_statements(in);
     }
-    const Cursor::Nesting nesting(in);
+    const Nesting nesting = in.nest();
     StatementSyntax statement{.place = in.place()};
     if (const auto kind = compound_words.meaning(in.peek().text); kind && in.at(Token::Kind::word)) {
         return parse_compound(in, *kind);

@@ -12,9 +12,6 @@
 
 namespace graft::text {
 
-/// How deep brackets, operators and expansions may nest.
-inline constexpr int nesting_limit = 200;
-
 struct TypeSyntax {
     enum class Kind : std::uint8_t { missing, node, value, flag, label_variable };
 

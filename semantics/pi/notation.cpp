@@ -9,10 +9,11 @@
 
 #include "graft/rules/diagnostics.hpp"
 #include "graft/semantics/pi/start_graph.hpp"
-#include "graft/semantics/pi/text/tokens.hpp"
 
 namespace graft::pi {
 namespace {
+
+constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 constexpr std::string_view decimal_digits = "0123456789";
 

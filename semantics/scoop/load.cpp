@@ -11,20 +11,10 @@
 namespace graft::eiffel {
 namespace {
 
-/// Runs `work`, and keeps its errors for later so that the others are found too.
-template <typename Work>
-void collecting(Diagnostics& diagnostics, Work work) {
-    try {
-        work();
-    } catch (const InputError& error) {
-        diagnostics.add(error.diagnostics());
-    }
-}
-
 std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostics) {
     std::vector<ClassText> texts;
     for (const std::filesystem::path& file : project.files) {
-        collecting(diagnostics, [&] {
+        diagnostics.attempt([&] {
             const SourceFile source = SourceFile::read(file);
             diagnostics.add_source(source);
             std::ranges::move(parse_classes(source, false), std::back_inserter(texts));
@@ -53,12 +43,13 @@ std::map<std::string, const FeatureText*> constants_of(const Class& owner) {
 Term parse_override(const std::string& value, const FeatureText& constant, const Type& type,
                     const std::string& setting) {
     try {
-        Tokens tokens({"--set", value}, false);
+        const SourceFile source("--set", value);
+        Tokens tokens(source, false);
         Term term = parse_term(tokens);
         const bool fits = term.kind != Term::Kind::integer
                               ? term.kind == constant.value.kind
                               : type.is("REAL") || (type.is_integer() && type.base->range.has(term.number));
-        if (fits && tokens.peek().kind == Token::Kind::end_of_file) {
+        if (fits && tokens.at_end()) {
             return term;
         }
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the message below says more.
@@ -110,7 +101,7 @@ void add_root(ProgramGraph& program, const Project& project) {
 
 void compile_jobs(ProgramGraph& program, Diagnostics& diagnostics) {
     while (const std::optional<Job> job = program.next_job()) {
-        collecting(diagnostics, [&] { Compiler(program, *job).compile(); });
+        diagnostics.attempt([&] { Compiler(program, *job).compile(); });
     }
 }
 
@@ -127,7 +118,7 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
         if (text.is_library) {
             continue;
         }
-        collecting(diagnostics, [&] {
+        diagnostics.attempt([&] {
             const Class& of = universe.class_of(text);
             const ClassType& type = created.contains(&of) ? *created.at(&of) : *universe.some_type(of).base;
             program.routine(type, nullptr);
@@ -176,8 +167,7 @@ bool is_program(const std::filesystem::path& path) {
 HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides) {
     Diagnostics diagnostics;
     HostGraph graph;
-    eiffel::collecting(diagnostics,
-                       [&] { graph = eiffel::translate(eiffel::read_project(path), overrides, diagnostics); });
+    diagnostics.attempt([&] { graph = eiffel::translate(eiffel::read_project(path), overrides, diagnostics); });
     diagnostics.throw_if_any();
     return graph;
 }

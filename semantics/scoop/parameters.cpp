@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "graft/semantics/scoop/configuration.hpp"
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/eiffel/spelling.hpp"
 
 namespace graft::scoop {
 namespace {

@@ -213,7 +213,7 @@ class Syntax(CheckTest):
                 ("--ltl", "G (eat", 3, "never closed"), ("--ltl", "eat &", 6, "ends here"),
                 ("--ltl", "eat eat", 5, "an operator"), ("--ltl", "G AF eat", 3, "no path quantifiers"),
                 ("--ctl", "AG F eat", 4, "A or E"), ("--ctl", "AG Y eat", 4, "no past"),
-                ("--ctl", "A eat", 1, "one temporal operator"), ("--ltl", "!" * 5000 + "eat", 202, "at most 200")):
+                ("--ctl", "A eat", 1, "one temporal operator"), ("--ltl", "!" * 5000 + "eat", 202, "more than 200 deep")):
             note, = self.report("check", PHILOSOPHERS, logic, formula, status=2)["diagnostics"]
             self.assertEqual((note["file"], note["line"], note["column"]), (logic, 1, column), formula)
             self.assertIn(phrase, note["message"])

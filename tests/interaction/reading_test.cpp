@@ -73,8 +73,8 @@ TEST_CASE("each error of the format has its place and cause") {
 }
 
 TEST_CASE("a slip in the syntax says what was expected") {
-    check_refusal("component c { init s^\n\n", "the file ends");
-    check_refusal("component c { init ^in }", "not the keyword 'in'");
+    check_refusal("component c { init s^\n\n", "found the end of the text");
+    check_refusal("component c { init ^in }", "found the keyword 'in'");
     check_refusal("component c { init s s ^-> t }", "'-ACTION->'");
     check_refusal("component caf^é { init s }", "unexpected character 'é'");
     check_refusal(ticker + "^param n = 1", "parameters come first");

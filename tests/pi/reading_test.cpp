@@ -33,10 +33,10 @@ bool are_congruent(const std::string& text) {
 TEST_CASE("a mistake gets its place and its cause") {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"", "1:1: expected AGENT, LIST or TEST"},
-        {"TEST a<b> WITH a<b>\n", "1:20: expected ';;', but found the end"},
+        {"TEST a<b> WITH a<b>\n", "1:20: expected ';;', found the end"},
         {"TEST 0 WITH 0;; 0", "1:17: expected nothing after"},
-        {"TEST (a<b> + c<d> + e<f>) WITH 0;;", "1:19: expected ')', but found '+'; a sum has exactly two"},
-        {"TEST a<b> + c<d> WITH 0;;", "1:11: expected 'WITH', but found '+'; a sum"},
+        {"TEST (a<b> + c<d> + e<f>) WITH 0;;", "1:19: expected ')', found '+'; a sum has exactly two"},
+        {"TEST a<b> + c<d> WITH 0;;", "1:11: expected 'WITH', found '+'; a sum"},
         {"TEST (^x a<x> + a<b>) WITH 0;;", "1:7: an operand of +"},
         {"AGENT A(a) := 0; TEST (0 + A(a)) WITH 0;;", "1:28: an operand of +"},
         {"TEST [a=b](a<b> | 0) WITH 0;;", "1:11: expected a prefix"},
@@ -61,7 +61,7 @@ TEST_CASE("a mistake gets its place and its cause") {
 }
 
 TEST_CASE("what nests or expands beyond the limits is refused, and a long run of prefixes is not") {
-    CHECK(refusal("TEST " + times(100'000, "(")).find("nest more than 1000 deep") != std::string::npos);
+    CHECK(refusal("TEST " + times(100'000, "(")).find("nested more than 1000 deep") != std::string::npos);
     CHECK(refusal("TEST " + times(40, "!") + "(a<a> + a(x));;").find("too large") != std::string::npos);
     std::string agents = "AGENT A0() := 0;";
     std::string lists = "LIST L0 := a;";

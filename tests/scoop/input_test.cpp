@@ -55,7 +55,7 @@ TEST_CASE("what is outside the subset is refused by name") {
 }
 
 TEST_CASE("input that nests without end is refused") {
-    refused("do print (" + std::string(100'000, '(') + "1", "", "nests more than");
+    refused("do print (" + std::string(100'000, '(') + "1", "", "nested more than");
     refused("do", "end class A inherit B end class B inherit A", "inherits from itself");
     refused("do", "a: like b  b: like a", "depends on itself");
     refused("local c: C [INTEGER] do create c; c.f",

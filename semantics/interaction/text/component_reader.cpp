@@ -13,11 +13,11 @@ using syntax::Item;
 struct Sketch {
     struct Label {
         std::string name;
-        std::size_t offset = 0;
+        Place place;
     };
 
     std::string name;
-    std::size_t offset = 0;
+    Place place;
     NameTable states;
     Automaton automaton;
     std::vector<Label> labels;  ///< One for each move.
@@ -34,8 +34,7 @@ public:
             if (part.kind == Item::Kind::port) {
                 read_port(part);
             } else if (part.kind == Item::Kind::protocol) {
-                Sketch& protocol =
-                    protocols_.emplace_back(Sketch{unroller_.spell(part.names[0]), part.names[0].offset});
+                Sketch& protocol = protocols_.emplace_back(Sketch{unroller_.spell(part.names[0]), part.names[0].place});
                 unroller_.unroll(part.body, [&](const Item& move) { read_move(move, protocol); });
             } else {
                 read_move(part, behaviour_);
@@ -46,25 +45,25 @@ public:
         for (Sketch& protocol : protocols_) {
             attach(protocol);
         }
-        require_start(declaration.names.front().offset);
+        require_start(declaration.names.front().place);
         return std::move(declared_);
     }
 
 private:
     template <class... Arguments>
-    void error(std::size_t offset, fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
-        unroller_.error(offset, [&] { return fmt::format(format, arguments...); });
+    void error(const Place& place, fmt::format_string<const Arguments&...> format, const Arguments&... arguments) {
+        unroller_.error(place, [&] { return fmt::format(format, arguments...); });
     }
 
     [[nodiscard]] const std::string& name() const { return declared_.component.name; }
 
     void read_port(const Item& item) {
         Component& component = declared_.component;
-        const std::size_t offset = item.names.front().offset;
+        const Place& place = item.names.front().place;
         const std::string port_name = unroller_.spell(item.names.front());
         const auto [port, is_new] = ports_.add(port_name);
         if (!is_new) {
-            error(offset, "the port '{}' of '{}' is declared twice", port_name, name());
+            error(place, "the port '{}' of '{}' is declared twice", port_name, name());
             return;
         }
         component.ports.push_back({port_name, static_cast<Index>(component.actions.size())});
@@ -74,7 +73,7 @@ private:
             read_action(action, port);
         });
         if (is_empty) {
-            error(offset, "the port '{}' of '{}' has an empty alphabet", port_name, name());
+            error(place, "the port '{}' of '{}' has an empty alphabet", port_name, name());
         }
     }
 
@@ -82,16 +81,16 @@ private:
         Component& component = declared_.component;
         const std::string action_name = unroller_.spell(item.names.front());
         if (action_name == "tau") {
-            error(item.offset, "an action cannot be named 'tau', which is the silent label");
+            error(item.place, "an action cannot be named 'tau', which is the silent label");
             return;
         }
         const auto [action, is_new] = declared_.actions.add(action_name);
         if (is_new) {
             component.actions.push_back({action_name, port});
-            declared_.action_offsets.push_back(item.offset);
+            declared_.action_places.push_back(item.place);
             ++component.ports[port].action_count;
         } else if (component.actions[action].port != port) {
-            error(item.offset, "the action '{}' of '{}' is in two ports, '{}' and '{}'", action_name, name(),
+            error(item.place, "the action '{}' of '{}' is in two ports, '{}' and '{}'", action_name, name(),
                   component.ports[component.actions[action].port].name, component.ports[port].name);
         }
     }
@@ -104,7 +103,7 @@ private:
             sketch.automaton.initial.push_back(state(item.names.front()));
         } else {
             sketch.automaton.moves.push_back({state(item.names[0]), 0, state(item.names[2])});
-            sketch.labels.push_back({unroller_.spell(item.names[1]), item.names[1].offset});
+            sketch.labels.push_back({unroller_.spell(item.names[1]), item.names[1].place});
         }
     }
 
@@ -122,9 +121,9 @@ private:
     Index action_of(const Sketch::Label& label) {
         const std::optional<Index> action = declared_.actions.find(label.name);
         if (label.name == "tau") {
-            error(label.offset, "'tau' is allowed in protocols only; internal work is an action that interacts alone");
+            error(label.place, "'tau' is allowed in protocols only; internal work is an action that interacts alone");
         } else if (!action) {
-            unroller_.error(label.offset, [&] {
+            unroller_.error(label.place, [&] {
                 return fmt::format("the label '{}' is in no port of '{}'{}", label.name, name(),
                                    declared_.actions.suggestion_for(label.name));
             });
@@ -135,7 +134,7 @@ private:
     void attach(Sketch& protocol) {
         const std::optional<Index> found = ports_.find(protocol.name);
         if (!found) {
-            unroller_.error(protocol.offset, [&] {
+            unroller_.error(protocol.place, [&] {
                 return fmt::format("this is a protocol for an unknown port: '{}' has no port '{}'{}", name(),
                                    protocol.name, ports_.suggestion_for(protocol.name));
             });
@@ -143,29 +142,29 @@ private:
         }
         Port& port = declared_.component.ports[*found];
         if (port.protocol) {
-            error(protocol.offset, "the protocol of '{}:{}' is declared twice", name(), port.name);
+            error(protocol.place, "the protocol of '{}:{}' is declared twice", name(), port.name);
         } else if (protocol.automaton.initial.empty()) {
-            error(protocol.offset, "the protocol of '{}:{}' has no 'init'", name(), port.name);
+            error(protocol.place, "the protocol of '{}:{}' has no 'init'", name(), port.name);
         }
         port.protocol = resolve(protocol, [&](const Sketch::Label& label) {
             const Index action = declared_.actions.find(label.name).value_or(silent);
             if (label.name != "tau" && !port.has(action)) {
-                error(label.offset, "the label '{}' is outside the alphabet of '{}:{}'", label.name, name(), port.name);
+                error(label.place, "the label '{}' is outside the alphabet of '{}:{}'", label.name, name(), port.name);
             }
             return port.has(action) ? action - port.first_action : silent;
         });
     }
 
-    void require_start(std::size_t offset) {
+    void require_start(const Place& place) {
         const Component& component = declared_.component;
         if (!component.behaviour.initial.empty()) {
             return;
         }
         const auto bare = std::ranges::find_if(component.ports, [](const Port& port) { return !port.protocol; });
         if (!component.behaviour.moves.empty() || protocols_.empty()) {
-            error(offset, "the component '{}' has no 'init'", name());
+            error(place, "the component '{}' has no 'init'", name());
         } else if (bare != component.ports.end()) {
-            error(offset, "the component '{}' has no 'init'; as a grey box, it needs a protocol for its port '{}'",
+            error(place, "the component '{}' has no 'init'; as a grey box, it needs a protocol for its port '{}'",
                   name(), bare->name);
         }
     }

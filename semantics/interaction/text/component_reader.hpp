@@ -11,7 +11,7 @@ namespace graft::interaction {
 struct DeclaredComponent {
     Component component;
     NameTable actions;
-    std::vector<std::size_t> action_offsets;
+    std::vector<Place> action_places;
 };
 
 /// Its errors go to the unroller.

@@ -1,33 +1,76 @@
 #include <fmt/core.h>
 
-#include <charconv>
-#include <initializer_list>
-#include <optional>
+#include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <utility>
 
+#include "graft/rules/parsing/infix.hpp"
+#include "graft/rules/parsing/scanner.hpp"
 #include "graft/semantics/interaction/text/syntax.hpp"
-#include "graft/semantics/interaction/text/tokens.hpp"
 
 namespace graft::interaction::syntax {
 namespace {
 
+std::vector<Token> tokenise(const SourceFile& source) {
+    constexpr std::array<std::string_view, 10> keywords{"param", "component", "interaction", "port", "protocol",
+                                                        "init",  "for",       "in",          "if",   "else"};
+    TextScanner in(source.text(), source.place(1, 1));
+    while (in.skip_to_token()) {
+        if (in.at("#")) {
+            in.take_line();
+        } else if (!in.take_while(is_decimal_digit).empty()) {
+            in.add(Token::Kind::integer);
+        } else if (!in.take_while(is_word_byte).empty()) {
+            in.add(std::ranges::count(keywords, in.written()) != 0 ? Token::Kind::keyword : Token::Kind::word);
+        } else if (in.take_one_of({"->", "..", "==", "!=", "<=", ">="}) ||
+                   in.take_character().find_first_of("{}[]().,=<>+-*/%") == 0) {
+            in.add(Token::Kind::symbol);
+        } else {
+            in.add(Token::Kind::invalid, fmt::format("unexpected character '{}'; a name has ASCII letters, digits and "
+                                                     "_, and a comment starts with #",
+                                                     in.written()));
+            break;
+        }
+    }
+    return std::move(in.tokens());
+}
+
+using Sign = InfixOperator<Operation::Kind>;
+
+/// Comparisons have the power 0.
+std::optional<Sign> sign_at(const TokenCursor& in) {
+    using enum Operation::Kind;
+    static const std::unordered_map<std::string_view, Sign> signs{
+        {"==", {equal}},      {"!=", {not_equal}},     {"<", {less}},     {"<=", {less_equal}},
+        {">", {greater}},     {">=", {greater_equal}}, {"+", {add, 1}},   {"-", {subtract, 1}},
+        {"*", {multiply, 2}}, {"/", {divide, 2}},      {"%", {modulo, 2}}};
+    const auto found = signs.find(in.peek().text);
+    return found == signs.end() ? std::nullopt : std::optional(found->second);
+}
+
+Formula applied(Operation::Kind kind, const Place& place, Formula left, const Formula& right) {
+    left.insert(left.end(), right.begin(), right.end());
+    left.push_back({kind, 0, place});
+    return left;
+}
+
 class Parser {
 public:
-    explicit Parser(const SourceFile& source) : tokens_(source) {}
+    explicit Parser(const SourceFile& source) : tokens_(tokenise(source), source.place(1, 1)) {}
 
     File file() {
         File file;
         while (tokens_.accept("param")) {
-            const Token name = tokens_.expect_identifier("the parameter's name");
-            if (!positions_[name.text].empty()) {
-                tokens_.fail(name.offset, fmt::format("the parameter '{}' is declared twice", name.text));
+            const Token& name = tokens_.expect(Token::Kind::word, "the parameter's name");
+            if (!positions_[name.written].empty()) {
+                throw InputError(name.place, fmt::format("the parameter '{}' is declared twice", name.written));
             }
             tokens_.expect("=");
-            file.parameters.push_back({name.text, formula()});
-            declare(name.text);
+            file.parameters.push_back({name.written, formula()});
+            declare(name.written);
         }
-        while (tokens_.next().kind != Token::Kind::end) {
+        while (!tokens_.at_end()) {
             file.items.push_back(item(&Parser::top));
         }
         return file;
@@ -35,34 +78,24 @@ public:
 
 private:
     using Reader = void (Parser::*)(Item&);
-    using Sign = std::pair<std::string_view, Operation::Kind>;
 
     void declare(std::string_view variable) {
         positions_[variable].push_back(static_cast<std::int64_t>(variables_.size()));
         variables_.emplace_back(variable);
     }
 
-    void nested(const auto& read) {
-        if (++depth_ > deepest_nesting) {
-            tokens_.fail(tokens_.next().offset, fmt::format("this is nested more than {} deep", deepest_nesting));
-        }
-        read();
-        --depth_;
-    }
-
     std::vector<Item> block(Reader reader) {
+        const Nesting nesting = tokens_.nest();
         std::vector<Item> items;
-        nested([&] {
-            tokens_.expect("{");
-            while (!tokens_.accept("}")) {
-                items.push_back(item(reader));
-            }
-        });
+        tokens_.expect("{");
+        while (!tokens_.accept("}")) {
+            items.push_back(item(reader));
+        }
         return items;
     }
 
     Item item(Reader reader) {
-        Item item{.offset = tokens_.next().offset};
+        Item item{.place = tokens_.place()};
         if (tokens_.accept("for")) {
             loop(item, reader);
         } else if (tokens_.accept("if")) {
@@ -80,7 +113,7 @@ private:
     }
 
     void loop(Item& item, Reader reader) {
-        const std::string_view variable = tokens_.expect_identifier("the loop's variable").text;
+        const std::string_view variable = tokens_.expect(Token::Kind::word, "the loop's variable").written;
         tokens_.expect("in");
         item.formulas.push_back(formula());
         tokens_.expect("..");
@@ -106,10 +139,10 @@ private:
         if (tokens_.accept("interaction")) {
             item.kind = Item::Kind::interaction;
             item.body = block(&Parser::member);
-        } else if (tokens_.next().text == "param") {
-            tokens_.fail(item.offset, "parameters come first in the file");
+        } else if (tokens_.at("param")) {
+            throw InputError(item.place, "parameters come first in the file");
         } else if (!named_block(item, "component", Item::Kind::component, &Parser::part)) {
-            tokens_.fail_expecting("'component' or 'interaction'");
+            tokens_.expected("'component' or 'interaction'");
         }
     }
 
@@ -141,7 +174,7 @@ private:
         item.kind = Item::Kind::move;
         item.names.push_back(name("'init', a step such as 's -a-> t', or '}'"));
         if (!tokens_.accept("-")) {
-            tokens_.fail_expecting(fmt::format("'-ACTION->' after the state '{}'", item.names.front().stem));
+            tokens_.expected(fmt::format("'-ACTION->' after the state '{}'", item.names.front().stem));
         }
         item.names.push_back(name("an action"));
         tokens_.expect("->");
@@ -149,8 +182,8 @@ private:
     }
 
     Name name(std::string_view what) {
-        const Token stem = tokens_.expect_identifier(what);
-        Name name{stem.text, {}, stem.offset};
+        const Token& stem = tokens_.expect(Token::Kind::word, what);
+        Name name{stem.written, {}, stem.place};
         while (tokens_.accept("[")) {
             name.indices.push_back(formula());
             tokens_.expect("]");
@@ -158,98 +191,61 @@ private:
         return name;
     }
 
-    std::optional<Operation> accept_sign(std::initializer_list<Sign> signs) {
-        const std::size_t offset = tokens_.next().offset;
-        for (const auto& [text, kind] : signs) {
-            if (tokens_.accept(text)) {
-                return Operation{kind, 0, offset};
-            }
-        }
-        return {};
-    }
-
     Formula comparison() {
-        using enum Operation::Kind;
-        Formula code = formula();
-        const std::optional<Operation> sign = accept_sign(
-            {{"==", equal}, {"!=", not_equal}, {"<", less}, {"<=", less_equal}, {">", greater}, {">=", greater_equal}});
+        Formula left = formula();
+        const std::optional<Sign> sign = sign_at(tokens_);
         if (!sign) {
-            tokens_.fail_expecting("==, !=, <, <=, > or >=");
+            tokens_.expected("==, !=, <, <=, > or >=");
         }
-        sum(code);
-        code.push_back(*sign);
-        return code;
+        const Place& place = tokens_.take().place;
+        return applied(sign->meaning, place, std::move(left), formula());
     }
 
-    Formula formula() {
-        Formula code;
-        sum(code);
-        return code;
+    Formula formula(int loosest = 1) {
+        const auto operand = [&](int power) { return formula(power); };
+        return with_infixes(
+            tokens_, atom(), loosest, [&] { return sign_at(tokens_); }, operand, applied);
     }
 
-    void chain(Formula& code, void (Parser::*operand)(Formula&), std::initializer_list<Sign> signs) {
-        (this->*operand)(code);
-        while (const std::optional<Operation> sign = accept_sign(signs)) {
-            (this->*operand)(code);
-            code.push_back(*sign);
-        }
-    }
-
-    void sum(Formula& code) {
-        using enum Operation::Kind;
-        chain(code, &Parser::product, {{"+", add}, {"-", subtract}});
-    }
-
-    void product(Formula& code) {
-        using enum Operation::Kind;
-        chain(code, &Parser::atom, {{"*", multiply}, {"/", divide}, {"%", modulo}});
-    }
-
-    void atom(Formula& code) {
-        const std::size_t offset = tokens_.next().offset;
+    Formula atom() {
+        const Nesting nesting = tokens_.nest();
+        const Place& place = tokens_.place();
         if (tokens_.accept("-")) {
-            code.push_back({Operation::Kind::number, 0, offset});
-            nested([&] { atom(code); });
-            code.push_back({Operation::Kind::subtract, 0, offset});
-        } else if (tokens_.accept("(")) {
-            nested([&] { sum(code); });
+            return applied(Operation::Kind::subtract, place, {{Operation::Kind::number, 0, place}}, atom());
+        }
+        if (tokens_.accept("(")) {
+            Formula inner = formula();
             tokens_.expect(")");
-        } else if (tokens_.next().kind == Token::Kind::number) {
-            code.push_back({Operation::Kind::number, number(tokens_.take()), offset});
-        } else {
-            code.push_back({Operation::Kind::variable, variable(tokens_.expect_identifier("a number")), offset});
+            return inner;
         }
-    }
-
-    [[nodiscard]] std::int64_t number(const Token& token) const {
-        std::int64_t value = 0;
-        if (std::from_chars(token.text.data(), token.text.data() + token.text.size(), value).ec != std::errc{}) {
-            tokens_.fail(token.offset, "this number does not fit 64 bits");
+        if (tokens_.at(Token::Kind::integer)) {
+            return {{Operation::Kind::number, tokens_.take().number(), place}};
         }
-        return value;
+        return {{Operation::Kind::variable, variable(tokens_.expect(Token::Kind::word, "a number")), place}};
     }
 
     std::int64_t variable(const Token& token) {
-        const std::vector<std::int64_t>& positions = positions_[token.text];
+        const std::vector<std::int64_t>& positions = positions_[token.written];
         if (positions.empty()) {
-            tokens_.fail(
-                token.offset,
+            throw InputError(
+                token.place,
                 fmt::format("unknown variable '{}': it is no earlier parameter, nor that of an enclosing loop{}",
-                            token.text, did_you_mean(token.text, variables_)));
+                            token.written, did_you_mean(token.written, variables_)));
         }
         return positions.back();
     }
 
-    Tokens tokens_;
+    TokenCursor tokens_;
     std::vector<std::string> variables_;
     std::unordered_map<std::string_view, std::vector<std::int64_t>> positions_;
-    int depth_ = 0;
 };
 
 }  // namespace
 
 File parse(const SourceFile& source) {
-    return Parser(source).file();
+    File file;
+    showing_lines({source}, [&] { file = Parser(source).file(); });
+    return file;
 }
 
 }  // namespace graft::interaction::syntax

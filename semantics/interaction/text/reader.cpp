@@ -27,7 +27,7 @@ public:
             });
         }
         if (components_.empty()) {
-            unroller_.error(0, [] { return "the system has no component"; });
+            unroller_.error(source_.place(1, 1), [] { return "the system has no component"; });
         }
         unroller_.throw_if_any();
         require_all_actions_used();
@@ -66,15 +66,15 @@ private:
     }
 
     void add_component(const syntax::Item& item) {
-        const std::size_t offset = item.names.front().offset;
+        const Place& place = item.names.front().place;
         const std::string name = unroller_.spell(item.names.front());
         if (!names_.add(name).second) {
-            unroller_.error(offset, [&] { return fmt::format("the component '{}' is declared twice", name); });
+            unroller_.error(place, [&] { return fmt::format("the component '{}' is declared twice", name); });
             return;
         }
         Component& component = components_.emplace_back(read_component(unroller_, item, name)).component;
         if (component.is_grey_box()) {
-            component.place = source_.place_at(offset);
+            component.place = place;
         }
     }
 
@@ -83,7 +83,7 @@ private:
         const std::string action_name = unroller_.spell(member.names.back());
         const std::optional<Index> component = names_.find(component_name);
         if (!component) {
-            unroller_.error(member.offset, [&] {
+            unroller_.error(member.place, [&] {
                 return fmt::format("unknown action '{0}.{1}': there is no component '{0}'{2}", component_name,
                                    action_name, names_.suggestion_for(component_name));
             });
@@ -92,7 +92,7 @@ private:
         const NameTable& actions = components_[*component].actions;
         const std::optional<Index> action = actions.find(action_name);
         if (!action) {
-            unroller_.error(member.names.back().offset, [&] {
+            unroller_.error(member.names.back().place, [&] {
                 return fmt::format("unknown action '{0}.{1}': no port of '{0}' has it{2}", component_name, action_name,
                                    actions.suggestion_for(action_name));
             });
@@ -109,7 +109,7 @@ private:
             const std::optional<Member> member = resolve(written);
             if (member && actions.try_emplace(member->component, member->action).first->second != member->action) {
                 const Component& owner = components_[member->component].component;
-                unroller_.error(written.offset, [&] {
+                unroller_.error(written.place, [&] {
                     return fmt::format("the interaction has two actions of '{}': '{}' and '{}'", owner.name,
                                        owner.actions[actions[member->component]].name,
                                        owner.actions[member->action].name);
@@ -117,7 +117,7 @@ private:
             }
         });
         if (is_empty) {
-            unroller_.error(item.offset, [] { return "the interaction is empty"; });
+            unroller_.error(item.place, [] { return "the interaction is empty"; });
         }
         Interaction& interaction = system_.interactions.emplace_back();
         for (const auto& [component, action] : actions) {
@@ -135,7 +135,7 @@ private:
             const Component& component = components_[index].component;
             for (Index action = 0; action < component.actions.size(); ++action) {
                 if (!std::ranges::binary_search(used, Member{index, action})) {
-                    unroller_.error(components_[index].action_offsets[action], [&] {
+                    unroller_.error(components_[index].action_places[action], [&] {
                         return fmt::format(
                             "the action '{0}.{1}' is in no interaction; if it needs no partner, add "
                             "'interaction {{ {0}.{1} }}'",

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
 #include "graft/rules/source.hpp"
 
-/// A `.is` file before its loops are unrolled. An offset is a byte of the source, which must outlive the tree.
+/// A `.is` file before its loops are unrolled. The source must outlive the tree.
 namespace graft::interaction::syntax {
-
-inline constexpr int deepest_nesting = 200;
 
 struct Operation {
     // clang-format off
@@ -23,7 +20,7 @@ struct Operation {
     Kind kind = Kind::number;
     /// A number's value, or a variable's position among the parameters and then the enclosing loops.
     std::int64_t operand = 0;
-    std::size_t offset = 0;
+    Place place;
 };
 
 /// In postfix order, so that a long sum is not a deep tree.
@@ -32,7 +29,7 @@ using Formula = std::vector<Operation>;
 struct Name {
     std::string_view stem;
     std::vector<Formula> indices;
-    std::size_t offset = 0;
+    Place place;
 };
 
 struct Item {
@@ -43,7 +40,7 @@ struct Item {
     // clang-format on
 
     Kind kind = Kind::loop;
-    std::size_t offset = 0;
+    Place place;
     std::vector<Name> names;        ///< In the order written.
     std::vector<Formula> formulas;  ///< A loop's bounds, or a choice's condition.
     std::vector<Item> body;

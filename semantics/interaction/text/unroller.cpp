@@ -21,14 +21,14 @@ bool holds(syntax::Operation::Kind comparison, std::int64_t left, std::int64_t r
 
 }  // namespace
 
-Unroller::Unroller(const SourceFile& source) : source_(source) {
+Unroller::Unroller(const SourceFile& source) {
     errors_.add_source(source);
 }
 
 void Unroller::rehearse(const std::vector<syntax::Item>& items) {
     const Visitor count = [&](const syntax::Item& item) {
         for (const syntax::Name& name : item.names) {
-            spend(name.stem.size() / letters_per_step, name.offset);
+            spend(name.stem.size() / letters_per_step, name.place);
             for (const syntax::Formula& index : name.indices) {
                 evaluate(index);
             }
@@ -41,7 +41,7 @@ void Unroller::rehearse(const std::vector<syntax::Item>& items) {
 
 void Unroller::unroll(const std::vector<syntax::Item>& items, const Visitor& visit) {
     for (const syntax::Item& item : items) {
-        spend(1, item.offset);
+        spend(1, item.place);
         if (item.kind == syntax::Item::Kind::loop) {
             unroll_loop(item, visit);
         } else if (item.kind == syntax::Item::Kind::choice) {
@@ -59,7 +59,7 @@ void Unroller::unroll_loop(const syntax::Item& loop, const Visitor& visit) {
         return;
     }
     const std::uint64_t further_rounds = static_cast<std::uint64_t>(last) - static_cast<std::uint64_t>(first);
-    spend(further_rounds, loop.offset);
+    spend(further_rounds, loop.place);
     variables_.push_back(first);
     unroll(loop.body, visit);
     while (variables_.back() != last) {
@@ -70,7 +70,7 @@ void Unroller::unroll_loop(const syntax::Item& loop, const Visitor& visit) {
 }
 
 std::int64_t Unroller::evaluate(const syntax::Formula& formula) {
-    spend(formula.size(), formula.front().offset);
+    spend(formula.size(), formula.front().place);
     operands_.clear();
     for (const syntax::Operation& operation : formula) {
         if (operation.kind == syntax::Operation::Kind::number) {
@@ -103,7 +103,7 @@ std::int64_t Unroller::apply(const syntax::Operation& operation, std::int64_t le
         case divide:
         case modulo: {
             if (right == 0) {
-                give_up(operation.offset, "division by zero");
+                give_up(operation.place, "division by zero");
                 return 0;
             }
             const bool rounds_up = result % right != 0 && (left < 0) != (right < 0);
@@ -115,7 +115,7 @@ std::int64_t Unroller::apply(const syntax::Operation& operation, std::int64_t le
             return holds(operation.kind, left, right) ? 1 : 0;
     }
     if (result < -INT64_MAX || result > INT64_MAX) {
-        give_up(operation.offset, "this result does not fit 64 bits");
+        give_up(operation.place, "this result does not fit 64 bits");
     }
     return static_cast<std::int64_t>(result);
 }
@@ -130,25 +130,25 @@ std::string Unroller::spell(const syntax::Name& name) {
     return text;
 }
 
-void Unroller::error(std::size_t offset, const std::function<std::string()>& message) {
-    if (faulty_offsets_.insert(offset).second) {
-        errors_.error(source_.place_at(offset), message());
+void Unroller::error(const Place& place, const std::function<std::string()>& message) {
+    if (faulty_places_.emplace(place.line, place.column).second) {
+        errors_.error(place, message());
     }
     if (errors_.count() == most_errors) {
         errors_.throw_if_any();
     }
 }
 
-void Unroller::spend(std::uint64_t steps, std::size_t offset) {
+void Unroller::spend(std::uint64_t steps, const Place& place) {
     if (steps > steps_left_) {
-        give_up(offset, fmt::format("the system is too large: unrolling its loops takes more than {} steps",
-                                    most_unrolling_steps));
+        give_up(place, fmt::format("the system is too large: unrolling its loops takes more than {} steps",
+                                   most_unrolling_steps));
     }
     steps_left_ -= steps;
 }
 
-void Unroller::give_up(std::size_t offset, std::string message) {
-    errors_.error(source_.place_at(offset), std::move(message));
+void Unroller::give_up(const Place& place, std::string message) {
+    errors_.error(place, std::move(message));
     errors_.throw_if_any();
 }
 

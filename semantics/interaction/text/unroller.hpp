@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <string>
-#include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "graft/semantics/interaction/text/syntax.hpp"
@@ -32,19 +33,18 @@ public:
     std::string spell(const syntax::Name& name);
 
     /// Only the first error at a place is kept, since a loop would repeat it. So `message` is seldom called.
-    void error(std::size_t offset, const std::function<std::string()>& message);
+    void error(const Place& place, const std::function<std::string()>& message);
     void throw_if_any() const { errors_.throw_if_any(); }
 
 private:
     void unroll_loop(const syntax::Item& loop, const Visitor& visit);
     std::int64_t apply(const syntax::Operation& operation, std::int64_t left, std::int64_t right);
-    void spend(std::uint64_t steps, std::size_t offset);
+    void spend(std::uint64_t steps, const Place& place);
     /// Throws with this error and those before it.
-    void give_up(std::size_t offset, std::string message);
+    void give_up(const Place& place, std::string message);
 
-    const SourceFile& source_;
     Diagnostics errors_;
-    std::unordered_set<std::size_t> faulty_offsets_;
+    std::set<std::pair<int, int>> faulty_places_;
     std::vector<std::int64_t> variables_;
     std::vector<std::int64_t> operands_;
     std::uint64_t steps_left_ = most_unrolling_steps;

@@ -7,7 +7,8 @@
 namespace graft::pi {
 namespace {
 
-constexpr std::size_t deepest_nesting = 1000;
+/// More than in other languages, since each `+` needs a bracket.
+constexpr int deepest_process = 1000;
 constexpr std::size_t most_name_uses = 1'000'000;
 
 template <class Item>
@@ -15,8 +16,8 @@ void append(std::vector<Item>& items, std::vector<Item>& more) {
     items.insert(items.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
-bool starts_prefix(const Tokens& tokens) {
-    return tokens.at(Token::Kind::name) || tokens.at("_t") || tokens.at("[");
+bool starts_prefix(const TokenCursor& tokens) {
+    return at_name(tokens) || tokens.at("_t") || tokens.at("[");
 }
 
 }  // namespace
@@ -24,18 +25,19 @@ bool starts_prefix(const Tokens& tokens) {
 void ProcessReader::read_list(const Token& name) {
     std::vector<std::string> members;
     for (const Token& member : names()) {
-        members.emplace_back(member.text);
+        members.emplace_back(member.written);
     }
-    lists_.emplace(name.text, std::move(members));
+    lists_.emplace(name.written, std::move(members));
 }
 
 Agent ProcessReader::read_agent(const Token& name) {
     Agent agent;
-    agent_ = name.text;
+    agent_ = name.written;
     tokens_.expect("(");
     for (const Token& parameter : names_up_to(")")) {
-        if (!bound_[parameter.text].empty()) {
-            tokens_.refuse(parameter, fmt::format("{} has the parameter '{}' twice", name.text, parameter.text));
+        if (!bound_[parameter.written].empty()) {
+            throw InputError(parameter.place,
+                             fmt::format("{} has the parameter '{}' twice", name.written, parameter.written));
         }
         agent.parameters.push_back(bind(parameter));
     }
@@ -54,7 +56,7 @@ Process ProcessReader::subject_calling(const std::string& agent) {
     std::vector<Slot> arguments;
     for (const Slot parameter : program_.agents.at(agent).parameters) {
         const std::string spelling = program_.spellings[parameter];
-        arguments.push_back(meaning({.text = spelling}));
+        arguments.push_back(meaning({.written = spelling}));
     }
     return {.parts = {terms_.call(agent, std::move(arguments))}};
 }
@@ -74,9 +76,7 @@ ProcessReader::Operand ProcessReader::parallel() {
 }
 
 ProcessReader::Operand ProcessReader::unary() {
-    if (++nesting_ > deepest_nesting) {
-        tokens_.refuse(tokens_.next(), fmt::format("brackets, ! and ^ nest more than {} deep", deepest_nesting));
-    }
+    const Nesting nesting = tokens_.nest(deepest_process);
     Operand operand;
     if (tokens_.accept("0")) {
         operand.sum.emplace();
@@ -88,14 +88,13 @@ ProcessReader::Operand ProcessReader::unary() {
         operand = restriction();
     } else if (tokens_.accept("(")) {
         operand = bracketed();
-    } else if (tokens_.at(Token::Kind::definition)) {
+    } else if (at_definition(tokens_)) {
         operand = call();
     } else if (starts_prefix(tokens_)) {
         operand = prefixed();
     } else {
-        tokens_.refuse_next("a process");
+        tokens_.expected("a process");
     }
-    --nesting_;
     return operand;
 }
 
@@ -122,26 +121,26 @@ ProcessReader::Operand ProcessReader::call() {
         }
     }
     calls_.push_back({agent, arguments.size(), agent_, guards_ != 0});
-    return {.process = {.parts = {terms_.call(std::string(agent.text), std::move(arguments))}}};
+    return {.process = {.parts = {terms_.call(std::string(agent.written), std::move(arguments))}}};
 }
 
 ProcessReader::Operand ProcessReader::bracketed() {
-    Token first = tokens_.next();
+    Place first = tokens_.place();
     Operand operand = parallel();
     if (tokens_.accept("+")) {
         std::vector<Branch> left = summand(std::move(operand), first);
-        first = tokens_.next();
+        first = tokens_.place();
         std::vector<Branch> right = summand(parallel(), first);
         append(left, right);
         operand = {.sum = std::move(left)};
     }
-    tokens_.expect(")");
+    expect_closer(tokens_, ")");
     return operand;
 }
 
-std::vector<Branch> ProcessReader::summand(Operand operand, const Token& first) {
+std::vector<Branch> ProcessReader::summand(Operand operand, const Place& first) {
     if (!operand.sum) {
-        tokens_.refuse(first, "an operand of + must be 0, a prefixed process or a sum; not a call, |, ^ or !");
+        throw InputError(first, "an operand of + must be 0, a prefixed process or a sum; not a call, |, ^ or !");
     }
     return std::move(*operand.sum);
 }
@@ -176,16 +175,16 @@ void ProcessReader::read_prefix(std::vector<Branch>& chain) {
     std::vector<NameTest> tests;
     while (tokens_.accept("[")) {
         NameTest& test = tests.emplace_back();
-        test.left = meaning(tokens_.expect(Token::Kind::name, "a name"));
+        test.left = meaning(name());
         if (!tokens_.at("=") && !tokens_.at("#")) {
-            tokens_.refuse_next("'=' or '#'");
+            tokens_.expected("'=' or '#'");
         }
         test.is_match = tokens_.take().text == "=";
-        test.right = meaning(tokens_.expect(Token::Kind::name, "a name"));
+        test.right = meaning(name());
         tokens_.expect("]");
     }
     if (!starts_prefix(tokens_)) {
-        tokens_.refuse_next("a prefix", "a match guards a prefix, and no other process");
+        tokens_.expected("a prefix", "; a match guards a prefix, and no other process");
     }
     const std::size_t first = chain.size();
     if (tokens_.accept("_t")) {
@@ -195,7 +194,7 @@ void ProcessReader::read_prefix(std::vector<Branch>& chain) {
 
     Slot channel = meaning(tokens_.take());
     if (!tokens_.at("(") && !tokens_.at("<")) {
-        tokens_.refuse_next("'(' or '<' after a channel");
+        tokens_.expected("'(' or '<' after a channel");
     }
     const bool is_input = tokens_.take().text == "(";
     const Branch::Kind kind = is_input ? Branch::Kind::input : Branch::Kind::output;
@@ -225,24 +224,31 @@ Part ProcessReader::closed(Term term) {
     return terms_.close(std::move(term));
 }
 
+const Token& ProcessReader::name() {
+    if (!at_name(tokens_)) {
+        tokens_.expected("a name");
+    }
+    return tokens_.take();
+}
+
 std::vector<Token> ProcessReader::names() {
     std::vector<Token> found;
     do {
-        if (!tokens_.at(Token::Kind::definition)) {
-            found.push_back(tokens_.expect(Token::Kind::name, "a name"));
+        if (!at_definition(tokens_)) {
+            found.push_back(name());
             continue;
         }
-        const auto list = lists_.find(tokens_.next().text);
+        const auto list = lists_.find(tokens_.peek().text);
         if (list == lists_.end()) {
-            tokens_.refuse(
-                tokens_.next(),
-                fmt::format("there is no LIST {} before this; a name starts with a small letter", tokens_.next().text));
+            throw InputError(
+                tokens_.place(),
+                fmt::format("there is no LIST {} before this; a name starts with a small letter", tokens_.peek().text));
         }
         spliced_ += list->second.size();
         check_size();
-        const std::size_t offset = tokens_.take().offset;
+        const Place& place = tokens_.take().place;
         for (const std::string& member : list->second) {
-            found.push_back({Token::Kind::name, member, offset});
+            found.push_back({.written = member, .place = place});
         }
     } while (tokens_.accept(","));
     return found;
@@ -260,8 +266,8 @@ Slot ProcessReader::declare(std::string_view spelling) {
 }
 
 Slot ProcessReader::bind(const Token& name) {
-    scope_.push_back(name.text);
-    return bound_[name.text].emplace_back(declare(name.text));
+    scope_.push_back(name.written);
+    return bound_[name.written].emplace_back(declare(name.written));
 }
 
 void ProcessReader::unbind(std::size_t scope_size) {
@@ -274,25 +280,26 @@ void ProcessReader::unbind(std::size_t scope_size) {
 }
 
 Slot ProcessReader::meaning(const Token& name) {
-    if (const auto binders = bound_.find(name.text); binders != bound_.end() && !binders->second.empty()) {
+    if (const auto binders = bound_.find(name.written); binders != bound_.end() && !binders->second.empty()) {
         return binders->second.back();
     }
     if (!agent_.empty()) {
-        tokens_.refuse(name, fmt::format("'{}' is free in {}, but is not among its parameters", name.text, agent_));
+        throw InputError(name.place,
+                         fmt::format("'{}' is free in {}, but is not among its parameters", name.written, agent_));
     }
-    const auto [place, is_new] = free_.try_emplace(std::string(name.text));
+    const auto [place, is_new] = free_.try_emplace(std::string(name.written));
     if (is_new) {
-        place->second = declare(name.text);
+        place->second = declare(name.written);
     }
     return place->second;
 }
 
 void ProcessReader::check_size() const {
     if (terms_.size() + spliced_ > most_name_uses) {
-        tokens_.refuse(tokens_.next(),
-                       fmt::format("the text is too large: with its lists and shorthand expanded, names are used or "
-                                   "handed on more than {} times",
-                                   most_name_uses));
+        throw InputError(tokens_.place(),
+                         fmt::format("the text is too large: with its lists and shorthand expanded, names are used or "
+                                     "handed on more than {} times",
+                                     most_name_uses));
     }
 }
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "graft/semantics/pi/text/lexer.hpp"
 #include "graft/semantics/pi/text/term_table.hpp"
-#include "graft/semantics/pi/text/tokens.hpp"
 
 namespace graft::pi {
 
@@ -22,7 +22,7 @@ public:
         bool is_guarded = false;
     };
 
-    ProcessReader(Program& program, Tokens& tokens) : program_(program), tokens_(tokens), terms_(program) {}
+    ProcessReader(Program& program, TokenCursor& tokens) : program_(program), tokens_(tokens), terms_(program) {}
 
     /// The names after `LIST name :=`.
     void read_list(const Token& name);
@@ -50,10 +50,11 @@ private:
     Operand bracketed();
     Operand prefixed();
     void read_prefix(std::vector<Branch>& chain);
-    std::vector<Branch> summand(Operand operand, const Token& first);
+    std::vector<Branch> summand(Operand operand, const Place& first);
     Process closed(Operand operand);
     Part closed(Term term);
 
+    const Token& name();
     std::vector<Token> names();
     std::vector<Token> names_up_to(std::string_view closer);
     Slot declare(std::string_view spelling);
@@ -63,7 +64,7 @@ private:
     void check_size() const;
 
     Program& program_;
-    Tokens& tokens_;
+    TokenCursor& tokens_;
     TermTable terms_;
     std::map<std::string, std::vector<std::string>, std::less<>> lists_;
     std::map<std::string, Slot, std::less<>> free_;
@@ -71,7 +72,6 @@ private:
     std::vector<std::string_view> scope_;
     std::vector<Call> calls_;
     std::string_view agent_;
-    std::size_t nesting_ = 0;
     std::size_t guards_ = 0;
     std::size_t spliced_ = 0;
 };

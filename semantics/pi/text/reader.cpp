@@ -13,7 +13,7 @@ using Call = ProcessReader::Call;
 
 class DocumentReader {
 public:
-    explicit DocumentReader(const SourceFile& source) : tokens_(source), processes_(program_, tokens_) {}
+    explicit DocumentReader(const SourceFile& source) : tokens_(tokens_of(source)), processes_(program_, tokens_) {}
 
     Program read(const std::vector<std::string>& subjects) && {
         read_definitions();
@@ -35,35 +35,40 @@ private:
         std::set<std::string_view> defined;
         while (tokens_.at("AGENT") || tokens_.at("LIST")) {
             const bool is_agent = tokens_.take().text == "AGENT";
-            const Token name = tokens_.expect(Token::Kind::definition, "a word that starts with a capital");
-            if (!defined.insert(name.text).second) {
-                tokens_.refuse(name, fmt::format("{} is defined twice", name.text));
+            if (!at_definition(tokens_)) {
+                tokens_.expected("a word that starts with a capital");
+            }
+            const Token& name = tokens_.take();
+            if (!defined.insert(name.written).second) {
+                throw InputError(name.place, fmt::format("{} is defined twice", name.written));
             }
             if (is_agent) {
-                last_agent_ = name.text;
+                last_agent_ = name.written;
                 program_.agents.emplace(last_agent_, processes_.read_agent(name));
             } else {
                 tokens_.expect(":=");
                 processes_.read_list(name);
             }
-            tokens_.expect(";");
+            expect_closer(tokens_, ";");
         }
     }
 
     std::vector<Process> read_test() {
-        if (tokens_.at(Token::Kind::end) && !program_.agents.empty()) {
+        if (tokens_.at_end() && !program_.agents.empty()) {
             return {};
         }
         if (!tokens_.accept("TEST")) {
-            tokens_.refuse_next("AGENT, LIST or TEST");
+            tokens_.expected("AGENT, LIST or TEST");
         }
         std::vector tested{processes_.read_subject()};
         if (!tokens_.accept(";;")) {
-            tokens_.expect("WITH");
+            expect_closer(tokens_, "WITH");
             tested.push_back(processes_.read_subject());
-            tokens_.expect(";;");
+            expect_closer(tokens_, ";;");
         }
-        tokens_.expect(Token::Kind::end, "nothing after ';;'");
+        if (!tokens_.at_end()) {
+            tokens_.expected("nothing after ';;'");
+        }
         return tested;
     }
 
@@ -71,48 +76,53 @@ private:
         if (program_.agents.contains(text)) {
             return processes_.subject_calling(text);
         }
-        tokens_ = Tokens(SourceFile("--start", text));
+        const SourceFile source("--start", text);
+        tokens_ = tokens_of(source);
         if (text == "left" || text == "right") {
             const std::size_t index = text == "left" ? 0 : 1;
             if (index >= tested.size()) {
-                tokens_.refuse(tokens_.next(), fmt::format("the file's test has no {} process", text));
+                throw InputError(tokens_.place(), fmt::format("the file's test has no {} process", text));
             }
             return tested[index];
         }
-        Process process = processes_.read_subject();
-        if (!tokens_.at(Token::Kind::end)) {
-            tokens_.expect("|");
-        }
-        check_calls(processes_.take_calls());
+        Process process;
+        showing_lines({source}, [&] {
+            process = processes_.read_subject();
+            if (!tokens_.at_end()) {
+                expect_closer(tokens_, "|");
+            }
+            check_calls(processes_.take_calls());
+        });
         return process;
     }
 
     void check_calls(const std::vector<Call>& calls) const {
         for (const Call& call : calls) {
-            const std::string_view name = call.agent.text;
+            const std::string_view name = call.agent.written;
             const auto agent = program_.agents.find(std::string(name));
             if (agent == program_.agents.end()) {
                 std::vector<std::string> known;
                 for (const auto& entry : program_.agents) {
                     known.push_back(entry.first);
                 }
-                tokens_.refuse(call.agent, fmt::format("there is no agent {}{}", name, did_you_mean(name, known)));
+                throw InputError(call.agent.place,
+                                 fmt::format("there is no agent {}{}", name, did_you_mean(name, known)));
             }
             if (const std::size_t wanted = agent->second.parameters.size(); wanted != call.arguments) {
-                tokens_.refuse(call.agent, fmt::format("{} takes {} name{}, not {}", name, wanted,
-                                                       wanted == 1 ? "" : "s", call.arguments));
+                throw InputError(call.agent.place, fmt::format("{} takes {} name{}, not {}", name, wanted,
+                                                               wanted == 1 ? "" : "s", call.arguments));
             }
         }
     }
 
     /// Peels off the agents whose unguarded calls all end. What is left leads into a cycle.
-    void check_guards(const std::vector<Call>& calls) const {
+    static void check_guards(const std::vector<Call>& calls) {
         std::map<std::string_view, std::set<const Call*>> open_calls;
         std::map<std::string_view, std::vector<const Call*>> callers;
         for (const Call& call : calls) {
             if (!call.is_guarded && !call.caller.empty()) {
                 open_calls[call.caller].insert(&call);
-                callers[call.agent.text].push_back(&call);
+                callers[call.agent.written].push_back(&call);
             }
         }
         std::vector<std::string_view> ending;
@@ -136,16 +146,17 @@ private:
         }
         const Call* call = *open_calls.begin()->second.begin();
         for (std::set<std::string_view> passed; passed.insert(call->caller).second;) {
-            call = *open_calls[call->agent.text].begin();
+            call = *open_calls[call->agent.written].begin();
         }
         const std::string through =
-            call->agent.text == call->caller ? "" : fmt::format(", through {},", call->agent.text);
-        tokens_.refuse(call->agent, fmt::format("unguarded recursion: {} calls itself{} with no prefix in between",
-                                                call->caller, through));
+            call->agent.written == call->caller ? "" : fmt::format(", through {},", call->agent.written);
+        throw InputError(
+            call->agent.place,
+            fmt::format("unguarded recursion: {} calls itself{} with no prefix in between", call->caller, through));
     }
 
     Program program_;
-    Tokens tokens_;
+    TokenCursor tokens_;
     ProcessReader processes_;
     std::string last_agent_;
 };
@@ -153,7 +164,9 @@ private:
 }  // namespace
 
 Program read_program(const SourceFile& source, const std::vector<std::string>& subjects) {
-    return DocumentReader(source).read(subjects);
+    Program program;
+    showing_lines({source}, [&] { program = DocumentReader(source).read(subjects); });
+    return program;
 }
 
 }  // namespace graft::pi

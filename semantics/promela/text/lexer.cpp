@@ -1,145 +1,146 @@
 #include "graft/semantics/promela/text/lexer.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cctype>
+#include <fmt/core.h>
+
 #include <charconv>
+#include <set>
 #include <utility>
+
+#include "graft/rules/parsing/scanner.hpp"
 
 namespace graft::promela {
 namespace {
 
-constexpr std::array<std::string_view, 17> paired_symbols{
-    "::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "??", "!!", "..", "/\\", "\\/"};
 /// How far ahead a token is looked for in its source line.
 constexpr std::size_t column_search_bytes = 200;
 
-bool is_in_word(char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+bool is_embedded_c(std::string_view word) {
+    static const std::set<std::string_view> words{"c_code", "c_decl", "c_expr", "c_state", "c_track"};
+    return words.contains(word);
 }
 
-bool is_digit(char letter) {
-    return letter >= '0' && letter <= '9';
+bool is_unsupported(std::string_view word) {
+    static const std::set<std::string_view> words{"priority", "get_priority", "set_priority", "_priority",
+                                                  "provided", "trace",        "notrace",      "hidden",
+                                                  "_last",    "enabled",      "pc_value",     "D_proctype"};
+    return words.contains(word) || is_embedded_c(word);
+}
+
+bool is_reserved(std::string_view word) {
+    static const std::set<std::string_view> words{
+        "_",      "_nr_pr",  "_pid", "active",  "assert", "atomic",   "bit",    "bool",   "break",  "byte",  "chan",
+        "d_step", "do",      "else", "empty",   "eval",   "false",    "fi",     "for",    "full",   "goto",  "if",
+        "init",   "inline",  "int",  "len",     "local",  "ltl",      "mtype",  "nempty", "never",  "nfull", "np_",
+        "od",     "of",      "pid",  "printf",  "printm", "proctype", "return", "run",    "select", "short", "show",
+        "skip",   "timeout", "true", "typedef", "unless", "unsigned", "xr",     "xs"};
+    return words.contains(word);
 }
 
 class Lexer {
 public:
-    explicit Lexer(Sources& sources) : sources_(sources) {}
+    Lexer(std::string_view preprocessed, Sources& sources) : in_(preprocessed, {nullptr, 1, 1}), sources_(sources) {}
 
-    void add_line(std::string_view line, Tokens& tokens) {
-        if (line.starts_with("# ") && line.size() > 2 && is_digit(line[2])) {
-            return follow_marker(line);
+    Tokens run() && {
+        while (in_.skip_to_token()) {
+            if (in_.place().column == 1 && in_.at("# ") && is_decimal_digit(in_.peek(2))) {
+                follow_marker(in_.take_line());
+            } else {
+                find_column(read_token());
+            }
         }
-        original_ = source_ != nullptr ? source_->line(place_.line) : "";
-        place_.column = 1;
-        bool is_first = true;
-        for (std::size_t start = 0; (start = line.find_first_not_of(" \t\r\f\v")) != std::string_view::npos;) {
-            line.remove_prefix(start);
-            Token token = next_token(line);
-            token.follows_space = start > 0 || is_first;
-            token.starts_line = std::exchange(is_first, false);
-            line.remove_prefix(token.text.size());
-            tokens.push_back(std::move(token));
-        }
-        ++place_.line;
+        return std::move(in_.tokens());
     }
 
 private:
     /// `# 12 "file" flags`
     void follow_marker(std::string_view line) {
-        std::from_chars(line.data() + 2, line.data() + line.size(), place_.line);
-        const std::size_t open = line.find('"');
-        if (open == std::string_view::npos) {
-            return;
+        constexpr int highest_line = 1'000'000'000;  // `#line` takes any number.
+        Place place = in_.place();
+        std::from_chars(line.data() + 2, line.data() + line.size(), place.line);
+        place.line = std::min(place.line, highest_line) - 1;
+        if (const std::size_t open = line.find('"'); open != std::string_view::npos) {
+            std::string name = unquoted(line.substr(open, line.rfind('"') - open + 1));
+            while (name.starts_with("./")) {
+                name.erase(0, 2);
+            }
+            if (std::error_code ignored; !sources_.contains(name) && std::filesystem::is_regular_file(name, ignored)) {
+                sources_.emplace(name, SourceFile::read(name));
+            }
+            source_ = sources_.contains(name) ? &sources_.at(name) : nullptr;
+            place.file = std::make_shared<const std::string>(name);
         }
-        std::string name = unquoted(line.substr(open, line.rfind('"') - open + 1));
-        while (name.starts_with("./")) {
-            name.erase(0, 2);
-        }
-        if (!sources_.contains(name) && std::filesystem::is_regular_file(name)) {
-            sources_.emplace(name, SourceFile::read(name));
-        }
-        source_ = sources_.contains(name) ? &sources_.at(name) : nullptr;
-        place_.file = std::make_shared<const std::string>(name);
+        in_.set_place(std::move(place));
     }
 
     /// The preprocessor drops comments and spaces, so columns come from the source. What a macro made has the column
     /// of the token before it.
-    Place place_of(std::string_view text) {
-        const std::size_t at = original_.substr(0, column_search_bytes).find(text);
-        if (at == std::string_view::npos) {
-            return place_;
+    void find_column(Token& token) {
+        if (token.starts_line) {
+            original_ = source_ != nullptr ? source_->line(token.place.line) : "";
+            column_ = 1;
         }
-        const auto characters = [](std::string_view part) {
-            return static_cast<int>(std::ranges::count_if(part, starts_character));
+        const auto pass = [&](std::size_t bytes) {
+            column_ += static_cast<int>(std::ranges::count_if(original_.substr(0, bytes), starts_character));
+            original_.remove_prefix(bytes);
         };
-        place_.column += characters(original_.substr(0, at));
-        Place place = place_;
-        place_.column += characters(text);
-        original_.remove_prefix(at + text.size());
-        return place;
+        const std::size_t at = original_.substr(0, column_search_bytes).find(token.written);
+        const bool is_there = at != std::string_view::npos;
+        pass(is_there ? at : 0);
+        token.place.column = column_;
+        pass(is_there ? token.written.size() : 0);
     }
 
-    Token next_token(std::string_view rest) {
-        const char first = rest.front();
-        Token token{.kind = Token::Kind::symbol};
-        std::size_t size = std::ranges::count(paired_symbols, rest.substr(0, 2)) != 0 ? 2 : 1;
-        if (is_in_word(first)) {
-            token.kind = is_digit(first) ? Token::Kind::number : Token::Kind::word;
-            size = static_cast<std::size_t>(std::ranges::find_if_not(rest, is_digit(first) ? is_digit : is_in_word) -
-                                            rest.begin());
-        } else if (first == '"' || first == '\'') {
-            token.kind = first == '"' ? Token::Kind::string : Token::Kind::number;
-            while (size < rest.size() && rest[size] != first) {
-                size += rest[size] == '\\' ? 2U : 1U;
-            }
-            if (size++ >= rest.size()) {
-                throw InputError(place_of(rest.substr(0, 1)), "this quote is not closed on its line");
-            }
+    Token& read_token() {
+        if (!in_.take_while(is_decimal_digit).empty()) {
+            std::uint32_t value = 0;
+            return std::from_chars(in_.written().data(), in_.rest().data(), value).ec == std::errc()
+                       ? in_.add(Token::Kind::integer, std::to_string(static_cast<std::int32_t>(value)))
+                       : in_.add(Token::Kind::invalid, "this number does not fit in 32 bits");
         }
-        while (size < rest.size() && !starts_character(rest[size])) {
-            ++size;
+        if (const std::string_view word = in_.take_while(is_word_byte); !word.empty()) {
+            return is_unsupported(word)
+                       ? in_.add(Token::Kind::invalid, fmt::format("graft does not support {}'{}'",
+                                                                   is_embedded_c(word) ? "embedded C: " : "", word))
+                       : in_.add(is_reserved(word) ? Token::Kind::keyword : Token::Kind::word);
         }
-        token.text = rest.substr(0, size);
-        token.place = place_of(token.text);
-        if (token.kind == Token::Kind::number) {
-            token.number = value_of(token);
+        if (in_.peek() == '"' || in_.peek() == '\'') {
+            return read_quoted();
         }
-        return token;
+        if (!in_.take_one_of({"::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "??", "!!", "..",
+                              "/\\", "\\/"})) {
+            in_.take_character();
+        }
+        return in_.add(Token::Kind::symbol);
     }
 
-    static std::int64_t value_of(const Token& token) {
-        if (token.text.starts_with('\'')) {
-            const std::string character = unquoted(token.text);
-            if (character.size() != 1) {
-                throw InputError(token.place, "expected one ASCII character between the quotes");
+    Token& read_quoted() {
+        const std::string_view quote = in_.take();
+        while (!in_.take_one_of({quote})) {
+            if (in_.rest().empty() || in_.peek() == '\n') {
+                return in_.add(Token::Kind::invalid, "this quote is not closed on its line");
             }
-            return static_cast<unsigned char>(character.front());
+            in_.take(in_.peek() == '\\' && in_.peek(1) != '\n' ? 2 : 1);
         }
-        std::uint32_t value = 0;
-        if (std::from_chars(token.text.data(), token.text.data() + token.text.size(), value).ec != std::errc()) {
-            throw InputError(token.place, "this number does not fit in 32 bits");
+        if (quote != "'") {
+            return in_.add(Token::Kind::string);
         }
-        return static_cast<std::int32_t>(value);
+        const std::string character = unquoted(in_.written());
+        return character.size() == 1
+                   ? in_.add(Token::Kind::integer, std::to_string(static_cast<unsigned char>(character.front())))
+                   : in_.add(Token::Kind::invalid, "expected one ASCII character between the quotes");
     }
 
+    TextScanner in_;
     Sources& sources_;
     const SourceFile* source_ = nullptr;
-    std::string_view original_;  ///< The rest of the source line.
-    Place place_;
+    std::string_view original_;  ///< The rest of the source line,
+    int column_ = 1;             ///< and where that starts.
 };
 
 }  // namespace
 
 Tokens tokenise(std::string_view preprocessed, Sources& sources) {
-    Lexer lexer(sources);
-    Tokens tokens;
-    while (!preprocessed.empty()) {
-        const std::size_t end = std::min(preprocessed.find('\n'), preprocessed.size() - 1);
-        lexer.add_line(preprocessed.substr(0, end), tokens);
-        preprocessed.remove_prefix(end + 1);
-    }
-    return tokens;
+    return Lexer(preprocessed, sources).run();
 }
 
 std::string unquoted(std::string_view literal) {

@@ -1,32 +1,22 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "graft/rules/parsing/token.hpp"
 #include "graft/rules/source.hpp"
 
 namespace graft::promela {
-
-struct Token {
-    enum class Kind : std::uint8_t { word, number, string, symbol, end };
-
-    Kind kind = Kind::end;
-    std::string text;  ///< As written.
-    std::int64_t number = 0;
-    bool starts_line = false;
-    bool follows_space = false;
-    Place place;
-};
 
 using Tokens = std::vector<Token>;
 
 /// The files that the preprocessor has read, by name.
 using Sources = std::map<std::string, SourceFile>;
 
-/// Splits the preprocessor's output, and gives each token its place in the sources. Throws `InputError`.
+/// Splits the preprocessor's output, and gives each token its place in the sources. A string keeps its quotes, a
+/// character is an integer, and a word that graft does not support is invalid. Throws `InputError`.
 Tokens tokenise(std::string_view preprocessed, Sources& sources);
 
 /// The content of a string token.

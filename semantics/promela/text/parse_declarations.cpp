@@ -32,7 +32,7 @@ void Parser::declaration(Sequence* steps) {
     }
     const std::size_t type_start = in_.position();
     const Shape common = type();
-    const std::string type_text = in_.text_from(type_start);
+    const std::string type_text = in_.text_since(type_start);
     do {
         const std::size_t start = in_.position();
         Shape shape = declarator(common);
@@ -43,9 +43,9 @@ void Parser::declaration(Sequence* steps) {
             declare(std::move(shape));
         } else {
             steps->push_back(late_declaration(std::move(shape)));
-            steps->back().text = type_text + " " + in_.text_from(start);
+            steps->back().text = type_text + " " + in_.text_since(start);
         }
-    } while (in_.at(",") && in_.at_name(1) && !records_.contains(in_.peek(1).text) && in_.accept(","));
+    } while (in_.at(",") && in_.at(Token::Kind::word, 1) && !records_.contains(in_.peek(1).text) && in_.accept(","));
 }
 
 std::size_t Parser::mtype_named(const std::string& name) {
@@ -63,7 +63,7 @@ void Parser::mtype_values() {
     in_.expect("{");
     Tokens names;
     while (!in_.accept("}")) {
-        names.push_back(in_.expect_name());
+        names.push_back(expect_name());
         in_.accept(",");
     }
     std::vector<std::string>& values = program_.mtypes[mtype].values;
@@ -78,7 +78,7 @@ void Parser::mtype_values() {
 }
 
 void Parser::record_type() {
-    const Token name = in_.expect_name();
+    const Token name = expect_name();
     require_new(name.text, name.place);
     Shape record{.cells = 0};
     in_.expect("{");
@@ -114,13 +114,13 @@ Parser::Shape Parser::type() {
     }
     Shape shape{.type = basic_types().at(word)};
     if (shape.type.mtype && in_.accept(":")) {
-        shape.type.mtype = mtype_named(in_.expect_name().text);
+        shape.type.mtype = mtype_named(expect_name().text);
     }
     return shape;
 }
 
 Parser::Shape Parser::declarator(Shape shape) {
-    const Token name = in_.expect_name();
+    const Token name = expect_name();
     shape.name = name.text;
     shape.place = name.place;
     if (shape.type.bits == 0) {
@@ -170,7 +170,7 @@ Channel Parser::channel_type() {
         }
     };
     do {
-        const Place place = in_.peek().place;
+        const Place place = in_.place();
         const Shape field = type();
         if (field.type.bits == 0) {
             throw InputError(place, "a field of a message cannot be 'unsigned'");
@@ -237,7 +237,7 @@ Statement Parser::late_declaration(Shape shape) {
 }
 
 std::int64_t Parser::constant(std::int64_t lowest, std::int64_t highest, std::string_view what) {
-    const Place place = in_.peek().place;
+    const Place place = in_.place();
     ++brackets_;
     Expr expr = expression();
     --brackets_;

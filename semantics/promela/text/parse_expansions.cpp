@@ -81,7 +81,7 @@ void Parser::for_loop(Sequence& into) {
     ++brackets_;
     std::size_t start = in_.position();
     const Reference running = reference();
-    Phrase counter{{}, in_.text_from(start)};
+    Phrase counter{{}, in_.text_since(start)};
     Phrase from = Phrase::of_number(0, place);
     Phrase to;
     Sequence body;
@@ -89,13 +89,13 @@ void Parser::for_loop(Sequence& into) {
         for (Phrase* bound : {&from, &to}) {
             in_.accept("..");
             start = in_.position();
-            *bound = {expression(), in_.text_from(start)};
+            *bound = {expression(), in_.text_since(start)};
         }
     } else {
         in_.expect("in");
         start = in_.position();
         const Reference range = reference();
-        const std::string text = in_.text_from(start);
+        const std::string text = in_.text_since(start);
         if (range.is_whole_array) {
             to = Phrase::of_number(range.shape->size - 1, place);
         } else if (range.shape->type.is_channel && !running.shape->members.empty()) {
@@ -132,12 +132,12 @@ void Parser::select(Sequence& into) {
     in_.expect("(");
     // Spin's one-step form is a matter of spelling.
     const bool is_plain = open_inlines_.empty() && in_.at(":", 1) && in_.peek().text.find('_') == std::string::npos &&
-                          in_.peek(2).kind == Token::Kind::number && in_.at("..", 3) &&
-                          in_.peek(4).kind == Token::Kind::number && in_.at(")", 5);
+                          in_.at(Token::Kind::integer, 2) && in_.at("..", 3) && in_.at(Token::Kind::integer, 4) &&
+                          in_.at(")", 5);
     ++brackets_;
     const auto phrase = [&](std::string_view closer) {
         const std::size_t start = in_.position();
-        Phrase parsed{closer == ":" ? scalar(reference()) : expression(), in_.text_from(start)};
+        Phrase parsed{closer == ":" ? scalar(reference()) : expression(), in_.text_since(start)};
         in_.expect(closer);
         return parsed;
     };
@@ -205,7 +205,7 @@ Statement Parser::inline_call(std::optional<Expr> result) {
     }
     inlined_tokens_ += body.size();
 
-    Cursor caller = std::exchange(in_, Cursor(std::move(body)));
+    TokenCursor caller = std::exchange(in_, in_.inner(std::move(body)));
     std::swap(inline_result_, result);
     open_inlines_.push_back(name.text);
     Statement block{.kind = Statement::Kind::block};

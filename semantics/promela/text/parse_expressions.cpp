@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
+#include <variant>
 
+#include "graft/rules/parsing/infix.hpp"
 #include "graft/semantics/promela/text/parser.hpp"
 
 namespace graft::promela {
@@ -10,29 +11,24 @@ namespace {
 
 using Modality = temporal::Formula::Kind;
 
-struct BinaryOperator {
-    int level = 0;  ///< Higher binds tighter.
-    Operator op = Operator::add;
-    bool is_associative = false;
-    std::optional<Modality> modality;
-    std::size_t tokens = 1;
-};
+using BinaryMeaning = std::variant<Operator, Modality>;
+using BinaryOperator = InfixOperator<BinaryMeaning>;
 
 constexpr int implication_level = 1;
 constexpr int until_level = 4;
 
-std::optional<BinaryOperator> binary_operator_at(const Cursor& in, bool in_formula) {
+std::optional<BinaryOperator> binary_operator_at(const TokenCursor& in, bool in_formula) {
     using enum Operator;
-    static const std::map<std::string, BinaryOperator> of_c{
-        {"||", {2, logical_or, true}}, {"&&", {3, logical_and, true}},
-        {"|", {5, bit_or, true}},      {"^", {6, bit_xor, true}},
-        {"&", {7, bit_and, true}},     {"==", {8, equal}},
-        {"!=", {8, not_equal}},        {"<", {9, less}},
-        {"<=", {9, less_equal}},       {">", {9, greater}},
-        {">=", {9, greater_equal}},    {"<<", {10, shift_left}},
-        {">>", {10, shift_right}},     {"+", {11, add, true}},
-        {"-", {11, subtract}},         {"*", {12, multiply}},
-        {"/", {12, divide}},           {"%", {12, modulo}}};
+    using enum Grouping;
+    static const std::map<std::string, BinaryOperator> of_c{{"||", {logical_or, 2, any}}, {"&&", {logical_and, 3, any}},
+                                                            {"|", {bit_or, 5, any}},      {"^", {bit_xor, 6, any}},
+                                                            {"&", {bit_and, 7, any}},     {"==", {equal, 8}},
+                                                            {"!=", {not_equal, 8}},       {"<", {less, 9}},
+                                                            {"<=", {less_equal, 9}},      {">", {greater, 9}},
+                                                            {">=", {greater_equal, 9}},   {"<<", {shift_left, 10}},
+                                                            {">>", {shift_right, 10}},    {"+", {add, 11, any}},
+                                                            {"-", {subtract, 11}},        {"*", {multiply, 12}},
+                                                            {"/", {divide, 12}},          {"%", {modulo, 12}}};
     static const std::map<std::string, Modality> of_ltl{{"->", Modality::implication},
                                                         {"implies", Modality::implication},
                                                         {"equivalent", Modality::equivalence},
@@ -46,17 +42,17 @@ std::optional<BinaryOperator> binary_operator_at(const Cursor& in, bool in_formu
                                                         {"S", Modality::since}};
     const std::string& text = in.peek().text;
     if (in_formula && text == "<" && in.at("->", 1)) {
-        return BinaryOperator{.level = implication_level, .modality = Modality::equivalence, .tokens = 2};
+        return BinaryOperator{Modality::equivalence, implication_level, left, 2};
     }
     if (const auto found = of_ltl.find(text); in_formula && found != of_ltl.end()) {
         const bool is_logical = found->second == Modality::implication || found->second == Modality::equivalence;
-        return BinaryOperator{.level = is_logical ? implication_level : until_level, .modality = found->second};
+        return BinaryOperator{found->second, is_logical ? implication_level : until_level};
     }
     const auto found = of_c.find(text == "/\\" ? "&&" : (text == "\\/" ? "||" : text));
     return found == of_c.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::optional<Modality> unary_modality_at(const Cursor& in) {
+std::optional<Modality> unary_modality_at(const TokenCursor& in) {
     static const std::map<std::string, Modality> words{
         {"[]", Modality::always},     {"always", Modality::always},
         {"<>", Modality::eventually}, {"eventually", Modality::eventually},
@@ -84,15 +80,11 @@ Expr not_of(Expr operand, const Place& place) {
     return Expr::of_operation(Operator::logical_not, operands_of(std::move(operand)), place);
 }
 
-/// A long chain becomes a balanced tree.
-Expr fold_chain(Operator op, std::span<Expr> chain, const Place& place) {
-    constexpr std::size_t longest_plain_chain = 8;
-    if (chain.size() == 1) {
-        return std::move(chain.front());
-    }
-    const std::size_t split = chain.size() > longest_plain_chain ? chain.size() / 2 : chain.size() - 1;
-    return Expr::of_operation(
-        op, operands_of(fold_chain(op, chain.first(split), place), fold_chain(op, chain.subspan(split), place)), place);
+Expr binary_of(BinaryMeaning meaning, const Place& place, Expr left, Expr right) {
+    std::vector<Expr> operands = operands_of(std::move(left), std::move(right));
+    const Operator* op = std::get_if<Operator>(&meaning);
+    return op != nullptr ? Expr::of_operation(*op, std::move(operands), place)
+                         : temporal_of(std::get<Modality>(meaning), std::move(operands), place);
 }
 
 }  // namespace
@@ -102,27 +94,15 @@ Expr Parser::expression() {
 }
 
 Expr Parser::binary(int loosest) {
-    Expr left = unary();
-    while (true) {
-        const std::optional<BinaryOperator> found = binary_operator_at(in_, in_formula_);
-        if (!found || found->level < loosest || (in_.at("-") && !goes_on())) {
-            return left;
-        }
-        const Token symbol = in_.peek();
-        std::vector<Expr> chain = operands_of(std::move(left));
-        do {
-            for (std::size_t count = 0; count < found->tokens; ++count) {
-                in_.take();
-            }
-            chain.push_back(binary(found->level + 1));
-        } while (found->is_associative && in_.at(symbol.text));
-        left = found->modality ? temporal_of(*found->modality, std::move(chain), symbol.place)
-                               : fold_chain(found->op, chain, symbol.place);
-    }
+    const auto next_operator = [&] {
+        return in_.at("-") && !goes_on() ? std::nullopt : binary_operator_at(in_, in_formula_);
+    };
+    const auto operand = [&](int power) { return binary(power); };
+    return with_infixes(in_, unary(), loosest, next_operator, operand, binary_of);
 }
 
 Expr Parser::unary() {
-    const Descent descent(*this);
+    const Nesting nesting = in_.nest();
     const Token first = in_.peek();
     const bool is_name = find(first.text) != nullptr || constants_.contains(first.text) || proctype_named(first.text);
     if (const auto modality = in_formula_ && !is_name ? unary_modality_at(in_) : std::nullopt) {
@@ -151,8 +131,8 @@ Expr Parser::unary() {
 Expr Parser::primary() {
     const Token first = in_.peek();
     const std::string& word = first.text;
-    if (first.kind == Token::Kind::number) {
-        return Expr::of_number(in_.take().number, first.place);
+    if (first.kind == Token::Kind::integer) {
+        return Expr::of_number(in_.take().number(), first.place);
     }
     if (in_.accept("true") || in_.accept("skip") || in_.accept("false")) {
         return Expr::of_number(word == "false" ? 0 : 1, first.place);
@@ -184,7 +164,7 @@ Expr Parser::primary() {
     if (constants_.contains(word)) {
         return Expr::of_number(constants_.at(in_.take().text), first.place);
     }
-    if (!in_.at_name()) {
+    if (!in_.at(Token::Kind::word)) {
         in_.expected("an expression");
     }
     return variable_or_poll();
@@ -248,7 +228,7 @@ Expr Parser::remote(ProctypeId proctype) {
         Expr::of(is_label ? Expr::Kind::at_label : Expr::Kind::remote_variable, std::move(operands), name.place);
     expr.proctype = proctype;
     if (is_label) {
-        expr.label = in_.expect_name().text;
+        expr.label = expect_name().text;
         program_.label_references.push_back(expr);
     }
     return expr;

@@ -33,7 +33,7 @@ void Parser::refuse_name(const Token& name) const {
 }
 
 Parser::Reference Parser::reference(const Shape* shape) {
-    const Token name = in_.expect_name();
+    const Token name = expect_name();
     Reference found{.shape = shape != nullptr ? shape : find(name.text), .place = name.place};
     if (found.shape == nullptr) {
         refuse_name(name);
@@ -41,7 +41,7 @@ Parser::Reference Parser::reference(const Shape* shape) {
     while (true) {
         if (in_.at("[") && !in_.at("]", 1)) {
             if (found.shape->size == 0) {
-                throw InputError(in_.peek().place, fmt::format("'{}' is no array", found.shape->name));
+                throw InputError(in_.place(), fmt::format("'{}' is no array", found.shape->name));
             }
             in_.take();
             ++brackets_;
@@ -55,7 +55,7 @@ Parser::Reference Parser::reference(const Shape* shape) {
         if (!in_.accept(".")) {
             return found;
         }
-        const Token field = in_.expect_name();
+        const Token field = expect_name();
         const std::vector<Shape>& members = found.shape->members;
         const auto member = std::ranges::find(members, field.text, &Shape::name);
         if (member == members.end()) {
@@ -110,13 +110,13 @@ void Parser::argument(std::vector<Expr>& into) {
         if (const Reference record = reference(); !record.shape->members.empty()) {
             return spread(record, into);
         }
-        in_.go_back(start);
+        in_.move_to(start);
     }
     into.push_back(expression());
 }
 
 void Parser::received_argument(std::vector<Expr>& into) {
-    const Place place = in_.peek().place;
+    const Place place = in_.place();
     if (in_.accept("_")) {
         into.push_back(Expr::of(Expr::Kind::discard, {}, place));
     } else if (find(in_.peek().text) != nullptr) {
@@ -135,7 +135,7 @@ void Parser::received_argument(std::vector<Expr>& into) {
 }
 
 std::vector<Expr> Parser::message(bool is_received) {
-    const Descent descent(*this);
+    const Nesting nesting = in_.nest();
     std::vector<Expr> fields;
     do {
         is_received ? received_argument(fields) : argument(fields);

@@ -7,11 +7,11 @@
 namespace graft::promela {
 namespace {
 
-bool ends_sequence(const Cursor& in) {
+bool ends_sequence(const TokenCursor& in) {
     return in.at("}") || in.at("::") || in.at("fi") || in.at("od") || in.at_end();
 }
 
-bool skip_separators(Cursor& in) {
+bool skip_separators(TokenCursor& in) {
     const std::size_t start = in.position();
     while (in.accept(";") || in.accept("->")) {
     }
@@ -19,7 +19,7 @@ bool skip_separators(Cursor& in) {
 }
 
 /// `run`, in any number of parentheses: how many.
-std::optional<std::size_t> parentheses_before_run(const Cursor& in) {
+std::optional<std::size_t> parentheses_before_run(const TokenCursor& in) {
     std::size_t count = 0;
     while (in.at("(", count)) {
         ++count;
@@ -101,21 +101,21 @@ void Parser::step(Sequence& into) {
         }
         main.push_back(std::move(guarded));
         if (in_.at("unless")) {
-            throw InputError(in_.peek().place, "put the 'unless' before this one in braces");
+            throw InputError(in_.place(), "put the 'unless' before this one in braces");
         }
     }
     std::ranges::move(main, std::back_inserter(into));
 }
 
 void Parser::statement(Sequence& into) {
-    const Descent descent(*this);
+    const Nesting nesting = in_.nest();
     std::vector<std::string> labels;
-    const Place place = in_.peek().place;
+    const Place place = in_.place();
     const auto is_remote_variable = [&] {
         const auto scope = remote_scopes_.find(proctype_named(in_.peek().text).value_or(program_.proctypes.size()));
         return scope != remote_scopes_.end() && scope->second.contains(in_.peek(2).text);
     };
-    while (in_.at_name() && in_.at(":", 1) && !is_remote_variable()) {
+    while (in_.at(Token::Kind::word) && in_.at(":", 1) && !is_remote_variable()) {
         labels.push_back(in_.take().text);
         in_.take();
     }
@@ -133,7 +133,7 @@ void Parser::statement(Sequence& into) {
 
 void Parser::unlabelled(Sequence& into) {
     using Kind = Statement::Kind;
-    const Place place = in_.peek().place;
+    const Place place = in_.place();
     const std::size_t start = in_.position();
     if (in_.at("for")) {
         return for_loop(into);
@@ -153,7 +153,7 @@ void Parser::unlabelled(Sequence& into) {
         parsed = inline_call({});
     } else {
         parsed = simple_statement();
-        parsed.text = in_.text_from(start);
+        parsed.text = in_.text_since(start);
     }
     parsed.place = place;
     into.push_back(std::move(parsed));
@@ -188,7 +188,7 @@ Statement Parser::simple_statement() {
         return {.kind = Kind::leave};
     }
     if (in_.accept("goto")) {
-        return {.kind = Kind::jump, .word = in_.expect_name().text};
+        return {.kind = Kind::jump, .word = expect_name().text};
     }
     if (in_.accept("assert")) {
         return {.kind = Kind::assertion, .values = {expression()}};
@@ -207,7 +207,7 @@ Statement Parser::simple_statement() {
 
 Statement Parser::starting_with_expression() {
     using Kind = Statement::Kind;
-    const Place place = in_.peek().place;
+    const Place place = in_.place();
     Expr first = in_.accept("_") ? Expr{.kind = Expr::Kind::discard, .place = place} : expression();
     if (first.kind == Expr::Kind::discard || (first.kind == Expr::Kind::variable && in_.at("="))) {
         in_.expect("=");
@@ -247,7 +247,7 @@ Statement Parser::print() {
     ++brackets_;
     if (!has_format) {
         parsed.values.push_back(expression());
-    } else if (in_.peek().kind == Token::Kind::string) {
+    } else if (in_.at(Token::Kind::string)) {
         parsed.word = unquoted(in_.take().text);
     } else {
         in_.expected("a string");
@@ -265,7 +265,7 @@ Statement Parser::run() {
     for (std::size_t count = 0; count <= parentheses; ++count) {
         in_.take();
     }
-    const Token name = in_.expect_name();
+    const Token name = expect_name();
     const std::optional<ProctypeId> started = proctype_named(name.text);
     if (!started) {
         std::vector<std::string> names;

@@ -5,37 +5,26 @@
 #include "graft/semantics/promela/text/parser.hpp"
 
 namespace graft::promela {
-namespace {
 
-constexpr int deepest_descent = 200;
-
-}  // namespace
-
-Parser::Descent::Descent(Parser& parser) : depth_(parser.depth_) {
-    if (++depth_ > deepest_descent) {
-        throw InputError(parser.in_.peek().place, fmt::format("this is nested more than {} deep", deepest_descent));
-    }
-}
-
-Parser::Parser(Cursor model) : in_(std::move(model)) {
+Parser::Parser(TokenCursor model) : in_(std::move(model)) {
     name_proctypes();
     while (!in_.at_end()) {
         unit();
     }
     if (active_processes_ == 0) {
-        throw InputError({in_.peek().place.file}, "no process is active; write 'init' or 'active proctype'");
+        throw InputError({in_.place().file}, "no process is active; write 'init' or 'active proctype'");
     }
-    for (Cursor& deferred : claims_) {
+    for (TokenCursor& deferred : claims_) {
         in_ = std::move(deferred);
         claim();
     }
 }
 
-void Parser::add_atom(Cursor atom) {
+void Parser::add_atom(TokenCursor atom) {
     in_ = std::move(atom);
     const std::string name = in_.peek().text;
-    const bool is_unknown = in_.at_name() && find(name) == nullptr && !constants_.contains(name) &&
-                            !proctype_named(name) && (in_.peek(1).kind == Token::Kind::end || in_.at("(", 1));
+    const bool is_unknown = in_.at(Token::Kind::word) && find(name) == nullptr && !constants_.contains(name) &&
+                            !proctype_named(name) && (in_.at(Token::Kind::end, 1) || in_.at("(", 1));
     std::optional<Expr>& result = program_.atoms.emplace_back();
     if (!is_unknown) {
         result = expression();
@@ -46,7 +35,7 @@ void Parser::add_atom(Cursor atom) {
     }
     for (ProctypeId proctype = 0; proctype < program_.proctypes.size() && !in_.at("(", 1); ++proctype) {
         if (labels_of(proctype).contains(name)) {
-            result = {.kind = Expr::Kind::any_at_label, .proctype = proctype, .label = name, .place = in_.peek().place};
+            result = {.kind = Expr::Kind::any_at_label, .proctype = proctype, .label = name, .place = in_.place()};
             program_.label_references.push_back(*result);
         }
     }
@@ -59,10 +48,10 @@ Program Parser::finish() && {
 
 /// A proctype may be named before it is declared.
 void Parser::name_proctypes() {
-    for (std::size_t ahead = 0; in_.peek(ahead).kind != Token::Kind::end; ++ahead) {
+    for (std::size_t ahead = 0; !in_.at(Token::Kind::end, ahead); ++ahead) {
         const bool is_init =
             in_.at("init", ahead) && !in_.at("@", ahead + 1) && !in_.at(":", ahead + 1) && !in_.at("[", ahead + 1);
-        if (is_init || (in_.at("proctype", ahead) && in_.at_name(ahead + 1))) {
+        if (is_init || (in_.at("proctype", ahead) && in_.at(Token::Kind::word, ahead + 1))) {
             const Token& name = in_.peek(is_init ? ahead : ahead + 1);
             if (!proctype_ids_.emplace(name.text, program_.proctypes.size()).second) {
                 throw InputError(name.place, fmt::format("'{}' is declared twice", name.text));
@@ -91,11 +80,11 @@ void Parser::unit() {
         // Claims may speak of what is declared after them.
         Tokens tokens{in_.take()};
         if (!in_.at("{")) {
-            tokens.push_back(in_.expect_name());
+            tokens.push_back(expect_name());
         }
-        const Tokens rest = in_.take_braces();
+        const Tokens rest = take_braces();
         tokens.insert(tokens.end(), rest.begin(), rest.end());
-        claims_.emplace_back(std::move(tokens));
+        claims_.push_back(in_.inner(std::move(tokens)));
     } else if (at_declaration()) {
         declaration(nullptr);
     } else {
@@ -113,7 +102,7 @@ void Parser::proctype() {
     if (!is_init) {
         in_.expect("proctype");
     }
-    const Token name = is_init ? in_.take() : in_.expect_name();
+    const Token name = is_init ? in_.take() : expect_name();
     owner_ = proctype_named(name.text);
     if (!owner_) {
         in_.expected("'{'");
@@ -143,12 +132,12 @@ void Parser::body(Proctype& proctype) {
     has_had_statement_ = false;
     in_.expect("{");
     proctype.body = sequence();
-    proctype.closing_brace = in_.peek().place;
+    proctype.closing_brace = in_.place();
     in_.expect("}");
 }
 
 void Parser::inline_definition() {
-    const Token name = in_.expect_name();
+    const Token name = expect_name();
     require_new(name.text, name.place);
     Inline definition;
     in_.expect("(");
@@ -156,10 +145,23 @@ void Parser::inline_definition() {
         if (!definition.parameters.empty()) {
             in_.expect(",");
         }
-        definition.parameters.push_back(in_.expect_name().text);
+        definition.parameters.push_back(expect_name().text);
     }
-    definition.body = in_.take_braces();
+    definition.body = take_braces();
     inlines_.emplace(name.text, std::move(definition));
+}
+
+Tokens Parser::take_braces() {
+    in_.expect("{");
+    Tokens taken{in_.previous()};
+    for (int open = 1; open > 0; in_.move_to(in_.position() + 1)) {
+        if (in_.at_end()) {
+            throw InputError(taken.front().place, "this '{' is not closed");
+        }
+        open += (in_.at("{") ? 1 : 0) - (in_.at("}") ? 1 : 0);
+        taken.push_back(in_.peek());
+    }
+    return taken;
 }
 
 void Parser::claim() {
@@ -179,7 +181,7 @@ void Parser::claim() {
         in_formula_ = true;
         const std::size_t start = in_.position();
         Expr formula = expression();
-        program_.ltl_blocks.push_back({name, in_.text_from(start), std::move(formula)});
+        program_.ltl_blocks.push_back({name, in_.text_since(start), std::move(formula)});
         in_formula_ = false;
         in_.accept(";");
         in_.expect("}");

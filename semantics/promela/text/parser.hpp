@@ -8,16 +8,17 @@
 #include <utility>
 #include <vector>
 
+#include "graft/rules/parsing/cursor.hpp"
 #include "graft/semantics/promela/program.hpp"
-#include "graft/semantics/promela/text/cursor.hpp"
+#include "graft/semantics/promela/text/lexer.hpp"
 
 namespace graft::promela {
 
 class Parser {
 public:
     /// Reads the whole model. Like the other members, it throws `InputError`.
-    explicit Parser(Cursor model);
-    void add_atom(Cursor atom);
+    explicit Parser(TokenCursor model);
+    void add_atom(TokenCursor atom);
     Program finish() &&;
 
 private:
@@ -49,18 +50,6 @@ private:
     };
     using Scope = std::map<std::string, Shape>;
 
-    /// Keeps the recursion within the stack.
-    class Descent {
-    public:
-        explicit Descent(Parser& parser);
-        Descent(const Descent&) = delete;
-        Descent& operator=(const Descent&) = delete;
-        ~Descent() { --depth_; }
-
-    private:
-        int& depth_;
-    };
-
     // parse_units.cpp
     void name_proctypes();
     void unit();
@@ -68,6 +57,8 @@ private:
     void body(Proctype& proctype);
     void inline_definition();
     void claim();
+    /// From an opening brace to the one that closes it, both included.
+    Tokens take_braces();
     void check_references() const;
     [[nodiscard]] std::optional<ProctypeId> proctype_named(const std::string& name) const;
     [[nodiscard]] std::set<std::string> labels_of(ProctypeId proctype) const;
@@ -128,18 +119,19 @@ private:
     /// `a, b` or `a(b)`.
     std::vector<Expr> message(bool is_received);
     void received_argument(std::vector<Expr>& into);
+    const Token& expect_name() { return in_.expect(Token::Kind::word, "a name"); }
     /// Whether the next token, which could also start a statement, belongs to the one before.
     [[nodiscard]] bool goes_on() const { return !in_.peek().starts_line || brackets_ > 0 || in_formula_; }
 
     Program program_;
-    Cursor in_;
+    TokenCursor in_;
     std::vector<Scope> scopes_{1};
     std::map<ProctypeId, Scope> remote_scopes_;
     std::map<std::string, Shape> records_;
     std::map<std::string, Inline> inlines_;
     std::map<std::string, std::int64_t> constants_;
     std::map<std::string, ProctypeId> proctype_ids_;
-    std::vector<Cursor> claims_;
+    std::vector<TokenCursor> claims_;
 
     std::optional<ProctypeId> owner_;
     bool in_claim_ = false;
@@ -152,7 +144,6 @@ private:
     std::int64_t declared_cells_ = 0;
     std::int64_t active_processes_ = 0;
     int brackets_ = 0;
-    int depth_ = 0;
 };
 
 }  // namespace graft::promela

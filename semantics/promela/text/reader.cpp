@@ -69,9 +69,9 @@ Program read_program(const ModelRequest& request, Sources& sources, std::vector<
     }
     require_macros_used(request, sources);
 
-    Parser parser(Cursor(std::move(model), {std::make_shared<const std::string>(request.input.string())}));
+    Parser parser(TokenCursor(std::move(model), {std::make_shared<const std::string>(request.input.string())}));
     for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
-        parser.add_atom(Cursor(std::move(atom_tokens[atom]), atoms[atom].place));
+        parser.add_atom(TokenCursor(std::move(atom_tokens[atom]), atoms[atom].place));
     }
     return std::move(parser).finish();
 }

@@ -13,8 +13,7 @@ void skip_notes(Tokens& tokens) {
     }
     const auto at_value = [&] {
         const Token::Kind kind = tokens.peek().kind;
-        return (kind != Token::Kind::keyword && kind != Token::Kind::end_of_file) || tokens.at("true") ||
-               tokens.at("false");
+        return (kind != Token::Kind::keyword && kind != Token::Kind::end) || tokens.at("true") || tokens.at("false");
     };
     while (at_value()) {
         tokens.take();
@@ -66,7 +65,7 @@ void parse_body(Tokens& tokens, FeatureText& feature) {
             refuse(place, "'external'");
         }
         feature.kind = FeatureText::Kind::built_in;
-        feature.value.name = tokens.take().contents;
+        feature.value.name = tokens.take().text;
     } else if (tokens.accept("attribute")) {
         if (!tokens.at("end") || feature.precondition || !feature.result || !feature.formals.empty()) {
             refuse(place, "an attribute with a body or a contract");
@@ -75,9 +74,9 @@ void parse_body(Tokens& tokens, FeatureText& feature) {
         feature.kind = tokens.at("once") ? FeatureText::Kind::once : FeatureText::Kind::routine;
         if (!tokens.accept("once")) {
             tokens.expect("do");
-        } else if (tokens.at("(") && tokens.peek(1).kind == Token::Kind::string) {
+        } else if (tokens.at("(") && tokens.at(Token::Kind::string, 1)) {
             tokens.take();
-            if (lower_case(tokens.take().contents) != "thread" || !tokens.accept(")")) {
+            if (lower_case(tokens.take().text) != "thread" || !tokens.accept(")")) {
                 refuse(place, "'once' with a key other than \"THREAD\"");
             }
         }
@@ -133,8 +132,7 @@ bool at_routine(const Tokens& tokens) {
     if (tokens.at("note")) {
         do {
             ++ahead;
-        } while (tokens.peek(ahead).kind != Token::Kind::keyword &&
-                 tokens.peek(ahead).kind != Token::Kind::end_of_file);
+        } while (!tokens.at(Token::Kind::keyword, ahead) && !tokens.at(Token::Kind::end, ahead));
     }
     for (const char* word : {"obsolete", "require", "local", "do", "once", "deferred", "external", "attribute"}) {
         if (tokens.at(word, ahead)) {
@@ -149,10 +147,7 @@ std::string parse_alias(Tokens& tokens) {
     if (!tokens.accept("alias")) {
         return "";
     }
-    if (tokens.peek().kind != Token::Kind::string) {
-        tokens.expected("an operator in quotes");
-    }
-    std::string alias = lower_case(tokens.take().contents);
+    std::string alias = lower_case(tokens.expect(Token::Kind::string, "an operator in quotes").text);
     tokens.refuse_if("alias", "several aliases of one feature");
     tokens.refuse_if("convert", "'convert'");
     return alias;
@@ -165,7 +160,7 @@ void parse_signature(Tokens& tokens, FeatureText& feature) {
     }
     if (tokens.accept(":")) {
         feature.result = parse_type(tokens);
-        if (tokens.peek().text == "assign" && tokens.peek(1).kind == Token::Kind::name) {
+        if (tokens.at("assign") && tokens.at(Token::Kind::word, 1)) {
             tokens.take();
             feature.assigner = tokens.take().text;
         }
@@ -183,7 +178,7 @@ void parse_feature(Tokens& tokens, ClassText& text) {
     FeatureText feature{.end = names.front().first.place};
     parse_signature(tokens, feature);
     // Older programs write `is` before a routine's body and before a constant's value.
-    const bool has_is = tokens.peek().text == "is" && !tokens.at(":", 1) && !tokens.at("(", 1) && !tokens.at(",", 1);
+    const bool has_is = tokens.at("is") && !tokens.at(":", 1) && !tokens.at("(", 1) && !tokens.at(",", 1);
     if (has_is) {
         tokens.take();
     }
@@ -245,7 +240,7 @@ Parent parse_parent(Tokens& tokens, bool conforms) {
     parent.selections = names_after("select");
     if (tokens.position() > begin) {
         tokens.expect("end");
-    } else if (tokens.at("end") && (tokens.peek(1).kind == Token::Kind::name || tokens.at("create", 1) ||
+    } else if (tokens.at("end") && (tokens.at(Token::Kind::word, 1) || tokens.at("create", 1) ||
                                     tokens.at("feature", 1) || tokens.at("end", 1))) {
         tokens.take();
     }
@@ -325,7 +320,7 @@ std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) 
     do {
         classes.push_back(parse_class(tokens));
     } while (tokens.at("class") || tokens.at("class", 1) || tokens.at("note"));
-    if (tokens.peek().kind != Token::Kind::end_of_file) {
+    if (!tokens.at_end()) {
         tokens.expected("the end of the file after class " + classes.back().name.text);
     }
     return classes;

@@ -126,7 +126,7 @@ void parse_call_or_assignment(Tokens& tokens, Instruction& instruction) {
 /// Debugging is off, as in a project that does not ask for it, so this is a conditional without parts.
 void skip_debug(Tokens& tokens, Instruction& instruction) {
     instruction.kind = Instruction::Kind::conditional;
-    if (tokens.at("(") && tokens.peek(1).kind == Token::Kind::string) {
+    if (tokens.at("(") && tokens.at(Token::Kind::string, 1)) {
         do {
             tokens.take();
             parse_term(tokens);
@@ -167,10 +167,8 @@ bool parse_structured(Tokens& tokens, Instruction& instruction) {
 }  // namespace
 
 Loop parse_iteration(Tokens& tokens) {
-    Loop loop{.across = parse_term(tokens), .cursor_is_element = tokens.peek().text == "is"};
-    if (loop.cursor_is_element) {
-        tokens.take();
-    } else {
+    Loop loop{.across = parse_term(tokens), .cursor_is_element = tokens.accept("is")};
+    if (!loop.cursor_is_element) {
         tokens.expect("as");
     }
     loop.cursor = tokens.name("a name for the cursor");
@@ -190,9 +188,8 @@ Loop parse_symbolic_iteration(Tokens& tokens) {
 void settle_cursor(const Tokens& tokens, std::size_t begin, Loop& loop) {
     std::set<std::string> queries;
     for (std::size_t k = begin; k < tokens.position(); ++k) {
-        if (tokens.token(k).text == loop.cursor.text && tokens.token(k - 1).text != "." &&
-            tokens.token(k + 1).text != ":") {
-            queries.insert(tokens.token(k + 1).text == "." ? tokens.token(k + 2).text : "");
+        if (tokens.token(k).is(loop.cursor.text) && !tokens.token(k - 1).is(".") && !tokens.token(k + 1).is(":")) {
+            queries.insert(tokens.token(k + 1).is(".") ? tokens.token(k + 2).text : "");
         }
     }
     if (queries.erase("item") + queries.erase("key") + queries.erase("cursor_index") + queries.erase("target_index") >
@@ -204,7 +201,7 @@ void settle_cursor(const Tokens& tokens, std::size_t begin, Loop& loop) {
 }
 
 Compound parse_compound(Tokens& tokens) {
-    const Tokens::Nested nested(tokens);
+    const Nesting nesting = tokens.nest();
     Compound compound;
     while (true) {
         tokens.skip_semicolons();

@@ -1,29 +1,33 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
+#include "graft/rules/parsing/infix.hpp"
 #include "graft/semantics/scoop/eiffel/parser.hpp"
 
 namespace graft::eiffel {
 namespace {
 
-/// How tightly the binary operator that comes next binds; 0 if none does.
-int binding_power(const Tokens& tokens) {
-    static constexpr std::array<std::pair<std::string_view, int>, 25> powers{{
+std::optional<InfixOperator<std::string_view>> infix_at(const Tokens& tokens) {
+    static const std::map<std::string_view, int> powers{
         {"implies", 1}, {"or", 2},   {"xor", 2}, {"and", 3}, {"=", 4}, {"/=", 4},  {"~", 4},   {"/~", 4}, {"<", 4},
         {"<=", 4},      {">", 4},    {">=", 4},  {"+", 5},   {"-", 5}, {"*", 6},   {"/", 6},   {"//", 6}, {"\\\\", 6},
         {"^", 7},       {"|..|", 8}, {"@", 8},   {"&", 8},   {"|", 8}, {"|<<", 8}, {"|>>", 8},
-    }};
+    };
     tokens.refuse_if("#", "the operator '#'");
-    const auto* found = std::ranges::find_if(powers, [&](const auto& entry) { return tokens.at(entry.first); });
-    return found == powers.end() ? 0 : found->second;
+    const auto found = powers.find(tokens.peek().text);
+    if (found == powers.end() || !tokens.at(found->first)) {
+        return {};
+    }
+    // The strict operators are evaluated lazily too.
+    const bool has_two_words = (tokens.at("and") && tokens.at("then", 1)) || (tokens.at("or") && tokens.at("else", 1));
+    return {{found->first, found->second, tokens.at("^") ? Grouping::right : Grouping::left, has_two_words ? 2U : 1U}};
 }
 
 void add_operand(Term& term, Term operand) {
     term.height = std::max(term.height, operand.height + 1);
-    if (term.height > max_nesting) {
-        throw InputError(term.place, "this expression nests more than " + std::to_string(max_nesting) + " deep");
-    }
+    check_nesting(term.height, term.place);
     term.operands.push_back(std::move(operand));
 }
 
@@ -58,22 +62,20 @@ std::optional<TypeText> parse_braced_type(Tokens& tokens) {
 }
 
 Term parse_literal(Tokens& tokens) {
-    Term term{.place = tokens.place(), .number = tokens.peek().number};
+    Term term{.place = tokens.place()};
     switch (tokens.peek().kind) {
         case Token::Kind::integer:
-            term.kind = Term::Kind::integer;
-            break;
         case Token::Kind::character:
-            term.kind = Term::Kind::character;
+            term.kind = tokens.at(Token::Kind::integer) ? Term::Kind::integer : Term::Kind::character;
+            term.number = tokens.peek().number();
             break;
         case Token::Kind::string:
             term.kind = Term::Kind::string;
-            term.name = tokens.peek().contents;
+            term.name = tokens.peek().text;
             break;
         case Token::Kind::real:
             term.kind = Term::Kind::real;
             term.name = tokens.peek().text;
-            std::erase(term.name, '_');
             break;
         default:
             if (tokens.at("true") || tokens.at("false")) {
@@ -98,7 +100,7 @@ Term parse_typed(Tokens& tokens) {
         return typed;
     }
     const Token::Kind kind = tokens.peek(tokens.at("-") || tokens.at("+") ? 1 : 0).kind;
-    if (kind == Token::Kind::name || kind == Token::Kind::keyword ||
+    if (kind == Token::Kind::word || kind == Token::Kind::keyword ||
         (kind == Token::Kind::symbol && !tokens.at("?") && !tokens.at("<<"))) {
         refuse(typed.place, "a type in braces as an expression");
     }
@@ -109,13 +111,13 @@ Term parse_typed(Tokens& tokens) {
 
 bool at_inline_agent(const Tokens& tokens) {
     if (tokens.at("(")) {
-        return tokens.peek(1).kind == Token::Kind::name && (tokens.at(":", 2) || tokens.at(",", 2));
+        return tokens.at(Token::Kind::word, 1) && (tokens.at(":", 2) || tokens.at(",", 2));
     }
     return !tokens.at_name() && !tokens.at("current") && !tokens.at("result") && !tokens.at("{");
 }
 
 Term parse_agent(Tokens& tokens, const Place& place) {
-    const Tokens::Nested nested(tokens);
+    const Nesting nesting = tokens.nest();
     Term call = at_inline_agent(tokens) ? with_arguments(tokens, {Term::Kind::name, place, parse_inline_agent(tokens)})
                                         : parse_chain(tokens);
     if (call.kind != Term::Kind::name && call.kind != Term::Kind::call) {
@@ -126,7 +128,7 @@ Term parse_agent(Tokens& tokens, const Place& place) {
 
 /// After `if` or `elseif`, and up to `end`.
 Term parse_conditional_term(Tokens& tokens) {
-    const Tokens::Nested nested(tokens);
+    const Nesting nesting = tokens.nest();
     const Place place = tokens.place();
     Term term = applied({Term::Kind::conditional, place}, parse_term(tokens));
     tokens.expect("then");
@@ -150,7 +152,7 @@ Term parse_quantifier(Tokens& tokens, const Place& place) {
     for (const char* part : {"from", "invariant", "until"}) {
         tokens.refuse_if(part, std::string("'") + part + "' in an 'across' expression");
     }
-    if (tokens.peek().text != "all" && tokens.peek().text != "some") {
+    if (!tokens.at("all") && !tokens.at("some")) {
         tokens.expected("'all' or 'some'");
     }
     const Term::Kind kind = tokens.take().text == "all" ? Term::Kind::for_all : Term::Kind::for_some;
@@ -218,7 +220,7 @@ Term parse_primary(Tokens& tokens) {
 }
 
 Term parse_unary(Tokens& tokens) {
-    const Tokens::Nested nested(tokens);
+    const Nesting nesting = tokens.nest();
     const Place place = tokens.place();
     if (tokens.at("not") || tokens.at("-") || tokens.at("+")) {
         Term unary{Term::Kind::unary, place, tokens.take().text};
@@ -245,20 +247,18 @@ Term parse_unary(Tokens& tokens) {
     return parse_chain(tokens);
 }
 
-Term parse_binary(Tokens& tokens, int looser) {
-    Term left = parse_unary(tokens);
-    for (int power = binding_power(tokens); power > looser; power = binding_power(tokens)) {
-        const Tokens::Nested nested(tokens);
-        Term binary{Term::Kind::binary, left.place, tokens.take().text};
-        // The strict operators are evaluated lazily too.
-        if (binary.name == "and" || binary.name == "or") {
-            tokens.accept(binary.name == "and" ? "then" : "else");
-        }
-        const bool is_power = binary.name == "^";  // The one that groups to the right.
-        add_operand(binary, std::move(left));
-        left = applied(std::move(binary), parse_binary(tokens, is_power ? power - 1 : power));
-    }
-    return left;
+Term binary_term(std::string_view name, const Place& /*of_operator*/, Term left, Term right) {
+    Term binary{Term::Kind::binary, left.place, std::string(name)};
+    return applied(applied(std::move(binary), std::move(left)), std::move(right));
+}
+
+Term parse_binary(Tokens& tokens, int loosest) {
+    const auto operand = [&](int power) {
+        const Nesting nesting = tokens.nest();
+        return parse_binary(tokens, power);
+    };
+    const auto next_operator = [&] { return infix_at(tokens); };
+    return with_infixes(tokens, parse_unary(tokens), loosest, next_operator, operand, binary_term);
 }
 
 /// `TUPLE [a, b: INTEGER; c: STRING]`, after the bracket. Reads nothing if the items have no labels.
@@ -279,7 +279,7 @@ void parse_labelled_items(Tokens& tokens, TypeText& tuple) {
 }  // namespace
 
 TypeText parse_type(Tokens& tokens) {
-    const Tokens::Nested nested(tokens);
+    const Nesting nesting = tokens.nest();
     TypeText type;
     if (!tokens.accept("attached")) {
         tokens.accept("detachable");
@@ -315,7 +315,7 @@ bool at_term(const Tokens& tokens) {
         "(",      "<<",   "{",        "[",         "-",      "+",     "not",    "old", "true", "false", "current",
         "result", "void", "attached", "precursor", "create", "agent", "across", "if",  "∀",    "∃"};
     const Token::Kind kind = tokens.peek().kind;
-    return (kind != Token::Kind::keyword && kind != Token::Kind::symbol && kind != Token::Kind::end_of_file) ||
+    return (kind != Token::Kind::keyword && kind != Token::Kind::symbol && kind != Token::Kind::end) ||
            std::ranges::any_of(starters, [&](std::string_view starter) { return tokens.at(starter); });
 }
 

@@ -27,14 +27,15 @@ Mentions mentions_in(const fs::path& file) {
     Mentions mentions;
     try {
         bool follows_class = false;
-        for (const Token& token : tokenise(SourceFile::read(file), false)) {
-            if (token.kind == Token::Kind::name) {
+        const SourceFile source = SourceFile::read(file);
+        for (const Token& token : tokenise(source, false)) {
+            if (token.kind == Token::Kind::word) {
                 mentions.names.insert(upper_case(token.text));
                 if (follows_class) {
                     mentions.classes.push_back(upper_case(token.text));
                 }
             }
-            follows_class = token.text == "class";
+            follows_class = token.is("class");
         }
     } catch (const InputError&) {
         mentions.classes.clear();
@@ -107,8 +108,8 @@ private:
     }
 
     void add_clusters(pugi::xml_node parent, const fs::path& parent_folder, int depth) {
-        if (depth > max_nesting) {
-            throw InputError(place_of(parent), "clusters nest more than " + std::to_string(max_nesting) + " deep");
+        if (depth > nesting_limit) {
+            throw InputError(place_of(parent), "clusters nest more than " + std::to_string(nesting_limit) + " deep");
         }
         if (!parent.child("override").empty()) {
             refuse(place_of(parent.child("override")), "an override cluster");

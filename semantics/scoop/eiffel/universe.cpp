@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "graft/rules/parsing/nesting.hpp"
 #include "graft/rules/source.hpp"
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/eiffel/spelling.hpp"
 
 namespace graft::eiffel {
 namespace {
@@ -92,9 +93,9 @@ const Class& Universe::class_of(const ClassText& text) {
     if (const auto known = classes_.find(&text); known != classes_.end()) {
         return known->second;
     }
-    if (std::ranges::find(unfinished_, &text) != unfinished_.end() || std::ssize(unfinished_) > max_nesting) {
+    if (std::ranges::find(unfinished_, &text) != unfinished_.end() || std::ssize(unfinished_) > nesting_limit) {
         throw InputError(text.name.place, "class " + text.name.text + " inherits from itself, or through more than " +
-                                              std::to_string(max_nesting) + " classes");
+                                              std::to_string(nesting_limit) + " classes");
     }
     unfinished_.push_back(&text);
     try {
@@ -181,7 +182,7 @@ const Term& Universe::value_of(const FeatureText& constant) const {
 }
 
 Type Universe::resolve_anchor(const Name& anchor, const Context& context, int depth) {
-    if (depth > max_nesting) {
+    if (depth > nesting_limit) {
         throw InputError(anchor.place, "the anchor '" + anchor.text + "' depends on itself");
     }
     if (anchor.text == "current") {
@@ -198,7 +199,7 @@ Type Universe::resolve_anchor(const Name& anchor, const Context& context, int de
 }
 
 Type Universe::type_of_query(const ClassType& type, const Feature& feature, const Place& place, int depth) {
-    if (!feature.text->result || depth > max_nesting) {
+    if (!feature.text->result || depth > nesting_limit) {
         throw InputError(place,
                          "the anchor '" + feature.name +
                              (feature.text->result ? "' depends on itself" : "' is a procedure and has no type"));

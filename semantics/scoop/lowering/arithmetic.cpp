@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/eiffel/spelling.hpp"
 #include "graft/semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/eiffel/spelling.hpp"
 #include "graft/semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {

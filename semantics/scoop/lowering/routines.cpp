@@ -1,4 +1,4 @@
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "graft/semantics/scoop/eiffel/spelling.hpp"
 #include "graft/semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
