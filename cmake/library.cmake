@@ -15,7 +15,7 @@ function(graft_library folder)
   target_include_directories(graft_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
   target_compile_features(graft_${name} PUBLIC cxx_std_20)
   # An installed library has no more use for those that are headers only.
-  list(TRANSFORM arg_PRIVATE REPLACE "^(Boost::headers|nlohmann_json::.*)$" "$<BUILD_INTERFACE:\\1>")
+  list(TRANSFORM arg_PRIVATE REPLACE "^(Boost::headers|cereal::cereal|nlohmann_json::.*)$" "$<BUILD_INTERFACE:\\1>")
   target_link_libraries(graft_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 
   if(NOT GRAFT_PROGRAM)

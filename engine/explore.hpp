@@ -70,6 +70,8 @@ struct Bounds {
 enum class SearchOrder : std::uint8_t { breadth_first, depth_first };
 
 struct OutlineWishes;
+class Archive;
+class Cluster;
 
 struct ExploreOptions {
     unsigned threads = 0;  ///< 0: all cores.
@@ -79,6 +81,10 @@ struct ExploreOptions {
     /// Depth first runs on one thread, and its traces need not be the shortest.
     SearchOrder order = SearchOrder::breadth_first;
     Gauge gauge;
+    // These two are for a breadth-first search whose only callback is `on_progress`.
+    Archive* archive = nullptr;  ///< If set, the search resumes from it and saves to it.
+    /// If set, its processes share the states. The limit on states is then checked between rounds, so it is passed.
+    Cluster* cluster = nullptr;
 
     // The callbacks are called one at a time, in the same order on any number of threads, but from any thread.
 
@@ -131,7 +137,10 @@ struct Exploration {
     std::vector<std::string> warnings;
     double seconds = 0;
     std::uint64_t store_bytes = 0;
-    PhaseTimes phases;  ///< With `measure_phases`.
+    std::uint64_t resumed_states = 0;               ///< Those that the archive had.
+    std::vector<std::uint64_t> states_per_process;  ///< With a cluster,
+    std::uint64_t bytes_sent = 0;                   ///< and the size of the successors that went to other processes.
+    PhaseTimes phases;                              ///< With `measure_phases`.
 
     [[nodiscard]] bool complete() const { return stop == StopReason::complete; }
 };

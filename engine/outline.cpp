@@ -81,7 +81,7 @@ private:
         if (known != engine::no_state) {
             return store_.number(known);
         }
-        states_.push_back(store_.add(key, hash, engine::no_state));
+        states_.push_back(store_.add(key, hash, engine::no_parent));
         return found_states() - 1;
     }
 

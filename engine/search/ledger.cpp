@@ -1,23 +1,15 @@
 #include "graft/engine/search/ledger.hpp"
 
-#include <numeric>
 #include <utility>
 
-#include "graft/engine/step/run.hpp"
+#include "graft/engine/search/conclusion.hpp"
+#include "graft/engine/search/packing.hpp"
 
 namespace graft::engine {
 namespace {
 
-constexpr std::size_t most_messages = 1000;
-// The traces that are searched for a pump have so many steps in all, and one more for each so many states.
-constexpr std::uint64_t free_pump_steps = 2000;
-constexpr std::uint64_t states_per_pump_step = 256;
 constexpr std::chrono::milliseconds progress_interval{100};
-
-/// What was found is worth reporting also when time or memory has run out.
-Limits limits_for_replay(const Limits& limits) {
-    return {.max_recipe_steps = limits.max_recipe_steps};
-}
+constexpr std::uint64_t most_numbers = std::numeric_limits<StateNumber>::max();
 
 }  // namespace
 
@@ -27,20 +19,25 @@ Ledger::Ledger(const Machine& machine, StateStore& store, const Watchdog& watchd
       store_(store),
       watchdog_(watchdog),
       options_(options),
+      team_(options.cluster),
+      most_states_(team_.is_alone() ? std::min(options.limits.max_states.value_or(most_numbers), most_numbers)
+                                    : most_numbers),
       peaks_(program_, options.gauge.attribute),
-      per_action_(program_.action_count()),
-      per_error_(program_.error_names.size()) {}
+      tally_(Tally::blank(program_)),
+      open_tally_(tally_),
+      pumps_(machine, options) {}
 
 void Ledger::stop(StopReason reason) {
     if (!has_stopped_.exchange(true)) {
-        result_.stop = reason;
+        stop_reason_ = reason;
     }
 }
 
 void Ledger::enter_initial_states(const Batch& batch) {
     for (std::size_t arrow = 0; arrow < batch.arrows.size(); ++arrow) {
-        target_of(batch, arrow, no_state, 0);
-        result_.initial_states = store_.size();
+        if (batch.arrows[arrow].target != elsewhere) {
+            target_of(batch, arrow, no_parent, 0);
+        }
     }
 }
 
@@ -62,72 +59,105 @@ void Ledger::enter(const Batch& batch) {
     report_progress();
 }
 
-StateRef Ledger::target_of(const Batch& batch, std::size_t arrow, StateRef source, std::uint64_t depth) {
+void Ledger::enter_arrivals(const Batch& batch) {
+    clock_.start(options_.measure_phases);
+    tally_.states_per_depth.resize(batch.depth + 2);
+    for (std::size_t arrow = 0; arrow < batch.arrows.size(); ++arrow) {
+        if (batch.arrows[arrow].target != no_state) {
+            continue;
+        }
+        try {
+            if (is_store_usable_) {
+                target_of(batch, arrow, batch.senders[arrow], batch.depth + 1);
+                continue;
+            }
+        } catch (const Stopped& stopped) {
+            stop(stopped.reason);
+        } catch (const std::bad_alloc&) {
+            stop(StopReason::max_memory);
+        }
+        is_store_usable_ = false;
+        strays_.put_state(batch.senders[arrow], batch.key(arrow));
+        ++tally_.strays;
+    }
+    clock_.lap(&PhaseTimes::store);
+}
+
+StateRef Ledger::target_of(const Batch& batch, std::size_t arrow, StateId source, std::uint64_t depth) {
     const std::uint64_t hash = batch.arrows[arrow].hash;
     if (const StateRef known = store_.find(batch.key(arrow), hash); known != no_state) {
         return known;
     }
-    if (store_.size() == options_.limits.max_states.value_or(std::numeric_limits<StateNumber>::max())) {
+    if (store_.size() >= most_states_) {
         throw Stopped(StopReason::max_states);
     }
+    if (options_.on_open_state) {
+        open_depths_.resize(store_.size() + 1, depth);
+    }
+    return add(batch.key(arrow), hash, source, depth);
+}
+
+StateRef Ledger::add(std::string_view key, std::uint64_t hash, StateId parent, std::uint64_t depth) {
+    is_store_usable_ = false;  // Unless this returns.
     if (const std::uint64_t growth = store_.imminent_growth(); growth != 0) {
         watchdog_.check(growth);
     }
-    if (options_.on_open_state) {
-        open_depths_.emplace_back(depth);
+    if (depth >= tally_.states_per_depth.size()) {
+        tally_.states_per_depth.resize(depth + 1);
     }
-    result_.depth = std::max(result_.depth, depth);
-    result_.states_per_depth.resize(result_.depth + 1);
-    ++result_.states_per_depth[depth];
-    return store_.add(batch.key(arrow), hash, source);
+    const StateRef state = store_.add(key, hash, parent);
+    ++tally_.states_per_depth[depth];
+    is_store_usable_ = true;
+    return state;
+}
+
+void Ledger::restore(std::string_view key, std::uint64_t hash, StateId parent, std::uint64_t depth, bool is_expanded) {
+    watchdog_.tick();
+    add(key, hash, parent, depth);
+    tally_.expanded += is_expanded ? 1 : 0;
+}
+
+void Ledger::restore(const Tally& saved, bool in_place) {
+    if (in_place) {
+        tally_ = Tally::blank(program_);
+    }
+    tally_.add(saved);
+    peaks_.restore(saved.peaks);
+    if (tally_.error_states != 0 && options_.stop_at_first_error) {
+        stop(StopReason::first_error);
+    }
+    stop_if_unbounded();
 }
 
 void Ledger::enter_state(const Batch& batch, std::size_t index) {
     const Batch::State& state = batch.states[index];
     if (state.may_peak) {
-        enter_peak(state.ref);
+        enter_peak(state);
     }
     if (options_.expand_if && !options_.expand_if(view_of(state.ref, batch.depth))) {
         reason_for_open_states_ = StopReason::observer;
         return;
     }
-    enter_errors(batch, index);
-
-    if (!error_names_.empty() && options_.stop_at_first_error) {
+    name_errors(batch, index);
+    if (!errors_.empty() && options_.stop_at_first_error) {
         stop(StopReason::first_error);
     }
     if (!state.is_expanded) {
+        count_errors(batch, index, open_tally_);
         reason_for_open_states_ = StopReason::max_depth;
         return;
     }
-
-    const std::size_t first = index == 0 ? 0 : batch.states[index - 1].arrows_end;
-    transitions_.clear();
-    arcs_.clear();
-    for (std::size_t arrow = first; arrow < state.arrows_end; ++arrow) {
-        StateRef target = batch.arrows[arrow].target;
-        if (target == no_state) {
-            target = target_of(batch, arrow, state.ref, batch.depth + 1);
-        }
-        if (!batch.sketches.empty()) {
-            const Batch::Sketch& sketch = batch.sketches[arrow];
-            arcs_.push_back({target == batch.arrows[arrow].target ? sketch.target : store_.number(target),
-                             kinds_.number(*sketch.kind)});
-        }
-        if (!batch.texts.empty()) {
-            const Batch::Texts& texts = batch.texts[arrow];
-            transitions_.push_back({store_.number(target), program_.action_name(batch.arrows[arrow].action),
-                                    texts.label, texts.output, texts.is_condition});
-        }
+    try {
+        enter_arrows(batch, index);
+    } catch (...) {
+        count_errors(batch, index, open_tally_);
+        throw;
     }
-    // Only now is it sure that no limit leaves the state half done.
-    for (std::size_t arrow = first; arrow < state.arrows_end; ++arrow) {
-        per_action_[batch.arrows[arrow].action] += batch.arrows[arrow].weight;
-    }
-    ++expanded_;
-    result_.final_states += state.is_final ? 1 : 0;
+    count_errors(batch, index, tally_);
+    ++tally_.expanded;
+    tally_.final_states += state.is_final ? 1 : 0;
     if (state.endless_action) {
-        endless_actions_.insert(*state.endless_action);
+        tally_.endless_actions.insert(*state.endless_action);
     }
     if (options_.on_open_state) {
         open_depths_[store_.number(state.ref)].reset();
@@ -146,6 +176,33 @@ void Ledger::enter_state(const Batch& batch, std::size_t index) {
     }
 }
 
+void Ledger::enter_arrows(const Batch& batch, std::size_t index) {
+    const Batch::State& state = batch.states[index];
+    const std::size_t first = index == 0 ? 0 : batch.states[index - 1].arrows_end;
+    transitions_.clear();
+    arcs_.clear();
+    for (std::size_t arrow = first; arrow < state.arrows_end; ++arrow) {
+        StateRef target = batch.arrows[arrow].target;
+        if (target == no_state) {
+            target = target_of(batch, arrow, state.id, batch.depth + 1);
+        }
+        if (!batch.sketches.empty()) {
+            const Batch::Sketch& sketch = batch.sketches[arrow];
+            arcs_.push_back({target == batch.arrows[arrow].target ? sketch.target : store_.number(target),
+                             kinds_.number(*sketch.kind)});
+        }
+        if (!batch.texts.empty()) {
+            const Batch::Texts& texts = batch.texts[arrow];
+            transitions_.push_back({store_.number(target), program_.action_name(batch.arrows[arrow].action),
+                                    texts.label, texts.output, texts.is_condition});
+        }
+    }
+    // Only now is it sure that no limit leaves the state half done.
+    for (std::size_t arrow = first; arrow < state.arrows_end; ++arrow) {
+        tally_.per_action[batch.arrows[arrow].action] += batch.arrows[arrow].weight;
+    }
+}
+
 void Ledger::show_outline(const Batch& batch, std::size_t index) {
     const Batch::State& state = batch.states[index];
     matches_.clear();
@@ -161,42 +218,62 @@ void Ledger::show_outline(const Batch& batch, std::size_t index) {
     }
 }
 
-void Ledger::enter_errors(const Batch& batch, std::size_t index) {
-    const Batch::State& state = batch.states[index];
+void Ledger::name_errors(const Batch& batch, std::size_t index) {
+    errors_.clear();
     error_names_.clear();
-    for (std::size_t next = index == 0 ? 0 : batch.states[index - 1].errors_end; next < state.errors_end; ++next) {
-        const auto& [error, message] = batch.errors[next];
-        ErrorTally& tally = per_error_[error];
-        if (std::exchange(tally.last, state.ref) != state.ref) {
-            tally.first = tally.states++ == 0 ? state.ref : tally.first;
-            error_names_.emplace_back(program_.error_names[error]);
-        }
-        if (message && tally.messages.insert(*message).second && tally.messages.size() > most_messages) {
-            tally.messages.erase(std::prev(tally.messages.end()));
+    for (const Batch::Error& match : batch.errors_of(index)) {
+        if (std::ranges::find(errors_, match.error) == errors_.end()) {
+            errors_.push_back(match.error);
+            error_names_.emplace_back(program_.error_names[match.error]);
         }
     }
-    result_.error_states += error_names_.empty() ? 0 : 1;
 }
 
-void Ledger::enter_peak(StateRef state) {
-    if (peaks_.raise(loaded(state).workspace().graph) <= 1 || !options_.gauge.find_pump || pump_ ||
-        steps_searched_for_pumps_ > free_pump_steps + expanded_ / states_per_pump_step) {
+void Ledger::count_errors(const Batch& batch, std::size_t index, Tally& tally) {
+    if (errors_.empty()) {
         return;
     }
-    std::vector<std::string_view> path = path_to(state);
-    steps_searched_for_pumps_ += path.size();
-    const std::optional<Pump> pump = options_.gauge.find_pump(Run(machine_, options_.limits).follow(path, false));
-    if (!pump) {
+    ++tally.error_states;
+    for (const ErrorId id : errors_) {
+        if (Tally::Error& error = tally.per_error[id]; error.states++ == 0) {
+            error.depth = batch.depth;
+            error.first = batch.states[index].id;
+        }
+    }
+    for (const auto& [id, message] : batch.errors_of(index)) {
+        if (message) {
+            tally.per_error[id].add_message(*message);
+        }
+    }
+}
+
+void Ledger::enter_peak(const Batch::State& state) {
+    if (peaks_.raise(loaded(state.ref).workspace().graph) <= 1 || !tally_.pump_path.empty() ||
+        !pumps_.can_afford_more(tally_.expanded)) {
         return;
     }
-    path.resize(pump->steps + 1);
-    Run run(machine_, limits_for_replay(options_.limits));
-    pump_ = {.rule = std::string(unbounded_error),
-             .states = 1,
-             .trace = run.follow(path),
-             .match = {std::string(unbounded_error), pump->message},
-             .graph = run.describer().graph()};
-    if (options_.stop_at_first_error || !(options_.limits.max_states || options_.limits.max_depth)) {
+    if (team_.is_alone()) {
+        search_for_pump(state.id);
+    } else {
+        pump_candidate_ = state.id;
+    }
+}
+
+void Ledger::search_for_pump(StateId state) {
+    std::vector<std::string> path = team_.path_to(state, store_);
+    try {
+        if (tally_.pump_path.empty() && pumps_.has_pump(path)) {
+            tally_.pump_path = std::move(path);
+            stop_if_unbounded();
+        }
+    } catch (const Stopped& stopped) {
+        stop(stopped.reason);
+    }
+}
+
+void Ledger::stop_if_unbounded() {
+    const Limits& limits = options_.limits;
+    if (!tally_.pump_path.empty() && (options_.stop_at_first_error || !(limits.max_states || limits.max_depth))) {
         stop(StopReason::unbounded);
     }
 }
@@ -210,83 +287,67 @@ Stepper& Ledger::loaded(StateRef state) {
 }
 
 StateView Ledger::view_of(StateRef state, std::uint64_t depth) {
-    return {
-        .number = store_.number(state),
-        .depth = depth,
-        .graph = [this, state] { return Describer(loaded(state).workspace()).graph(); },
-        .matches = [this, state](std::string_view rule) { return loaded(state).workspace().matches(rule); },
-        .trace = [this, state] { return Run(machine_, limits_for_replay(options_.limits)).follow(path_to(state)); }};
-}
-
-std::vector<std::string_view> Ledger::path_to(StateRef state) const {
-    std::vector<std::string_view> keys;
-    for (; state != no_state; state = store_.parent(state)) {
-        keys.push_back(store_.key(state));
-    }
-    std::ranges::reverse(keys);
-    return keys;
-}
-
-Finding Ledger::finding(ErrorId error) const {
-    const ErrorTally& tally = per_error_[error];
-    Run run(machine_, limits_for_replay(options_.limits));
-    return {.rule = program_.error_names[error],
-            .states = tally.states,
-            .trace = run.follow(path_to(tally.first)),
-            .match = run.error(error),
-            .graph = run.describer().graph(),
-            .messages = {tally.messages.begin(), tally.messages.end()}};
+    return {.number = store_.number(state),
+            .depth = depth,
+            .graph = [this, state] { return Describer(loaded(state).workspace()).graph(); },
+            .matches = [this, state](std::string_view rule) { return loaded(state).workspace().matches(rule); },
+            .trace =
+                [this, state] {
+                    const std::vector<std::string> path = team_.path_to(team_.id(0, store_.number(state)), store_);
+                    return Run(machine_, limits_for_replay(options_.limits)).follow(views_of(path));
+                }};
 }
 
 void Ledger::report_progress() {
     if (const Clock::time_point now = options_.on_progress ? Clock::now() : start_; now > next_progress_) {
         next_progress_ = now + progress_interval;
-        options_.on_progress({store_.size(), std::reduce(per_action_.begin(), per_action_.end()), result_.depth,
+        options_.on_progress({store_.size(), tally_.transitions(),
+                              std::max<std::uint64_t>(tally_.states_per_depth.size(), 1) - 1,
                               std::chrono::duration<double>(now - start_).count()});
     }
 }
 
+Tally Ledger::total() {
+    tally_.peaks = peaks_.records();
+    Tally sum;
+    for (const Tally& one : shared(team_, tally_)) {
+        sum.add(one);
+    }
+    for (Tally::Error& error : sum.per_error) {
+        if (error.states != 0 && error.path.empty()) {
+            error.path = team_.path_to(error.first, store_);
+        }
+    }
+    return sum;
+}
+
 Exploration Ledger::finish() {
-    result_.states = store_.size();
-    result_.open_states = store_.size() - expanded_;
-    const bool was_cut_short = result_.stop != StopReason::first_error && result_.stop != StopReason::observer;
-    if (result_.open_states == 0 && !was_cut_short) {
-        result_.stop = StopReason::complete;
-    } else if (result_.complete() && reason_for_open_states_) {
-        result_.stop = *reason_for_open_states_;
+    tally_.add(open_tally_);
+    const Tally all = total();
+    Exploration result = conclude(machine_, all, options_.limits);
+    const std::optional<StopReason> open = std::ranges::max(shared(team_, reason_for_open_states_));
+    const bool was_cut_short = stop_reason_ != StopReason::first_error && stop_reason_ != StopReason::observer;
+    if (stop_reason_ && (was_cut_short || !all.is_closed())) {
+        result.stop = *stop_reason_;
+    } else if (!stop_reason_ && open) {
+        result.stop = *open;
     }
-    for (ActionId action = 0; action < per_action_.size(); ++action) {
-        if (per_action_[action] != 0) {
-            result_.actions[program_.action_name(action)] += per_action_[action];
-            result_.transitions += per_action_[action];
-        }
+    if (std::optional<Finding> pump = pumps_.finding(all.pump_path)) {
+        const auto place = std::ranges::upper_bound(result.errors, pump->rule, {}, &Finding::rule);
+        result.errors.insert(place, std::move(*pump));
     }
-    for (ErrorId error = 0; error < per_error_.size(); ++error) {
-        if (per_error_[error].states != 0) {
-            result_.errors.push_back(finding(error));
-        }
-    }
-    if (pump_) {
-        result_.errors.insert(std::ranges::upper_bound(result_.errors, pump_->rule, {}, &Finding::rule), *pump_);
-    }
-    result_.bounds = peaks_.bounds();
-    for (const ActionId action : endless_actions_) {
-        if (!program_.grammar.settings.strict) {
-            result_.warnings.push_back("recipe " + program_.action_name(action) +
-                                       " can run for ever; as in GROOVE, such a run counts as a failure");
-        }
-    }
+    peaks_.restore(all.peaks);
+    result.bounds = peaks_.bounds();
     StateRef state = no_state;
-    for (const std::optional<std::uint32_t> depth : open_depths_) {
+    for (std::size_t number = 0; number < std::min<std::uint64_t>(open_depths_.size(), store_.size()); ++number) {
         state = store_.next(state);
-        if (depth) {
-            options_.on_open_state(view_of(state, *depth));
+        if (open_depths_[number]) {
+            options_.on_open_state(view_of(state, *open_depths_[number]));
         }
     }
-    result_.store_bytes = store_.bytes();
-    result_.phases = clock_.times();
-    result_.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-    return std::move(result_);
+    result.phases = clock_.times();
+    result.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    return result;
 }
 
 }  // namespace graft::engine

@@ -86,6 +86,10 @@ std::optional<std::int64_t> Peaks::raise(const WorkGraph& graph) {
     return highest;
 }
 
+void Peaks::restore(const std::vector<std::int64_t>& records) {
+    std::copy_n(records.begin(), std::min(records.size(), records_.size()), records_.begin());
+}
+
 Bounds Peaks::bounds() const {
     Bounds bounds{attribute_};
     std::map<NodeIndex, std::int64_t> by_node;

@@ -18,6 +18,9 @@ public:
     [[nodiscard]] bool is_exceeded(const Workspace& workspace) const;
     /// Returns the highest value that is a new record, if any is.
     std::optional<std::int64_t> raise(const WorkGraph& graph);
+    [[nodiscard]] std::vector<std::int64_t> records() const { return {records_.begin(), records_.end()}; }
+    /// Takes over the records of a saved search, or those of all processes.
+    void restore(const std::vector<std::int64_t>& records);
     [[nodiscard]] Bounds bounds() const;
 
 private:

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "graft/engine/canon/bit_stream.hpp"
 #include "graft/engine/hash.hpp"
 
 namespace graft::engine {
@@ -15,25 +14,8 @@ constexpr std::size_t first_chunk_bytes = 1U << 20U;
 
 constexpr std::uint64_t most_states_per_bucket = 9;
 
-/// Seven bits to a byte; the last byte has its high bit clear.
-char* write_distance(std::int64_t distance, char* out) {
-    std::uint64_t rest = fold_sign(distance);
-    for (; rest >= 0x80; rest >>= 7U) {
-        *out++ = static_cast<char>(rest | 0x80U);
-    }
-    *out++ = static_cast<char>(rest);
-    return out;
-}
-
 std::int64_t read_distance(const char*& in) {
-    std::uint64_t folded = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        const auto byte = static_cast<unsigned char>(*in++);
-        folded |= std::uint64_t{byte & 0x7fU} << shift;
-        if (byte < 0x80) {
-            return unfold_sign(folded);
-        }
-    }
+    return unfold_sign(read_number([&] { return *in++; }));
 }
 
 }  // namespace
@@ -48,7 +30,7 @@ StateStore::StateStore(bool keeps_numbers)
 }
 
 std::uint64_t StateStore::bytes() const {
-    return record_bytes_ + sizeof(Bucket) * (table().mask + 1) + sizeof(Landmark) * landmarks_.size();
+    return record_bytes_ + sizeof(Bucket) * (table().mask + 1) + sizeof(Entry) * landmarks_.size();
 }
 
 StateRef StateStore::allocate(std::size_t bytes) {
@@ -68,15 +50,16 @@ StateRef StateStore::allocate(std::size_t bytes) {
     return place;
 }
 
-StateRef StateStore::add(std::string_view key, std::uint64_t hash, StateRef parent) {
+StateRef StateStore::add(std::string_view key, std::uint64_t hash, StateId parent) {
     if (size_ == growth_size_) {
         grow();
     }
     const std::size_t size = key.size() + 1;
     const bool is_long = size >= long_key;
-    std::array<char, 8> distance{};
+    std::array<char, longest_number> distance{};
     const auto distance_bytes = static_cast<std::size_t>(
-        write_distance(static_cast<std::int64_t>(parent - std::exchange(last_parent_, parent)), distance.data()) -
+        write_number(fold_sign(static_cast<std::int64_t>(parent - std::exchange(last_parent_, parent))),
+                     distance.data()) -
         distance.data());
     const StateRef state = allocate(size + (is_long ? sizeof size : 0) + number_bytes_ + distance_bytes);
     if (size_ % states_per_landmark == 0) {
@@ -144,14 +127,18 @@ void StateStore::grow() {
     growth_size_ = most_states_per_bucket * (larger.mask + 1);
 }
 
-StateRef StateStore::parent(StateRef state) const {
-    Landmark at = *std::prev(std::ranges::upper_bound(landmarks_, state, {}, &Landmark::state));
-    while (at.state != state) {
-        at.state = next(at.state);
-        const char* distance = key(at.state).end() + number_bytes_;
-        at.parent += read_distance(distance);
+StateStore::Entry StateStore::entry(std::uint64_t number) const {
+    Entry at = landmarks_.at(number / states_per_landmark);
+    for (std::uint64_t left = number % states_per_landmark; left != 0; --left) {
+        at = next(at);
     }
-    return at.parent;
+    return at;
+}
+
+StateStore::Entry StateStore::next(Entry entry) const {
+    const StateRef state = next(entry.state);
+    const char* distance = key(state).end() + number_bytes_;
+    return {state, entry.parent + static_cast<StateId>(read_distance(distance))};
 }
 
 StateNumber StateStore::number(StateRef state) const {

@@ -19,6 +19,7 @@
 
 #include "graft/engine/explore.hpp"
 #include "graft/engine/search/pages.hpp"
+#include "graft/engine/search/records.hpp"
 
 namespace graft::engine {
 
@@ -28,6 +29,12 @@ constexpr StateRef no_state = 0;
 
 class StateStore {
 public:
+    /// A place in the order of the states.
+    struct Entry {
+        StateRef state = no_state;
+        StateId parent = no_parent;
+    };
+
     /// Numbers take four bytes a state, so they are kept only on request.
     explicit StateStore(bool keeps_numbers);
 
@@ -59,7 +66,7 @@ public:
         }
     }
     /// For a key that the adding thread has just failed to find.
-    StateRef add(std::string_view key, std::uint64_t hash, StateRef parent);
+    StateRef add(std::string_view key, std::uint64_t hash, StateId parent);
 
     [[nodiscard]] std::string_view key(StateRef state) const {
         const char* next = record(state);
@@ -70,11 +77,12 @@ public:
         }
         return {next, size - 1};
     }
-    /// For the adding thread.
-    [[nodiscard]] StateRef parent(StateRef state) const;
+    /// For the adding thread: the state that was added after so many others.
+    [[nodiscard]] Entry entry(std::uint64_t number) const;
     [[nodiscard]] StateNumber number(StateRef state) const;
     /// The state added after this one, or after `no_state` the first. There must be one.
     [[nodiscard]] StateRef next(StateRef state) const;
+    [[nodiscard]] Entry next(Entry entry) const;
 
 private:
     static constexpr unsigned ref_bits = 40;
@@ -125,10 +133,6 @@ private:
         Bucket* buckets;
         std::uint64_t mask;
     };
-    struct Landmark {
-        StateRef state = no_state;
-        StateRef parent = no_state;
-    };
 
     [[nodiscard]] const Table& table() const { return *table_.load(std::memory_order_acquire); }
     [[nodiscard]] char* record(StateRef state) const {
@@ -146,9 +150,9 @@ private:
     std::uint64_t growth_size_ = 0;
     std::uint64_t record_bytes_ = 0;
     StateRef free_ = 0;
-    StateRef last_parent_ = no_state;
+    StateId last_parent_ = no_parent;
     std::size_t room_ = 0;
-    std::deque<Landmark> landmarks_;
+    std::deque<Entry> landmarks_;
     std::deque<Pages> chunks_;
     std::deque<Table> tables_;
 };

@@ -4,21 +4,10 @@
 
 namespace graft::engine {
 
-void Batch::clear() {
-    states.clear();
-    arrows.clear();
-    keys.clear();
-    texts.clear();
-    errors.clear();
-    sketches.clear();
-    matches.clear();
-    newcomers.clear();
-    stop.reset();
-}
-
 Worker::Worker(const Program& program, const StateStore& store, const Peaks& peaks, const Watchdog& watchdog,
                RecipeMemo* memo, const ExploreOptions& options)
     : store_(store),
+      team_(options.cluster),
       peaks_(peaks),
       stepper_(program, watchdog, memo),
       describer_(stepper_.workspace()),
@@ -35,6 +24,7 @@ Worker::Worker(const Program& program, const StateStore& store, const Peaks& pea
 
 void Worker::find_initial_states(Batch& batch) {
     batch_ = &batch;
+    batch.parcels.resize(team_.size());
     source_ = no_state;
     stepper_.find_initial_states(*this, {});
 }
@@ -42,6 +32,7 @@ void Worker::find_initial_states(Batch& batch) {
 void Worker::expand(Batch& batch) {
     const Clock::time_point start = Clock::now();
     batch_ = &batch;
+    batch.parcels.resize(team_.size());
     stepper_.workspace().clock.start(measures_);
     for (std::size_t index = 0; index < batch.states.size(); ++index) {
         visit(batch.states[index]);
@@ -54,8 +45,21 @@ void Worker::expand(Batch& batch) {
     batch.seconds = std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+void Worker::unpack(Batch& batch) {
+    batch_ = &batch;
+    stepper_.workspace().clock.start(measures_);
+    for (RecordReader in(batch.parcel); !in.at_end();) {
+        const auto [sender, key] = in.state();
+        batch.senders.push_back(sender);
+        add_arrow({.hash = hash_bytes(key)}, key);
+    }
+    look_up_targets();
+    stepper_.workspace().clock.lap(&PhaseTimes::store);
+}
+
 void Worker::visit(Batch::State& state) {
     source_ = state.ref;
+    source_id_ = state.id;
     try {
         stepper_.load(store_.key(state.ref));
         if (outliner_) {
@@ -89,13 +93,22 @@ void Worker::visit(Batch::State& state) {
     state.errors_end = batch_->errors.size();
 }
 
+inline void Worker::add_arrow(Batch::Arrow arrow, std::string_view key) {
+    batch_->keys.append(key);
+    store_.prefetch_slot(arrow.hash);
+    arrow.key_end = batch_->keys.size();
+    batch_->arrows.push_back(arrow);
+}
+
 bool Worker::accept(const Successor& successor) {
     Batch& batch = *batch_;
-    batch.keys.append(successor.key);
     const std::uint64_t hash = hash_bytes(successor.key);
-    store_.prefetch_slot(hash);
-    batch.arrows.push_back(
-        {successor.is_loop ? source_ : no_state, hash, batch.keys.size(), successor.action, successor.weight});
+    if (const unsigned owner = team_.owner(hash); owner != team_.rank() && !successor.is_loop) {
+        batch.parcels[owner].put_state(source_id_, successor.key);
+        batch.arrows.push_back({elsewhere, 0, batch.keys.size(), successor.action, successor.weight});
+        return true;
+    }
+    add_arrow({successor.is_loop ? source_ : no_state, hash, 0, successor.action, successor.weight}, successor.key);
     if (outliner_ && source_ != no_state) {
         batch.sketches.push_back({outliner_->kind_of(successor)});
     }

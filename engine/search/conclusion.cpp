@@ -1,0 +1,50 @@
+#include "graft/engine/search/conclusion.hpp"
+
+namespace graft::engine {
+namespace {
+
+Finding finding_of(const Machine& machine, ErrorId error, const Tally::Error& tally, const Limits& limits) {
+    Run run(machine, limits_for_replay(limits));
+    return {.rule = machine.program().error_names[error],
+            .states = tally.states,
+            .trace = run.follow(views_of(tally.path)),
+            .match = run.error(error),
+            .graph = run.describer().graph(),
+            .messages = {tally.messages.begin(), tally.messages.end()}};
+}
+
+}  // namespace
+
+Exploration conclude(const Machine& machine, const Tally& total, const Limits& limits) {
+    const Program& program = machine.program();
+    Exploration result{.states = total.states(),
+                       .open_states = total.states() - total.expanded,
+                       .transitions = total.transitions(),
+                       .final_states = total.final_states,
+                       .error_states = total.error_states,
+                       .states_per_depth = total.states_per_depth};
+    while (!result.states_per_depth.empty() && result.states_per_depth.back() == 0) {
+        result.states_per_depth.pop_back();
+    }
+    if (!result.states_per_depth.empty()) {
+        result.initial_states = result.states_per_depth.front();
+        result.depth = result.states_per_depth.size() - 1;
+    }
+    for (ActionId action = 0; action < total.per_action.size(); ++action) {
+        if (total.per_action[action] != 0) {
+            result.actions[program.action_name(action)] += total.per_action[action];
+        }
+        if (total.endless_actions.contains(action) && !program.grammar.settings.strict) {
+            result.warnings.push_back("recipe " + program.action_name(action) +
+                                      " can run for ever; as in GROOVE, such a run counts as a failure");
+        }
+    }
+    for (ErrorId error = 0; error < total.per_error.size(); ++error) {
+        if (total.per_error[error].states != 0) {
+            result.errors.push_back(finding_of(machine, error, total.per_error[error], limits));
+        }
+    }
+    return result;
+}
+
+}  // namespace graft::engine

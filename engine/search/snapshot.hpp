@@ -1,0 +1,33 @@
+#pragma once
+
+// A breadth-first search as blocks of bytes. The first has the number of processes and their total tally. Unless the
+// search is finished, the others have the states, depth by depth and the expanded ones first, so that they can be dealt
+// out to any number of processes and each store again starts with its expanded states.
+//
+// All processes call these functions together, and the blocks pass through the leader.
+
+#include "graft/engine/archive.hpp"
+#include "graft/engine/search/ledger.hpp"
+
+namespace graft::engine {
+
+/// The sink is the leader's.
+void save_snapshot(const Team& team, const StateStore& store, Ledger& ledger, const Archive::Sink& sink);
+
+struct Resumption {
+    enum class Kind : std::uint8_t {
+        afresh,
+        going_on,
+        finished,
+        cut_short,  ///< A limit was reached first. The ledger has the saved tally, but the store lacks states.
+    };
+
+    Kind kind = Kind::afresh;
+    std::uint64_t states = 0;
+    std::uint64_t depth = 0;  ///< Of the first state that is not expanded.
+};
+
+/// Throws `InputError` if the blocks are not those of a search of this program.
+Resumption load_snapshot(const Team& team, const StateStore& store, Ledger& ledger, Archive* archive);
+
+}  // namespace graft::engine
