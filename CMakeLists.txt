@@ -35,6 +35,7 @@ endforeach()
 if(GRAFT_PROGRAM)
   add_subdirectory(report)
   add_subdirectory(cli)
+  add_subdirectory(mpi)
   include(cmake/install.cmake)
 endif()
 

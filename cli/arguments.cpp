@@ -1,7 +1,5 @@
 // The commands, and which options each takes.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -12,8 +10,6 @@
 namespace graft::cli {
 namespace {
 
-/// Names that are reserved, so that using one is told apart from a slip of the pen.
-constexpr std::array unavailable_options{"--checkpoint", "--resume", "--distributed"};
 /// GROOVE writes these with one dash, which CLI11 would read as several short flags.
 constexpr std::array one_dash_flags{"-ef", "-traces", "-spanning", "-ctl", "-ltl"};
 
@@ -21,18 +17,10 @@ bool is_among(const auto& names, std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-void refuse_unavailable_options(const std::vector<std::string>& arguments) {
-    for (const std::string& argument : arguments) {
-        const std::string name = argument.substr(0, argument.find('='));
-        if (is_among(unavailable_options, name)) {
-            refuse_usage(fmt::format("the option {} is not available in this version of graft", name));
-        }
-    }
-}
-
 class CommandLine {
 public:
-    CommandLine() {
+    explicit CommandLine(Peers* peers) {
+        options_.peers = peers;
         declare_searching_commands();
         declare_debugging_commands();
         declare_ports_command();
@@ -41,7 +29,6 @@ public:
     }
 
     ExitStatus run(std::vector<std::string> arguments) {
-        refuse_unavailable_options(arguments);
         options_.command = arguments.empty() ? "" : arguments.front();
         if (options_.command == "modelchecker") {
             std::erase(arguments, "-g");  // It only says that the generator's arguments follow.
@@ -53,6 +40,9 @@ public:
             }
         }
         program_.parse(std::move(arguments));
+        if (is_distributed_ && options_.peers == nullptr) {
+            refuse_usage("--distributed takes no value");
+        }
         return chosen_ ? run_within_limits(options_, chosen_) : ExitStatus::clean;
     }
 
@@ -72,6 +62,7 @@ private:
         declare_search(explore, options_);
         declare_output(explore, options_, "Write the state space, result graphs or report; see below (repeatable)");
         declare_page(explore, options_);
+        declare_long_runs(explore, options_, is_distributed_);
 
         Declarer compare =
             add(program_, "compare", "Explore inputs under several semantics, and show where they disagree",
@@ -84,6 +75,7 @@ private:
         declare_search(compare, options_);
         declare_output(compare, options_, "Also write the report to a .json or .txt file");
         declare_page(compare, options_);
+        declare_long_runs(compare, options_, is_distributed_);
 
         Declarer check =
             add(program_, "check", "Check temporal properties: LTL with past, CTL and claims, under fairness",
@@ -207,13 +199,14 @@ private:
     std::vector<std::filesystem::path> more_inputs_;
     std::string module_;
     bool with_fallback_ = false;
+    bool is_distributed_ = false;
     Action chosen_;
 };
 
 }  // namespace
 
-ExitStatus run_command_line(std::vector<std::string> arguments) {
-    return CommandLine().run(std::move(arguments));
+ExitStatus run_command_line(std::vector<std::string> arguments, Peers* peers) {
+    return CommandLine(peers).run(std::move(arguments));
 }
 
 }  // namespace graft::cli

@@ -28,6 +28,17 @@ struct BehaviourOptions {
     LabelFilter filter;
 };
 
+/// For `explore` and `compare`.
+struct CheckpointOptions {
+    std::filesystem::path file;
+    std::filesystem::path resume;
+    std::optional<double> interval;  ///< Seconds.
+
+    [[nodiscard]] bool is_wanted() const { return !file.empty() || !resume.empty(); }
+};
+
+class Peers;
+
 /// The options that the commands share. Each command reads those that it accepts.
 struct Options {
     std::string command;
@@ -36,6 +47,8 @@ struct Options {
     BehaviourOptions behaviour;
     Optimisations optimisations;
     Limits limits;
+    CheckpointOptions checkpoint;
+    Peers* peers = nullptr;  ///< With `--distributed`.
     unsigned threads = 0;
     bool first = false;
     bool stuck = false;
@@ -100,6 +113,6 @@ ExitStatus show_semantics_command(const Options& options, const std::string& nam
 ExitStatus generator_command(Options options, const GeneratorOptions& flags);
 
 /// Parses the command line and runs the command. Throws `InputError` for bad usage too.
-ExitStatus run_command_line(std::vector<std::string> arguments);
+ExitStatus run_command_line(std::vector<std::string> arguments, Peers* peers);
 
 }  // namespace graft::cli

@@ -8,7 +8,7 @@
 #include "graft/cli/observatory.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/publish.hpp"
-#include "graft/cli/search.hpp"
+#include "graft/cli/series.hpp"
 
 namespace graft::cli {
 namespace {
@@ -17,6 +17,7 @@ namespace {
 Options with_observation(Options options) {
     const BehaviourOptions& behaviour = options.behaviour;
     if (behaviour.is_compared) {
+        require_plain_search(options, "--behaviour");
         require_inclusion(behaviour.under, "--behaviour");
         options.model.observe = options.model.observe.value_or(std::vector<std::string>());
     } else if (behaviour.under || options.model.observe || !behaviour.filter.empty()) {
@@ -25,13 +26,14 @@ Options with_observation(Options options) {
     return options;
 }
 
-Comparison compare_subjects(const std::vector<Subject>& subjects, const Options& options, const ExploreOptions& how) {
+Comparison compare_subjects(const std::vector<Subject>& subjects, const Options& options, const ExploreOptions& how,
+                            Series& series) {
     Observatory observatory(options, how);
     std::vector<Run> runs;
     runs.reserve(subjects.size());
     for (const Subject& subject : subjects) {
         runs.push_back(options.behaviour.is_compared ? observatory.explore(subject, subject.model.semantics)
-                                                     : subject.conclude(search(subject, how)));
+                                                     : series.run_next(subject, how));
     }
     Comparison comparison = compare(std::move(runs));
     if (options.behaviour.is_compared) {
@@ -71,9 +73,19 @@ ExitStatus compare_command(const Options& given, const std::vector<std::filesyst
     inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
     // All are loaded first, so that a mistake in the last does not cost the searches before it.
     std::vector<std::vector<Subject>> rows;
+    std::vector<const Subject*> all_subjects;
     rows.reserve(inputs.size());
     for (const std::filesystem::path& input : inputs) {
-        rows.push_back(load_subjects(options, input, outputs));
+        for (const Subject& subject : rows.emplace_back(load_subjects(options, input, outputs))) {
+            all_subjects.push_back(&subject);
+        }
+    }
+    Series series(options, all_subjects, outputs);
+    if (!series.reports()) {
+        for (const Subject* subject : all_subjects) {
+            series.run_next(*subject, search_options(options));
+        }
+        return ExitStatus::clean;
     }
     for (const std::filesystem::path& file : options.out) {
         require_format(outputs.check(file), ".json .txt");
@@ -85,7 +97,7 @@ ExitStatus compare_command(const Options& given, const std::vector<std::filesyst
     ComparisonMatrix matrix;
     for (std::size_t row = 0; row < rows.size(); ++row) {
         const std::vector<Subject> subjects = std::exchange(rows[row], {});
-        matrix.entries.push_back({inputs[row].string(), compare_subjects(subjects, options, how)});
+        matrix.entries.push_back({inputs[row].string(), compare_subjects(subjects, options, how, series)});
         gallery.add(subjects, matrix.entries.back().comparison, inputs[row]);
     }
     return more_inputs.empty() ? publish(matrix.entries.front().comparison, options, how.limits, load_seconds, outputs,

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "graft/analysis/replay.hpp"
 #include "graft/cli/check.hpp"
 #include "graft/cli/console.hpp"

@@ -1,7 +1,7 @@
 #include "graft/cli/gallery.hpp"
 #include "graft/cli/publish.hpp"
 #include "graft/cli/recorder.hpp"
-#include "graft/cli/search.hpp"
+#include "graft/cli/series.hpp"
 #include "graft/semantics/interaction/stuck.hpp"
 
 namespace graft::cli {
@@ -33,10 +33,23 @@ ExitStatus explore_command(const Options& options) {
     const double load_seconds = loading.seconds();
 
     ExploreOptions how = search_options(options);
+    if (options.stuck) {
+        require_plain_search(options, "--stuck");
+    }
+    for (const std::filesystem::path& file : options.out) {
+        if (const std::string extension = extension_of(file); extension != ".json" && extension != ".txt") {
+            require_plain_search(options, "--out " + file.string());
+        }
+    }
+    Series series(options, {&subject}, outputs);
+    if (!series.reports()) {
+        series.run_next(subject, how);
+        return ExitStatus::clean;
+    }
     Gallery gallery(options, outputs);
     Recorder recorder(options.out, subject.machine.grammar().name, outputs);
     recorder.watch(how);
-    Run run = options.stuck ? search_for_stuck(subject, options, how) : subject.conclude(search(subject, how));
+    Run run = options.stuck ? search_for_stuck(subject, options, how) : series.run_next(subject, how);
     recorder.finish(run);
     gallery.add(subject, run);
     return publish(run, options, how.limits, load_seconds, outputs, gallery.exhibits);

@@ -10,6 +10,7 @@
 
 #include "graft/cli/memory.hpp"
 #include "graft/cli/output.hpp"
+#include "graft/cli/peers.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/engine/watchdog.hpp"
 #include "graft/report/no_verdict.hpp"
@@ -82,7 +83,7 @@ ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>
     Limits& limits = options.limits;
     engine::count_timeouts_from(Clock::now());
     if (!limits.max_memory) {
-        limits.max_memory = usable_memory() / 100 * 85;
+        limits.max_memory = usable_memory() / 100 * 85 / (options.peers != nullptr ? options.peers->neighbours() : 1);
     }
     limits.interrupt = &interrupted;
     spare_address_space();

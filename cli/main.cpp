@@ -5,39 +5,55 @@
 #include <cstdio>
 
 #include "graft/cli/commands.hpp"
+#include "graft/cli/peers.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/report/json.hpp"
 
 namespace graft::cli {
 namespace {
 
-ExitStatus complain(const std::vector<Diagnostic>& diagnostics, bool json, ExitStatus status) {
-    if (json) {
-        std::fputs(json_report(diagnostics).c_str(), stdout);
+struct Ending {
+    ExitStatus status = ExitStatus::clean;
+    std::vector<Diagnostic> complaints;
+    bool has_output = true;
+};
+
+Ending ending_of(const std::function<ExitStatus()>& command) {
+    try {
+        const ExitStatus status = command();
+        flush_printed();
+        return {status};
+    } catch (const InputError& error) {
+        return {ExitStatus::bad_input, error.diagnostics()};
+    } catch (const std::filesystem::filesystem_error& error) {
+        return {ExitStatus::bad_input, {{.file = error.path1().string(), .message = error.code().message()}}};
+    } catch (const OutputLost& error) {
+        return {ExitStatus::bad_input, {{.message = error.what()}}, false};
+    } catch (const std::exception& error) {
+        return {ExitStatus::no_verdict, {{.message = fmt::format("no verdict: {}", error.what())}}};
     }
-    for (const Diagnostic& diagnostic : diagnostics) {
-        std::fputs((to_string(diagnostic) + '\n').c_str(), stderr);
-    }
-    return status;
 }
 
 ExitStatus run_and_report(const std::vector<std::string>& arguments) {
-    // Known before parsing, since a usage error is reported as JSON too.
-    const bool json = std::find(arguments.begin(), arguments.end(), "--json") != arguments.end();
-    try {
-        const ExitStatus status = run_command_line(arguments);
-        flush_printed();
-        return status;
-    } catch (const InputError& error) {
-        return complain(error.diagnostics(), json, ExitStatus::bad_input);
-    } catch (const std::filesystem::filesystem_error& error) {
-        return complain({{.file = error.path1().string(), .message = error.code().message()}}, json,
-                        ExitStatus::bad_input);
-    } catch (const OutputLost& error) {
-        return complain({{.message = error.what()}}, false, ExitStatus::bad_input);
-    } catch (const std::exception& error) {
-        return complain({{.message = fmt::format("no verdict: {}", error.what())}}, json, ExitStatus::no_verdict);
+    // Both are known before parsing, since they also say how a usage error is reported.
+    const auto is_given = [&](const char* flag) { return std::ranges::count(arguments, flag) != 0; };
+    std::optional<Peers> peers;
+    const Ending ending =
+        ending_of([&] { return run_command_line(arguments, is_given("--distributed") ? &peers.emplace() : nullptr); });
+    if (peers) {
+        peers->leave(ending.status, ending.complaints.empty() ? "" : to_string(ending.complaints.front()));
+        if (peers->rank() != 0) {
+            return ExitStatus::clean;  // The status of `mpirun` is then the leader's.
+        }
     }
+    if (!ending.complaints.empty() && ending.has_output && is_given("--json")) {
+        std::fputs(json_report(ending.complaints).c_str(), stdout);
+        std::fflush(stdout);
+    }
+    for (const Diagnostic& complaint : ending.complaints) {
+        std::fputs((to_string(complaint) + '\n').c_str(), stderr);
+    }
+    return ending.status;
 }
 
 }  // namespace

@@ -130,6 +130,17 @@ void declare_search(Declarer& declare, Options& options, bool seeks_errors) {
     declare.flag("--stats", options.stats, "Also report time per phase, memory per state and transitions per rule");
 }
 
+void declare_long_runs(Declarer& declare, Options& options, bool& is_distributed) {
+    CheckpointOptions& checkpoint = options.checkpoint;
+    declare.heading("Long runs");
+    declare.value("--checkpoint", "FILE", "Save the search now and then, and when it ends or is stopped",
+                  store(checkpoint.file));
+    declare.value("--checkpoint-every", "SECONDS", "How often (default: often at first, later every 5 minutes)",
+                  [&](const std::string& text) { checkpoint.interval = parse_seconds("--checkpoint-every", text); });
+    declare.value("--resume", "FILE", "Carry on from a checkpoint of the same model", store(checkpoint.resume));
+    declare.flag("--distributed", is_distributed, "Under mpirun: share the states among the processes");
+}
+
 void declare_behaviour(Declarer& declare, Options& options, const std::string& relations, bool keeps_name) {
     LabelFilter& filter = options.behaviour.filter;
     const auto add_labels = [](const char* option, std::vector<std::string>& target, const std::string& text) {

@@ -15,6 +15,7 @@ void declare_limits(Declarer& declare, Limits& limits);
 void declare_resources(Declarer& declare, Options& options);
 void declare_saved_trace(Declarer& declare, DebugOptions& debug);
 void declare_search(Declarer& declare, Options& options, bool seeks_errors = true);
+void declare_long_runs(Declarer& declare, Options& options, bool& is_distributed);
 void declare_behaviour(Declarer& declare, Options& options, const std::string& relations, bool keeps_name = false);
 void declare_json(Declarer& declare, Options& options);
 void declare_output(Declarer& declare, Options& options, const std::string& formats);

@@ -41,9 +41,9 @@ bool is_part_of_a_grammar(const fs::path& file) {
 
 }  // namespace
 
-Draft::Draft(const fs::path& target)
+Draft::Draft(const fs::path& target, const std::string& suffix)
     : target_(real_path(target)),
-      path_(unused_name_beside(target_)),
+      path_(suffix.empty() ? unused_name_beside(target_) : fs::path(target_.string() + suffix)),
       entry_(std::find(draft_paths.begin(), draft_paths.end(), nullptr)) {
     if (entry_ == draft_paths.end()) {
         refuse_file(target, fmt::format("graft writes at most {} files at once", draft_paths.size()));

@@ -14,7 +14,8 @@ namespace graft::cli {
 /// A file or folder that is built beside its target, and takes the target's name only when it is whole.
 class Draft {
 public:
-    explicit Draft(const std::filesystem::path& target);
+    /// With a suffix, it is built under the target's name and that.
+    explicit Draft(const std::filesystem::path& target, const std::string& suffix = "");
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
     ~Draft();

@@ -199,6 +199,13 @@ Json run_json(const Run& run, const ReportContext& context) {
               {"error_states", exploration.error_states},
               {"open_states", exploration.open_states},
               {"depth", exploration.depth}};
+    if (exploration.resumed_states != 0) {
+        json["resumed_states"] = exploration.resumed_states;
+    }
+    if (!exploration.states_per_process.empty()) {
+        json["states_per_process"] = exploration.states_per_process;
+        json["bytes_sent"] = exploration.bytes_sent;
+    }
     json["actions"] = object_json(exploration.actions);
     if (const Bounds& bounds = exploration.bounds; bounds.highest && exploration.complete()) {
         json["max_" + bounds.attribute] = *bounds.highest;

@@ -1,6 +1,6 @@
 #include "graft/report/phrases.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -102,12 +102,21 @@ std::string statistics(const Exploration& exploration, const Costs& costs) {
                            share(static_cast<double>(bytes), static_cast<double>(exploration.states)));
     };
     const double rate = share(static_cast<double>(exploration.transitions), exploration.seconds);
-    const std::vector<Row> totals{
+    std::vector<Row> totals{
         {"loading", fmt::format("{:.3f} s", costs.load_seconds)},
         {"search", fmt::format("{:.3f} s ({:.0f} transitions a second)", exploration.seconds, rate)},
         {"depth", std::to_string(exploration.depth)},
         {"state store", with_share(exploration.store_bytes)},
         {"peak memory", with_share(costs.peak_bytes)}};
+    if (exploration.resumed_states != 0) {
+        totals.push_back({"resumed at", fmt::format("{} states", exploration.resumed_states)});
+    }
+    if (!exploration.states_per_process.empty()) {
+        totals.push_back({"states per process", fmt::format("{}", fmt::join(exploration.states_per_process, " "))});
+        totals.push_back({"sent", fmt::format("{} ({:.1f} bytes a transition)", size_text(exploration.bytes_sent),
+                                              share(static_cast<double>(exploration.bytes_sent),
+                                                    static_cast<double>(exploration.transitions)))});
+    }
     std::vector<Row> actions{{"action", "transitions"}};
     for (const auto& [action, count] : exploration.actions) {
         actions.push_back({action, std::to_string(count)});

@@ -52,6 +52,13 @@ class GraftTest(unittest.TestCase):
     def report(self, *arguments: str, status: int = 0) -> Any:
         return json.loads(self.graft(*arguments, "--json", status=status).stdout)
 
+    def any_report(self, *arguments: str) -> Any:
+        """Whatever its verdict is."""
+        run = subprocess.run([GRAFT, *arguments, "--json"], cwd=self.folder, capture_output=True, encoding="utf-8",
+                             timeout=SECONDS, check=False)
+        self.assertIn(run.returncode, (0, 1, 3), f"{arguments}\n{run.stdout}{run.stderr}")
+        return json.loads(run.stdout)
+
     def counts(self, *arguments: str, status: int = 0) -> tuple[int, int]:
         report = self.report("explore", *arguments, status=status)
         return report["states"], report["transitions"]

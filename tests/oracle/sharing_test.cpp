@@ -11,6 +11,7 @@
 #include "graft/engine/simulator.hpp"
 #include "graft/rules/reader.hpp"
 #include "property.hpp"
+#include "reference/exploring.hpp"
 #include "reference/grammars.hpp"
 
 namespace graft::oracle {
@@ -118,12 +119,6 @@ std::string outcome(const Machine& machine, const Exploration& result) {
     return text;
 }
 
-/// A depth that leaves at most a few hundred states.
-Limits limits_for(const Machine& machine) {
-    const Exploration probe = explore(machine, {.limits = {.max_states = 150}});
-    return probe.complete() ? Limits{} : Limits{.max_depth = probe.depth - std::min<std::uint64_t>(probe.depth, 1)};
-}
-
 /// Counters that step one at a time, and err when the first is 2 and the last is 3.
 Machine counters(int count) {
     std::string start;
@@ -144,7 +139,7 @@ TEST_CASE("a search that is cut, saved and resumed on other processes ends as an
     for (const auto generate : {random_grammar, random_controlled_grammar}) {
         for_random_grammars(30, generate, [](const Grammar& grammar, Random& random) {
             const Machine machine(grammar, random_optimisations(random));
-            const Limits limits = limits_for(machine);
+            const Limits limits{.max_depth = explore_naively(grammar, 40).max_depth};
             const Exploration expected = explore(machine, {.limits = limits});
             const auto processes = [&] { return random.pick({1U, 1U, 2U, 3U}); };
             CHECK(outcome(machine, explore_on(3, machine, {.limits = limits})) == outcome(machine, expected));

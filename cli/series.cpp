@@ -1,0 +1,95 @@
+#include "graft/cli/series.hpp"
+
+#include <fmt/core.h>
+#include <tbb/info.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "graft/cli/limits.hpp"
+#include "graft/cli/option_values.hpp"
+#include "graft/cli/peers.hpp"
+#include "graft/rules/printer.hpp"
+
+namespace graft::cli {
+namespace {
+
+/// All that the keys of a search's states depend on.
+std::string subject_text(const Subject& subject, const Optimisations& optimisations) {
+    std::string text;
+    for (const OptimisationSwitch& one : optimisation_switches) {
+        text += optimisations.*one.enabled ? "" : fmt::format("// --without {}\n", one.name);
+    }
+    Grammar grammar = subject.machine.grammar();
+    grammar.name.clear();  // It comes from the name of a file.
+    for (Rule& rule : grammar.rules) {
+        rule.documentation.clear();
+    }
+    for (Procedure& procedure : grammar.procedures) {
+        procedure.documentation.clear();
+    }
+    return text + print_grammar(grammar);
+}
+
+/// `mpirun` may have bound the process to some cores, or have left all to all.
+unsigned share_of_the_cores(const Peers& peers) {
+    return std::clamp(std::thread::hardware_concurrency() / peers.neighbours(), 1U,
+                      static_cast<unsigned>(tbb::info::default_concurrency()));
+}
+
+}  // namespace
+
+Series::Series(const Options& options, const std::vector<const Subject*>& subjects, Outputs& outputs)
+    : options_(options) {
+    const CheckpointOptions& checkpoint = options.checkpoint;
+    if (checkpoint.interval && checkpoint.file.empty()) {
+        refuse_usage("--checkpoint-every needs --checkpoint");
+    }
+    if (!checkpoint.is_wanted() && options.peers == nullptr) {
+        return;
+    }
+    std::vector<std::string> texts;
+    for (const Subject* subject : subjects) {
+        texts.push_back(subject_text(*subject, options.optimisations));
+        if (options.peers != nullptr && !options.peers->agree_on(texts.back())) {
+            refuse_file(options.model.input, "the processes have not all read the same model");
+        }
+    }
+    if (checkpoint.is_wanted() && reports()) {
+        const Unwatched reading;
+        checkpoints_.emplace(checkpoint, std::move(texts), outputs);
+    }
+}
+
+bool Series::reports() const {
+    return options_.peers == nullptr || options_.peers->rank() == 0;
+}
+
+Run Series::run_next(const Subject& subject, ExploreOptions how) {
+    how.cluster = options_.peers;
+    if (options_.peers != nullptr && how.threads == 0) {
+        how.threads = share_of_the_cores(*options_.peers);
+    }
+    if (!checkpoints_) {
+        return subject.conclude(search(subject, how));
+    }
+    checkpoints_->begin_next_search();
+    how.archive = &*checkpoints_;
+    Run run = subject.conclude(search(subject, how));
+    const std::string file = options_.checkpoint.file.string();
+    if (!checkpoints_->failure().empty()) {
+        run.warnings.push_back(fmt::format("the end of this search is not in {}: {}", file, checkpoints_->failure()));
+    } else if (!run.exploration.complete() && std::filesystem::exists(file)) {
+        run.warnings.push_back(fmt::format("the search is saved; add --resume {} to carry on", file));
+    }
+    return run;
+}
+
+void require_plain_search(const Options& options, std::string_view what) {
+    if (options.checkpoint.is_wanted() || options.peers != nullptr) {
+        refuse_usage(fmt::format("{} needs all transitions in one run of one process, so it does not go with {}", what,
+                                 options.peers != nullptr ? "--distributed" : "--checkpoint or --resume"));
+    }
+}
+
+}  // namespace graft::cli

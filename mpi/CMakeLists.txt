@@ -1,0 +1,12 @@
+# A module that the command loads for --distributed alone, so that it starts quickly and runs without MPI.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_library(graft_mpi MODULE world.cpp)
+  target_compile_features(graft_mpi PRIVATE cxx_std_20)
+  target_include_directories(graft_mpi PRIVATE $<TARGET_PROPERTY:graft_engine,INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(graft_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(graft_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(graft graft_mpi)
+  install(TARGETS graft_mpi DESTINATION ${CMAKE_INSTALL_LIBDIR}/graft)
+endif()
