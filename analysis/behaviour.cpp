@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ctime>
 
+#include "graft/engine/watchdog.hpp"
+
 namespace graft {
 
 bool Inquiry::explored_all() const {
@@ -61,11 +63,7 @@ BehaviourComparison compare_behaviour(Inquiry inquiry, std::vector<std::optional
 
 void attempt(Inquiry& inquiry, const std::function<void()>& check) {
     const double start = cpu_seconds();
-    try {
-        check();
-    } catch (const Stopped& stopped) {
-        inquiry.stop = stopped.reason;
-    }
+    inquiry.stop = engine::until_stopped(check).value_or(inquiry.stop);
     inquiry.check_cpu_seconds += cpu_seconds() - start;
 }
 

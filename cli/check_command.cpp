@@ -3,6 +3,7 @@
 #include "graft/cli/check.hpp"
 #include "graft/cli/formats.hpp"
 #include "graft/cli/gallery.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/publish.hpp"
 
@@ -44,7 +45,10 @@ ExitStatus check_command(const Options& options, const CheckOptions& asked) {
 }
 
 std::optional<ExitStatus> replay_check(Options options, const std::filesystem::path& report) {
-    std::optional<temporal::Check> saved = read_check(report);
+    std::optional<temporal::Check> saved = [&] {
+        const Unwatched reading;
+        return read_check(report);
+    }();
     if (!saved) {
         return {};
     }
@@ -63,6 +67,7 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
     }
     options.model.fine_steps = saved->has_fine_steps;
     Outputs outputs;
+    outputs.protect({report});
     const CheckedSubject checked = CheckedSubject::load(options, asked, outputs);
     require_check_formats(options, outputs);
     for (temporal::Outcome& outcome : saved->outcomes) {

@@ -4,6 +4,7 @@
 
 #include "graft/analysis/temporal/groove_paths.hpp"
 #include "graft/cli/check.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
@@ -88,6 +89,7 @@ CheckedSubject load_with(Options options, const CheckOptions& asked, const std::
 }  // namespace
 
 CheckedSubject CheckedSubject::load(const Options& options, const CheckOptions& asked, Outputs& outputs) {
+    const Unwatched reading;
     const std::vector<SourceFile> sources = formula_sources(asked);
     try {
         const std::vector<temporal::Property> formulas = parse_properties(asked, sources);
@@ -113,7 +115,9 @@ CheckedSubject CheckedSubject::load(const Options& options, const CheckOptions& 
 
 temporal::Check CheckedSubject::check(ExploreOptions how) const {
     const ProgressLine progress(how, subject.model.semantics);
+    how.gauge = subject.model.gauge;
     temporal::Check result = temporal::check(subject.machine, plan, how);
+    result.run.exploration.bounds = {};
     const std::vector<std::string> warnings = std::move(result.run.warnings);
     result.run = subject.conclude(std::move(result.run.exploration));
     result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());

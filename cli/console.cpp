@@ -13,6 +13,7 @@
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/cli/saved_traces.hpp"
+#include "graft/engine/watchdog.hpp"
 #include "graft/report/graph_text.hpp"
 #include "graft/report/phrases.hpp"
 #include "graft/rules/source.hpp"
@@ -79,6 +80,9 @@ void Console::converse() {
             continue;
         }
         say(is_person ? "" : "> " + line + '\n');
+        if (is_person) {  // Thinking is not limited.
+            engine::count_timeouts_from(engine::Clock::now());
+        }
         try {
             if (!obey(line)) {
                 return;
@@ -152,10 +156,14 @@ void Console::list_steps(const std::string& argument) {
     }
 }
 
-void Console::announce(std::size_t earlier_length) {
+void Console::tell_steps(std::size_t earlier_length) {
     if (!options_.json && session_.length() > earlier_length) {
         say("Took:\n" + phrases::trace({session_.lines(earlier_length)}));
     }
+}
+
+void Console::announce(std::size_t earlier_length) {
+    tell_steps(earlier_length);
     list_steps("");
 }
 
@@ -230,11 +238,10 @@ std::mt19937_64& Console::dice() {
 
 void Console::run_at_random(std::uint64_t count) {
     const std::size_t length = session_.length();
-    try {
-        session_.take_random(count, dice());
-    } catch (const Stopped&) {
-        say("Took:\n" + phrases::trace({session_.lines(length)}));
-        throw;
+    const std::optional<StopReason> stop = engine::until_stopped([&] { session_.take_random(count, dice()); });
+    if (stop) {
+        tell_steps(length);
+        throw Stopped(*stop);
     }
     announce(length);
 }
@@ -313,15 +320,6 @@ void Console::explain_rule(const std::string& argument) {
     say(text_report(explain(session_, subject, assignments)));
 }
 
-Simulation Console::result(StopReason stop) {
-    return {subject_.model.semantics,
-            session_.walk(),
-            session_.lines(),
-            stop == StopReason::complete ? std::optional(session_.outlook()) : std::nullopt,
-            stop,
-            dice_ ? seed_ : std::nullopt};
-}
-
 void Console::save(const std::filesystem::path& file, const Simulation& simulation) {
     require_format(file, saved_formats());
     if (extension_of(file) == ".json") {
@@ -334,7 +332,7 @@ void Console::save(const std::filesystem::path& file, const Simulation& simulati
 
 void Console::save_as(const std::string& argument) {
     require_argument("save", argument, "a file name");
-    save(argument, result());
+    save(argument, {subject_.model.semantics, session_, session_.outlook(), StopReason::complete, seed_used()});
 }
 
 void Console::load(const std::string& argument) {

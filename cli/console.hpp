@@ -21,8 +21,7 @@ public:
     /// Prints the whole trace, and what is enabled at its end.
     void recount();
 
-    /// With `stop`, it does not look at the last state.
-    [[nodiscard]] Simulation result(StopReason stop = StopReason::complete);
+    [[nodiscard]] std::optional<std::uint64_t> seed_used() const { return dice_ ? seed_ : std::nullopt; }
     /// The trace as `.json`, or else the graph.
     void save(const std::filesystem::path& file, const Simulation& simulation);
 
@@ -48,6 +47,7 @@ private:
 
     [[nodiscard]] Offer offer_named(const std::string& name);
     std::mt19937_64& dice();
+    void tell_steps(std::size_t earlier_length);
     void announce(std::size_t earlier_length);
     void say(const std::string& text) const;
 

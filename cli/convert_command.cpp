@@ -7,6 +7,7 @@
 #include "graft/analysis/lts/aut.hpp"
 #include "graft/cli/commands.hpp"
 #include "graft/cli/formats.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/observatory.hpp"
 #include "graft/cli/option_values.hpp"
@@ -143,6 +144,7 @@ ExitStatus convert_command(const Options& options, const DrawingOptions& drawing
         (is_system ? system_files : model_files).push_back(file);
     }
     Outputs outputs;
+    std::optional<Unwatched> converting(std::in_place);
     const std::vector<std::string> warnings =
         model_files.empty() ? std::vector<std::string>() : write_model(model_files, options, drawing, outputs);
     if (!system_files.empty()) {
@@ -152,6 +154,7 @@ ExitStatus convert_command(const Options& options, const DrawingOptions& drawing
             write_lts(outputs, file, lts);
         }
     }
+    converting.reset();
     if (options.json) {
         print(
             json_report_of_conversion(warnings, {.input = options.model.input.string(), .written = outputs.written()}));

@@ -6,11 +6,13 @@
 #include "graft/cli/check.hpp"
 #include "graft/cli/console.hpp"
 #include "graft/cli/formats.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/cli/saved_traces.hpp"
 #include "graft/cli/search.hpp"
+#include "graft/engine/watchdog.hpp"
 #include "graft/report/json.hpp"
 #include "graft/report/phrases.hpp"
 #include "graft/report/text.hpp"
@@ -20,7 +22,9 @@ namespace graft::cli {
 namespace {
 
 /// Under the semantics of the traces, unless the user names one.
-Subject load_for(const std::vector<ReportedTrace>& traces, const Options& options, Outputs& outputs) {
+Subject load_for(const std::vector<ReportedTrace>& traces, const Options& options, const std::filesystem::path& report,
+                 Outputs& outputs) {
+    outputs.protect({report});
     const bool is_implied = options.semantics.empty() && !traces.empty();
     return Subject::load(options, is_implied ? traces.front().semantics : options.only_semantics(), outputs);
 }
@@ -30,6 +34,7 @@ std::vector<ReportedTrace> traces_asked_for(const Options& options, const DebugO
     if (debug.traces.empty() && (!debug.error.empty() || debug.length)) {
         refuse_usage("--error and --at choose from a saved trace; name its file with --after");
     }
+    const Unwatched reading;
     return debug.traces.empty() ? std::vector<ReportedTrace>()
                                 : chosen_traces(debug.traces, debug.error, options.only_semantics());
 }
@@ -58,7 +63,7 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
         refuse_usage("--out writes the last graph of one trace; choose that with --error");
     }
     Outputs outputs;
-    const Subject subject = load_for(traces, options, outputs);
+    const Subject subject = load_for(traces, options, report, outputs);
     Exploration replayed;
     for (const ReportedTrace& reported : traces) {
         try {
@@ -92,14 +97,14 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
         return replay_errors(options, debug.traces, traces);
     }
     Outputs outputs;
-    const Subject subject = load_for(traces, options, outputs);
+    const Subject subject = load_for(traces, options, debug.traces, outputs);
     for (const std::filesystem::path& file : options.out) {
         require_format(outputs.check(file), saved_formats());
     }
     warn(subject.machine.grammar().warnings);
     Console console(subject, options, outputs, debug.seed);
-    Simulation simulation;
-    try {
+    std::optional<Outlook> outlook;
+    const std::optional<StopReason> stop = engine::until_stopped([&] {
         go_to_end(console.session(), traces, debug);
         if (debug.only_replays) {
             console.recount();
@@ -108,13 +113,13 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
         } else {
             console.converse();
         }
-        simulation = console.result();
-    } catch (const Stopped& stopped) {
-        simulation = console.result(stopped.reason);
-        print(options.json
-                  ? ""
-                  : fmt::format("The run stopped {}.\n", why_stopped(stopped.reason, console.session().limits())));
+        outlook = console.session().outlook();
+    });
+    if (stop && !options.json) {
+        print(fmt::format("The run stopped {}.\n", why_stopped(*stop, options.limits)));
     }
+    const Simulation simulation{subject.model.semantics, console.session(), std::move(outlook),
+                                stop.value_or(StopReason::complete), console.seed_used()};
     for (const std::filesystem::path& file : options.out) {
         console.save(file, simulation);
     }
@@ -129,7 +134,7 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
 ExitStatus explain_command(const Options& options, const DebugOptions& debug) {
     const std::vector<ReportedTrace> traces = traces_asked_for(options, debug);
     Outputs outputs;
-    const Subject subject = load_for(traces, options, outputs);
+    const Subject subject = load_for(traces, options, debug.traces, outputs);
     warn(subject.machine.grammar().warnings);
     Session session(subject.machine, options.limits, subject.model.narrate);
     go_to_end(session, traces, debug);

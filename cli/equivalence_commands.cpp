@@ -126,6 +126,7 @@ ExitStatus equiv_command(Options options) {
     const ExploreOptions how = search_options(options);
     Observatory observatory(options, how);
     operands.show_to(observatory);
+    observatory.require_something_shown();
 
     EquivalenceCheck result{observatory.inquiry(), asked.inclusion};
     const std::optional<Lts>& left = observatory.systems[0];

@@ -23,6 +23,14 @@ void require_format(const std::filesystem::path& file, const std::string& extens
     }
 }
 
+void require_whole_state_space(const std::filesystem::path& file, const std::vector<std::string>& labels) {
+    if (std::ranges::count(labels, open_mark) != 0) {
+        refuse_file(file, fmt::format("this is only the part of a state space that a stopped search saw, so no verdict "
+                                      "can rest on it; its loops {} mark the states that were not expanded",
+                                      open_mark));
+    }
+}
+
 std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling) {
     return pattern.parent_path() /
            boost::replace_all_copy(pattern.filename().string(), "#", boost::replace_all_copy(filling, "/", "_"));

@@ -18,6 +18,9 @@ inline constexpr const char* state_space_formats = ".gxl .aut .dot";
 /// The label of the loop on a state that a stopped search did not expand.
 inline constexpr const char* open_mark = "$open";
 
+/// Throws `InputError` if these labels of a `.aut` file mark open states.
+void require_whole_state_space(const std::filesystem::path& file, const std::vector<std::string>& labels);
+
 /// The pattern with each `#` of its file name replaced.
 std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graft/analysis/closest_run.hpp"
+#include "graft/engine/watchdog.hpp"
 
 namespace graft::cli {
 namespace {
@@ -26,14 +27,17 @@ std::optional<ShownRun> imitation(const Subject& subject, const Run& witness, co
     if (trace.steps.size() > longest_run_imitated) {
         return {};
     }
-    limits.timeout = limits.timeout.value_or(most_seconds_to_imitate);
-    try {
+    if (!limits.timeout) {
+        limits.timeout = most_seconds_to_imitate;
+        engine::count_timeouts_from(engine::Clock::now());
+    }
+    std::optional<ShownRun> shown;
+    engine::until_stopped([&] {
         Finding run = closest_run(subject.machine, trace, limits);
         Narration narration = subject.narration_of(run);
-        return ShownRun{rule, std::move(run), std::move(narration), {}, witness.semantics};
-    } catch (const Stopped&) {
-        return {};
-    }
+        shown = {rule, std::move(run), std::move(narration), {}, witness.semantics};
+    });
+    return shown;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "graft/analysis/error_rules.hpp"
+#include "graft/cli/formats.hpp"
 #include "graft/cli/front_ends.hpp"
 #include "graft/cli/grammar_files.hpp"
 #include "graft/cli/limits.hpp"
@@ -184,6 +185,9 @@ std::set<std::filesystem::path> files_read(const ModelRequest& request, const Lo
     files.insert(request.with.begin(), request.with.end());
     files.insert(request.start.begin(), request.start.end());
     files.insert(model.sources.begin(), model.sources.end());
+    if (request.properties_file) {
+        files.insert(*request.properties_file);
+    }
     for (const Rule& rule : model.grammar.rules) {
         // Not GROOVE's rule files: there may be thousands, and no output has their extension.
         if (rule.place.file && rule.place.file->ends_with(".graft")) {
@@ -207,6 +211,9 @@ LoadedModel load_model(ModelRequest request, const std::string& semantics, Outpu
             refuse_file(request.input,
                         "--symmetry, --partial, --ports and --view are for interaction systems (X.is); "
                         "nets take --symmetry too");
+        }
+        if (extension_of(request.input) == ".aut") {
+            require_whole_state_space(request.input, model.vocabulary.action_names);
         }
         make_error_rules(model.grammar, request.error_rules);
         if (request.observe && !model.observation) {

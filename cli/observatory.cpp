@@ -4,8 +4,11 @@
 
 #include "graft/analysis/lts/aut.hpp"
 #include "graft/cli/formats.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
+#include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
+#include "graft/report/phrases.hpp"
 
 namespace graft::cli {
 namespace {
@@ -85,7 +88,9 @@ Run Observatory::explore(const Subject& subject, const std::string& name) {
 
 void Observatory::read(const std::filesystem::path& aut) {
     const double start = cpu_seconds();
+    const Unwatched reading;
     Lts lts = read_aut(aut, filter_.relabelling());
+    require_whole_state_space(aut, lts.labels);
     inquiry_.specimens.push_back({aut.string(), lts.states(), lts.moves.size()});
     systems.emplace_back(std::move(lts));
     inquiry_.read_cpu_seconds += cpu_seconds() - start;
@@ -97,6 +102,12 @@ Inquiry Observatory::inquiry() const {
         add_new_notes(inquiry.warnings, filter_.warnings());
     }
     return inquiry;
+}
+
+void Observatory::require_something_shown() const {
+    if (inquiry_.explored_all() && filter_.shows_nothing()) {
+        refuse_usage("--show leaves nothing to compare: " + phrases::listed(filter_.warnings()));
+    }
 }
 
 void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts) {

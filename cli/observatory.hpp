@@ -20,6 +20,8 @@ public:
     void read(const std::filesystem::path& aut);
 
     [[nodiscard]] Inquiry inquiry() const;
+    /// Throws `InputError` if `--show` has left nothing to see, as a misspelt label would make anything equivalent.
+    void require_something_shown() const;
     [[nodiscard]] Effort effort() const { return {how_.threads, how_.limits}; }
 
     std::vector<std::optional<Lts>> systems;

@@ -2,6 +2,7 @@
 
 #include "graft/cli/formats.hpp"
 #include "graft/cli/gallery.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/load.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/publish.hpp"
@@ -60,7 +61,10 @@ ExitStatus pi_test_command(const Options& options) {
         require_format(outputs.check(file), ".json .txt");
     }
     const Gallery gallery(options, outputs);
-    const pi::Program program = pi::read_program(SourceFile::read(input), options.model.start);
+    const pi::Program program = [&] {
+        const Unwatched reading;
+        return pi::read_program(SourceFile::read(input), options.model.start);
+    }();
     if (program.subjects.size() != 2) {
         refuse_file(input,
                     "there are no two processes to compare: end the file with TEST P WITH Q;; or give --start twice");

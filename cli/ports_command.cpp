@@ -4,6 +4,7 @@
 
 #include "graft/cli/formats.hpp"
 #include "graft/cli/gallery.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/publish.hpp"
 #include "graft/cli/search.hpp"
 #include "graft/report/ports.hpp"
@@ -17,6 +18,7 @@ interaction::System read_interaction_system(const ModelRequest& request) {
     if (extension_of(request.input) != ".is") {
         refuse_file(request.input, "'graft ports' takes an interaction system (X.is)");
     }
+    const Unwatched reading;
     return interaction::read_system(SourceFile::read(request.input), request.assignments);
 }
 

@@ -15,11 +15,19 @@ constexpr std::chrono::milliseconds memory_check_interval{10};
 constexpr Clock::time_point no_origin = Clock::time_point::min();
 
 std::atomic<Clock::time_point> timeout_origin{no_origin};
+thread_local std::optional<std::uint64_t> memory_limit_on_duty;
 
 }  // namespace
 
 void count_timeouts_from(Clock::time_point origin) {
     timeout_origin = origin;
+}
+
+Limits limits_since(Limits limits, Clock::time_point start) {
+    if (limits.timeout && timeout_origin.load() == no_origin) {
+        *limits.timeout -= std::chrono::duration<double>(Clock::now() - start).count();
+    }
+    return limits;
 }
 
 std::uint64_t resident_bytes() {
@@ -34,8 +42,24 @@ std::uint64_t resident_bytes() {
     return pages * static_cast<std::uint64_t>(getpagesize());
 }
 
+bool admits_block(std::size_t bytes) {
+    // Much of such a block stays untouched for long, so it may reach a little beyond the limit.
+    if (!memory_limit_on_duty ||
+        resident_bytes() + bytes - std::min<std::uint64_t>(bytes, *memory_limit_on_duty / 8) <= *memory_limit_on_duty) {
+        return true;
+    }
+    memory_limit_on_duty.reset();
+    return false;
+}
+
 Watchdog::Watchdog(const Limits& limits, Clock::time_point start)
-    : limits_(limits), start_(start), next_memory_check_(start + memory_check_interval) {}
+    : limits_(limits), start_(start), next_memory_check_(start + memory_check_interval) {
+    memory_limit_on_duty = limits.max_memory;
+}
+
+Watchdog::~Watchdog() {
+    memory_limit_on_duty.reset();
+}
 
 std::optional<StopReason> Watchdog::reached(std::uint64_t more_bytes) {
     if (limits_.interrupt != nullptr && limits_.interrupt->load(std::memory_order_relaxed)) {
@@ -63,6 +87,7 @@ void Watchdog::check(std::uint64_t more_bytes) {
     if (reason == StopReason::max_memory && malloc_trim(0) != 0) {
         reason = reached(more_bytes);
     }
+    memory_limit_on_duty = reason ? std::nullopt : limits_.max_memory;
     if (reason) {
         throw Stopped(*reason);
     }

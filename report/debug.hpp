@@ -8,8 +8,7 @@ namespace graft {
 /// Where a run that was steered, or taken at random, has ended.
 struct Simulation {
     std::string semantics;
-    Walk walk;
-    std::vector<TraceLine> lines;
+    const Session& session;
     std::optional<Outlook> outlook;  ///< Empty if a limit was reached.
     StopReason stop = StopReason::complete;
     std::optional<std::uint64_t> seed;

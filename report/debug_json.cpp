@@ -59,11 +59,11 @@ std::string json_report(const Simulation& simulation, const ReportContext& conte
     if (simulation.seed) {
         json["seed"] = *simulation.seed;
     }
-    json["initial"] = simulation.walk.trace.initial;
-    json["trace"] = trace_json(simulation.walk.trace, {simulation.lines});
-    for (const std::size_t position : simulation.walk.single_rules) {
-        json["trace"][position]["single_rule"] = true;
-    }
+    const Walk& walk = simulation.session.walk();
+    const std::vector<TraceLine> lines = simulation.session.lines();
+    json["complete"] = simulation.outlook.has_value();
+    json["initial"] = walk.trace.initial;
+    json["trace"] = trace_json({.steps = walk.trace.steps, .lines = lines, .single_rules = &walk.single_rules});
     if (!simulation.outlook) {
         json["stop_reason"] = stop_name(simulation.stop);
         return finished(std::move(json), context);

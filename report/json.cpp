@@ -10,10 +10,6 @@
 namespace graft {
 namespace {
 
-std::string dumped(const Json& json) {
-    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
 /// An object's members are appended as they come, since `ordered_json` searches linearly for each key that it inserts.
 template <typename Members>
 Json object_json(const Members& members) {
@@ -24,40 +20,13 @@ Json object_json(const Members& members) {
     return object;
 }
 
-Json value_json(const Value& value) {
-    if (const auto* truth = std::get_if<bool>(&value)) {
-        return *truth;
-    }
-    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-        return *integer;
-    }
-    if (const auto* real = std::get_if<double>(&value)) {
-        return *real;
-    }
-    return to_text(value);
-}
-
-void set_unless_empty(Json& json, const char* key, const std::string& text) {
-    if (!text.empty()) {
-        json[key] = text;
-    }
-}
-
-Json application_json(const Application& application) {
-    Json json{{"rule", application.rule}, {"label", application.label}};
-    json["bindings"] = bindings_json(application.bindings);
-    set_unless_empty(json, "owner", application.owner.value_or(NodeName{}).name);
-    set_unless_empty(json, "output", application.output);
-    return json;
-}
-
 void add_evidence(Json& json, const Run& run, const Finding& finding) {
     const Narration& narration = run.narration(finding);
     json["message"] = narration.explanation;
     set_unless_empty(json, "place", narration.place);
     json["bindings"] = bindings_json(narration.bindings);
     json["initial"] = finding.trace.initial;
-    json["trace"] = trace_json(finding.trace, narration);
+    json["trace"] = trace_json({finding.trace.steps, narration.lines});
 }
 
 Json errors_json(const Run& run) {
@@ -124,38 +93,6 @@ void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
 
 }  // namespace
 
-Json bindings_json(const std::vector<Binding>& bindings) {
-    Json json = Json::object();
-    for (const Binding& binding : bindings) {
-        const auto* node = std::get_if<NodeName>(&binding.value);
-        json[binding.variable] = node != nullptr ? Json(node->name) : value_json(std::get<Value>(binding.value));
-    }
-    return json;
-}
-
-Json trace_json(const Trace& trace, const Narration& narration) {
-    Json steps = Json::array();
-    for (const Step& step : trace.steps) {
-        Json json{{"action", step.action}, {"label", step.label}, {"choice", step.choice}};
-        json["lines"] = Json::array();
-        json["applications"] = Json::array();
-        for (const Application& application : step.applications) {
-            json["applications"].push_back(application_json(application));
-        }
-        steps.push_back(std::move(json));
-    }
-    for (const TraceLine& line : narration.lines) {
-        if (line.step >= 1 && line.step <= steps.size()) {
-            Json json = Json::object();
-            set_unless_empty(json, "who", line.who);
-            set_unless_empty(json, "where", line.where);
-            json["what"] = line.what;
-            steps[line.step - 1]["lines"].push_back(std::move(json));
-        }
-    }
-    return steps;
-}
-
 Step reported_step(const Json& step) {
     return {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()};
 }
@@ -220,13 +157,6 @@ Json run_json(const Run& run, const ReportContext& context) {
         json["stats"] = stats_json(exploration, *context.costs);
     }
     return json;
-}
-
-std::string finished(Json json, const ReportContext& context) {
-    if (!context.written.empty()) {
-        json["written"] = context.written;
-    }
-    return dumped(json);
 }
 
 std::string json_report(const Run& run, const ReportContext& context) {
@@ -307,7 +237,7 @@ std::string json_report(const NoVerdict& result, const ReportContext& context) {
         {"reduce", {{"states", nullptr}, {"transitions", nullptr}}},
         {"ports", {{"verdict", "unknown"}}}};
     json.update(own_fields.value(result.command, Json::object()));
-    return dumped(json);
+    return finished(json, {});
 }
 
 std::string json_report(const std::vector<Diagnostic>& diagnostics) {
@@ -315,7 +245,7 @@ std::string json_report(const std::vector<Diagnostic>& diagnostics) {
     for (const Diagnostic& note : diagnostics) {
         list.push_back({{"file", note.file}, {"line", note.line}, {"column", note.column}, {"message", note.message}});
     }
-    return dumped({{"diagnostics", list}});
+    return finished({{"diagnostics", list}}, {});
 }
 
 std::string json_report_of_replay(const Run& run, const ReportContext& context) {
@@ -329,7 +259,7 @@ std::string json_report_of_conversion(const std::vector<std::string>& warnings, 
 }
 
 std::string json_list(const std::string& key, const std::vector<JsonRecord>& records) {
-    return dumped({{key, records}});
+    return finished({{key, records}}, {});
 }
 
 std::vector<ReportedTrace> read_traces(const std::filesystem::path& report) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <set>
+#include <span>
 
 #include "graft/report/report.hpp"
 
@@ -10,7 +12,19 @@ namespace graft {
 using Json = nlohmann::ordered_json;
 
 const char* stop_name(StopReason reason);
-Json trace_json(const Trace& trace, const Narration& narration);
+void set_unless_empty(Json& json, const char* key, const std::string& text);
+
+/// Some steps of a run, and the lines that tell the whole run.
+struct TraceView {
+    std::span<const Step> steps;
+    std::span<const TraceLine> lines;
+    std::size_t skipped = 0;  ///< How many steps come before these.
+    const std::set<std::size_t>* single_rules = nullptr;
+};
+
+/// Stands for the steps until `finished` spells them out one by one, as a tree of them all would take gigabytes. What
+/// the view refers to must live until then.
+Json trace_json(const TraceView& view);
 /// Of one of those steps, what a replay needs.
 Step reported_step(const Json& step);
 Json bindings_json(const std::vector<Binding>& bindings);

@@ -15,11 +15,11 @@ const char* evidence_key(temporal::Logic logic) {
 }
 
 Json evidence_json(const temporal::Evidence& evidence) {
-    const Json steps = trace_json(evidence.path.trace, evidence.narration);
-    const auto cycle = steps.begin() + static_cast<std::ptrdiff_t>(evidence.prefix_steps);
+    const std::span steps(evidence.path.trace.steps);
+    const std::size_t prefix = evidence.prefix_steps;
     return {{"initial", evidence.path.trace.initial},
-            {"prefix", Json::array_t(steps.begin(), cycle)},
-            {"cycle", Json::array_t(cycle, steps.end())},
+            {"prefix", trace_json({steps.first(prefix), evidence.narration.lines})},
+            {"cycle", trace_json({steps.subspan(prefix), evidence.narration.lines, prefix})},
             {"end", end_names.at(static_cast<std::size_t>(evidence.end))}};
 }
 

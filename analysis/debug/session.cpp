@@ -6,8 +6,12 @@
 #include <stdexcept>
 #include <utility>
 
+#include "graft/engine/watchdog.hpp"
+
 namespace graft {
 namespace {
+
+constexpr std::uint64_t steps_between_memory_checks = 4096;
 
 Step step_of(const RuleStep& single) {
     return {single.choice, single.application.rule, single.application.label, {single.application}};
@@ -174,7 +178,13 @@ std::uint64_t Session::take_random(std::uint64_t count, std::mt19937_64& random)
     if (!finish_recipe(random)) {
         return taken;
     }
+    const std::uint64_t held_before = engine::resident_bytes();
     for (; taken < count && simulator_.errors().empty(); ++taken) {
+        if (limits_.max_memory && taken % steps_between_memory_checks == steps_between_memory_checks - 1) {
+            // To report the steps takes about twice the memory that they take.
+            const std::uint64_t held = std::max(engine::resident_bytes(), held_before);
+            engine::Watchdog(limits_).check(2 * (held - held_before));
+        }
         if (limits_.max_states && length() + 1 >= *limits_.max_states) {
             throw Stopped(StopReason::max_states);
         }

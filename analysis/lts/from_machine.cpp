@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "graft/engine/watchdog.hpp"
+
 namespace graft {
 namespace {
 
@@ -82,7 +84,11 @@ ExploredLts explore_lts(const Machine& machine, ExploreOptions options, const Re
     };
     result.exploration = explore(machine, options);
     if (result.exploration.complete() && result.exploration.open_states == 0) {
-        result.lts = recorder.finish(static_cast<StateNumber>(result.exploration.states));
+        const auto finish = [&] {
+            const engine::Watchdog on_duty(options.limits);
+            result.lts = recorder.finish(static_cast<StateNumber>(result.exploration.states));
+        };
+        result.exploration.stop = engine::until_stopped(finish).value_or(StopReason::complete);
     }
     return result;
 }

@@ -90,6 +90,10 @@ bool LabelFilter::matches(const std::vector<std::string>& patterns, std::string_
     return found;
 }
 
+bool LabelFilter::shows_nothing() const {
+    return !shown.empty() && std::ranges::none_of(shown, [&](const std::string& name) { return used_.contains(name); });
+}
+
 std::vector<std::string> LabelFilter::warnings() const {
     std::set<std::string> patterns(hidden.begin(), hidden.end());
     patterns.insert(shown.begin(), shown.end());

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] bool empty() const { return hidden.empty() && shown.empty() && renamed.empty(); }
     /// The filter must outlive it.
     Relabelling relabelling();
+    /// Whether there are labels to show, and none of them has occurred so far.
+    [[nodiscard]] bool shows_nothing() const;
     /// One for each pattern that has matched no label so far.
     [[nodiscard]] std::vector<std::string> warnings() const;
 

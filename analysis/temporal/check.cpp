@@ -17,6 +17,7 @@ namespace {
 constexpr std::uint64_t growth_between_thorough_looks = 4;
 constexpr std::uint64_t least_large_search = 50'000;
 constexpr std::uint64_t states_per_dived_state = 4;
+constexpr std::uint64_t most_states_if_infinite = 100'000;
 
 /// One order of exploring, with a checker for each property.
 struct Inspection {
@@ -60,16 +61,16 @@ public:
         const OutlineWishes wishes{plan_.needs.names, [this](const Outline& outline) { return see(outline); }};
         options.outlines = &wishes;
         Exploration& exploration = result_.run.exploration;
-        try {
+        watch_for_pumps(options);
+        const std::optional<StopReason> stop = engine::until_stopped([&] {
             cursor_.emplace(machine_, plan_.needs.names, watchdog_.limits());
             wide_.emplace(plan_, cursor_->initial_states(), watchdog_);
             exploration = explore(machine_, options);
             if (!is_looking_) {
                 look(true);
             }
-        } catch (const Stopped& stopped) {
-            exploration.stop = stopped.reason;
-        }
+        });
+        exploration.stop = stop.value_or(has_given_up_ ? StopReason::unbounded : exploration.stop);
         withdraw_unless_confirmed();
         for (std::size_t index = 0; index < answers_.size(); ++index) {
             result_.outcomes.push_back(outcome(index));
@@ -79,9 +80,29 @@ public:
     }
 
 private:
+    /// An infinite system may still have a finite answer, so a pump does not end the search at once.
+    void watch_for_pumps(ExploreOptions& options) {
+        if (!options.gauge.find_pump) {
+            return;
+        }
+        options.gauge.find_pump = [this, find = std::move(options.gauge.find_pump)](const Trace& trace) {
+            if (!is_infinite_ && find(trace)) {
+                is_infinite_ = true;
+                result_.run.warnings.emplace_back(
+                    "the net is unbounded, as graft explore shows; --max-states says how far to search for an answer");
+            }
+            return std::optional<Pump>();
+        };
+    }
+
     bool see(const Outline& outline) {
         System& system = wide_->system;
-        system.add(outline);
+        try {
+            system.add(outline);
+        } catch (const std::bad_alloc&) {
+            is_looking_ = true;
+            throw;
+        }
         if (system.is_dead(outline.number) && std::ranges::any_of(outline.errors, [&](std::string_view error) {
                 return !errors_of_dead_states_.contains(error);
             })) {
@@ -101,7 +122,11 @@ private:
             }
             is_looking_ = false;
         }
-        return decided_ < answers_.size() || !system.unconfirmed().empty();
+        const bool is_open = decided_ < answers_.size() || !system.unconfirmed().empty();
+        const Limits& limits = watchdog_.limits();
+        has_given_up_ =
+            is_open && is_infinite_ && expanded >= most_states_if_infinite && !limits.max_states && !limits.max_depth;
+        return is_open && !has_given_up_;
     }
 
     /// While the frontier of a large search shrinks, the last look is likely to come soon, so one more can wait a
@@ -211,7 +236,9 @@ private:
     std::uint64_t frontier_ = 0;  ///< At the last look.
     /// A small system is explored whole, for the shortest paths, unless its states are very slow to expand.
     engine::Clock::time_point patience_ = engine::Clock::now() + std::chrono::seconds(2);
-    bool is_looking_ = false;  ///< It stays set if a limit leaves a checker half way.
+    bool is_looking_ = false;  ///< It stays set if a limit leaves the system or a checker half way.
+    bool is_infinite_ = false;
+    bool has_given_up_ = false;
     std::vector<std::optional<Answer>> answers_;
     std::size_t decided_ = 0;
     Check result_;

@@ -13,6 +13,7 @@
 #include "graft/cli/generator/strategies.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/engine/simulator.hpp"
+#include "graft/engine/watchdog.hpp"
 
 namespace graft::cli {
 namespace {
@@ -22,7 +23,6 @@ constexpr std::size_t small_graph = 500;
 constexpr std::size_t short_path = 10'000;
 /// Beyond that, the steps between two checks for each element of the graph.
 constexpr std::size_t steps_per_element = 8;
-constexpr std::size_t steps_between_memory_checks = 1024;
 
 /// How a step was picked, which is cheaper to repeat than finding it among all steps.
 struct Turn {
@@ -60,15 +60,14 @@ public:
 
     /// Returns false if the path returned to a state without that being noticed in time.
     bool run() {
-        try {
+        const std::optional<StopReason> stop = engine::until_stopped([&] {
             earlier_number(0);
             enter();
             while (!plan_.is_enough(results_.size()) && !is_stopped() && advance() && !missed_a_return_) {
                 enter();
             }
-        } catch (const Stopped& stopped) {
-            counts_.stop = stopped.reason;
-        }
+        });
+        counts_.stop = stop.value_or(counts_.stop);
         return !missed_a_return_;
     }
 
@@ -228,16 +227,8 @@ private:
     }
 
     bool is_stopped() {
-        if (limits_.interrupt != nullptr && *limits_.interrupt) {
-            counts_.stop = StopReason::interrupted;
-        } else if (limits_.max_states && here() + 1 >= *limits_.max_states) {
-            counts_.stop = StopReason::max_states;
-        } else if (limits_.timeout && clock_.seconds() > *limits_.timeout) {
-            counts_.stop = StopReason::timeout;
-        } else if (limits_.max_memory && here() % steps_between_memory_checks == 0 &&
-                   peak_memory() > *limits_.max_memory) {
-            counts_.stop = StopReason::max_memory;
-        }
+        const bool is_full = limits_.max_states && here() + 1 >= *limits_.max_states;
+        counts_.stop = is_full ? StopReason::max_states : watchdog_.reached().value_or(StopReason::complete);
         return !counts_.complete();
     }
 
@@ -245,7 +236,7 @@ private:
     const Limits& limits_;
     Archive& archive_;
     std::set<std::string> conditions_;
-    Stopwatch clock_;
+    engine::Watchdog watchdog_{limits_};
 
     Simulator simulator_;
     std::mt19937_64 random_;

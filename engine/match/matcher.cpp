@@ -247,7 +247,7 @@ bool Matcher::run_cell_switch(const Op* op) {
 
 /// From the back, where taking an edge out of a long list is cheap.
 bool Matcher::run_for_each(const Op* op, Edges edges) {
-    watchdog_.tick();
+    watchdog_.tick_for(edges.size());
     for (std::size_t index = edges.size(); index-- != 0;) {
         registers_[op->b] = end_of(edges[index]);
         if (run(op + 1)) {
@@ -267,9 +267,9 @@ bool Matcher::run_any_edge(const Op* op) {
 }
 
 bool Matcher::run_path(const Op* op) {
-    watchdog_.tick();
     const std::size_t first = path_ends_.size();
     paths_.find_ends(code_.automata[op->index], registers_[op->a], registers_, path_ends_);
+    watchdog_.tick_for(paths_.visits());
     bool stop = false;
     for (std::size_t index = first, last = path_ends_.size(); index < last && !stop; ++index) {
         registers_[op->b] = path_ends_[index];
@@ -371,7 +371,7 @@ bool Matcher::run_combinations(const Op* op, const Universal& universal) {
     std::vector<std::size_t> picks(universal.choices.size());
     bool stop = false;
     for (bool more = true; more && !stop;) {
-        watchdog_.tick();
+        watchdog_.tick_for(settled + picks.size());
         trail_.resize(settled);
         for (std::size_t match = 0; match < picks.size(); ++match) {
             const std::vector<Word>& way = universal.choices[match][picks[match]];

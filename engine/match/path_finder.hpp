@@ -14,6 +14,8 @@ public:
 
     /// Appends each node or value at which an accepted path from `start` ends, once.
     void find_ends(const PathAutomaton& automaton, Word start, const Word* registers, std::vector<Word>& ends);
+    /// How much work that took.
+    [[nodiscard]] std::size_t visits() const { return visits_.size(); }
 
 private:
     struct Visit {

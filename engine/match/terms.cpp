@@ -1,5 +1,7 @@
 #include "graft/engine/match/terms.hpp"
 
+#include "graft/engine/match/watched_operation.hpp"
+
 namespace graft::engine {
 namespace {
 
@@ -121,7 +123,9 @@ Word Arithmetic::apply(Operator op, std::span<const Word> operands) {
     }
     std::array<Value, 3> values;
     std::ranges::transform(operands, values.begin(), [&](Word word) { return values_.value(word); });
-    const std::optional<Value> result = evaluate(op, {values.data(), operands.size()}, algebra_);
+    const std::span<const Value> arguments(values.data(), operands.size());
+    const std::optional<Value> result = watchdog_ != nullptr ? evaluate_watched(op, arguments, algebra_, *watchdog_)
+                                                             : evaluate(op, arguments, algebra_);
     return result ? values_.intern(*result) : nothing;
 }
 

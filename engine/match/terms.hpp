@@ -4,6 +4,7 @@
 
 #include "graft/engine/graph/value_table.hpp"
 #include "graft/engine/match/code.hpp"
+#include "graft/engine/watchdog.hpp"
 
 namespace graft::engine {
 
@@ -19,8 +20,8 @@ constexpr bool is_lazy(Operator op) {
 /// Operators on words. Where an operation is undefined, the result is `nothing`.
 class Arithmetic {
 public:
-    Arithmetic(ValueTable& values, Algebra algebra)
-        : values_(values), algebra_(algebra), truth_(values.intern(in_algebra(true, algebra))) {}
+    Arithmetic(ValueTable& values, Algebra algebra, Watchdog* watchdog = nullptr)
+        : values_(values), watchdog_(watchdog), algebra_(algebra), truth_(values.intern(in_algebra(true, algebra))) {}
 
     [[nodiscard]] bool is_true(Word word) const { return word == truth_; }
     /// The operand that is the value of a lazy operator.
@@ -36,6 +37,7 @@ protected:
 
 private:
     ValueTable& values_;
+    Watchdog* watchdog_;
     Algebra algebra_;
     Word truth_;
 };
@@ -57,8 +59,8 @@ private:
 /// Evaluates terms.
 class Evaluator : public Arithmetic {
 public:
-    Evaluator(const Code& code, RegisterFile& registers, ValueTable& values, Algebra algebra)
-        : Arithmetic(values, algebra), code_(code), registers_(registers.zero()) {}
+    Evaluator(const Code& code, RegisterFile& registers, ValueTable& values, Algebra algebra, Watchdog& watchdog)
+        : Arithmetic(values, algebra, &watchdog), code_(code), registers_(registers.zero()) {}
 
     [[nodiscard]] Word* registers() { return registers_; }
     /// Puts variables into the first registers.

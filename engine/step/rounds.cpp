@@ -69,7 +69,7 @@ ControlRounds Run::try_rounds(std::vector<Picked>& picked) {
             }
             position.take_verdict(success);
         }
-    } catch (const Stopped&) {
+    } catch (...) {
         take_back(mark);
         throw;
     }

@@ -75,7 +75,7 @@ void Run::expand(SuccessorSink& sink, const Stepper::Mode& mode) {
     const WorkGraph::Mark mark = graph.mark();
     try {
         stepper_.expand(sink, mode);
-    } catch (const Stopped&) {
+    } catch (...) {
         graph.undo(mark);
         throw;
     }
@@ -139,6 +139,7 @@ std::vector<Step> Run::steps() {
     expand(picker, keyless);
     std::vector<Step> steps;
     for (Picked& picked : picker.picked) {
+        stepper_.workspace().watchdog.tick();
         const WorkGraph::Mark mark = graph.mark();
         steps.push_back(apply(picked));
         take_back(mark);
@@ -167,11 +168,10 @@ Application Run::error(ErrorId id) {
     const auto find = [&] { return std::ranges::find(errors, id, &StateError::error); };
     stepper_.inspect();
     if (find() == errors.end()) {
-        try {
+        // The search may have stopped in this state too, after it had seen the error.
+        until_stopped([&] {
             take([](const Successor&, std::size_t) { return false; }, {.with_keys = false, .wanted_error = id});
-        } catch (const Stopped&) {
-            // The search stopped in this state too, after it had seen the error.
-        }
+        });
     }
     return describer_.application(errors.at(static_cast<std::size_t>(find() - errors.begin())));
 }

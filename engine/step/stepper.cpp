@@ -127,11 +127,14 @@ void Stepper::add_errors_of_stuck_state() {
 void Stepper::walk_positions() {
     position_.restore(control_.summary(), control_.stack());
     has_step_ = is_done_ = false;
+    // GROOVE tests no property inside an atomic block, although the states there count.
+    if (position_.transience() != 0 && program_.grammar.settings.strict) {
+        is_done_ = !test_properties(true);
+    }
     for (bool has_tested = restart_.has_value(); !is_done_;) {
         if (!has_tested && position_.transience() == 0) {
             has_tested = true;
-            is_done_ |=
-                !test_properties() || std::ranges::count(report_.errors, mode_.wanted_error, &StateError::error) != 0;
+            is_done_ = !test_properties(false);
         }
         if (is_done_ || position_.location().status != Status::trial) {
             return;
@@ -143,18 +146,19 @@ void Stepper::walk_positions() {
     }
 }
 
-bool Stepper::test_properties() {
+bool Stepper::test_properties(bool is_in_transaction) {
     bool goes_on = true;
     workspace_.try_rules(program_.properties, true, [&](ActionId id, const Event* event) {
         const Rule& rule = program_.grammar.rules[id];
-        if (event != nullptr && !is_done_) {
+        if (event != nullptr && !is_done_ && !is_in_transaction) {
             offer_rule(*event, 1, true);
         }
-        if (is_violation(rule, event != nullptr) && rule.policy != Policy::ignore) {
+        if (is_violation(rule, event != nullptr) && rule.policy != Policy::ignore &&
+            !(is_in_transaction && rule.policy == Policy::remove)) {
             goes_on &= add_violation(id, event);
         }
     });
-    return goes_on && !is_done_;
+    return goes_on && !is_done_ && std::ranges::count(report_.errors, mode_.wanted_error, &StateError::error) == 0;
 }
 
 bool Stepper::try_steps() {
@@ -194,7 +198,7 @@ bool Stepper::try_events(std::size_t first) {
 }
 
 bool Stepper::try_event(const Event& event, std::uint32_t weight) {
-    workspace_.watchdog.tick();
+    workspace_.watchdog.tick_for(event.end - event.begin);
     const ControlStep& step = position_.location().steps[event.call];
     workspace_.apply(event, position_, target_);
     if (mode_.with_details) {  // Looking ahead applies other events, so read what this one created first.

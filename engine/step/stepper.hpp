@@ -80,7 +80,7 @@ public:
 
 private:
     void walk_positions();
-    bool test_properties();
+    bool test_properties(bool is_in_transaction);
     bool try_steps();
     bool try_events(std::size_t first);
     bool try_event(const Event& event, std::uint32_t weight);

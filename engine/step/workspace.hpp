@@ -51,6 +51,7 @@ struct Workspace {
     }
     std::string_view key(const ControlState& control) {
         const std::string_view bytes = canoniser.key(control);
+        watchdog.tick_for(bytes.size());
         clock.lap(&PhaseTimes::canonise);
         return bytes;
     }

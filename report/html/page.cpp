@@ -74,9 +74,6 @@ Json models_json(const std::vector<ShownModel>& models, const Limits& limits) {
     }
     // What was found is worth showing also when time or memory has run out.
     const Limits for_replay{.max_recipe_steps = limits.max_recipe_steps};
-    Limits for_search = for_replay;
-    for_search.max_depth = limits.max_depth;
-    for_search.max_states = limits.max_states;
 
     Json list = Json::array();
     for (const ShownModel& model : models) {
@@ -88,7 +85,7 @@ Json models_json(const std::vector<ShownModel>& models, const Limits& limits) {
         }
         if (model.exploration) {
             json["profile"] = profile_json(model, listed);
-            json["space"] = space_json(model, for_search, spaces_budget / models.size());
+            json["space"] = space_json(model, limits, spaces_budget / models.size());
         }
         const std::size_t budget =
             rules_budget * (1 + run_weight * model.runs.size()) / (models.size() + run_weight * runs);

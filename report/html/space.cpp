@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graft/engine/simulator.hpp"
+#include "graft/engine/watchdog.hpp"
 #include "graft/report/html/cards.hpp"
 #include "graft/report/html/film.hpp"
 
@@ -78,13 +79,8 @@ private:
     std::map<std::string, StateNumber> numbers_;
 };
 
-}  // namespace
-
-Json space_json(const ShownModel& model, const Limits& limits, std::size_t budget) {
+Json repeated_search(const ShownModel& model, const Limits& limits, std::size_t budget) {
     const Exploration& found = *model.exploration;
-    if (!is_worth_repeating(found)) {
-        return nullptr;
-    }
     SpaceRecorder recorder(model.machine, limits, budget);
     ExploreOptions options{
         .threads = 1, .limits = limits, .stop_at_first_error = found.stop == StopReason::first_error};
@@ -93,7 +89,18 @@ Json space_json(const ShownModel& model, const Limits& limits, std::size_t budge
         return true;
     };
     options.on_open_state = [&](const StateView& state) { recorder.record(state, true); };
-    return explore(model.machine, options).states == found.states ? std::move(recorder).finish() : Json();
+    const Exploration again = explore(model.machine, options);
+    return again.states == found.states && again.stop == found.stop ? std::move(recorder).finish() : Json();
+}
+
+}  // namespace
+
+Json space_json(const ShownModel& model, const Limits& limits, std::size_t budget) {
+    Json json;
+    if (is_worth_repeating(*model.exploration)) {
+        engine::until_stopped([&] { json = repeated_search(model, limits, budget); });
+    }
+    return json;
 }
 
 Json space_json(const Lts& lts) {

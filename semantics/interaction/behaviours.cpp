@@ -1,5 +1,6 @@
 #include "graft/semantics/interaction/behaviours.hpp"
 
+#include "graft/engine/watchdog.hpp"
 #include "graft/semantics/interaction/modules.hpp"
 #include "graft/semantics/interaction/sets.hpp"
 #include "graft/semantics/interaction/start_graph.hpp"
@@ -30,15 +31,8 @@ Behaviours::Behaviours(const Effort& effort)
 
 Effort Behaviours::effort() const {
     Effort left = effort_;
-    if (left.limits.interrupt != nullptr && *left.limits.interrupt) {
-        throw Stopped(StopReason::interrupted);
-    }
-    if (left.limits.timeout) {
-        *left.limits.timeout -= std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-        if (*left.limits.timeout <= 0) {
-            throw Stopped(StopReason::timeout);
-        }
-    }
+    left.limits = engine::limits_since(left.limits, start_);
+    engine::Watchdog(left.limits).check();
     return left;
 }
 

@@ -17,6 +17,7 @@ namespace {
 using ComponentBits = std::uint64_t;
 constexpr Index components_at_once = 64;
 constexpr std::size_t most_components_listed = 20;
+constexpr std::size_t most_unwatched_transitions = 1'000'000;
 
 /// The strongly connected parts of a state space.
 struct Condensation {
@@ -55,7 +56,7 @@ std::string list_of_components(const std::vector<std::string>& names) {
 }  // namespace
 
 StuckWatch::StuckWatch(Machine machine, ExploreOptions& options)
-    : machine_(std::move(machine)), threads_(options.threads) {
+    : machine_(std::move(machine)), threads_(options.threads), limits_(options.limits) {
     const HostGraph& graph = machine_.grammar().start;
     std::unordered_map<NodeIndex, Index> numbers;
     for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
@@ -108,10 +109,15 @@ void StuckWatch::see(const StateView& state) {
 }
 
 StuckWatch::Stuck StuckWatch::find(StateNumber states) const {
+    // A little is quickly done, also after a limit was reached.
+    engine::Watchdog watchdog(transitions_.size() > most_unwatched_transitions ? engine::limits_since(limits_, start_)
+                                                                               : Limits{});
+    watchdog.check();
     const Condensation parts(transitions_, states);
     Stuck stuck{std::vector<std::optional<StateNumber>>(components_.size())};
     std::vector<bool> is_stuck(states);
     for (Index first = 0; first < components_.size(); first += components_at_once) {
+        watchdog.check();
         const std::size_t count = std::min<std::size_t>(components_.size() - first, components_at_once);
         const ComponentBits all = ~ComponentBits{0} >> (components_at_once - count);
         std::vector<ComponentBits> moved(participants_.size());
@@ -162,7 +168,11 @@ void StuckWatch::conclude(Exploration& exploration) const {
     if (has_other_steps_) {
         exploration.warnings.emplace_back("--stuck takes a step that is no interaction to move every component");
     }
-    const Stuck stuck = find(static_cast<StateNumber>(exploration.states));
+    Stuck stuck;
+    const auto stop = engine::until_stopped([&] { stuck = find(static_cast<StateNumber>(exploration.states)); });
+    if (stop && exploration.complete()) {
+        exploration.stop = *stop;
+    }
     if (stuck.states == 0) {
         return;
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "graft/engine/explore.hpp"
+#include "graft/engine/watchdog.hpp"
 #include "graft/semantics/interaction/system.hpp"
 
 namespace graft::interaction {
@@ -40,6 +41,8 @@ private:
 
     Machine machine_;
     unsigned threads_;
+    Limits limits_;
+    engine::Clock::time_point start_ = engine::Clock::now();
     std::vector<std::string> components_;
     std::unordered_map<std::string_view, Index> interaction_numbers_;
     std::vector<std::vector<Index>> participants_;  ///< By interaction.

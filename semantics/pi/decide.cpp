@@ -122,18 +122,13 @@ private:
         }
         const game::Work before = search.solver ? search.solver->work() : 0;
         std::optional<game::Player> winner;
-        std::optional<StopReason> stop;
-        try {
+        const std::optional<StopReason> stop = engine::until_stopped([&] {
             if (!search.solver) {
                 search.solver = std::make_unique<game::Solver>(compile(contest.answer, index == 1), resources_);
             }
             winner =
                 search.solver->solve(budget > before && budget - before > work_left_ ? before + work_left_ : budget);
-        } catch (const Stopped& stopped) {
-            stop = stopped.reason;
-        } catch (const std::bad_alloc&) {
-            stop = StopReason::max_memory;
-        }
+        });
         if (search.solver) {
             work_left_ -= std::min(work_left_, search.solver->work() - before);
             const std::uint64_t states = search.solver->arena().size();
@@ -157,10 +152,7 @@ private:
         Answer& answer = contest.answer;
         answer.holds = holds;
         answer.took_shortcuts = holds && took_shortcuts;
-        Limits limits = request_.limits;
-        if (limits.timeout) {
-            *limits.timeout -= std::chrono::duration<double>(engine::Clock::now() - resources_.start).count();
-        }
+        const Limits limits = engine::limits_since(request_.limits, resources_.start);
         if (!holds) {
             answer.strategy = winning_strategy(solver, limits);
         } else if (request_.wants_relation) {

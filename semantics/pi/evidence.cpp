@@ -131,9 +131,7 @@ private:
 
 Strategy winning_strategy(const game::Solver& solver, const Limits& limits) {
     Strategy strategy;
-    try {
-        StrategyWriter(solver, limits, strategy).write();
-    } catch (const Stopped&) {
+    if (engine::until_stopped([&] { StrategyWriter(solver, limits, strategy).write(); })) {
         strategy.is_cut = true;
     }
     return strategy;
@@ -144,7 +142,7 @@ Relation kept_relation(game::Solver& solver, const Limits& limits) {
     engine::Watchdog watchdog(limits);
     engine::Stepper stepper(solver.arena().machine().program(), watchdog, nullptr);
     const engine::Describer describer(stepper.workspace());
-    try {
+    const auto list_pairs = [&] {
         for (const game::Position position : solver.allowed_positions()) {
             watchdog.check();
             stepper.load(solver.arena().key(position));
@@ -154,9 +152,8 @@ Relation kept_relation(game::Solver& solver, const Limits& limits) {
                 relation.pairs.push_back(pair_in(notation));
             }
         }
-    } catch (const Stopped&) {
-        relation.is_cut = true;
-    }
+    };
+    relation.is_cut = engine::until_stopped(list_pairs).has_value();
     return relation;
 }
 

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <optional>
 
+#include "graft/engine/watchdog.hpp"
 #include "graft/semantics/interaction/behaviours.hpp"
 #include "graft/semantics/interaction/ports/proof.hpp"
 
@@ -28,10 +29,8 @@ struct Checks {
 
     /// Runs a check until it ends or reaches a limit.
     void attempt(const auto& check) {
-        try {
-            check();
-        } catch (const Stopped& stopped) {
-            stop = stopped.reason;
+        if (const std::optional<StopReason> reason = engine::until_stopped(check)) {
+            stop = *reason;
         }
     }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "graft/engine/watchdog.hpp"
+#include "graft/rules/value.hpp"
+
+namespace graft::engine {
+
+/// Like `evaluate`, but it heeds the limits however long the strings and numbers are.
+std::optional<Value> evaluate_watched(Operator op, std::span<const Value> operands, Algebra algebra,
+                                      Watchdog& watchdog);
+
+}  // namespace graft::engine
