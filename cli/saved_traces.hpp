@@ -5,8 +5,8 @@
 
 namespace graft::cli {
 
-/// The traces in a JSON file, all under one semantics: `semantics` if the file knows it, or else its first. With
-/// `rule`, only those to that error. Throws `InputError` if there is none.
+/// The traces in a JSON file, all under one semantics: `semantics` if the file knows it, or else the first by name.
+/// With `rule`, only those to that error. Throws `InputError` if there is none.
 std::vector<ReportedTrace> chosen_traces(const std::filesystem::path& file, const std::string& rule,
                                          const std::string& semantics);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 #include "graft/report/json_parts.hpp"
 #include "graft/report/no_verdict.hpp"
@@ -70,32 +69,7 @@ Json reachability_json(const Comparison& comparison, const std::string& rule, co
     return json;
 }
 
-ReportedTrace reported_trace(const Json& run, const Json& holder, std::string rule) {
-    ReportedTrace reported{run.at("semantics").get<std::string>(), std::move(rule)};
-    holder.at("initial").get_to(reported.trace.initial);
-    for (const Json& step : holder.at("trace")) {
-        if (step.value("single_rule", false)) {
-            reported.single_rules.insert(reported.trace.steps.size());
-        }
-        reported.trace.steps.push_back(reported_step(step));
-    }
-    return reported;
-}
-
-void add_reported_traces(const Json& run, std::vector<ReportedTrace>& traces) {
-    if (run.contains("trace")) {
-        return traces.push_back(reported_trace(run, run, ""));
-    }
-    for (const Json& error : run.at("errors")) {
-        traces.push_back(reported_trace(run, error, error.at("rule").get<std::string>()));
-    }
-}
-
 }  // namespace
-
-Step reported_step(const Json& step) {
-    return {.choice = step.at("choice").get<std::size_t>(), .label = step.at("label").get<std::string>()};
-}
 
 const char* stop_name(StopReason reason) {
     switch (reason) {
@@ -260,29 +234,6 @@ std::string json_report_of_conversion(const std::vector<std::string>& warnings, 
 
 std::string json_list(const std::string& key, const std::vector<JsonRecord>& records) {
     return finished({{key, records}}, {});
-}
-
-std::vector<ReportedTrace> read_traces(const std::filesystem::path& report) {
-    const Place place{std::make_shared<const std::string>(report.string())};
-    std::ifstream file(report);
-    if (!file || std::filesystem::is_directory(report)) {
-        throw InputError(place, "cannot read this file");
-    }
-    std::vector<ReportedTrace> traces;
-    try {
-        const Json json = Json::parse(file);
-        if (!json.contains("results")) {
-            add_reported_traces(json, traces);
-            return traces;
-        }
-        for (const Json& run : json.at("results")) {
-            add_reported_traces(run, traces);
-        }
-    } catch (const Json::exception& flaw) {
-        throw InputError(place,
-                         std::string("this is not a JSON report of explore, compare or simulate: ") + flaw.what());
-    }
-    return traces;
 }
 
 }  // namespace graft

@@ -4,12 +4,17 @@
 #include <set>
 #include <span>
 
+#include "graft/analysis/temporal/formula.hpp"
 #include "graft/report/report.hpp"
 
 /// The pieces that the JSON reports share.
 namespace graft {
 
 using Json = nlohmann::ordered_json;
+
+inline const char* evidence_key(temporal::Logic logic) {
+    return logic == temporal::Logic::ltl ? "counterexample" : "witness";
+}
 
 const char* stop_name(StopReason reason);
 void set_unless_empty(Json& json, const char* key, const std::string& text);
@@ -25,8 +30,6 @@ struct TraceView {
 /// Stands for the steps until `finished` spells them out one by one, as a tree of them all would take gigabytes. What
 /// the view refers to must live until then.
 Json trace_json(const TraceView& view);
-/// Of one of those steps, what a replay needs.
-Step reported_step(const Json& step);
 Json bindings_json(const std::vector<Binding>& bindings);
 Json run_json(const Run& run, const ReportContext& context);
 Json inquiry_json(const Inquiry& inquiry, const ReportContext& context);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 #include "graft/report/json_parts.hpp"
 #include "graft/report/temporal.hpp"
@@ -9,10 +8,6 @@ namespace graft {
 namespace {
 
 constexpr std::array end_names{"cycle", "dead", "open"};
-
-const char* evidence_key(temporal::Logic logic) {
-    return logic == temporal::Logic::ltl ? "counterexample" : "witness";
-}
 
 Json evidence_json(const temporal::Evidence& evidence) {
     const std::span steps(evidence.path.trace.steps);
@@ -33,29 +28,6 @@ Json outcome_json(const temporal::Outcome& outcome) {
         json[evidence_key(outcome.logic)] = evidence_json(*outcome.evidence);
     }
     return json;
-}
-
-temporal::Evidence read_evidence(const Json& json) {
-    temporal::Evidence evidence{.prefix_steps = json.at("prefix").size()};
-    json.at("initial").get_to(evidence.path.trace.initial);
-    for (const char* part : {"prefix", "cycle"}) {
-        for (const Json& step : json.at(part)) {
-            evidence.path.trace.steps.push_back(reported_step(step));
-        }
-    }
-    using End = temporal::Evidence::End;
-    evidence.end = !json.at("cycle").empty() ? End::cycle : json.at("end") == "dead" ? End::dead : End::open;
-    return evidence;
-}
-
-temporal::Outcome read_outcome(const Json& json) {
-    temporal::Outcome outcome{json.at("name").get<std::string>(), json.at("formula").get<std::string>(),
-                              json.at("logic") == "ltl" ? temporal::Logic::ltl : temporal::Logic::ctl};
-    if (json.contains(evidence_key(outcome.logic))) {
-        outcome.holds = json.at("holds").get<bool>();
-        outcome.evidence = read_evidence(json.at(evidence_key(outcome.logic)));
-    }
-    return outcome;
 }
 
 }  // namespace
@@ -82,27 +54,6 @@ std::string json_report(const temporal::Check& check, const ReportContext& conte
     json["fine_steps"] = check.has_fine_steps;
     json.update(run_json(check.run, context));
     return finished(std::move(json), context);
-}
-
-std::optional<temporal::Check> read_check(const std::filesystem::path& report) {
-    const Json json = Json::parse(std::ifstream(report), nullptr, false);
-    if (!json.contains("properties")) {
-        return {};
-    }
-    try {
-        temporal::Check check{.run = {json.at("semantics").get<std::string>()}};
-        json.at("fine_steps").get_to(check.has_fine_steps);
-        const Json& fairness = json.at("fairness");
-        fairness.at("weak").get_to(check.fairness.weak);
-        fairness.at("strong").get_to(check.fairness.strong);
-        fairness.at("weak_processes").get_to(check.fairness.weak_processes);
-        fairness.at("strong_processes").get_to(check.fairness.strong_processes);
-        std::ranges::transform(json.at("properties"), std::back_inserter(check.outcomes), read_outcome);
-        return check;
-    } catch (const Json::exception& flaw) {
-        throw InputError({std::make_shared<const std::string>(report.string())},
-                         std::string("this is not a JSON report of check: ") + flaw.what());
-    }
 }
 
 }  // namespace graft

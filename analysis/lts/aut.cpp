@@ -6,6 +6,7 @@
 #include <charconv>
 #include <fstream>
 
+#include "graft/rules/parsing/scanner.hpp"
 #include "graft/rules/source.hpp"
 
 namespace graft {
@@ -128,6 +129,11 @@ public:
         std::string text;
         while (in) {
             const std::size_t kept = text.size();
+            if (kept > most_text_bytes) {
+                const std::string limit = std::to_string(most_text_bytes >> 20U);
+                throw InputError(std::vector<Diagnostic>{
+                    {file_.string(), static_cast<int>(line_ + 1), 1, "the line is longer than " + limit + " MB"}});
+            }
             const std::size_t wanted = std::max(chunk_bytes, kept);
             text.resize(kept + wanted);
             in.read(&text[kept], static_cast<std::streamsize>(wanted));

@@ -5,28 +5,39 @@
 #include <algorithm>
 
 #include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/control_tokens.hpp"
+#include "graft/gxl/read/control_lexer.hpp"
 #include "graft/gxl/read/problems.hpp"
 #include "graft/gxl/read/text.hpp"
+#include "graft/rules/parsing/cursor.hpp"
 
 namespace graft::groove {
 
 namespace {
 
 /// `a+` and `do a while` are spelt out with two copies of `a`, which nesting multiplies.
-constexpr std::size_t max_copied_statements = 200'000;
+constexpr std::size_t most_copied_bytes = 64U << 20U;
 
-std::size_t statement_count(const ControlStatement& statement) {
-    std::size_t count = 1;
-    for (const ControlStatement& child : statement.children) {
-        count += statement_count(child);
+std::size_t bytes_in(const std::vector<ControlName>& names) {
+    std::size_t bytes = 0;
+    for (const ControlName& name : names) {
+        bytes += sizeof(name) + name.name.size();
     }
-    return count;
+    return bytes;
 }
 
-class ControlParser {
+std::size_t bytes_in(const ControlStatement& statement) {
+    std::size_t bytes = sizeof(statement) + statement.callee.size() + bytes_in(statement.targets) +
+                        (statement.arguments ? bytes_in(*statement.arguments) : 0);
+    for (const ControlStatement& child : statement.children) {
+        bytes += bytes_in(child);
+    }
+    return bytes;
+}
+
+class ControlParser : TokenCursor {
 public:
-    ControlParser(const SourceFile& file, const std::string& name) : file_(file), tokens_(control_tokens(file)) {
+    ControlParser(const SourceFile& file, const std::string& name)
+        : TokenCursor(control_tokens(file), file.place(1, 1)) {
         problems_.add_source(file);
         program_.name = name;
         program_.package = package_of(name);
@@ -35,12 +46,12 @@ public:
 
     ControlProgram parse() {
         recovering([&] { package(); });
-        while (peek().kind != ControlToken::Kind::end) {
+        while (!at_end()) {
             recovering([&] {
                 if (accept("import")) {
                     program_.imports.push_back(qualified_name());
                     expect(";");
-                } else if (is_at("function") || is_at("recipe")) {
+                } else if (at("function") || at("recipe")) {
                     program_.procedures.push_back(procedure());
                 } else {
                     program_.main.children.push_back(statement());
@@ -54,48 +65,24 @@ public:
 private:
     using Kind = Statement::Kind;
 
-    [[nodiscard]] const ControlToken& peek(std::size_t ahead = 0) const {
-        return tokens_[std::min(at_ + ahead, tokens_.size() - 1)];
-    }
-    [[nodiscard]] Place place() const { return file_.place_at(peek().offset); }
-    [[nodiscard]] bool is_at(std::string_view text, std::size_t ahead = 0) const {
-        return peek(ahead).kind != ControlToken::Kind::name && peek(ahead).text == text;
-    }
-
-    bool accept(std::string_view text) {
-        const bool found = is_at(text);
-        at_ += found ? 1 : 0;
-        return found;
-    }
-
-    [[noreturn]] void fail(std::string_view expected) const {
-        throw Malformed(peek().kind == ControlToken::Kind::end
-                            ? fmt::format("expected {} before the end of the file", expected)
-                            : fmt::format("expected {} before '{}'", expected, peek().text));
-    }
-
-    void expect(std::string_view text) {
-        if (!accept(text)) {
-            fail(fmt::format("'{}'", text));
-        }
-    }
-
     /// After an error, goes on behind the statement or block in which it lies.
     template <typename Action>
     void recovering(const Action& action) {
-        const std::size_t start = at_;
+        const std::size_t start = position();
         try {
             action();
-        } catch (const Malformed& error) {
-            problems_.error(place(), fmt::format("control program '{}': {}", program_.name, error.what()));
-            const std::size_t failed = at_;
+        } catch (const InputError& error) {
+            const Diagnostic& flaw = error.diagnostics().front();
+            complain(problems_, {place().file, flaw.line, flaw.column},
+                     fmt::format("control program '{}': {}", program_.name, flaw.message));
+            const std::size_t failed = position();
             int open = 0;
-            for (at_ = start; peek().kind != ControlToken::Kind::end;) {
-                open += is_at("{") ? 1 : 0;
-                open -= is_at("}") ? 1 : 0;
-                const bool is_last = at_ >= failed && open <= 0 && (is_at(";") || is_at("}"));
-                ++at_;
-                if (is_last && !is_at("else") && !is_at("or")) {
+            for (move_to(start); !at_end();) {
+                open += at("{") ? 1 : 0;
+                open -= at("}") ? 1 : 0;
+                const bool is_last = position() >= failed && open <= 0 && (at(";") || at("}"));
+                take();
+                if (is_last && !at("else") && !at("or")) {
                     break;
                 }
             }
@@ -103,12 +90,8 @@ private:
     }
 
     ControlName name() {
-        if (peek().kind != ControlToken::Kind::name) {
-            fail("a name");
-        }
-        ControlName result{std::string(peek().text), place()};
-        ++at_;
-        return result;
+        const Token& token = at(Token::Kind::quoted_name) ? take() : expect(Token::Kind::word, "a name");
+        return {token.text, token.place};
     }
 
     ControlName qualified_name() {
@@ -134,23 +117,22 @@ private:
     }
 
     [[nodiscard]] bool is_at_type() const {
-        return is_at("node") || is_at("user") ||
-               (peek().kind == ControlToken::Kind::keyword && sort_named(peek().text));
+        return at("node") || at("user") || (at(Token::Kind::keyword) && sort_named(peek().text));
     }
 
     ControlType type() {
-        if (is_at("user")) {
-            throw Malformed("user types are Java code, which is not supported");
+        if (at("user")) {
+            throw InputError(place(), "user types are Java code, which is not supported");
         }
         if (!is_at_type()) {
-            fail("a type");
+            expected("a type");
         }
-        return sort_named(tokens_[at_++].text);
+        return sort_named(take().text);
     }
 
     ControlProcedure procedure() {
         ControlProcedure result;
-        result.kind = tokens_[at_++].text == "recipe" ? Procedure::Kind::recipe : Procedure::Kind::function;
+        result.kind = take().text == "recipe" ? Procedure::Kind::recipe : Procedure::Kind::function;
         result.name = name();
         result.name.name.insert(0, program_.package);
         expect("(");
@@ -165,10 +147,10 @@ private:
         if (result.kind == Procedure::Kind::recipe && accept("priority")) {
             const std::optional<int> priority = to_number<int>(peek().text);
             if (!priority) {
-                fail("a number");
+                expected("a number");
             }
             result.priority = *priority;
-            ++at_;
+            take();
         }
         result.body = block("{", "}");
         return result;
@@ -182,9 +164,9 @@ private:
     }
 
     ControlStatement copy_of(const ControlStatement& original) {
-        copied_ += statement_count(original);
-        if (copied_ > max_copied_statements) {
-            throw Malformed("'+' and 'do' are nested too deeply");
+        copied_ += bytes_in(original);
+        if (copied_ > most_copied_bytes) {
+            throw InputError(place(), "'+' and 'do' are nested too deeply: they expand to more than 64 MB");
         }
         return original;
     }
@@ -193,8 +175,8 @@ private:
         ControlStatement result{.is_block = true, .place = place()};
         expect(open);
         while (!accept(close)) {
-            if (peek().kind == ControlToken::Kind::end) {
-                fail(fmt::format("'{}'", close));
+            if (at_end()) {
+                expected(fmt::format("'{}'", close));
             }
             result.children.push_back(statement());
         }
@@ -202,18 +184,18 @@ private:
     }
 
     ControlStatement statement() {
-        const NestingGuard guard(depth_);
+        const Nesting nesting = nest();
         const Place start = place();
-        if (is_at("{")) {
+        if (at("{")) {
             return block("{", "}");
         }
-        if (is_at("<")) {
+        if (at("<")) {
             return compound(Kind::atomic, start, block("<", ">"));
         }
         if (accept("alap")) {
             return compound(Kind::alap, start, statement());
         }
-        if (is_at("while") || is_at("until")) {
+        if (at("while") || at("until")) {
             ControlStatement loop = loop_head();
             loop.children.push_back(statement());
             return loop;
@@ -224,7 +206,7 @@ private:
             loop.children.push_back(copy_of(body));
             return compound(Kind::sequence, start, std::move(body), std::move(loop));
         }
-        if (is_at("if") || is_at("try")) {
+        if (at("if") || at("try")) {
             return branches();
         }
         if (accept("choice")) {
@@ -245,7 +227,7 @@ private:
 
     ControlStatement loop_head() {
         const Place start = place();
-        const Kind kind = is_at("until") ? Kind::until_do : Kind::while_do;
+        const Kind kind = at("until") ? Kind::until_do : Kind::while_do;
         expect(kind == Kind::until_do ? "until" : "while");
         return compound(kind, start, condition());
     }
@@ -253,7 +235,7 @@ private:
     ControlStatement branches() {
         const Place start = place();
         ControlStatement result =
-            tokens_[at_++].text == "if" ? compound(Kind::if_else, start, condition()) : compound(Kind::try_else, start);
+            take().text == "if" ? compound(Kind::if_else, start, condition()) : compound(Kind::try_else, start);
         result.children.push_back(statement());
         result.children.push_back(accept("else") ? statement() : compound(Kind::sequence, start));
         return result;
@@ -277,7 +259,7 @@ private:
     }
 
     ControlStatement repetition() {
-        const NestingGuard guard(depth_);
+        const Nesting nesting = nest();
         const Place start = place();
         if (accept("#")) {
             return compound(Kind::alap, start, atom());
@@ -287,7 +269,7 @@ private:
             ControlStatement again = compound(Kind::star, start, copy_of(body));
             return compound(Kind::sequence, start, std::move(body), std::move(again));
         }
-        return accept("*") ? compound(Kind::star, start, std::move(body)) : body;
+        return accept("*") ? compound(Kind::star, start, std::move(body)) : std::move(body);
     }
 
     ControlStatement atom() {
@@ -296,7 +278,7 @@ private:
             expect(")");
             return inner;
         }
-        if (!is_at(",", 1) && !is_at(":=", 1)) {
+        if (!at(",", 1) && !at(":=", 1)) {
             return call();
         }
         std::vector<ControlName> targets = names();
@@ -330,12 +312,12 @@ private:
             if (accept("*")) {
                 expect(".");
                 result.callee += "*.";
-                if (!is_at("any") && !is_at("other")) {
-                    fail("'any' or 'other'");
+                if (!at("any") && !at("other")) {
+                    expected("'any' or 'other'");
                 }
             }
-            result.is_group = is_at("any") || is_at("other");
-            result.callee += result.is_group ? std::string(tokens_[at_++].text) : name().name;
+            result.is_group = at("any") || at("other");
+            result.callee += result.is_group ? take().text : name().name;
             if (result.is_group || !accept(".")) {
                 break;
             }
@@ -356,24 +338,20 @@ private:
     /// An argument is a data expression, which has its own parser; this finds its text, less any comments.
     ControlName argument() {
         ControlName result{"", place()};
-        std::size_t end = peek().offset;
-        for (int open = 0; open > 0 || (!is_at(",") && !is_at(")")); ++at_) {
-            if (peek().kind == ControlToken::Kind::end || is_at(";")) {
-                fail("')'");
+        for (int open = 0; open > 0 || (!at(",") && !at(")")); take()) {
+            if (at_end() || at(";")) {
+                expected("')'");
             }
-            open += is_at("(") ? 1 : 0;
-            open -= is_at(")") ? 1 : 0;
-            result.name += peek().offset == end ? "" : " ";
+            open += at("(") ? 1 : 0;
+            open -= at(")") ? 1 : 0;
+            const bool is_apart =
+                peek().follows_space || previous().kind == Token::Kind::quoted_name || at(Token::Kind::quoted_name);
+            result.name += is_apart && !result.name.empty() ? " " : "";
             result.name += peek().text;
-            end = peek().offset + peek().text.size();
         }
         return result;
     }
 
-    const SourceFile& file_;
-    std::vector<ControlToken> tokens_;
-    std::size_t at_ = 0;
-    int depth_ = 0;
     std::size_t copied_ = 0;
     ControlProgram program_;
     Diagnostics problems_;

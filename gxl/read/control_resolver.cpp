@@ -13,6 +13,9 @@ namespace graft::groove {
 
 namespace {
 
+/// Each `any` or `other` is spelt out as a list of calls.
+constexpr std::size_t most_group_calls = 1'000'000;
+
 /// A rule, recipe or function, as a caller sees it.
 struct Callable {
     std::vector<ControlParameter> parameters;
@@ -27,6 +30,7 @@ struct ControlNamespace {
     const MissingRules& missing;
     bool store_out_parameters = false;
     Diagnostics& problems;
+    std::size_t group_calls = 0;
 };
 
 Callable callable_of(const Rule& rule) {
@@ -42,8 +46,7 @@ Callable callable_of(const Rule& rule) {
 /// Resolves the body of one procedure, or a main program.
 class ProcedureResolver {
 public:
-    ProcedureResolver(const ControlNamespace& names, const ControlProgram& program)
-        : names_(names), program_(program) {}
+    ProcedureResolver(ControlNamespace& names, const ControlProgram& program) : names_(names), program_(program) {}
 
     Procedure resolve(const ControlProcedure& source) {
         procedure_.name = source.name.name;
@@ -59,9 +62,9 @@ public:
 
 private:
     void report(const Place& place, std::string_view message) const {
-        names_.problems.error(place, program_.name.empty()
-                                         ? fmt::format("without a control program, {}", message)
-                                         : fmt::format("control program '{}': {}", program_.name, message));
+        complain(names_.problems, place,
+                 program_.name.empty() ? fmt::format("without a control program, {}", message)
+                                       : fmt::format("control program '{}': {}", program_.name, message));
     }
 
     /// As in GROOVE, declarations with one name and type are one variable.
@@ -203,6 +206,11 @@ private:
                 }
             }
         }
+        names_.group_calls += result.children.size();
+        if (names_.group_calls > most_group_calls) {
+            report(source.place, fmt::format("'any' and 'other' stand for more than {} calls", most_group_calls));
+            names_.problems.throw_if_any();
+        }
         return result;
     }
 
@@ -254,7 +262,7 @@ private:
         return arguments;
     }
 
-    const ControlNamespace& names_;
+    ControlNamespace& names_;
     const ControlProgram& program_;
     Procedure procedure_;
     std::vector<std::map<std::string, VariableId, std::less<>>> scopes_{1};
@@ -266,8 +274,8 @@ void declare_procedures(const ControlProgram& program, ControlNamespace& names) 
     for (const ControlProcedure& procedure : program.procedures) {
         const Callable callable{procedure.parameters, procedure.kind == Procedure::Kind::recipe};
         if (!names.callables.emplace(procedure.name.name, callable).second) {
-            names.problems.error(
-                procedure.name.place,
+            complain(
+                names.problems, procedure.name.place,
                 fmt::format("control program '{}': the name '{}' is already taken", program.name, procedure.name.name));
         }
     }
@@ -276,13 +284,14 @@ void declare_procedures(const ControlProgram& program, ControlNamespace& names) 
 void check_imports(const ControlProgram& program, const ControlNamespace& names) {
     for (const ControlName& import : program.imports) {
         if (!names.callables.contains(import.name) && !names.missing.faulty.contains(import.name)) {
-            names.problems.error(import.place, fmt::format("control program '{}': there is no enabled '{}' to import",
-                                                           program.name, import.name));
+            complain(
+                names.problems, import.place,
+                fmt::format("control program '{}': there is no enabled '{}' to import", program.name, import.name));
         }
     }
 }
 
-Procedure resolve_main(const ControlNamespace& names, const ControlProgram& program) {
+Procedure resolve_main(ControlNamespace& names, const ControlProgram& program) {
     return ProcedureResolver(names, program).resolve({.name = {"main", program.main.place}, .body = program.main});
 }
 

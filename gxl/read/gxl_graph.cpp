@@ -10,40 +10,33 @@ namespace graft::groove {
 
 namespace {
 
-/// A generated graph may repeat one mistake a million times.
-constexpr std::size_t max_graph_errors = 1000;
-
 /// The `<string>`, `<int>` or the like in an `<attr>`.
 pugi::xml_node value_element(const pugi::xml_node& attr) {
     return attr.find_child([](const pugi::xml_node& child) { return child.type() == pugi::node_element; });
 }
 
 void report_at(const GxlGraph& graph, std::size_t offset, Diagnostics& problems, const std::string& message) {
-    if (problems.count() < max_graph_errors) {
-        problems.error(graph.file.place_at(offset), graph.title + message);
-    } else if (problems.count() == max_graph_errors) {
-        problems.error(graph.file.place(), "too many errors; the rest are not shown");
-    }
+    complain(problems, graph.file.place_at(offset), graph.title + message);
 }
 
 using NodesById = std::unordered_map<std::string_view, std::uint32_t>;
 
 void add_gxl_edge(GxlGraph& graph, const pugi::xml_node& element, const NodesById& nodes, Diagnostics& problems) {
-    const auto complain = [&](const std::string& message) {
+    const auto report = [&](const std::string& message) {
         report_at(graph, xml::offset_of(element), problems, ": " + message);
     };
     const auto end = [&](const char* side) -> std::uint32_t {
         const std::string_view id = element.attribute(side).value();
         const auto found = nodes.find(id);
         if (found == nodes.end()) {
-            complain(fmt::format("the edge leads {} '{}', which is not a node", side, id));
+            report(fmt::format("the edge leads {} '{}', which is not a node", side, id));
             return 0;
         }
         return found->second;
     };
     const pugi::xml_node label = value_element(element.find_child_by_attribute("name", "label"));
     if (!label) {
-        complain("the edge has no label");
+        report("the edge has no label");
     }
     graph.edges.push_back({end("from"), end("to"), xml::text_of(label), xml::offset_of(label)});
 }
@@ -69,32 +62,35 @@ void GxlGraph::report(Diagnostics& problems, const GxlEdge& edge, std::string_vi
 
 GxlGraph parse_gxl(SourceFile file, std::string title) {
     GxlGraph graph{std::move(file), std::move(title)};
-    pugi::xml_document document;
-    const std::string_view text = graph.file.text();
-    const pugi::xml_parse_result parsed =
-        document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_ws_pcdata_single);
-    if (!parsed) {
-        throw InputError(graph.file.place_at(static_cast<std::size_t>(parsed.offset)),
-                         fmt::format("{}: malformed XML: {}", graph.title, parsed.description()));
-    }
+    const pugi::xml_document document = xml::parse(graph.file, graph.title + ": ");
     const pugi::xml_node root = xml::child(xml::child(document, "gxl"), "graph");
     if (!root) {
         throw InputError(graph.place(), graph.title + ": not GXL: expected a <graph> inside <gxl>");
     }
     graph.offset = xml::offset_of(root);
 
+    Diagnostics problems;
+    problems.add_source(graph.file);
+    const auto refuse = [&](const pugi::xml_node& element, const char* construct) {
+        if (!element.empty()) {
+            report_at(graph, xml::offset_of(element), problems, fmt::format(": {} is not supported", construct));
+        }
+    };
+    refuse(root.next_sibling(root.name()), "a second <graph> in one file");
     NodesById nodes;
     for (const pugi::xml_node& element : root.children()) {
         if (xml::name_of(element) == "node") {
+            refuse(xml::child(element, "graph"), "a <graph> inside a node");
             const char* id = element.attribute("id").value();
             if (nodes.emplace(id, graph.nodes.size()).second) {
                 graph.nodes.push_back({id, xml::offset_of(element)});
             }
         } else if (xml::name_of(element) == "attr") {
             graph.properties[element.attribute("name").value()] = xml::text_of(value_element(element));
+        } else if (xml::name_of(element) == "rel") {
+            refuse(element, "a hyperedge (<rel>)");
         }
     }
-    Diagnostics problems;
     for (const pugi::xml_node& element : root.children()) {
         if (xml::name_of(element) == "edge") {
             add_gxl_edge(graph, element, nodes, problems);

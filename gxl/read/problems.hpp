@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "graft/rules/parsing/nesting.hpp"
 #include "graft/rules/source.hpp"
 
 namespace graft::groove {
@@ -13,10 +14,7 @@ public:
     using std::runtime_error::runtime_error;
 };
 
-/// Bounds the nesting of expressions, statements and quantifiers, which are handled by recursion.
-inline constexpr int max_nesting = 200;
-
-/// Counts one level of a recursive descent while it lives.
+/// Counts one level of a recursive descent within a label while it lives.
 class NestingGuard {
 public:
     explicit NestingGuard(int& depth) : depth_(depth) {
@@ -28,8 +26,8 @@ public:
     ~NestingGuard() { --depth_; }
 
     static void check(int depth) {
-        if (depth > max_nesting) {
-            throw Malformed("nested more than " + std::to_string(max_nesting) + " deep");
+        if (depth > nesting_limit) {
+            throw Malformed("nested more than " + std::to_string(nesting_limit) + " deep");
         }
     }
 
@@ -37,13 +35,24 @@ private:
     int& depth_;
 };
 
-/// Runs `action` and keeps the errors that it throws.
+/// A generated file may repeat one mistake a million times.
+inline constexpr std::size_t most_errors = 100;
+
+/// Notes an error. One too many ends the reading, with an `InputError` that has them all.
+inline void complain(Diagnostics& problems, const Place& place, std::string message) {
+    if (problems.count() >= most_errors) {
+        problems.error(place, "too many errors; the rest are not shown");
+        problems.throw_if_any();
+    }
+    problems.error(place, std::move(message));
+}
+
+/// Runs `action` and keeps the errors that it throws, unless they are too many to go on.
 template <typename Action>
 void collect(Diagnostics& problems, const Action& action) {
-    try {
-        action();
-    } catch (const InputError& error) {
-        problems.add(error.diagnostics());
+    problems.attempt(action);
+    if (problems.count() > most_errors) {
+        problems.throw_if_any();
     }
 }
 

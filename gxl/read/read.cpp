@@ -13,6 +13,7 @@
 #include "graft/gxl/read/type_flags.hpp"
 #include "graft/gxl/read/type_graph_reader.hpp"
 #include "graft/rules/check.hpp"
+#include "graft/rules/xml.hpp"
 
 namespace graft::groove {
 
@@ -75,8 +76,8 @@ private:
         for (const std::string& name : list.names) {
             const auto found = resources.find(name);
             if (found == resources.end()) {
-                problems_.error(list.place,
-                                fmt::format("the grammar has no {} '{}'{}", kind, name, suggestion(name, resources)));
+                complain(problems_, list.place,
+                         fmt::format("the grammar has no {} '{}'{}", kind, name, suggestion(name, resources)));
             } else {
                 collect(problems_, [&] { action(name, noted(store_.read(found->second))); });
             }
@@ -128,7 +129,7 @@ private:
                 std::error_code ignored;
                 for (const fs::path& path : {fs::path(start), fs::path(start + ".gst")}) {
                     if (!graphs.contains(start) && fs::is_regular_file(path, ignored)) {
-                        add(path.stem().string(), noted(SourceFile::read(path)));
+                        add(path.stem().string(), noted(xml::read(path)));
                         return;
                     }
                 }
@@ -199,8 +200,8 @@ private:
         const auto check_names = [&](const auto& settings, const Place& place) {
             for (const auto& [name, setting] : settings) {
                 if (!names.contains(name)) {
-                    problems_.error(place,
-                                    fmt::format("the grammar has no rule '{}'{}", name, suggestion(name, names)));
+                    complain(problems_, place,
+                             fmt::format("the grammar has no rule '{}'{}", name, suggestion(name, names)));
                 }
             }
         };
@@ -211,16 +212,10 @@ private:
 
     void read_rules(const Typing& typing) {
         std::deque<RuleFile> rules = read_rule_files();
-        Diagnostics unheard;
-        std::vector<std::string> unheeded;
-        const RuleContext enabled{properties_, typing, problems_, grammar_.warnings};
-        const RuleContext disabled{properties_, typing, unheard, unheeded};
-
         std::vector<RuleGraph*> graphs;
         for (RuleFile& rule : rules) {
-            if (rule.is_enabled || options_.with_disabled_rules) {
-                rule.graph = analyse_rule(rule.source, rule.is_enabled ? enabled : disabled);
-            }
+            in_context(rule, typing,
+                       [&](const RuleContext& context) { rule.graph = analyse_rule(rule.source, context); });
             if (rule.graph) {
                 graphs.push_back(&*rule.graph);
             }
@@ -232,13 +227,29 @@ private:
             use_type_flags(grammar_.start, graphs);
         }
         for (RuleFile& rule : rules) {
-            add_rule(rule, rule.is_enabled ? enabled : disabled);
+            add_rule(rule, typing);
         }
     }
 
-    void add_rule(RuleFile& file, const RuleContext& context) {
-        std::optional<Rule> rule =
-            file.graph ? translate_rule(file.name, std::move(*file.graph), context) : std::nullopt;
+    /// A disabled rule is read only on request, and its errors and warnings go unheard.
+    template <typename Action>
+    void in_context(const RuleFile& rule, const Typing& typing, const Action& action) {
+        if (rule.is_enabled) {
+            action({properties_, typing, problems_, grammar_.warnings});
+        } else if (options_.with_disabled_rules) {
+            Diagnostics unheard;
+            std::vector<std::string> unheeded;
+            unheard.attempt([&] { action({properties_, typing, unheard, unheeded}); });
+        }
+    }
+
+    void add_rule(RuleFile& file, const Typing& typing) {
+        std::optional<Rule> rule;
+        if (file.graph) {
+            in_context(file, typing, [&](const RuleContext& context) {
+                rule = translate_rule(file.name, std::move(*file.graph), context);
+            });
+        }
         if (rule || !file.is_enabled) {
             missing_.faulty.erase(file.name);
         }
@@ -297,7 +308,7 @@ GpsGrammar read_gps(const std::filesystem::path& path, const GpsOptions& options
 
 HostGraph read_host_graph(const std::filesystem::path& path) {
     std::vector<groove::GxlGraph> sources;
-    sources.push_back(groove::parse_gxl(SourceFile::read(path), fmt::format("graph '{}'", path.stem().string())));
+    sources.push_back(groove::parse_gxl(xml::read(path), fmt::format("graph '{}'", path.stem().string())));
     Diagnostics problems;
     problems.add_source(sources.front().file);
     const TypeGraph untyped;

@@ -10,7 +10,7 @@ namespace graft::groove {
 namespace {
 
 /// Some levels are built more than once, which deep nesting would multiply.
-constexpr std::size_t max_built_levels = 100'000;
+constexpr std::size_t most_copied_parts = 100'000;
 
 Level level_with(Quantifier quantifier, const Place& place) {
     Level level;
@@ -341,8 +341,12 @@ private:
     }
 
     Level build_level(LevelId id, Parts parts) {
-        if (++built_levels_ > max_built_levels) {
-            throw Malformed("its quantifiers are nested too intricately");
+        if (parts == Parts::pattern) {
+            const LevelContents& copied = contents_[id];
+            copied_parts_ += 1 + copied.nodes.size() + copied.edges.size() + copied.constraints.size();
+        }
+        if (copied_parts_ > most_copied_parts) {
+            throw Malformed(fmt::format("its nested quantifiers expand to more than {} parts", most_copied_parts));
         }
         const RuleLevel& source = graph_.levels[id];
         Level level = level_with(source.quantifier, id == 0 ? rule_.place : place_of(node(source.node).origin));
@@ -371,7 +375,7 @@ private:
     std::vector<std::optional<VariableId>> bound_;
     std::vector<const RuleEdge*> type_edges_;  ///< The one that becomes the type of the node's variable.
     std::set<std::string> names_;
-    std::size_t built_levels_ = 0;
+    std::size_t copied_parts_ = 0;
 };
 
 }  // namespace

@@ -251,13 +251,13 @@ private:
         }
         for (LevelId level = 1; level < graph_.levels.size(); ++level) {
             int& depth = graph_.levels[level].depth;
-            for (LevelId outer = level; outer != 0 && depth <= max_nesting; outer = graph_.levels[outer].parent) {
+            for (LevelId outer = level; outer != 0 && depth <= nesting_limit; outer = graph_.levels[outer].parent) {
                 ++depth;
             }
-            if (depth > max_nesting && nesting_is_sound_) {
+            if (depth > nesting_limit && nesting_is_sound_) {
                 nesting_is_sound_ = false;
                 source_.report(problems_, source_.nodes[graph_.levels[level].node],
-                               fmt::format("the quantifiers form a cycle or nest more than {} deep", max_nesting));
+                               fmt::format("the quantifiers form a cycle or nest more than {} deep", nesting_limit));
             }
         }
         for (std::size_t index = 0; index < enclosing_.size(); ++index) {

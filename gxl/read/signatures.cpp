@@ -206,7 +206,6 @@ Expression apply_signature(const Signature& signature, std::vector<Expression> o
     if (!signature.is_fold) {
         return Expression::of_operation(signature.op, std::move(operands));
     }
-    NestingGuard::check(static_cast<int>(operands.size()));
     Expression folded = std::move(operands.front());
     for (std::size_t i = 1; i < operands.size(); ++i) {
         folded = Expression::of_operation(signature.op, {folded, operands[i]});

@@ -4,9 +4,11 @@
 #include <zip.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "graft/gxl/read/text.hpp"
+#include "graft/rules/xml.hpp"
 
 namespace graft::groove {
 
@@ -22,10 +24,21 @@ bool is_hidden(const std::string& name) {
     return name.starts_with('.') || name == "__MACOSX";
 }
 
-bool is_grammar_file(const fs::path& path) {
-    const fs::path extension = path.extension();
-    return extension == ".gpr" || extension == ".gst" || extension == ".gty" || extension == ".gcp" ||
-           extension == ".properties";
+bool holds_graph(std::string_view path) {
+    return path.ends_with(".gpr") || path.ends_with(".gst") || path.ends_with(".gty");
+}
+
+bool is_grammar_file(std::string_view path) {
+    return holds_graph(path) || path.ends_with(".gcp") || path.ends_with(".properties");
+}
+
+std::string with_dots(std::string path) {
+    std::ranges::replace(path, '/', '.');
+    return path;
+}
+
+Place place_of_file(const fs::path& path) {
+    return {std::make_shared<const std::string>(path.string())};
 }
 
 std::string grammar_name(fs::path path) {
@@ -79,23 +92,42 @@ Store::Store(const fs::path& location) : location_(location), name_(grammar_name
     if (files_.empty()) {
         throw InputError(place(), "not a GROOVE grammar: it holds no rules, graphs or properties");
     }
+    refuse_twins();
 }
 
 Place Store::place() const {
-    return {std::make_shared<const std::string>(location_.string())};
+    return place_of_file(location_);
 }
 
 void Store::list_folder() {
-    std::int64_t entries = 0;  // Links to folders can make their number endless.
+    std::int64_t entries = 0;  // Links to folders can multiply their number.
+    std::vector<fs::path> around{location_};
     for (fs::recursive_directory_iterator entry(location_, fs::directory_options::follow_directory_symlink), end;
          entry != end; ++entry) {
         if (++entries > max_entries) {
             throw InputError(place(), fmt::format("the folder has more than {} entries", max_entries));
         }
-        if (is_hidden(entry->path().filename().string())) {
+        const fs::path& path = entry->path();
+        if (std::error_code is_broken_link; is_hidden(path.filename().string())) {
             entry.disable_recursion_pending();
-        } else if (is_grammar_file(entry->path()) && !entry->is_directory()) {
-            files_.emplace(entry->path().lexically_relative(location_).generic_string(), 0);
+        } else if (entry->is_directory(is_broken_link)) {
+            around.resize(entry.depth() + 1);
+            if (std::ranges::any_of(around, [&](const fs::path& outer) { return fs::equivalent(outer, path); })) {
+                throw InputError(place_of_file(path), "a link leads back to this folder, which holds the link");
+            }
+            around.push_back(path);
+        } else if (is_grammar_file(path.native())) {
+            files_.emplace(path.lexically_relative(location_).generic_string(), 0);
+        }
+    }
+}
+
+/// Of `a/b.gpr` and `a.b.gpr`, one would go unread.
+void Store::refuse_twins() const {
+    std::map<std::string, const std::string*> by_name;
+    for (const auto& [path, entry] : files_) {
+        if (const auto [twin, is_new] = by_name.emplace(with_dots(path), &path); !is_new) {
+            throw InputError(place(), fmt::format("{} and {} have the same qualified name", *twin->second, path));
         }
     }
 }
@@ -122,6 +154,9 @@ void Store::list_archive() {
         std::string path = status.name;
         std::ranges::replace(path, '\\', '/');
         path = fs::path(path).lexically_normal().generic_string();
+        if (is_grammar_file(path) && (path.starts_with('/') || path.starts_with("../"))) {
+            throw InputError(place(), fmt::format("the entry '{:.200}' lies outside the archive's folder", path));
+        }
         if (!is_grammar_file(path) || std::ranges::any_of(split(path, "/"), is_hidden)) {
             continue;
         }
@@ -129,7 +164,9 @@ void Store::list_archive() {
             throw InputError(place(), "the grammar would unpack to more than 1 GiB; unpack it first");
         }
         bytes += status.size;
-        all.emplace(std::move(path), entry);
+        if (!all.emplace(path, entry).second) {
+            throw InputError(place(), fmt::format("the archive holds '{:.200}' twice", path));
+        }
     }
 
     const std::string root = archive_root(all, place());
@@ -147,9 +184,7 @@ std::map<std::string, std::string> Store::resources(std::string_view extension) 
     std::map<std::string, std::string> found;
     for (const auto& [path, entry] : files_) {
         if (path.ends_with(extension)) {
-            std::string name = path.substr(0, path.size() - extension.size());
-            std::ranges::replace(name, '/', '.');
-            found.emplace(std::move(name), path);
+            found.emplace(with_dots(path.substr(0, path.size() - extension.size())), path);
         }
     }
     return found;
@@ -157,22 +192,31 @@ std::map<std::string, std::string> Store::resources(std::string_view extension) 
 
 SourceFile Store::read(const std::string& path) const {
     const fs::path shown = location_ / path;
-    return archive_ ? SourceFile(shown.string(), unpack(files_.at(path), shown.string())) : SourceFile::read(shown);
+    if (archive_) {
+        const std::string bytes = unpack(files_.at(path), place_of_file(shown));
+        return holds_graph(path) ? xml::decode(shown.string(), bytes) : SourceFile(shown.string(), bytes);
+    }
+    if (std::error_code is_broken_link; fs::is_other(shown, is_broken_link)) {
+        throw InputError(place_of_file(shown), "this is a pipe or a device, not a file");
+    }
+    return holds_graph(path) ? xml::read(shown) : SourceFile::read(shown);
 }
 
-std::string Store::unpack(std::uint64_t entry, const std::string& shown) const {
-    const Place where{std::make_shared<const std::string>(shown)};
+std::string Store::unpack(std::uint64_t entry, const Place& place) const {
     zip_stat_t status;
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), entry, 0), zip_fclose);
     if (!file || zip_stat_index(archive_.get(), entry, 0, &status) != 0) {
-        throw InputError(where, fmt::format("cannot unpack the file: {}", zip_strerror(archive_.get())));
+        throw InputError(place, fmt::format("cannot unpack the file: {}", zip_strerror(archive_.get())));
     }
-    // Reading past the declared size makes libzip verify the checksum.
-    std::string content(status.size, '\0');
-    char beyond = 0;
-    if (zip_fread(file.get(), content.data(), content.size()) != static_cast<std::int64_t>(content.size()) ||
-        zip_fread(file.get(), &beyond, 1) != 0) {
-        throw InputError(where, "cannot unpack the file: the archive is damaged");
+    // The declared size may be false, so it allocates nothing and only bounds the reading.
+    std::string content;
+    std::array<char, 1U << 14U> chunk;
+    std::int64_t got = 0;
+    while (content.size() <= status.size && (got = zip_fread(file.get(), chunk.data(), chunk.size())) > 0) {
+        content.append(chunk.data(), got);
+    }
+    if (got < 0 || content.size() != status.size) {
+        throw InputError(place, "cannot unpack the file: the archive is damaged");
     }
     return content;
 }

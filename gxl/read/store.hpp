@@ -25,12 +25,14 @@ public:
     [[nodiscard]] bool contains(const std::string& path) const { return files_.contains(path); }
     /// The paths of the files with that extension, by qualified name: `a/b.gpr` is `a.b`.
     [[nodiscard]] std::map<std::string, std::string> resources(std::string_view extension) const;
+    /// Throws `InputError`.
     [[nodiscard]] SourceFile read(const std::string& path) const;
 
 private:
     void list_folder();
     void list_archive();
-    [[nodiscard]] std::string unpack(std::uint64_t entry, const std::string& shown) const;
+    void refuse_twins() const;
+    [[nodiscard]] std::string unpack(std::uint64_t entry, const Place& place) const;
 
     std::filesystem::path location_;
     std::string name_;

@@ -66,9 +66,13 @@ Sort number_sort(std::string_view digits) {
 }
 
 Value number_value(Sort sort, std::string_view digits) {
+    constexpr std::size_t most_digits = 10'000;  // Reading them takes quadratic time.
+    if (digits.size() > most_digits) {
+        throw Malformed(fmt::format("the number has more than {} digits", most_digits));
+    }
     std::optional<Value> value = parse_number(digits, sort);
     if (!value) {
-        throw Malformed(fmt::format("the number {} is out of range", digits));
+        throw Malformed(fmt::format("the number {:.40} is out of range", digits));
     }
     return std::move(*value);
 }
@@ -87,7 +91,8 @@ Term name_term(std::string_view name) {
 }
 
 void add_operand(Term& call, Term operand) {
-    call.height = std::max(call.height, operand.height + 1);
+    // A set operator over a list becomes a chain of binary ones.
+    call.height = std::max(call.height + (call.operands.size() > 1 ? 1 : 0), operand.height + 1);
     NestingGuard::check(call.height);
     call.operands.push_back(std::move(operand));
 }

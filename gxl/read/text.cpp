@@ -17,7 +17,7 @@ bool is_identifier(std::string_view text) {
 }
 
 bool is_hyphenated_name(std::string_view text) {
-    return !text.empty() && !is_digit(text.front()) && text.front() != '-' && text.back() != '-' &&
+    return !text.empty() && !is_decimal_digit(text.front()) && text.front() != '-' && text.back() != '-' &&
            std::ranges::all_of(text, [](char c) { return is_word_char(c) || c == '-'; });
 }
 

@@ -6,11 +6,9 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::groove {
+#include "graft/rules/parsing/scanner.hpp"
 
-inline bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
+namespace graft::groove {
 
 /// Every byte of a character beyond ASCII counts as a letter.
 inline bool is_letter(char c) {
@@ -18,7 +16,7 @@ inline bool is_letter(char c) {
 }
 
 inline bool is_word_char(char c) {
-    return is_letter(c) || is_digit(c) || c == '_' || c == '$';
+    return is_letter(c) || is_decimal_digit(c) || c == '_' || c == '$';
 }
 
 /// As in Java.

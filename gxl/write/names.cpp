@@ -34,7 +34,7 @@ std::string plain_word(std::string_view wish, char also = '_') {
     constexpr std::size_t longest = 200;  // It may become a file name.
     std::string word(wish.substr(0, longest));
     std::ranges::replace_if(
-        word, [&](char c) { return !is_ascii_letter(c) && !groove::is_digit(c) && c != also; }, '_');
+        word, [&](char c) { return !is_ascii_letter(c) && !is_decimal_digit(c) && c != also; }, '_');
     if (word.empty() || !is_ascii_letter(word.front())) {
         word.insert(0, "x");
     }

@@ -8,6 +8,7 @@
 #include "graft/rules/check.hpp"
 #include "graft/rules/merging.hpp"
 #include "graft/rules/reader.hpp"
+#include "graft/rules/xml.hpp"
 #include "graft/semantics/nets/atoms.hpp"
 #include "graft/semantics/nets/describe.hpp"
 #include "graft/semantics/nets/embedded.hpp"
@@ -82,7 +83,7 @@ Net requested_net(const ModelRequest& request) {
         refuse_file(request.input, "--start picks one net of the file");
     }
     if (!request.start_graph) {
-        return read_pnml(SourceFile::read(request.input), request.start.empty() ? "" : request.start.front());
+        return read_pnml(xml::read(request.input), request.start.empty() ? "" : request.start.front());
     }
     if (!request.assignments.empty() || request.system.symmetry) {
         refuse_file(request.input, "--set and --symmetry need the .pnml file, not its start graph");

@@ -43,15 +43,11 @@ Named named(const Element& element) {
 
 class PnmlReader {
 public:
-    explicit PnmlReader(const SourceFile& file) : file_(file) { problems_.add_source(file); }
+    explicit PnmlReader(const SourceFile& file) : file_(file), document_(xml::parse(file)) {
+        problems_.add_source(file);
+    }
 
     Net read(const std::string& id) {
-        const pugi::xml_parse_result parsed = document_.load_buffer(file_.text().data(), file_.text().size());
-        if (!parsed) {
-            problems_.error(file_.place_at(static_cast<std::size_t>(parsed.offset)),
-                            fmt::format("malformed XML: {}", parsed.description()));
-            problems_.throw_if_any();
-        }
         const Element net = chosen_net(id);
         problems_.throw_if_any();
         check_type(net);

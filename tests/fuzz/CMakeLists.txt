@@ -34,3 +34,8 @@ fuzz_target(gxl graft::gxl)
 fuzz_target(pnml graft::nets)
 fuzz_target(trace graft::report)
 fuzz_target(zip graft::gxl)
+
+if(GRAFT_FUZZ)
+  target_sources(fuzz_gps PRIVATE edge_mutator.cpp)
+  target_compile_options(fuzz_gps PRIVATE -fno-sanitize=all)
+endif()

@@ -148,15 +148,61 @@ TEST_CASE("what is out of scope is refused by name") {
 
 TEST_CASE("deep nesting is refused") {
     const int deep = 50'000;
-    check_faults({}, "r.gpr",
-                 {{"n[test:" + repeated("(", deep) + "]", "nested more than"},
-                  {"n[test:" + repeated("1+", deep) + "1>0]", "nested more than"},
-                  {"n[" + repeated("(", deep) + "]", "nested more than"},
-                  {"n[" + repeated("-", deep) + "a]", "nested more than"}});
+    check_faults(
+        {}, "r.gpr",
+        {{"n[test:" + repeated("(", deep) + "]", "nested more than"},
+         {"n[test:" + repeated("1+", deep) + "1>0]", "nested more than"},
+         {"n[test:" + repeated("sum(", 20) + "1" + repeated(repeated(",1", 150) + ")", 20) + ">0]", "nested more than"},
+         {"n[" + repeated("(", deep) + "]", "nested more than"},
+         {"n[" + repeated("-", deep) + "a]", "nested more than"}});
     check_faults({{"system.properties", "controlProgram=c"}}, "c.gcp",
                  {{repeated("{", deep), "nested more than"},
                   {repeated("(", deep), "nested more than"},
                   {repeated("(", 60) + "any" + repeated(")+", 60) + ";", "nested too deeply"}});
+}
+
+TEST_CASE("what would expand without bound is refused") {
+    std::string counted_levels = "q0[forallx:]";
+    for (int level = 1; level < 20; ++level) {
+        const std::string own = std::to_string(level);
+        const std::string outer = "q" + std::to_string(level - 1);
+        counted_levels += " q" + own + "[forallx:] q" + own + "-in->" + outer + " q" + own + "-count->c" + own + " c" +
+                          own + "[int:] c" + own + "-@->" + outer;
+    }
+    for (int flag = 0; flag < 500; ++flag) {
+        counted_levels += " n-@->q19 n[flag:f" + std::to_string(flag) + "]";
+    }
+    check_faults({}, "r.gpr",
+                 {{counted_levels, "expand to more than 100000 parts"},
+                  {"n[let:x=" + repeated("9", 10'001) + "]", "more than 10000 digits"},
+                  {"<!DOCTYPE gxl [\n <!ENTITY a 'x'><!ENTITY b '&a;&a;'>]><gxl><graph id='&b;'/></gxl>",
+                   "r.gpr:2:2: rule 'r': entity declarations are not supported"}});
+    check_faults({{"system.properties", "controlProgram=c"}}, "c.gcp",
+                 {{repeated("(", 12) + repeated("r", 100'000) + repeated(")+", 12) + ";", "more than 64 MB"}});
+}
+
+TEST_CASE("a flood of errors ends the reading") {
+    std::string sketch;
+    for (int node = 0; node < 300; ++node) {
+        sketch += " n" + std::to_string(node) + "[wat:]";
+    }
+    const Files control{{"system.properties", "controlProgram=c"}};
+    for (Files files : {Files{{"a.gpr", sketch}, {"b.gpr", sketch}}, Files{{"start.gst", sketch}},
+                        Files{{"c.gcp", repeated(";", 300)}}, Files{{"c.gcp", repeated("missing;", 300)}}}) {
+        files.insert(control.begin(), control.end());
+        const std::string errors = errors_of(files);
+        CHECK(contains(errors, "too many errors"));
+        CHECK(std::ranges::count(errors, '\n') <= 102);
+    }
+    CHECK(load({{"off.gpr", "@enabled=false" + sketch}}, {.with_disabled_rules = true}).disabled_rules.empty());
+}
+
+TEST_CASE("no part of a GXL file that holds nodes or edges is skipped") {
+    check_faults({}, "start.gst",
+                 {{"<gxl><graph/><graph/></gxl>", "1:14: graph 'start': a second <graph>"},
+                  {"<gxl><graph/></gxl><gxl><graph/></gxl>", "1:20: graph 'start': malformed XML: a second root"},
+                  {"<gxl><graph><node id='a'><graph/></node></graph></gxl>", "a <graph> inside a node"},
+                  {"<gxl><graph><rel/></graph></gxl>", "a hyperedge"}});
 }
 
 TEST_CASE("a random rule is either read or refused with a place") {

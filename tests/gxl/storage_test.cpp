@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <sys/stat.h>
 
 #include <fstream>
 #include <iterator>
@@ -63,6 +64,13 @@ TEST_CASE("a grammar reads the same however it is stored") {
         }
         CHECK(text_of(folder.write("cafe.gps", files)) == clean_text());
     }
+    SUBCASE("with a rule folder that is a link") {
+        const std::filesystem::path shared = folder.write("shared", {{"eat.gpr", files["pack/eat.gpr"]}});
+        files.erase("pack/eat.gpr");
+        const std::filesystem::path grammar = folder.write("cafe.gps", files);
+        std::filesystem::create_directory_symlink(shared, grammar / "pack");
+        CHECK(text_of(grammar) == clean_text());
+    }
     SUBCASE("among stray files") {
         files.insert({{"notes.txt", "x"},
                       {"pack/._eat.gpr", "junk"},
@@ -109,9 +117,45 @@ TEST_CASE("an archive that is too large or damaged is refused") {
         patch(archive, directory_entry, 27, "\x7F");
         CHECK(contains(errors_at(archive), "more than 1 GiB"));
     }
+    SUBCASE("by a declared size that is too small") {
+        patch(archive, directory_entry, 24, std::string("\x01\0", 2));
+        CHECK(contains(errors_at(archive), "damaged"));
+    }
     SUBCASE("by its checksum") {
         patch(archive, directory_entry, 16, "bad!");
         CHECK(contains(errors_at(archive), "damaged"));
+    }
+}
+
+TEST_CASE("nothing outside a grammar is read by its name") {
+    const Folder folder;
+    folder.write("other", drawn({{"start.gst", "n[]"}}));
+    for (const char* entry : {"../r.gpr", "/r.gpr", "a/../../r.gpr", "..\\r.gpr"}) {
+        std::filesystem::remove(folder.write("", {}) / "a.zip");
+        CHECK(contains(errors_at(folder.zip("a.zip", {{entry, "x"}})), "lies outside the archive's folder"));
+    }
+    CHECK(contains(errors_at(folder.write("a.gps", {{"system.properties", "startGraph=../other/start"}})),
+                   "has no start graph '../other/start'"));
+}
+
+TEST_CASE("a folder that cannot be read to its end, or in only one way, is refused") {
+    const Folder folder;
+    const std::filesystem::path grammar = folder.write("cafe.gps", clean_files());
+    SUBCASE("for a loop of links") {
+        std::filesystem::create_directory_symlink("..", grammar / "pack/again");
+        CHECK(contains(errors_at(grammar), "again:0:0: a link leads back"));
+    }
+    SUBCASE("for a pipe") {
+        REQUIRE(mkfifo((grammar / "wait.gpr").c_str(), S_IRWXU) == 0);
+        CHECK(contains(errors_at(grammar), "wait.gpr:0:0: this is a pipe"));
+    }
+    SUBCASE("for its size") {
+        std::filesystem::resize_file(grammar / "pack/eat.gpr", std::uintmax_t{2} << 30U);
+        CHECK(contains(errors_at(grammar), "larger than 1 GiB"));
+    }
+    SUBCASE("for two files with one name") {
+        std::filesystem::copy(grammar / "pack/eat.gpr", grammar / "pack.eat.gpr");
+        CHECK(contains(errors_at(grammar), "pack.eat.gpr and pack/eat.gpr have the same qualified name"));
     }
 }
 

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <map>
-#include <pugixml.hpp>
 #include <set>
 
-#include "graft/rules/source.hpp"
+#include "graft/rules/xml.hpp"
 #include "graft/semantics/scoop/eiffel/tokens.hpp"
 
 namespace graft::eiffel {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t most_folders = 100'000;
 
 Place whole(const fs::path& path) {
     return {std::make_shared<const std::string>(path.string())};
@@ -73,14 +74,8 @@ std::vector<fs::path> files_of_system(const std::set<fs::path>& files, const std
 /// Reads one `.ecf` file. Libraries, settings, capabilities and assertion levels make no difference.
 class EcfReader {
 public:
-    explicit EcfReader(const fs::path& path) : source_(SourceFile::read(path)), folder_(path.parent_path()) {
-        const pugi::xml_parse_result result = document_.load_buffer(source_.text().data(), source_.text().size(),
-                                                                    pugi::parse_default, pugi::encoding_utf8);
-        if (!result) {
-            throw InputError(source_.place_at(static_cast<std::size_t>(result.offset)),
-                             std::string("not well-formed XML: ") + result.description());
-        }
-    }
+    explicit EcfReader(const fs::path& path)
+        : source_(xml::read(path)), folder_(path.parent_path()), document_(xml::parse(source_)) {}
 
     Project read() {
         const pugi::xml_node system = document_.child("system");
@@ -94,18 +89,21 @@ public:
         Project project{{},
                         {upper_case(root.attribute("class").value()), place_of(root)},
                         {lower_case(root.attribute("feature").as_string("default_create")), place_of(root)}};
-        for (std::set<pugi::xml_node> seen; !target.empty() && seen.insert(target).second;
-             target = system.find_child_by_attribute("target", "name", target.attribute("extends").value())) {
+        std::map<std::string_view, pugi::xml_node> unread;
+        for (const pugi::xml_node other : system.children("target")) {
+            unread.emplace(other.attribute("name").value(), other);
+        }
+        while (!target.empty()) {
             add_clusters(target, folder_, 0);
+            const auto extended = unread.extract(target.attribute("extends").value());
+            target = extended && !extended.key().empty() ? extended.mapped() : pugi::xml_node();
         }
         project.files = files_of_system(files_, project.root_class.text);
         return project;
     }
 
 private:
-    [[nodiscard]] Place place_of(pugi::xml_node node) const {
-        return source_.place_at(static_cast<std::size_t>(node.offset_debug()));
-    }
+    [[nodiscard]] Place place_of(pugi::xml_node node) const { return source_.place_at(xml::offset_of(node)); }
 
     void add_clusters(pugi::xml_node parent, const fs::path& parent_folder, int depth) {
         if (depth > nesting_limit) {
@@ -124,22 +122,34 @@ private:
             const fs::path folder =
                 location.starts_with("$|") ? parent_folder / ("./" + location.substr(2)) : folder_ / ("./" + location);
             const fs::path found = fs::path(location).is_absolute() ? fs::path(location) : folder;
-            if (!fs::is_directory(found)) {
+            if (std::error_code unreachable; !fs::is_directory(found, unreachable)) {
                 throw InputError(place_of(cluster), "the cluster's folder '" + location + "' does not exist");
             }
-            add_folder(found, cluster.attribute("recursive").as_bool());
+            try {
+                add_folder(cluster, found, cluster.attribute("recursive").as_bool());
+            } catch (const fs::filesystem_error& error) {
+                throw InputError(place_of(cluster),
+                                 "cannot read " + error.path1().string() + ": " + error.code().message());
+            }
             add_clusters(cluster, found, depth + 1);
         }
     }
 
-    void add_folder(const fs::path& folder, bool recursive) {
+    void add_folder(pugi::xml_node cluster, const fs::path& folder, bool recursive) {
+        if (!listed_.emplace(fs::canonical(folder), recursive).second) {
+            return;
+        }
+        if (listed_.size() > most_folders) {
+            throw InputError(place_of(cluster),
+                             "the clusters have more than " + std::to_string(most_folders) + " folders");
+        }
         for (const fs::path& file : files_in(folder, ".e")) {
             files_.insert(file.lexically_normal());
         }
         for (const fs::directory_entry& entry : recursive ? fs::directory_iterator(folder) : fs::directory_iterator()) {
             const std::string name = lower_case(entry.path().filename().string());
-            if (entry.is_directory() && !entry.is_symlink() && name != "eifgens" && !name.starts_with('.')) {
-                add_folder(entry.path(), true);
+            if (!entry.is_symlink() && entry.is_directory() && name != "eifgens" && !name.starts_with('.')) {
+                add_folder(cluster, entry.path(), true);
             }
         }
     }
@@ -147,6 +157,7 @@ private:
     SourceFile source_;
     fs::path folder_;
     pugi::xml_document document_;
+    std::set<std::pair<fs::path, bool>> listed_;
     std::set<fs::path> files_;
 };
 
@@ -157,7 +168,8 @@ std::vector<fs::path> files_in(const fs::path& folder, std::string_view extensio
     std::error_code unreadable;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, unreadable)) {
         const fs::path& file = entry.path();
-        if (lower_case(file.extension().string()) == extension && !file.filename().string().starts_with('.')) {
+        if (lower_case(file.extension().string()) == extension && !file.filename().string().starts_with('.') &&
+            !entry.is_other(unreadable)) {
             files.push_back(file);
         }
     }

@@ -13,7 +13,7 @@ struct Project {
     Name root_procedure;
 };
 
-/// The files in `folder` with that extension, in any letter case; sorted.
+/// The files in `folder` with that extension, in any letter case; sorted. Pipes and devices are left out.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder, std::string_view extension);
 
 /// Reads an `.ecf` file, or a folder with or without one.
