@@ -93,7 +93,7 @@ class SavedFiles(GraftTest):
         report = self.graft("explore", PHILOSOPHERS, "--json", status=1).stdout
         for text, message in (('{"a": 1,\n  ]', "r.json:2:3: error: this is not a JSON report"),
                               ('{"a":' + "[" * 200_000 + "]" * 200_000 + ',"b":1,"c":2}', "key 'errors' not found"),
-                              (re.sub(r'"choice": (\d+)', r'"choice": \1.5', report), "not a JSON report")):
+                              (re.sub(r'"choice": ?(\d+)', r'"choice": \1.5', report), "not a JSON report")):
             self.write("r.json", text)
             self.assertIn(message, self.graft("simulate", PHILOSOPHERS, "--replay", "r.json", status=2).stderr)
 
