@@ -151,7 +151,7 @@ ExitStatus convert_command(const Options& options, const DrawingOptions& drawing
         outputs.protect({input});
         const Lts lts = read_aut(input);
         for (const std::filesystem::path& file : system_files) {
-            write_lts(outputs, file, lts);
+            write_lts(outputs, file, lts, options.limits);
         }
     }
     converting.reset();

@@ -8,6 +8,7 @@
 #include "graft/cli/load.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
+#include "graft/engine/watchdog.hpp"
 #include "graft/report/phrases.hpp"
 
 namespace graft::cli {
@@ -110,11 +111,13 @@ void Observatory::require_something_shown() const {
     }
 }
 
-void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts) {
+void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts, const Limits& limits) {
+    engine::Watchdog watchdog(limits);
     const Lts ordered = relabel(lts, {});
     const MarkLabels marks{.initial = is_aut_file(file) ? "" : "$start"};
     StateSpaceFile space(outputs, file, file.stem().string(), marks, AutQuotes::always);
     for (StateNumber state = 0; state < ordered.states(); ++state) {
+        watchdog.tick();
         space.writer().state(state, {.is_initial = state < ordered.initial.size()});
         for (const Move& move : ordered.from(state)) {
             space.writer().transition(state, ordered.labels[move.label], move.target);

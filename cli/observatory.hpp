@@ -33,6 +33,6 @@ private:
 };
 
 /// Writes a system as `.aut`, `.dot` or `.gxl`, from state 0 onwards.
-void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts);
+void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts, const Limits& limits = {});
 
 }  // namespace graft::cli

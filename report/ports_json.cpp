@@ -78,9 +78,10 @@ std::string json_report(const PortsResult& result, const ReportContext& context)
     for (const interaction::Premise& premise : proof.premises) {
         premises.push_back(premise_json(premise, premises.size() + 1));
     }
+    const StopReason stop = result.fallback ? result.fallback->exploration.stop : proof.stop;
     Json json{{"input", context.input},
               {"verdict", proof.verdict()},
-              {"complete", proof.stop == StopReason::complete},
+              {"complete", stop == StopReason::complete},
               {"stop_reason", stop_name(proof.stop)}};
     json["premises"] = std::move(premises);
     json["component_graph_is_tree"] = proof.components_form_tree;

@@ -17,7 +17,8 @@ std::vector<BlockNumber> bisimilarity(const Lts& lts, LabelNumber silent, Budget
 
 /// The lowest state of a class has no inert step, and so it has all the steps of its class.
 Quotient quotient_by_lowest_states(const Lts& lts, LabelNumber silent, Budget& budget) {
-    Quotient quotient{{.labels = lts.labels}, bisimilarity(lts, silent, budget)};
+    // The inner type is named, or GCC 12 destroys its members twice when a limit throws.
+    Quotient quotient{Lts{.labels = lts.labels}, bisimilarity(lts, silent, budget)};
     std::vector<StateNumber> class_of_block(lts.states(), none);
     std::vector<StateNumber> lowest;
     lowest.reserve(lts.states());
@@ -81,7 +82,7 @@ Quotient branching_quotient(const Lts& lts, bool mark_divergence, Budget& budget
 std::optional<Lts> saturated(const Lts& lts, std::size_t most_moves, Budget& budget) {
     std::size_t copied = 0;
     const auto copy = [&](Lts& to, const Lts& from, StateNumber state, LabelNumber label) {
-        budget.tick();
+        budget.tick_for(from.from(state).size());
         copied += from.from(state).size();
         if (copied <= most_moves) {
             copy_moves(to, from, state, label);

@@ -50,6 +50,7 @@ void Subsets::mark_offers() {
 }
 
 SetNumber Subsets::closure(std::vector<StateNumber> states) {
+    budget_.tick_for(states.size());
     const auto is_known = [&](StateNumber state) {
         const bool known = is_in_closure_[state];
         is_in_closure_[state] = true;
