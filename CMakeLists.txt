@@ -4,6 +4,7 @@ project(graft VERSION 0.1.0 LANGUAGES CXX)
 option(GRAFT_PROGRAM "Build and install the graft command, and not only the libraries" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_WERROR "Treat warnings as errors" OFF)
+option(GRAFT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,6 +15,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${GRAFT_WERROR}>:-Werror>)
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage)  # GCC takes the sources that a unity build includes for headers.
+endif()
+if(GRAFT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
 endif()
 
 find_package(Boost REQUIRED)
@@ -37,6 +43,11 @@ if(GRAFT_PROGRAM)
   add_subdirectory(cli)
   add_subdirectory(mpi)
   include(cmake/install.cmake)
+endif()
+
+if(GRAFT_SANITIZE)
+  # Elsewhere, optimising takes longer than it saves the tests.
+  target_compile_options(graft_engine PRIVATE -O1)
 endif()
 
 if(GRAFT_PROGRAM AND GRAFT_TESTS)
