@@ -102,6 +102,11 @@ bool ResidualWriter::keep(Op op, Residual& residual) {
 
 bool ResidualWriter::write_range_test(Op op, Residual& residual) {
     const WordRange tested{op.set, op.clear};
+    if (op.a >= 0 && tested.span == 0 && tag_of(tested.lowest) == Tag::small_integer) {
+        if (const std::optional<bool> can_hold = test_operand_instead(op.a, tested.lowest, residual)) {
+            return *can_hold;
+        }
+    }
     std::optional<WordRange> left = tested.span == 0 ? std::optional(tested) : std::nullopt;
     if (const std::optional<WordRange> values = terms_.values_in(op.a, residual)) {
         if (tested.covers(*values) || tested.complement().covers(*values)) {
@@ -122,6 +127,29 @@ bool ResidualWriter::write_range_test(Op op, Residual& residual) {
     }
     residual.plan.push_back({op});
     return true;
+}
+
+/// Turns `index = (i + 1) % 5; index == 2` into a test of `i`, so that the branches for the elements of an array do not
+/// each compute the index. Empty if it cannot.
+std::optional<bool> ResidualWriter::test_operand_instead(Register computed, Word value, Residual& residual) {
+    Plan& plan = residual.plan;
+    const auto is_implied = [&](const Instruction& step) {
+        return step.op.code == Opcode::has_tag && step.op.a == computed && (step.op.set & tag_bit(tag_of(value))) != 0;
+    };
+    const auto found = std::find_if_not(plan.rbegin(), plan.rend(), [&](const Instruction& step) {
+        return is_implied(step) || (step.op.code == Opcode::within && step.op.a < 0);
+    });
+    if (found == plan.rend() || found->op.code != Opcode::compute || found->op.b != computed) {
+        return {};
+    }
+    const std::optional<TermFolder::Preimage> preimage = terms_.preimage(found->op.index, value, residual);
+    if (!preimage) {
+        return {};
+    }
+    const auto rest = plan.erase(std::prev(found.base()));
+    plan.erase(std::remove_if(rest, plan.end(), is_implied), plan.end());
+    std::ranges::replace(residual.names, computed, code_.constant(value));
+    return preimage->values && write_range_test(within(preimage->cell, *preimage->values), residual);
 }
 
 std::optional<bool> ResidualWriter::outcome(const Op& op) const {

@@ -34,6 +34,7 @@ private:
     bool write_test(TermId test, bool wanted, Residual& residual);
     void split_test(TermId test, bool wanted, Residual residual, std::vector<Residual>& results);
     bool write_range_test(Op op, Residual& residual);
+    std::optional<bool> test_operand_instead(Register computed, Word value, Residual& residual);
     [[nodiscard]] std::optional<Op> word_test(const Term& comparison, bool wanted) const;
     [[nodiscard]] std::optional<Op> range_test(const Term& comparison) const;
     [[nodiscard]] std::optional<bool> outcome(const Op& op) const;

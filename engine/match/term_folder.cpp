@@ -6,6 +6,7 @@ namespace graft::engine {
 namespace {
 
 constexpr std::int64_t largest_joined_offset = 1 << 29;
+constexpr Word widest_tabulated_span = 255;
 
 }  // namespace
 
@@ -105,6 +106,55 @@ TermId TermFolder::with_offsets_joined(const Term& term) {
     }
     const TermId addend = code_.terms.add({.source = code_.constant(integer_word(*offset))});
     return code_.terms.add({.arity = 2, .op = Operator::add, .operands = {base, addend}});
+}
+
+std::optional<TermFolder::Preimage> TermFolder::preimage(TermId id, Word value, const Residual& residual) {
+    std::set<Register> sources;
+    add_sources(id, sources);
+    if (!uses_cells_ || sources.size() != 1 || !is_defined(id)) {
+        return {};
+    }
+    Preimage found{*sources.begin()};
+    const std::optional<WordRange> values = values_in(found.cell, residual);
+    if (!values || values->span > widest_tabulated_span || tag_of(values->lowest) != Tag::small_integer) {
+        return {};
+    }
+    for (Word word = values->lowest; word <= values->highest(); ++word) {
+        if (value_at(id, word) != value) {
+            continue;
+        }
+        if (found.values && found.values->highest() + 1 != word) {
+            return {};
+        }
+        found.values = WordRange::between(found.values ? found.values->lowest : word, word);
+    }
+    return found;
+}
+
+void TermFolder::add_sources(TermId id, std::set<Register>& sources) const {
+    const Term& term = code_.terms[id];
+    if (term.arity == 0 && !code_.is_constant(term.source)) {
+        sources.insert(term.source);
+    }
+    for (std::size_t index = 0; index < term.arity; ++index) {
+        add_sources(term.operands[index], sources);
+    }
+}
+
+Word TermFolder::value_at(TermId id, Word word) {
+    const Term& term = code_.terms[id];
+    if (term.arity == 0) {
+        return constant_of(id).value_or(word);
+    }
+    std::array<Word, 3> operands{};
+    for (std::size_t index = 0; index < term.arity; ++index) {
+        operands[index] = value_at(term.operands[index], word);
+    }
+    if (is_lazy(term.op)) {
+        return operands[arithmetic_.deciding_operand(term.op, operands[0])];
+    }
+    return term.arity == 2 ? arithmetic_.apply(term.op, operands[0], operands[1])
+                           : arithmetic_.apply(term.op, {operands.data(), term.arity});
 }
 
 bool TermFolder::is_defined(TermId id) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "graft/engine/match/plan_writer.hpp"
 #include "graft/engine/match/residual.hpp"
 #include "graft/engine/match/terms.hpp"
@@ -23,7 +25,18 @@ public:
     /// The same, after the residual plan's tests.
     [[nodiscard]] std::optional<WordRange> values_in(Register source, const Residual& residual) const;
 
+    /// The values of one cell for which a term has a certain value.
+    struct Preimage {
+        Register cell = 0;
+        std::optional<WordRange> values;  ///< Empty if there are none.
+    };
+    /// For a term of the residual plan that reads one cell with few values, if the wanted ones are a range.
+    [[nodiscard]] std::optional<Preimage> preimage(TermId id, Word value, const Residual& residual);
+
 private:
+    void add_sources(TermId id, std::set<Register>& sources) const;
+    /// With `word` for all that is not a constant.
+    Word value_at(TermId id, Word word);
     [[nodiscard]] std::optional<TermId> settled_extreme(const Term& term, const Residual& residual) const;
     TermId with_offsets_joined(const Term& term);
 

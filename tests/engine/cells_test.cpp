@@ -47,6 +47,12 @@ private:
                      "(if p.on then " + number(0) + " else " + number(depth - 1) + ")"});
     }
 
+    std::string index() {
+        const std::string field = pick({"p.pc", "p.low", "p.at.value"});
+        return pick({number(1), "min(" + field + ", 1)", "(" + field + " + 1) % " + pick({"2", "4"}), field + " / 2",
+                     field + " * " + field, "(if " + field + " > 0 then 0 else 1)"});
+    }
+
     std::string comparison() { return number(1) + pick({" == ", " != ", " < ", " <= ", " > ", " >= "}) + number(0); }
 
     std::string guard() {
@@ -54,7 +60,9 @@ private:
                      comparison() + pick({" and ", " or "}) + comparison(), pick({"p.on", "not p.on", "not p.mark"}),
                      pick({"p.maybe", "not p.maybe", "p.maybe < 3", "not p.maybe == 2", "p.peer != p"}),
                      "not { q: P -at-> p.at; q != p }", "exists { p -owns-> s: S; s.value == " + number(0) + " }",
-                     "count { q: P; q.on } < 2", "not { p -(peer . at . ~at)-> q: P; q.mark }"});
+                     pick({"exists", "not"}) + " { q: P; q.id == " + index() + "; q.pc < 2 }",
+                     "exists { q: P; q.id == " + index() + "; q.on }", "count { q: P; q.on } < 2",
+                     "not { p -(peer . at . ~at)-> q: P; q.mark }"});
     }
 
     /// Effects with different numbers never name the same field of `p`, but may reach it another way.
