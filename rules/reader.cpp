@@ -110,16 +110,9 @@ void check_whole(const Grammar& grammar, const std::vector<Place>& spoilt, Diagn
     diagnostics.add(errors);
 }
 
-}  // namespace
-
-Reading read_modules(const std::vector<SourceFile>& roots, const ReadOptions& options) {
-    return add_modules({}, roots, options);
-}
-
-Reading add_modules(Grammar base, const std::vector<SourceFile>& roots, const ReadOptions& options) {
-    Diagnostics diagnostics;
+void read_into(Reading& reading, const std::vector<SourceFile>& roots, const ReadOptions& options,
+               Diagnostics& diagnostics) {
     lower::Reporter reporter(diagnostics);
-    Reading reading{.grammar = std::move(base)};
     Grammar& grammar = reading.grammar;
     std::vector<text::LoadedModule> modules = text::load_modules(roots, options, diagnostics);
     for (const text::LoadedModule& loaded : modules) {
@@ -146,8 +139,20 @@ Reading add_modules(Grammar base, const std::vector<SourceFile>& roots, const Re
     lower::lower_control(context, grammar);
     read_start(options, roots.empty() ? Place{} : roots.front().place(), context, reading);
     check_whole(grammar, context.spoilt, diagnostics);
-    diagnostics.throw_if_any();
     grammar.warnings.insert(grammar.warnings.end(), reporter.warnings().begin(), reporter.warnings().end());
+}
+
+}  // namespace
+
+Reading read_modules(const std::vector<SourceFile>& roots, const ReadOptions& options) {
+    return add_modules({}, roots, options);
+}
+
+Reading add_modules(Grammar base, const std::vector<SourceFile>& roots, const ReadOptions& options) {
+    Diagnostics diagnostics(most_text_errors);
+    Reading reading{.grammar = std::move(base)};
+    diagnostics.attempt([&] { read_into(reading, roots, options, diagnostics); });
+    diagnostics.throw_if_any();
     return reading;
 }
 

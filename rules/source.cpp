@@ -1,42 +1,12 @@
 #include "graft/rules/source.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <array>
 #include <cerrno>
 #include <fstream>
-#include <numeric>
-#include <sstream>
 #include <tuple>
 
 namespace graft {
-namespace {
-
-bool same_letter(char left, char right) {
-    return std::tolower(static_cast<unsigned char>(left)) == std::tolower(static_cast<unsigned char>(right));
-}
-
-/// Insertions, deletions, replacements and swaps of neighbours, whatever the letter case.
-std::size_t edit_distance(std::string_view left, std::string_view right) {
-    std::vector<std::size_t> older(right.size() + 1);
-    std::vector<std::size_t> old(right.size() + 1);
-    std::vector<std::size_t> row(right.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (std::size_t i = 1; i <= left.size(); ++i) {
-        older.swap(old);
-        old.swap(row);
-        row[0] = i;
-        for (std::size_t j = 1; j <= right.size(); ++j) {
-            const std::size_t replaced = old[j - 1] + (same_letter(left[i - 1], right[j - 1]) ? 0 : 1);
-            row[j] = std::min({old[j] + 1, row[j - 1] + 1, replaced});
-            if (i > 1 && j > 1 && same_letter(left[i - 1], right[j - 2]) && same_letter(left[i - 2], right[j - 1])) {
-                row[j] = std::min(row[j], older[j - 2] + 1);
-            }
-        }
-    }
-    return row.back();
-}
-
-}  // namespace
 
 SourceFile::SourceFile(std::string name, std::string_view text)
     : name_(std::make_shared<const std::string>(std::move(name))) {
@@ -67,13 +37,21 @@ SourceFile SourceFile::read(const std::filesystem::path& path) {
     if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
         throw InputError(whole_file, "this is a folder, not a file");
     }
-    const std::ifstream stream(path, std::ios::binary);
+    std::ifstream stream(path, std::ios::binary);
     if (!stream) {
         throw InputError(whole_file, "cannot read the file: " + std::generic_category().message(errno));
     }
-    std::ostringstream bytes;
-    bytes << stream.rdbuf();
-    SourceFile source(path.string(), bytes.view());
+    std::error_code has_no_size;  // A pipe has none, and is measured as it comes.
+    const std::uintmax_t size = std::filesystem::file_size(path, has_no_size);
+    std::string bytes;
+    std::array<char, 1U << 16U> chunk{};
+    do {
+        if (bytes.size() > most_file_bytes || (!has_no_size && size > most_file_bytes)) {
+            throw InputError(whole_file, "the file is larger than " + std::to_string(most_file_bytes >> 30U) + " GB");
+        }
+        bytes.append(chunk.data(), static_cast<std::size_t>(stream.read(chunk.data(), chunk.size()).gcount()));
+    } while (stream && !bytes.ends_with('\0'));
+    SourceFile source(path.string(), bytes);
     source.is_on_disk_ = true;
     return source;
 }
@@ -95,11 +73,16 @@ Place SourceFile::place_at(std::size_t offset) const {
 }
 
 void Diagnostics::error(const Place& place, std::string message) {
-    errors_.push_back(diagnostic_at(place, std::move(message)));
+    add(std::array{diagnostic_at(place, std::move(message))});
 }
 
 void Diagnostics::add(std::span<const Diagnostic> diagnostics) {
-    errors_.insert(errors_.end(), diagnostics.begin(), diagnostics.end());
+    for (const Diagnostic& diagnostic : diagnostics) {
+        errors_.push_back(diagnostic);
+        if (errors_.size() == most_) {
+            throw_if_any();
+        }
+    }
 }
 
 bool Diagnostics::attempt(const std::function<void()>& work) {
@@ -107,6 +90,9 @@ bool Diagnostics::attempt(const std::function<void()>& work) {
         work();
         return true;
     } catch (const InputError& error) {
+        if (errors_.size() >= most_) {
+            throw;
+        }
         add(error.diagnostics());
         return false;
     }
@@ -140,27 +126,6 @@ void showing_lines(const std::vector<SourceFile>& sources, const std::function<v
         diagnostics.add_source(source);
     }
     diagnostics.throw_if_any();
-}
-
-std::string did_you_mean(std::string_view name, std::span<const std::string> candidates) {
-    constexpr std::size_t longest_name = 100;
-    if (name.size() > longest_name) {
-        return {};
-    }
-    const std::size_t tolerance = (name.size() + 1) / 3;
-    std::size_t least = tolerance + 1;
-    const std::string* best = nullptr;
-    for (const std::string& candidate : candidates) {
-        if (candidate == name || candidate.size() > name.size() + tolerance) {
-            continue;
-        }
-        const std::size_t distance = edit_distance(name, candidate);
-        if (distance < least || (distance == least && best != nullptr && candidate < *best)) {
-            least = distance;
-            best = &candidate;
-        }
-    }
-    return best == nullptr ? "" : "; did you mean '" + *best + "'?";
 }
 
 }  // namespace graft

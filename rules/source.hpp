@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -10,15 +11,20 @@
 #include <vector>
 
 #include "graft/rules/diagnostics.hpp"
+#include "graft/rules/suggestion.hpp"
 
 namespace graft {
+
+inline constexpr std::size_t most_file_bytes = std::size_t{1} << 30U;
+/// A text with this many errors is not read any further.
+inline constexpr std::size_t most_text_errors = 100;
 
 /// The text of one input, without a byte-order mark and with every line ended by `\n`. Copies share the text.
 class SourceFile {
 public:
     /// `name` is what messages call it. Throws `InputError` for UTF-16 or binary data.
     SourceFile(std::string name, std::string_view text);
-    /// Throws `InputError` if the file cannot be read.
+    /// Throws `InputError` if the file cannot be read, or is too large.
     static SourceFile read(const std::filesystem::path& path);
 
     [[nodiscard]] const std::string& name() const { return *name_; }
@@ -46,6 +52,10 @@ private:
 /// Collects an input's errors, so that all are reported at once.
 class Diagnostics {
 public:
+    /// Adding the last of `most` errors throws them all.
+    explicit Diagnostics(std::size_t most) : most_(most) {}
+    Diagnostics() = default;
+
     /// Errors in this file will show their line and a caret.
     void add_source(SourceFile source) { sources_.push_back(std::move(source)); }
     void error(const Place& place, std::string message);
@@ -62,13 +72,11 @@ public:
 private:
     std::vector<SourceFile> sources_;
     std::vector<Diagnostic> errors_;
+    std::size_t most_ = SIZE_MAX;
 };
 
 /// Runs `work`. Its errors in these sources then show their line and a caret.
 void showing_lines(const std::vector<SourceFile>& sources, const std::function<void()>& work);
-
-/// The end of a message about a misspelt name: "; did you mean 'x'?", or empty if no candidate is close.
-std::string did_you_mean(std::string_view name, std::span<const std::string> candidates);
 
 /// Whether a byte of UTF-8 text is the first of its character.
 constexpr bool starts_character(char byte) {

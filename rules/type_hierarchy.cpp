@@ -6,6 +6,7 @@
 namespace graft {
 
 TypeHierarchy::TypeHierarchy(const TypeGraph& types) {
+    constexpr std::size_t most_supertypes = 1000;
     for (const NodeType& type : types.nodes) {
         types_.emplace(type.name, Entry{&type, {}, {}});
     }
@@ -23,6 +24,10 @@ TypeHierarchy::TypeHierarchy(const TypeGraph& types) {
                 if (types_.contains(supertype) && seen.insert(supertype).second) {
                     above.push_back(supertype);
                 }
+            }
+            if (above.size() - 1 > most_supertypes) {
+                throw InputError(type.place, "the type '" + type.name + "' has more than " +
+                                                 std::to_string(most_supertypes) + " supertypes, direct or not");
             }
         }
     }

@@ -8,6 +8,9 @@
 namespace graft::checks {
 namespace {
 
+/// In one procedure. Compiling a sequence takes stack for each statement.
+constexpr std::size_t most_in_sequences = 10'000;
+
 struct Callee {
     const std::vector<Variable>* variables = nullptr;
     const std::vector<Parameter>* parameters = nullptr;
@@ -58,6 +61,10 @@ private:
             case Statement::Kind::sequence:
             case Statement::Kind::atomic:
                 for (const Statement& child : children) {
+                    if (++in_sequences_ == most_in_sequences + 1) {
+                        complain(child.place, "'" + procedure_.name + "' has more than " +
+                                                  std::to_string(most_in_sequences) + " statements in sequence");
+                    }
                     before = after(child, std::move(before));
                 }
                 return before;
@@ -141,6 +148,7 @@ private:
     const Procedure& procedure_;
     const Callees& callees_;
     Errors& errors_;
+    std::size_t in_sequences_ = 0;
 };
 
 Callees callees_of(const Grammar& grammar, std::span<const std::vector<bool>> needs_input, Errors& errors) {

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "graft/rules/checks/checks.hpp"
+#include "graft/rules/parsing/nesting.hpp"
 
 namespace graft::checks {
 namespace {
@@ -18,25 +19,28 @@ CallGraph reversed(const CallGraph& graph) {
     return result;
 }
 
-/// Whether some cycle leads to each node: those are left when nodes without predecessors are taken away.
-std::vector<bool> behind_cycles(const CallGraph& graph) {
+/// The longest way that leads to each node, or nothing if some cycle does: those nodes are left when the ones without
+/// predecessors are taken away.
+std::vector<std::optional<int>> longest_ways(const CallGraph& graph) {
     std::vector<std::size_t> predecessors(graph.size());
     std::ranges::transform(reversed(graph), predecessors.begin(), &std::vector<std::size_t>::size);
-    std::vector<std::size_t> free;
+    std::vector<std::optional<int>> lengths(graph.size());
+    std::vector<std::pair<std::size_t, int>> free;
     for (std::size_t node = 0; node < graph.size(); ++node) {
         if (predecessors[node] == 0) {
-            free.push_back(node);
+            free.emplace_back(node, 0);
         }
     }
-    std::vector<bool> is_left(graph.size(), true);
-    while (!free.empty()) {
-        const std::size_t node = free.back();
-        free.pop_back();
-        is_left[node] = false;
-        std::ranges::copy_if(graph[node], std::back_inserter(free),
-                             [&](std::size_t to) { return --predecessors[to] == 0; });
+    for (std::size_t next = 0; next < free.size(); ++next) {
+        const auto [node, length] = free[next];
+        lengths[node] = length;
+        for (const std::size_t to : graph[node]) {
+            if (--predecessors[to] == 0) {
+                free.emplace_back(to, length + 1);
+            }
+        }
     }
-    return is_left;
+    return lengths;
 }
 
 /// What procedures may do before their first step.
@@ -110,13 +114,17 @@ private:
 
 void check_progress(const Grammar& grammar, Errors& errors) {
     const Beginnings beginnings(grammar.procedures);
-    const std::vector<bool> after_cycle = behind_cycles(beginnings.first_calls());
-    const std::vector<bool> before_cycle = behind_cycles(reversed(beginnings.first_calls()));
+    const std::vector<std::optional<int>> callers = longest_ways(beginnings.first_calls());
+    const std::vector<std::optional<int>> callees = longest_ways(reversed(beginnings.first_calls()));
     for (std::size_t index = 0; index < grammar.procedures.size(); ++index) {
         const Procedure& procedure = grammar.procedures[index];
-        if (after_cycle[index] && before_cycle[index]) {
+        if (!callers[index] && !callees[index]) {
             errors.push_back(diagnostic_at(
                 procedure.place, "'" + procedure.name + "' has unguarded recursion: calls go round without a step"));
+        } else if (callees[index] == nesting_limit + 1) {
+            errors.push_back(diagnostic_at(procedure.place, "before its first step, '" + procedure.name +
+                                                                "' makes calls that are nested more than " +
+                                                                std::to_string(nesting_limit) + " deep"));
         } else if (procedure.kind == Procedure::Kind::recipe && beginnings.may_end(index)) {
             errors.push_back(diagnostic_at(procedure.place, "the recipe '" + procedure.name +
                                                                 "' may end at once; it must take at least one step"));

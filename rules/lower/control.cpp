@@ -209,13 +209,19 @@ private:
     std::unordered_map<std::string, VariableId> ids_;
 };
 
-void fill_default_groups(Statement& statement, const Statement& group) {
+void fill_default_groups(Statement& statement, const Statement& group, std::size_t& calls) {
+    constexpr std::size_t most_calls = 1'000'000;
     if (statement.kind == Statement::Kind::group && statement.callee == default_group_mark) {
+        calls += group.children.size();
+        if (calls > most_calls) {
+            throw InputError(statement.place,
+                             "the uses of 'any' stand for more than " + std::to_string(most_calls) + " calls in all");
+        }
         statement = group;
         return;
     }
     for (Statement& child : statement.children) {
-        fill_default_groups(child, group);
+        fill_default_groups(child, group, calls);
     }
 }
 
@@ -247,11 +253,13 @@ void lower_control(Context& context, Grammar& grammar) {
         }
     }
     const Statement group = default_group(grammar);
+    std::size_t default_calls = 0;
     for (Procedure& procedure : grammar.procedures) {
-        fill_default_groups(procedure.body, group);
+        fill_default_groups(procedure.body, group, default_calls);
     }
     for (const Declaration* control : context.definitions.all(Declaration::Kind::control)) {
-        fill_default_groups(grammar.main.emplace(ProcedureBuilder(*control, signatures, context).build()).body, group);
+        fill_default_groups(grammar.main.emplace(ProcedureBuilder(*control, signatures, context).build()).body, group,
+                            default_calls);
     }
 }
 

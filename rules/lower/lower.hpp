@@ -15,6 +15,7 @@ struct Context {
     Reporter& reporter;
     /// The places of the rules and procedures that have errors. Only their signatures can be trusted.
     std::vector<Place> spoilt;
+    std::size_t expansions = 0;  ///< Levels, and parts of patterns and paths, in all rules so far.
 };
 
 Rule lower_rule(const Declaration& declaration, Context& context);

@@ -38,11 +38,10 @@ void Reporter::abandon() {
 
 void Reporter::unknown(const Place& place, const std::string& message, const std::string& name,
                        const std::function<std::vector<std::string>()>& candidates) {
-    constexpr std::size_t most_suggestions = 200;  // Each costs a look at every name.
     if (lost_names_.contains(name)) {
         abandon();
     }
-    fail(place, message + (failures_ < most_suggestions ? did_you_mean(name, candidates()) : ""));
+    fail(place, message + did_you_mean(name, candidates()));
 }
 
 }  // namespace graft::lower

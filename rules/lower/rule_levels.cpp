@@ -80,6 +80,11 @@ Rule RuleBuilder::build() && {
 /// Patterns and paths that use each other twice double in size at each step.
 void RuleBuilder::spend(const Place& place) {
     constexpr std::size_t most_expansions = 100'000;
+    constexpr std::size_t most_in_grammar = 5'000'000;
+    if (++context_.expansions > most_in_grammar) {
+        throw InputError(rule_.place, "the patterns and paths of the rules up to here expand to more than " +
+                                          std::to_string(most_in_grammar) + " parts");
+    }
     if (++work_ == most_expansions) {
         reporter_.fail(place, "the patterns and paths of " + in_quotes(rule_.name) + " expand to more than " +
                                   std::to_string(most_expansions) + " parts; does one use itself?");

@@ -10,6 +10,9 @@
 namespace graft::lower {
 namespace {
 
+/// Of a number, and of a computed string. Constants that use each other twice double in length at each step.
+constexpr std::size_t longest_constant = 10'000;
+
 std::optional<Value> parse_value(const std::string& text, Sort sort) {
     if (sort == Sort::string) {
         return text;
@@ -35,6 +38,9 @@ Descent::Descent(int& depth, const Place& place, Reporter& reporter) : depth_(de
 }
 
 Operand Values::literal(const Term& term) {
+    if (term.sort != Sort::string && term.text.size() > longest_constant) {
+        reporter_.fail(term.place, "this number has more than " + std::to_string(longest_constant) + " digits");
+    }
     const std::optional<Value> value = parse_value(term.text, term.sort);
     if (!value) {
         reporter_.fail(term.place, "this number is out of range");
@@ -158,6 +164,10 @@ Value Values::folded(const Expression& expression, const Place& place) {
     const std::optional<Value> result = evaluate(expression.op, operands, algebra);
     if (!result) {
         reporter_.fail(place, "the value of this expression is undefined");
+    }
+    if (to_text(*result).size() > longest_constant) {
+        reporter_.fail(
+            place, "the value of this expression has more than " + std::to_string(longest_constant) + " characters");
     }
     return *result;
 }

@@ -13,7 +13,7 @@
 namespace graft {
 
 /// The size of one file in a text language.
-inline constexpr std::size_t most_text_bytes = 64U << 20U;
+inline constexpr std::size_t most_text_bytes = 256U << 20U;
 
 constexpr bool is_decimal_digit(char byte) {
     return byte >= '0' && byte <= '9';

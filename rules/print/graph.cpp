@@ -10,6 +10,7 @@ namespace {
 
 /// A node that no edge touches needs no name.
 Items node_names(const HostGraph& graph, const std::vector<Link>& links) {
+    constexpr std::size_t longest_name = 1000;  // Each of its edges repeats it.
     std::vector<bool> is_linked(graph.nodes.size());
     for (const Link& link : links) {
         is_linked[link.source] = true;
@@ -18,8 +19,9 @@ Items node_names(const HostGraph& graph, const std::vector<Link>& links) {
     Names names;
     Items result;
     for (const HostNode& node : graph.nodes) {
-        result.push_back(!node.name.empty() && names.claim(node.name) ? text::spell(node.name, text::NameUse::variable)
-                                                                      : "");
+        result.push_back(!node.name.empty() && node.name.size() <= longest_name && names.claim(node.name)
+                             ? text::spell(node.name, text::NameUse::variable)
+                             : "");
     }
     for (std::size_t index = 0; index < result.size(); ++index) {
         if (result[index].empty() && is_linked[index]) {

@@ -198,10 +198,8 @@ Term parse_at(Cursor& in, Precedence loosest) {
 }
 
 /// Reads the expression that starts after the `{` at `opening` in a string, and returns the position of its `}`.
-std::size_t parse_placeholder(Cursor& in, std::size_t opening, std::vector<Term>& parts) {
+std::size_t parse_placeholder(Cursor& in, std::size_t opening, const Place& place, std::vector<Term>& parts) {
     const std::string& text = in.peek().text;
-    Place place = in.place();
-    place.column += 2 + static_cast<int>(std::count_if(text.data(), text.data() + opening, starts_character));
     std::size_t closing = opening + 1;
     bool in_string = false;
     for (int braces = 0; closing < text.size() && (in_string || braces > 0 || text[closing] != '}'); ++closing) {
@@ -255,10 +253,15 @@ std::vector<Term> parse_template(Cursor& in) {
     const std::string& text = in.peek().text;
     std::vector<Term> parts;
     bool in_literal = false;
+    Place inside = in.place();  // Just after the byte `counted`.
+    inside.column += 2;
+    std::size_t counted = 0;
     for (std::size_t position = 0; position < text.size(); ++position) {
         const bool is_doubled = text.compare(position, 2, "{{") == 0 || text.compare(position, 2, "}}") == 0;
         if (text[position] == '{' && !is_doubled) {
-            position = parse_placeholder(in, position, parts);
+            inside.column += static_cast<int>(std::count_if(&text[counted], &text[position], starts_character));
+            counted = position;
+            position = parse_placeholder(in, position, inside, parts);
             in_literal = false;
             continue;
         }

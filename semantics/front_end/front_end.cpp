@@ -5,6 +5,26 @@
 
 namespace graft {
 
+const RuleModule* find_module(std::span<const RuleModule> modules, std::string_view name) {
+    const auto found = std::ranges::find_if(modules, [&](const RuleModule& module) {
+        return !name.empty() && (module.name == name || module.alias == name);
+    });
+    return found == modules.end() ? nullptr : &*found;
+}
+
+std::optional<SourceFile> module_source(std::span<const RuleModule> modules, std::string_view name) {
+    const RuleModule* module = find_module(modules, name);
+    if (module == nullptr) {
+        return {};
+    }
+    return SourceFile('<' + std::string(module->name) + '>', module->text);
+}
+
+bool declares_field(const Grammar& grammar, std::string_view type, std::string_view label) {
+    return std::ranges::any_of(grammar.types.edges,
+                               [&](const EdgeType& edge) { return edge.source == type && edge.label == label; });
+}
+
 void refuse_file(const std::filesystem::path& file, const std::string& message) {
     throw InputError(std::vector{Diagnostic{.file = file.string(), .message = message}});
 }

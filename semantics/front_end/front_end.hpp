@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,7 @@
 #include "graft/analysis/narration.hpp"
 #include "graft/analysis/temporal/vocabulary.hpp"
 #include "graft/rules/grammar.hpp"
+#include "graft/rules/source.hpp"
 
 namespace graft {
 
@@ -70,6 +72,14 @@ struct RuleModule {
     std::string_view summary;
     std::string_view text;
 };
+
+/// By its name or alias; null if there is none.
+const RuleModule* find_module(std::span<const RuleModule> modules, std::string_view name);
+/// The text of that module, as the file `<NAME>`.
+std::optional<SourceFile> module_source(std::span<const RuleModule> modules, std::string_view name);
+
+/// Whether a type of the grammar declares that field, which shows what modules the grammar is built on.
+bool declares_field(const Grammar& grammar, std::string_view type, std::string_view label);
 
 /// A language: how its programs become start graphs, and the rule modules that run them.
 struct FrontEnd {

@@ -1,8 +1,5 @@
 #include "graft/semantics/interaction/modules.hpp"
 
-#include <algorithm>
-#include <array>
-
 #include "graft/rules/reader.hpp"
 #include "graft/semantics/interaction/embedded.hpp"
 
@@ -23,13 +20,7 @@ const std::vector<RuleModule>& shipped_modules() {
 }
 
 std::optional<SourceFile> shipped_source(const std::string& name) {
-    const auto found = std::ranges::find_if(shipped_modules(), [&](const RuleModule& module) {
-        return !name.empty() && (module.name == name || module.alias == name);
-    });
-    if (found == shipped_modules().end()) {
-        return {};
-    }
-    return SourceFile('<' + std::string(found->name) + '>', found->text);
+    return module_source(shipped_modules(), name);
 }
 
 Grammar read_rules(std::vector<SourceFile> roots, bool with_pointers) {
@@ -40,12 +31,8 @@ Grammar read_rules(std::vector<SourceFile> roots, bool with_pointers) {
 }
 
 bool is_interaction_grammar(const Grammar& grammar) {
-    const auto has = [&](const std::pair<std::string_view, std::string_view>& field) {
-        return std::ranges::any_of(grammar.types.edges, [&](const EdgeType& edge) {
-            return edge.source == field.first && edge.label == field.second;
-        });
-    };
-    return has({"Component", "initially"}) && has({"State", "silently"}) && has({"Interaction", "joins"});
+    return declares_field(grammar, "Component", "initially") && declares_field(grammar, "State", "silently") &&
+           declares_field(grammar, "Interaction", "joins");
 }
 
 }  // namespace graft::interaction

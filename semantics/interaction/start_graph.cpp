@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "graft/semantics/front_end/front_end.hpp"
+
 namespace graft::interaction {
 namespace {
 
@@ -134,8 +136,7 @@ bool is_mark(const HostEdge& edge) {
 }
 
 Grammar with_system(Grammar rules, const System& system, bool symmetry) {
-    const bool with_pointers = std::ranges::any_of(
-        rules.types.edges, [](const EdgeType& edge) { return edge.source == "Component" && edge.label == "at"; });
+    const bool with_pointers = declares_field(rules, "Component", "at");
     return with_graph(std::move(rules), GraphWriter(system, with_pointers).graph, symmetry);
 }
 

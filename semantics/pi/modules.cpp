@@ -1,18 +1,8 @@
 #include "graft/semantics/pi/modules.hpp"
 
-#include <algorithm>
-
 #include "graft/semantics/pi/embedded.hpp"
 
 namespace graft::pi {
-namespace {
-
-bool has_field(const Grammar& grammar, std::string_view type, std::string_view label) {
-    return std::ranges::any_of(grammar.types.edges,
-                               [&](const EdgeType& edge) { return edge.source == type && edge.label == label; });
-}
-
-}  // namespace
 
 const std::vector<RuleModule>& shipped_modules() {
     const auto shipped = [](std::string_view name, std::string_view summary, std::string_view alias = "") {
@@ -36,12 +26,7 @@ const std::vector<RuleModule>& shipped_modules() {
 }
 
 std::optional<SourceFile> shipped_source(const std::string& name) {
-    for (const RuleModule& module : shipped_modules()) {
-        if (!name.empty() && (module.name == name || module.alias == name)) {
-            return SourceFile('<' + std::string(module.name) + '>', module.text);
-        }
-    }
-    return {};
+    return module_source(shipped_modules(), name);
 }
 
 Grammar read_rules(const std::vector<SourceFile>& roots, const std::vector<Assignment>& assignments) {
@@ -61,11 +46,11 @@ Grammar read_rules(const std::vector<SourceFile>& roots, const std::vector<Assig
 }
 
 bool is_agent_grammar(const Grammar& grammar) {
-    return has_field(grammar, "Sequential", "spellings") && has_field(grammar, "Name", "spelling");
+    return declares_field(grammar, "Sequential", "spellings") && declares_field(grammar, "Name", "spelling");
 }
 
 bool is_game_grammar(const Grammar& grammar) {
-    return has_field(grammar, "Sequential", "spellings") && has_field(grammar, "Challenge", "defender");
+    return declares_field(grammar, "Sequential", "spellings") && declares_field(grammar, "Challenge", "defender");
 }
 
 }  // namespace graft::pi

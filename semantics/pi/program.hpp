@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "graft/rules/diagnostics.hpp"
+
 namespace graft::pi {
 
 /// A name in a term: first the free ones, in order of occurrence, then the bound ones. Outside terms, a slot is an
@@ -52,11 +54,13 @@ struct Term {
     std::string agent;  ///< Of a call.
     std::size_t arity = 0;
     std::vector<std::string> spellings;  ///< Of its slots, where it first occurs.
+    Place place;                         ///< Where that occurrence ends.
 };
 
 struct Agent {
     std::vector<Slot> parameters;
     Process body;
+    Place place;
 };
 
 struct Program {

@@ -35,7 +35,7 @@ public:
             all = {all.threads + one.threads, all.names + one.names, all.has_input || one.has_input,
                    all.has_output || one.has_output};
             if (all.threads > most_threads_at_once || all.names > most_graph_edges) {
-                throw InputError({},
+                throw InputError(program_.terms[part.term].place,
                                  fmt::format("a process is too large: its calls and replications unfold to more than "
                                              "{} components or {} uses of names",
                                              most_threads_at_once, most_graph_edges));
@@ -117,8 +117,8 @@ private:
     Process inlined(const Process& process, std::vector<std::string>& slots) {
         const Extents::Extent extent = extents_.of(process);
         inlined_size_ += extent.threads + extent.names;
-        if (std::max(graph_.edges.size(), inlined_size_) > most_graph_edges) {
-            throw InputError({},
+        if (!process.parts.empty() && std::max(graph_.edges.size(), inlined_size_) > most_graph_edges) {
+            throw InputError(program_.terms[process.parts.front().term].place,
                              fmt::format("the agents are too large: their graph has over {} edges", most_graph_edges));
         }
         return program_.inlined(process, slots);

@@ -12,6 +12,8 @@
 namespace graft::promela {
 namespace {
 
+constexpr std::size_t largest_automaton = 1'000'000;
+
 /// First a graph with a node for each statement, then the points: the nodes that steps lead to.
 class AutomatonBuilder {
 public:
@@ -168,16 +170,20 @@ private:
     }
 
     /// The node that control comes to rest at, and whether it is inside atomic sequences all the way.
-    [[nodiscard]] std::pair<std::size_t, bool> after_jumps(std::size_t node) const {
-        bool is_atomic = nodes_[node].context.is_atomic;
-        for (std::size_t jumps = 0; nodes_[node].kind == Node::Kind::jump; ++jumps) {
-            if (jumps > nodes_.size()) {
+    std::pair<std::size_t, bool> after_jumps(std::size_t node) {
+        std::vector<std::size_t> way;
+        for (; nodes_[node].kind == Node::Kind::jump && !rests_.contains(node); node = nodes_[node].next) {
+            if (way.size() > nodes_.size()) {
                 throw InputError(nodes_[node].place, "these jumps go round without a statement; add 'skip'");
             }
-            node = nodes_[node].next;
-            is_atomic &= nodes_[node].context.is_atomic;
+            way.push_back(node);
         }
-        return {node, is_atomic};
+        std::pair rest = rests_.contains(node) ? rests_.at(node) : std::pair{node, nodes_[node].context.is_atomic};
+        for (; !way.empty(); way.pop_back()) {
+            rest.second &= nodes_[way.back()].context.is_atomic;
+            rests_[way.back()] = rest;
+        }
+        return rest;
     }
 
     /// A rendezvous interrupts the sender's atomic sequence. Spin then has it stand at the jump, `fi` or `od` that
@@ -241,6 +247,13 @@ private:
                 way.blockers.resize(first);
                 std::iota(way.blockers.begin(), way.blockers.end(), std::size_t{0});
             }
+            size_ += 1 + way.blockers.size();
+            if (size_ > largest_automaton) {
+                throw InputError(node.place,
+                                 fmt::format("this process is too large: its steps, and the statements that "
+                                             "come before each in a d_step, an 'unless' or an 'else', are more than {}",
+                                             largest_automaton));
+            }
             moves.push_back(way);
         }
         for (const std::size_t option : node.options) {
@@ -262,7 +275,9 @@ private:
     bool may_meet_;
     std::deque<Node> nodes_;
     std::map<std::size_t, std::size_t> steps_for_jumps_;
+    std::map<std::size_t, std::pair<std::size_t, bool>> rests_;  ///< What `after_jumps` has found.
     std::size_t start_ = 0;
+    std::size_t size_ = 0;
     std::map<std::string, std::size_t> labelled_;
     Automaton points_;
     std::vector<std::size_t> node_of_point_;

@@ -12,11 +12,13 @@
 namespace graft::promela {
 namespace {
 
-constexpr std::string_view core_module = "promela.core";
+std::vector<RuleModule> shipped_modules() {
+    return {{"promela.core", "", "what all Promela models share: the types of a state, and the errors",
+             embedded("promela.core.graft")}};
+}
 
 std::optional<SourceFile> shipped_source(const std::string& name) {
-    return name == core_module ? std::optional(SourceFile("<promela.core>", embedded("promela.core.graft")))
-                               : std::nullopt;
+    return module_source(shipped_modules(), name);
 }
 
 /// Reads the model and hands it to `use`. An error then shows its source line.
@@ -28,13 +30,13 @@ auto with_program(const ModelRequest& request, Use use) {
         const Program program = read_program(request, sources, warnings);
         return use(program, sources, warnings);
     } catch (const InputError& error) {
-        std::vector<Diagnostic> diagnostics = error.diagnostics();
-        for (Diagnostic& diagnostic : diagnostics) {
-            if (sources.contains(diagnostic.file) && diagnostic.line > 0) {
-                diagnostic.source_line = sources.at(diagnostic.file).line(diagnostic.line);
-            }
+        Diagnostics diagnostics;
+        diagnostics.add(error.diagnostics());
+        for (const auto& [name, source] : sources) {
+            diagnostics.add_source(source);
         }
-        throw InputError(std::move(diagnostics));
+        diagnostics.throw_if_any();
+        throw;
     }
 }
 
@@ -45,34 +47,36 @@ LoadedModel load(const ModelRequest& request) {
     if (!request.semantics.empty()) {
         refuse_file(request.input, "Promela has one semantics; --with adds rules to it");
     }
-    return with_program(
-        request, [&](const Program& program, const Sources& sources, std::vector<std::string>& warnings) {
-            Schema schema(program);
-            RuleWriter writer(schema);
-            LoadedModel model;
-            model.vocabulary = vocabulary_of(program, request.check.value_or(temporal::Question()), writer);
-            std::vector<SourceFile> roots{
-                {"<rules of " + request.input.filename().string() + ">", std::move(writer).finish()}};
-            for (const std::filesystem::path& file : request.with) {
-                roots.push_back(SourceFile::read(file));
-            }
-            model.grammar = read_modules(roots, {.resolver = shipped_source}).grammar;
-            model.grammar.name = request.input.stem().string();
-            std::ranges::move(warnings, std::back_inserter(model.grammar.warnings));
-            model.narrate = describe;
-            for (const auto& [name, source] : sources) {
-                model.sources.emplace_back(name);
-            }
-            return model;
-        });
+    return with_program(request,
+                        [&](const Program& program, const Sources& sources, std::vector<std::string>& warnings) {
+                            LoadedModel model = model_of(program, request);
+                            std::ranges::move(warnings, std::back_inserter(model.grammar.warnings));
+                            for (const auto& [name, source] : sources) {
+                                model.sources.emplace_back(name);
+                            }
+                            return model;
+                        });
 }
 
 bool is_promela_grammar(const Grammar& grammar) {
-    return std::ranges::any_of(grammar.types.edges,
-                               [](const EdgeType& edge) { return edge.source == "Globals" && edge.label == "_nr_qs"; });
+    return declares_field(grammar, "Globals", "_nr_qs");
 }
 
 }  // namespace
+
+LoadedModel model_of(const Program& program, const ModelRequest& request) {
+    Schema schema(program);
+    RuleWriter writer(schema);
+    LoadedModel model{.narrate = describe};
+    model.vocabulary = vocabulary_of(program, request.check.value_or(temporal::Question()), writer);
+    std::vector<SourceFile> roots{{"<rules of " + request.input.filename().string() + ">", std::move(writer).finish()}};
+    for (const std::filesystem::path& file : request.with) {
+        roots.push_back(SourceFile::read(file));
+    }
+    model.grammar = read_modules(roots, {.resolver = shipped_source}).grammar;
+    model.grammar.name = request.input.stem().string();
+    return model;
+}
 
 std::string draw_state_machines(const ModelRequest& request, DotQuoter dot_text) {
     return with_program(request, [&](const Program& program, const Sources&, const std::vector<std::string>&) {
@@ -82,9 +86,7 @@ std::string draw_state_machines(const ModelRequest& request, DotQuoter dot_text)
 
 FrontEnd front_end() {
     const auto reads = [](const std::filesystem::path& input) { return extension_of(input) == ".pml"; };
-    const RuleModule core{core_module, "", "what all Promela models share: the types of a state, and the errors",
-                          embedded("promela.core.graft")};
-    return {"a Promela model (X.pml)", reads, is_promela_grammar, load, describe, {core}};
+    return {"a Promela model (X.pml)", reads, is_promela_grammar, load, describe, shipped_modules()};
 }
 
 }  // namespace graft::promela

@@ -4,7 +4,12 @@
 
 namespace graft::promela {
 
+struct Program;
+
 FrontEnd front_end();
+
+/// The rules of a program that has been read from the request's input. Throws `InputError`.
+LoadedModel model_of(const Program& program, const ModelRequest& request);
 
 using DotQuoter = std::string (*)(std::string_view text);
 

@@ -19,17 +19,12 @@ RuleModule shipped(std::string_view name, std::string_view alias, std::string_vi
     return {name, alias, summary, embedded(std::string(name) + ".graft")};
 }
 
-std::string source_name(std::string_view module) {
-    return "<" + std::string(module) + ">";
-}
-
 std::optional<SourceFile> shipped_source(const std::string& name) {
-    const RuleModule* module = find_shipped(name);
-    return module == nullptr ? std::nullopt : std::optional(SourceFile(source_name(module->name), module->text));
+    return module_source(shipped_modules(), name);
 }
 
 SourceFile model_source(const std::string& semantics) {
-    const RuleModule* module = find_shipped(semantics);
+    const RuleModule* module = find_module(shipped_modules(), semantics);
     if (module != nullptr && !module->alias.empty()) {
         return shipped_source(semantics).value();
     }
@@ -113,15 +108,6 @@ std::span<const RuleModule> shipped_modules() {
     return modules;
 }
 
-const RuleModule* find_shipped(std::string_view name) {
-    for (const RuleModule& module : shipped_modules()) {
-        if (!name.empty() && (module.name == name || module.alias == name)) {
-            return &module;
-        }
-    }
-    return nullptr;
-}
-
 bool is_scoop(const Grammar& grammar) {
     return std::ranges::all_of(std::array{"Root", "Handler", "Frame", "Reservation"}, [&](const char* type) {
         return std::ranges::count(grammar.types.nodes, type, &NodeType::name) == 1;
@@ -180,9 +166,7 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
         model.assumptions.emplace_back("merged steps");
     }
     std::ranges::copy(root_notes(grammar.start, "assumes"), std::back_inserter(model.assumptions));
-    const auto is_shipped = [](const Rule& rule) {
-        return rule.place.file && *rule.place.file == source_name("scoop.core");
-    };
+    const auto is_shipped = [](const Rule& rule) { return rule.place.file && *rule.place.file == "<scoop.core>"; };
     model.grammar = resolve_steps(std::move(grammar), false, is_shipped);
     std::erase_if(model.grammar.rules,
                   [&](const Rule& rule) { return options.observation && rule.name == "no_event"; });

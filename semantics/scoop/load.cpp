@@ -100,8 +100,15 @@ void add_root(ProgramGraph& program, const Project& project) {
 }
 
 void compile_jobs(ProgramGraph& program, Diagnostics& diagnostics) {
+    constexpr std::size_t most_edges = 10'000'000;
     while (const std::optional<Job> job = program.next_job()) {
         diagnostics.attempt([&] { Compiler(program, *job).compile(); });
+        if (program.graph().edges.size() > most_edges) {
+            throw InputError(job->type->of->text->name.place,
+                             "the program is too large: with the code of each heir and "
+                             "generic type, its graph has more than " +
+                                 std::to_string(most_edges) + " edges");
+        }
     }
 }
 
@@ -165,7 +172,7 @@ bool is_program(const std::filesystem::path& path) {
 }
 
 HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides) {
-    Diagnostics diagnostics;
+    Diagnostics diagnostics(most_text_errors);
     HostGraph graph;
     diagnostics.attempt([&] { graph = eiffel::translate(eiffel::read_project(path), overrides, diagnostics); });
     diagnostics.throw_if_any();

@@ -27,9 +27,6 @@ HostGraph load_program(const std::filesystem::path& path, const Overrides& overr
 
 std::span<const RuleModule> shipped_modules();
 
-/// The module with this name or alias, or null.
-const RuleModule* find_shipped(std::string_view name);
-
 /// What a comparison of behaviour sees.
 struct Observed {
     bool calls = false;                 ///< The start of each separate call.

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -40,6 +41,26 @@ def reports() -> Iterator[bytes]:
         yield subprocess.run(
             [GRAFT, *command.split(), "--json"], cwd=ROOT / "examples", stdout=subprocess.PIPE, check=False
         ).stdout
+
+
+def eiffel_programs() -> Iterator[bytes]:
+    for root in examples("**/application.e"):
+        yield b"\n".join(file.read_bytes() for file in sorted(root.parent.glob("*.e")))
+
+
+def formulas() -> Iterator[bytes]:
+    for page in sorted(ROOT.glob("docs/*.md")):
+        yield from (found[1] for found in re.findall(rb"-(?:ltl|ctl) (['\"])(.+?)\1", page.read_bytes()))
+
+
+def grammars() -> Iterator[bytes]:
+    yield from (file.read_bytes() for file in examples("**/*.graft"))
+    yield from re.findall(rb"```graft\n(.*?)```", (ROOT / "docs/language.md").read_bytes(), re.DOTALL)
+
+
+def promela_models() -> Iterator[bytes]:
+    for model in examples("**/*.pml"):
+        yield subprocess.run(["cpp", "-P", "-xc", model], stdout=subprocess.PIPE, check=True).stdout
 
 
 def graph_lines(file: Path) -> bytes:
@@ -83,6 +104,12 @@ def zipped(folder: Path) -> bytes:
 SEEDS: dict[str, Callable[[], Iterator[Path | bytes] | list[Path] | list[bytes]]] = {
     "aut": lambda: examples("**/*.aut"),
     "ecf": lambda: examples("**/*.ecf"),
+    "eiffel": eiffel_programs,
+    "formula": formulas,
+    "graft": grammars,
+    "is": lambda: examples("**/*.is"),
+    "pi": lambda: examples("**/*.pi"),
+    "pml": promela_models,
     "gps": lambda: converted(".gps"),
     "gxl": lambda: converted(".gst"),
     "pnml": lambda: examples("**/*.pnml"),

@@ -61,7 +61,7 @@ TEST_CASE("a mistake gets its place and its cause") {
 }
 
 TEST_CASE("what nests or expands beyond the limits is refused, and a long run of prefixes is not") {
-    CHECK(refusal("TEST " + times(100'000, "(")).find("nested more than 1000 deep") != std::string::npos);
+    CHECK(refusal("TEST " + times(100'000, "a<a>.(")).find("nested more than 1000 deep") != std::string::npos);
     CHECK(refusal("TEST " + times(40, "!") + "(a<a> + a(x));;").find("too large") != std::string::npos);
     std::string agents = "AGENT A0() := 0;";
     std::string lists = "LIST L0 := a;";

@@ -64,7 +64,8 @@ TEST_CASE("a start graph is saved as GXL and loaded again") {
 
 TEST_CASE("an edited copy of a module runs with fine steps, and a bag loses the order") {
     const HostGraph start = load_program(example("order_preserved"));
-    const Run copy(start, {.semantics = Folder().write("copy.graft", std::string(find_shipped("rq")->text))});
+    const Run copy(
+        start, {.semantics = Folder().write("copy.graft", std::string(find_module(shipped_modules(), "rq")->text))});
     CHECK(copy.answer() == "");
     CHECK_FALSE(copy.model.merges_steps);
     const Run bag(start, {.semantics = example("bag.graft")});

@@ -7,7 +7,6 @@
 namespace graft::interaction {
 namespace {
 
-constexpr std::size_t most_errors = 50;
 constexpr std::size_t letters_per_step = 32;
 
 bool holds(syntax::Operation::Kind comparison, std::int64_t left, std::int64_t right) {
@@ -133,9 +132,6 @@ std::string Unroller::spell(const syntax::Name& name) {
 void Unroller::error(const Place& place, const std::function<std::string()>& message) {
     if (faulty_places_.emplace(place.line, place.column).second) {
         errors_.error(place, message());
-    }
-    if (errors_.count() == most_errors) {
-        errors_.throw_if_any();
     }
 }
 

@@ -43,7 +43,7 @@ private:
     /// Throws with this error and those before it.
     void give_up(const Place& place, std::string message);
 
-    Diagnostics errors_;
+    Diagnostics errors_{most_text_errors};
     std::set<std::pair<int, int>> faulty_places_;
     std::vector<std::int64_t> variables_;
     std::vector<std::int64_t> operands_;

@@ -7,7 +7,7 @@
 namespace graft::pi {
 namespace {
 
-/// More than in other languages, since each `+` needs a bracket.
+/// More than in other languages, since a choice after a prefix nests.
 constexpr int deepest_process = 1000;
 constexpr std::size_t most_name_uses = 1'000'000;
 
@@ -31,7 +31,7 @@ void ProcessReader::read_list(const Token& name) {
 }
 
 Agent ProcessReader::read_agent(const Token& name) {
-    Agent agent;
+    Agent agent{.place = name.place};
     agent_ = name.written;
     tokens_.expect("(");
     for (const Token& parameter : names_up_to(")")) {
@@ -42,14 +42,14 @@ Agent ProcessReader::read_agent(const Token& name) {
         agent.parameters.push_back(bind(parameter));
     }
     tokens_.expect(":=");
-    agent.body = closed(parallel());
+    agent.body = closed(parallel(unary()));
     unbind(0);
     agent_ = {};
     return agent;
 }
 
 Process ProcessReader::read_subject() {
-    return closed(parallel());
+    return closed(parallel(unary()));
 }
 
 Process ProcessReader::subject_calling(const std::string& agent) {
@@ -58,11 +58,10 @@ Process ProcessReader::subject_calling(const std::string& agent) {
         const std::string spelling = program_.spellings[parameter];
         arguments.push_back(meaning({.written = spelling}));
     }
-    return {.parts = {terms_.call(agent, std::move(arguments))}};
+    return {.parts = {terms_.call(agent, std::move(arguments), program_.agents.at(agent).place)}};
 }
 
-ProcessReader::Operand ProcessReader::parallel() {
-    Operand first = unary();
+ProcessReader::Operand ProcessReader::parallel(Operand first) {
     if (!tokens_.at("|")) {
         return first;
     }
@@ -121,24 +120,38 @@ ProcessReader::Operand ProcessReader::call() {
         }
     }
     calls_.push_back({agent, arguments.size(), agent_, guards_ != 0});
-    return {.process = {.parts = {terms_.call(std::string(agent.written), std::move(arguments))}}};
+    return {.process = {.parts = {terms_.call(std::string(agent.written), std::move(arguments), agent.place)}}};
 }
 
+/// A sum of many operands has as many brackets, so those that follow `(` or `+` take no stack.
 ProcessReader::Operand ProcessReader::bracketed() {
-    Place first = tokens_.place();
-    Operand operand = parallel();
-    if (tokens_.accept("+")) {
-        std::vector<Branch> left = summand(std::move(operand), first);
-        first = tokens_.place();
-        std::vector<Branch> right = summand(parallel(), first);
-        append(left, right);
-        operand = {.sum = std::move(left)};
+    struct Bracket {
+        Place operand;
+        std::optional<Sum> left;
+    };
+    std::vector<Bracket> open{{tokens_.place()}};
+    while (true) {
+        while (tokens_.accept("(")) {
+            open.push_back({tokens_.place()});
+        }
+        Operand operand = parallel(unary());
+        while (open.back().left || !tokens_.accept("+")) {
+            if (std::optional<Sum>& left = open.back().left) {
+                left->splice(left->end(), summand(std::move(operand), open.back().operand));
+                operand = {.sum = std::move(left)};
+            }
+            expect_closer(tokens_, ")");
+            open.pop_back();
+            if (open.empty()) {
+                return operand;
+            }
+            operand = parallel(std::move(operand));
+        }
+        open.back() = {tokens_.place(), summand(std::move(operand), open.back().operand)};
     }
-    expect_closer(tokens_, ")");
-    return operand;
 }
 
-std::vector<Branch> ProcessReader::summand(Operand operand, const Place& first) {
+ProcessReader::Sum ProcessReader::summand(Operand operand, const Place& first) {
     if (!operand.sum) {
         throw InputError(first, "an operand of + must be 0, a prefixed process or a sum; not a call, |, ^ or !");
     }
@@ -161,13 +174,13 @@ ProcessReader::Operand ProcessReader::prefixed() {
     }
     unbind(outer);
     while (true) {
-        std::vector<Branch> last;
-        last.push_back(std::move(chain.back()));
+        Operand last{.sum = Sum()};
+        last.sum->push_back(std::move(chain.back()));
         chain.pop_back();
         if (chain.empty()) {
-            return {.sum = std::move(last)};
+            return last;
         }
-        chain.back().then.parts = {closed(Term{.branches = std::move(last)})};
+        chain.back().then.parts = closed(std::move(last)).parts;
     }
 }
 
@@ -214,13 +227,15 @@ void ProcessReader::read_prefix(std::vector<Branch>& chain) {
 
 Process ProcessReader::closed(Operand operand) {
     if (operand.sum && !operand.sum->empty()) {
-        return {.parts = {closed(Term{.branches = std::move(*operand.sum)})}};
+        return {.parts = {closed(Term{
+                    .branches = {std::move_iterator(operand.sum->begin()), std::move_iterator(operand.sum->end())}})}};
     }
     return std::move(operand.process);
 }
 
 Part ProcessReader::closed(Term term) {
     check_size();
+    term.place = tokens_.previous().place;
     return terms_.close(std::move(term));
 }
 

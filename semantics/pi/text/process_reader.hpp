@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -37,20 +38,21 @@ public:
     std::vector<Call> take_calls() { return std::exchange(calls_, {}); }
 
 private:
+    using Sum = std::list<Branch>;
     /// A sum stays open, as it may turn out to be the operand of another.
     struct Operand {
-        std::optional<std::vector<Branch>> sum;
+        std::optional<Sum> sum;
         Process process;
     };
 
-    Operand parallel();
+    Operand parallel(Operand first);
     Operand unary();
     Operand restriction();
     Operand call();
     Operand bracketed();
     Operand prefixed();
     void read_prefix(std::vector<Branch>& chain);
-    std::vector<Branch> summand(Operand operand, const Place& first);
+    static Sum summand(Operand operand, const Place& first);
     Process closed(Operand operand);
     Part closed(Term term);
 

@@ -72,9 +72,10 @@ Part TermTable::close(Term term) {
     return part;
 }
 
-Part TermTable::call(std::string agent, std::vector<Slot> arguments) {
+Part TermTable::call(std::string agent, std::vector<Slot> arguments, const Place& place) {
     size_ += arguments.size() + 1;
-    const TermId term = intern({.kind = Term::Kind::call, .agent = std::move(agent), .arity = arguments.size()}, {});
+    const TermId term =
+        intern({.kind = Term::Kind::call, .agent = std::move(agent), .arity = arguments.size(), .place = place}, {});
     return {term, std::move(arguments)};
 }
 

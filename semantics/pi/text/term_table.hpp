@@ -15,7 +15,7 @@ public:
 
     /// Closes a sum or a replication whose slots are still the program's.
     Part close(Term term);
-    Part call(std::string agent, std::vector<Slot> arguments);
+    Part call(std::string agent, std::vector<Slot> arguments, const Place& place);
 
     /// How many times a name has been used or handed on.
     [[nodiscard]] std::size_t size() const { return size_; }

@@ -26,6 +26,9 @@ struct Contents {
 /// Ranges that are tighter, at one control point, than those of all states.
 using Facts = std::map<VariableId, Interval>;
 
+/// Of one process, whose control points each have a fact about each of them.
+inline constexpr std::size_t most_kept_variables = 64;
+
 struct Population {
     bool is_run = false;               ///< Some `run` names the proctype.
     std::optional<std::int64_t> most;  ///< Empty: no bound is known.
@@ -49,6 +52,9 @@ struct Bounds {
 };
 
 Bounds bounds_of(const Program& program, const std::vector<Automaton>& automata);
+
+/// Sets `is_assigned`, `keeper`, and which proctypes are run.
+void find_keepers(const Program& program, Bounds& bounds);
 
 /// Sets the populations, and the numbers of processes and channels, from the facts.
 void count_processes(const Program& program, const std::vector<Automaton>& automata, Bounds& bounds);

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int sweeps_before_widening = 3;
 constexpr int sweeps_with_constants = 48;
+/// A value may need a sweep for each variable that it passes through.
+constexpr int sweeps_before_giving_up = 100;
 
 bool cannot_block(const Point& point) {
     return point.is_in_d_step || std::ranges::any_of(point.moves, [](const Move& move) {
@@ -44,7 +46,9 @@ public:
         do {
             has_grown_ = false;
             sweep();
-            ++sweeps_;
+            if (++sweeps_ == sweeps_before_giving_up) {
+                widen_to_types();
+            }
         } while (has_grown_);
         // The ranges no longer change, so this sweep sees each expression with all its values.
         bounds_.evaluated.clear();
@@ -54,6 +58,15 @@ public:
     }
 
 private:
+    void widen_to_types() {
+        for (VariableId id = 0; id < program_.variables.size(); ++id) {
+            if (const Scalar& type = program_.variables[id].type; bounds_.is_assigned[id] && !type.is_channel) {
+                bounds_.variables[id].range = Interval::of(type);
+                bounds_.variables[id].has_plain_numbers = true;
+            }
+        }
+    }
+
     void add_constants(const Expr& expr) {
         expr.for_each_part([&](const Expr& part) {
             constants_.insert({part.number - 1, part.number, part.number + 1});
@@ -138,6 +151,7 @@ private:
 
     /// A fact that is missing on one way to a point is missing there.
     void arrive(ProctypeId process, PointId point, Facts facts, bool is_undisturbed) {
+        is_undisturbed &= facts.size() <= 2 * most_kept_variables;
         std::erase_if(facts,
                       [&](const auto& fact) { return !is_undisturbed && bounds_.keeper[fact.first] != process; });
         std::optional<Facts>& known = bounds_.facts[process][point];
@@ -260,34 +274,11 @@ private:
     bool has_grown_ = false;
 };
 
-void find_writers(const Program& program, Bounds& bounds) {
-    std::vector<std::set<ProctypeId>> writers(program.variables.size());
-    bounds.populations.resize(program.proctypes.size());
-    for (ProctypeId proctype = 0; proctype < program.proctypes.size(); ++proctype) {
-        for_each_statement(program.proctypes[proctype].body, [&](const Statement& statement) {
-            bounds.populations[statement.proctype].is_run |= statement.kind == Statement::Kind::run;
-            for (const Expr* target : statement.written()) {
-                writers[target->variable].insert(proctype);
-            }
-        });
-    }
-    for (VariableId id = 0; id < program.variables.size(); ++id) {
-        std::optional<ProctypeId> keeper = program.variables[id].owner;
-        if (!keeper && writers[id].size() == 1) {
-            const ProctypeId writer = *writers[id].begin();
-            const bool is_single = program.proctypes[writer].active == 1 && !bounds.populations[writer].is_run;
-            keeper = is_single ? std::optional(writer) : std::nullopt;
-        }
-        bounds.keeper.push_back(program.variables[id].sizes.empty() ? keeper : std::nullopt);
-        bounds.is_assigned.push_back(!writers[id].empty());
-    }
-}
-
 }  // namespace
 
 Bounds bounds_of(const Program& program, const std::vector<Automaton>& automata) {
     Bounds bounds;
-    find_writers(program, bounds);
+    find_keepers(program, bounds);
     // Ranges bound the loops that start processes, whose number in turn bounds pids and channels.
     for (int round = 0; round < 2; ++round) {
         RangeAnalysis(program, automata, bounds).run();

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 namespace graft::promela {
 namespace {
@@ -28,8 +30,8 @@ void Draft::require(const Term& condition) {
     is_impossible |= condition.is_zero();
     if (!condition.constant) {
         const Term truth = as_truth(condition);
-        is_impossible |= std::ranges::count(clauses_, negated(truth).text, &Clause::text) != 0;
-        if (std::ranges::count(clauses_, truth.text, &Clause::text) == 0) {
+        is_impossible |= tests_.contains(negated(truth).text);
+        if (tests_.insert(truth.text).second) {
             clauses_.push_back({truth.text, truth});
         }
     }
@@ -77,9 +79,10 @@ void Draft::write(const Location& location, const Term& value) {
     writes_.push_back({location, as_number(value)});
 }
 
-Draft Draft::branch() const {
+Draft Draft::branch() {
+    auto own = std::pair{std::exchange(clauses_, {}), std::exchange(tests_, {})};
     Draft copy = *this;
-    copy.clauses_.clear();
+    std::tie(clauses_, tests_) = std::move(own);
     return copy;
 }
 

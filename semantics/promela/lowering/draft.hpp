@@ -59,7 +59,7 @@ public:
     void weigh(std::int64_t choices) { weight = std::min(weight, most_cells) * std::max<std::int64_t>(choices, 1); }
 
     /// A copy without clauses, in which to write something for `forbid`.
-    [[nodiscard]] Draft branch() const;
+    [[nodiscard]] Draft branch();
     /// What the branch has matched must not match.
     void forbid(const Draft& branch);
 
@@ -93,6 +93,7 @@ private:
     };
 
     std::vector<Clause> clauses_;
+    std::set<std::string> tests_;  ///< The texts of the clauses that are tests.
     std::vector<Write> writes_;
     std::vector<std::string> effects_;
     std::map<std::string, std::string> nodes_;

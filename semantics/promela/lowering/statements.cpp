@@ -166,8 +166,13 @@ void Translator::finish(const Move& move) {
 }
 
 void Translator::deliver() {
+    constexpr std::size_t most_outcomes = 100'000;
     // Whether a stale draft is impossible is not known.
     if (!draft_.is_impossible || draft_.is_stale) {
+        if (outcomes_.size() == most_outcomes) {
+            throw InputError(point().place,
+                             fmt::format("this statement can be taken in more than {} ways", most_outcomes));
+        }
         outcomes_.push_back(std::move(draft_));
     }
 }

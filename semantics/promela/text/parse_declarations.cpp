@@ -81,15 +81,17 @@ void Parser::record_type() {
     const Token name = expect_name();
     require_new(name.text, name.place);
     Shape record{.cells = 0};
+    std::set<std::string> names;
     in_.expect("{");
     do {
         const Shape common = type();
         do {
             Shape member = declarator(common);
-            if (std::ranges::count(record.members, member.name, &Shape::name) != 0) {
+            if (!names.insert(member.name).second) {
                 throw InputError(member.place, fmt::format("'{}' is declared twice", member.name));
             }
             record.cells += member.cells * std::max<std::int64_t>(member.size, 1);
+            record.weight += member.weight;
             record.depth = std::max(record.depth, member.depth + 1);
             require_few_cells(record.cells, member.place);
             record.members.push_back(std::move(member));
@@ -110,6 +112,7 @@ Parser::Shape Parser::type() {
     }
     in_.take();
     if (records_.contains(word)) {
+        spend(records_.at(word).weight);
         return records_.at(word);
     }
     Shape shape{.type = basic_types().at(word)};
@@ -119,7 +122,18 @@ Parser::Shape Parser::type() {
     return shape;
 }
 
+/// Each use of a record copies it, and records that use each other twice double in size at each step.
+void Parser::spend(std::int64_t parts) {
+    constexpr std::int64_t most_parts = 1'000'000;
+    declared_parts_ += parts;
+    if (declared_parts_ > most_parts) {
+        throw InputError(in_.previous().place,
+                         fmt::format("the records and initialisers expand to more than {} parts", most_parts));
+    }
+}
+
 Parser::Shape Parser::declarator(Shape shape) {
+    spend(shape.weight);
     const Token name = expect_name();
     shape.name = name.text;
     shape.place = name.place;
@@ -138,19 +152,27 @@ Parser::Shape Parser::declarator(Shape shape) {
     if (!shape.members.empty()) {
         throw InputError(name.place, "a record has no initialiser; give its fields one in the typedef");
     }
+    const auto initial_value = [&] {
+        shape.initial.emplace_back(expression()).for_each_part([&](const Expr&) { ++shape.weight; });
+    };
     if (shape.type.is_channel && in_.at("[")) {
         shape.channel = channel_type();
+        shape.weight += std::ssize(shape.channel->fields);
+        spend(shape.weight);
     } else if (shape.size > 0 && in_.accept("{")) {
         do {
-            shape.initial.push_back(expression());
+            initial_value();
         } while (in_.accept(","));
         in_.expect("}");
         if (std::cmp_greater(shape.initial.size(), shape.size)) {
             throw InputError(name.place, fmt::format("'{}' has more initial values than elements", name.text));
         }
+        const std::int64_t missing = shape.size - std::ssize(shape.initial);
+        shape.initial.back().for_each_part([&](const Expr&) { shape.weight += missing; });
+        spend(shape.weight);
         shape.initial.resize(static_cast<std::size_t>(shape.size), Expr(shape.initial.back()));
     } else {
-        shape.initial.push_back(expression());
+        initial_value();
     }
     return shape;
 }

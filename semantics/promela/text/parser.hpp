@@ -29,7 +29,8 @@ private:
         std::string name;
         std::int64_t size = 0;  ///< Of an array; otherwise 0.
         std::vector<Shape> members;
-        std::int64_t cells = 1;  ///< Of one element.
+        std::int64_t cells = 1;   ///< Of one element.
+        std::int64_t weight = 1;  ///< The parts that a copy of this has.
         int depth = 0;
         Scalar type;
         std::vector<Expr> initial;
@@ -71,6 +72,7 @@ private:
     void record_type();
     std::size_t mtype_named(const std::string& name);
     Shape type();
+    void spend(std::int64_t parts);
     Shape declarator(Shape shape);
     Channel channel_type();
     const Shape& declare(Shape shape);
@@ -142,6 +144,7 @@ private:
     std::size_t inline_calls_ = 0;
     std::size_t inlined_tokens_ = 0;
     std::int64_t declared_cells_ = 0;
+    std::int64_t declared_parts_ = 0;
     std::int64_t active_processes_ = 0;
     int brackets_ = 0;
 };

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 
+#include "graft/rules/parsing/scanner.hpp"
 #include "graft/semantics/promela/text/parser.hpp"
 #include "graft/semantics/promela/text/preprocessor.hpp"
 
@@ -17,7 +17,7 @@ std::set<std::string> words_in(const Sources& sources) {
     for (const auto& [name, source] : sources) {
         std::string word;
         for (const char letter : source.text()) {
-            if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_') {
+            if (is_word_byte(letter)) {
                 word += letter;
             } else if (!word.empty()) {
                 words.insert(std::exchange(word, ""));

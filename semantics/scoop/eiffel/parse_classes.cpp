@@ -185,6 +185,10 @@ void parse_feature(Tokens& tokens, ClassText& text) {
     if (feature.result && feature.formals.empty() && (has_is ? !at_routine(tokens) : tokens.accept("="))) {
         parse_constant(tokens, feature);
     } else if (at_routine(tokens) || !feature.result || !feature.formals.empty()) {
+        constexpr std::size_t most_synonyms = 100;  // Each gets a copy of the text.
+        if (names.size() > most_synonyms) {
+            throw InputError(feature.end, "a routine has at most " + std::to_string(most_synonyms) + " names");
+        }
         parse_routine(tokens, feature);
     }
     for (auto& [name, alias] : names) {

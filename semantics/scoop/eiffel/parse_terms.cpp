@@ -261,6 +261,12 @@ Term parse_binary(Tokens& tokens, int loosest) {
     return with_infixes(tokens, parse_unary(tokens), loosest, next_operator, operand, binary_term);
 }
 
+void add_generic(TypeText& type, TypeText generic) {
+    type.size += generic.size;
+    check_type_size(type.size, type.name.place);
+    type.generics.push_back(std::move(generic));
+}
+
 /// `TUPLE [a, b: INTEGER; c: STRING]`, after the bracket. Reads nothing if the items have no labels.
 void parse_labelled_items(Tokens& tokens, TypeText& tuple) {
     std::size_t ahead = 1;
@@ -272,7 +278,10 @@ void parse_labelled_items(Tokens& tokens, TypeText& tuple) {
             tuple.labels.push_back(tokens.name("a label").text);
         } while (tokens.accept(","));
         tokens.expect(":");
-        tuple.generics.resize(tuple.labels.size(), parse_type(tokens));
+        const TypeText item = parse_type(tokens);
+        while (tuple.generics.size() < tuple.labels.size()) {
+            add_generic(tuple, item);
+        }
     }
 }
 
@@ -303,7 +312,7 @@ TypeText parse_type(Tokens& tokens) {
             parse_labelled_items(tokens, type);
         }
         for (bool more = !tokens.at("]"); more; more = tokens.accept(",")) {
-            type.generics.push_back(parse_type(tokens));
+            add_generic(type, parse_type(tokens));
         }
         tokens.expect("]");
     }

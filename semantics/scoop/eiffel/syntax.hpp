@@ -21,7 +21,16 @@ struct TypeText {
     bool is_separate = false;
     std::vector<TypeText> generics;
     std::vector<std::string> labels;  ///< Of a tuple's items, or the features `b` and `c` of `like a.b.c`.
+    std::size_t size = 1;             ///< How many classes and anchors it spells.
 };
+
+/// Tuples and generics that repeat their parameters double in size at each level.
+inline void check_type_size(std::size_t size, const Place& place) {
+    constexpr std::size_t largest_type = 1000;
+    if (size > largest_type) {
+        throw InputError(place, "written out, this type names more than " + std::to_string(largest_type) + " classes");
+    }
+}
 
 struct Term {
     enum class Kind : std::uint8_t {

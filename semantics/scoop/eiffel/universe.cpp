@@ -10,6 +10,9 @@ namespace graft::eiffel {
 namespace {
 
 constexpr int max_generic_depth = 8;
+// Inheritance and generics multiply what a text says.
+constexpr std::size_t most_features = 1'000'000;
+constexpr std::size_t most_derivations = 10'000;
 
 /// The library class that stands for a name: all reals are one class, and so are all strings.
 std::string library_name(const std::string& name) {
@@ -108,12 +111,26 @@ const Class& Universe::class_of(const ClassText& text) {
         }
         Class& made = classes_[&text] = {&text, std::move(parents)};
         gather_features(made);
+        check_size(made);
         unfinished_.pop_back();
         return made;
     } catch (const InputError&) {
         classes_.erase(&text);
         unfinished_.pop_back();
         throw;
+    }
+}
+
+void Universe::check_size(const Class& made) {
+    const Name& name = made.text->name;
+    if (std::ssize(made.ancestors) - 1 > nesting_limit) {
+        throw InputError(name.place, "class " + name.text + " inherits from more than " +
+                                         std::to_string(nesting_limit) + " classes");
+    }
+    feature_count_ += made.features.size();
+    if (feature_count_ > most_features) {
+        throw InputError(name.place, "with those that they inherit, the classes have more than " +
+                                         std::to_string(most_features) + " features");
     }
 }
 
@@ -129,12 +146,19 @@ Type Universe::type(const Class& of, std::vector<Type> generics, const Place& pl
         made.name +=
             (&generic == &generics.front() ? " [" : ", ") + generic.name() + (&generic == &generics.back() ? "]" : "");
         made.depth = std::max(made.depth, generic.base->depth + 1);
+        made.size += generic.base->size;
+        check_type_size(made.size, place);
     }
     if (made.depth > max_generic_depth) {
         refuse(place, "generic types nested more than " + std::to_string(max_generic_depth) + " deep");
     }
     made.generics = generics;
-    return {&types_.try_emplace({&of, std::move(generics), std::move(labels)}, std::move(made)).first->second};
+    const auto [entry, is_new] = types_.try_emplace({&of, std::move(generics), std::move(labels)}, std::move(made));
+    if (is_new && entry->second.depth > 0 && ++derivations_ > most_derivations) {
+        throw InputError(place.file ? place : of.text->name.place,
+                         "the program derives more than " + std::to_string(most_derivations) + " generic types");
+    }
+    return {&entry->second};
 }
 
 Type Universe::library_type(const std::string& name, std::vector<Type> generics) {
@@ -181,9 +205,10 @@ const Term& Universe::value_of(const FeatureText& constant) const {
     return found == overridden_.end() ? constant.value : found->second;
 }
 
-Type Universe::resolve_anchor(const Name& anchor, const Context& context, int depth) {
-    if (depth > nesting_limit) {
-        throw InputError(anchor.place, "the anchor '" + anchor.text + "' depends on itself");
+Type Universe::resolve_anchor(const Name& anchor, const Context& context) {
+    if (depth_ > nesting_limit) {
+        throw InputError(anchor.place, "the anchor '" + anchor.text + "' depends on itself, or on more than " +
+                                           std::to_string(nesting_limit) + " others in a row");
     }
     if (anchor.text == "current") {
         return {context.current};
@@ -191,20 +216,23 @@ Type Universe::resolve_anchor(const Name& anchor, const Context& context, int de
     if (context.routine != nullptr) {
         for (const Declaration& formal : context.routine->formals) {
             if (formal.name.text == anchor.text) {
-                return resolve(formal.type, context, depth + 1);
+                return resolve(formal.type, context);
             }
         }
     }
-    return type_of_query(*context.current, context.feature(anchor.text, anchor.place), anchor.place, depth);
+    return type_of_query(*context.current, context.feature(anchor.text, anchor.place), anchor.place);
 }
 
-Type Universe::type_of_query(const ClassType& type, const Feature& feature, const Place& place, int depth) {
-    if (!feature.text->result || depth > nesting_limit) {
-        throw InputError(place,
-                         "the anchor '" + feature.name +
-                             (feature.text->result ? "' depends on itself" : "' is a procedure and has no type"));
+Type Universe::type_of_query(const ClassType& type, const Feature& feature, const Place& place) {
+    if (!feature.text->result) {
+        throw InputError(place, "the anchor '" + feature.name + "' is a procedure and has no type");
     }
-    return resolve(*feature.text->result, {&type, feature.written_in, feature.text}, depth + 1);
+    // An anchor may name the one before it twice, so that the work would double with each.
+    if (!query_types_.contains({&type, &feature})) {
+        query_types_.emplace(std::pair{&type, &feature},
+                             resolve(*feature.text->result, {&type, feature.written_in, feature.text}));
+    }
+    return query_types_.at({&type, &feature});
 }
 
 /// `PROCEDURE [A, B]` is short for `PROCEDURE [TUPLE [A, B]]`, which older programs write `PROCEDURE [ANY, TUPLE [A,
@@ -220,7 +248,7 @@ void Universe::gather_operands(const Class& agent, std::vector<Type>& generics) 
     generics.insert(generics.erase(generics.begin(), results), tuple);
 }
 
-Type Universe::resolve_class(const TypeText& text, const Context& context, int depth) {
+Type Universe::resolve_class(const TypeText& text, const Context& context) {
     const std::vector<FormalGeneric>& formals = context.written_in->text->generics;
     for (std::size_t k = 0; k < formals.size(); ++k) {
         if (formals[k].name.text == text.name.text) {
@@ -231,7 +259,7 @@ Type Universe::resolve_class(const TypeText& text, const Context& context, int d
     std::vector<Type> generics;
     generics.reserve(text.generics.size());
     for (const TypeText& generic : text.generics) {
-        generics.push_back(resolve(generic, context, depth + 1));
+        generics.push_back(resolve(generic, context));
     }
     if (of.text->is_library && of.descends_from(find({"ROUTINE"}, true))) {
         gather_operands(of, generics);
@@ -239,11 +267,11 @@ Type Universe::resolve_class(const TypeText& text, const Context& context, int d
     return type(of, std::move(generics), text.name.place, text.labels);
 }
 
-Type Universe::resolve(const TypeText& text, const Context& context, int depth) {
-    Type type = text.is_anchored ? resolve_anchor(text.name, context, depth) : resolve_class(text, context, depth);
+Type Universe::resolve(const TypeText& text, const Context& context) {
+    const Nesting nesting(depth_, text.name.place, 2 * nesting_limit);
+    Type type = text.is_anchored ? resolve_anchor(text.name, context) : resolve_class(text, context);
     for (std::size_t k = 0; text.is_anchored && k < text.labels.size(); ++k) {
-        type =
-            type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place, depth);
+        type = type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place);
     }
     if (text.is_separate && !type.is_basic()) {
         type.is_separate = type.is_marked = true;

@@ -47,6 +47,7 @@ struct ClassType {
     int depth = 0;
     IntegerRange range;
     std::vector<std::string> labels;  ///< Of a tuple.
+    std::size_t size = 1;             ///< How many classes its name spells.
 };
 
 /// Where a text is read: it is written in one class, and applied to objects of a type that descends from it.
@@ -72,7 +73,7 @@ public:
 
     Type type(const Class& of, std::vector<Type> generics, const Place& place, std::vector<std::string> labels = {});
     Type library_type(const std::string& name, std::vector<Type> generics = {});
-    Type resolve(const TypeText& text, const Context& context, int depth = 0);
+    Type resolve(const TypeText& text, const Context& context);
     /// A type of the class that is good enough to check its text with: each formal generic is its constraint.
     Type some_type(const Class& of);
     bool conforms(const ClassType& type, const ClassType& ancestor);
@@ -82,10 +83,11 @@ public:
     [[nodiscard]] const Term& value_of(const FeatureText& constant) const;
 
 private:
-    Type resolve_anchor(const Name& anchor, const Context& context, int depth);
-    Type type_of_query(const ClassType& type, const Feature& feature, const Place& place, int depth);
+    void check_size(const Class& made);
+    Type resolve_anchor(const Name& anchor, const Context& context);
+    Type type_of_query(const ClassType& type, const Feature& feature, const Place& place);
     void gather_operands(const Class& agent, std::vector<Type>& generics);
-    Type resolve_class(const TypeText& text, const Context& context, int depth);
+    Type resolve_class(const TypeText& text, const Context& context);
 
     std::vector<ClassText> texts_;
     std::map<std::string, const ClassText*> program_;
@@ -94,6 +96,10 @@ private:
     std::vector<const ClassText*> unfinished_;
     std::map<const FeatureText*, Term> overridden_;
     std::map<std::tuple<const Class*, std::vector<Type>, std::vector<std::string>>, ClassType> types_;
+    std::map<std::pair<const ClassType*, const Feature*>, Type> query_types_;
+    std::size_t feature_count_ = 0;
+    std::size_t derivations_ = 0;
+    int depth_ = 0;
 };
 
 }  // namespace graft::eiffel

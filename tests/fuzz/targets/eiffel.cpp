@@ -1,0 +1,18 @@
+#include <stdexcept>
+
+#include "../target.hpp"
+#include "graft/rules/check.hpp"
+#include "graft/semantics/scoop/scoop.hpp"
+
+namespace graft::fuzz {
+
+const Target eiffel_target("eiffel", [](std::string_view bytes) {
+    static const std::filesystem::path folder = as_folder("program", {});
+    static const Grammar rules = scoop::read_model({}).grammar;
+    as_file("program/classes.e", bytes);
+    if (const auto errors = check_graph(scoop::load_program(folder), rules.types); !errors.empty()) {
+        throw std::logic_error(errors.front().message);
+    }
+});
+
+}  // namespace graft::fuzz

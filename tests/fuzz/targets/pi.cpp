@@ -1,0 +1,22 @@
+#include <stdexcept>
+
+#include "../target.hpp"
+#include "graft/rules/check.hpp"
+#include "graft/semantics/pi/modules.hpp"
+#include "graft/semantics/pi/start_graph.hpp"
+#include "graft/semantics/pi/text/reader.hpp"
+
+namespace graft::fuzz {
+
+const Target pi_target("pi", [](std::string_view bytes) {
+    static const Grammar rules = pi::read_rules({pi::shipped_source("early").value()});
+    const pi::Program program = pi::read_program({"input.pi", bytes});
+    if (const auto errors = check_graph(pi::agent_graph(program), rules.types); !errors.empty()) {
+        throw std::logic_error(errors.front().message);
+    }
+    if (program.subjects.size() == 2) {
+        pi::game_graph(program);
+    }
+});
+
+}  // namespace graft::fuzz
