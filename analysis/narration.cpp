@@ -40,18 +40,23 @@ std::string describe_step(const Step& step) {
 
 }  // namespace
 
+void add_lines(const Step& step, std::size_t number, std::vector<TraceLine>& lines) {
+    const bool owned = !step.applications.empty() && step.applications.front().owner;
+    const std::string who = owned ? step.applications.front().owner->name : "";
+    lines.push_back({number, who, "", describe_step(step)});
+    for (const Application& application : step.applications) {
+        if (!application.output.empty()) {
+            lines.push_back({number, who, "", "prints " + to_literal(application.output)});
+        }
+    }
+}
+
 Narration narrate(const Finding& finding) {
     Narration narration;
+    narration.lines.reserve(finding.trace.steps.size());
     std::size_t number = 0;
     for (const Step& step : finding.trace.steps) {
-        const bool owned = !step.applications.empty() && step.applications.front().owner;
-        const std::string who = owned ? step.applications.front().owner->name : "";
-        narration.lines.push_back({++number, who, "", describe_step(step)});
-        for (const Application& application : step.applications) {
-            if (!application.output.empty()) {
-                narration.lines.push_back({number, who, "", "prints " + to_literal(application.output)});
-            }
-        }
+        add_lines(step, ++number, narration.lines);
     }
     if (finding.match.label != finding.rule) {
         narration.explanation = finding.match.label;

@@ -25,6 +25,8 @@ struct Narration {
 
 /// A finding in the terms of its rules, for a grammar that has no language of its own.
 Narration narrate(const Finding& finding);
+/// Appends the lines by which that tells one step.
+void add_lines(const Step& step, std::size_t number, std::vector<TraceLine>& lines);
 
 /// `p = Phil#1, meals = 3`
 std::string to_string(const std::vector<Binding>& bindings);

@@ -13,6 +13,7 @@
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/engine/simulator.hpp"
+#include "graft/engine/watchdog.hpp"
 #include "graft/gxl/write/write.hpp"
 #include "graft/report/dot.hpp"
 #include "graft/report/json.hpp"
@@ -60,7 +61,9 @@ std::vector<const Rule*> chosen_rules(const Grammar& grammar, const DrawingOptio
     return rules;
 }
 
-void draw_rules(const std::filesystem::path& pattern, const std::vector<const Rule*>& rules, Outputs& outputs) {
+void draw_rules(const std::filesystem::path& pattern, const std::vector<const Rule*>& rules, const Limits& limits,
+                Outputs& outputs) {
+    engine::Watchdog watchdog(limits);
     if (rules.size() > 1 && instantiate(pattern, "") == pattern) {
         refuse_file(pattern, fmt::format("{} rules need a file each; put # in the name", rules.size()));
     }
@@ -70,13 +73,15 @@ void draw_rules(const std::filesystem::path& pattern, const std::vector<const Ru
         for (int serial = 2; !files.insert(file).second; ++serial) {  // Error rules may share a name.
             file = instantiate(pattern, fmt::format("{}-{}", rule->name, serial));
         }
-        write_picture(outputs, file, write_dot(*rule));
+        watchdog.check();
+        outputs.write_in_series(file, picture_text(outputs, file, write_dot(*rule)));
     }
+    outputs.end_series();
 }
 
 /// Returns the warnings.
 std::vector<std::string> write_as(const std::filesystem::path& file, const Grammar& grammar,
-                                  const DrawingOptions& drawing, Outputs& outputs) {
+                                  const DrawingOptions& drawing, const Limits& limits, Outputs& outputs) {
     const std::string extension = extension_of(file);
     if (extension == ".gps") {
         GpsFolder folder = write_gps(from_its_initial_state(grammar));
@@ -86,7 +91,7 @@ std::vector<std::string> write_as(const std::filesystem::path& file, const Gramm
     if (extension == ".graft") {
         outputs.write(file, print_grammar(grammar));
     } else if (drawing.has_rules()) {
-        draw_rules(file, chosen_rules(grammar, drawing), outputs);
+        draw_rules(file, chosen_rules(grammar, drawing), limits, outputs);
     } else if (drawing.types) {
         if (grammar.types.nodes.empty()) {
             throw InputError({}, "this grammar is untyped, so it has no type graph to draw");
@@ -109,7 +114,7 @@ std::vector<std::string> write_model(const std::vector<std::filesystem::path>& f
                 write_picture(outputs, file, promela::draw_state_machines(options.model, dot_string));
                 continue;
             }
-            const std::vector<std::string> more = write_as(file, model.grammar, drawing, outputs);
+            const std::vector<std::string> more = write_as(file, model.grammar, drawing, options.limits, outputs);
             warnings.insert(warnings.end(), more.begin(), more.end());
         } catch (const InputError& error) {
             throw with_file(error, options.model.input);

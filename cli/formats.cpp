@@ -40,17 +40,21 @@ bool is_picture_file(const std::filesystem::path& file) {
     return extension_of(file) == ".dot" || extension_of(file) == ".svg";
 }
 
+std::string picture_text(const Outputs& outputs, const std::filesystem::path& file, const std::string& dot) {
+    return extension_of(file) == ".svg" ? to_svg(dot, outputs.check(file)) : dot;
+}
+
+std::string graph_file_text(const Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph) {
+    const std::string name = file.stem().string();
+    return is_picture_file(file) ? picture_text(outputs, file, write_dot(graph, name)) : write_gst(graph, name);
+}
+
 void write_picture(Outputs& outputs, const std::filesystem::path& file, const std::string& dot) {
-    outputs.write(file, extension_of(file) == ".svg" ? to_svg(dot, outputs.check(file)) : dot);
+    outputs.write(file, picture_text(outputs, file, dot));
 }
 
 void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph) {
-    const std::string name = file.stem().string();
-    if (is_picture_file(file)) {
-        write_picture(outputs, file, write_dot(graph, name));
-    } else {
-        outputs.write(file, write_gst(graph, name));
-    }
+    outputs.write(file, graph_file_text(outputs, file, graph));
 }
 
 StateSpaceFile::StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,

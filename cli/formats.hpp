@@ -25,6 +25,9 @@ void require_whole_state_space(const std::filesystem::path& file, const std::vec
 std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling);
 
 bool is_picture_file(const std::filesystem::path& file);
+/// What `file` is to hold.
+std::string picture_text(const Outputs& outputs, const std::filesystem::path& file, const std::string& dot);
+std::string graph_file_text(const Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph);
 void write_picture(Outputs& outputs, const std::filesystem::path& file, const std::string& dot);
 void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph);
 

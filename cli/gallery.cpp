@@ -21,6 +21,12 @@ bool has_room(const Exhibits& exhibits) {
     return runs < most_runs_shown;
 }
 
+/// The page has them as runs, and a long trace is large.
+Exploration without_findings(Exploration exploration) {
+    exploration.errors.clear();
+    return exploration;
+}
+
 /// Empty if a limit is in the way: this semantics may have steps that the search never finished.
 std::optional<ShownRun> imitation(const Subject& subject, const Run& witness, const std::string& rule, Limits limits) {
     const Trace& trace = witness.finding(rule)->trace;
@@ -59,7 +65,7 @@ ShownModel& Gallery::add_model(const Subject& subject, const std::filesystem::pa
 
 void Gallery::add(const Subject& subject, const Run& run, const std::filesystem::path& input) {
     ShownModel& model = add_model(subject, input);
-    model.exploration = run.exploration;
+    model.exploration = without_findings(run.exploration);
     for (const Finding& finding : run.exploration.errors) {
         if (has_room(exhibits)) {
             model.runs.push_back({finding.rule, finding, run.narration(finding)});
@@ -97,7 +103,7 @@ void Gallery::add(const Subject& subject, const temporal::Check& check) {
         return;
     }
     ShownModel& model = add_model(subject, options_.model.input);
-    model.exploration = check.run.exploration;
+    model.exploration = without_findings(check.run.exploration);
     for (const temporal::Outcome& outcome : check.outcomes) {
         if (outcome.evidence && has_room(exhibits)) {
             const temporal::Evidence& evidence = *outcome.evidence;

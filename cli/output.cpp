@@ -16,7 +16,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::array<std::atomic<const char*>, 64> draft_paths{};
+constexpr std::size_t longest_batch = 500;
+
+std::array<std::atomic<const char*>, 2 * longest_batch> draft_paths{};
 
 [[noreturn]] void refuse_for_errno(const fs::path& target, int error = errno) {
     refuse_file(target, "cannot write here: " + std::generic_category().message(error));
@@ -33,10 +35,27 @@ fs::path unused_name_beside(const fs::path& target) {
     return target.parent_path() / fmt::format(".graft-{}-{}.part", getpid(), ++serial);
 }
 
+void fill_file(const fs::path& file, std::string_view text, const fs::path& target) {
+    if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
+        refuse_for_errno(target);
+    }
+}
+
 bool is_part_of_a_grammar(const fs::path& file) {
     const std::string extension = extension_of(file);
     return extension == ".gpr" || extension == ".gst" || extension == ".gty" || extension == ".gcp" ||
            extension == ".properties";
+}
+
+bool belongs_to_grammar(const fs::path& file, const fs::path& grammar) {
+    std::error_code missing;
+    if (!fs::is_directory(grammar, missing)) {
+        return false;
+    }
+    const fs::path folder = real_path(grammar);
+    const fs::path real = real_path(file);
+    return extension_of(folder) == ".gps" && is_part_of_a_grammar(real) &&
+           std::mismatch(folder.begin(), folder.end(), real.begin(), real.end()).first == folder.end();
 }
 
 }  // namespace
@@ -57,16 +76,17 @@ Draft::~Draft() {
     *entry_ = nullptr;
 }
 
-void Draft::publish() {
-    const bool is_folder = fs::is_directory(path_);
-    // Without this, a crash of the machine could leave the name on data that never reached the disk.
+void Draft::store(bool all) const {
     const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
-    const bool is_stored = file >= 0 && (is_folder ? syncfs(file) : fsync(file)) == 0;
+    const bool is_stored = file >= 0 && (all ? syncfs(file) : fsync(file)) == 0;
     const int error = errno;
     close(file);
     if (!is_stored) {
         refuse_for_errno(target_, error);
     }
+}
+
+void Draft::publish() {
     if (fs::exists(target_)) {
         fs::permissions(path_, fs::status(target_).permissions());
     }
@@ -110,6 +130,7 @@ void Outputs::Stream::publish() {
     check();
     out_.close();
     check();
+    draft_.store(false);
     draft_.publish();
     outputs_.written_.push_back(target_.string());
 }
@@ -126,6 +147,26 @@ void Outputs::write(const fs::path& target, std::string_view text) {
     Stream file(*this, target);
     file.out() << text;
     file.publish();
+}
+
+void Outputs::write_in_series(const fs::path& target, std::string_view text) {
+    fill_file(series_.emplace_back(check(target)).path(), text, target);
+    written_.push_back(target.string());
+    if (series_.size() == longest_batch) {
+        end_series();
+    }
+}
+
+void Outputs::end_series() {
+    std::set<fs::path> folders;
+    for (const Draft& draft : series_) {
+        if (folders.insert(draft.path().parent_path()).second) {
+            draft.store(series_.size() > 1);
+        }
+    }
+    for (; !series_.empty(); series_.pop_front()) {
+        series_.front().publish();
+    }
 }
 
 void Outputs::write_grammar_folder(const fs::path& target, const std::map<std::string, std::string>& files) {
@@ -146,10 +187,9 @@ void Outputs::write_grammar_folder(const fs::path& target, const std::map<std::s
     for (const auto& [name, text] : files) {
         const fs::path file = draft.path() / name;
         fs::create_directories(file.parent_path());
-        if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
-            refuse_for_errno(target / name);
-        }
+        fill_file(file, text, target / name);
     }
+    draft.store(true);
     draft.publish();
     written_.push_back(target.string());
 }
@@ -167,7 +207,7 @@ void Outputs::check_place(const fs::path& target) const {
 void Outputs::check_is_no_input(const fs::path& existing) const {
     for (const fs::path& input : inputs_) {
         std::error_code missing;
-        if (fs::equivalent(input, existing, missing)) {
+        if (fs::equivalent(input, existing, missing) || belongs_to_grammar(existing, input)) {
             refuse_file(existing, "this is an input, and no output replaces an input");
         }
     }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <filesystem>
 #include <fstream>
+#include <list>
 #include <map>
 #include <set>
 #include <string>
@@ -21,6 +22,9 @@ public:
     ~Draft();
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+    /// Waits until it is on the disk, and with `all`, until all else on that disk is. Without that, a crash of the
+    /// machine could leave the target's name on data that was never written.
+    void store(bool all) const;
     void publish();
 
     /// These are for signal handlers.
@@ -61,6 +65,11 @@ public:
 
     void write(const std::filesystem::path& target, std::string_view text);
 
+    /// For one of many files. They appear in batches, and the last at `end_series`, as waiting for the disk costs more
+    /// than writing.
+    void write_in_series(const std::filesystem::path& target, std::string_view text);
+    void end_series();
+
     /// Writes a GROOVE grammar. It replaces an earlier one, but no folder that holds anything else.
     void write_grammar_folder(const std::filesystem::path& target, const std::map<std::string, std::string>& files);
 
@@ -72,6 +81,7 @@ private:
 
     std::set<std::filesystem::path> inputs_;
     std::vector<std::string> written_;
+    std::list<Draft> series_;
 };
 
 }  // namespace graft::cli

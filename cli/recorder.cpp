@@ -42,6 +42,7 @@ void Recorder::watch(ExploreOptions& options) {
 }
 
 void Recorder::finish(Run& run) {
+    outputs_.end_series();
     for (StateSpaceFile& space : spaces_) {
         space.publish();
     }
@@ -68,7 +69,8 @@ void Recorder::record(const StateView& state, bool is_open) {
     ++results_;
     for (const std::filesystem::path& pattern : graph_patterns_) {
         if (results_ == 1 || is_numbered(pattern)) {
-            write_graph(outputs_, instantiate(pattern, std::to_string(state.number)), state.graph());
+            const std::filesystem::path file = instantiate(pattern, std::to_string(state.number));
+            outputs_.write_in_series(file, graph_file_text(outputs_, file, state.graph()));
         }
     }
 }

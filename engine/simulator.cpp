@@ -61,10 +61,10 @@ std::optional<Step> Simulator::take_first() {
     return run_->take([](const engine::Successor& successor, std::size_t) { return !successor.is_condition; }, mode);
 }
 
-std::optional<Step> Simulator::take_random(std::uint64_t random) {
+std::optional<Step> Simulator::take_random(std::uint64_t random, bool stops_at_error) {
     std::size_t count = 0;
     run_->take(counting(count), {.with_keys = false});
-    if (count == 0) {
+    if (count == 0 || (stops_at_error && !run_->stepper().report().errors.empty())) {
         return {};
     }
     std::size_t skipped = random % count;

@@ -37,8 +37,9 @@ public:
     /// Takes a step that is not a condition's loop, without looking for others, so its `choice` means nothing.
     /// Empty if there is none.
     std::optional<Step> take_first();
-    /// Like `take_first`, with `random` picking among all such steps.
-    std::optional<Step> take_random(std::uint64_t random);
+    /// Like `take_first`, with `random` picking among all such steps. With `stops_at_error`, a state with an error has
+    /// none.
+    std::optional<Step> take_random(std::uint64_t random, bool stops_at_error = false);
     /// Takes back the last step or rule step. Those before the last whole step are forgotten.
     void undo();
 

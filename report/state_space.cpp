@@ -5,37 +5,71 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <istream>
+#include <limits>
 #include <ostream>
 #include <utility>
 #include <vector>
 
+#include "graft/engine/hash.hpp"
 #include "graft/report/dot.hpp"
 
 namespace graft {
 namespace {
 
-/// Formats into a buffer, which is several times faster than formatting into the stream.
+/// Joins texts and numbers in a buffer, which is several times faster than formatting into the stream.
 class BufferedText {
 public:
     explicit BufferedText(std::ostream& out) : out_(out) {}
 
-    template <class Format, class... Arguments>
-    void print(const Format& format, const Arguments&... arguments) {
-        fmt::format_to(fmt::appender(buffer_), format, arguments...);
-        if (buffer_.size() > (1U << 16U)) {
+    template <class... Parts>
+    void print(const Parts&... parts) {
+        const std::size_t most = (most_bytes(parts) + ...);
+        if (used_ + most > buffer_.size()) {
             flush();
+            buffer_.resize(std::max(most, least_buffer_bytes));
         }
+        char* next = buffer_.data() + used_;
+        ((next = put(next, parts)), ...);
+        used_ = static_cast<std::size_t>(next - buffer_.data());
     }
 
-    std::ostream& flush() {
-        out_.write(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
-        buffer_.clear();
-        return out_;
+    std::ostream& flush() { return out_.write(buffer_.data(), static_cast<std::streamsize>(std::exchange(used_, 0))); }
+
+private:
+    static constexpr std::size_t least_buffer_bytes = 1U << 16U;
+
+    static std::size_t most_bytes(std::string_view text) { return text.size(); }
+    static std::size_t most_bytes(StateNumber /*number*/) { return std::numeric_limits<StateNumber>::digits10 + 1; }
+    static char* put(char* next, std::string_view text) { return std::ranges::copy(text, next).out; }
+    static char* put(char* next, StateNumber number) { return fmt::format_to(next, FMT_COMPILE("{}"), number); }
+
+    std::ostream& out_;
+    std::vector<char> buffer_;
+    std::size_t used_ = 0;
+};
+
+/// Remembers how a format spells the recent labels, since most transitions share a few.
+class Spellings {
+public:
+    explicit Spellings(std::function<std::string(std::string_view)> spell) : spell_(std::move(spell)) {}
+
+    const std::string& of(std::string_view label) {
+        Entry& entry = recent_[engine::hash_bytes(label) % entries];
+        if (entry.label != label || label.empty()) {
+            entry = {std::string(label), spell_(label)};
+        }
+        return entry.spelling;
     }
 
 private:
-    std::ostream& out_;
-    fmt::memory_buffer buffer_;
+    struct Entry {
+        std::string label;
+        std::string spelling;
+    };
+    static constexpr std::size_t entries = 4096;
+
+    std::function<std::string(std::string_view)> spell_;
+    std::vector<Entry> recent_{entries};
 };
 
 void write_marks(StateSpaceWriter& writer, StateNumber state, const StateMarks& marks, const MarkLabels& labels) {
@@ -81,10 +115,11 @@ class GxlStateSpace final : public StateSpaceWriter {
 public:
     GxlStateSpace(std::ostream& out, std::string_view name, MarkLabels labels)
         : text_(out), labels_(std::move(labels)) {
-        text_.print(FMT_COMPILE("<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"
-                                "<gxl xmlns=\"http://www.gupro.de/GXL/gxl-1.0.dtd\">\n"
-                                "    <graph role=\"lts\" edgeids=\"false\" edgemode=\"directed\" id=\"{}\">\n"),
-                    boost::replace_all_copy(xml_text(name), "\"", "&quot;"));
+        text_.print(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"
+            "<gxl xmlns=\"http://www.gupro.de/GXL/gxl-1.0.dtd\">\n"
+            "    <graph role=\"lts\" edgeids=\"false\" edgemode=\"directed\" id=\"",
+            boost::replace_all_copy(xml_text(name), "\"", "&quot;"), "\">\n");
     }
 
     void state(StateNumber number, const StateMarks& marks) override {
@@ -95,12 +130,14 @@ public:
     void transition(StateNumber source, std::string_view label, StateNumber target) override {
         declare(source);
         declare(target);
-        text_.print(FMT_COMPILE("        <edge from=\"n{}\" to=\"n{}\">\n"
-                                "            <attr name=\"label\">\n"
-                                "                <string>{}</string>\n"
-                                "            </attr>\n"
-                                "        </edge>\n"),
-                    source, target, xml_text(label));
+        text_.print("        <edge from=\"n", source, "\" to=\"n", target,
+                    "\">\n"
+                    "            <attr name=\"label\">\n"
+                    "                <string>",
+                    spellings_.of(label),
+                    "</string>\n"
+                    "            </attr>\n"
+                    "        </edge>\n");
     }
 
     void finish() override { text_.flush() << "    </graph>\n</gxl>\n"; }
@@ -113,18 +150,19 @@ private:
         }
         if (!declared_[state]) {
             declared_[state] = true;
-            text_.print(FMT_COMPILE("        <node id=\"n{}\"/>\n"), state);
+            text_.print("        <node id=\"n", state, "\"/>\n");
         }
     }
 
     BufferedText text_;
     MarkLabels labels_;
+    Spellings spellings_{xml_text};
     std::vector<bool> declared_;
 };
 
 /// Moves all that a file holds further on, from the back, to make room for `header`.
 void prepend(std::iostream& file, const std::string& header) {
-    constexpr std::streamoff chunk_size = 1 << 20;
+    constexpr std::streamoff chunk_size = 1 << 18;
     std::string chunk;
     for (std::streamoff end = file.tellp(); end > 0; end -= chunk_size) {
         const std::streamoff start = std::max<std::streamoff>(end - chunk_size, 0);
@@ -135,10 +173,24 @@ void prepend(std::iostream& file, const std::string& header) {
     file.seekp(0) << header;
 }
 
+/// The format has no escapes.
+std::string aut_text(std::string_view label, AutQuotes quotes) {
+    std::string text(label);
+    std::ranges::replace_if(
+        text, [](unsigned char byte) { return byte < ' '; }, ' ');
+    if (quotes == AutQuotes::always) {
+        std::ranges::replace(text, '"', '\'');
+    }
+    return quotes == AutQuotes::always || text.find(',') != std::string::npos ? '"' + text + '"' : text;
+}
+
 class AutStateSpace final : public StateSpaceWriter {
 public:
     AutStateSpace(std::iostream& file, MarkLabels labels, AutQuotes quotes)
-        : file_(file), text_(file), labels_(std::move(labels)), quotes_(quotes) {}
+        : file_(file),
+          text_(file),
+          labels_(std::move(labels)),
+          spellings_([quotes](std::string_view label) { return aut_text(label, quotes); }) {}
 
     void state(StateNumber number, const StateMarks& marks) override {
         states_ = std::max(states_, number + 1);
@@ -150,16 +202,7 @@ public:
 
     void transition(StateNumber source, std::string_view label, StateNumber target) override {
         ++transitions_;
-        // The format has no escapes.
-        label_ = label;
-        std::replace_if(
-            label_.begin(), label_.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
-        if (quotes_ == AutQuotes::always) {
-            std::replace(label_.begin(), label_.end(), '"', '\'');
-        }
-        const std::string_view quote =
-            quotes_ == AutQuotes::always || label_.find(',') != std::string::npos ? "\"" : "";
-        text_.print(FMT_COMPILE("({},{}{}{},{})\n"), source, quote, label_, quote, target);
+        text_.print("(", source, ",", spellings_.of(label), ",", target, ")\n");
     }
 
     void finish() override {
@@ -178,8 +221,7 @@ private:
     std::iostream& file_;
     BufferedText text_;
     MarkLabels labels_;
-    AutQuotes quotes_;
-    std::string label_;
+    Spellings spellings_;
     std::vector<StateNumber> initial_;
     StateNumber states_ = 0;
     std::uint64_t transitions_ = 0;
@@ -192,24 +234,26 @@ public:
     }
 
     void state(StateNumber number, const StateMarks& marks) override {
-        std::string label = fmt::format("s{}", number);
+        std::string errors;
         for (const std::string_view error : marks.errors) {
-            label += fmt::format("\n{}", error);
+            errors += fmt::format("\n{}", error);
         }
-        text_.print(FMT_COMPILE("  s{} [label={}{}{}{}{}];\n"), number, dot_string(label),
+        // The number goes in after the opening quote.
+        text_.print("  s", number, " [label=\"s", number, dot_string(errors).substr(1),
                     marks.is_initial ? ", penwidth=3" : "", marks.is_open ? ", style=dashed" : "",
                     marks.is_final || marks.is_result ? ", peripheries=2" : "",
-                    marks.errors.empty() ? "" : ", color=red");
+                    marks.errors.empty() ? "" : ", color=red", "];\n");
     }
 
     void transition(StateNumber source, std::string_view label, StateNumber target) override {
-        text_.print(FMT_COMPILE("  s{} -> s{} [label={}];\n"), source, target, dot_string(label));
+        text_.print("  s", source, " -> s", target, " [label=", spellings_.of(label), "];\n");
     }
 
     void finish() override { text_.flush() << "}\n"; }
 
 private:
     BufferedText text_;
+    Spellings spellings_{dot_string};
 };
 
 }  // namespace

@@ -19,10 +19,8 @@ Step step_of(const RuleStep& single) {
 
 /// The lines of one step, by its rules.
 std::vector<TraceLine> plain_lines(const Step& step, std::size_t number) {
-    std::vector<TraceLine> lines = narrate({.trace = {.steps = {step}}}).lines;
-    for (TraceLine& line : lines) {
-        line.step = number;
-    }
+    std::vector<TraceLine> lines;
+    add_lines(step, number, lines);
     return lines;
 }
 
@@ -123,13 +121,14 @@ std::vector<TraceLine> Session::lines(std::size_t skipped) const {
                                             ? tell({.trace = walk_.trace, .graph = simulator_.graph()}).lines
                                             : std::vector<TraceLine>();
     std::vector<TraceLine> lines;
+    lines.reserve(length() - skipped);
     auto next = told.begin();
     // Lines of step 0 tell the choice of an initial state.
     for (std::size_t number = skipped == 0 ? 0 : skipped + 1; number <= length(); ++number) {
         const auto first = std::find_if(next, told.end(), [&](const TraceLine& line) { return line.step >= number; });
         next = std::find_if(first, told.end(), [&](const TraceLine& line) { return line.step > number; });
         if (number > 0 && (first == next || walk_.single_rules.contains(number - 1))) {
-            std::ranges::move(plain_lines(walk_.trace.steps[number - 1], number), std::back_inserter(lines));
+            add_lines(walk_.trace.steps[number - 1], number, lines);
         } else {
             lines.insert(lines.end(), first, next);
         }
@@ -179,16 +178,16 @@ std::uint64_t Session::take_random(std::uint64_t count, std::mt19937_64& random)
         return taken;
     }
     const std::uint64_t held_before = engine::resident_bytes();
-    for (; taken < count && simulator_.errors().empty(); ++taken) {
+    for (; taken < count; ++taken) {
         if (limits_.max_memory && taken % steps_between_memory_checks == steps_between_memory_checks - 1) {
             // To report the steps takes about twice the memory that they take.
             const std::uint64_t held = std::max(engine::resident_bytes(), held_before);
             engine::Watchdog(limits_).check(2 * (held - held_before));
         }
-        if (limits_.max_states && length() + 1 >= *limits_.max_states) {
+        if (limits_.max_states && length() + 1 >= *limits_.max_states && simulator_.errors().empty()) {
             throw Stopped(StopReason::max_states);
         }
-        std::optional<Step> step = simulator_.take_random(random());
+        std::optional<Step> step = simulator_.take_random(random(), true);
         if (!step) {
             break;
         }

@@ -93,12 +93,13 @@ void Archive::add_state(StateNumber number, const StateMarks& marks, std::span<c
 void Archive::add_result(StateNumber number, const std::function<HostGraph()>& graph) {
     if (saves_results()) {
         const std::filesystem::path file = instantiate(result_pattern_, std::to_string(number));
-        write_graph(outputs_, file, graph());
+        outputs_.write_in_series(file, graph_file_text(outputs_, file, graph()));
         saved_results_ += fmt::format("State saved: {}\n", file.string());
     }
 }
 
 std::string Archive::finish() {
+    outputs_.end_series();
     std::string lines;
     if (space_) {
         if (traces_only_) {

@@ -23,6 +23,7 @@ public:
     void clear();
 
     [[nodiscard]] Value value(Word word) const;
+    [[nodiscard]] const std::string& string(Word word) const { return std::get<std::string>(entry(word).value); }
     [[nodiscard]] std::size_t size() const { return first_ + entries_.size(); }
     [[nodiscard]] Word constant(std::size_t index) const { return constants_->entries_[index].word; }
     /// Whether the word means something in this table alone.

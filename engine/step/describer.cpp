@@ -1,5 +1,7 @@
 #include "graft/engine/step/describer.hpp"
 
+#include <array>
+#include <charconv>
 #include <unordered_set>
 
 namespace graft::engine {
@@ -58,17 +60,32 @@ std::string Describer::text(Word word) const {
     }
 }
 
+/// The same as appending `text(word)`, without copies for what labels mostly show.
+void Describer::spell(Word word) {
+    if (tag_of(word) == Tag::small_integer) {
+        std::array<char, 24> digits{};
+        spelling_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), integer_of(word)).ptr);
+    } else if (tag_of(word) == Tag::string) {
+        spelling_ += workspace_.graph.values().string(word);
+    } else {
+        spelling_ += text(word);
+    }
+}
+
 Value Describer::value(Word word) const {
     return tag_of(word) >= Tag::label ? Value(text(word)) : workspace_.graph.values().value(word);
 }
 
 std::string Describer::text(std::span<const TermId> parts, std::span<const Word> variables) {
-    workspace_.evaluator.load(variables);
-    std::string joined;
-    for (const TermId part : parts) {
-        joined += text(workspace_.evaluator.value(part));
+    if (parts.empty()) {
+        return {};
     }
-    return joined;
+    workspace_.evaluator.load(variables);
+    spelling_.clear();
+    for (const TermId part : parts) {
+        spell(workspace_.evaluator.value(part));
+    }
+    return spelling_;
 }
 
 std::variant<NodeName, Value> Describer::node_or_value(Word word) const {
@@ -117,15 +134,19 @@ std::string Describer::label(ActionId action, ActionId first_rule, std::span<con
     if (!program_.texts[first_rule].label.empty()) {
         return text(program_.texts[first_rule].label, variables);
     }
-    std::string label = program_.action_name(action);
     if (!program_.grammar.settings.label_arguments || arguments.empty()) {
-        return label;
+        return program_.action_name(action);
     }
+    spelling_ = program_.action_name(action);
     for (const Word& argument : arguments) {
-        label += &argument == arguments.data() ? '(' : ',';
-        label += this->argument(argument);
+        spelling_ += &argument == arguments.data() ? '(' : ',';
+        if (tag_of(argument) == Tag::string) {
+            spelling_ += this->argument(argument);
+        } else {
+            spell(argument);
+        }
     }
-    return label + ')';
+    return spelling_ += ')';
 }
 
 std::string Describer::argument(Word word) const {
@@ -144,6 +165,8 @@ Application Describer::application(ActionId rule, std::span<const Word> variable
     }
     Application application{
         .rule = declared.name, .label = label(rule, rule, variables, arguments), .output = output(rule, variables)};
+    application.bindings.reserve(
+        std::ranges::count_if(declared.variables, [](const Variable& variable) { return !variable.name.empty(); }));
     for (VariableId variable = 0; variable < variables.size(); ++variable) {
         const Word word = variables[variable];
         const std::string& called = declared.variables[variable].name;

@@ -44,6 +44,7 @@ private:
 
     [[nodiscard]] std::string name(NodeId node) const;
     [[nodiscard]] std::string text(Word word) const;
+    void spell(Word word);
     [[nodiscard]] Value value(Word word) const;
     [[nodiscard]] std::string text(std::span<const TermId> parts, std::span<const Word> variables);
     void choose_start_names();
@@ -51,6 +52,7 @@ private:
     Workspace& workspace_;
     const Program& program_;
     std::function<std::string(NodeId)> namer_;
+    std::string spelling_;
     std::vector<Name> names_;
     std::vector<std::uint64_t> named_per_type_;
     std::vector<bool> keeps_name_;

@@ -187,6 +187,21 @@ TEST_CASE("a silent path with a step to each rung of a ladder has no two bisimil
     CHECK(reduce(comb, Equivalence::branching).states() == comb.states());
 }
 
+TEST_CASE("an interrupt ends every reduction and comparison") {
+    LtsBuilder builder;
+    builder.add_initial(0);
+    for (StateNumber state = 0; state < 2000; ++state) {
+        builder.add(state, builder.label("a"), state + 1);
+    }
+    const Lts chain = builder.build();
+    const std::atomic<bool> interrupt{true};
+    const Effort effort{.limits = {.interrupt = &interrupt}};
+    for (const Equivalence under : {Equivalence::strong, Equivalence::weak, Equivalence::failures}) {
+        CHECK_THROWS_AS(reduce(chain, under, effort), Stopped);
+        CHECK_THROWS_AS(difference(chain, chain, under, effort), Stopped);
+    }
+}
+
 TEST_CASE("a subset construction stops at its limit") {
     LtsBuilder builder;  // The 30th label from the end is b.
     builder.add_initial(0);
