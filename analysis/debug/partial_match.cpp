@@ -134,12 +134,15 @@ private:
     PartialMatch examine(const std::vector<Clause>& clauses, Ground ground, const Variables& outer) {
         std::vector<Status> statuses(clauses.size(), Status::untried);
         std::size_t next = 0;
+        bool has_equal_nodes = false;
         for (std::size_t failures = 0; next < clauses.size() && failures < most_failures_per_level; ++failures) {
             Variables bound = bound_in(ground.match);
             std::vector<const Clause*> ready;
             for (const Clause& clause : std::span(clauses).subspan(next)) {
+                // What an inner level means depends on the outer nodes' being distinct.
                 if (std::ranges::includes(bound, clause.needs) &&
-                    (clause.kind != Clause::Kind::dangling || failures == 0)) {
+                    (clause.kind != Clause::Kind::dangling || failures == 0) &&
+                    (clause.part.children.empty() || !has_equal_nodes)) {
                     ready.push_back(&clause);
                     bound.insert(clause.binds.begin(), clause.binds.end());
                 }
@@ -148,6 +151,7 @@ private:
             for (std::size_t index = 0; index <= holding && index < ready.size(); ++index) {
                 statuses[ready[index] - clauses.data()] = index < holding ? Status::holds : Status::fails;
             }
+            has_equal_nodes |= holding < ready.size() && ready[holding]->kind == Clause::Kind::distinct;
             next = holding < ready.size() ? ready[holding] - clauses.data() + 1 : clauses.size();
         }
 
