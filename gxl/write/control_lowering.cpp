@@ -148,7 +148,7 @@ Usage usage_of(VariableId variable, const Statement& statement) {
 
 class ControlLowering {
 public:
-    explicit ControlLowering(Grammar& grammar) : grammar_(grammar) {
+    ControlLowering(Grammar& grammar, std::vector<std::string>& warnings) : grammar_(grammar), warnings_(warnings) {
         for (const Rule& rule : grammar.rules) {
             priorities_[rule.name] = rule.priority;
         }
@@ -284,11 +284,14 @@ private:
             result.arguments.push_back(
                 {use.may_set ? Argument::Kind::out : Argument::Kind::in, Expression::of_variable(variable)});
         }
+        warnings_.push_back("GROOVE needs the function " + function.name +
+                            " for a compound condition or 'repeat', and may then count more states");
         grammar_.procedures.push_back(std::move(function));
         return result;
     }
 
     Grammar& grammar_;
+    std::vector<std::string>& warnings_;
     std::map<std::string, int> priorities_;
     std::set<std::string> skippable_;  ///< The procedures that may end without a step.
 };
@@ -312,7 +315,7 @@ bool is_call_or_calls(const Statement& statement) {
             std::ranges::all_of(statement.children, is_call_or_calls));
 }
 
-void lower_control(Grammar& grammar) {
+void lower_control(Grammar& grammar, std::vector<std::string>& warnings) {
     if (default_control_fits(grammar)) {
         return;
     }
@@ -323,7 +326,7 @@ void lower_control(Grammar& grammar) {
         add_root(grammar);
     }
     remove_idle_functions(grammar);
-    ControlLowering(grammar).run();
+    ControlLowering(grammar, warnings).run();
     replace_halts_in_recipes(grammar);
 }
 

@@ -14,6 +14,6 @@ bool is_call_or_calls(const Statement& statement);
 /// Leaves only the statements that GROOVE's control language has: no group, no function that does nothing, no
 /// compound condition, and no initial recipe. `main` stays empty only where GROOVE's default is the same.
 /// Throws `InputError` for what the control language cannot express.
-void lower_control(Grammar& grammar);
+void lower_control(Grammar& grammar, std::vector<std::string>& warnings);
 
 }  // namespace graft::gps_writer

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "graft/gxl/read/path_typing.hpp"
 #include "graft/gxl/write/expressions.hpp"
 #include "graft/gxl/write/names.hpp"
 #include "graft/gxl/write/notation.hpp"
@@ -199,6 +200,22 @@ void orient_mergers(Rule& rule, const TypeHierarchy& types) {
             }
             if (!absorbed.insert(merger.from).second || !can_absorb(merger.into, merger.from)) {
                 throw Inexpressible("a merger in which the types do not tell which node remains");
+            }
+        }
+    });
+}
+
+void require_possible_paths(const Rule& rule, const groove::Typing& types) {
+    const auto ends_of = [&](VariableId id) {
+        const Variable& variable = rule.variables[id];
+        return groove::ends_below(types, variable.kind == Variable::Kind::node ? groove::EdgeEnd(variable.type)
+                                                                               : groove::EdgeEnd(variable.sort));
+    };
+    visit_tree(rule.top, [&](const Level& level) {
+        for (const PathEdge& edge : level.paths) {
+            if (types.is_typed() &&
+                !groove::may_connect(types, ends_of(edge.source), edge.path, ends_of(edge.target))) {
+                throw Inexpressible("a path between types that no such path joins");
             }
         }
     });

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "graft/gxl/read/typing.hpp"
 #include "graft/rules/grammar.hpp"
-#include "graft/rules/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 
@@ -14,6 +14,9 @@ bool can_create(const Edge& edge, const Rule& rule, const TypeHierarchy& types);
 
 /// Turns each merger so that the node with the more specific type remains, as GROOVE demands.
 void orient_mergers(Rule& rule, const TypeHierarchy& types);
+
+/// Throws `Inexpressible` if the types rule out a path of the rule, since GROOVE then rejects the grammar.
+void require_possible_paths(const Rule& rule, const groove::Typing& types);
 
 /// GROOVE wants one type on each node of a typed rule, and each edge declared for those very types. Narrows the
 /// variables' types by their tests, and adds a common supertype and abstract edges where rules need them.

@@ -88,7 +88,7 @@ public:
     GpsFolder run() {
         describe_differences();
         constraints_to_rules(grammar_);
-        attempt([&] { lower_control(grammar_); });
+        attempt([&] { lower_control(grammar_, folder_.warnings); });
         attempt([&] { checks_dangling_ = unify_dangling_check(grammar_); });
         fit_types(grammar_);
         rename_labels(grammar_, folder_.warnings);
@@ -184,7 +184,7 @@ private:
     }
 
     void write_rules() {
-        const TypeHierarchy types(grammar_.types);
+        const groove::Typing types(grammar_.types);
         int lowest = 0;
         for (const Rule& rule : grammar_.rules) {
             lowest = std::min(lowest, rule.priority);
@@ -199,7 +199,7 @@ private:
     }
 
     /// A semantics may have rules for constructs that the program at hand does not use.
-    void write_rule_or_stand_in(Rule& rule, const TypeHierarchy& types) {
+    void write_rule_or_stand_in(Rule& rule, const groove::Typing& types) {
         const Rule original = rule;
         try {
             write_rule(rule, types);
@@ -214,12 +214,13 @@ private:
         }
     }
 
-    void write_rule(Rule& rule, const TypeHierarchy& types) {
+    void write_rule(Rule& rule, const groove::Typing& types) {
         if (rule.only_when_stuck && rule.policy == Policy::remove) {
             throw Inexpressible("the removal of stuck states");
         }
         lower_expressions(rule, !grammar_.settings.strict);
         orient_mergers(rule, types);
+        require_possible_paths(rule, types);
         lower_quantifiers(rule);
 
         AspectGraph graph(rule.name, "rule");
