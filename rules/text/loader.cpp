@@ -45,8 +45,9 @@ private:
             return *unit;
         }
         diagnostics_.add_source(source);
-        LoadedModule loaded{{std::filesystem::path(source.name()).stem().string(), source.name()},
-                            parse_module(source, diagnostics_)};
+        // Not within the braces below: GCC 12 would destroy the members before it twice if this throws.
+        Module syntax = parse_module(source, diagnostics_);
+        LoadedModule loaded{{std::filesystem::path(source.name()).stem().string(), source.name()}, std::move(syntax)};
         unit = &units_.emplace_back(Unit{source, std::move(loaded)});
         for (const Declaration& declaration : unit->loaded.syntax.declarations) {
             if (declaration.kind != Declaration::Kind::module) {

@@ -41,7 +41,8 @@ class Limits(TextTest):
             (CELL + "control { " + "r;" * 10_001 + " }", "10000 statements"))
 
     def test_reading_stops_at_a_hundred_errors(self) -> None:
-        for name, text in [("g.graft", "@\n" * 5000), ("a.e", eiffel("", lines(500, lambda i: f"f{i} do g end")))]:
+        for name, text in [("nothing but stray characters.graft", "@\n" * 5000),
+                           ("a.e", eiffel("", lines(500, lambda i: f"f{i} do g end")))]:
             self.assertEqual(len(self.report("explore", self.input_of(name, text), status=2)["diagnostics"]), 100)
 
     def test_a_huge_file_is_not_read(self) -> None:
