@@ -14,8 +14,6 @@
 
 namespace graft::xml {
 
-inline constexpr std::size_t most_bytes = std::size_t{1} << 30U;
-
 /// Without a namespace prefix.
 inline std::string_view name_of(const pugi::xml_node& element) {
     const std::string_view full = element.name();
@@ -97,19 +95,15 @@ inline SourceFile read(const std::filesystem::path& path) {
     std::error_code is_no_plain_file;
     const std::uintmax_t size = std::filesystem::file_size(path, is_no_plain_file);
     std::ifstream stream;
-    if (!is_no_plain_file) {
+    if (!is_no_plain_file && size <= most_file_bytes) {
         stream.open(path, std::ios::binary);
     }
     if (!stream.is_open()) {
         return SourceFile::read(path);  // It reads a pipe, or says what is wrong.
     }
-    const Place whole_file{std::make_shared<const std::string>(path.string())};
-    if (size > most_bytes) {
-        throw InputError(whole_file, "the file is larger than 1 GiB");
-    }
     std::string bytes(size, '\0');
     if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
-        throw InputError(whole_file, "cannot read the file to its end");
+        throw InputError({std::make_shared<const std::string>(path.string())}, "cannot read the file to its end");
     }
     return decode(path.string(), bytes);
 }

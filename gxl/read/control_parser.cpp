@@ -73,8 +73,8 @@ private:
             action();
         } catch (const InputError& error) {
             const Diagnostic& flaw = error.diagnostics().front();
-            complain(problems_, {place().file, flaw.line, flaw.column},
-                     fmt::format("control program '{}': {}", program_.name, flaw.message));
+            problems_.error({place().file, flaw.line, flaw.column},
+                            fmt::format("control program '{}': {}", program_.name, flaw.message));
             const std::size_t failed = position();
             int open = 0;
             for (move_to(start); !at_end();) {
@@ -354,7 +354,7 @@ private:
 
     std::size_t copied_ = 0;
     ControlProgram program_;
-    Diagnostics problems_;
+    Diagnostics problems_{most_text_errors};
 };
 
 }  // namespace

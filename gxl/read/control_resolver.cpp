@@ -62,9 +62,9 @@ public:
 
 private:
     void report(const Place& place, std::string_view message) const {
-        complain(names_.problems, place,
-                 program_.name.empty() ? fmt::format("without a control program, {}", message)
-                                       : fmt::format("control program '{}': {}", program_.name, message));
+        names_.problems.error(place, program_.name.empty()
+                                         ? fmt::format("without a control program, {}", message)
+                                         : fmt::format("control program '{}': {}", program_.name, message));
     }
 
     /// As in GROOVE, declarations with one name and type are one variable.
@@ -274,8 +274,8 @@ void declare_procedures(const ControlProgram& program, ControlNamespace& names) 
     for (const ControlProcedure& procedure : program.procedures) {
         const Callable callable{procedure.parameters, procedure.kind == Procedure::Kind::recipe};
         if (!names.callables.emplace(procedure.name.name, callable).second) {
-            complain(
-                names.problems, procedure.name.place,
+            names.problems.error(
+                procedure.name.place,
                 fmt::format("control program '{}': the name '{}' is already taken", program.name, procedure.name.name));
         }
     }
@@ -284,9 +284,8 @@ void declare_procedures(const ControlProgram& program, ControlNamespace& names) 
 void check_imports(const ControlProgram& program, const ControlNamespace& names) {
     for (const ControlName& import : program.imports) {
         if (!names.callables.contains(import.name) && !names.missing.faulty.contains(import.name)) {
-            complain(
-                names.problems, import.place,
-                fmt::format("control program '{}': there is no enabled '{}' to import", program.name, import.name));
+            names.problems.error(import.place, fmt::format("control program '{}': there is no enabled '{}' to import",
+                                                           program.name, import.name));
         }
     }
 }

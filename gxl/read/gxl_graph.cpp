@@ -16,7 +16,7 @@ pugi::xml_node value_element(const pugi::xml_node& attr) {
 }
 
 void report_at(const GxlGraph& graph, std::size_t offset, Diagnostics& problems, const std::string& message) {
-    complain(problems, graph.file.place_at(offset), graph.title + message);
+    problems.error(graph.file.place_at(offset), graph.title + message);
 }
 
 using NodesById = std::unordered_map<std::string_view, std::uint32_t>;
@@ -69,7 +69,7 @@ GxlGraph parse_gxl(SourceFile file, std::string title) {
     }
     graph.offset = xml::offset_of(root);
 
-    Diagnostics problems;
+    Diagnostics problems{most_text_errors};
     problems.add_source(graph.file);
     const auto refuse = [&](const pugi::xml_node& element, const char* construct) {
         if (!element.empty()) {

@@ -35,25 +35,4 @@ private:
     int& depth_;
 };
 
-/// A generated file may repeat one mistake a million times.
-inline constexpr std::size_t most_errors = 100;
-
-/// Notes an error. One too many ends the reading, with an `InputError` that has them all.
-inline void complain(Diagnostics& problems, const Place& place, std::string message) {
-    if (problems.count() >= most_errors) {
-        problems.error(place, "too many errors; the rest are not shown");
-        problems.throw_if_any();
-    }
-    problems.error(place, std::move(message));
-}
-
-/// Runs `action` and keeps the errors that it throws, unless they are too many to go on.
-template <typename Action>
-void collect(Diagnostics& problems, const Action& action) {
-    problems.attempt(action);
-    if (problems.count() > most_errors) {
-        problems.throw_if_any();
-    }
-}
-
 }  // namespace graft::groove

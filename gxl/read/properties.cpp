@@ -84,7 +84,7 @@ private:
     }
 
     void complain(std::string_view key, std::string_view message) {
-        groove::complain(problems_, get(key).place, fmt::format("property {}: {}", key, message));
+        problems_.error(get(key).place, fmt::format("property {}: {}", key, message));
     }
 
     /// The first choice is the default.

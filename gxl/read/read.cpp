@@ -76,10 +76,10 @@ private:
         for (const std::string& name : list.names) {
             const auto found = resources.find(name);
             if (found == resources.end()) {
-                complain(problems_, list.place,
-                         fmt::format("the grammar has no {} '{}'{}", kind, name, suggestion(name, resources)));
+                problems_.error(list.place,
+                                fmt::format("the grammar has no {} '{}'{}", kind, name, suggestion(name, resources)));
             } else {
-                collect(problems_, [&] { action(name, noted(store_.read(found->second))); });
+                problems_.attempt([&] { action(name, noted(store_.read(found->second))); });
             }
         }
     }
@@ -125,7 +125,7 @@ private:
         }
         const Resources graphs = store_.resources(".gst");
         for (const std::string& start : options_.start) {
-            collect(problems_, [&] {
+            problems_.attempt([&] {
                 std::error_code ignored;
                 for (const fs::path& path : {fs::path(start), fs::path(start + ".gst")}) {
                     if (!graphs.contains(start) && fs::is_regular_file(path, ignored)) {
@@ -193,15 +193,15 @@ private:
         Resources names;
         for (const auto& entry : store_.resources(".gpr")) {
             std::string name = entry.first;
-            collect(problems_, [&] { name = rules.emplace_back(read_rule_file(name, entry.second)).name; });
+            problems_.attempt([&] { name = rules.emplace_back(read_rule_file(name, entry.second)).name; });
             names.insert({name, entry.second});
             missing_.faulty.insert(name);
         }
         const auto check_names = [&](const auto& settings, const Place& place) {
             for (const auto& [name, setting] : settings) {
                 if (!names.contains(name)) {
-                    complain(problems_, place,
-                             fmt::format("the grammar has no rule '{}'{}", name, suggestion(name, names)));
+                    problems_.error(place,
+                                    fmt::format("the grammar has no rule '{}'{}", name, suggestion(name, names)));
                 }
             }
         };
@@ -237,7 +237,7 @@ private:
         if (rule.is_enabled) {
             action({properties_, typing, problems_, grammar_.warnings});
         } else if (options_.with_disabled_rules) {
-            Diagnostics unheard;
+            Diagnostics unheard{most_text_errors};
             std::vector<std::string> unheeded;
             unheard.attempt([&] { action({properties_, typing, unheard, unheeded}); });
         }
@@ -260,7 +260,6 @@ private:
             return;
         }
         missing_.disabled.insert(file.name);
-        result_.disabled_rule_names.push_back(file.name);
         if (rule && check_grammar({.settings = grammar_.settings, .types = grammar_.types, .rules = {*rule}}).empty()) {
             result_.disabled_rules.push_back(std::move(*rule));
         }
@@ -289,7 +288,7 @@ private:
 
     const GpsOptions& options_;
     Store store_;
-    Diagnostics problems_;
+    Diagnostics problems_{most_text_errors};
     Properties properties_;
     GpsGrammar result_;
     Grammar& grammar_ = result_.grammar;
@@ -309,7 +308,7 @@ GpsGrammar read_gps(const std::filesystem::path& path, const GpsOptions& options
 HostGraph read_host_graph(const std::filesystem::path& path) {
     std::vector<groove::GxlGraph> sources;
     sources.push_back(groove::parse_gxl(xml::read(path), fmt::format("graph '{}'", path.stem().string())));
-    Diagnostics problems;
+    Diagnostics problems{most_text_errors};
     problems.add_source(sources.front().file);
     const TypeGraph untyped;
     HostGraph graph = groove::read_host_graphs(sources, groove::Typing(untyped), problems);

@@ -34,7 +34,6 @@ struct GpsGrammar {
     std::string start_name;  ///< The start graphs' names, joined by `_`.
     /// The property `explorationStrategy` as written, such as `bfs final 0`; empty if it is not set.
     std::string exploration_strategy;
-    std::vector<std::string> disabled_rule_names;
     /// On request: those of the disabled rules that are well-formed.
     std::vector<Rule> disabled_rules;
 };

@@ -370,7 +370,7 @@ private:
 
     const RuleGraph& graph_;
     Rule& rule_;
-    Diagnostics problems_;
+    Diagnostics problems_{most_text_errors};
     std::vector<LevelContents> contents_;
     std::vector<std::optional<VariableId>> bound_;
     std::vector<const RuleEdge*> type_edges_;  ///< The one that becomes the type of the node's variable.

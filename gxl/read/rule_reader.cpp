@@ -238,7 +238,7 @@ std::optional<Rule> translate_rule(const std::string& name, RuleGraph graph, con
     cancel_recreated_edges(graph);
     find_negations(graph, context.properties);
     inline_values(graph);
-    collect(context.problems, [&] { build_rule(graph, rule); });
+    context.problems.attempt([&] { build_rule(graph, rule); });
     if (context.problems.count() != known) {
         return std::nullopt;
     }

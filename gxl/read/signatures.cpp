@@ -44,10 +44,18 @@ public:
         return found == by_name_.end() ? std::span<const Signature>() : found->second;
     }
 
+    [[nodiscard]] std::string_view name_of(Operator op, bool is_fold) const {
+        const auto found = names_.find({op, is_fold});
+        return found == names_.end() ? std::string_view() : found->second;
+    }
+
 private:
     using enum Sort;
 
-    void add(const Signature& signature) { by_name_[signature.name].push_back(signature); }
+    void add(const Signature& signature) {
+        by_name_[signature.name].push_back(signature);
+        names_.emplace(std::pair(signature.op, signature.is_fold), signature.name);
+    }
 
     void add_binary(Sort sort, Operator op, std::string_view name, std::string_view fold = {}) {
         add({sort, name, op, {sort, sort}, sort});
@@ -85,6 +93,7 @@ private:
     }
 
     std::map<std::string_view, std::vector<Signature>> by_name_;
+    std::map<std::pair<Operator, bool>, std::string_view> names_;
 };
 
 const SignatureTable& signature_table() {
@@ -186,6 +195,10 @@ const Signature* find_signature(Sort declared_by, std::string_view name) {
         }
     }
     return nullptr;
+}
+
+std::string_view signature_name(Operator op, bool is_fold) {
+    return signature_table().name_of(op, is_fold);
 }
 
 SortedExpression translate_term(const Term& term, std::optional<Sort> required, const TermScope& scope) {

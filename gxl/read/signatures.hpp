@@ -23,6 +23,9 @@ struct Signature {
 /// Null if that sort has no such operator.
 const Signature* find_signature(Sort declared_by, std::string_view name);
 
+/// Empty if GROOVE does not have it.
+std::string_view signature_name(Operator op, bool is_fold);
+
 /// What the names in a term stand for.
 struct TermScope {
     /// Empty if any sort would do.

@@ -1,10 +1,8 @@
 #include "graft/gxl/read/store.hpp"
 
 #include <fmt/core.h>
-#include <zip.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "graft/gxl/read/text.hpp"
@@ -16,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t max_entries = 100'000;
+constexpr std::uint64_t max_entries = 100'000;
 constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{1} << 30;
 
 /// Version control and macOS leave such files and folders beside a grammar's own.
@@ -50,14 +48,6 @@ std::string grammar_name(fs::path path) {
         }
     }
     return name;
-}
-
-std::string zip_message(int code) {
-    zip_error_t error;
-    zip_error_init_with_code(&error, code);
-    std::string message = zip_error_strerror(&error);
-    zip_error_fini(&error);
-    return message;
 }
 
 /// The folder of an archive that is the grammar, with its slash: the `.gps` one, or else the one around all files.
@@ -100,7 +90,7 @@ Place Store::place() const {
 }
 
 void Store::list_folder() {
-    std::int64_t entries = 0;  // Links to folders can multiply their number.
+    std::uint64_t entries = 0;  // Links to folders can multiply their number.
     std::vector<fs::path> around{location_};
     for (fs::recursive_directory_iterator entry(location_, fs::directory_options::follow_directory_symlink), end;
          entry != end; ++entry) {
@@ -133,37 +123,25 @@ void Store::refuse_twins() const {
 }
 
 void Store::list_archive() {
-    int code = 0;
-    zip* opened = zip_open(location_.c_str(), ZIP_RDONLY, &code);
-    if (opened == nullptr) {
-        throw InputError(place(), "cannot open the grammar as a folder or a zip file: " + zip_message(code));
-    }
-    archive_.reset(opened, zip_discard);
-    const std::int64_t entries = zip_get_num_entries(opened, 0);
+    const std::uint64_t entries = archive_.emplace(location_, place()).count();
     if (entries > max_entries) {
         throw InputError(place(), fmt::format("the archive has more than {} entries", max_entries));
     }
 
     std::map<std::string, std::uint64_t> all;
     std::uint64_t bytes = 0;
-    for (std::uint64_t entry = 0; entry < static_cast<std::uint64_t>(entries); ++entry) {
-        zip_stat_t status;
-        if (zip_stat_index(opened, entry, 0, &status) != 0) {
-            throw InputError(place(), fmt::format("cannot read the archive: {}", zip_strerror(opened)));
-        }
-        std::string path = status.name;
-        std::ranges::replace(path, '\\', '/');
-        path = fs::path(path).lexically_normal().generic_string();
+    for (std::uint64_t entry = 0; entry < entries; ++entry) {
+        const auto [path, size] = archive_->entry(entry);
         if (is_grammar_file(path) && (path.starts_with('/') || path.starts_with("../"))) {
             throw InputError(place(), fmt::format("the entry '{:.200}' lies outside the archive's folder", path));
         }
         if (!is_grammar_file(path) || std::ranges::any_of(split(path, "/"), is_hidden)) {
             continue;
         }
-        if (status.size > max_unpacked_bytes - bytes) {
+        if (size > max_unpacked_bytes - bytes) {
             throw InputError(place(), "the grammar would unpack to more than 1 GiB; unpack it first");
         }
-        bytes += status.size;
+        bytes += size;
         if (!all.emplace(path, entry).second) {
             throw InputError(place(), fmt::format("the archive holds '{:.200}' twice", path));
         }
@@ -193,32 +171,13 @@ std::map<std::string, std::string> Store::resources(std::string_view extension) 
 SourceFile Store::read(const std::string& path) const {
     const fs::path shown = location_ / path;
     if (archive_) {
-        const std::string bytes = unpack(files_.at(path), place_of_file(shown));
+        const std::string bytes = archive_->unpack(files_.at(path), place_of_file(shown));
         return holds_graph(path) ? xml::decode(shown.string(), bytes) : SourceFile(shown.string(), bytes);
     }
     if (std::error_code is_broken_link; fs::is_other(shown, is_broken_link)) {
         throw InputError(place_of_file(shown), "this is a pipe or a device, not a file");
     }
     return holds_graph(path) ? xml::read(shown) : SourceFile::read(shown);
-}
-
-std::string Store::unpack(std::uint64_t entry, const Place& place) const {
-    zip_stat_t status;
-    const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen_index(archive_.get(), entry, 0), zip_fclose);
-    if (!file || zip_stat_index(archive_.get(), entry, 0, &status) != 0) {
-        throw InputError(place, fmt::format("cannot unpack the file: {}", zip_strerror(archive_.get())));
-    }
-    // The declared size may be false, so it allocates nothing and only bounds the reading.
-    std::string content;
-    std::array<char, 1U << 14U> chunk;
-    std::int64_t got = 0;
-    while (content.size() <= status.size && (got = zip_fread(file.get(), chunk.data(), chunk.size())) > 0) {
-        content.append(chunk.data(), got);
-    }
-    if (got < 0 || content.size() != status.size) {
-        throw InputError(place, "cannot unpack the file: the archive is damaged");
-    }
-    return content;
 }
 
 }  // namespace graft::groove

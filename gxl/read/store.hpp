@@ -2,14 +2,12 @@
 
 #include <filesystem>
 #include <map>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "graft/gxl/read/zip_file.hpp"
 #include "graft/rules/source.hpp"
-
-struct zip;
 
 namespace graft::groove {
 
@@ -32,11 +30,10 @@ private:
     void list_folder();
     void list_archive();
     void refuse_twins() const;
-    [[nodiscard]] std::string unpack(std::uint64_t entry, const Place& place) const;
 
     std::filesystem::path location_;
     std::string name_;
-    std::shared_ptr<zip> archive_;
+    std::optional<ZipFile> archive_;
     std::map<std::string, std::uint64_t> files_;  ///< With its entry in the archive.
 };
 

@@ -48,8 +48,8 @@ public:
     TypeGraph finish() {
         for (const NodeType& type : types_.nodes) {
             if (!declared_.contains(type.name)) {
-                complain(problems_, type.place,
-                         fmt::format("type {} is imported, but no active type graph declares it", type.name));
+                problems_.error(type.place,
+                                fmt::format("type {} is imported, but no active type graph declares it", type.name));
             }
         }
         check_ambiguity();
@@ -197,9 +197,8 @@ private:
                 for (const EdgeType* other : typing.fields(source, edge.label)) {
                     if (other < &edge && !edge.is_abstract && !other->is_abstract &&
                         targets_overlap(typing, edge, *other)) {
-                        complain(problems_, edge.place,
-                                 fmt::format("'{}' of type {} can be confused with '{}' of type {}", edge.label,
-                                             edge.source, other->label, other->source));
+                        problems_.error(edge.place, fmt::format("'{}' of type {} can be confused with '{}' of type {}",
+                                                                edge.label, edge.source, other->label, other->source));
                     }
                 }
             }

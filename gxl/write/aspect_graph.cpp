@@ -11,10 +11,11 @@ struct StringSink : pugi::xml_writer {
     void write(const void* data, std::size_t size) override { text.append(static_cast<const char*>(data), size); }
 };
 
-void append_attr(pugi::xml_node owner, const char* name, const std::string& value) {
+/// Returns the value's text.
+pugi::xml_text append_attr(pugi::xml_node owner, const char* name, const std::string& value) {
     pugi::xml_node attr = owner.append_child("attr");
     attr.append_attribute("name") = name;
-    attr.append_child("string").text() = value.c_str();
+    return attr.append_child("string").text() = value.c_str();
 }
 
 std::string xml_id(AspectGraph::Node node) {
@@ -40,18 +41,35 @@ std::string AspectGraph::to_gxl() const {
     for (const auto& [key, value] : properties_) {
         append_attr(graph, key.c_str(), value);
     }
-    for (Node node = 0; node < node_count_; ++node) {
-        graph.append_child("node").append_attribute("id") = xml_id(node).c_str();
-    }
-    for (const Arc& arc : edges_) {
-        pugi::xml_node edge = graph.append_child("edge");
-        edge.append_attribute("from") = xml_id(arc.source).c_str();
-        edge.append_attribute("to") = xml_id(arc.target).c_str();
-        append_attr(edge, "label", arc.label);
-    }
-
+    constexpr const char* indent = "    ";
     StringSink sink;
-    document.save(sink, "    ", pugi::format_default, pugi::encoding_utf8);
+    document.save(sink, indent, pugi::format_default, pugi::encoding_utf8);
+    const std::string closing = sink.text.substr(sink.text.rfind(std::string(indent) + "</graph>"));
+    sink.text.resize(sink.text.size() - closing.size());
+
+    // A tree of a large graph takes five times the memory of its text, so one element stands for each in turn.
+    constexpr std::size_t usual_bytes = 170;
+    sink.text.reserve(sink.text.size() + (edges_.size() + node_count_ / 4) * usual_bytes);
+    const auto print = [&](const pugi::xml_node& element) {
+        element.print(sink, indent, pugi::format_default, pugi::encoding_utf8, 2);
+    };
+    pugi::xml_node node = graph.append_child("node");
+    pugi::xml_attribute id = node.append_attribute("id");
+    for (Node number = 0; number < node_count_; ++number) {
+        id = xml_id(number).c_str();
+        print(node);
+    }
+    pugi::xml_node edge = graph.append_child("edge");
+    pugi::xml_attribute from = edge.append_attribute("from");
+    pugi::xml_attribute to = edge.append_attribute("to");
+    pugi::xml_text label = append_attr(edge, "label", "");
+    for (const Arc& arc : edges_) {
+        from = xml_id(arc.source).c_str();
+        to = xml_id(arc.target).c_str();
+        label = arc.label.c_str();
+        print(edge);
+    }
+    sink.text += closing;
     return std::move(sink.text);
 }
 

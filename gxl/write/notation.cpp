@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "graft/gxl/read/signatures.hpp"
 #include "graft/gxl/read/text.hpp"
 #include "graft/rules/operators.hpp"
 
@@ -59,43 +60,12 @@ std::string value_label(const Value& value) {
     return sort_keyword(sort_of(value)) + ':' + literal_text(value);
 }
 
-std::string operator_name(Operator op) {
-    switch (op) {
-            // clang-format off
-        case Operator::add: return "add";
-        case Operator::subtract: return "sub";
-        case Operator::multiply: return "mul";
-        case Operator::divide: return "div";
-        case Operator::modulo: return "mod";
-        case Operator::negate: return "neg";
-        case Operator::absolute: return "abs";
-        case Operator::minimum: return "min";
-        case Operator::maximum: return "max";
-        case Operator::equal: return "eq";
-        case Operator::not_equal: return "neq";
-        case Operator::less: return "lt";
-        case Operator::less_equal: return "le";
-        case Operator::greater: return "gt";
-        case Operator::greater_equal: return "ge";
-        case Operator::logical_not: return "not";
-        case Operator::logical_and: return "and";
-        case Operator::logical_or: return "or";
-        case Operator::if_then_else: return "ite";
-        case Operator::concatenate: return "concat";
-        case Operator::length: return "length";
-        case Operator::substring: return "substring";
-        case Operator::suffix: return "suffix";
-        case Operator::index_of: return "lookup";
-        case Operator::is_bool: return "isBool";
-        case Operator::is_int: return "isInt";
-        case Operator::is_real: return "isReal";
-        case Operator::to_bool: return "toBool";
-        case Operator::to_int: return "toInt";
-        case Operator::to_real: return "toReal";
-        case Operator::to_string: return "toString";
-        default: throw Inexpressible("the bit operator '" + std::string(name_of(op)) + "'");
-            // clang-format on
+std::string operator_name(Operator op, bool is_fold) {
+    const std::string_view name = groove::signature_name(op, is_fold);
+    if (name.empty()) {
+        throw Inexpressible("the bit operator '" + std::string(name_of(op)) + "'");
     }
+    return std::string(name);
 }
 
 std::string plain_label(LabelKind kind, const std::string& name) {

@@ -24,8 +24,8 @@ std::string sort_keyword(Sort sort);
 std::string literal_text(const Value& value);
 /// The label of the node that stands for the value.
 std::string value_label(const Value& value);
-/// The name of the operator in GROOVE's signatures.
-std::string operator_name(Operator op);
+/// The name of the operator, or of its fold over a quantifier's matches, in GROOVE's signatures.
+std::string operator_name(Operator op, bool is_fold = false);
 
 /// One label, escaped where it would otherwise be read as an aspect or a regular expression.
 std::string plain_label(LabelKind kind, const std::string& name);

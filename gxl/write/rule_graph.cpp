@@ -25,10 +25,6 @@ std::string quantifier_keyword(Quantifier quantifier, const std::vector<Aggregat
     return quantifier == Quantifier::exists ? "exists" : quantifier == Quantifier::optional ? "existsx" : "forall";
 }
 
-std::string fold_name(Operator op) {
-    return op == Operator::add ? "sum" : op == Operator::multiply ? "prod" : "big" + operator_name(op);
-}
-
 /// Whether the level creates an edge that it matches, or one below it does while it keeps the edge.
 bool is_restored(const Edge& edge, const Level& level) {
     const auto restores = [&](const Edge& created) {
@@ -147,7 +143,7 @@ private:
             if (op == Operator::add && operand == integer(1) && std::exchange(can_count, false)) {
                 drawing_.add_count(site, nodes_[result]);
             } else {
-                drawing_.add_operation(site, sort_keyword(rule_.variables[result].sort) + ':' + fold_name(op),
+                drawing_.add_operation(site, sort_keyword(rule_.variables[result].sort) + ':' + operator_name(op, true),
                                        {draw_copy(operand, site)}, nodes_[result]);
             }
         }

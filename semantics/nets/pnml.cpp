@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 #include <initializer_list>
 #include <map>
@@ -21,24 +22,18 @@ bool is_among(std::string_view name, Names names) {
     return std::ranges::find(names, name) != names.end();
 }
 
-std::string trimmed(std::string_view text) {
-    constexpr std::string_view blanks = " \t\r\n";
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-    return std::string(text.substr(0, text.find_last_not_of(blanks) + 1));
-}
-
 std::string label_text(const Element& label) {
-    return trimmed(xml::text_of(xml::child(label, "text")));
+    return boost::trim_copy(xml::text_of(xml::child(label, "text")));
 }
 
-std::string id_of(const Element& element) {
+std::string_view id_of(const Element& element) {
     return element.attribute("id").value();
 }
 
 Named named(const Element& element) {
     std::string name = label_text(xml::child(element, "name"));
     std::ranges::replace(name, '\n', ' ');
-    return {id_of(element), name == id_of(element) ? "" : name};
+    return {std::string(id_of(element)), name == id_of(element) ? "" : name};
 }
 
 class PnmlReader {
@@ -77,9 +72,6 @@ private:
 
     void complain(const Element& element, std::string message) {
         problems_.error(file_.place_at(xml::offset_of(element)), std::move(message));
-        if (problems_.count() == most_errors) {
-            problems_.throw_if_any();
-        }
     }
 
     Element chosen_net(const std::string& id) {
@@ -88,7 +80,7 @@ private:
         std::vector<std::string> ids;
         for (const Element& element : root.children()) {
             if (xml::name_of(element) == "net") {
-                ids.push_back(id_of(element));
+                ids.emplace_back(id_of(element));
                 if (id.empty() || ids.back() == id) {
                     nets.push_back(element);
                 }
@@ -156,7 +148,7 @@ private:
         if (xml::child(label, "text").empty()) {
             // A label may be there for its position alone.
             allow_only(label, {}, {});
-            if (!trimmed(xml::text_of(label)).empty()) {
+            if (!boost::trim_copy(xml::text_of(label)).empty()) {
                 complain(label, fmt::format("the number in <{}> must stand in a <text>", xml::name_of(label)));
             }
             return least;
@@ -171,7 +163,7 @@ private:
     }
 
     void declare(const Element& element, bool is_place, std::optional<std::size_t> index) {
-        const std::string id = id_of(element);
+        const std::string_view id = id_of(element);
         if (id.empty()) {
             complain(element, fmt::format("this <{}> has no id", xml::name_of(element)));
         } else if (const auto [entry, is_new] = nodes_.emplace(id, Node{element, is_place, index}); !is_new) {
@@ -208,14 +200,14 @@ private:
 
     /// Null after a complaint.
     Node* node_named_by(const Element& element, const char* attribute) {
-        const std::string id = element.attribute(attribute).value();
+        const std::string_view id = element.attribute(attribute).value();
         if (const auto found = nodes_.find(id); found != nodes_.end()) {
             return &found->second;
         }
         std::vector<std::string> ids;
         ids.reserve(nodes_.size());
         for (const auto& [known, node] : nodes_) {
-            ids.push_back(known);
+            ids.emplace_back(known);
         }
         complain(element, id.empty() ? fmt::format("this <{}> has no {}", xml::name_of(element), attribute)
                                      : fmt::format("the {} '{}' is no place or transition{}", attribute, id,
@@ -251,7 +243,7 @@ private:
         for (const Element& label : {xml::child(arc, "type"), xml::child(arc, "arctype")}) {
             allow_only(label, {"value"}, {"text"});
             kinds.insert(kinds.end(),
-                         {label.attribute("value").value(), label_text(label), trimmed(xml::text_of(label))});
+                         {label.attribute("value").value(), label_text(label), boost::trim_copy(xml::text_of(label))});
         }
         for (const std::string& kind : kinds) {
             if (!kind.empty() && kind != "normal") {
@@ -288,13 +280,13 @@ private:
     }
 
     const SourceFile& file_;
-    Diagnostics problems_;
+    Diagnostics problems_{most_errors};
     pugi::xml_document document_;
     std::vector<Element> pages_;
     std::size_t next_page_ = 0;
     std::vector<Element> references_;
     std::vector<Element> arcs_;
-    std::unordered_map<std::string, Node> nodes_;
+    std::unordered_map<std::string_view, Node> nodes_;  ///< The ids lie in the document.
     std::map<std::pair<std::size_t, std::size_t>, std::size_t> arc_between_;
     Net net_;
 };

@@ -190,9 +190,7 @@ TEST_CASE("a flood of errors ends the reading") {
     for (Files files : {Files{{"a.gpr", sketch}, {"b.gpr", sketch}}, Files{{"start.gst", sketch}},
                         Files{{"c.gcp", repeated(";", 300)}}, Files{{"c.gcp", repeated("missing;", 300)}}}) {
         files.insert(control.begin(), control.end());
-        const std::string errors = errors_of(files);
-        CHECK(contains(errors, "too many errors"));
-        CHECK(std::ranges::count(errors, '\n') <= 102);
+        CHECK(std::ranges::count(errors_of(files), '\n') == 100);
     }
     CHECK(load({{"off.gpr", "@enabled=false" + sketch}}, {.with_disabled_rules = true}).disabled_rules.empty());
 }

@@ -63,7 +63,6 @@ TEST_CASE("disabled rules are kept apart, and may be faulty") {
     const GpsGrammar read = load(files, {.with_disabled_rules = true});
     REQUIRE(read.grammar.rules.size() == 1);
     CHECK(read.grammar.rules[0].name == "a");
-    CHECK(read.disabled_rule_names == std::vector<std::string>{"b", "c", "d"});
     CHECK(read.disabled_rules.size() == 2);
 }
 

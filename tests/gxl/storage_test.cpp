@@ -151,7 +151,7 @@ TEST_CASE("a folder that cannot be read to its end, or in only one way, is refus
     }
     SUBCASE("for its size") {
         std::filesystem::resize_file(grammar / "pack/eat.gpr", std::uintmax_t{2} << 30U);
-        CHECK(contains(errors_at(grammar), "larger than 1 GiB"));
+        CHECK(contains(errors_at(grammar), "larger than 1 GB"));
     }
     SUBCASE("for two files with one name") {
         std::filesystem::copy(grammar / "pack/eat.gpr", grammar / "pack.eat.gpr");
