@@ -239,7 +239,8 @@ private:
         } else if (options_.with_disabled_rules) {
             Diagnostics unheard{most_text_errors};
             std::vector<std::string> unheeded;
-            unheard.attempt([&] { action({properties_, typing, unheard, unheeded}); });
+            // The last error that it has room for is thrown.
+            Diagnostics().attempt([&] { action({properties_, typing, unheard, unheeded}); });
         }
     }
 

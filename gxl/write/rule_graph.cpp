@@ -155,6 +155,10 @@ private:
         draw_name(id);
         if (type_variable) {
             drawing_.add_label(node, "type:?" + label_names_[*type_variable]);
+            // GROOVE takes an abstract type on a created node for an error, and infers it from the variable.
+            if (const NodeType* type = types_.find(variable.type); type != nullptr && type->is_abstract) {
+                return;
+            }
         }
         if (!variable.type.empty()) {
             const bool is_sharp = variable.exact_type && types_.is_typed();

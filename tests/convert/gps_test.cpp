@@ -38,6 +38,15 @@ bool warns(const std::string& text, const std::string& part) {
 
 }  // namespace
 
+TEST_CASE("a node is created with the type of one that is known only by an abstract type") {
+    check_size_is_kept(R"(
+        abstract type Shape { fresh: flag }
+        type Disc: Shape
+        rule copy { a: Shape; a is $t; - a.fresh; + b: $t }
+        start { :Disc { fresh } })",
+                       "2 states, 1 steps");
+}
+
 TEST_CASE("a nested negation beside another level is kept") {
     // Of the boxes, only the one whose items are all ready is sealed; the one with no label stops nothing.
     check_size_is_kept(R"(
