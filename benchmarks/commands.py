@@ -2,13 +2,15 @@
 """Times each command on a small and a large model, beside a floor: the work that it cannot avoid."""
 
 import argparse
+import dataclasses
 import functools
 import json
+import resource
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import Measurement, measure, print_table
+from measure import Command, Measurement, measure_once, print_table
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -41,21 +43,31 @@ def write_models(folder: Path, locks: int) -> None:
         (folder / f"{name}.graft").write_text(f"module {name}")
 
 
+def least(command: Command, folder: Path) -> Measurement:
+    """The cheapest of up to nine runs. GNU time counts hundredths, too coarse for a small model, so this asks itself."""
+    def spent() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    runs: list[Measurement] = []
+    while len(runs) < 9 and sum(run.cpu_seconds for run in runs) < 1:
+        before = spent()
+        runs.append(dataclasses.replace(measure_once(command, folder), cpu_seconds=spent() - before))
+    return min(runs, key=lambda run: run.cpu_seconds)
+
+
 def cases(graft: Path, threads: str, folder: Path, steps: int) -> Iterator[tuple[str, str, Measurement, float]]:
-    """Each is a name, its floor's name, what it took, and the floor's seconds."""
+    """Each is a name, its floor's name, what it took, and the floor's CPU seconds."""
     @functools.cache
     def run(command: str, *arguments: str) -> Measurement:
         searches = command not in ("simulate", "explain")
-        return measure([graft, command, *arguments, *(("--threads", threads) if searches else ())], folder)
-
-    def cost(measurement: Measurement) -> float:
-        return seconds(measurement, steps)
+        return least([graft, command, *arguments, *(("--threads", threads) if searches else ())], folder)
 
     def copying(name: str) -> float:
-        return cost(measure(["dd", f"if={name}", "of=copy", "bs=1M", "conv=fsync"], folder))
+        return least(["dd", f"if={name}", "of=copy", "bs=1M", "conv=fsync"], folder).cpu_seconds
 
     locks = "locks.graft"
-    plain = cost(run("explore", locks))
+    plain = run("explore", locks).cpu_seconds
     yield "`explore --json`", "`explore`", run("explore", locks, "--json"), plain
     yield "`explore --html`", "`explore`", run("explore", locks, "--html", "page.html"), plain
     # No state is final, so nothing is written.
@@ -76,18 +88,13 @@ def cases(graft: Path, threads: str, folder: Path, steps: int) -> Iterator[tuple
     states = json.loads(run("explore", locks, "--json").output)["states"]
     yield ("`simulate --random`, a step a state", "`explore`",
            run("simulate", locks, "--random", str(states), "--seed", "1"), plain)
-    yield "`explain`", "loading", run("explain", locks, "drain"), cost(run("explore", locks, "--max-depth", "0"))
+    yield "`explain`", "loading", run("explain", locks, "drain"), run("explore", locks, "--max-depth", "0").cpu_seconds
 
     counter = ("explore", "counter.graft", "--set", f"last={steps}")
-    traceless = cost(run(*counter, "--set", "errs=false"))
+    traceless = run(*counter, "--set", "errs=false").cpu_seconds
     yield "a trace, as text", "no error", run(*counter), traceless
     yield "a trace, `--out X.json`", "no error + copy", run(*counter, "--out", "r.json"), traceless + copying("r.json")
     yield "a trace, `--html`", "no error", run(*counter, "--html", "page.html"), traceless
-
-
-def seconds(measurement: Measurement, steps: int) -> float:
-    """CPU time is counted in hundredths, which is too coarse for a small model."""
-    return measurement.seconds if steps == SIZES["small"][1] else measurement.cpu_seconds or measurement.seconds
 
 
 def main() -> None:
@@ -100,12 +107,12 @@ def main() -> None:
     for size, (locks, steps) in SIZES.items():
         with tempfile.TemporaryDirectory() as folder:
             write_models(Path(folder), locks)
-            for name, floor, taken, least in cases(arguments.graft.resolve(), arguments.threads, Path(folder), steps):
-                spent = seconds(taken, steps)
+            for name, floor, taken, needed in cases(arguments.graft.resolve(), arguments.threads, Path(folder), steps):
+                spent = taken.cpu_seconds
                 row = rows.setdefault(name, [name, floor])
-                row += [f"{1000 * spent:.0f}" if size == "small" else f"{spent:.2f}", f"{spent / least:.1f}"]
+                row += [f"{1000 * spent:.1f}" if size == "small" else f"{spent:.2f}", f"{spent / needed:.1f}"]
                 row += [f"{taken.peak_bytes / 2**20:.0f}"] if size == "large" else []
-    print_table(["Command", "Floor", "Small, ms", "Ratio", "Large, CPU s", "Ratio", "Large, MiB"], list(rows.values()))
+    print_table(["Command", "Floor", "Small, CPU ms", "Ratio", "Large, CPU s", "Ratio", "Large, MiB"], list(rows.values()))
 
 
 if __name__ == "__main__":
