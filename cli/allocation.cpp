@@ -20,7 +20,7 @@ void* or_throw(void* block) {
 
 }  // namespace
 
-// NOLINTBEGIN(cppcoreguidelines-no-malloc,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // Not inlined, since the compiler would take `free` for a mismatch with `new`.
 [[gnu::noinline]] void* operator new(std::size_t bytes) {
     return or_throw(is_admitted(bytes) ? std::malloc(bytes) : nullptr);
@@ -51,4 +51,4 @@ void* or_throw(void* block) {
 [[gnu::noinline]] void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
     std::free(block);
 }
-// NOLINTEND(cppcoreguidelines-no-malloc,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

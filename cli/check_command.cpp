@@ -72,7 +72,7 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
     require_check_formats(options, outputs);
     for (temporal::Outcome& outcome : saved->outcomes) {
         try {
-            temporal::replay(checked.subject.machine, outcome.evidence.value());
+            temporal::replay(checked.subject.machine, outcome.evidence.value(), options.limits);
         } catch (const InputError& error) {
             throw with_file(error, report);
         }

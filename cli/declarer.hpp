@@ -8,7 +8,7 @@
 
 #include "graft/cli/option_values.hpp"
 
-namespace CLI {  // NOLINT(readability-identifier-naming): the library's name.
+namespace CLI {
 class App;
 }
 

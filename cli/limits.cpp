@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <exception>
 #include <map>
 
 #include "graft/cli/memory.hpp"
@@ -30,6 +31,8 @@ std::atomic<Clock::time_point> interrupted_at;
 /// All that the timer's handler needs is made beforehand, since it may not allocate.
 std::optional<engine::Watchdog> timer_watchdog;
 std::map<StopReason, std::string> last_words;
+std::string out_of_memory_words;
+std::terminate_handler usual_termination = nullptr;
 int unwatched_depth = 0;
 
 void handle(int signal, void (*handler)(int), int flags = SA_RESTART) {
@@ -60,14 +63,32 @@ void listen_for_requests(int flags) {
     }
 }
 
+[[noreturn]] void end_with(const std::string& report) {
+    const bool is_written = write(STDOUT_FILENO, report.data(), report.size()) == std::ssize(report);
+    _exit(static_cast<int>(is_written ? ExitStatus::no_verdict : ExitStatus::bad_input));
+}
+
+/// An allocation can also fail where nothing may throw, as in the destructor of a JSON tree.
+void on_termination() {
+    try {
+        if (const std::exception_ptr error = std::current_exception()) {
+            std::rethrow_exception(error);
+        }
+    } catch (const std::bad_alloc&) {
+        Draft::discard_all();
+        end_with(out_of_memory_words);
+    } catch (...) {
+        usual_termination();
+    }
+    usual_termination();
+}
+
 void on_timer(int /*signal*/) {
     const int error = errno;
     // A file that is being written is finished first.
     if (const std::optional<StopReason> reason =
             timer_watchdog && !Draft::any_exists() ? timer_watchdog->reached() : std::nullopt) {
-        const std::string& text = last_words.at(*reason);
-        const bool is_written = write(STDOUT_FILENO, text.data(), text.size()) == std::ssize(text);
-        _exit(static_cast<int>(is_written ? ExitStatus::no_verdict : ExitStatus::bad_input));
+        end_with(last_words.at(*reason));
     }
     errno = error;
 }
@@ -97,6 +118,8 @@ ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>
     for (const StopReason reason : {StopReason::interrupted, StopReason::timeout, StopReason::max_memory}) {
         last_words[reason] = report(reason, true);
     }
+    out_of_memory_words = report(StopReason::max_memory, false);
+    usual_termination = std::set_terminate(on_termination);
     timer_watchdog.emplace(limits);
     handle(SIGALRM, on_timer);
     try {

@@ -53,6 +53,6 @@ struct Schedule {
 Check check(const Machine& machine, const Plan& plan, ExploreOptions options = {}, const Schedule& schedule = {});
 
 /// Takes a reported path again, and fills in its steps and last graph. Throws `InputError` unless it ends as it says.
-void replay(const Machine& machine, Evidence& evidence);
+void replay(const Machine& machine, Evidence& evidence, const Limits& limits = {});
 
 }  // namespace graft::temporal

@@ -7,11 +7,11 @@
 
 namespace graft::temporal {
 
-void replay(const Machine& machine, Evidence& evidence) {
-    evidence.path = graft::replay(machine, "the end of the path", evidence.path.trace, {}, false);
+void replay(const Machine& machine, Evidence& evidence, const Limits& limits) {
+    evidence.path = graft::replay(machine, "the end of the path", evidence.path.trace, limits, false);
     evidence.path.rule.clear();
     const Trace& trace = evidence.path.trace;
-    Simulator simulator(machine);
+    Simulator simulator(machine, limits);
     simulator.restart(trace.initial);
     std::string home;
     for (std::size_t index = 0; index < trace.steps.size(); ++index) {
