@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "graft/rules/xml.hpp"
@@ -16,7 +17,7 @@ pugi::xml_node value_element(const pugi::xml_node& attr) {
 }
 
 void report_at(const GxlGraph& graph, std::size_t offset, Diagnostics& problems, const std::string& message) {
-    problems.error(graph.file.place_at(offset), graph.title + message);
+    problems.error(graph.place_at(offset), graph.title + message);
 }
 
 using NodesById = std::unordered_map<std::string_view, std::uint32_t>;
@@ -42,6 +43,19 @@ void add_gxl_edge(GxlGraph& graph, const pugi::xml_node& element, const NodesByI
 }
 
 }  // namespace
+
+Place GxlGraph::place_at(std::size_t wanted) const {
+    auto& [known, place] = known_place;
+    const std::size_t first = std::min(known, wanted);
+    const std::string_view between = file.text().substr(first, std::max(known, wanted) - first);
+    if (between.find('\n') == std::string_view::npos) {
+        place.column += static_cast<int>(std::ranges::count_if(between, starts_character)) * (wanted < known ? -1 : 1);
+    } else {
+        place = file.place_at(wanted);
+    }
+    known = wanted;
+    return place;
+}
 
 std::string_view GxlGraph::property(std::string_view key) const {
     const auto found = properties.find(key);

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "graft/gxl/read/problems.hpp"
@@ -32,7 +33,11 @@ struct GxlGraph {
     std::vector<GxlEdge> edges;
     std::map<std::string, std::string, std::less<>> properties;
 
-    [[nodiscard]] Place place() const { return file.place_at(offset); }
+    /// The last answer of `place_at`. A file without line breaks is not counted through again for each element.
+    mutable std::pair<std::size_t, Place> known_place{0, file.place(1, 1)};
+
+    [[nodiscard]] Place place() const { return place_at(offset); }
+    [[nodiscard]] Place place_at(std::size_t wanted) const;
     /// Empty if it is not set.
     [[nodiscard]] std::string_view property(std::string_view key) const;
 

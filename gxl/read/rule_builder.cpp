@@ -99,7 +99,7 @@ private:
     }
 
     [[nodiscard]] Place place_of(const GxlNode* origin) const {
-        return origin == nullptr ? rule_.place : graph_.source->file.place_at(origin->offset);
+        return origin == nullptr ? rule_.place : graph_.source->place_at(origin->offset);
     }
 
     VariableId add_variable(Variable variable) {

@@ -16,6 +16,9 @@ namespace fs = std::filesystem;
 
 constexpr std::uint64_t max_entries = 100'000;
 constexpr std::uint64_t max_unpacked_bytes = std::uint64_t{1} << 30;
+/// GXL shrinks to a tenth or a fiftieth, and a run of one byte to a thousandth.
+constexpr std::uint64_t max_expansion = 200;
+constexpr std::uint64_t harmless_bytes = 32U << 20U;
 
 /// Version control and macOS leave such files and folders beside a grammar's own.
 bool is_hidden(const std::string& name) {
@@ -145,6 +148,12 @@ void Store::list_archive() {
         if (!all.emplace(path, entry).second) {
             throw InputError(place(), fmt::format("the archive holds '{:.200}' twice", path));
         }
+    }
+
+    if (bytes > harmless_bytes && bytes / max_expansion > fs::file_size(location_)) {
+        throw InputError(
+            place(),
+            fmt::format("the archive would unpack to more than {} times its size; unpack it first", max_expansion));
     }
 
     const std::string root = archive_root(all, place());

@@ -37,11 +37,11 @@ public:
         }
         for (std::size_t index = 0; index < nodes_.size(); ++index) {
             const GxlNode& node = source.nodes[index];
-            source.check(problems_, node, [&] { declare(nodes_[index], source.file.place_at(node.offset)); });
+            source.check(problems_, node, [&] { declare(nodes_[index], source.place_at(node.offset)); });
         }
         for (const auto& entry : edges) {
             const GxlEdge& edge = *entry.first;
-            source.check(problems_, edge, [&] { add_edge(edge, entry.second, source.file.place_at(edge.offset)); });
+            source.check(problems_, edge, [&] { add_edge(edge, entry.second, source.place_at(edge.offset)); });
         }
     }
 

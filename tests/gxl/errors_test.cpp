@@ -52,6 +52,16 @@ TEST_CASE("every error is reported, with its place, rule and label") {
     CHECK(std::ranges::count(errors, '\n') == 6);
 }
 
+TEST_CASE("columns count characters in a file without line breaks") {
+    const auto edge = [](const std::string& label) {
+        return "<edge from='é' to='é'><attr name='label'><string>" + label + "</string></attr></edge>";
+    };
+    const std::string errors =
+        errors_of({{"r.gpr", "<gxl><graph><node id='é'/>" + edge("new:a*") + edge("wat:") + "</graph></gxl>"}});
+    CHECK(contains(errors, "r.gpr:1:68: rule 'r', label 'new:a*'"));
+    CHECK(contains(errors, "r.gpr:1:146: rule 'r', label 'wat:'"));
+}
+
 TEST_CASE("ill-formed rules") {
     check_faults({}, "r.gpr",
                  {{"<gxl><graph>", "malformed XML"},

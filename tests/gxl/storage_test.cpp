@@ -117,6 +117,10 @@ TEST_CASE("an archive that is too large or damaged is refused") {
         patch(archive, directory_entry, 27, "\x7F");
         CHECK(contains(errors_at(archive), "more than 1 GiB"));
     }
+    SUBCASE("by how much it would grow") {
+        patch(archive, directory_entry, 27, "\x01");
+        CHECK(contains(errors_at(archive), "more than 200 times its size"));
+    }
     SUBCASE("by a declared size that is too small") {
         patch(archive, directory_entry, 24, std::string("\x01\0", 2));
         CHECK(contains(errors_at(archive), "damaged"));
