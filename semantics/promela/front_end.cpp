@@ -40,6 +40,13 @@ auto with_program(const ModelRequest& request, Use use) {
     }
 }
 
+WrittenRules write_rules(const Program& program, const temporal::Question& question, temporal::Vocabulary& vocabulary) {
+    Schema schema(program);
+    RuleWriter writer(schema);
+    vocabulary = vocabulary_of(program, question, writer);
+    return std::move(writer).finish();
+}
+
 LoadedModel load(const ModelRequest& request) {
     if (request.start_graph || !request.start.empty()) {
         refuse_file(request.input, "a Promela model has rules of its own, so its start graph cannot be replaced");
@@ -65,15 +72,24 @@ bool is_promela_grammar(const Grammar& grammar) {
 }  // namespace
 
 LoadedModel model_of(const Program& program, const ModelRequest& request) {
-    Schema schema(program);
-    RuleWriter writer(schema);
     LoadedModel model{.narrate = describe};
-    model.vocabulary = vocabulary_of(program, request.check.value_or(temporal::Question()), writer);
-    std::vector<SourceFile> roots{{"<rules of " + request.input.filename().string() + ">", std::move(writer).finish()}};
+    WrittenRules rules = write_rules(program, request.check.value_or(temporal::Question()), model.vocabulary);
+    std::vector roots{
+        SourceFile("<rules of " + request.input.filename().string() + ">", std::exchange(rules.text, {}))};
     for (const std::filesystem::path& file : request.with) {
         roots.push_back(SourceFile::read(file));
     }
-    model.grammar = read_modules(roots, {.resolver = shipped_source}).grammar;
+    try {
+        model.grammar = read_modules(roots, {.resolver = shipped_source}).grammar;
+    } catch (const InputError& error) {
+        // A rule can be past a limit of the rule language although its statement is within Promela's.
+        const Diagnostic& first = error.diagnostics().front();
+        if (const auto origin = rules.origin_of(first.line);
+            origin && first.file == roots.front().name() && request.with.empty()) {
+            throw InputError(*origin, "split this into simpler steps; in its rule, " + first.message);
+        }
+        throw;
+    }
     model.grammar.name = request.input.stem().string();
     return model;
 }

@@ -67,7 +67,8 @@ class Limits(TextTest):
             ("#define M0 " + "x" * 2000 + "\n" + lines(14, lambda i: f"#define M{i + 1} M{i} M{i}") + "\nM14",
              "preprocessor failed"),
             ("typedef T { byte a[99999] = { 1 + 1 } }\n" + lines(20, lambda i: f"typedef U{i} {{ T t }}"), "parts"),
-            ("int x; init { d_step { if " + ":: x++ " * 1500 + "fi } }", "too large"))
+            ("int x; init { d_step { if " + ":: x++ " * 1500 + "fi } }", "too large"),
+            ("int x; active [2] proctype P() { x++; x = " + "(x < " * 88 + "x" + ")" * 88 + " }", "simpler steps"))
 
     def test_pi(self) -> None:
         self.check("a.pi", ("AGENT A0() := 0;" + lines(20, lambda i: f"AGENT A{i + 1}() := A{i} | A{i};"), "too large"))
@@ -85,10 +86,16 @@ class LongInputs(TextTest):
             ("g.graft", CELL + "condition c { c: C; " + lines(2000, lambda i: f"c.n == {i + 2}", " or ") + " }", (2, 1)),
             ("a.pi", "TEST " + "(" * 2000 + "_t" + " + 0)" * 2000 + ";;", (2, 1)),
             ("b.pi", "TEST " + "(0 + " * 2000 + "_t" + ")" * 2000 + ";;", (2, 1)),
+            ("c.pi", "TEST " + "!0 | (" * 990 + "_t" + ")" * 990 + ";;", (2, 1)),
             ("m.pml", "init { skip; " + lines(2000, lambda i: f"L{i}: goto L{i + 1}") + "; L2000: skip }", (4, 3)),
         ]:
             with self.subTest(name):
                 self.assertEqual(self.counts(self.input_of(name, text)), counts)
+
+    def test_a_sorted_send_compares_long_messages(self) -> None:
+        model = ("typedef T { byte a[150] }; T t; chan c = [2] of { T }\n"
+                 "init { t.a[99] = 2; c!!t; t.a[99] = 1; t.a[120] = 9; c!!t; c?t; assert(t.a[99] == 1) }")
+        self.assertEqual(self.report("explore", self.write("m.pml", model))["errors"], [])
 
     def test_anchors_that_double_are_resolved_once(self) -> None:
         anchors = "b0: APPLICATION\n" + lines(60, lambda i: f"b{i + 1}: like b{i}.b{i}")

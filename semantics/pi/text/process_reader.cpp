@@ -75,6 +75,9 @@ ProcessReader::Operand ProcessReader::parallel(Operand first) {
 }
 
 ProcessReader::Operand ProcessReader::unary() {
+    if (starts_prefix(tokens_)) {
+        return prefixed();
+    }
     const Nesting nesting = tokens_.nest(deepest_process);
     Operand operand;
     if (tokens_.accept("0")) {
@@ -89,8 +92,6 @@ ProcessReader::Operand ProcessReader::unary() {
         operand = bracketed();
     } else if (at_definition(tokens_)) {
         operand = call();
-    } else if (starts_prefix(tokens_)) {
-        operand = prefixed();
     } else {
         tokens_.expected("a process");
     }

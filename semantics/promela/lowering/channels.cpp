@@ -27,13 +27,19 @@ Term matches(const std::vector<Term>& message, const Pattern& pattern) {
     return join(Operator::logical_and, std::move(tests));
 }
 
-Term is_greater(const std::vector<Term>& message, const std::vector<Term>& other) {
-    Term result = Term::of_truth(false);
-    for (std::size_t field = message.size(); field-- > 0;) {
-        result = apply(Operator::logical_or, apply(Operator::greater, message[field], other[field]),
-                       both(equal(message[field], other[field]), result));
+/// In the order of a dictionary. By halving, so that a long message gives no deep term.
+Term is_greater(std::span<const Term> message, std::span<const Term> other) {
+    if (message.size() == 1) {
+        return apply(Operator::greater, message.front(), other.front());
     }
-    return result;
+    const std::size_t half = message.size() / 2;
+    std::vector<Term> ties;
+    for (std::size_t field = 0; field < half; ++field) {
+        ties.push_back(equal(message[field], other[field]));
+    }
+    return apply(
+        Operator::logical_or, is_greater(message.first(half), other.first(half)),
+        both(join(Operator::logical_and, std::move(ties)), is_greater(message.subspan(half), other.subspan(half))));
 }
 
 std::string assignments_to(const std::string& slot, const std::vector<Term>& message) {

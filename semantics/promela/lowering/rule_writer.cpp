@@ -54,11 +54,26 @@ std::string RuleWriter::add_condition(const Expr& expr) {
         throw InputError(expr.place, outcomes.back().fault->message);
     }
     std::string name = fmt::format("atom_{}", ++conditions_);
-    rules_ += fmt::format("condition {} {}\n", name, outcomes.empty() ? "{ false }\n" : outcomes.back().body());
+    append(fmt::format("condition {} {}\n", name, outcomes.empty() ? "{ false }\n" : outcomes.back().body()),
+           expr.place);
     return name;
 }
 
-std::string RuleWriter::finish() && {
+void RuleWriter::append(const std::string& rule, const Place& origin) {
+    origins_.emplace(lines_, origin);
+    lines_ += static_cast<int>(std::ranges::count(rule, '\n'));
+    rules_ += rule;
+    if (rules_.size() > most_rule_bytes) {
+        throw InputError(origin, fmt::format("the rules of this model take more than {} MB", most_rule_bytes >> 20U));
+    }
+}
+
+std::optional<Place> WrittenRules::origin_of(int line) const {
+    const auto after = origins.upper_bound(line - first_line);
+    return after == origins.begin() ? std::nullopt : std::optional(std::prev(after)->second);
+}
+
+WrittenRules RuleWriter::finish() && {
     std::vector<Draft> faults;
     std::vector<std::string> nodes = Translator(schema_, {}, faults).start_nodes();
     for (const Automaton& automaton : schema_.automata) {
@@ -72,8 +87,9 @@ std::string RuleWriter::finish() && {
         add_steps(Actor(schema_.positions()[done++]));
     }
     std::ranges::move(schema_.tables(), std::back_inserter(nodes));
-    return fmt::format("import promela.core\n\n{}\n{}{}start {{\n    {}\n}}\n", schema_.types(), rules_, recipes(),
-                       fmt::join(nodes, "\n    "));
+    const std::string head = fmt::format("import promela.core\n\n{}\n", schema_.types());
+    return {fmt::format("{}{}{}start {{\n    {}\n}}\n", head, rules_, recipes(), fmt::join(nodes, "\n    ")),
+            static_cast<int>(std::ranges::count(head, '\n')) + 1, std::move(origins_)};
 }
 
 void RuleWriter::add_steps(const Actor& position) {
@@ -155,12 +171,10 @@ void RuleWriter::add_rule(Draft draft, const Progress& progress, bool moves) {
     } else if (opens) {
         openers_[progress.needs_timeout].push_back(name);
     }
-    rules_ += fmt::format("{}rule {} {} by p{}{} {}\n", draft.story, name, quoted_text(label_of(draft), '"'),
-                          draft.output.empty() ? "" : " prints " + quoted_text(draft.output, '"'),
-                          origin.is_alone || opens ? "" : priority(progress.needs_timeout), draft.body());
-    if (rules_.size() > most_rule_bytes) {
-        throw InputError(place, fmt::format("the rules of this model take more than {} MB", most_rule_bytes >> 20U));
-    }
+    append(fmt::format("{}rule {} {} by p{}{} {}\n", draft.story, name, quoted_text(label_of(draft), '"'),
+                       draft.output.empty() ? "" : " prints " + quoted_text(draft.output, '"'),
+                       origin.is_alone || opens ? "" : priority(progress.needs_timeout), draft.body()),
+           place);
 }
 
 /// A step that needs `timeout` is taken only where there is no other.

@@ -6,6 +6,14 @@
 
 namespace graft::promela {
 
+struct WrittenRules {
+    std::string text;
+    int first_line = 0;            ///< Of the first rule.
+    std::map<int, Place> origins;  ///< What each rule stands for, by how many lines after that it starts.
+
+    [[nodiscard]] std::optional<Place> origin_of(int line) const;
+};
+
 /// Writes a model as a `.graft` module that imports `promela.core`.
 class RuleWriter {
 public:
@@ -14,7 +22,7 @@ public:
     /// Adds a condition that matches where the expression is true, and returns its name.
     std::string add_condition(const Expr& expr);
     /// Adds the steps, the types and the start graph. Throws `InputError` if there would be too many rules.
-    std::string finish() &&;
+    WrittenRules finish() &&;
 
 private:
     /// How far a rule has come from the position where it starts.
@@ -25,6 +33,7 @@ private:
         std::size_t alternatives = 1;
     };
 
+    void append(const std::string& rule, const Place& origin);
     void add_steps(const Actor& position);
     [[nodiscard]] std::vector<Draft> steps_from(const Draft& draft, bool timeout);
     void extend(Draft draft, Progress progress);
@@ -35,6 +44,8 @@ private:
     Schema& schema_;
     Namer names_;
     std::string rules_;
+    int lines_ = 0;
+    std::map<int, Place> origins_;
     bool has_timeout_ = false;
     /// The rules that open an exclusive run, by whether they need `timeout`; those that go on; those that end it.
     std::map<bool, std::vector<std::string>> openers_;

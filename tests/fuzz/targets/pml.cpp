@@ -17,7 +17,9 @@ const Target pml_target("pml", [](std::string_view bytes) {
     try {
         promela::model_of(program, {.input = "input.pml", .check = temporal::Question{.all_claims = true}});
     } catch (const InputError& error) {
-        if (error.diagnostics().front().file != "input.pml") {  // The rules that graft wrote are at fault.
+        const Diagnostic& first = error.diagnostics().front();
+        const auto says = [&](std::string_view phrase) { return first.message.find(phrase) != std::string::npos; };
+        if (first.file != "input.pml" || (says("in its rule") && !says("nested"))) {  // graft wrote a faulty rule.
             throw std::logic_error(error.what());
         }
         throw;
