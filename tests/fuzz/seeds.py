@@ -1,5 +1,6 @@
 """seeds.py TARGET FOLDER [INPUT...] fills a fuzzer's corpus from the project's examples and any further inputs."""
 
+import gzip
 import hashlib
 import io
 import os
@@ -103,6 +104,7 @@ def zipped(folder: Path) -> bytes:
 # A path is a file, or a folder that is joined into one input.
 SEEDS: dict[str, Callable[[], Iterator[Path | bytes] | list[Path] | list[bytes]]] = {
     "aut": lambda: examples("**/*.aut"),
+    "checkpoint": lambda: [gzip.decompress(file.read_bytes()) for file in ROOT.glob("tests/cli/checkpoints/*/*.gz")],
     "ecf": lambda: examples("**/*.ecf"),
     "eiffel": eiffel_programs,
     "formula": formulas,

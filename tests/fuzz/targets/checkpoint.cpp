@@ -1,0 +1,14 @@
+#include <sstream>
+
+#include "../target.hpp"
+#include "graft/cli/checkpoint_file.hpp"
+
+namespace graft::fuzz {
+
+const Target checkpoint_target("checkpoint", [](std::string_view bytes) {
+    std::istringstream in{std::string(bytes)};
+    for (cli::CheckpointReader reader(in, "saved"); reader.read();) {
+    }
+});
+
+}  // namespace graft::fuzz
