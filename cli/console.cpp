@@ -10,6 +10,7 @@
 #include "graft/analysis/static_part.hpp"
 #include "graft/cli/formats.hpp"
 #include "graft/cli/help.hpp"
+#include "graft/cli/limits.hpp"
 #include "graft/cli/option_values.hpp"
 #include "graft/cli/process.hpp"
 #include "graft/cli/saved_traces.hpp"
@@ -81,7 +82,7 @@ void Console::converse() {
         }
         say(is_person ? "" : "> " + line + '\n');
         if (is_person) {  // Thinking is not limited.
-            engine::count_timeouts_from(engine::Clock::now());
+            restart_timeout();
         }
         try {
             if (!obey(line)) {

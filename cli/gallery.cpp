@@ -35,7 +35,7 @@ std::optional<ShownRun> imitation(const Subject& subject, const Run& witness, co
     }
     if (!limits.timeout) {
         limits.timeout = most_seconds_to_imitate;
-        engine::count_timeouts_from(engine::Clock::now());
+        limits.timeout_origin = nullptr;
     }
     std::optional<ShownRun> shown;
     engine::until_stopped([&] {

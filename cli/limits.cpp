@@ -27,6 +27,7 @@ constexpr std::chrono::milliseconds same_request{500};
 
 std::atomic<bool> interrupted{false};
 std::atomic<Clock::time_point> interrupted_at;
+std::atomic<Clock::time_point> timeout_origin;
 
 /// All that the timer's handler needs is made beforehand, since it may not allocate.
 std::optional<engine::Watchdog> timer_watchdog;
@@ -102,7 +103,8 @@ void set_timer(suseconds_t microseconds) {
 
 ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>& command) {
     Limits& limits = options.limits;
-    engine::count_timeouts_from(Clock::now());
+    restart_timeout();
+    limits.timeout_origin = &timeout_origin;
     if (!limits.max_memory) {
         limits.max_memory = usable_memory() / 100 * 85 / (options.peers != nullptr ? options.peers->neighbours() : 1);
     }
@@ -131,6 +133,10 @@ ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>
         print(report(StopReason::max_memory, false));
     }
     return ExitStatus::no_verdict;
+}
+
+void restart_timeout() {
+    timeout_origin = Clock::now();
 }
 
 Unwatched::Unwatched() {

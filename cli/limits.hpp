@@ -11,6 +11,9 @@ namespace graft::cli {
 /// If a limit ends it where it has no report of its own, this reports that there is no verdict.
 ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>& command);
 
+/// The timeout counts from now on.
+void restart_timeout();
+
 /// Marks work that does not watch the limits and has found nothing yet, such as reading and compiling. While one
 /// lives, a timer watches them, and ends the process with the report that there is no verdict.
 class Unwatched {

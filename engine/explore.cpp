@@ -80,6 +80,7 @@ public:
             start(resumption);
             options_.order == SearchOrder::breadth_first ? search_breadth_first() : search_depth_first();
         }
+        const Watchdog off_duty(Limits{});  // No limit on memory may refuse what saving and reporting need.
         if (confer(resumption.kind != Resumption::Kind::cut_short && wants_save(true)).wants_save) {
             save();
         }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -45,6 +46,8 @@ struct Limits {
     std::optional<double> timeout;               ///< Seconds.
     std::uint64_t max_recipe_steps = 5'000'000;  ///< Rule applications along one run of a recipe.
     const std::atomic<bool>* interrupt = nullptr;  ///< Set it, from any thread or a signal handler, to stop.
+    /// If set, the timeout counts from there and not from the start of each search, so that it can cover several.
+    const std::atomic<std::chrono::steady_clock::time_point>* timeout_origin = nullptr;
 };
 
 /// Why a run ended. Only `complete` supports the claim that something is unreachable.

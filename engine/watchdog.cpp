@@ -12,19 +12,13 @@ namespace graft::engine {
 namespace {
 
 constexpr std::chrono::milliseconds memory_check_interval{10};
-constexpr Clock::time_point no_origin = Clock::time_point::min();
 
-std::atomic<Clock::time_point> timeout_origin{no_origin};
 thread_local std::optional<std::uint64_t> memory_limit_on_duty;
 
 }  // namespace
 
-void count_timeouts_from(Clock::time_point origin) {
-    timeout_origin = origin;
-}
-
 Limits limits_since(Limits limits, Clock::time_point start) {
-    if (limits.timeout && timeout_origin.load() == no_origin) {
+    if (limits.timeout && limits.timeout_origin == nullptr) {
         *limits.timeout -= std::chrono::duration<double>(Clock::now() - start).count();
     }
     return limits;
@@ -52,8 +46,7 @@ bool admits_block(std::size_t bytes) {
     return false;
 }
 
-Watchdog::Watchdog(const Limits& limits, Clock::time_point start)
-    : limits_(limits), start_(start), next_memory_check_(start + memory_check_interval) {
+Watchdog::Watchdog(const Limits& limits) : limits_(limits), next_memory_check_(start_ + memory_check_interval) {
     memory_limit_on_duty = limits.max_memory;
 }
 
@@ -66,9 +59,8 @@ std::optional<StopReason> Watchdog::reached(std::uint64_t more_bytes) {
         return StopReason::interrupted;
     }
     const Clock::time_point now = Clock::now();
-    const Clock::time_point origin = timeout_origin.load(std::memory_order_relaxed);
-    if (limits_.timeout &&
-        std::chrono::duration<double>(now - (origin == no_origin ? start_ : origin)).count() > *limits_.timeout) {
+    const Clock::time_point origin = limits_.timeout_origin != nullptr ? limits_.timeout_origin->load() : start_;
+    if (limits_.timeout && std::chrono::duration<double>(now - origin).count() > *limits_.timeout) {
         return StopReason::timeout;
     }
     if (limits_.max_memory && (more_bytes != 0 || now > next_memory_check_)) {

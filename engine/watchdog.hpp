@@ -9,10 +9,6 @@ namespace graft::engine {
 
 using Clock = std::chrono::steady_clock;
 
-/// From now on, every timeout in this process counts from `origin`, not from the start of its own search. So one
-/// timeout can cover a command that loads, searches several times and then compares.
-void count_timeouts_from(Clock::time_point origin);
-
 /// The limits for a part of some work that began at `start`, so that the timeout covers all its parts.
 Limits limits_since(Limits limits, Clock::time_point start);
 
@@ -39,7 +35,7 @@ std::optional<StopReason> until_stopped(const auto& work) {
 /// One thread's eye on the limits of time and memory. Every loop that can run long calls `tick`.
 class Watchdog {
 public:
-    explicit Watchdog(const Limits& limits, Clock::time_point start = Clock::now());
+    explicit Watchdog(const Limits& limits);
     Watchdog(const Watchdog&) = default;
     Watchdog& operator=(const Watchdog&) = default;
     ~Watchdog();
@@ -66,7 +62,7 @@ private:
     static constexpr std::size_t items_per_tick = 32;
 
     Limits limits_;
-    Clock::time_point start_;
+    Clock::time_point start_ = Clock::now();
     Clock::time_point next_memory_check_;
     std::ptrdiff_t countdown_ = ticks_per_check;
 };
