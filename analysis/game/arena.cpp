@@ -111,7 +111,7 @@ struct Arena::Crew {
 
 Arena::Arena(Machine machine, const Resources& resources)
     : machine_(std::move(machine)),
-      watchdog_(resources.limits, resources.start),
+      watchdog_(engine::limits_since(resources.limits, resources.start)),
       crew_(std::make_unique<Crew>(machine_.program(), watchdog_, resources)) {
     const Expansion initial = crew_->expanders.local()->initial_positions();
     if (initial.targets.size() != 1) {

@@ -17,7 +17,9 @@ constexpr std::size_t swept_per_task = 8;
 }  // namespace
 
 Solver::Solver(Machine machine, const Resources& resources)
-    : arena_(std::move(machine), resources), watchdog_(resources.limits, resources.start), nodes_{{.depth = 0}} {}
+    : arena_(std::move(machine), resources),
+      watchdog_(engine::limits_since(resources.limits, resources.start)),
+      nodes_{{.depth = 0}} {}
 
 std::optional<Player> Solver::solve(Work budget) {
     while (!nodes_[first_position].is_lost) {
