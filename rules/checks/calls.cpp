@@ -8,7 +8,7 @@
 namespace graft::checks {
 namespace {
 
-/// In one procedure. Compiling a sequence takes stack for each statement.
+/// In a sequence and those around it. Compiling them takes stack for each statement.
 constexpr std::size_t most_in_sequences = 10'000;
 
 struct Callee {
@@ -60,14 +60,7 @@ private:
                 return before;
             case Statement::Kind::sequence:
             case Statement::Kind::atomic:
-                for (const Statement& child : children) {
-                    if (++in_sequences_ == most_in_sequences + 1) {
-                        complain(child.place, "'" + procedure_.name + "' has more than " +
-                                                  std::to_string(most_in_sequences) + " statements in sequence");
-                    }
-                    before = after(child, std::move(before));
-                }
-                return before;
+                return after_all(children, std::move(before));
             case Statement::Kind::if_else:
                 return in_both(after(children[1], after(children[0], before)), after(children[2], before));
             case Statement::Kind::while_do:
@@ -87,6 +80,20 @@ private:
                 }
                 return common;
         }
+    }
+
+    Assigned after_all(const std::vector<Statement>& sequence, Assigned before) {
+        if (in_sequences_ <= most_in_sequences && in_sequences_ + sequence.size() > most_in_sequences) {
+            complain(sequence[most_in_sequences - in_sequences_].place, "'" + procedure_.name + "' has more than " +
+                                                                            std::to_string(most_in_sequences) +
+                                                                            " statements in sequence");
+        }
+        in_sequences_ += sequence.size();
+        for (const Statement& statement : sequence) {
+            before = after(statement, std::move(before));
+        }
+        in_sequences_ -= sequence.size();
+        return before;
     }
 
     void check_call(const Statement& call, Assigned& assigned) {

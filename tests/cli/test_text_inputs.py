@@ -84,6 +84,7 @@ class LongInputs(TextTest):
     def test_they_take_neither_stack_nor_undue_time(self) -> None:
         for name, text, counts in [
             ("g.graft", CELL + "condition c { c: C; " + lines(2000, lambda i: f"c.n == {i + 2}", " or ") + " }", (2, 1)),
+            ("h.graft", CELL + "control { " + lines(6000, lambda _: "{ r; r }", " or ") + " }", (2, 1)),
             ("a.pi", "TEST " + "(" * 2000 + "_t" + " + 0)" * 2000 + ";;", (2, 1)),
             ("b.pi", "TEST " + "(0 + " * 2000 + "_t" + ")" * 2000 + ";;", (2, 1)),
             ("c.pi", "TEST " + "!0 | (" * 990 + "_t" + ")" * 990 + ";;", (2, 1)),
