@@ -26,9 +26,8 @@ template <typename Use>
 auto with_program(const ModelRequest& request, Use use) {
     Sources sources;
     try {
-        std::vector<std::string> warnings;
-        const Program program = read_program(request, sources, warnings);
-        return use(program, sources, warnings);
+        const Program program = read_program(request, sources);
+        return use(program, sources);
     } catch (const InputError& error) {
         Diagnostics diagnostics;
         diagnostics.add(error.diagnostics());
@@ -54,15 +53,13 @@ LoadedModel load(const ModelRequest& request) {
     if (!request.semantics.empty()) {
         refuse_file(request.input, "Promela has one semantics; --with adds rules to it");
     }
-    return with_program(request,
-                        [&](const Program& program, const Sources& sources, std::vector<std::string>& warnings) {
-                            LoadedModel model = model_of(program, request);
-                            std::ranges::move(warnings, std::back_inserter(model.grammar.warnings));
-                            for (const auto& [name, source] : sources) {
-                                model.sources.emplace_back(name);
-                            }
-                            return model;
-                        });
+    return with_program(request, [&](const Program& program, const Sources& sources) {
+        LoadedModel model = model_of(program, request);
+        for (const auto& [name, source] : sources) {
+            model.sources.emplace_back(name);
+        }
+        return model;
+    });
 }
 
 bool is_promela_grammar(const Grammar& grammar) {
@@ -95,7 +92,7 @@ LoadedModel model_of(const Program& program, const ModelRequest& request) {
 }
 
 std::string draw_state_machines(const ModelRequest& request, DotQuoter dot_text) {
-    return with_program(request, [&](const Program& program, const Sources&, const std::vector<std::string>&) {
+    return with_program(request, [&](const Program& program, const Sources&) {
         return drawing_of(program, request.input.stem().string(), dot_text);
     });
 }

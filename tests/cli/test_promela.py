@@ -133,9 +133,9 @@ class Reading(PromelaTest):
         self.assertLess(self.counts(PIPELINE, "--set", "N=2")[0], self.counts(PIPELINE)[0])
         self.refuses(["explore", PIPELINE, "--set", "NN=2"], "does not use a macro 'NN'")
         self.write("lock.h", "#define N 2\ninline fail() {\n    assert(false)\n}\n")
-        run = self.graft("explore", self.model('#include "lock.h"\ninit { fail() }'), "--set", "N=3", status=1)
-        self.assertIn("lock.h:3", run.stdout)
-        self.assertIn("#ifndef N", run.stdout + run.stderr)
+        model = self.model('#include "lock.h"\ninit { fail() }')
+        self.assertIn("lock.h:3", self.graft("explore", model, status=1).stdout)
+        self.refuses(["explore", model, "--set", "N=3"], "lock.h:1", "#ifndef N")
 
     def test_files_as_editors_save_them(self) -> None:
         text = "\ufeff/* é */ " + self.read(PIPELINE).rstrip().replace("\n", "\r\n")

@@ -45,6 +45,17 @@ std::vector<Diagnostic> errors_in(const std::string& messages) {
     return errors;
 }
 
+/// The verdict would be on another model than the one asked for.
+void require_not_redefined(const std::string& macro, const std::string& messages) {
+    if (const std::size_t at = messages.find(fmt::format(": warning: \"{}\" redefined", macro));
+        at != std::string::npos) {
+        const std::size_t line = messages.rfind('\n', at) + 1;
+        throw InputError({diagnostic_of(
+            messages.substr(line, at - line),
+            fmt::format("this #define would replace --set {0}; put it between #ifndef {0} and #endif", macro))});
+    }
+}
+
 /// The line that an unfinished output has come to, or else the file.
 Place last_place(std::string_view output, const std::filesystem::path& file) {
     const std::string_view tail = output.substr(std::min(output.rfind("\n# "), output.size()));
@@ -59,8 +70,8 @@ Place last_place(std::string_view output, const std::filesystem::path& file) {
 
 }  // namespace
 
-Preprocessed preprocess(const std::filesystem::path& file, const std::vector<Assignment>& macros,
-                        const std::string& appendix) {
+std::string preprocess(const std::filesystem::path& file, const std::vector<Assignment>& macros,
+                       const std::string& appendix) {
     SourceFile::read(file);  // It refuses what is not text.
     std::vector<std::string> command{"env",
                                      "LC_ALL=C",
@@ -95,14 +106,10 @@ Preprocessed preprocess(const std::filesystem::path& file, const std::vector<Ass
             fmt::format("the preprocessor failed; it may write {} MB, and use {} MB and {} seconds",
                         cpp_limits.output_bytes >> 20U, cpp_limits.memory_bytes >> 20U, cpp_limits.cpu_seconds));
     }
-    Preprocessed result{std::move(cpp.output), {}};
     for (const Assignment& macro : macros) {
-        if (cpp.messages.find(fmt::format("\"{}\" redefined", macro.name)) != std::string::npos) {
-            result.warnings.push_back(fmt::format(
-                "the model's own #define replaces --set {0}; put it between #ifndef {0} and #endif", macro.name));
-        }
+        require_not_redefined(macro.name, cpp.messages);
     }
-    return result;
+    return std::move(cpp.output);
 }
 
 }  // namespace graft::promela

@@ -43,7 +43,7 @@ void require_macros_used(const ModelRequest& request, const Sources& sources) {
 
 }  // namespace
 
-Program read_program(const ModelRequest& request, Sources& sources, std::vector<std::string>& warnings) {
+Program read_program(const ModelRequest& request, Sources& sources) {
     const std::vector<temporal::Atom> atoms = request.check ? request.check->atoms : std::vector<temporal::Atom>();
     // A line for each atom. The semicolon keeps it from being a directive.
     std::string appendix;
@@ -53,12 +53,11 @@ Program read_program(const ModelRequest& request, Sources& sources, std::vector<
             line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
         appendix += "; " + line + " /**/\n";
     }
-    Preprocessed preprocessed = preprocess(request.input, request.assignments, appendix);
-    warnings = std::move(preprocessed.warnings);
+    const std::string text = preprocess(request.input, request.assignments, appendix);
 
     Tokens model;
     std::vector<Tokens> atom_tokens(atoms.size());
-    for (Token& token : tokenise(preprocessed.text, sources)) {
+    for (Token& token : tokenise(text, sources)) {
         const auto atom = static_cast<std::size_t>(token.place.line - 1);
         if (*token.place.file != appendix_name || atom >= atoms.size()) {
             model.push_back(std::move(token));

@@ -7,6 +7,6 @@
 namespace graft::promela {
 
 /// Reads the request's input, with its macros and the atoms of its question. Throws `InputError`.
-Program read_program(const ModelRequest& request, Sources& sources, std::vector<std::string>& warnings);
+Program read_program(const ModelRequest& request, Sources& sources);
 
 }  // namespace graft::promela
