@@ -83,7 +83,7 @@ TEST_CASE("an .ecf names the root and the folders") {
     CHECK(Run(load_program(folder.path())).answer() == "check");
     folder.write("src/deep/any_name.e", "class MAIN create go feature d: DRAFT go do end end");
     says(refusal_of(configuration("src")), "draft.e:1:34");
-    says(refusal_of(configuration("gone")), "p.ecf:3:2: error: the cluster's folder 'gone' does not exist");
+    says(refusal_of(configuration("gone")), "p.ecf:3:1: error: the cluster's folder 'gone' does not exist");
     says(refusal_of(folder.write("p.ecf", "<system>\n<target></system>")), "p.ecf:2:");
     says(refusal_of(folder.path() / "missing.ecf"), "missing.ecf");
 }
