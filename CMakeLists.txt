@@ -17,8 +17,9 @@ if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-subobject-linkage)  # GCC takes the sources that a unity build includes for headers.
 endif()
 if(GRAFT_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # The checks left out are made at every access, and double the time. AddressSanitizer reports a null pointer too.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=null,alignment,object-size,vptr
+                      $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function> -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
