@@ -21,6 +21,26 @@ bool cannot_block(const Point& point) {
            });
 }
 
+/// Each point comes after those that lead to it, except around a loop, so that one sweep reaches the end of a body.
+std::vector<PointId> reverse_postorder(const Automaton& automaton) {
+    std::vector<PointId> order;
+    std::vector<bool> is_seen(automaton.size());
+    std::vector<std::pair<PointId, std::size_t>> path{{0, 0}};
+    is_seen[0] = true;
+    while (!path.empty()) {
+        auto& [point, next_move] = path.back();
+        if (next_move == automaton[point].moves.size()) {
+            order.push_back(point);
+            path.pop_back();
+        } else if (const PointId target = automaton[point].moves[next_move++].target; !is_seen[target]) {
+            is_seen[target] = true;
+            path.emplace_back(target, 0);
+        }
+    }
+    std::ranges::reverse(order);
+    return order;
+}
+
 class RangeAnalysis {
 public:
     RangeAnalysis(const Program& program, const std::vector<Automaton>& automata, Bounds& bounds)
@@ -33,6 +53,7 @@ public:
         bounds_.facts.clear();
         for (ProctypeId proctype = 0; proctype < automata.size(); ++proctype) {
             bounds_.facts.emplace_back(automata[proctype].size());
+            orders_.push_back(reverse_postorder(automata[proctype]));
             for_each_statement(program.proctypes[proctype].body, [&](const Statement& statement) {
                 std::ranges::for_each(statement.values, [&](const Expr& value) { add_constants(value); });
             });
@@ -175,7 +196,7 @@ private:
             if (program_.proctypes[process].active > 0) {
                 start(process, nullptr, at_start);
             }
-            for (PointId point = 0; point < automata_[process].size(); ++point) {
+            for (const PointId point : orders_[process]) {
                 for (const Move& move : automata_[process][point].moves) {
                     if (const std::optional<Facts>& facts = bounds_.facts[process][point]) {
                         follow(process, automata_[process][point], move, *facts);
@@ -268,6 +289,7 @@ private:
     const Program& program_;
     const std::vector<Automaton>& automata_;
     Bounds& bounds_;
+    std::vector<std::vector<PointId>> orders_;
     std::set<std::int64_t> constants_{0};
     std::unordered_map<const Expr*, Interval>* record_ = nullptr;
     int sweeps_ = 0;
