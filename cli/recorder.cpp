@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "graft/semantics/front_end/front_end.hpp"
+
 namespace graft::cli {
 namespace {
 

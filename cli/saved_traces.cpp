@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "graft/report/temporal.hpp"
 #include "graft/semantics/front_end/front_end.hpp"
 

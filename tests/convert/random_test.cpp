@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "graft/gxl/read/read.hpp"
 #include "graft/gxl/write/write.hpp"
 #include "property.hpp"
