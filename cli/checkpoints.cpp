@@ -124,7 +124,7 @@ void Checkpoints::save(const std::function<void(const Sink&)>& write) {
         copy_other_searches(put);
         put(0, "");
         if (error != 0) {
-            refuse_file(options_.file, "cannot write here: " + std::generic_category().message(error));
+            refuse_for_errno(options_.file, error);
         }
         draft.publish();
         latest_ = options_.file;

@@ -31,7 +31,7 @@ std::string to_svg(const std::string& dot, const std::filesystem::path& file) {
     const Draft source(file);
     const Draft result(file);
     if (!(std::ofstream(source.path(), std::ios::binary) << dot << std::flush)) {
-        refuse_file(file, "cannot write here: " + std::generic_category().message(errno));
+        refuse_for_errno(file);
     }
     std::array<std::string, 4> words{"dot", "-Tsvg", "-o" + result.path().string(), source.path().string()};
     const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};

@@ -20,10 +20,6 @@ constexpr std::size_t longest_batch = 500;
 
 std::array<std::atomic<const char*>, 2 * longest_batch> draft_paths{};
 
-[[noreturn]] void refuse_for_errno(const fs::path& target, int error = errno) {
-    refuse_file(target, "cannot write here: " + std::generic_category().message(error));
-}
-
 /// With links followed, so that writing to a link changes the file that it names.
 fs::path real_path(const fs::path& path) {
     const fs::path resolved = fs::weakly_canonical(fs::absolute(path));
@@ -59,6 +55,10 @@ bool belongs_to_grammar(const fs::path& file, const fs::path& grammar) {
 }
 
 }  // namespace
+
+void refuse_for_errno(const fs::path& target, int error) {
+    refuse_file(target, "cannot write here: " + std::generic_category().message(error));
+}
 
 Draft::Draft(const fs::path& target, const std::string& suffix)
     : target_(real_path(target)),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <list>
@@ -11,6 +12,9 @@
 #include <vector>
 
 namespace graft::cli {
+
+/// Throws the `InputError` for a file that cannot be written.
+[[noreturn]] void refuse_for_errno(const std::filesystem::path& target, int error = errno);
 
 /// A file or folder that is built beside its target, and takes the target's name only when it is whole.
 class Draft {

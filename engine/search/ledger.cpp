@@ -43,17 +43,13 @@ void Ledger::enter_initial_states(const Batch& batch) {
 
 void Ledger::enter(const Batch& batch) {
     clock_.start(options_.measure_phases);
-    try {
+    const std::optional<StopReason> limit = until_stopped([&] {
         for (std::size_t index = 0; index < batch.states.size() && !has_stopped(); ++index) {
             enter_state(batch, index);
         }
-    } catch (const Stopped& stopped) {
-        stop(stopped.reason);
-    } catch (const std::bad_alloc&) {
-        stop(StopReason::max_memory);
-    }
-    if (batch.stop) {
-        stop(*batch.stop);
+    });
+    if (limit || batch.stop) {
+        stop(limit ? *limit : *batch.stop);
     }
     clock_.lap(&PhaseTimes::store);
     report_progress();
@@ -66,15 +62,13 @@ void Ledger::enter_arrivals(const Batch& batch) {
         if (batch.arrows[arrow].target != no_state) {
             continue;
         }
-        try {
-            if (is_store_usable_) {
-                target_of(batch, arrow, batch.senders[arrow], batch.depth + 1);
+        if (is_store_usable_) {
+            const std::optional<StopReason> limit =
+                until_stopped([&] { target_of(batch, arrow, batch.senders[arrow], batch.depth + 1); });
+            if (!limit) {
                 continue;
             }
-        } catch (const Stopped& stopped) {
-            stop(stopped.reason);
-        } catch (const std::bad_alloc&) {
-            stop(StopReason::max_memory);
+            stop(*limit);
         }
         is_store_usable_ = false;
         strays_.put_state(batch.senders[arrow], batch.key(arrow));

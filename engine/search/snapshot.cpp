@@ -215,14 +215,11 @@ Resumption load_snapshot(const Team& team, const StateStore& store, Ledger& ledg
 
     Loader loader(team, store, ledger, heading.processes);
     while (!(block = next_block()).empty()) {
-        try {
-            if (!ledger.has_stopped()) {
-                loader.load(block);
-            }
-        } catch (const Stopped& stopped) {
-            ledger.stop(stopped.reason);
-        } catch (const std::bad_alloc&) {
-            ledger.stop(StopReason::max_memory);
+        if (ledger.has_stopped()) {
+            continue;
+        }
+        if (const std::optional<StopReason> limit = until_stopped([&] { loader.load(block); })) {
+            ledger.stop(*limit);
         }
     }
     resumption.depth = loader.open_depth();
