@@ -32,6 +32,7 @@ set(GRAFT_SEMANTICS scoop interaction promela aut nets pi)
 
 include(GNUInstallDirs)
 include(cmake/library.cmake)
+add_subdirectory(base)
 add_subdirectory(rules)
 add_subdirectory(gxl)
 add_subdirectory(engine)

@@ -1,9 +1,9 @@
-#include "graft/analysis/behaviour.hpp"
+#include "analysis/behaviour.hpp"
 
 #include <algorithm>
 #include <ctime>
 
-#include "graft/engine/watchdog.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft {
 

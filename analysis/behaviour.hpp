@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/lts/equivalence.hpp"
-#include "graft/analysis/run.hpp"
+#include "analysis/lts/equivalence.hpp"
+#include "analysis/run.hpp"
 
 namespace graft {
 

@@ -1,9 +1,9 @@
-#include "graft/analysis/closest_run.hpp"
+#include "analysis/closest_run.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 
 namespace graft {
 namespace {

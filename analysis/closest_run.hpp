@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 namespace graft {
 

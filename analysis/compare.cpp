@@ -1,4 +1,4 @@
-#include "graft/analysis/compare.hpp"
+#include "analysis/compare.hpp"
 
 #include <algorithm>
 #include <map>

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/behaviour.hpp"
-#include "graft/analysis/run.hpp"
+#include "analysis/behaviour.hpp"
+#include "analysis/run.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/analysis/error_rules.hpp"
+#include "analysis/error_rules.hpp"
 
 #include <algorithm>
 #include <utility>

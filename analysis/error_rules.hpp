@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

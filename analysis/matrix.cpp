@@ -1,4 +1,4 @@
-#include "graft/analysis/matrix.hpp"
+#include "analysis/matrix.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/compare.hpp"
+#include "analysis/compare.hpp"
 
 namespace graft {
 

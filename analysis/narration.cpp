@@ -1,4 +1,4 @@
-#include "graft/analysis/narration.hpp"
+#include "analysis/narration.hpp"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
-#include "graft/analysis/replay.hpp"
+#include "analysis/replay.hpp"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "graft/analysis/debug/session.hpp"
+#include "analysis/debug/session.hpp"
 
 namespace graft {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 namespace graft {
 

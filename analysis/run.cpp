@@ -1,4 +1,4 @@
-#include "graft/analysis/run.hpp"
+#include "analysis/run.hpp"
 
 #include <algorithm>
 

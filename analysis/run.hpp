@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/analysis/narration.hpp"
-#include "graft/engine/explore.hpp"
+#include "analysis/narration.hpp"
+#include "engine/explore.hpp"
 
 namespace graft {
 

@@ -1,6 +1,6 @@
-#include "graft/analysis/static_part.hpp"
+#include "analysis/static_part.hpp"
 
-#include "graft/engine/program.hpp"
+#include "engine/program.hpp"
 
 namespace graft {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/machine.hpp"
+#include "engine/machine.hpp"
 
 namespace graft {
 

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 foreach(name ${GRAFT_SEMANTICS})
-  string(APPEND includes "#include \"graft/semantics/${name}/front_end.hpp\"\n")
+  string(APPEND includes "#include \"semantics/${name}/front_end.hpp\"\n")
   string(APPEND calls "${name}::front_end(), ")
   list(APPEND languages graft::${name})
 endforeach()

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "graft/engine/watchdog.hpp"
+#include "engine/watchdog.hpp"
 
 namespace {
 

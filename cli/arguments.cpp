@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "graft/cli/help.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/option_groups.hpp"
+#include "cli/help.hpp"
+#include "cli/limits.hpp"
+#include "cli/option_groups.hpp"
 
 namespace graft::cli {
 namespace {

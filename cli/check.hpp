@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/analysis/temporal/check.hpp"
-#include "graft/analysis/temporal/parser.hpp"
-#include "graft/cli/search.hpp"
+#include "analysis/temporal/check.hpp"
+#include "analysis/temporal/parser.hpp"
+#include "cli/search.hpp"
 
 namespace graft::cli {
 

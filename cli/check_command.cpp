@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "graft/cli/check.hpp"
-#include "graft/cli/formats.hpp"
-#include "graft/cli/gallery.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/publish.hpp"
+#include "cli/check.hpp"
+#include "cli/formats.hpp"
+#include "cli/gallery.hpp"
+#include "cli/limits.hpp"
+#include "cli/load.hpp"
+#include "cli/publish.hpp"
 
 namespace graft::cli {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/groove_paths.hpp"
-#include "graft/cli/check.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/report/phrases.hpp"
+#include "analysis/temporal/groove_paths.hpp"
+#include "cli/check.hpp"
+#include "cli/limits.hpp"
+#include "cli/load.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
+#include "report/phrases.hpp"
 
 namespace graft::cli {
 namespace {

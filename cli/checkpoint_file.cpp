@@ -1,11 +1,11 @@
-#include "graft/cli/checkpoint_file.hpp"
+#include "cli/checkpoint_file.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <boost/endian/arithmetic.hpp>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,10 +1,10 @@
-#include "graft/cli/checkpoints.hpp"
+#include "cli/checkpoints.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/cli/process.hpp"
+#include "cli/process.hpp"
 
 namespace graft::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <chrono>
 #include <fstream>
 
-#include "graft/cli/checkpoint_file.hpp"
-#include "graft/cli/commands.hpp"
-#include "graft/cli/output.hpp"
-#include "graft/engine/archive.hpp"
+#include "cli/checkpoint_file.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "engine/archive.hpp"
 
 namespace graft::cli {
 

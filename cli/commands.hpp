@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/lts/equivalence.hpp"
-#include "graft/analysis/run.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "analysis/lts/equivalence.hpp"
+#include "analysis/run.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 

@@ -1,4 +1,4 @@
-#include "graft/cli/console.hpp"
+#include "cli/console.hpp"
 
 #include <fmt/format.h>
 
@@ -7,18 +7,18 @@
 #include <iomanip>
 #include <sstream>
 
-#include "graft/analysis/static_part.hpp"
-#include "graft/cli/formats.hpp"
-#include "graft/cli/help.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/cli/saved_traces.hpp"
-#include "graft/engine/watchdog.hpp"
-#include "graft/report/graph_text.hpp"
-#include "graft/report/phrases.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "analysis/static_part.hpp"
+#include "base/source.hpp"
+#include "cli/formats.hpp"
+#include "cli/help.hpp"
+#include "cli/limits.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
+#include "cli/saved_traces.hpp"
+#include "engine/watchdog.hpp"
+#include "report/graph_text.hpp"
+#include "report/phrases.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "graft/cli/search.hpp"
-#include "graft/report/debug.hpp"
+#include "cli/search.hpp"
+#include "report/debug.hpp"
 
 namespace graft::cli {
 

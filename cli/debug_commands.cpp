@@ -2,21 +2,21 @@
 
 #include <algorithm>
 
-#include "graft/analysis/replay.hpp"
-#include "graft/cli/check.hpp"
-#include "graft/cli/console.hpp"
-#include "graft/cli/formats.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/cli/saved_traces.hpp"
-#include "graft/cli/search.hpp"
-#include "graft/engine/watchdog.hpp"
-#include "graft/report/json.hpp"
-#include "graft/report/phrases.hpp"
-#include "graft/report/text.hpp"
-#include "graft/semantics/interaction/stuck.hpp"
+#include "analysis/replay.hpp"
+#include "cli/check.hpp"
+#include "cli/console.hpp"
+#include "cli/formats.hpp"
+#include "cli/limits.hpp"
+#include "cli/load.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
+#include "cli/saved_traces.hpp"
+#include "cli/search.hpp"
+#include "engine/watchdog.hpp"
+#include "report/json.hpp"
+#include "report/phrases.hpp"
+#include "report/text.hpp"
+#include "semantics/interaction/stuck.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/cli/declarer.hpp"
+#include "cli/declarer.hpp"
 
 #include <fmt/core.h>
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/cli/option_values.hpp"
+#include "cli/option_values.hpp"
 
 namespace CLI {
 class App;

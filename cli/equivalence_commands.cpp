@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "graft/cli/formats.hpp"
-#include "graft/cli/gallery.hpp"
-#include "graft/cli/observatory.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/publish.hpp"
+#include "cli/formats.hpp"
+#include "cli/gallery.hpp"
+#include "cli/observatory.hpp"
+#include "cli/option_values.hpp"
+#include "cli/publish.hpp"
 
 namespace graft::cli {
 namespace {

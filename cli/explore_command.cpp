@@ -1,8 +1,8 @@
-#include "graft/cli/gallery.hpp"
-#include "graft/cli/publish.hpp"
-#include "graft/cli/recorder.hpp"
-#include "graft/cli/series.hpp"
-#include "graft/semantics/interaction/stuck.hpp"
+#include "cli/gallery.hpp"
+#include "cli/publish.hpp"
+#include "cli/recorder.hpp"
+#include "cli/series.hpp"
+#include "semantics/interaction/stuck.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,14 +1,14 @@
-#include "graft/cli/formats.hpp"
+#include "cli/formats.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "graft/cli/graphviz.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/gxl/write/write.hpp"
-#include "graft/report/dot.hpp"
+#include "cli/graphviz.hpp"
+#include "cli/option_values.hpp"
+#include "gxl/write/write.hpp"
+#include "report/dot.hpp"
 
 namespace graft::cli {
 

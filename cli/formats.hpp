@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "graft/cli/output.hpp"
-#include "graft/report/state_space.hpp"
+#include "cli/output.hpp"
+#include "report/state_space.hpp"
 
 /// Files whose extension picks their format.
 namespace graft::cli {

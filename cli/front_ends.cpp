@@ -1,4 +1,4 @@
-#include "graft/cli/front_ends.hpp"
+#include "cli/front_ends.hpp"
 
 #include "shipped_front_ends.hpp"
 

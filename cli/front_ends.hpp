@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 

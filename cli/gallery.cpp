@@ -1,9 +1,9 @@
-#include "graft/cli/gallery.hpp"
+#include "cli/gallery.hpp"
 
 #include <algorithm>
 
-#include "graft/analysis/closest_run.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "analysis/closest_run.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/analysis/temporal/check.hpp"
-#include "graft/cli/search.hpp"
-#include "graft/report/html/page.hpp"
+#include "analysis/temporal/check.hpp"
+#include "cli/search.hpp"
+#include "report/html/page.hpp"
 
 namespace graft::cli {
 

@@ -1,16 +1,16 @@
-#include "graft/cli/grammar_files.hpp"
+#include "cli/grammar_files.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "graft/cli/front_ends.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/rules/check.hpp"
-#include "graft/rules/merging.hpp"
-#include "graft/rules/reader.hpp"
+#include "cli/front_ends.hpp"
+#include "cli/option_values.hpp"
+#include "gxl/read/read.hpp"
+#include "rules/check.hpp"
+#include "rules/merging.hpp"
+#include "rules/reader.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 /// Models that are written as rules, in either notation.
 namespace graft::cli {

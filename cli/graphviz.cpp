@@ -1,4 +1,4 @@
-#include "graft/cli/graphviz.hpp"
+#include "cli/graphviz.hpp"
 
 #include <fmt/core.h>
 #include <spawn.h>
@@ -11,8 +11,8 @@
 #include <iterator>
 #include <system_error>
 
-#include "graft/cli/output.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "cli/output.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,8 +1,8 @@
-#include "graft/cli/help.hpp"
+#include "cli/help.hpp"
 
-#include "graft/cli/load.hpp"
-#include "graft/engine/options.hpp"
-#include "graft/report/table.hpp"
+#include "cli/load.hpp"
+#include "engine/options.hpp"
+#include "report/table.hpp"
 
 namespace graft::cli::help {
 namespace {

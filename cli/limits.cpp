@@ -1,4 +1,4 @@
-#include "graft/cli/limits.hpp"
+#include "cli/limits.hpp"
 
 #include <sys/time.h>
 #include <unistd.h>
@@ -9,12 +9,12 @@
 #include <exception>
 #include <map>
 
-#include "graft/cli/memory.hpp"
-#include "graft/cli/output.hpp"
-#include "graft/cli/peers.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/engine/watchdog.hpp"
-#include "graft/report/no_verdict.hpp"
+#include "cli/memory.hpp"
+#include "cli/output.hpp"
+#include "cli/peers.hpp"
+#include "cli/process.hpp"
+#include "engine/watchdog.hpp"
+#include "report/no_verdict.hpp"
 
 namespace graft::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "graft/cli/commands.hpp"
+#include "cli/commands.hpp"
 
 /// The limits on a whole command: its time, its memory, and the signals that ask it to stop.
 namespace graft::cli {

@@ -1,18 +1,18 @@
-#include "graft/cli/load.hpp"
+#include "cli/load.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "graft/analysis/error_rules.hpp"
-#include "graft/cli/formats.hpp"
-#include "graft/cli/front_ends.hpp"
-#include "graft/cli/grammar_files.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/rules/source.hpp"
+#include "analysis/error_rules.hpp"
+#include "base/source.hpp"
+#include "cli/formats.hpp"
+#include "cli/front_ends.hpp"
+#include "cli/grammar_files.hpp"
+#include "cli/limits.hpp"
+#include "cli/option_values.hpp"
+#include "gxl/read/read.hpp"
 
 namespace graft::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/cli/output.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "cli/output.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 

@@ -4,10 +4,10 @@
 #include <csignal>
 #include <cstdio>
 
-#include "graft/cli/commands.hpp"
-#include "graft/cli/peers.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/report/json.hpp"
+#include "cli/commands.hpp"
+#include "cli/peers.hpp"
+#include "cli/process.hpp"
+#include "report/json.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/cli/memory.hpp"
+#include "cli/memory.hpp"
 
 #include <malloc.h>
 #include <sys/resource.h>

@@ -1,15 +1,15 @@
-#include "graft/cli/observatory.hpp"
+#include "cli/observatory.hpp"
 
 #include <algorithm>
 
-#include "graft/analysis/lts/aut.hpp"
-#include "graft/cli/formats.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/engine/watchdog.hpp"
-#include "graft/report/phrases.hpp"
+#include "analysis/lts/aut.hpp"
+#include "cli/formats.hpp"
+#include "cli/limits.hpp"
+#include "cli/load.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
+#include "engine/watchdog.hpp"
+#include "report/phrases.hpp"
 
 namespace graft::cli {
 namespace {

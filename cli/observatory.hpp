@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/behaviour.hpp"
-#include "graft/cli/search.hpp"
+#include "analysis/behaviour.hpp"
+#include "cli/search.hpp"
 
 namespace graft::cli {
 

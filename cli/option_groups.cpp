@@ -1,4 +1,4 @@
-#include "graft/cli/option_groups.hpp"
+#include "cli/option_groups.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/cli/check.hpp"
-#include "graft/cli/commands.hpp"
-#include "graft/cli/declarer.hpp"
+#include "cli/check.hpp"
+#include "cli/commands.hpp"
+#include "cli/declarer.hpp"
 
 /// Groups of options, so that each means the same in every command that takes it.
 namespace graft::cli {

@@ -1,4 +1,4 @@
-#include "graft/cli/option_values.hpp"
+#include "cli/option_values.hpp"
 
 #include <fmt/format.h>
 

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/analysis/lts/equivalence.hpp"
-#include "graft/engine/options.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "analysis/lts/equivalence.hpp"
+#include "engine/options.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 /// The values that options take. Each function throws an `InputError` that names `option`.
 namespace graft::cli {

@@ -1,4 +1,4 @@
-#include "graft/cli/output.hpp"
+#include "cli/output.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/cli/peers.hpp"
+#include "cli/peers.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "graft/cli/option_values.hpp"
-#include "graft/engine/hash.hpp"
+#include "base/hash.hpp"
+#include "cli/option_values.hpp"
 
 namespace graft::cli {
 namespace {
@@ -60,7 +60,7 @@ std::vector<std::string> Peers::exchange(std::vector<std::string> messages) {
 }
 
 bool Peers::agree_on(const std::string& text) {
-    const std::string digest = std::to_string(engine::hash_bytes(text));
+    const std::string digest = std::to_string(hash_bytes(text));
     return std::ranges::count(exchange(std::vector(size(), digest)), digest) == size();
 }
 

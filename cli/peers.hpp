@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "graft/cli/commands.hpp"
-#include "graft/engine/cluster.hpp"
+#include "cli/commands.hpp"
+#include "engine/cluster.hpp"
 
 namespace graft::cli {
 

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
-#include "graft/cli/formats.hpp"
-#include "graft/cli/gallery.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/publish.hpp"
-#include "graft/report/pi_test.hpp"
-#include "graft/semantics/pi/text/reader.hpp"
+#include "cli/formats.hpp"
+#include "cli/gallery.hpp"
+#include "cli/limits.hpp"
+#include "cli/load.hpp"
+#include "cli/option_values.hpp"
+#include "cli/publish.hpp"
+#include "report/pi_test.hpp"
+#include "semantics/pi/text/reader.hpp"
 
 namespace graft::cli {
 namespace {

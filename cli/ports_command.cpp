@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "graft/cli/formats.hpp"
-#include "graft/cli/gallery.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/publish.hpp"
-#include "graft/cli/search.hpp"
-#include "graft/report/ports.hpp"
-#include "graft/semantics/interaction/front_end.hpp"
-#include "graft/semantics/interaction/text/text.hpp"
+#include "cli/formats.hpp"
+#include "cli/gallery.hpp"
+#include "cli/limits.hpp"
+#include "cli/publish.hpp"
+#include "cli/search.hpp"
+#include "report/ports.hpp"
+#include "semantics/interaction/front_end.hpp"
+#include "semantics/interaction/text/text.hpp"
 
 namespace graft::cli {
 namespace {

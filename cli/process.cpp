@@ -1,4 +1,4 @@
-#include "graft/cli/process.hpp"
+#include "cli/process.hpp"
 
 #include <fmt/core.h>
 #include <sys/resource.h>
@@ -9,8 +9,8 @@
 #include <iostream>
 #include <system_error>
 
-#include "graft/cli/limits.hpp"
-#include "graft/report/text.hpp"
+#include "cli/limits.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 /// What the commands need from the operating system.
 namespace graft::cli {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "graft/cli/commands.hpp"
-#include "graft/cli/output.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/report/html/page.hpp"
-#include "graft/report/json.hpp"
-#include "graft/report/temporal.hpp"
-#include "graft/report/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/process.hpp"
+#include "report/html/page.hpp"
+#include "report/json.hpp"
+#include "report/temporal.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli {
 

@@ -1,10 +1,10 @@
-#include "graft/cli/recorder.hpp"
+#include "cli/recorder.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <list>
 
-#include "graft/analysis/run.hpp"
-#include "graft/cli/formats.hpp"
+#include "analysis/run.hpp"
+#include "cli/formats.hpp"
 
 namespace graft::cli {
 

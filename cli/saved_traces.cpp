@@ -1,11 +1,11 @@
-#include "graft/cli/saved_traces.hpp"
+#include "cli/saved_traces.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/report/temporal.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "report/temporal.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {
 

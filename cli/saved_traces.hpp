@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/debug/session.hpp"
-#include "graft/report/json.hpp"
+#include "analysis/debug/session.hpp"
+#include "report/json.hpp"
 
 namespace graft::cli {
 

@@ -1,13 +1,13 @@
-#include "graft/cli/search.hpp"
+#include "cli/search.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "graft/analysis/error_rules.hpp"
-#include "graft/cli/grammar_files.hpp"
-#include "graft/cli/limits.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/process.hpp"
+#include "analysis/error_rules.hpp"
+#include "cli/grammar_files.hpp"
+#include "cli/limits.hpp"
+#include "cli/load.hpp"
+#include "cli/process.hpp"
 
 namespace graft::cli {
 

@@ -2,10 +2,10 @@
 
 #include <chrono>
 
-#include "graft/cli/commands.hpp"
-#include "graft/cli/output.hpp"
-#include "graft/engine/machine.hpp"
-#include "graft/report/report.hpp"
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "engine/machine.hpp"
+#include "report/report.hpp"
 
 namespace graft::cli {
 

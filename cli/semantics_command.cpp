@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "graft/cli/commands.hpp"
-#include "graft/cli/front_ends.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/report/json.hpp"
-#include "graft/report/table.hpp"
+#include "cli/commands.hpp"
+#include "cli/front_ends.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
+#include "report/json.hpp"
+#include "report/table.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/cli/series.hpp"
+#include "cli/series.hpp"
 
 #include <fmt/core.h>
 #include <tbb/info.h>
@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "graft/cli/limits.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/peers.hpp"
-#include "graft/rules/printer.hpp"
+#include "cli/limits.hpp"
+#include "cli/option_values.hpp"
+#include "cli/peers.hpp"
+#include "rules/printer.hpp"
 
 namespace graft::cli {
 namespace {

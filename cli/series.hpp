@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/cli/checkpoints.hpp"
-#include "graft/cli/search.hpp"
+#include "cli/checkpoints.hpp"
+#include "cli/search.hpp"
 
 namespace graft::cli {
 

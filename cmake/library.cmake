@@ -1,18 +1,18 @@
 # graft_library(FOLDER [USES target...] [PRIVATE target...]) builds the sources below FOLDER as graft::NAME.
-# Each library gets an include root that holds its own folder alone, so an include against the layering fails.
+# The sources include each other by their paths in the repository. Other projects put `graft/` before those paths.
 function(graft_library folder)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
   get_filename_component(name ${folder} NAME)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
 
-  set(root ${PROJECT_BINARY_DIR}/include/${name})
+  set(root ${PROJECT_BINARY_DIR}/include)
   get_filename_component(parent ${root}/graft/${folder} DIRECTORY)
   file(MAKE_DIRECTORY ${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${root}/graft/${folder} SYMBOLIC)
 
   add_library(graft_${name} STATIC ${sources})
   add_library(graft::${name} ALIAS graft_${name})
-  target_include_directories(graft_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
+  target_include_directories(graft_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${root}>)
   target_compile_features(graft_${name} PUBLIC cxx_std_20)
   # An installed library has no more use for those that are headers only.
   list(TRANSFORM arg_PRIVATE REPLACE "^(Boost::headers|cereal::cereal|nlohmann_json::.*)$" "$<BUILD_INTERFACE:\\1>")
@@ -26,7 +26,12 @@ function(graft_library folder)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*.hpp)
     foreach(header ${headers})
       get_filename_component(place ${header} DIRECTORY)
-      install(FILES ${PROJECT_SOURCE_DIR}/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graft/${place})
+      install(CODE "
+        file(READ \"${PROJECT_SOURCE_DIR}/${header}\" text)
+        string(REPLACE \"#include \\\"\" \"#include \\\"graft/\" text \"\${text}\")
+        file(WRITE \"${PROJECT_BINARY_DIR}/installed_headers/${header}\" \"\${text}\")")
+      install(FILES ${PROJECT_BINARY_DIR}/installed_headers/${header}
+              DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graft/${place})
     endforeach()
   endif()
 endfunction()

@@ -1,4 +1,4 @@
-#include "graft/engine/buffer.hpp"
+#include "engine/buffer.hpp"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/trace.hpp"
+#include "engine/trace.hpp"
 
 namespace graft {
 

@@ -4,17 +4,17 @@
 // A level is expanded in rounds. Between two, nothing is under way: the processes of a cluster have handed each other
 // the successors that they do not own, they agree on what to do next, and the search can be saved.
 
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
 
 #include <numeric>
 
-#include "graft/engine/search/conclusion.hpp"
-#include "graft/engine/search/crew.hpp"
-#include "graft/engine/search/mail.hpp"
-#include "graft/engine/search/packing.hpp"
-#include "graft/engine/search/snapshot.hpp"
+#include "engine/search/conclusion.hpp"
+#include "engine/search/crew.hpp"
+#include "engine/search/mail.hpp"
+#include "engine/search/packing.hpp"
+#include "engine/search/snapshot.hpp"
 
 namespace graft::engine {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/engine/machine.hpp"
-#include "graft/engine/trace.hpp"
+#include "engine/machine.hpp"
+#include "engine/trace.hpp"
 
 namespace graft {
 

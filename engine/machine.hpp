@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "graft/engine/options.hpp"
-#include "graft/rules/grammar.hpp"
+#include "engine/options.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

@@ -1,11 +1,11 @@
-#include "graft/engine/outline.hpp"
+#include "engine/outline.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/hash.hpp"
-#include "graft/engine/search/state_store.hpp"
-#include "graft/engine/step/outliner.hpp"
-#include "graft/engine/step/run.hpp"
+#include "base/hash.hpp"
+#include "engine/search/state_store.hpp"
+#include "engine/step/outliner.hpp"
+#include "engine/step/run.hpp"
 
 namespace graft {
 
@@ -76,7 +76,7 @@ private:
     }
 
     StateNumber number_of(std::string_view key) {
-        const std::uint64_t hash = engine::hash_bytes(key);
+        const std::uint64_t hash = hash_bytes(key);
         const engine::StateRef known = store_.find(key, hash);
         if (known != engine::no_state) {
             return store_.number(known);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 namespace graft {
 

@@ -1,8 +1,8 @@
-#include "graft/engine/program.hpp"
+#include "engine/program.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/machine.hpp"
+#include "engine/machine.hpp"
 
 namespace graft::engine {
 namespace {

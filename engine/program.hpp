@@ -1,9 +1,9 @@
 #pragma once
 
-#include "graft/engine/canon/codec.hpp"
-#include "graft/engine/canon/group_table.hpp"
-#include "graft/engine/control/automaton.hpp"
-#include "graft/engine/graph/type_constraints.hpp"
+#include "engine/canon/codec.hpp"
+#include "engine/canon/group_table.hpp"
+#include "engine/control/automaton.hpp"
+#include "engine/graph/type_constraints.hpp"
 
 namespace graft::engine {
 

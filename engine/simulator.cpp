@@ -1,6 +1,6 @@
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 
-#include "graft/engine/step/run.hpp"
+#include "engine/step/run.hpp"
 
 namespace graft {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "graft/engine/control_rounds.hpp"
-#include "graft/engine/machine.hpp"
-#include "graft/engine/trace.hpp"
+#include "engine/control_rounds.hpp"
+#include "engine/machine.hpp"
+#include "engine/trace.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/watchdog.hpp"
+#include "engine/watchdog.hpp"
 
 #include <fcntl.h>
 #include <malloc.h>

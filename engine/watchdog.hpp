@@ -3,7 +3,7 @@
 #include <chrono>
 #include <new>
 
-#include "graft/engine/options.hpp"
+#include "engine/options.hpp"
 
 namespace graft::engine {
 

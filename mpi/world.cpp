@@ -5,7 +5,7 @@
 #include <boost/numeric/conversion/cast.hpp>
 #include <memory>
 
-#include "graft/engine/cluster.hpp"
+#include "engine/cluster.hpp"
 
 namespace graft {
 namespace {

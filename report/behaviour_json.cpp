@@ -1,5 +1,5 @@
-#include "graft/report/json.hpp"
-#include "graft/report/json_parts.hpp"
+#include "report/json.hpp"
+#include "report/json_parts.hpp"
 
 namespace graft {
 namespace {

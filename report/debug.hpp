@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/debug/explain.hpp"
-#include "graft/report/report.hpp"
+#include "analysis/debug/explain.hpp"
+#include "report/report.hpp"
 
 namespace graft {
 

@@ -1,7 +1,7 @@
 #include <array>
 
-#include "graft/report/debug.hpp"
-#include "graft/report/json_parts.hpp"
+#include "report/debug.hpp"
+#include "report/json_parts.hpp"
 
 namespace graft {
 namespace {

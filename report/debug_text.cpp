@@ -3,8 +3,8 @@
 #include <array>
 #include <span>
 
-#include "graft/report/debug.hpp"
-#include "graft/report/phrases.hpp"
+#include "report/debug.hpp"
+#include "report/phrases.hpp"
 
 namespace graft {
 namespace {

@@ -1,12 +1,12 @@
-#include "graft/report/dot.hpp"
+#include "report/dot.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 #include <vector>
 
-#include "graft/report/picture.hpp"
-#include "graft/rules/operators.hpp"
+#include "report/picture.hpp"
+#include "rules/operators.hpp"
 
 namespace graft {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

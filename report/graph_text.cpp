@@ -1,4 +1,4 @@
-#include "graft/report/graph_text.hpp"
+#include "report/graph_text.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "graft/rules/host_graph.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft {
 

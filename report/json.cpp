@@ -1,10 +1,10 @@
-#include "graft/report/json.hpp"
+#include "report/json.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "graft/report/json_parts.hpp"
-#include "graft/report/no_verdict.hpp"
+#include "report/json_parts.hpp"
+#include "report/no_verdict.hpp"
 
 namespace graft {
 namespace {

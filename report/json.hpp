@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/matrix.hpp"
-#include "graft/report/report.hpp"
+#include "analysis/matrix.hpp"
+#include "report/report.hpp"
 
 namespace graft {
 

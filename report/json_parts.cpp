@@ -1,4 +1,4 @@
-#include "graft/report/json_parts.hpp"
+#include "report/json_parts.hpp"
 
 #include <algorithm>
 #include <array>

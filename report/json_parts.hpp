@@ -4,8 +4,8 @@
 #include <set>
 #include <span>
 
-#include "graft/analysis/temporal/formula.hpp"
-#include "graft/report/report.hpp"
+#include "analysis/temporal/formula.hpp"
+#include "report/report.hpp"
 
 /// The pieces that the JSON reports share.
 namespace graft {

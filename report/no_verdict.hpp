@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/report/report.hpp"
+#include "report/report.hpp"
 
 namespace graft {
 

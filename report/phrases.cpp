@@ -1,11 +1,11 @@
-#include "graft/report/phrases.hpp"
+#include "report/phrases.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "graft/report/table.hpp"
-#include "graft/report/text.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace graft::phrases {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/report/report.hpp"
+#include "report/report.hpp"
 
 /// The pieces that the text reports share.
 namespace graft::phrases {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "graft/report/report.hpp"
-#include "graft/semantics/pi/decide.hpp"
+#include "report/report.hpp"
+#include "semantics/pi/decide.hpp"
 
 namespace graft {
 

@@ -1,5 +1,5 @@
-#include "graft/report/json_parts.hpp"
-#include "graft/report/pi_test.hpp"
+#include "report/json_parts.hpp"
+#include "report/pi_test.hpp"
 
 namespace graft {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "graft/report/phrases.hpp"
-#include "graft/report/pi_test.hpp"
-#include "graft/report/table.hpp"
-#include "graft/report/text.hpp"
+#include "report/phrases.hpp"
+#include "report/pi_test.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace graft {
 namespace {

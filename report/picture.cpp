@@ -1,10 +1,10 @@
-#include "graft/report/picture.hpp"
+#include "report/picture.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
-#include "graft/report/dot.hpp"
+#include "report/dot.hpp"
 
 namespace graft {
 namespace {

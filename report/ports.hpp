@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "graft/report/report.hpp"
-#include "graft/semantics/interaction/ports/proof.hpp"
+#include "report/report.hpp"
+#include "semantics/interaction/ports/proof.hpp"
 
 namespace graft {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "graft/report/dot.hpp"
-#include "graft/report/ports.hpp"
+#include "report/dot.hpp"
+#include "report/ports.hpp"
 
 namespace graft {
 namespace {

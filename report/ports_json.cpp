@@ -1,7 +1,7 @@
 #include <array>
 
-#include "graft/report/json_parts.hpp"
-#include "graft/report/ports.hpp"
+#include "report/json_parts.hpp"
+#include "report/ports.hpp"
 
 namespace graft {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "graft/report/phrases.hpp"
-#include "graft/report/ports.hpp"
-#include "graft/report/table.hpp"
-#include "graft/report/text.hpp"
+#include "report/phrases.hpp"
+#include "report/ports.hpp"
+#include "report/table.hpp"
+#include "report/text.hpp"
 
 namespace graft {
 namespace {

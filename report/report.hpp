@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/compare.hpp"
-#include "graft/analysis/run.hpp"
+#include "analysis/compare.hpp"
+#include "analysis/run.hpp"
 
 namespace graft {
 

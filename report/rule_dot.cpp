@@ -5,11 +5,11 @@
 #include <map>
 #include <optional>
 
-#include "graft/report/dot.hpp"
-#include "graft/report/picture.hpp"
-#include "graft/rules/print/expressions.hpp"
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/variables.hpp"
+#include "report/dot.hpp"
+#include "report/picture.hpp"
+#include "rules/print/expressions.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/variables.hpp"
 
 namespace graft {
 namespace {

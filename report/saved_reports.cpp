@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "graft/report/json.hpp"
-#include "graft/report/json_parts.hpp"
-#include "graft/report/temporal.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "report/json.hpp"
+#include "report/json_parts.hpp"
+#include "report/temporal.hpp"
 
 namespace graft {
 namespace {

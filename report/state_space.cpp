@@ -1,4 +1,4 @@
-#include "graft/report/state_space.hpp"
+#include "report/state_space.hpp"
 
 #include <fmt/compile.h>
 
@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/engine/hash.hpp"
-#include "graft/report/dot.hpp"
+#include "base/hash.hpp"
+#include "report/dot.hpp"
 
 namespace graft {
 namespace {
@@ -54,7 +54,7 @@ public:
     explicit Spellings(std::function<std::string(std::string_view)> spell) : spell_(std::move(spell)) {}
 
     const std::string& of(std::string_view label) {
-        Entry& entry = recent_[engine::hash_bytes(label) % entries];
+        Entry& entry = recent_[hash_bytes(label) % entries];
         if (entry.label != label || label.empty()) {
             entry = {std::string(label), spell_(label)};
         }

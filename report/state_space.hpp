@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 namespace graft {
 

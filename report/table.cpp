@@ -1,8 +1,8 @@
-#include "graft/report/table.hpp"
+#include "report/table.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 namespace graft {
 namespace {

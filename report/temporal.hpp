@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "graft/analysis/temporal/check.hpp"
-#include "graft/report/report.hpp"
+#include "analysis/temporal/check.hpp"
+#include "report/report.hpp"
 
 namespace graft {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "graft/report/json_parts.hpp"
-#include "graft/report/temporal.hpp"
+#include "report/json_parts.hpp"
+#include "report/temporal.hpp"
 
 namespace graft {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "graft/report/phrases.hpp"
-#include "graft/report/table.hpp"
-#include "graft/report/temporal.hpp"
-#include "graft/report/text.hpp"
+#include "report/phrases.hpp"
+#include "report/table.hpp"
+#include "report/temporal.hpp"
+#include "report/text.hpp"
 
 namespace graft {
 namespace {

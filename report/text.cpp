@@ -1,13 +1,13 @@
-#include "graft/report/text.hpp"
+#include "report/text.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 #include <map>
 
-#include "graft/report/no_verdict.hpp"
-#include "graft/report/phrases.hpp"
-#include "graft/report/table.hpp"
+#include "report/no_verdict.hpp"
+#include "report/phrases.hpp"
+#include "report/table.hpp"
 
 namespace graft {
 namespace {

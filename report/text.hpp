@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "graft/analysis/matrix.hpp"
-#include "graft/report/report.hpp"
+#include "analysis/matrix.hpp"
+#include "report/report.hpp"
 
 namespace graft {
 

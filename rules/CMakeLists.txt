@@ -1,1 +1,1 @@
-graft_library(rules PRIVATE Boost::headers fmt::fmt)
+graft_library(rules USES graft::base PRIVATE Boost::headers fmt::fmt)

@@ -1,11 +1,11 @@
-#include "graft/rules/check.hpp"
+#include "rules/check.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "graft/rules/checks/checks.hpp"
-#include "graft/rules/operators.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "rules/checks/checks.hpp"
+#include "rules/operators.hpp"
 
 namespace graft {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

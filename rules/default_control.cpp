@@ -1,4 +1,4 @@
-#include "graft/rules/default_control.hpp"
+#include "rules/default_control.hpp"
 
 #include <algorithm>
 #include <string_view>

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
-#include "graft/rules/value.hpp"
+#include "base/diagnostics.hpp"
+#include "rules/value.hpp"
 
 namespace graft {
 

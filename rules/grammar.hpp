@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/control.hpp"
-#include "graft/rules/host_graph.hpp"
-#include "graft/rules/rule.hpp"
-#include "graft/rules/type_graph.hpp"
+#include "rules/control.hpp"
+#include "rules/host_graph.hpp"
+#include "rules/rule.hpp"
+#include "rules/type_graph.hpp"
 
 namespace graft {
 

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/merging.hpp"
+#include "rules/merging.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -8,8 +8,8 @@
 #include <tuple>
 #include <utility>
 
-#include "graft/rules/default_control.hpp"
-#include "graft/rules/visibility.hpp"
+#include "rules/default_control.hpp"
+#include "rules/visibility.hpp"
 
 namespace graft {
 namespace {

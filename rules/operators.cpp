@@ -1,4 +1,4 @@
-#include "graft/rules/operators.hpp"
+#include "rules/operators.hpp"
 
 #include <algorithm>
 #include <array>

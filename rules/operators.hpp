@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 namespace graft {
 

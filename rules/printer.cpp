@@ -1,11 +1,11 @@
-#include "graft/rules/printer.hpp"
+#include "rules/printer.hpp"
 
-#include "graft/rules/default_control.hpp"
-#include "graft/rules/operators.hpp"
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/print/print.hpp"
-#include "graft/rules/text/names.hpp"
-#include "graft/rules/text/words.hpp"
+#include "rules/default_control.hpp"
+#include "rules/operators.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/print/print.hpp"
+#include "rules/text/names.hpp"
+#include "rules/text/words.hpp"
 
 namespace graft {
 namespace {

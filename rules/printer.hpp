@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

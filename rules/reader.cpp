@@ -1,10 +1,10 @@
-#include "graft/rules/reader.hpp"
+#include "rules/reader.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/check.hpp"
-#include "graft/rules/lower/lower.hpp"
-#include "graft/rules/text/words.hpp"
+#include "rules/check.hpp"
+#include "rules/lower/lower.hpp"
+#include "rules/text/words.hpp"
 
 namespace graft {
 namespace {

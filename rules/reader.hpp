@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/expression.hpp"
+#include "rules/expression.hpp"
 
 namespace graft {
 

@@ -6,8 +6,8 @@
 #include <variant>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
-#include "graft/rules/host_graph.hpp"
+#include "base/diagnostics.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/type_hierarchy.hpp"
+#include "rules/type_hierarchy.hpp"
 
 #include <algorithm>
 #include <set>

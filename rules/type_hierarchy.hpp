@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/type_graph.hpp"
+#include "rules/type_graph.hpp"
 
 namespace graft {
 

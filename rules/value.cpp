@@ -1,4 +1,4 @@
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 #include <limits>
 #include <vector>
 
-#include "graft/rules/algebra/algebra.hpp"
-#include "graft/rules/operators.hpp"
+#include "rules/algebra/algebra.hpp"
+#include "rules/operators.hpp"
 
 namespace graft {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/operators.hpp"
-#include "graft/rules/rule.hpp"
+#include "rules/operators.hpp"
+#include "rules/rule.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/visibility.hpp"
+#include "rules/visibility.hpp"
 
 #include <algorithm>
 #include <map>

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "rules/grammar.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft {
 

@@ -1,11 +1,11 @@
-#include "graft/analysis/debug/clauses.hpp"
+#include "analysis/debug/clauses.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/text/lexer.hpp"
-#include "graft/rules/text/words.hpp"
-#include "graft/rules/variables.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/text/lexer.hpp"
+#include "rules/text/words.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::debug {
 namespace {

@@ -1,10 +1,10 @@
-#include "graft/analysis/debug/evidence.hpp"
+#include "analysis/debug/evidence.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "graft/rules/print/layout.hpp"
+#include "rules/print/layout.hpp"
 
 namespace graft::debug {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/debug/clauses.hpp"
-#include "graft/analysis/debug/probe.hpp"
+#include "analysis/debug/clauses.hpp"
+#include "analysis/debug/probe.hpp"
 
 /// Sentences that say what a graph has.
 namespace graft::debug {

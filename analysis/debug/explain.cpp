@@ -1,12 +1,12 @@
-#include "graft/analysis/debug/explain.hpp"
+#include "analysis/debug/explain.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
 
-#include "graft/analysis/debug/question.hpp"
-#include "graft/analysis/debug/recipe_walker.hpp"
+#include "analysis/debug/question.hpp"
+#include "analysis/debug/recipe_walker.hpp"
 
 namespace graft {
 namespace {

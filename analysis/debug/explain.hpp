@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/debug/partial_match.hpp"
-#include "graft/analysis/debug/session.hpp"
+#include "analysis/debug/partial_match.hpp"
+#include "analysis/debug/session.hpp"
 
 namespace graft {
 

@@ -1,13 +1,13 @@
-#include "graft/analysis/debug/partial_match.hpp"
+#include "analysis/debug/partial_match.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <span>
 
-#include "graft/analysis/debug/clauses.hpp"
-#include "graft/analysis/debug/evidence.hpp"
-#include "graft/analysis/narration.hpp"
+#include "analysis/debug/clauses.hpp"
+#include "analysis/debug/evidence.hpp"
+#include "analysis/narration.hpp"
 
 namespace graft {
 

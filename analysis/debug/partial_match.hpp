@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/debug/probe.hpp"
+#include "analysis/debug/probe.hpp"
 
 namespace graft {
 

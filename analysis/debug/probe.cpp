@@ -1,9 +1,9 @@
-#include "graft/analysis/debug/probe.hpp"
+#include "analysis/debug/probe.hpp"
 
 #include <utility>
 
-#include "graft/analysis/debug/clauses.hpp"
-#include "graft/engine/simulator.hpp"
+#include "analysis/debug/clauses.hpp"
+#include "engine/simulator.hpp"
 
 namespace graft::debug {
 namespace {

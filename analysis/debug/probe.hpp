@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "graft/engine/machine.hpp"
-#include "graft/engine/trace.hpp"
+#include "engine/machine.hpp"
+#include "engine/trace.hpp"
 
 namespace graft::debug {
 

@@ -1,13 +1,13 @@
-#include "graft/analysis/debug/question.hpp"
+#include "analysis/debug/question.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "graft/rules/source.hpp"
-#include "graft/rules/text/words.hpp"
-#include "graft/rules/type_hierarchy.hpp"
-#include "graft/rules/variables.hpp"
+#include "base/source.hpp"
+#include "rules/text/words.hpp"
+#include "rules/type_hierarchy.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::debug {
 namespace {

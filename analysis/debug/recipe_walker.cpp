@@ -1,4 +1,4 @@
-#include "graft/analysis/debug/recipe_walker.hpp"
+#include "analysis/debug/recipe_walker.hpp"
 
 #include <algorithm>
 #include <map>

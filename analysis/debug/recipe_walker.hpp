@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 
 namespace graft::debug {
 

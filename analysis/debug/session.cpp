@@ -1,4 +1,4 @@
-#include "graft/analysis/debug/session.hpp"
+#include "analysis/debug/session.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "graft/engine/watchdog.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft {
 namespace {

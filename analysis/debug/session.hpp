@@ -3,8 +3,8 @@
 #include <random>
 #include <set>
 
-#include "graft/analysis/narration.hpp"
-#include "graft/engine/simulator.hpp"
+#include "analysis/narration.hpp"
+#include "engine/simulator.hpp"
 
 namespace graft {
 

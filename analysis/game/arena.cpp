@@ -1,4 +1,4 @@
-#include "graft/analysis/game/arena.hpp"
+#include "analysis/game/arena.hpp"
 
 #include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
@@ -9,8 +9,8 @@
 #include <string>
 #include <unordered_map>
 
-#include "graft/engine/hash.hpp"
-#include "graft/engine/step/stepper.hpp"
+#include "base/hash.hpp"
+#include "engine/step/stepper.hpp"
 
 namespace graft::game {
 namespace {
@@ -123,7 +123,7 @@ Arena::Arena(Machine machine, const Resources& resources)
 Arena::~Arena() = default;
 
 Position Arena::position_of(std::string_view key) {
-    const std::uint64_t hash = engine::hash_bytes(key);
+    const std::uint64_t hash = hash_bytes(key);
     if (const engine::StateRef known = store_.find(key, hash); known != engine::no_state) {
         return store_.number(known);
     }

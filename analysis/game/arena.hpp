@@ -11,9 +11,9 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/engine/machine.hpp"
-#include "graft/engine/search/state_store.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "engine/machine.hpp"
+#include "engine/search/state_store.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::game {
 

@@ -1,4 +1,4 @@
-#include "graft/analysis/game/solver.hpp"
+#include "analysis/game/solver.hpp"
 
 #include <algorithm>
 

@@ -18,7 +18,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/analysis/game/arena.hpp"
+#include "analysis/game/arena.hpp"
 
 namespace graft::game {
 

@@ -1,4 +1,4 @@
-#include "graft/analysis/lts/aut.hpp"
+#include "analysis/lts/aut.hpp"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,8 @@
 #include <charconv>
 #include <fstream>
 
-#include "graft/rules/parsing/scanner.hpp"
-#include "graft/rules/source.hpp"
+#include "base/parsing/scanner.hpp"
+#include "base/source.hpp"
 
 namespace graft {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/analysis/lts/budget.hpp"
+#include "analysis/lts/budget.hpp"
 
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/lts/equivalence.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "analysis/lts/equivalence.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::lts {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/lts/quotient.hpp"
+#include "analysis/lts/quotient.hpp"
 
 namespace graft::lts {
 

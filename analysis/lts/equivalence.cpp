@@ -1,7 +1,7 @@
-#include "graft/analysis/lts/equivalence.hpp"
+#include "analysis/lts/equivalence.hpp"
 
-#include "graft/analysis/lts/distinguish.hpp"
-#include "graft/analysis/lts/linear_time.hpp"
+#include "analysis/lts/distinguish.hpp"
+#include "analysis/lts/linear_time.hpp"
 
 namespace graft {
 namespace lts {

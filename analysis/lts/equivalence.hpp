@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "graft/analysis/lts/lts.hpp"
-#include "graft/analysis/lts/witness.hpp"
+#include "analysis/lts/lts.hpp"
+#include "analysis/lts/witness.hpp"
 
 namespace graft {
 

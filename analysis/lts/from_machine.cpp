@@ -1,8 +1,8 @@
-#include "graft/analysis/lts/from_machine.hpp"
+#include "analysis/lts/from_machine.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/watchdog.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "graft/analysis/lts/lts.hpp"
+#include "analysis/lts/lts.hpp"
 
 namespace graft {
 

@@ -1,6 +1,6 @@
 // A breadth-first search of pairs: a state that one side can be in after some trace, and the set of all that the other
 // side can be in. A pair is dropped if the set holds the state, or includes a set that the state has met before.
-#include "graft/analysis/lts/linear_time.hpp"
+#include "analysis/lts/linear_time.hpp"
 
 namespace graft::lts {
 namespace {

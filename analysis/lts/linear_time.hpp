@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "graft/analysis/lts/quotient.hpp"
-#include "graft/analysis/lts/sequence_table.hpp"
+#include "analysis/lts/quotient.hpp"
+#include "analysis/lts/sequence_table.hpp"
 
 namespace graft::lts {
 

@@ -1,9 +1,9 @@
-#include "graft/analysis/lts/lts.hpp"
+#include "analysis/lts/lts.hpp"
 
 #include <numeric>
 #include <stdexcept>
 
-#include "graft/analysis/lts/sequence_table.hpp"
+#include "analysis/lts/sequence_table.hpp"
 
 namespace graft {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/analysis/lts/linear_time.hpp"
+#include "analysis/lts/linear_time.hpp"
 
 namespace graft::lts {
 namespace {

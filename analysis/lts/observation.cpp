@@ -1,11 +1,11 @@
-#include "graft/analysis/lts/observation.hpp"
+#include "analysis/lts/observation.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/analysis/lts/glob.hpp"
-#include "graft/rules/source.hpp"
+#include "analysis/lts/glob.hpp"
+#include "base/source.hpp"
 
 namespace graft {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "graft/analysis/lts/from_machine.hpp"
+#include "analysis/lts/from_machine.hpp"
 
 namespace graft {
 

@@ -1,6 +1,6 @@
-#include "graft/analysis/lts/quotient.hpp"
+#include "analysis/lts/quotient.hpp"
 
-#include "graft/analysis/lts/refine/smaller_half.hpp"
+#include "analysis/lts/refine/smaller_half.hpp"
 
 namespace graft::lts {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/lts/budget.hpp"
+#include "analysis/lts/budget.hpp"
 
 /// Bisimulation quotients. A system is *descending* if its silent steps all lead to lower states.
 namespace graft::lts {

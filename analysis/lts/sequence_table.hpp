@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/engine/hash.hpp"
+#include "base/hash.hpp"
 
 namespace graft::lts {
 
@@ -26,7 +26,7 @@ public:
     }
 
     static std::uint32_t hash_of(Sequence items) {
-        return engine::hash_bytes({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
+        return hash_bytes({reinterpret_cast<const char*>(items.data()), items.size_bytes()});
     }
     void prefetch(std::uint32_t hash) const { __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]); }
 

@@ -1,5 +1,5 @@
-#include "graft/analysis/lts/quotient.hpp"
-#include "graft/analysis/lts/sequence_table.hpp"
+#include "analysis/lts/quotient.hpp"
+#include "analysis/lts/sequence_table.hpp"
 
 namespace graft::lts {
 namespace {

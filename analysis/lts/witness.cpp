@@ -1,4 +1,4 @@
-#include "graft/analysis/lts/witness.hpp"
+#include "analysis/lts/witness.hpp"
 
 #include <fmt/format.h>
 

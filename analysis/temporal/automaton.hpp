@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "graft/analysis/temporal/system.hpp"
+#include "analysis/temporal/system.hpp"
 
 namespace graft::temporal {
 

@@ -2,13 +2,13 @@
 // a constant factor. So a counterexample is short, and is found without exploring what lies far beyond it. In a large
 // system, one that lies deep is sought by a depth-first search on the side, which gets a fixed share of the states.
 
-#include "graft/analysis/temporal/check.hpp"
+#include "analysis/temporal/check.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/checker.hpp"
+#include "analysis/temporal/checker.hpp"
 
 namespace graft::temporal {
 namespace {

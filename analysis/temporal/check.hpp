@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "graft/analysis/run.hpp"
-#include "graft/analysis/temporal/plan.hpp"
+#include "analysis/run.hpp"
+#include "analysis/temporal/plan.hpp"
 
 namespace graft::temporal {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/temporal/lasso.hpp"
+#include "analysis/temporal/lasso.hpp"
 
 namespace graft::temporal {
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "graft/analysis/temporal/checker.hpp"
-#include "graft/analysis/temporal/ctl_terms.hpp"
-#include "graft/analysis/temporal/fair_cycles.hpp"
+#include "analysis/temporal/checker.hpp"
+#include "analysis/temporal/ctl_terms.hpp"
+#include "analysis/temporal/fair_cycles.hpp"
 
 namespace graft::temporal {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/ctl_terms.hpp"
+#include "analysis/temporal/ctl_terms.hpp"
 
 namespace graft::temporal {
 

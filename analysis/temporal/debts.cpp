@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/debts.hpp"
+#include "analysis/temporal/debts.hpp"
 
 #include <algorithm>
 

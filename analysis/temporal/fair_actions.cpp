@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/fair_actions.hpp"
+#include "analysis/temporal/fair_actions.hpp"
 
 #include <algorithm>
 

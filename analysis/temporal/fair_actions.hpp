@@ -4,7 +4,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "graft/analysis/temporal/plan.hpp"
+#include "analysis/temporal/plan.hpp"
 
 namespace graft::temporal {
 

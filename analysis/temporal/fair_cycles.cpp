@@ -2,11 +2,11 @@
 // states that enable an action which their component never takes are removed, and the rest is split again (Emerson and
 // Lei 1987; Latvala and Heljanko 2000). With k strongly fair actions, a node is visited at most k + 1 times.
 
-#include "graft/analysis/temporal/fair_cycles.hpp"
+#include "analysis/temporal/fair_cycles.hpp"
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/debts.hpp"
+#include "analysis/temporal/debts.hpp"
 
 namespace graft::temporal {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/temporal/product.hpp"
+#include "analysis/temporal/product.hpp"
 
 namespace graft::temporal {
 

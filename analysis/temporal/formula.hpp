@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft::temporal {
 

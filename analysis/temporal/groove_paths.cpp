@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/groove_paths.hpp"
+#include "analysis/temporal/groove_paths.hpp"
 
 namespace graft::temporal {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/temporal/formula.hpp"
+#include "analysis/temporal/formula.hpp"
 
 namespace graft::temporal {
 

@@ -1,8 +1,8 @@
-#include "graft/analysis/temporal/lasso.hpp"
+#include "analysis/temporal/lasso.hpp"
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/debts.hpp"
+#include "analysis/temporal/debts.hpp"
 
 namespace graft::temporal {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "graft/analysis/temporal/checker.hpp"
-#include "graft/analysis/temporal/fair_cycles.hpp"
+#include "analysis/temporal/checker.hpp"
+#include "analysis/temporal/fair_cycles.hpp"
 
 namespace graft::temporal {
 

@@ -1,12 +1,12 @@
-#include "graft/analysis/temporal/names.hpp"
+#include "analysis/temporal/names.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/analysis/lts/glob.hpp"
-#include "graft/rules/default_control.hpp"
-#include "graft/rules/source.hpp"
+#include "analysis/lts/glob.hpp"
+#include "base/source.hpp"
+#include "rules/default_control.hpp"
 
 namespace graft::temporal {
 namespace {

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/temporal/vocabulary.hpp"
-#include "graft/engine/outline.hpp"
-#include "graft/rules/grammar.hpp"
+#include "analysis/temporal/vocabulary.hpp"
+#include "engine/outline.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::temporal {
 

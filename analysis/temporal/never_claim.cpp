@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "graft/analysis/temporal/automaton.hpp"
+#include "analysis/temporal/automaton.hpp"
 
 namespace graft::temporal {
 namespace {

@@ -1,6 +1,6 @@
-#include "graft/analysis/temporal/normal_form.hpp"
+#include "analysis/temporal/normal_form.hpp"
 
-#include "graft/analysis/lts/sequence_table.hpp"
+#include "analysis/lts/sequence_table.hpp"
 
 namespace graft::temporal {
 

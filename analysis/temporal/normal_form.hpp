@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "graft/analysis/temporal/plan.hpp"
+#include "analysis/temporal/plan.hpp"
 
 namespace graft::temporal {
 

@@ -1,12 +1,12 @@
-#include "graft/analysis/temporal/parser.hpp"
+#include "analysis/temporal/parser.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "graft/analysis/temporal/scanner.hpp"
-#include "graft/rules/parsing/nesting.hpp"
+#include "analysis/temporal/scanner.hpp"
+#include "base/parsing/nesting.hpp"
 
 namespace graft::temporal {
 namespace {

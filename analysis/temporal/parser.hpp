@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/temporal/formula.hpp"
-#include "graft/rules/source.hpp"
+#include "analysis/temporal/formula.hpp"
+#include "base/source.hpp"
 
 namespace graft::temporal {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "graft/analysis/lts/glob.hpp"
-#include "graft/analysis/temporal/names.hpp"
+#include "analysis/lts/glob.hpp"
+#include "analysis/temporal/names.hpp"
 
 namespace graft::temporal {
 namespace {

@@ -1,11 +1,11 @@
-#include "graft/analysis/temporal/plan.hpp"
+#include "analysis/temporal/plan.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/parser.hpp"
-#include "graft/rules/source.hpp"
+#include "analysis/temporal/parser.hpp"
+#include "base/source.hpp"
 
 namespace graft::temporal {
 namespace {

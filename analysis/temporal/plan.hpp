@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "graft/analysis/temporal/names.hpp"
+#include "analysis/temporal/names.hpp"
 
 namespace graft::temporal {
 

@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/product.hpp"
+#include "analysis/temporal/product.hpp"
 
 #include <algorithm>
 

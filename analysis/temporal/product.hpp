@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "graft/analysis/temporal/automaton.hpp"
+#include "analysis/temporal/automaton.hpp"
 
 namespace graft::temporal {
 

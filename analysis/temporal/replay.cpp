@@ -1,9 +1,9 @@
-#include "graft/analysis/replay.hpp"
+#include "analysis/replay.hpp"
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/check.hpp"
-#include "graft/engine/simulator.hpp"
+#include "analysis/temporal/check.hpp"
+#include "engine/simulator.hpp"
 
 namespace graft::temporal {
 

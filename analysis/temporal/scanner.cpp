@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/scanner.hpp"
+#include "analysis/temporal/scanner.hpp"
 
 #include <fmt/core.h>
 

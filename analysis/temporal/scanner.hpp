@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "graft/analysis/temporal/parser.hpp"
+#include "analysis/temporal/parser.hpp"
 
 namespace graft::temporal {
 

@@ -1,4 +1,4 @@
-#include "graft/analysis/temporal/system.hpp"
+#include "analysis/temporal/system.hpp"
 
 #include <algorithm>
 

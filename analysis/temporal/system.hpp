@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/analysis/lts/sequence_table.hpp"
-#include "graft/analysis/temporal/fair_actions.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "analysis/lts/sequence_table.hpp"
+#include "analysis/temporal/fair_actions.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::temporal {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "graft/analysis/temporal/automaton.hpp"
-#include "graft/analysis/temporal/normal_form.hpp"
+#include "analysis/temporal/automaton.hpp"
+#include "analysis/temporal/normal_form.hpp"
 
 namespace graft::temporal {
 namespace {

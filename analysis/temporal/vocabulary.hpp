@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "graft/analysis/temporal/formula.hpp"
+#include "analysis/temporal/formula.hpp"
 
 namespace graft::temporal {
 

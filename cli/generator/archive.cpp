@@ -1,11 +1,11 @@
-#include "graft/cli/generator/archive.hpp"
+#include "cli/generator/archive.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
 
 namespace graft::cli {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/cli/commands.hpp"
-#include "graft/cli/formats.hpp"
+#include "cli/commands.hpp"
+#include "cli/formats.hpp"
 
 namespace graft::cli {
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "graft/cli/generator/strategies.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/engine/simulator.hpp"
+#include "cli/generator/strategies.hpp"
+#include "cli/process.hpp"
+#include "engine/simulator.hpp"
 
 namespace graft::cli {
 

@@ -2,8 +2,8 @@
 #include <set>
 #include <unordered_set>
 
-#include "graft/cli/generator/strategies.hpp"
-#include "graft/cli/process.hpp"
+#include "cli/generator/strategies.hpp"
+#include "cli/process.hpp"
 
 namespace graft::cli {
 namespace {

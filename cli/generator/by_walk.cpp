@@ -10,10 +10,10 @@
 #include <set>
 #include <unordered_map>
 
-#include "graft/cli/generator/strategies.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/engine/simulator.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "cli/generator/strategies.hpp"
+#include "cli/process.hpp"
+#include "engine/simulator.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "graft/cli/generator/formula.hpp"
+#include "cli/generator/formula.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/cli/option_values.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "cli/option_values.hpp"
 
 namespace graft::cli {
 namespace {

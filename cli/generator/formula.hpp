@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::cli {
 

@@ -4,10 +4,10 @@
 #include <ctime>
 #include <random>
 
-#include "graft/cli/generator/strategies.hpp"
-#include "graft/cli/load.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/report/text.hpp"
+#include "cli/generator/strategies.hpp"
+#include "cli/load.hpp"
+#include "cli/process.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli {
 namespace {

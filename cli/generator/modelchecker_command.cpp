@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "graft/cli/check.hpp"
-#include "graft/cli/generator/strategies.hpp"
-#include "graft/cli/option_values.hpp"
-#include "graft/cli/process.hpp"
-#include "graft/report/text.hpp"
+#include "cli/check.hpp"
+#include "cli/generator/strategies.hpp"
+#include "cli/option_values.hpp"
+#include "cli/process.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/cli/generator/plan.hpp"
+#include "cli/generator/plan.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 #include <sstream>
 
-#include "graft/cli/option_values.hpp"
+#include "cli/option_values.hpp"
 
 namespace graft::cli {
 namespace {

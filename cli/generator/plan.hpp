@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "graft/cli/commands.hpp"
-#include "graft/cli/generator/formula.hpp"
+#include "cli/commands.hpp"
+#include "cli/generator/formula.hpp"
 
 namespace graft::cli {
 

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "graft/cli/check.hpp"
-#include "graft/cli/generator/archive.hpp"
-#include "graft/cli/generator/plan.hpp"
+#include "cli/check.hpp"
+#include "cli/generator/archive.hpp"
+#include "cli/generator/plan.hpp"
 
 namespace graft::cli {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/canon/canoniser.hpp"
+#include "engine/canon/canoniser.hpp"
 
 namespace graft::engine {
 

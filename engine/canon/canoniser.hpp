@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/engine/canon/codec.hpp"
-#include "graft/engine/canon/group_table.hpp"
-#include "graft/engine/canon/labeller.hpp"
+#include "engine/canon/codec.hpp"
+#include "engine/canon/group_table.hpp"
+#include "engine/canon/labeller.hpp"
 
 namespace graft::engine {
 

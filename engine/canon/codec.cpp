@@ -1,6 +1,6 @@
-#include "graft/engine/canon/codec.hpp"
+#include "engine/canon/codec.hpp"
 
-#include "graft/engine/canon/small_sort.hpp"
+#include "engine/canon/small_sort.hpp"
 
 namespace graft::engine {
 namespace {

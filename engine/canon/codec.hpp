@@ -6,9 +6,9 @@
 //
 // The key of a flat graph is its `StateVector`. What that cannot hold, if anything, goes before it in the form above.
 
-#include "graft/engine/canon/bit_stream.hpp"
-#include "graft/engine/canon/state_vector.hpp"
-#include "graft/engine/control/control_state.hpp"
+#include "engine/canon/bit_stream.hpp"
+#include "engine/canon/state_vector.hpp"
+#include "engine/control/control_state.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/canon/group_table.hpp"
+#include "engine/canon/group_table.hpp"
 
 namespace graft::engine {
 namespace {

@@ -4,7 +4,7 @@
 // Each image gets a 16-bit hash that is linear in per-node numbers, so all of them are computed side by side. The
 // elements with the least hash are the same for isomorphic states, and they are usually one.
 
-#include "graft/engine/control/control_state.hpp"
+#include "engine/control/control_state.hpp"
 
 namespace graft::engine {
 

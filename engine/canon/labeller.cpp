@@ -1,9 +1,9 @@
-#include "graft/engine/canon/labeller.hpp"
+#include "engine/canon/labeller.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "graft/engine/canon/small_sort.hpp"
+#include "engine/canon/small_sort.hpp"
 
 namespace graft::engine {
 

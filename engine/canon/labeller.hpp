@@ -16,10 +16,10 @@
 #include <span>
 #include <vector>
 
-#include "graft/engine/buffer.hpp"
-#include "graft/engine/canon/disjoint_sets.hpp"
-#include "graft/engine/canon/partition.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "base/disjoint_sets.hpp"
+#include "engine/buffer.hpp"
+#include "engine/canon/partition.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::engine {
 

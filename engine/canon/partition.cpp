@@ -1,10 +1,10 @@
-#include "graft/engine/canon/partition.hpp"
+#include "engine/canon/partition.hpp"
 
 #include <bit>
 #include <numeric>
 
-#include "graft/engine/canon/small_sort.hpp"
-#include "graft/engine/graph/word.hpp"
+#include "engine/canon/small_sort.hpp"
+#include "engine/graph/word.hpp"
 
 namespace graft::engine {
 

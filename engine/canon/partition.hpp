@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "graft/engine/buffer.hpp"
+#include "engine/buffer.hpp"
 
 namespace graft::engine {
 

@@ -1,6 +1,6 @@
-#include "graft/engine/canon/state_vector.hpp"
+#include "engine/canon/state_vector.hpp"
 
-#include "graft/engine/canon/bit_stream.hpp"
+#include "engine/canon/bit_stream.hpp"
 
 namespace graft::engine {
 namespace {

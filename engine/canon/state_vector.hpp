@@ -9,8 +9,8 @@
 
 #include <string_view>
 
-#include "graft/engine/control/positions.hpp"
-#include "graft/engine/graph/work_graph.hpp"
+#include "engine/control/positions.hpp"
+#include "engine/graph/work_graph.hpp"
 
 namespace graft::engine {
 

@@ -1,9 +1,9 @@
-#include "graft/engine/canon/static_group.hpp"
+#include "engine/canon/static_group.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "graft/engine/canon/labeller.hpp"
+#include "engine/canon/labeller.hpp"
 
 namespace graft::engine {
 namespace {

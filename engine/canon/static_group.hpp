@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "graft/engine/graph/layout.hpp"
+#include "engine/graph/layout.hpp"
 
 namespace graft::engine {
 

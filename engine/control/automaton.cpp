@@ -1,9 +1,9 @@
-#include "graft/engine/control/automaton.hpp"
+#include "engine/control/automaton.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/match/terms.hpp"
-#include "graft/rules/default_control.hpp"
+#include "engine/match/terms.hpp"
+#include "rules/default_control.hpp"
 
 namespace graft::engine {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/control/positions.hpp"
-#include "graft/engine/match/linker.hpp"
+#include "engine/control/positions.hpp"
+#include "engine/match/linker.hpp"
 
 namespace graft::engine {
 

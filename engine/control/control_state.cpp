@@ -1,4 +1,4 @@
-#include "graft/engine/control/control_state.hpp"
+#include "engine/control/control_state.hpp"
 
 namespace graft::engine {
 

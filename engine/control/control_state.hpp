@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/engine/control/automaton.hpp"
-#include "graft/engine/match/rewriter.hpp"
-#include "graft/engine/match/terms.hpp"
+#include "engine/control/automaton.hpp"
+#include "engine/match/rewriter.hpp"
+#include "engine/match/terms.hpp"
 
 namespace graft::engine {
 

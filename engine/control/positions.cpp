@@ -1,9 +1,9 @@
-#include "graft/engine/control/positions.hpp"
+#include "engine/control/positions.hpp"
 
 #include <algorithm>
 #include <tuple>
 
-#include "graft/engine/match/rule_facts.hpp"
+#include "engine/match/rule_facts.hpp"
 
 namespace graft::engine {
 namespace {

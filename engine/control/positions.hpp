@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "graft/engine/control/process.hpp"
+#include "engine/control/process.hpp"
 
 namespace graft::engine {
 

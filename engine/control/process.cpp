@@ -1,4 +1,4 @@
-#include "graft/engine/control/process.hpp"
+#include "engine/control/process.hpp"
 
 #include <algorithm>
 #include <utility>

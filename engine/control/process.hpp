@@ -12,7 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::engine {
 

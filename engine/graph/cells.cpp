@@ -1,4 +1,4 @@
-#include "graft/engine/graph/cells.hpp"
+#include "engine/graph/cells.hpp"
 
 #include <algorithm>
 #include <limits>

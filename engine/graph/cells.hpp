@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "graft/engine/graph/footprint.hpp"
+#include "engine/graph/footprint.hpp"
 
 namespace graft::engine {
 

@@ -4,7 +4,7 @@
 #include <memory_resource>
 #include <span>
 
-#include "graft/engine/graph/word.hpp"
+#include "engine/graph/word.hpp"
 
 namespace graft::engine {
 

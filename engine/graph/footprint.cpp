@@ -1,4 +1,4 @@
-#include "graft/engine/graph/footprint.hpp"
+#include "engine/graph/footprint.hpp"
 
 #include <algorithm>
 

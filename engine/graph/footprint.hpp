@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/engine/graph/value_table.hpp"
-#include "graft/engine/graph/vocabulary.hpp"
+#include "engine/graph/value_table.hpp"
+#include "engine/graph/vocabulary.hpp"
 
 namespace graft::engine {
 

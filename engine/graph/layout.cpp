@@ -1,9 +1,9 @@
-#include "graft/engine/graph/layout.hpp"
+#include "engine/graph/layout.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "graft/engine/canon/static_group.hpp"
+#include "engine/canon/static_group.hpp"
 
 namespace graft::engine {
 

@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
-#include "graft/engine/graph/cells.hpp"
-#include "graft/engine/options.hpp"
+#include "engine/graph/cells.hpp"
+#include "engine/options.hpp"
 
 namespace graft::engine {
 

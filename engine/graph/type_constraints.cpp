@@ -1,4 +1,4 @@
-#include "graft/engine/graph/type_constraints.hpp"
+#include "engine/graph/type_constraints.hpp"
 
 namespace graft::engine {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/graph/work_graph.hpp"
+#include "engine/graph/work_graph.hpp"
 
 namespace graft::engine {
 

@@ -1,10 +1,10 @@
-#include "graft/engine/graph/value_table.hpp"
+#include "engine/graph/value_table.hpp"
 
 #include <array>
 #include <bit>
 #include <cstring>
 
-#include "graft/engine/hash.hpp"
+#include "base/hash.hpp"
 
 namespace graft::engine {
 namespace {

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/engine/graph/word.hpp"
-#include "graft/rules/value.hpp"
+#include "engine/graph/word.hpp"
+#include "rules/value.hpp"
 
 namespace graft::engine {
 

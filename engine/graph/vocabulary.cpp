@@ -1,4 +1,4 @@
-#include "graft/engine/graph/vocabulary.hpp"
+#include "engine/graph/vocabulary.hpp"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/engine/graph/word.hpp"
-#include "graft/rules/grammar.hpp"
+#include "engine/graph/word.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/graph/work_graph.hpp"
+#include "engine/graph/work_graph.hpp"
 
 namespace graft::engine {
 

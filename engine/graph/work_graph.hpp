@@ -5,9 +5,9 @@
 #include <utility>
 #include <vector>
 
-#include "graft/engine/buffer.hpp"
-#include "graft/engine/graph/edge_list.hpp"
-#include "graft/engine/graph/layout.hpp"
+#include "engine/buffer.hpp"
+#include "engine/graph/edge_list.hpp"
+#include "engine/graph/layout.hpp"
 
 namespace graft::engine {
 

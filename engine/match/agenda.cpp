@@ -1,4 +1,4 @@
-#include "graft/engine/match/agenda.hpp"
+#include "engine/match/agenda.hpp"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <variant>
 
-#include "graft/engine/match/plan_writer.hpp"
-#include "graft/engine/match/rule_facts.hpp"
+#include "engine/match/plan_writer.hpp"
+#include "engine/match/rule_facts.hpp"
 
 namespace graft::engine {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "graft/engine/graph/vocabulary.hpp"
+#include "engine/graph/vocabulary.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/match/effect_writer.hpp"
+#include "engine/match/effect_writer.hpp"
 
 #include <algorithm>
 

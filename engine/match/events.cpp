@@ -1,9 +1,9 @@
-#include "graft/engine/match/events.hpp"
+#include "engine/match/events.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "graft/engine/canon/small_sort.hpp"
+#include "engine/canon/small_sort.hpp"
 
 namespace graft::engine {
 

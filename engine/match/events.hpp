@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "graft/engine/buffer.hpp"
-#include "graft/engine/match/code.hpp"
+#include "engine/buffer.hpp"
+#include "engine/match/code.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/match/linker.hpp"
+#include "engine/match/linker.hpp"
 
 #include <algorithm>
 #include <set>

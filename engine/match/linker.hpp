@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/match/planner.hpp"
-#include "graft/engine/match/specialiser.hpp"
+#include "engine/match/planner.hpp"
+#include "engine/match/specialiser.hpp"
 
 namespace graft::engine {
 

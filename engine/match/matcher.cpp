@@ -1,4 +1,4 @@
-#include "graft/engine/match/matcher.hpp"
+#include "engine/match/matcher.hpp"
 
 #include <utility>
 

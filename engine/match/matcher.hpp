@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "graft/engine/buffer.hpp"
-#include "graft/engine/match/events.hpp"
-#include "graft/engine/match/path_finder.hpp"
-#include "graft/engine/match/terms.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "engine/buffer.hpp"
+#include "engine/match/events.hpp"
+#include "engine/match/path_finder.hpp"
+#include "engine/match/terms.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::engine {
 

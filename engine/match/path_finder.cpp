@@ -1,4 +1,4 @@
-#include "graft/engine/match/path_finder.hpp"
+#include "engine/match/path_finder.hpp"
 
 #include <utility>
 

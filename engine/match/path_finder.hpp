@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "graft/engine/graph/work_graph.hpp"
-#include "graft/engine/match/code.hpp"
+#include "engine/graph/work_graph.hpp"
+#include "engine/match/code.hpp"
 
 namespace graft::engine {
 

@@ -1,8 +1,8 @@
-#include "graft/engine/match/plan_writer.hpp"
+#include "engine/match/plan_writer.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/match/terms.hpp"
+#include "engine/match/terms.hpp"
 
 namespace graft::engine {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "graft/engine/graph/layout.hpp"
-#include "graft/engine/match/code.hpp"
+#include "engine/graph/layout.hpp"
+#include "engine/match/code.hpp"
 
 namespace graft::engine {
 

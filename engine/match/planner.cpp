@@ -1,10 +1,10 @@
-#include "graft/engine/match/planner.hpp"
+#include "engine/match/planner.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "graft/engine/match/agenda.hpp"
-#include "graft/engine/match/effect_writer.hpp"
+#include "engine/match/agenda.hpp"
+#include "engine/match/effect_writer.hpp"
 
 namespace graft::engine {
 namespace {

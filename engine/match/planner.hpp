@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/match/plan_writer.hpp"
+#include "engine/match/plan_writer.hpp"
 
 namespace graft::engine {
 

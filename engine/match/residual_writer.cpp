@@ -1,4 +1,4 @@
-#include "graft/engine/match/residual_writer.hpp"
+#include "engine/match/residual_writer.hpp"
 
 #include <algorithm>
 

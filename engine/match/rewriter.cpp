@@ -1,4 +1,4 @@
-#include "graft/engine/match/rewriter.hpp"
+#include "engine/match/rewriter.hpp"
 
 namespace graft::engine {
 

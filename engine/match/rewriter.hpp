@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "graft/engine/graph/work_graph.hpp"
-#include "graft/engine/match/events.hpp"
+#include "engine/graph/work_graph.hpp"
+#include "engine/match/events.hpp"
 
 namespace graft::engine {
 

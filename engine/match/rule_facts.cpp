@@ -1,8 +1,8 @@
-#include "graft/engine/match/rule_facts.hpp"
+#include "engine/match/rule_facts.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/graph/vocabulary.hpp"
+#include "engine/graph/vocabulary.hpp"
 
 namespace graft::engine {
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "graft/rules/variables.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::engine {
 

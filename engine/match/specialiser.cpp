@@ -1,13 +1,13 @@
-#include "graft/engine/match/specialiser.hpp"
+#include "engine/match/specialiser.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 #include <utility>
 
-#include "graft/engine/graph/edge_list.hpp"
-#include "graft/engine/match/residual_writer.hpp"
-#include "graft/engine/match/straight_effects.hpp"
+#include "engine/graph/edge_list.hpp"
+#include "engine/match/residual_writer.hpp"
+#include "engine/match/straight_effects.hpp"
 
 namespace graft::engine {
 namespace {

@@ -4,7 +4,7 @@
 // part is found out once, here: one generic rule becomes a residual plan per place in the static part where it can
 // apply, and a `forall` over static edges becomes a row of plain tests.
 
-#include "graft/engine/match/plan_writer.hpp"
+#include "engine/match/plan_writer.hpp"
 
 namespace graft::engine {
 

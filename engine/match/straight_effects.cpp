@@ -1,4 +1,4 @@
-#include "graft/engine/match/straight_effects.hpp"
+#include "engine/match/straight_effects.hpp"
 
 #include <algorithm>
 

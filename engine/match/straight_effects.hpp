@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/graph/layout.hpp"
-#include "graft/engine/match/code.hpp"
+#include "engine/graph/layout.hpp"
+#include "engine/match/code.hpp"
 
 namespace graft::engine {
 

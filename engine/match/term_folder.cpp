@@ -1,4 +1,4 @@
-#include "graft/engine/match/term_folder.hpp"
+#include "engine/match/term_folder.hpp"
 
 #include <algorithm>
 

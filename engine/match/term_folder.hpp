@@ -2,9 +2,9 @@
 
 #include <set>
 
-#include "graft/engine/match/plan_writer.hpp"
-#include "graft/engine/match/residual.hpp"
-#include "graft/engine/match/terms.hpp"
+#include "engine/match/plan_writer.hpp"
+#include "engine/match/residual.hpp"
+#include "engine/match/terms.hpp"
 
 namespace graft::engine {
 

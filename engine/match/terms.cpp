@@ -1,6 +1,6 @@
-#include "graft/engine/match/terms.hpp"
+#include "engine/match/terms.hpp"
 
-#include "graft/engine/match/watched_operation.hpp"
+#include "engine/match/watched_operation.hpp"
 
 namespace graft::engine {
 namespace {

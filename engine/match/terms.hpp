@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "graft/engine/graph/value_table.hpp"
-#include "graft/engine/match/code.hpp"
-#include "graft/engine/watchdog.hpp"
+#include "engine/graph/value_table.hpp"
+#include "engine/match/code.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::engine {
 

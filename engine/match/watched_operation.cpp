@@ -1,4 +1,4 @@
-#include "graft/engine/match/watched_operation.hpp"
+#include "engine/match/watched_operation.hpp"
 
 #include <future>
 #include <thread>

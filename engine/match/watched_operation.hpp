@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/watchdog.hpp"
-#include "graft/rules/value.hpp"
+#include "engine/watchdog.hpp"
+#include "rules/value.hpp"
 
 namespace graft::engine {
 

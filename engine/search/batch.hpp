@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/search/state_store.hpp"
-#include "graft/engine/step/outliner.hpp"
+#include "engine/search/state_store.hpp"
+#include "engine/step/outliner.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/search/conclusion.hpp"
+#include "engine/search/conclusion.hpp"
 
 namespace graft::engine {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/search/tally.hpp"
-#include "graft/engine/step/run.hpp"
+#include "engine/search/tally.hpp"
+#include "engine/step/run.hpp"
 
 namespace graft::engine {
 

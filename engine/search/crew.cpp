@@ -1,8 +1,8 @@
-#include "graft/engine/search/crew.hpp"
+#include "engine/search/crew.hpp"
 
 #include <tbb/parallel_pipeline.h>
 
-#include "graft/engine/search/ordering.hpp"
+#include "engine/search/ordering.hpp"
 
 namespace graft::engine {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-#include "graft/engine/search/batch.hpp"
+#include "engine/search/batch.hpp"
 
 namespace graft::engine {
 

@@ -1,9 +1,9 @@
-#include "graft/engine/search/ledger.hpp"
+#include "engine/search/ledger.hpp"
 
 #include <utility>
 
-#include "graft/engine/search/conclusion.hpp"
-#include "graft/engine/search/packing.hpp"
+#include "engine/search/conclusion.hpp"
+#include "engine/search/packing.hpp"
 
 namespace graft::engine {
 namespace {

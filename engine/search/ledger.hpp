@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/engine/search/pump_search.hpp"
-#include "graft/engine/search/tally.hpp"
-#include "graft/engine/search/worker.hpp"
+#include "engine/search/pump_search.hpp"
+#include "engine/search/tally.hpp"
+#include "engine/search/worker.hpp"
 
 namespace graft::engine {
 

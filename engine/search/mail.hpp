@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/search/team.hpp"
+#include "engine/search/team.hpp"
 
 namespace graft::engine {
 

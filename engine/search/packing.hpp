@@ -7,7 +7,7 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-#include "graft/engine/search/team.hpp"
+#include "engine/search/team.hpp"
 
 namespace graft::engine {
 

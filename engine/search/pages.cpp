@@ -1,11 +1,11 @@
-#include "graft/engine/search/pages.hpp"
+#include "engine/search/pages.hpp"
 
 #include <sys/mman.h>
 
 #include <memory>
 #include <new>
 
-#include "graft/engine/buffer.hpp"
+#include "engine/buffer.hpp"
 
 namespace graft::engine {
 

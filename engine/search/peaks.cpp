@@ -1,4 +1,4 @@
-#include "graft/engine/search/peaks.hpp"
+#include "engine/search/peaks.hpp"
 
 #include <limits>
 

@@ -3,8 +3,8 @@
 #include <atomic>
 #include <vector>
 
-#include "graft/engine/explore.hpp"
-#include "graft/engine/step/workspace.hpp"
+#include "engine/explore.hpp"
+#include "engine/step/workspace.hpp"
 
 namespace graft::engine {
 

@@ -1,6 +1,6 @@
-#include "graft/engine/search/pump_search.hpp"
+#include "engine/search/pump_search.hpp"
 
-#include "graft/engine/search/conclusion.hpp"
+#include "engine/search/conclusion.hpp"
 
 namespace graft::engine {
 namespace {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
-#include "graft/engine/canon/bit_stream.hpp"
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
+#include "engine/canon/bit_stream.hpp"
 
 namespace graft::engine {
 

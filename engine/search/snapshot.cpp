@@ -1,7 +1,7 @@
-#include "graft/engine/search/snapshot.hpp"
+#include "engine/search/snapshot.hpp"
 
-#include "graft/engine/hash.hpp"
-#include "graft/engine/search/packing.hpp"
+#include "base/hash.hpp"
+#include "engine/search/packing.hpp"
 
 namespace graft::engine {
 namespace {

@@ -6,8 +6,8 @@
 //
 // All processes call these functions together, and the blocks pass through the leader.
 
-#include "graft/engine/archive.hpp"
-#include "graft/engine/search/ledger.hpp"
+#include "engine/archive.hpp"
+#include "engine/search/ledger.hpp"
 
 namespace graft::engine {
 

@@ -1,10 +1,10 @@
-#include "graft/engine/search/state_store.hpp"
+#include "engine/search/state_store.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "graft/engine/hash.hpp"
+#include "base/hash.hpp"
 
 namespace graft::engine {
 namespace {

@@ -17,9 +17,9 @@
 #include <deque>
 #include <string_view>
 
-#include "graft/engine/explore.hpp"
-#include "graft/engine/search/pages.hpp"
-#include "graft/engine/search/records.hpp"
+#include "engine/explore.hpp"
+#include "engine/search/pages.hpp"
+#include "engine/search/records.hpp"
 
 namespace graft::engine {
 

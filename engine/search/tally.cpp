@@ -1,4 +1,4 @@
-#include "graft/engine/search/tally.hpp"
+#include "engine/search/tally.hpp"
 
 #include <functional>
 #include <numeric>

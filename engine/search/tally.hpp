@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "graft/engine/program.hpp"
-#include "graft/engine/search/records.hpp"
+#include "engine/program.hpp"
+#include "engine/search/records.hpp"
 
 namespace graft::engine {
 

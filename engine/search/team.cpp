@@ -1,4 +1,4 @@
-#include "graft/engine/search/team.hpp"
+#include "engine/search/team.hpp"
 
 namespace graft::engine {
 

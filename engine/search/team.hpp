@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/cluster.hpp"
-#include "graft/engine/search/state_store.hpp"
+#include "engine/cluster.hpp"
+#include "engine/search/state_store.hpp"
 
 namespace graft::engine {
 

@@ -1,6 +1,6 @@
-#include "graft/engine/search/worker.hpp"
+#include "engine/search/worker.hpp"
 
-#include "graft/engine/hash.hpp"
+#include "base/hash.hpp"
 
 namespace graft::engine {
 

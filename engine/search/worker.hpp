@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/engine/search/batch.hpp"
-#include "graft/engine/search/peaks.hpp"
-#include "graft/engine/search/team.hpp"
+#include "engine/search/batch.hpp"
+#include "engine/search/peaks.hpp"
+#include "engine/search/team.hpp"
 
 namespace graft::engine {
 

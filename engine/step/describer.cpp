@@ -1,4 +1,4 @@
-#include "graft/engine/step/describer.hpp"
+#include "engine/step/describer.hpp"
 
 #include <array>
 #include <charconv>

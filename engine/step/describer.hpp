@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/step/stepper.hpp"
-#include "graft/engine/trace.hpp"
+#include "engine/step/stepper.hpp"
+#include "engine/trace.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/step/match_orbits.hpp"
+#include "engine/step/match_orbits.hpp"
 
 #include <algorithm>
 #include <bit>

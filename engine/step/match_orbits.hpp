@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/canon/labeller.hpp"
-#include "graft/engine/match/events.hpp"
+#include "engine/canon/labeller.hpp"
+#include "engine/match/events.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/step/numbering.hpp"
+#include "engine/step/numbering.hpp"
 
 #include <set>
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "graft/engine/step/workspace.hpp"
+#include "engine/step/workspace.hpp"
 
 namespace graft::engine {
 

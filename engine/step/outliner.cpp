@@ -1,8 +1,8 @@
-#include "graft/engine/step/outliner.hpp"
+#include "engine/step/outliner.hpp"
 
 #include <algorithm>
 
-#include "graft/engine/step/numbering.hpp"
+#include "engine/step/numbering.hpp"
 
 namespace graft::engine {
 

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "graft/engine/outline.hpp"
-#include "graft/engine/step/describer.hpp"
+#include "engine/outline.hpp"
+#include "engine/step/describer.hpp"
 
 namespace graft::engine {
 

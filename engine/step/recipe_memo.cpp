@@ -1,4 +1,4 @@
-#include "graft/engine/step/recipe_memo.hpp"
+#include "engine/step/recipe_memo.hpp"
 
 #include <tbb/spin_mutex.h>
 
@@ -6,8 +6,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "graft/engine/hash.hpp"
-#include "graft/engine/step/byte_arena.hpp"
+#include "base/hash.hpp"
+#include "engine/step/byte_arena.hpp"
 
 namespace graft::engine {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "graft/engine/step/run.hpp"
+#include "engine/step/run.hpp"
 
 namespace graft::engine {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/engine/control/control_state.hpp"
+#include "engine/control/control_state.hpp"
 
 namespace graft::engine {
 

@@ -1,8 +1,8 @@
-#include "graft/engine/step/run.hpp"
+#include "engine/step/run.hpp"
 
 #include <utility>
 
-#include "graft/engine/step/numbering.hpp"
+#include "engine/step/numbering.hpp"
 
 namespace graft::engine {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "graft/engine/control_rounds.hpp"
-#include "graft/engine/machine.hpp"
-#include "graft/engine/step/describer.hpp"
+#include "engine/control_rounds.hpp"
+#include "engine/machine.hpp"
+#include "engine/step/describer.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "graft/engine/step/stepper.hpp"
+#include "engine/step/stepper.hpp"
 
 namespace graft::engine {
 namespace {

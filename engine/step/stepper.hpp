@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/step/match_orbits.hpp"
-#include "graft/engine/step/transaction_search.hpp"
+#include "engine/step/match_orbits.hpp"
+#include "engine/step/transaction_search.hpp"
 
 namespace graft::engine {
 

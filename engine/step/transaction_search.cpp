@@ -1,7 +1,7 @@
-#include "graft/engine/step/transaction_search.hpp"
+#include "engine/step/transaction_search.hpp"
 
-#include "graft/engine/canon/small_sort.hpp"
-#include "graft/engine/step/byte_arena.hpp"
+#include "engine/canon/small_sort.hpp"
+#include "engine/step/byte_arena.hpp"
 
 namespace graft::engine {
 namespace {

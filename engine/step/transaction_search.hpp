@@ -11,9 +11,9 @@
 #include <deque>
 #include <unordered_map>
 
-#include "graft/engine/step/recipe_memo.hpp"
-#include "graft/engine/step/route.hpp"
-#include "graft/engine/step/workspace.hpp"
+#include "engine/step/recipe_memo.hpp"
+#include "engine/step/route.hpp"
+#include "engine/step/workspace.hpp"
 
 namespace graft::engine {
 

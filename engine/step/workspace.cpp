@@ -1,4 +1,4 @@
-#include "graft/engine/step/workspace.hpp"
+#include "engine/step/workspace.hpp"
 
 namespace graft::engine {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "graft/engine/canon/canoniser.hpp"
-#include "graft/engine/explore.hpp"
-#include "graft/engine/match/matcher.hpp"
-#include "graft/engine/program.hpp"
+#include "engine/canon/canoniser.hpp"
+#include "engine/explore.hpp"
+#include "engine/match/matcher.hpp"
+#include "engine/program.hpp"
 
 namespace graft::engine {
 

@@ -1,12 +1,12 @@
-#include "graft/gxl/read/aspect_label.hpp"
+#include "gxl/read/aspect_label.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
-#include "graft/rules/operators.hpp"
-#include "graft/rules/rule.hpp"
-#include "graft/rules/type_graph.hpp"
+#include "rules/operators.hpp"
+#include "rules/rule.hpp"
+#include "rules/type_graph.hpp"
 
 namespace graft::groove {
 

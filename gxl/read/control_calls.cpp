@@ -1,6 +1,6 @@
 #include <map>
 
-#include "graft/gxl/read/control_resolver.hpp"
+#include "gxl/read/control_resolver.hpp"
 
 namespace graft::groove {
 

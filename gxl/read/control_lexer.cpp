@@ -1,10 +1,10 @@
-#include "graft/gxl/read/control_lexer.hpp"
+#include "gxl/read/control_lexer.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "graft/gxl/read/text.hpp"
-#include "graft/rules/parsing/scanner.hpp"
+#include "base/parsing/scanner.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/rules/parsing/token.hpp"
-#include "graft/rules/source.hpp"
+#include "base/parsing/token.hpp"
+#include "base/source.hpp"
 
 namespace graft::groove {
 

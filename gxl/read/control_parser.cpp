@@ -1,14 +1,14 @@
-#include "graft/gxl/read/control_parser.hpp"
+#include "gxl/read/control_parser.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/control_lexer.hpp"
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/rules/parsing/cursor.hpp"
+#include "base/parsing/cursor.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/control_lexer.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

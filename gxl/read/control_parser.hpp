@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/control.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "rules/control.hpp"
 
 namespace graft::groove {
 

@@ -1,13 +1,13 @@
-#include "graft/gxl/read/control_resolver.hpp"
+#include "gxl/read/control_resolver.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/signatures.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/signatures.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

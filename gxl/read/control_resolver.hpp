@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "graft/gxl/read/control_parser.hpp"
-#include "graft/gxl/read/properties.hpp"
-#include "graft/rules/grammar.hpp"
+#include "gxl/read/control_parser.hpp"
+#include "gxl/read/properties.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::groove {
 

@@ -1,9 +1,9 @@
-#include "graft/gxl/read/format_string.hpp"
+#include "gxl/read/format_string.hpp"
 
 #include <fmt/core.h>
 
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

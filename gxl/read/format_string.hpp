@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "graft/rules/rule.hpp"
+#include "rules/rule.hpp"
 
 namespace graft::groove {
 

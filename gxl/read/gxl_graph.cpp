@@ -1,11 +1,11 @@
-#include "graft/gxl/read/gxl_graph.hpp"
+#include "gxl/read/gxl_graph.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "graft/rules/xml.hpp"
+#include "base/xml.hpp"
 
 namespace graft::groove {
 

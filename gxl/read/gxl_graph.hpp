@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/gxl/read/problems.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "gxl/read/problems.hpp"
 
 namespace graft::groove {
 

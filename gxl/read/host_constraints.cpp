@@ -1,11 +1,11 @@
-#include "graft/gxl/read/host_constraints.hpp"
+#include "gxl/read/host_constraints.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "graft/gxl/read/host_graph_reader.hpp"
+#include "gxl/read/host_graph_reader.hpp"
 
 namespace graft::groove {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/typing.hpp"
 
 namespace graft::groove {
 

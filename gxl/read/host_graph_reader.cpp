@@ -1,14 +1,14 @@
-#include "graft/gxl/read/host_graph_reader.hpp"
+#include "gxl/read/host_graph_reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_map>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/term.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/read/type_flags.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/term.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/read/type_flags.hpp"
 
 namespace graft::groove {
 

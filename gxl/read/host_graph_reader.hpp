@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "graft/gxl/read/gxl_graph.hpp"
-#include "graft/gxl/read/typing.hpp"
-#include "graft/rules/host_graph.hpp"
+#include "gxl/read/gxl_graph.hpp"
+#include "gxl/read/typing.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft::groove {
 

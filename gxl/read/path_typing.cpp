@@ -1,4 +1,4 @@
-#include "graft/gxl/read/path_typing.hpp"
+#include "gxl/read/path_typing.hpp"
 
 #include <algorithm>
 

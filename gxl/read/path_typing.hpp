@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/typing.hpp"
 
 namespace graft::groove {
 

@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "graft/rules/parsing/nesting.hpp"
-#include "graft/rules/source.hpp"
+#include "base/parsing/nesting.hpp"
+#include "base/source.hpp"
 
 namespace graft::groove {
 

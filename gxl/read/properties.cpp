@@ -1,12 +1,12 @@
-#include "graft/gxl/read/properties.hpp"
+#include "gxl/read/properties.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "graft/gxl/read/property_file.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/property_file.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/gxl/read/store.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/read.hpp"
+#include "gxl/read/store.hpp"
 
 namespace graft::groove {
 

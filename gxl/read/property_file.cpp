@@ -1,9 +1,9 @@
-#include "graft/gxl/read/property_file.hpp"
+#include "gxl/read/property_file.hpp"
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

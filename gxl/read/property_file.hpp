@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 namespace graft::groove {
 

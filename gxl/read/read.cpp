@@ -1,19 +1,19 @@
-#include "graft/gxl/read/read.hpp"
+#include "gxl/read/read.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <deque>
 
-#include "graft/gxl/read/control_resolver.hpp"
-#include "graft/gxl/read/host_constraints.hpp"
-#include "graft/gxl/read/host_graph_reader.hpp"
-#include "graft/gxl/read/rule_reader.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/read/type_flags.hpp"
-#include "graft/gxl/read/type_graph_reader.hpp"
-#include "graft/rules/check.hpp"
-#include "graft/rules/xml.hpp"
+#include "base/xml.hpp"
+#include "gxl/read/control_resolver.hpp"
+#include "gxl/read/host_constraints.hpp"
+#include "gxl/read/host_graph_reader.hpp"
+#include "gxl/read/rule_reader.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/read/type_flags.hpp"
+#include "gxl/read/type_graph_reader.hpp"
+#include "rules/check.hpp"
 
 namespace graft::groove {
 

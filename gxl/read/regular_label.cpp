@@ -1,10 +1,10 @@
-#include "graft/gxl/read/regular_label.hpp"
+#include "gxl/read/regular_label.hpp"
 
 #include <fmt/core.h>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

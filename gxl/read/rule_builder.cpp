@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "graft/gxl/read/rule_stages.hpp"
+#include "gxl/read/rule_stages.hpp"
 
 namespace graft::groove {
 

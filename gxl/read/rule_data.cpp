@@ -4,10 +4,10 @@
 #include <map>
 #include <set>
 
-#include "graft/gxl/read/rule_stages.hpp"
-#include "graft/gxl/read/signatures.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/rule_stages.hpp"
+#include "gxl/read/signatures.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/read/typing.hpp"
 
 namespace graft::groove {
 

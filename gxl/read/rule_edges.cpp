@@ -1,10 +1,10 @@
-#include "graft/gxl/read/rule_edges.hpp"
+#include "gxl/read/rule_edges.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/typing.hpp"
 
 namespace graft::groove {
 

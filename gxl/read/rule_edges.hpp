@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "graft/gxl/read/rule_graph.hpp"
+#include "gxl/read/rule_graph.hpp"
 
 namespace graft::groove {
 

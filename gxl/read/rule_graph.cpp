@@ -1,4 +1,4 @@
-#include "graft/gxl/read/rule_graph.hpp"
+#include "gxl/read/rule_graph.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "graft/gxl/read/rule_edges.hpp"
-#include "graft/gxl/read/signatures.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/rule_edges.hpp"
+#include "gxl/read/signatures.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

@@ -10,9 +10,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/gxl_graph.hpp"
-#include "graft/gxl/read/regular_label.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/gxl_graph.hpp"
+#include "gxl/read/regular_label.hpp"
 
 namespace graft::groove {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "graft/gxl/read/rule_stages.hpp"
-#include "graft/gxl/read/signatures.hpp"
+#include "gxl/read/rule_stages.hpp"
+#include "gxl/read/signatures.hpp"
 
 namespace graft::groove {
 

@@ -1,7 +1,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <map>
 
-#include "graft/gxl/read/rule_stages.hpp"
+#include "gxl/read/rule_stages.hpp"
 
 namespace graft::groove {
 

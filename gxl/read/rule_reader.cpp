@@ -1,4 +1,4 @@
-#include "graft/gxl/read/rule_reader.hpp"
+#include "gxl/read/rule_reader.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
-#include "graft/gxl/read/format_string.hpp"
-#include "graft/gxl/read/rule_stages.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/format_string.hpp"
+#include "gxl/read/rule_stages.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/read/typing.hpp"
 
 namespace graft::groove {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/gxl/read/properties.hpp"
-#include "graft/gxl/read/rule_graph.hpp"
+#include "gxl/read/properties.hpp"
+#include "gxl/read/rule_graph.hpp"
 
 namespace graft::groove {
 

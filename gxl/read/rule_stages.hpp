@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/gxl/read/properties.hpp"
-#include "graft/gxl/read/rule_graph.hpp"
+#include "gxl/read/properties.hpp"
+#include "gxl/read/rule_graph.hpp"
 
 namespace graft::groove {
 

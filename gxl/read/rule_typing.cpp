@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "graft/gxl/read/path_typing.hpp"
-#include "graft/gxl/read/rule_stages.hpp"
+#include "gxl/read/path_typing.hpp"
+#include "gxl/read/rule_stages.hpp"
 
 namespace graft::groove {
 

@@ -1,4 +1,4 @@
-#include "graft/gxl/read/signatures.hpp"
+#include "gxl/read/signatures.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <span>
 #include <unordered_map>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/problems.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/problems.hpp"
 
 namespace graft::groove {
 

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/gxl/read/term.hpp"
-#include "graft/rules/expression.hpp"
+#include "gxl/read/term.hpp"
+#include "rules/expression.hpp"
 
 namespace graft::groove {
 

@@ -1,12 +1,12 @@
-#include "graft/gxl/read/store.hpp"
+#include "gxl/read/store.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "graft/gxl/read/text.hpp"
-#include "graft/rules/xml.hpp"
+#include "base/xml.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "graft/gxl/read/zip_file.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "gxl/read/zip_file.hpp"
 
 namespace graft::groove {
 

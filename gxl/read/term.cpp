@@ -1,13 +1,13 @@
-#include "graft/gxl/read/term.hpp"
+#include "gxl/read/term.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/text.hpp"
 
 namespace graft::groove {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 namespace graft::groove {
 

@@ -1,10 +1,10 @@
-#include "graft/gxl/read/text.hpp"
+#include "gxl/read/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/gxl/read/problems.hpp"
+#include "gxl/read/problems.hpp"
 
 namespace graft::groove {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/parsing/scanner.hpp"
+#include "base/parsing/scanner.hpp"
 
 namespace graft::groove {
 

@@ -1,4 +1,4 @@
-#include "graft/gxl/read/type_flags.hpp"
+#include "gxl/read/type_flags.hpp"
 
 #include <algorithm>
 #include <set>

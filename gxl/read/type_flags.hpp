@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "graft/gxl/read/rule_graph.hpp"
-#include "graft/rules/host_graph.hpp"
+#include "gxl/read/rule_graph.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft::groove {
 

@@ -1,4 +1,4 @@
-#include "graft/gxl/read/type_graph_reader.hpp"
+#include "gxl/read/type_graph_reader.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/read/typing.hpp"
 
 namespace graft::groove {
 

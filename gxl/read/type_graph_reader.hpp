@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/gxl/read/gxl_graph.hpp"
-#include "graft/rules/type_graph.hpp"
+#include "gxl/read/gxl_graph.hpp"
+#include "rules/type_graph.hpp"
 
 namespace graft::groove {
 

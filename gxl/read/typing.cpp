@@ -1,12 +1,12 @@
-#include "graft/gxl/read/typing.hpp"
+#include "gxl/read/typing.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
 
-#include "graft/gxl/read/aspect_label.hpp"
-#include "graft/gxl/read/problems.hpp"
-#include "graft/gxl/read/regular_label.hpp"
+#include "gxl/read/aspect_label.hpp"
+#include "gxl/read/problems.hpp"
+#include "gxl/read/regular_label.hpp"
 
 namespace graft::groove {
 

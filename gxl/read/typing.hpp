@@ -4,8 +4,8 @@
 #include <string>
 #include <variant>
 
-#include "graft/rules/rule.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "rules/rule.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::groove {
 

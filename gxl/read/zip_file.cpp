@@ -1,4 +1,4 @@
-#include "graft/gxl/read/zip_file.hpp"
+#include "gxl/read/zip_file.hpp"
 
 #include <fmt/core.h>
 #include <zip.h>

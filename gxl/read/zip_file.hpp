@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 struct zip;
 

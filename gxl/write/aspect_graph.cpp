@@ -1,4 +1,4 @@
-#include "graft/gxl/write/aspect_graph.hpp"
+#include "gxl/write/aspect_graph.hpp"
 
 #include <pugixml.hpp>
 

@@ -1,7 +1,7 @@
-#include "graft/gxl/write/constraints.hpp"
+#include "gxl/write/constraints.hpp"
 
-#include "graft/gxl/write/traversal.hpp"
-#include "graft/gxl/write/typing.hpp"
+#include "gxl/write/traversal.hpp"
+#include "gxl/write/typing.hpp"
 
 namespace graft::gps_writer {
 namespace {

@@ -1,12 +1,12 @@
-#include "graft/gxl/write/control_lowering.hpp"
+#include "gxl/write/control_lowering.hpp"
 
 #include <map>
 #include <set>
 
-#include "graft/gxl/write/names.hpp"
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/traversal.hpp"
-#include "graft/rules/default_control.hpp"
+#include "gxl/write/names.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/traversal.hpp"
+#include "rules/default_control.hpp"
 
 namespace graft::gps_writer {
 namespace {

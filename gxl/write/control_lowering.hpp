@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::gps_writer {
 

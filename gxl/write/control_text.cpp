@@ -1,14 +1,14 @@
-#include "graft/gxl/write/control_text.hpp"
+#include "gxl/write/control_text.hpp"
 
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/join.hpp>
 
-#include "graft/gxl/write/control_lowering.hpp"
-#include "graft/gxl/write/expressions.hpp"
-#include "graft/gxl/write/names.hpp"
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/traversal.hpp"
+#include "gxl/write/control_lowering.hpp"
+#include "gxl/write/expressions.hpp"
+#include "gxl/write/names.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {
 namespace {

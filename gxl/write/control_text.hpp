@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graft/rules/control.hpp"
+#include "rules/control.hpp"
 
 namespace graft::gps_writer {
 

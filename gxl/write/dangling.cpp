@@ -1,12 +1,12 @@
-#include "graft/gxl/write/dangling.hpp"
+#include "gxl/write/dangling.hpp"
 
 #include <map>
 #include <set>
 
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/quantifiers.hpp"
-#include "graft/gxl/write/traversal.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/quantifiers.hpp"
+#include "gxl/write/traversal.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 namespace {

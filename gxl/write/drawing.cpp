@@ -1,8 +1,8 @@
-#include "graft/gxl/write/drawing.hpp"
+#include "gxl/write/drawing.hpp"
 
 #include <algorithm>
 
-#include "graft/gxl/write/notation.hpp"
+#include "gxl/write/notation.hpp"
 
 namespace graft::gps_writer {
 namespace {

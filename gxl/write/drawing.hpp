@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/gxl/write/aspect_graph.hpp"
-#include "graft/rules/rule.hpp"
+#include "gxl/write/aspect_graph.hpp"
+#include "rules/rule.hpp"
 
 namespace graft::gps_writer {
 

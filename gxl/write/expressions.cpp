@@ -1,8 +1,8 @@
-#include "graft/gxl/write/expressions.hpp"
+#include "gxl/write/expressions.hpp"
 
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/traversal.hpp"
-#include "graft/rules/operators.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/traversal.hpp"
+#include "rules/operators.hpp"
 
 namespace graft::gps_writer {
 namespace {

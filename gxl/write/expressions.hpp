@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "graft/rules/rule.hpp"
+#include "rules/rule.hpp"
 
 namespace graft::gps_writer {
 

@@ -1,4 +1,4 @@
-#include "graft/gxl/write/graphs.hpp"
+#include "gxl/write/graphs.hpp"
 
 #include <fmt/core.h>
 
@@ -7,10 +7,10 @@
 #include <map>
 #include <unordered_map>
 
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/write/aspect_graph.hpp"
-#include "graft/gxl/write/names.hpp"
-#include "graft/gxl/write/notation.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/write/aspect_graph.hpp"
+#include "gxl/write/names.hpp"
+#include "gxl/write/notation.hpp"
 
 namespace graft::gps_writer {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graft/rules/type_graph.hpp"
+#include "rules/type_graph.hpp"
 
 namespace graft::gps_writer {
 

@@ -1,8 +1,8 @@
-#include "graft/gxl/write/idle_rules.hpp"
+#include "gxl/write/idle_rules.hpp"
 
 #include <set>
 
-#include "graft/gxl/write/traversal.hpp"
+#include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {
 namespace {

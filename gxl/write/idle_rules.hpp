@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "rules/grammar.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 

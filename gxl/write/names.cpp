@@ -1,4 +1,4 @@
-#include "graft/gxl/write/names.hpp"
+#include "gxl/write/names.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 #include <functional>
 #include <map>
 
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/traversal.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::gps_writer {
 

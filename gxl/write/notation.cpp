@@ -1,4 +1,4 @@
-#include "graft/gxl/write/notation.hpp"
+#include "gxl/write/notation.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,9 +7,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "graft/gxl/read/signatures.hpp"
-#include "graft/gxl/read/text.hpp"
-#include "graft/rules/operators.hpp"
+#include "gxl/read/signatures.hpp"
+#include "gxl/read/text.hpp"
+#include "rules/operators.hpp"
 
 namespace graft::gps_writer {
 namespace {

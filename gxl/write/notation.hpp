@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/rule.hpp"
+#include "rules/rule.hpp"
 
 namespace graft::gps_writer {
 

@@ -3,7 +3,7 @@
 #include <set>
 #include <span>
 
-#include "graft/rules/rule.hpp"
+#include "rules/rule.hpp"
 
 namespace graft::gps_writer {
 

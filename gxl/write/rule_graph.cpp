@@ -1,17 +1,17 @@
 // Expressions are drawn with product nodes, since GROOVE drops the level of a `let:` or `test:` label.
-#include "graft/gxl/write/rule_graph.hpp"
+#include "gxl/write/rule_graph.hpp"
 
 #include <boost/algorithm/string/join.hpp>
 #include <set>
 
-#include "graft/gxl/read/text.hpp"
-#include "graft/gxl/write/drawing.hpp"
-#include "graft/gxl/write/expressions.hpp"
-#include "graft/gxl/write/names.hpp"
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/quantifiers.hpp"
-#include "graft/gxl/write/traversal.hpp"
-#include "graft/gxl/write/typing.hpp"
+#include "gxl/read/text.hpp"
+#include "gxl/write/drawing.hpp"
+#include "gxl/write/expressions.hpp"
+#include "gxl/write/names.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/quantifiers.hpp"
+#include "gxl/write/traversal.hpp"
+#include "gxl/write/typing.hpp"
 
 namespace graft::gps_writer {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/gxl/write/aspect_graph.hpp"
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "gxl/write/aspect_graph.hpp"
+#include "rules/grammar.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 

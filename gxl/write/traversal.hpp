@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "graft/rules/control.hpp"
+#include "rules/control.hpp"
 
 namespace graft::gps_writer {
 

@@ -1,14 +1,14 @@
-#include "graft/gxl/write/typing.hpp"
+#include "gxl/write/typing.hpp"
 
 #include <map>
 #include <set>
 
-#include "graft/gxl/read/path_typing.hpp"
-#include "graft/gxl/write/expressions.hpp"
-#include "graft/gxl/write/names.hpp"
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/quantifiers.hpp"
-#include "graft/gxl/write/traversal.hpp"
+#include "gxl/read/path_typing.hpp"
+#include "gxl/write/expressions.hpp"
+#include "gxl/write/names.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/quantifiers.hpp"
+#include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {
 namespace {

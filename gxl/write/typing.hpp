@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/gxl/read/typing.hpp"
-#include "graft/rules/grammar.hpp"
+#include "gxl/read/typing.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::gps_writer {
 

@@ -1,4 +1,4 @@
-#include "graft/gxl/write/write.hpp"
+#include "gxl/write/write.hpp"
 
 #include <fmt/core.h>
 
@@ -6,19 +6,19 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
-#include "graft/gxl/write/constraints.hpp"
-#include "graft/gxl/write/control_lowering.hpp"
-#include "graft/gxl/write/control_text.hpp"
-#include "graft/gxl/write/dangling.hpp"
-#include "graft/gxl/write/expressions.hpp"
-#include "graft/gxl/write/graphs.hpp"
-#include "graft/gxl/write/idle_rules.hpp"
-#include "graft/gxl/write/names.hpp"
-#include "graft/gxl/write/notation.hpp"
-#include "graft/gxl/write/quantifiers.hpp"
-#include "graft/gxl/write/rule_graph.hpp"
-#include "graft/gxl/write/traversal.hpp"
-#include "graft/gxl/write/typing.hpp"
+#include "gxl/write/constraints.hpp"
+#include "gxl/write/control_lowering.hpp"
+#include "gxl/write/control_text.hpp"
+#include "gxl/write/dangling.hpp"
+#include "gxl/write/expressions.hpp"
+#include "gxl/write/graphs.hpp"
+#include "gxl/write/idle_rules.hpp"
+#include "gxl/write/names.hpp"
+#include "gxl/write/notation.hpp"
+#include "gxl/write/quantifiers.hpp"
+#include "gxl/write/rule_graph.hpp"
+#include "gxl/write/traversal.hpp"
+#include "gxl/write/typing.hpp"
 
 namespace graft {
 namespace gps_writer {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

@@ -1,6 +1,6 @@
-#include "graft/report/html/cards.hpp"
+#include "report/html/cards.hpp"
 
-#include "graft/semantics/scoop/scoop.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::html {
 namespace {

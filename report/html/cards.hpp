@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/report/json_parts.hpp"
-#include "graft/semantics/scoop/handlers.hpp"
+#include "report/json_parts.hpp"
+#include "semantics/scoop/handlers.hpp"
 
 namespace graft::html {
 

@@ -1,4 +1,4 @@
-#include "graft/report/html/film.hpp"
+#include "report/html/film.hpp"
 
 #include <algorithm>
 

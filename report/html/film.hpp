@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <unordered_map>
 
-#include "graft/analysis/static_part.hpp"
-#include "graft/report/html/parts.hpp"
+#include "analysis/static_part.hpp"
+#include "report/html/parts.hpp"
 
 namespace graft::html {
 

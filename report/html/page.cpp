@@ -1,14 +1,14 @@
-#include "graft/report/html/page.hpp"
+#include "report/html/page.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "graft/report/dot.hpp"
-#include "graft/report/html/parts.hpp"
-#include "graft/rules/print/print.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "report/dot.hpp"
+#include "report/html/parts.hpp"
+#include "rules/print/print.hpp"
 
 namespace graft {
 namespace html {

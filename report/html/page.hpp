@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/lts/lts.hpp"
-#include "graft/report/report.hpp"
+#include "analysis/lts/lts.hpp"
+#include "report/report.hpp"
 
 namespace graft {
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "graft/report/html/page.hpp"
-#include "graft/report/json_parts.hpp"
+#include "report/html/page.hpp"
+#include "report/json_parts.hpp"
 
 /// The data that the page's scripts read. A budget is a rough number of bytes.
 namespace graft::html {

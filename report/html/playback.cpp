@@ -4,10 +4,10 @@
 #include <charconv>
 #include <map>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/report/html/cards.hpp"
-#include "graft/report/html/film.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "engine/simulator.hpp"
+#include "report/html/cards.hpp"
+#include "report/html/film.hpp"
 
 namespace graft::html {
 namespace {

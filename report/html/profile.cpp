@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graft/report/html/parts.hpp"
-#include "graft/rules/default_control.hpp"
+#include "report/html/parts.hpp"
+#include "rules/default_control.hpp"
 
 namespace graft::html {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/engine/watchdog.hpp"
-#include "graft/report/html/cards.hpp"
-#include "graft/report/html/film.hpp"
+#include "engine/simulator.hpp"
+#include "engine/watchdog.hpp"
+#include "report/html/cards.hpp"
+#include "report/html/film.hpp"
 
 namespace graft::html {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 namespace graft::algebra {
 

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "graft/rules/algebra/algebra.hpp"
+#include "rules/algebra/algebra.hpp"
 
 namespace graft {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "graft/rules/algebra/algebra.hpp"
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
+#include "rules/algebra/algebra.hpp"
 
 namespace graft::algebra {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "graft/rules/checks/checks.hpp"
-#include "graft/rules/default_control.hpp"
-#include "graft/rules/variables.hpp"
+#include "rules/checks/checks.hpp"
+#include "rules/default_control.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::checks {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "graft/rules/checks/checks.hpp"
-#include "graft/rules/parsing/nesting.hpp"
+#include "base/parsing/nesting.hpp"
+#include "rules/checks/checks.hpp"
 
 namespace graft::checks {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "graft/rules/checks/checks.hpp"
-#include "graft/rules/variables.hpp"
+#include "rules/checks/checks.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::checks {
 namespace {

@@ -1,5 +1,5 @@
-#include "graft/rules/checks/checks.hpp"
-#include "graft/rules/variables.hpp"
+#include "rules/checks/checks.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::checks {
 

@@ -1,7 +1,7 @@
 #include <set>
 #include <tuple>
 
-#include "graft/rules/checks/checks.hpp"
+#include "rules/checks/checks.hpp"
 
 namespace graft::checks {
 namespace {

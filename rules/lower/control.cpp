@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "graft/rules/default_control.hpp"
-#include "graft/rules/lower/lower.hpp"
+#include "rules/default_control.hpp"
+#include "rules/lower/lower.hpp"
 
 namespace graft::lower {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/rules/lower/definitions.hpp"
+#include "rules/lower/definitions.hpp"
 
 #include <algorithm>
 #include <unordered_set>

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/lower/reporter.hpp"
-#include "graft/rules/text/loader.hpp"
+#include "rules/lower/reporter.hpp"
+#include "rules/text/loader.hpp"
 
 namespace graft::lower {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "graft/rules/lower/schema.hpp"
+#include "rules/lower/schema.hpp"
 
 namespace graft::lower {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/lower/reporter.hpp"
+#include "rules/lower/reporter.hpp"
 
 namespace graft::lower {
 namespace {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/lower/lower.hpp"
+#include "rules/lower/lower.hpp"
 
 namespace graft::lower {
 

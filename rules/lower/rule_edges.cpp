@@ -1,4 +1,4 @@
-#include "graft/rules/lower/rule_builder.hpp"
+#include "rules/lower/rule_builder.hpp"
 
 namespace graft::lower {
 

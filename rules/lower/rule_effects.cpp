@@ -1,5 +1,5 @@
-#include "graft/rules/lower/rule_builder.hpp"
-#include "graft/rules/text/words.hpp"
+#include "rules/lower/rule_builder.hpp"
+#include "rules/text/words.hpp"
 
 namespace graft::lower {
 

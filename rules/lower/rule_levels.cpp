@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "graft/rules/lower/rule_builder.hpp"
+#include "rules/lower/rule_builder.hpp"
 
 namespace graft::lower {
 namespace {

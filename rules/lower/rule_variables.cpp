@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "graft/rules/lower/rule_builder.hpp"
-#include "graft/rules/operators.hpp"
+#include "rules/lower/rule_builder.hpp"
+#include "rules/operators.hpp"
 
 namespace graft::lower {
 namespace {

@@ -1,8 +1,8 @@
-#include "graft/rules/lower/schema.hpp"
+#include "rules/lower/schema.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/operators.hpp"
+#include "rules/operators.hpp"
 
 namespace graft::lower {
 namespace {

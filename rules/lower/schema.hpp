@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/lower/values.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "rules/lower/values.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::lower {
 

@@ -1,6 +1,6 @@
 #include <unordered_map>
 
-#include "graft/rules/lower/lower.hpp"
+#include "rules/lower/lower.hpp"
 
 namespace graft::lower {
 namespace {

@@ -1,6 +1,6 @@
 #include <unordered_map>
 
-#include "graft/rules/lower/schema.hpp"
+#include "rules/lower/schema.hpp"
 
 namespace graft::lower {
 namespace {

@@ -1,11 +1,11 @@
-#include "graft/rules/lower/values.hpp"
+#include "rules/lower/values.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/parsing/nesting.hpp"
-#include "graft/rules/text/precedence.hpp"
-#include "graft/rules/text/words.hpp"
-#include "graft/rules/variables.hpp"
+#include "base/parsing/nesting.hpp"
+#include "rules/text/precedence.hpp"
+#include "rules/text/words.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::lower {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/lower/definitions.hpp"
+#include "rules/lower/definitions.hpp"
 
 namespace graft::lower {
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "graft/rules/print/expressions.hpp"
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/print/print.hpp"
-#include "graft/rules/text/names.hpp"
-#include "graft/rules/text/words.hpp"
+#include "rules/print/expressions.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/print/print.hpp"
+#include "rules/text/names.hpp"
+#include "rules/text/words.hpp"
 
 namespace graft::print {
 namespace {

@@ -1,11 +1,11 @@
-#include "graft/rules/print/expressions.hpp"
+#include "rules/print/expressions.hpp"
 
 #include <algorithm>
 #include <cctype>
 
-#include "graft/rules/operators.hpp"
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/text/names.hpp"
+#include "rules/operators.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/text/names.hpp"
 
 namespace graft::print {
 namespace {

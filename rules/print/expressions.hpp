@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/rule.hpp"
-#include "graft/rules/text/precedence.hpp"
+#include "rules/rule.hpp"
+#include "rules/text/precedence.hpp"
 
 namespace graft::print {
 

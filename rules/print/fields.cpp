@@ -1,8 +1,8 @@
 #include <set>
 
-#include "graft/rules/checks/checks.hpp"
-#include "graft/rules/operators.hpp"
-#include "graft/rules/print/print.hpp"
+#include "rules/checks/checks.hpp"
+#include "rules/operators.hpp"
+#include "rules/print/print.hpp"
 
 namespace graft::print {
 namespace {

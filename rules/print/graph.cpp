@@ -1,9 +1,9 @@
 #include <utility>
 
-#include "graft/rules/print/expressions.hpp"
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/print/print.hpp"
-#include "graft/rules/text/names.hpp"
+#include "rules/print/expressions.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/print/print.hpp"
+#include "rules/text/names.hpp"
 
 namespace graft::print {
 namespace {

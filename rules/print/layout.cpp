@@ -1,4 +1,4 @@
-#include "graft/rules/print/layout.hpp"
+#include "rules/print/layout.hpp"
 
 #include <map>
 

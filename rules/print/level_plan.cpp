@@ -1,9 +1,9 @@
-#include "graft/rules/print/level_plan.hpp"
+#include "rules/print/level_plan.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "graft/rules/variables.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::print {
 namespace {

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "graft/rules/print/print.hpp"
+#include "rules/print/print.hpp"
 
 namespace graft::print {
 

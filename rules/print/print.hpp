@@ -5,8 +5,8 @@
 #include <map>
 #include <string>
 
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/type_hierarchy.hpp"
+#include "rules/grammar.hpp"
+#include "rules/type_hierarchy.hpp"
 
 namespace graft::print {
 

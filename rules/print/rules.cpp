@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "graft/rules/print/expressions.hpp"
-#include "graft/rules/print/layout.hpp"
-#include "graft/rules/print/level_plan.hpp"
-#include "graft/rules/text/names.hpp"
-#include "graft/rules/text/words.hpp"
-#include "graft/rules/variables.hpp"
+#include "rules/print/expressions.hpp"
+#include "rules/print/layout.hpp"
+#include "rules/print/level_plan.hpp"
+#include "rules/text/names.hpp"
+#include "rules/text/words.hpp"
+#include "rules/variables.hpp"
 
 namespace graft::print {
 namespace {

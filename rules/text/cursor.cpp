@@ -1,4 +1,4 @@
-#include "graft/rules/text/cursor.hpp"
+#include "rules/text/cursor.hpp"
 
 #include <algorithm>
 #include <array>

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/parsing/cursor.hpp"
-#include "graft/rules/text/lexer.hpp"
-#include "graft/rules/text/syntax.hpp"
+#include "base/parsing/cursor.hpp"
+#include "rules/text/lexer.hpp"
+#include "rules/text/syntax.hpp"
 
 namespace graft::text {
 

@@ -1,9 +1,9 @@
-#include "graft/rules/text/lexer.hpp"
+#include "rules/text/lexer.hpp"
 
 #include <optional>
 #include <utility>
 
-#include "graft/rules/parsing/scanner.hpp"
+#include "base/parsing/scanner.hpp"
 
 namespace graft::text {
 namespace {

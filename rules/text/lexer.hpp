@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/parsing/token.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/rules/text/names.hpp"
+#include "base/parsing/token.hpp"
+#include "base/source.hpp"
+#include "rules/text/names.hpp"
 
 namespace graft::text {
 

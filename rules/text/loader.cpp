@@ -1,10 +1,10 @@
-#include "graft/rules/text/loader.hpp"
+#include "rules/text/loader.hpp"
 
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "graft/rules/text/parser.hpp"
+#include "rules/text/parser.hpp"
 
 namespace graft::text {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/rules/reader.hpp"
-#include "graft/rules/text/syntax.hpp"
+#include "rules/reader.hpp"
+#include "rules/text/syntax.hpp"
 
 namespace graft::text {
 

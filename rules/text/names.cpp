@@ -1,10 +1,10 @@
-#include "graft/rules/text/names.hpp"
+#include "rules/text/names.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "graft/rules/parsing/scanner.hpp"
-#include "graft/rules/value.hpp"
+#include "base/parsing/scanner.hpp"
+#include "rules/value.hpp"
 
 namespace graft::text {
 namespace {

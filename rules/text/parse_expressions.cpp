@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "graft/rules/operators.hpp"
-#include "graft/rules/parsing/infix.hpp"
-#include "graft/rules/text/parser.hpp"
-#include "graft/rules/text/precedence.hpp"
+#include "base/parsing/infix.hpp"
+#include "rules/operators.hpp"
+#include "rules/text/parser.hpp"
+#include "rules/text/precedence.hpp"
 
 namespace graft::text {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/rules/text/parser.hpp"
+#include "rules/text/parser.hpp"
 
 namespace graft::text {
 namespace {

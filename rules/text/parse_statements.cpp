@@ -1,5 +1,5 @@
-#include "graft/rules/text/parser.hpp"
-#include "graft/rules/text/words.hpp"
+#include "rules/text/parser.hpp"
+#include "rules/text/words.hpp"
 
 namespace graft::text {
 namespace {

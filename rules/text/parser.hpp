@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "graft/rules/text/cursor.hpp"
+#include "rules/text/cursor.hpp"
 
 namespace graft::text {
 

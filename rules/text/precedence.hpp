@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 namespace graft::text {
 

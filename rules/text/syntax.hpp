@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/control.hpp"
-#include "graft/rules/type_graph.hpp"
+#include "rules/control.hpp"
+#include "rules/type_graph.hpp"
 
 namespace graft::text {
 

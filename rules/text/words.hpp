@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "graft/rules/control.hpp"
+#include "rules/control.hpp"
 
 namespace graft::text {
 

@@ -1,8 +1,8 @@
-#include "graft/semantics/aut/front_end.hpp"
+#include "semantics/aut/front_end.hpp"
 
-#include "graft/analysis/lts/aut.hpp"
-#include "graft/rules/reader.hpp"
-#include "graft/semantics/aut/embedded.hpp"
+#include "analysis/lts/aut.hpp"
+#include "rules/reader.hpp"
+#include "semantics/aut/embedded.hpp"
 
 namespace graft::aut {
 namespace {

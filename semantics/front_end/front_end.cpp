@@ -1,4 +1,4 @@
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 #include <algorithm>
 #include <cctype>

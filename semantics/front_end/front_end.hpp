@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/analysis/lts/observation.hpp"
-#include "graft/analysis/narration.hpp"
-#include "graft/analysis/temporal/vocabulary.hpp"
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/source.hpp"
+#include "analysis/lts/observation.hpp"
+#include "analysis/narration.hpp"
+#include "analysis/temporal/vocabulary.hpp"
+#include "base/source.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/interaction/atoms.hpp"
+#include "semantics/interaction/atoms.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "graft/analysis/temporal/vocabulary.hpp"
-#include "graft/rules/grammar.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "analysis/temporal/vocabulary.hpp"
+#include "base/source.hpp"
+#include "rules/grammar.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

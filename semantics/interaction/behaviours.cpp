@@ -1,10 +1,10 @@
-#include "graft/semantics/interaction/behaviours.hpp"
+#include "semantics/interaction/behaviours.hpp"
 
-#include "graft/engine/watchdog.hpp"
-#include "graft/semantics/interaction/modules.hpp"
-#include "graft/semantics/interaction/sets.hpp"
-#include "graft/semantics/interaction/start_graph.hpp"
-#include "graft/semantics/interaction/text/name_table.hpp"
+#include "engine/watchdog.hpp"
+#include "semantics/interaction/modules.hpp"
+#include "semantics/interaction/sets.hpp"
+#include "semantics/interaction/start_graph.hpp"
+#include "semantics/interaction/text/name_table.hpp"
 
 namespace graft::interaction {
 namespace {

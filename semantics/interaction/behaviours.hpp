@@ -2,10 +2,10 @@
 
 #include <chrono>
 
-#include "graft/analysis/lts/equivalence.hpp"
-#include "graft/analysis/lts/from_machine.hpp"
-#include "graft/rules/grammar.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "analysis/lts/equivalence.hpp"
+#include "analysis/lts/from_machine.hpp"
+#include "rules/grammar.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

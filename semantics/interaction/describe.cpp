@@ -1,12 +1,12 @@
-#include "graft/semantics/interaction/describe.hpp"
+#include "semantics/interaction/describe.hpp"
 
 #include <fmt/format.h>
 
 #include <map>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/semantics/interaction/sets.hpp"
-#include "graft/semantics/interaction/start_graph.hpp"
+#include "engine/simulator.hpp"
+#include "semantics/interaction/sets.hpp"
+#include "semantics/interaction/start_graph.hpp"
 
 namespace graft::interaction {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/narration.hpp"
-#include "graft/rules/grammar.hpp"
+#include "analysis/narration.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::interaction {
 

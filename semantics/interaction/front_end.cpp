@@ -1,15 +1,15 @@
-#include "graft/semantics/interaction/front_end.hpp"
+#include "semantics/interaction/front_end.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "graft/rules/check.hpp"
-#include "graft/semantics/interaction/atoms.hpp"
-#include "graft/semantics/interaction/describe.hpp"
-#include "graft/semantics/interaction/modules.hpp"
-#include "graft/semantics/interaction/selection.hpp"
-#include "graft/semantics/interaction/start_graph.hpp"
-#include "graft/semantics/interaction/text/text.hpp"
+#include "rules/check.hpp"
+#include "semantics/interaction/atoms.hpp"
+#include "semantics/interaction/describe.hpp"
+#include "semantics/interaction/modules.hpp"
+#include "semantics/interaction/selection.hpp"
+#include "semantics/interaction/start_graph.hpp"
+#include "semantics/interaction/text/text.hpp"
 
 namespace graft::interaction {
 namespace {

@@ -1,7 +1,7 @@
-#include "graft/semantics/interaction/modules.hpp"
+#include "semantics/interaction/modules.hpp"
 
-#include "graft/rules/reader.hpp"
-#include "graft/semantics/interaction/embedded.hpp"
+#include "rules/reader.hpp"
+#include "semantics/interaction/embedded.hpp"
 
 namespace graft::interaction {
 

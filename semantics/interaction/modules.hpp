@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/source.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "base/source.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::interaction {
 

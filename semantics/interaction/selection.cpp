@@ -1,10 +1,10 @@
-#include "graft/semantics/interaction/selection.hpp"
+#include "semantics/interaction/selection.hpp"
 
 #include <fmt/format.h>
 
-#include "graft/semantics/interaction/behaviours.hpp"
-#include "graft/semantics/interaction/sets.hpp"
-#include "graft/semantics/interaction/text/name_table.hpp"
+#include "semantics/interaction/behaviours.hpp"
+#include "semantics/interaction/sets.hpp"
+#include "semantics/interaction/text/name_table.hpp"
 
 namespace graft::interaction {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "graft/semantics/front_end/front_end.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "semantics/front_end/front_end.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

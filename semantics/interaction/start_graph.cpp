@@ -1,9 +1,9 @@
-#include "graft/semantics/interaction/start_graph.hpp"
+#include "semantics/interaction/start_graph.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::interaction {
 namespace {

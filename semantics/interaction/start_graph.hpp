@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/rules/grammar.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "rules/grammar.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

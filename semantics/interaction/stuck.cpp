@@ -1,7 +1,7 @@
 // The components that a state can still move are the same throughout its strongly connected part, so one pass over
 // the parts, the last first, finds them for 64 components at a time.
 
-#include "graft/semantics/interaction/stuck.hpp"
+#include "semantics/interaction/stuck.hpp"
 
 #include <fmt/format.h>
 

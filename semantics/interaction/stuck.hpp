@@ -7,9 +7,9 @@
 #include <utility>
 #include <vector>
 
-#include "graft/engine/explore.hpp"
-#include "graft/engine/watchdog.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "engine/explore.hpp"
+#include "engine/watchdog.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

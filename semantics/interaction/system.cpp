@@ -1,8 +1,8 @@
-#include "graft/semantics/interaction/system.hpp"
+#include "semantics/interaction/system.hpp"
 
 #include <utility>
 
-#include "graft/semantics/interaction/sets.hpp"
+#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {

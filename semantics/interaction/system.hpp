@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft::interaction {
 

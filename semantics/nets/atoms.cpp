@@ -1,11 +1,11 @@
-#include "graft/semantics/nets/atoms.hpp"
+#include "semantics/nets/atoms.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "graft/rules/reader.hpp"
+#include "rules/reader.hpp"
 
 namespace graft::nets {
 namespace {

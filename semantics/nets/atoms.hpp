@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 
-#include "graft/analysis/temporal/vocabulary.hpp"
-#include "graft/semantics/nets/net.hpp"
+#include "analysis/temporal/vocabulary.hpp"
+#include "semantics/nets/net.hpp"
 
 namespace graft::nets {
 

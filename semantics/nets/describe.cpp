@@ -1,4 +1,4 @@
-#include "graft/semantics/nets/describe.hpp"
+#include "semantics/nets/describe.hpp"
 
 #include <fmt/core.h>
 

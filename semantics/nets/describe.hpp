@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/analysis/narration.hpp"
-#include "graft/rules/grammar.hpp"
-#include "graft/semantics/nets/net.hpp"
+#include "analysis/narration.hpp"
+#include "rules/grammar.hpp"
+#include "semantics/nets/net.hpp"
 
 namespace graft::nets {
 

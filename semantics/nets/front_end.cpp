@@ -1,19 +1,19 @@
-#include "graft/semantics/nets/front_end.hpp"
+#include "semantics/nets/front_end.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <memory>
 
-#include "graft/rules/check.hpp"
-#include "graft/rules/merging.hpp"
-#include "graft/rules/reader.hpp"
-#include "graft/rules/xml.hpp"
-#include "graft/semantics/nets/atoms.hpp"
-#include "graft/semantics/nets/describe.hpp"
-#include "graft/semantics/nets/embedded.hpp"
-#include "graft/semantics/nets/pnml.hpp"
-#include "graft/semantics/nets/pump.hpp"
+#include "base/xml.hpp"
+#include "rules/check.hpp"
+#include "rules/merging.hpp"
+#include "rules/reader.hpp"
+#include "semantics/nets/atoms.hpp"
+#include "semantics/nets/describe.hpp"
+#include "semantics/nets/embedded.hpp"
+#include "semantics/nets/pnml.hpp"
+#include "semantics/nets/pump.hpp"
 
 namespace graft::nets {
 namespace {

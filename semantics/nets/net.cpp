@@ -1,4 +1,4 @@
-#include "graft/semantics/nets/net.hpp"
+#include "semantics/nets/net.hpp"
 
 #include <map>
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/rules/host_graph.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft::nets {
 

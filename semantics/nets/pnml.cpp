@@ -1,4 +1,4 @@
-#include "graft/semantics/nets/pnml.hpp"
+#include "semantics/nets/pnml.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <map>
 
-#include "graft/rules/xml.hpp"
+#include "base/xml.hpp"
 
 namespace graft::nets {
 namespace {

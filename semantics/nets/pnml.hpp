@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/source.hpp"
-#include "graft/semantics/nets/net.hpp"
+#include "base/source.hpp"
+#include "semantics/nets/net.hpp"
 
 namespace graft::nets {
 

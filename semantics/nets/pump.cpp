@@ -1,10 +1,10 @@
-#include "graft/semantics/nets/pump.hpp"
+#include "semantics/nets/pump.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/semantics/nets/describe.hpp"
+#include "semantics/nets/describe.hpp"
 
 namespace graft::nets {
 namespace {

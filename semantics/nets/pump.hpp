@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/engine/explore.hpp"
-#include "graft/semantics/nets/net.hpp"
+#include "engine/explore.hpp"
+#include "semantics/nets/net.hpp"
 
 namespace graft::nets {
 

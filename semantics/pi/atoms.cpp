@@ -1,12 +1,12 @@
-#include "graft/semantics/pi/atoms.hpp"
+#include "semantics/pi/atoms.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "graft/semantics/pi/start_graph.hpp"
-#include "graft/semantics/pi/text/term_text.hpp"
+#include "semantics/pi/start_graph.hpp"
+#include "semantics/pi/text/term_text.hpp"
 
 namespace graft::pi {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "graft/analysis/temporal/vocabulary.hpp"
-#include "graft/rules/host_graph.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/semantics/pi/program.hpp"
+#include "analysis/temporal/vocabulary.hpp"
+#include "base/source.hpp"
+#include "rules/host_graph.hpp"
+#include "semantics/pi/program.hpp"
 
 namespace graft::pi {
 

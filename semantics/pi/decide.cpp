@@ -2,15 +2,15 @@
 // double. Each is played twice over: as it is defined, which is quickest to find a difference, and with shortcuts,
 // which can prove what is infinite.
 
-#include "graft/semantics/pi/decide.hpp"
+#include "semantics/pi/decide.hpp"
 
 #include <algorithm>
 #include <array>
 #include <memory>
 
-#include "graft/analysis/game/solver.hpp"
-#include "graft/semantics/pi/modules.hpp"
-#include "graft/semantics/pi/start_graph.hpp"
+#include "analysis/game/solver.hpp"
+#include "semantics/pi/modules.hpp"
+#include "semantics/pi/start_graph.hpp"
 
 namespace graft::pi {
 namespace {

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/run.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
-#include "graft/semantics/pi/equivalence.hpp"
-#include "graft/semantics/pi/evidence.hpp"
-#include "graft/semantics/pi/program.hpp"
+#include "analysis/run.hpp"
+#include "base/source.hpp"
+#include "semantics/front_end/front_end.hpp"
+#include "semantics/pi/equivalence.hpp"
+#include "semantics/pi/evidence.hpp"
+#include "semantics/pi/program.hpp"
 
 namespace graft::pi {
 

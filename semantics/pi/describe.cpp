@@ -1,11 +1,11 @@
-#include "graft/semantics/pi/describe.hpp"
+#include "semantics/pi/describe.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/semantics/pi/notation.hpp"
+#include "engine/simulator.hpp"
+#include "semantics/pi/notation.hpp"
 
 namespace graft::pi {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/narration.hpp"
-#include "graft/rules/grammar.hpp"
+#include "analysis/narration.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::pi {
 

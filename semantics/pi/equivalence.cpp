@@ -1,4 +1,4 @@
-#include "graft/semantics/pi/equivalence.hpp"
+#include "semantics/pi/equivalence.hpp"
 
 #include <array>
 

@@ -1,11 +1,11 @@
-#include "graft/semantics/pi/evidence.hpp"
+#include "semantics/pi/evidence.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "graft/analysis/game/solver.hpp"
-#include "graft/engine/step/run.hpp"
-#include "graft/semantics/pi/notation.hpp"
+#include "analysis/game/solver.hpp"
+#include "engine/step/run.hpp"
+#include "semantics/pi/notation.hpp"
 
 namespace graft::pi {
 namespace {

@@ -1,11 +1,11 @@
-#include "graft/semantics/pi/front_end.hpp"
+#include "semantics/pi/front_end.hpp"
 
-#include "graft/rules/check.hpp"
-#include "graft/semantics/pi/atoms.hpp"
-#include "graft/semantics/pi/describe.hpp"
-#include "graft/semantics/pi/modules.hpp"
-#include "graft/semantics/pi/start_graph.hpp"
-#include "graft/semantics/pi/text/reader.hpp"
+#include "rules/check.hpp"
+#include "semantics/pi/atoms.hpp"
+#include "semantics/pi/describe.hpp"
+#include "semantics/pi/modules.hpp"
+#include "semantics/pi/start_graph.hpp"
+#include "semantics/pi/text/reader.hpp"
 
 namespace graft::pi {
 namespace {

@@ -1,6 +1,6 @@
-#include "graft/semantics/pi/modules.hpp"
+#include "semantics/pi/modules.hpp"
 
-#include "graft/semantics/pi/embedded.hpp"
+#include "semantics/pi/embedded.hpp"
 
 namespace graft::pi {
 

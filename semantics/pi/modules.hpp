@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/reader.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "rules/reader.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::pi {
 

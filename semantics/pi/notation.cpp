@@ -1,4 +1,4 @@
-#include "graft/semantics/pi/notation.hpp"
+#include "semantics/pi/notation.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <sstream>
 #include <utility>
 
-#include "graft/rules/diagnostics.hpp"
-#include "graft/semantics/pi/start_graph.hpp"
+#include "base/diagnostics.hpp"
+#include "semantics/pi/start_graph.hpp"
 
 namespace graft::pi {
 namespace {

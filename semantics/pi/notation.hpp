@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/host_graph.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft::pi {
 

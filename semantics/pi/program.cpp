@@ -1,4 +1,4 @@
-#include "graft/semantics/pi/program.hpp"
+#include "semantics/pi/program.hpp"
 
 #include <unordered_map>
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft::pi {
 

@@ -1,11 +1,11 @@
-#include "graft/semantics/pi/start_graph.hpp"
+#include "semantics/pi/start_graph.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
 
-#include "graft/rules/diagnostics.hpp"
-#include "graft/semantics/pi/text/term_text.hpp"
+#include "base/diagnostics.hpp"
+#include "semantics/pi/text/term_text.hpp"
 
 namespace graft::pi {
 namespace {

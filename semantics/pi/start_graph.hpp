@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/rules/host_graph.hpp"
-#include "graft/semantics/pi/program.hpp"
+#include "rules/host_graph.hpp"
+#include "semantics/pi/program.hpp"
 
 namespace graft::pi {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/automaton.hpp"
+#include "semantics/promela/automaton.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <map>
 #include <numeric>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 namespace graft::promela {
 namespace {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/semantics/promela/program.hpp"
+#include "semantics/promela/program.hpp"
 
 namespace graft::promela {
 

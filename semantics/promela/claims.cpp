@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/claims.hpp"
+#include "semantics/promela/claims.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/analysis/temporal/vocabulary.hpp"
-#include "graft/semantics/promela/lowering/rule_writer.hpp"
+#include "analysis/temporal/vocabulary.hpp"
+#include "semantics/promela/lowering/rule_writer.hpp"
 
 namespace graft::promela {
 

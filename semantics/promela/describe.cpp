@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/describe.hpp"
+#include "semantics/promela/describe.hpp"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <map>
 #include <sstream>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/semantics/promela/snapshot.hpp"
+#include "engine/simulator.hpp"
+#include "semantics/promela/snapshot.hpp"
 
 namespace graft::promela {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/narration.hpp"
+#include "analysis/narration.hpp"
 
 namespace graft::promela {
 

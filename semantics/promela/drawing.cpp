@@ -1,8 +1,8 @@
-#include "graft/semantics/promela/drawing.hpp"
+#include "semantics/promela/drawing.hpp"
 
 #include <fmt/format.h>
 
-#include "graft/semantics/promela/automaton.hpp"
+#include "semantics/promela/automaton.hpp"
 
 namespace graft::promela {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "graft/semantics/promela/front_end.hpp"
-#include "graft/semantics/promela/program.hpp"
+#include "semantics/promela/front_end.hpp"
+#include "semantics/promela/program.hpp"
 
 namespace graft::promela {
 

@@ -1,13 +1,13 @@
-#include "graft/semantics/promela/front_end.hpp"
+#include "semantics/promela/front_end.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/reader.hpp"
-#include "graft/semantics/promela/claims.hpp"
-#include "graft/semantics/promela/describe.hpp"
-#include "graft/semantics/promela/drawing.hpp"
-#include "graft/semantics/promela/embedded.hpp"
-#include "graft/semantics/promela/text/reader.hpp"
+#include "rules/reader.hpp"
+#include "semantics/promela/claims.hpp"
+#include "semantics/promela/describe.hpp"
+#include "semantics/promela/drawing.hpp"
+#include "semantics/promela/embedded.hpp"
+#include "semantics/promela/text/reader.hpp"
 
 namespace graft::promela {
 namespace {

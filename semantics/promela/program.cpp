@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/program.hpp"
+#include "semantics/promela/program.hpp"
 
 #include <fmt/core.h>
 

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/temporal/formula.hpp"
-#include "graft/rules/value.hpp"
+#include "analysis/temporal/formula.hpp"
+#include "rules/value.hpp"
 
 namespace graft::promela {
 

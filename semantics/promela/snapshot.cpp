@@ -1,11 +1,11 @@
-#include "graft/semantics/promela/snapshot.hpp"
+#include "semantics/promela/snapshot.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "graft/semantics/promela/lowering/schema.hpp"
+#include "semantics/promela/lowering/schema.hpp"
 
 namespace graft::promela {
 

@@ -3,14 +3,14 @@
 #include <set>
 #include <utility>
 
-#include "graft/rules/check.hpp"
-#include "graft/rules/merging.hpp"
-#include "graft/rules/printer.hpp"
-#include "graft/rules/reader.hpp"
-#include "graft/semantics/scoop/embedded.hpp"
-#include "graft/semantics/scoop/events.hpp"
-#include "graft/semantics/scoop/parameters.hpp"
-#include "graft/semantics/scoop/scoop.hpp"
+#include "rules/check.hpp"
+#include "rules/merging.hpp"
+#include "rules/printer.hpp"
+#include "rules/reader.hpp"
+#include "semantics/scoop/embedded.hpp"
+#include "semantics/scoop/events.hpp"
+#include "semantics/scoop/parameters.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
 namespace {

@@ -1,6 +1,6 @@
-#include "graft/semantics/scoop/configuration.hpp"
+#include "semantics/scoop/configuration.hpp"
 
-#include "graft/semantics/scoop/embedded.hpp"
+#include "semantics/scoop/embedded.hpp"
 
 namespace graft::scoop {
 

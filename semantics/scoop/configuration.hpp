@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/semantics/scoop/handlers.hpp"
+#include "semantics/scoop/handlers.hpp"
 
 namespace graft::scoop {
 

@@ -2,8 +2,8 @@
 #include <map>
 #include <set>
 
-#include "graft/semantics/scoop/configuration.hpp"
-#include "graft/semantics/scoop/scoop.hpp"
+#include "semantics/scoop/configuration.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/scoop/events.hpp"
+#include "semantics/scoop/events.hpp"
 
 #include <map>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/rules/grammar.hpp"
-#include "graft/semantics/scoop/scoop.hpp"
+#include "rules/grammar.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
 

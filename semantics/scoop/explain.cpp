@@ -2,7 +2,7 @@
 #include <deque>
 #include <map>
 
-#include "graft/semantics/scoop/configuration.hpp"
+#include "semantics/scoop/configuration.hpp"
 
 namespace graft::scoop {
 namespace {

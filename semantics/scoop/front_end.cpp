@@ -1,10 +1,10 @@
-#include "graft/semantics/scoop/front_end.hpp"
+#include "semantics/scoop/front_end.hpp"
 
 #include <utility>
 
-#include "graft/semantics/scoop/eiffel/project.hpp"
-#include "graft/semantics/scoop/events.hpp"
-#include "graft/semantics/scoop/scoop.hpp"
+#include "semantics/scoop/eiffel/project.hpp"
+#include "semantics/scoop/events.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::scoop {
 

@@ -1,9 +1,9 @@
-#include "graft/semantics/scoop/handlers.hpp"
+#include "semantics/scoop/handlers.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "graft/semantics/scoop/configuration.hpp"
+#include "semantics/scoop/configuration.hpp"
 
 namespace graft::scoop {
 namespace {

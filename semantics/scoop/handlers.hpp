@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/engine/trace.hpp"
+#include "engine/trace.hpp"
 
 namespace graft::scoop {
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <iterator>
 
-#include "graft/rules/source.hpp"
-#include "graft/semantics/scoop/eiffel/parser.hpp"
-#include "graft/semantics/scoop/eiffel/project.hpp"
-#include "graft/semantics/scoop/embedded.hpp"
-#include "graft/semantics/scoop/lowering/compiler.hpp"
-#include "graft/semantics/scoop/scoop.hpp"
+#include "base/source.hpp"
+#include "semantics/scoop/eiffel/parser.hpp"
+#include "semantics/scoop/eiffel/project.hpp"
+#include "semantics/scoop/embedded.hpp"
+#include "semantics/scoop/lowering/compiler.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -1,12 +1,12 @@
-#include "graft/semantics/scoop/parameters.hpp"
+#include "semantics/scoop/parameters.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <sstream>
 
-#include "graft/semantics/scoop/configuration.hpp"
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/configuration.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
 
 namespace graft::scoop {
 namespace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "graft/rules/reader.hpp"
+#include "rules/reader.hpp"
 
 /// The `param`s of the shipped modules that list classes or features of the program.
 namespace graft::scoop {

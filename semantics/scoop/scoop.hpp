@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "graft/analysis/narration.hpp"
-#include "graft/rules/reader.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
+#include "analysis/narration.hpp"
+#include "rules/reader.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 /// SCOOP: Eiffel programs as start graphs, and the rule modules that run them. Bad input throws `InputError`.
 namespace graft::scoop {

@@ -3,7 +3,7 @@
 #include <random>
 #include <set>
 
-#include "graft/analysis/lts/equivalence.hpp"
+#include "analysis/lts/equivalence.hpp"
 
 /// The relations and the witnesses as they are defined, with no thought for speed.
 namespace graft::definitions {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/lts/distinguish.hpp"
+#include "analysis/lts/refine/smaller_half.hpp"
 #include "definitions.hpp"
-#include "graft/analysis/lts/distinguish.hpp"
-#include "graft/analysis/lts/refine/smaller_half.hpp"
 
 namespace graft {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "graft/engine/explore.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/gxl/write/write.hpp"
+#include "engine/explore.hpp"
+#include "gxl/read/read.hpp"
+#include "gxl/write/write.hpp"
 #include "reference/isomorphism.hpp"
 #include "round_trip.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "graft/gxl/read/read.hpp"
-#include "graft/gxl/write/write.hpp"
+#include "gxl/read/read.hpp"
+#include "gxl/write/write.hpp"
 #include "property.hpp"
 #include "reference/exploring.hpp"
 #include "reference/grammars.hpp"

@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "graft/engine/explore.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/gxl/write/write.hpp"
-#include "graft/rules/printer.hpp"
-#include "graft/rules/reader.hpp"
+#include "engine/explore.hpp"
+#include "gxl/read/read.hpp"
+#include "gxl/write/write.hpp"
+#include "rules/printer.hpp"
+#include "rules/reader.hpp"
 
 namespace graft::testing {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graft/analysis/debug/explain.hpp"
+#include "analysis/debug/explain.hpp"
 #include "property.hpp"
 #include "reference/grammars.hpp"
 

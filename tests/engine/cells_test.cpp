@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 #include "support.hpp"
 
 namespace {

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 #include "support.hpp"
 
 using graft::Exploration;

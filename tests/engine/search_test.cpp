@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 #include "support.hpp"
 
 using graft::Exploration;

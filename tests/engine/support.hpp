@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "graft/engine/explore.hpp"
-#include "graft/rules/reader.hpp"
+#include "engine/explore.hpp"
+#include "rules/reader.hpp"
 
 inline graft::Grammar grammar_of(const std::string& text) {
     return graft::read_modules({graft::SourceFile("test.graft", text)}).grammar;

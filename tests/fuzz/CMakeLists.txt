@@ -28,7 +28,7 @@ function(fuzz_target name)
 endfunction()
 
 add_library(checkpoint_file STATIC ${PROJECT_SOURCE_DIR}/cli/checkpoint_file.cpp)
-target_include_directories(checkpoint_file PUBLIC ${PROJECT_BINARY_DIR}/include/cli)
+target_include_directories(checkpoint_file PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(checkpoint_file PUBLIC graft::rules PRIVATE Boost::headers)
 
 fuzz_target(aut graft::aut)

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft::fuzz {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/gxl/read/read.hpp"
+#include "gxl/read/read.hpp"
 
 namespace graft::test {
 

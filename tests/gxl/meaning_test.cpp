@@ -3,8 +3,8 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/explore.hpp"
 #include "fixture.hpp"
-#include "graft/engine/explore.hpp"
 
 namespace graft::test {
 

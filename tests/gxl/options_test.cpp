@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "engine/simulator.hpp"
 #include "fixture.hpp"
-#include "graft/engine/simulator.hpp"
 
 namespace graft::test {
 

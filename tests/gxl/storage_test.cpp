@@ -5,7 +5,7 @@
 #include <iterator>
 
 #include "fixture.hpp"
-#include "graft/rules/printer.hpp"
+#include "rules/printer.hpp"
 
 namespace graft::test {
 

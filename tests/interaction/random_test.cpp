@@ -5,8 +5,8 @@
 #include <random>
 
 #include "brute_force.hpp"
-#include "graft/semantics/interaction/ports/proof.hpp"
-#include "graft/semantics/interaction/stuck.hpp"
+#include "semantics/interaction/ports/proof.hpp"
+#include "semantics/interaction/stuck.hpp"
 #include "support.hpp"
 
 namespace graft::interaction::testing {

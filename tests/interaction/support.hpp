@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "graft/semantics/interaction/front_end.hpp"
-#include "graft/semantics/interaction/text/text.hpp"
+#include "semantics/interaction/front_end.hpp"
+#include "semantics/interaction/text/text.hpp"
 
 namespace graft::interaction::testing {
 

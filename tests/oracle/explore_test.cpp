@@ -1,11 +1,11 @@
-#include "graft/engine/explore.hpp"
+#include "engine/explore.hpp"
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 #include <map>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 #include "property.hpp"
 #include "reference/exploring.hpp"
 #include "reference/grammars.hpp"

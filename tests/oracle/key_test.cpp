@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 #include "property.hpp"
 #include "reference/graphs.hpp"
 #include "reference/isomorphism.hpp"

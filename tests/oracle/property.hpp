@@ -4,10 +4,10 @@
 
 #include <cstdint>
 
-#include "graft/engine/options.hpp"
-#include "graft/rules/printer.hpp"
+#include "engine/options.hpp"
 #include "reference/matching.hpp"
 #include "reference/random.hpp"
+#include "rules/printer.hpp"
 
 namespace graft::oracle {
 

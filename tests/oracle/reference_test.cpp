@@ -1,12 +1,12 @@
 // The oracle's own tests, against numbers that are known without it.
 #include <doctest/doctest.h>
 
-#include "graft/rules/check.hpp"
 #include "property.hpp"
 #include "reference/exploring.hpp"
 #include "reference/grammars.hpp"
 #include "reference/graphs.hpp"
 #include "reference/isomorphism.hpp"
+#include "rules/check.hpp"
 
 namespace graft::oracle {
 

@@ -6,14 +6,14 @@
 #include <barrier>
 #include <thread>
 
-#include "graft/engine/archive.hpp"
-#include "graft/engine/cluster.hpp"
-#include "graft/engine/explore.hpp"
-#include "graft/engine/simulator.hpp"
-#include "graft/rules/reader.hpp"
+#include "engine/archive.hpp"
+#include "engine/cluster.hpp"
+#include "engine/explore.hpp"
+#include "engine/simulator.hpp"
 #include "property.hpp"
 #include "reference/exploring.hpp"
 #include "reference/grammars.hpp"
+#include "rules/reader.hpp"
 
 namespace graft::oracle {
 namespace {

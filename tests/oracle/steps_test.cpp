@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/rules/default_control.hpp"
+#include "engine/simulator.hpp"
 #include "property.hpp"
 #include "reference/exploring.hpp"
 #include "reference/grammars.hpp"
 #include "reference/isomorphism.hpp"
+#include "rules/default_control.hpp"
 
 namespace graft::oracle {
 namespace {

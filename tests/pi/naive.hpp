@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "graft/semantics/pi/equivalence.hpp"
+#include "semantics/pi/equivalence.hpp"
 
 namespace graft::pi::naive {
 

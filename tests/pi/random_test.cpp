@@ -3,10 +3,10 @@
 #include <map>
 #include <set>
 
-#include "graft/analysis/game/solver.hpp"
-#include "graft/semantics/pi/modules.hpp"
-#include "graft/semantics/pi/start_graph.hpp"
+#include "analysis/game/solver.hpp"
 #include "random_terms.hpp"
+#include "semantics/pi/modules.hpp"
+#include "semantics/pi/start_graph.hpp"
 #include "support.hpp"
 
 namespace graft::pi::testing {

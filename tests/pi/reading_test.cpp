@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include "graft/semantics/pi/start_graph.hpp"
+#include "semantics/pi/start_graph.hpp"
 #include "support.hpp"
 
 namespace graft::pi::testing {

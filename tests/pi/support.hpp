@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "graft/semantics/pi/decide.hpp"
-#include "graft/semantics/pi/text/reader.hpp"
+#include "semantics/pi/decide.hpp"
+#include "semantics/pi/text/reader.hpp"
 
 namespace graft::pi::testing {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/check.hpp"
+#include "rules/check.hpp"
 #include "support.hpp"
 
 namespace graft::testing {

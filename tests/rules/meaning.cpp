@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graft/engine/simulator.hpp"
+#include "engine/simulator.hpp"
 #include "support.hpp"
 
 namespace graft::testing {

@@ -1,6 +1,6 @@
-#include "graft/rules/check.hpp"
-#include "graft/rules/printer.hpp"
 #include "random_grammar.hpp"
+#include "rules/check.hpp"
+#include "rules/printer.hpp"
 #include "support.hpp"
 
 namespace graft::testing {

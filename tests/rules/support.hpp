@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/engine/explore.hpp"
-#include "graft/rules/reader.hpp"
+#include "engine/explore.hpp"
+#include "rules/reader.hpp"
 
 namespace graft::testing {
 

@@ -3,7 +3,7 @@
 #include <random>
 #include <vector>
 
-#include "graft/rules/value.hpp"
+#include "rules/value.hpp"
 
 namespace graft {
 namespace {

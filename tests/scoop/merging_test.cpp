@@ -1,11 +1,11 @@
-#include "graft/rules/merging.hpp"
+#include "rules/merging.hpp"
 
 #include <doctest/doctest.h>
 
 #include <random>
 #include <set>
 
-#include "graft/rules/reader.hpp"
+#include "rules/reader.hpp"
 #include "support.hpp"
 
 namespace graft::scoop::test {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "graft/engine/simulator.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/gxl/write/write.hpp"
+#include "engine/simulator.hpp"
+#include "gxl/read/read.hpp"
+#include "gxl/write/write.hpp"
 #include "support.hpp"
 
 namespace graft::scoop::test {

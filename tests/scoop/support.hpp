@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "graft/semantics/scoop/scoop.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop::test {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/analysis/temporal/formula.hpp"
+#include "analysis/temporal/formula.hpp"
 
 namespace definitions {
 

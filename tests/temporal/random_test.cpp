@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/temporal/check.hpp"
+#include "analysis/temporal/parser.hpp"
 #include "definitions.hpp"
-#include "graft/analysis/temporal/check.hpp"
-#include "graft/analysis/temporal/parser.hpp"
-#include "graft/rules/reader.hpp"
+#include "rules/reader.hpp"
 
 namespace {
 

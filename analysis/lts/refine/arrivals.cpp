@@ -1,4 +1,4 @@
-#include "graft/analysis/lts/refine/arrivals.hpp"
+#include "analysis/lts/refine/arrivals.hpp"
 
 namespace graft::lts {
 

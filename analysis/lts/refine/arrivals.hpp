@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/lts/lts.hpp"
+#include "analysis/lts/lts.hpp"
 
 namespace graft::lts {
 

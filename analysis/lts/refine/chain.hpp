@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/lts/sequence_table.hpp"
+#include "analysis/lts/sequence_table.hpp"
 
 /// Doubly linked lists of positions in a vector whose items have `previous` and `next`. A list is known by its head.
 namespace graft::lts {

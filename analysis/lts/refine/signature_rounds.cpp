@@ -1,6 +1,6 @@
-#include "graft/analysis/lts/refine/signature_rounds.hpp"
+#include "analysis/lts/refine/signature_rounds.hpp"
 
-#include "graft/analysis/lts/refine/chain.hpp"
+#include "analysis/lts/refine/chain.hpp"
 
 namespace graft::lts {
 namespace {

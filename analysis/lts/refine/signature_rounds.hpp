@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "graft/analysis/lts/budget.hpp"
-#include "graft/analysis/lts/refine/arrivals.hpp"
-#include "graft/analysis/lts/sequence_table.hpp"
+#include "analysis/lts/budget.hpp"
+#include "analysis/lts/refine/arrivals.hpp"
+#include "analysis/lts/sequence_table.hpp"
 
 namespace graft::lts {
 

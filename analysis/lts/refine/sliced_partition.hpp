@@ -1,6 +1,6 @@
 #pragma once
 
-#include "graft/analysis/lts/refine/signature_rounds.hpp"
+#include "analysis/lts/refine/signature_rounds.hpp"
 
 namespace graft::lts {
 

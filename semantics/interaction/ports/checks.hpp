@@ -5,9 +5,9 @@
 #include <atomic>
 #include <optional>
 
-#include "graft/engine/watchdog.hpp"
-#include "graft/semantics/interaction/behaviours.hpp"
-#include "graft/semantics/interaction/ports/proof.hpp"
+#include "engine/watchdog.hpp"
+#include "semantics/interaction/behaviours.hpp"
+#include "semantics/interaction/ports/proof.hpp"
 
 namespace graft::interaction {
 

@@ -1,11 +1,11 @@
-#include "graft/semantics/interaction/ports/communication.hpp"
+#include "semantics/interaction/ports/communication.hpp"
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/breadth_first_search.hpp>
 #include <boost/pending/disjoint_sets.hpp>
 #include <tuple>
 
-#include "graft/semantics/interaction/sets.hpp"
+#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/interaction/system.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "graft/semantics/interaction/ports/checks.hpp"
-#include "graft/semantics/interaction/ports/offers.hpp"
-#include "graft/semantics/interaction/ports/routes.hpp"
-#include "graft/semantics/interaction/ports/shapes.hpp"
-#include "graft/semantics/interaction/sets.hpp"
+#include "semantics/interaction/ports/checks.hpp"
+#include "semantics/interaction/ports/offers.hpp"
+#include "semantics/interaction/ports/routes.hpp"
+#include "semantics/interaction/ports/shapes.hpp"
+#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {

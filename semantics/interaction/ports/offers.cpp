@@ -1,10 +1,10 @@
-#include "graft/semantics/interaction/ports/offers.hpp"
+#include "semantics/interaction/ports/offers.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "graft/semantics/interaction/ports/routes.hpp"
+#include "semantics/interaction/ports/routes.hpp"
 
 namespace graft::interaction {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "graft/semantics/interaction/behaviours.hpp"
-#include "graft/semantics/interaction/ports/proof.hpp"
+#include "semantics/interaction/behaviours.hpp"
+#include "semantics/interaction/ports/proof.hpp"
 
 namespace graft::interaction {
 

@@ -2,10 +2,10 @@
 
 #include <map>
 
-#include "graft/semantics/interaction/describe.hpp"
-#include "graft/semantics/interaction/ports/checks.hpp"
-#include "graft/semantics/interaction/ports/shapes.hpp"
-#include "graft/semantics/interaction/sets.hpp"
+#include "semantics/interaction/describe.hpp"
+#include "semantics/interaction/ports/checks.hpp"
+#include "semantics/interaction/ports/shapes.hpp"
+#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {

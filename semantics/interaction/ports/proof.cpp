@@ -1,11 +1,11 @@
-#include "graft/semantics/interaction/ports/proof.hpp"
+#include "semantics/interaction/ports/proof.hpp"
 
 #include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include <ctime>
 
-#include "graft/semantics/interaction/ports/checks.hpp"
+#include "semantics/interaction/ports/checks.hpp"
 
 namespace graft::interaction {
 namespace {

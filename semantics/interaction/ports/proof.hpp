@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/analysis/lts/equivalence.hpp"
-#include "graft/semantics/interaction/ports/communication.hpp"
+#include "analysis/lts/equivalence.hpp"
+#include "semantics/interaction/ports/communication.hpp"
 
 namespace graft::interaction {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/interaction/ports/routes.hpp"
+#include "semantics/interaction/ports/routes.hpp"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/semantics/interaction/system.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graft/semantics/interaction/system.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

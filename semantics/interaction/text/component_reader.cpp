@@ -1,8 +1,8 @@
-#include "graft/semantics/interaction/text/component_reader.hpp"
+#include "semantics/interaction/text/component_reader.hpp"
 
 #include <fmt/core.h>
 
-#include "graft/semantics/interaction/sets.hpp"
+#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {

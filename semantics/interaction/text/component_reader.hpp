@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/semantics/interaction/text/name_table.hpp"
-#include "graft/semantics/interaction/text/unroller.hpp"
+#include "semantics/interaction/text/name_table.hpp"
+#include "semantics/interaction/text/unroller.hpp"
 
 namespace graft::interaction {
 

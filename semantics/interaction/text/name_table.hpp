@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/source.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "base/source.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "graft/rules/parsing/infix.hpp"
-#include "graft/rules/parsing/scanner.hpp"
-#include "graft/semantics/interaction/text/syntax.hpp"
+#include "base/parsing/infix.hpp"
+#include "base/parsing/scanner.hpp"
+#include "semantics/interaction/text/syntax.hpp"
 
 namespace graft::interaction::syntax {
 namespace {

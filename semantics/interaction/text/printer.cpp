@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "graft/semantics/interaction/text/text.hpp"
+#include "semantics/interaction/text/text.hpp"
 
 namespace graft::interaction {
 namespace {

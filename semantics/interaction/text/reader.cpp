@@ -3,9 +3,9 @@
 #include <charconv>
 #include <map>
 
-#include "graft/semantics/interaction/sets.hpp"
-#include "graft/semantics/interaction/text/component_reader.hpp"
-#include "graft/semantics/interaction/text/text.hpp"
+#include "semantics/interaction/sets.hpp"
+#include "semantics/interaction/text/component_reader.hpp"
+#include "semantics/interaction/text/text.hpp"
 
 namespace graft::interaction {
 namespace {

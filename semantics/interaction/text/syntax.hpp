@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 /// A `.is` file before its loops are unrolled. The source must outlive the tree.
 namespace graft::interaction::syntax {

@@ -3,9 +3,9 @@
 #include <span>
 #include <string>
 
-#include "graft/rules/source.hpp"
-#include "graft/semantics/front_end/front_end.hpp"
-#include "graft/semantics/interaction/system.hpp"
+#include "base/source.hpp"
+#include "semantics/front_end/front_end.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
 

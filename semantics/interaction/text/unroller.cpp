@@ -1,4 +1,4 @@
-#include "graft/semantics/interaction/text/unroller.hpp"
+#include "semantics/interaction/text/unroller.hpp"
 
 #include <fmt/core.h>
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/interaction/text/syntax.hpp"
+#include "semantics/interaction/text/syntax.hpp"
 
 namespace graft::interaction {
 

@@ -1,10 +1,10 @@
-#include "graft/semantics/pi/text/lexer.hpp"
+#include "semantics/pi/text/lexer.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
-#include "graft/rules/parsing/scanner.hpp"
+#include "base/parsing/scanner.hpp"
 
 namespace graft::pi {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/rules/parsing/cursor.hpp"
-#include "graft/rules/source.hpp"
+#include "base/parsing/cursor.hpp"
+#include "base/source.hpp"
 
 namespace graft::pi {
 

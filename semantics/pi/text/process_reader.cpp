@@ -1,4 +1,4 @@
-#include "graft/semantics/pi/text/process_reader.hpp"
+#include "semantics/pi/text/process_reader.hpp"
 
 #include <fmt/core.h>
 

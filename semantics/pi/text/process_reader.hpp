@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/pi/text/lexer.hpp"
-#include "graft/semantics/pi/text/term_table.hpp"
+#include "semantics/pi/text/lexer.hpp"
+#include "semantics/pi/text/term_table.hpp"
 
 namespace graft::pi {
 

@@ -1,10 +1,10 @@
-#include "graft/semantics/pi/text/reader.hpp"
+#include "semantics/pi/text/reader.hpp"
 
 #include <fmt/core.h>
 
 #include <set>
 
-#include "graft/semantics/pi/text/process_reader.hpp"
+#include "semantics/pi/text/process_reader.hpp"
 
 namespace graft::pi {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/source.hpp"
-#include "graft/semantics/pi/program.hpp"
+#include "base/source.hpp"
+#include "semantics/pi/program.hpp"
 
 namespace graft::pi {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/pi/text/term_table.hpp"
+#include "semantics/pi/text/term_table.hpp"
 
 #include <unordered_map>
 #include <unordered_set>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/semantics/pi/program.hpp"
+#include "semantics/pi/program.hpp"
 
 namespace graft::pi {
 

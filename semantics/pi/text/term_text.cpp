@@ -1,4 +1,4 @@
-#include "graft/semantics/pi/text/term_text.hpp"
+#include "semantics/pi/text/term_text.hpp"
 
 #include <fmt/format.h>
 

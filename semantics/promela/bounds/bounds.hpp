@@ -11,8 +11,8 @@
 #include <unordered_set>
 #include <vector>
 
-#include "graft/semantics/promela/automaton.hpp"
-#include "graft/semantics/promela/bounds/interval.hpp"
+#include "semantics/promela/automaton.hpp"
+#include "semantics/promela/bounds/interval.hpp"
 
 namespace graft::promela {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "graft/semantics/promela/bounds/bounds.hpp"
+#include "semantics/promela/bounds/bounds.hpp"
 
 namespace graft::promela {
 namespace {

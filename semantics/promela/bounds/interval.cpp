@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/bounds/interval.hpp"
+#include "semantics/promela/bounds/interval.hpp"
 
 #include <bit>
 #include <cstdlib>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "graft/semantics/promela/program.hpp"
+#include "semantics/promela/program.hpp"
 
 namespace graft::promela {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graft/semantics/promela/bounds/bounds.hpp"
+#include "semantics/promela/bounds/bounds.hpp"
 
 namespace graft::promela {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graft/semantics/promela/lowering/translator.hpp"
+#include "semantics/promela/lowering/translator.hpp"
 
 namespace graft::promela {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/lowering/draft.hpp"
+#include "semantics/promela/lowering/draft.hpp"
 
 #include <fmt/format.h>
 

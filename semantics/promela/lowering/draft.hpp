@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/semantics/promela/automaton.hpp"
-#include "graft/semantics/promela/lowering/term.hpp"
+#include "semantics/promela/automaton.hpp"
+#include "semantics/promela/lowering/term.hpp"
 
 namespace graft::promela {
 

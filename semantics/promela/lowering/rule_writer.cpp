@@ -2,13 +2,13 @@
 // following statements too, for as long as that stays small. Where it must stop early, it leaves the process at a
 // position marked "alone", from which only the recipe `exclusive_run` goes on.
 
-#include "graft/semantics/promela/lowering/rule_writer.hpp"
+#include "semantics/promela/lowering/rule_writer.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "graft/semantics/promela/lowering/translator.hpp"
+#include "semantics/promela/lowering/translator.hpp"
 
 namespace graft::promela {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graft/semantics/promela/lowering/schema.hpp"
+#include "semantics/promela/lowering/schema.hpp"
 
 namespace graft::promela {
 

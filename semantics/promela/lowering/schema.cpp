@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/lowering/schema.hpp"
+#include "semantics/promela/lowering/schema.hpp"
 
 #include <fmt/format.h>
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/promela/bounds/bounds.hpp"
-#include "graft/semantics/promela/lowering/draft.hpp"
+#include "semantics/promela/bounds/bounds.hpp"
+#include "semantics/promela/lowering/draft.hpp"
 
 namespace graft::promela {
 

@@ -1,11 +1,11 @@
-#include "graft/semantics/promela/lowering/term.hpp"
+#include "semantics/promela/lowering/term.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <limits>
 
-#include "graft/rules/operators.hpp"
+#include "rules/operators.hpp"
 
 namespace graft::promela {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/text/precedence.hpp"
-#include "graft/semantics/promela/bounds/interval.hpp"
+#include "rules/text/precedence.hpp"
+#include "semantics/promela/bounds/interval.hpp"
 
 namespace graft::promela {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/semantics/promela/lowering/schema.hpp"
+#include "semantics/promela/lowering/schema.hpp"
 
 namespace graft::promela {
 

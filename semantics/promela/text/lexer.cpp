@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/text/lexer.hpp"
+#include "semantics/promela/text/lexer.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "graft/rules/parsing/scanner.hpp"
+#include "base/parsing/scanner.hpp"
 
 namespace graft::promela {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graft/semantics/promela/text/parser.hpp"
+#include "semantics/promela/text/parser.hpp"
 
 namespace graft::promela {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <variant>
 
-#include "graft/rules/parsing/infix.hpp"
-#include "graft/semantics/promela/text/parser.hpp"
+#include "base/parsing/infix.hpp"
+#include "semantics/promela/text/parser.hpp"
 
 namespace graft::promela {
 namespace {

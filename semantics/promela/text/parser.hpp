@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/parsing/cursor.hpp"
-#include "graft/semantics/promela/program.hpp"
-#include "graft/semantics/promela/text/lexer.hpp"
+#include "base/parsing/cursor.hpp"
+#include "semantics/promela/program.hpp"
+#include "semantics/promela/text/lexer.hpp"
 
 namespace graft::promela {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/text/preprocessor.hpp"
+#include "semantics/promela/text/preprocessor.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,9 @@
 #include <sstream>
 #include <utility>
 
-#include "graft/rules/parsing/scanner.hpp"
-#include "graft/semantics/promela/text/lexer.hpp"
-#include "graft/semantics/promela/text/subprocess.hpp"
+#include "base/parsing/scanner.hpp"
+#include "base/subprocess.hpp"
+#include "semantics/promela/text/lexer.hpp"
 
 namespace graft::promela {
 namespace {

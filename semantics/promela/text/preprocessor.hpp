@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/semantics/front_end/front_end.hpp"
+#include "semantics/front_end/front_end.hpp"
 
 namespace graft::promela {
 

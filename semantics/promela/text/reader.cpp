@@ -1,13 +1,13 @@
-#include "graft/semantics/promela/text/reader.hpp"
+#include "semantics/promela/text/reader.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "graft/rules/parsing/scanner.hpp"
-#include "graft/semantics/promela/text/parser.hpp"
-#include "graft/semantics/promela/text/preprocessor.hpp"
+#include "base/parsing/scanner.hpp"
+#include "semantics/promela/text/parser.hpp"
+#include "semantics/promela/text/preprocessor.hpp"
 
 namespace graft::promela {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "graft/semantics/front_end/front_end.hpp"
-#include "graft/semantics/promela/program.hpp"
-#include "graft/semantics/promela/text/lexer.hpp"
+#include "semantics/front_end/front_end.hpp"
+#include "semantics/promela/program.hpp"
+#include "semantics/promela/text/lexer.hpp"
 
 namespace graft::promela {
 

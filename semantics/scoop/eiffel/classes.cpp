@@ -1,8 +1,8 @@
-#include "graft/semantics/scoop/eiffel/classes.hpp"
+#include "semantics/scoop/eiffel/classes.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 namespace graft::eiffel {
 namespace {

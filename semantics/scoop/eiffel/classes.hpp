@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/semantics/scoop/eiffel/syntax.hpp"
+#include "semantics/scoop/eiffel/syntax.hpp"
 
 namespace graft::eiffel {
 

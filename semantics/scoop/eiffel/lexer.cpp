@@ -3,8 +3,8 @@
 #include <charconv>
 #include <set>
 
-#include "graft/rules/parsing/scanner.hpp"
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "base/parsing/scanner.hpp"
+#include "semantics/scoop/eiffel/tokens.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -2,7 +2,7 @@
 #include <iterator>
 #include <utility>
 
-#include "graft/semantics/scoop/eiffel/parser.hpp"
+#include "semantics/scoop/eiffel/parser.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -1,7 +1,7 @@
 #include <set>
 #include <utility>
 
-#include "graft/semantics/scoop/eiffel/parser.hpp"
+#include "semantics/scoop/eiffel/parser.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <utility>
 
-#include "graft/rules/parsing/infix.hpp"
-#include "graft/semantics/scoop/eiffel/parser.hpp"
+#include "base/parsing/infix.hpp"
+#include "semantics/scoop/eiffel/parser.hpp"
 
 namespace graft::eiffel {
 namespace {

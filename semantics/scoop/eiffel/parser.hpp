@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/semantics/scoop/eiffel/syntax.hpp"
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "semantics/scoop/eiffel/syntax.hpp"
+#include "semantics/scoop/eiffel/tokens.hpp"
 
 /// A recursive-descent parser. It throws `InputError` at a file's first error.
 namespace graft::eiffel {

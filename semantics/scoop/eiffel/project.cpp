@@ -1,11 +1,11 @@
-#include "graft/semantics/scoop/eiffel/project.hpp"
+#include "semantics/scoop/eiffel/project.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "graft/rules/xml.hpp"
-#include "graft/semantics/scoop/eiffel/tokens.hpp"
+#include "base/xml.hpp"
+#include "semantics/scoop/eiffel/tokens.hpp"
 
 namespace graft::eiffel {
 namespace {

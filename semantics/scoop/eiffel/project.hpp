@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "graft/semantics/scoop/eiffel/syntax.hpp"
+#include "semantics/scoop/eiffel/syntax.hpp"
 
 namespace graft::eiffel {
 

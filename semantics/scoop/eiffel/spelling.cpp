@@ -1,4 +1,4 @@
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
 
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>

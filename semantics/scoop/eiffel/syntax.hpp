@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 /// Eiffel as it is written. Class names are in upper case and all other names in lower case.
 namespace graft::eiffel {

@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/parsing/cursor.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
-#include "graft/semantics/scoop/eiffel/syntax.hpp"
+#include "base/parsing/cursor.hpp"
+#include "base/source.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/eiffel/syntax.hpp"
 
 namespace graft::eiffel {
 

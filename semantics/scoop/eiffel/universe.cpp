@@ -1,10 +1,10 @@
-#include "graft/semantics/scoop/eiffel/universe.hpp"
+#include "semantics/scoop/eiffel/universe.hpp"
 
 #include <algorithm>
 
-#include "graft/rules/parsing/nesting.hpp"
-#include "graft/rules/source.hpp"
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
+#include "base/parsing/nesting.hpp"
+#include "base/source.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/scoop/eiffel/classes.hpp"
+#include "semantics/scoop/eiffel/classes.hpp"
 
 namespace graft::eiffel {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "graft/semantics/scoop/lowering/flow.hpp"
+#include "semantics/scoop/lowering/flow.hpp"
 
 namespace graft::eiffel {
 

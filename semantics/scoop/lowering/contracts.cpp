@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "graft/semantics/scoop/lowering/compiler.hpp"
+#include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
 

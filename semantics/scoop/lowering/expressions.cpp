@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
-#include "graft/semantics/scoop/lowering/compiler.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/semantics/scoop/lowering/flow.hpp"
+#include "semantics/scoop/lowering/flow.hpp"
 
 namespace graft::eiffel {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/semantics/scoop/lowering/program_graph.hpp"
+#include "semantics/scoop/lowering/program_graph.hpp"
 
 namespace graft::eiffel {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
-#include "graft/semantics/scoop/lowering/compiler.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/scoop/lowering/program_graph.hpp"
+#include "semantics/scoop/lowering/program_graph.hpp"
 
 #include <algorithm>
 

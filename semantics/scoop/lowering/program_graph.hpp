@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/host_graph.hpp"
-#include "graft/semantics/scoop/eiffel/universe.hpp"
+#include "rules/host_graph.hpp"
+#include "semantics/scoop/eiffel/universe.hpp"
 
 namespace graft::eiffel {
 

@@ -1,5 +1,5 @@
-#include "graft/semantics/scoop/eiffel/spelling.hpp"
-#include "graft/semantics/scoop/lowering/compiler.hpp"
+#include "semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
 

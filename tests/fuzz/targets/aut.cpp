@@ -1,5 +1,5 @@
 #include "../target.hpp"
-#include "graft/semantics/aut/front_end.hpp"
+#include "semantics/aut/front_end.hpp"
 
 namespace graft::fuzz {
 

@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "../target.hpp"
-#include "graft/cli/checkpoint_file.hpp"
+#include "cli/checkpoint_file.hpp"
 
 namespace graft::fuzz {
 

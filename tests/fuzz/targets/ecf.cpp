@@ -1,5 +1,5 @@
 #include "../target.hpp"
-#include "graft/semantics/scoop/eiffel/project.hpp"
+#include "semantics/scoop/eiffel/project.hpp"
 
 namespace graft::fuzz {
 

@@ -1,8 +1,8 @@
 #include <stdexcept>
 
 #include "../target.hpp"
-#include "graft/rules/check.hpp"
-#include "graft/semantics/scoop/scoop.hpp"
+#include "rules/check.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::fuzz {
 

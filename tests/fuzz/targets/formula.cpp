@@ -1,5 +1,5 @@
 #include "../target.hpp"
-#include "graft/analysis/temporal/parser.hpp"
+#include "analysis/temporal/parser.hpp"
 
 namespace graft::fuzz {
 

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "../target.hpp"
-#include "graft/gxl/read/read.hpp"
-#include "graft/gxl/write/write.hpp"
+#include "gxl/read/read.hpp"
+#include "gxl/write/write.hpp"
 
 namespace graft::fuzz {
 namespace {

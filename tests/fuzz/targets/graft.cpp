@@ -1,11 +1,11 @@
 #include <stdexcept>
 
 #include "../target.hpp"
-#include "graft/engine/machine.hpp"
-#include "graft/rules/merging.hpp"
-#include "graft/rules/printer.hpp"
-#include "graft/rules/reader.hpp"
-#include "graft/rules/text/cursor.hpp"
+#include "engine/machine.hpp"
+#include "rules/merging.hpp"
+#include "rules/printer.hpp"
+#include "rules/reader.hpp"
+#include "rules/text/cursor.hpp"
 
 namespace graft::fuzz {
 

@@ -1,10 +1,10 @@
 #include <stdexcept>
 
 #include "../target.hpp"
-#include "graft/rules/check.hpp"
-#include "graft/semantics/interaction/modules.hpp"
-#include "graft/semantics/interaction/start_graph.hpp"
-#include "graft/semantics/interaction/text/text.hpp"
+#include "rules/check.hpp"
+#include "semantics/interaction/modules.hpp"
+#include "semantics/interaction/start_graph.hpp"
+#include "semantics/interaction/text/text.hpp"
 
 namespace graft::fuzz {
 

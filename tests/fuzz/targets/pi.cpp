@@ -1,10 +1,10 @@
 #include <stdexcept>
 
 #include "../target.hpp"
-#include "graft/rules/check.hpp"
-#include "graft/semantics/pi/modules.hpp"
-#include "graft/semantics/pi/start_graph.hpp"
-#include "graft/semantics/pi/text/reader.hpp"
+#include "rules/check.hpp"
+#include "semantics/pi/modules.hpp"
+#include "semantics/pi/start_graph.hpp"
+#include "semantics/pi/text/reader.hpp"
 
 namespace graft::fuzz {
 

@@ -2,8 +2,8 @@
 #include <stdexcept>
 
 #include "../target.hpp"
-#include "graft/semantics/promela/front_end.hpp"
-#include "graft/semantics/promela/text/parser.hpp"
+#include "semantics/promela/front_end.hpp"
+#include "semantics/promela/text/parser.hpp"
 
 namespace graft::fuzz {
 

@@ -1,5 +1,5 @@
 #include "../target.hpp"
-#include "graft/semantics/nets/front_end.hpp"
+#include "semantics/nets/front_end.hpp"
 
 namespace graft::fuzz {
 

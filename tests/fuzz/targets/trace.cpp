@@ -1,6 +1,6 @@
 #include "../target.hpp"
-#include "graft/report/json.hpp"
-#include "graft/report/temporal.hpp"
+#include "report/json.hpp"
+#include "report/temporal.hpp"
 
 namespace graft::fuzz {
 

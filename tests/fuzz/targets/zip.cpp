@@ -1,5 +1,5 @@
 #include "../target.hpp"
-#include "graft/gxl/read/read.hpp"
+#include "gxl/read/read.hpp"
 
 namespace graft::fuzz {
 

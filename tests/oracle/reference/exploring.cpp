@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#include "graft/rules/default_control.hpp"
 #include "isomorphism.hpp"
 #include "rewriting.hpp"
+#include "rules/default_control.hpp"
 
 namespace graft::oracle {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "graft/rules/grammar.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::oracle {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "graft/rules/grammar.hpp"
 #include "random.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::oracle {
 

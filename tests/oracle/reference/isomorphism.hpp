@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "graft/rules/host_graph.hpp"
+#include "rules/host_graph.hpp"
 
 namespace graft::oracle {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "graft/rules/rule.hpp"
 #include "random.hpp"
+#include "rules/rule.hpp"
 
 namespace graft::oracle {
 

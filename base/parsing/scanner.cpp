@@ -1,4 +1,4 @@
-#include "graft/rules/parsing/scanner.hpp"
+#include "base/parsing/scanner.hpp"
 
 #include <utility>
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-namespace graft::engine {
+namespace graft {
 
 /// Union-find in which a set's least member stands for it.
 class DisjointSets {
@@ -31,4 +31,4 @@ private:
     std::vector<std::uint32_t> parent_;
 };
 
-}  // namespace graft::engine
+}  // namespace graft

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 namespace graft::xml {
 

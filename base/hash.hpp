@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-namespace graft::engine {
+namespace graft {
 
 std::uint64_t hash_bytes(std::string_view bytes);
 
-}  // namespace graft::engine
+}  // namespace graft

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "graft/rules/parsing/cursor.hpp"
+#include "base/parsing/cursor.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 #include <utility>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace graft::promela {
+namespace graft {
 
 struct ProcessLimits {
     std::size_t output_bytes = 0;
@@ -22,4 +22,4 @@ struct ProcessResult {
 /// Runs a program, with no shell. Throws `std::system_error` if there is no room for it.
 ProcessResult run_limited(std::vector<std::string> command, const std::string& input, const ProcessLimits& limits);
 
-}  // namespace graft::promela
+}  // namespace graft

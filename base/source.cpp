@@ -1,4 +1,4 @@
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 #include <algorithm>
 #include <array>

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/parsing/token.hpp"
-#include "graft/rules/source.hpp"
+#include "base/parsing/token.hpp"
+#include "base/source.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/rules/parsing/token.hpp"
+#include "base/parsing/token.hpp"
 
 #include <charconv>
 

@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/diagnostics.hpp"
-#include "graft/rules/suggestion.hpp"
+#include "base/diagnostics.hpp"
+#include "base/suggestion.hpp"
 
 namespace graft {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "graft/rules/parsing/nesting.hpp"
-#include "graft/rules/parsing/token.hpp"
+#include "base/parsing/nesting.hpp"
+#include "base/parsing/token.hpp"
 
 namespace graft {
 

@@ -1,4 +1,4 @@
-#include "graft/semantics/promela/text/subprocess.hpp"
+#include "base/subprocess.hpp"
 
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -12,7 +12,7 @@
 #include <memory>
 #include <system_error>
 
-namespace graft::promela {
+namespace graft {
 namespace {
 
 constexpr int not_started = 127;
@@ -72,4 +72,4 @@ ProcessResult run_limited(std::vector<std::string> command, const std::string& i
             streams[2].text()};
 }
 
-}  // namespace graft::promela
+}  // namespace graft

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "graft/rules/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 namespace graft {
 

@@ -1,10 +1,10 @@
-#include "graft/rules/parsing/cursor.hpp"
+#include "base/parsing/cursor.hpp"
 
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "graft/rules/source.hpp"
+#include "base/source.hpp"
 
 namespace graft {
 namespace {

@@ -1,4 +1,4 @@
-#include "graft/rules/suggestion.hpp"
+#include "base/suggestion.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -1,12 +1,12 @@
-#include "graft/engine/hash.hpp"
+#include "base/hash.hpp"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-namespace graft::engine {
+namespace graft {
 
 std::uint64_t hash_bytes(std::string_view bytes) {
     return XXH3_64bits(bytes.data(), bytes.size());
 }
 
-}  // namespace graft::engine
+}  // namespace graft

@@ -1,0 +1,1 @@
+graft_library(base PRIVATE Boost::headers fmt::fmt)
