@@ -7,8 +7,8 @@
 // The key of a flat graph is its `StateVector`. What that cannot hold, if anything, goes before it in the form above.
 
 #include "engine/canon/bit_stream.hpp"
-#include "engine/canon/state_vector.hpp"
 #include "engine/control/control_state.hpp"
+#include "engine/flat/state_vector.hpp"
 
 namespace graft::engine {
 

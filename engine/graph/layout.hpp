@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/graph/cells.hpp"
+#include "engine/flat/cells.hpp"
 #include "engine/options.hpp"
 
 namespace graft::engine {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/flat/specialiser.hpp"
 #include "engine/match/planner.hpp"
-#include "engine/match/specialiser.hpp"
 
 namespace graft::engine {
 

@@ -1,4 +1,4 @@
-#include "engine/match/residual_writer.hpp"
+#include "engine/flat/residual_writer.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/flat/term_folder.hpp"
 #include "engine/graph/edge_list.hpp"
-#include "engine/match/term_folder.hpp"
 
 namespace graft::engine {
 

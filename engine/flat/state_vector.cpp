@@ -1,4 +1,4 @@
-#include "engine/canon/state_vector.hpp"
+#include "engine/flat/state_vector.hpp"
 
 #include "engine/canon/bit_stream.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "engine/flat/residual.hpp"
 #include "engine/match/plan_writer.hpp"
-#include "engine/match/residual.hpp"
 #include "engine/match/terms.hpp"
 
 namespace graft::engine {

@@ -1,13 +1,13 @@
-#include "engine/match/specialiser.hpp"
+#include "engine/flat/specialiser.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 #include <utility>
 
+#include "engine/flat/residual_writer.hpp"
+#include "engine/flat/straight_effects.hpp"
 #include "engine/graph/edge_list.hpp"
-#include "engine/match/residual_writer.hpp"
-#include "engine/match/straight_effects.hpp"
 
 namespace graft::engine {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/graph/cells.hpp"
+#include "engine/flat/cells.hpp"
 #include "engine/match/code.hpp"
 
 namespace graft::engine {

@@ -1,4 +1,4 @@
-#include "engine/graph/cells.hpp"
+#include "engine/flat/cells.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "engine/match/straight_effects.hpp"
+#include "engine/flat/straight_effects.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engine/match/term_folder.hpp"
+#include "engine/flat/term_folder.hpp"
 
 #include <algorithm>
 
