@@ -8,7 +8,7 @@
 #include "cli/load.hpp"
 #include "cli/option_values.hpp"
 #include "cli/process.hpp"
-#include "report/phrases.hpp"
+#include "report/model/phrases.hpp"
 
 namespace graft::cli {
 namespace {

@@ -16,8 +16,8 @@
 #include "cli/process.hpp"
 #include "cli/saved_traces.hpp"
 #include "engine/watchdog.hpp"
-#include "report/graph_text.hpp"
-#include "report/phrases.hpp"
+#include "report/model/phrases.hpp"
+#include "report/text/graph_text.hpp"
 #include "rules/type_hierarchy.hpp"
 
 namespace graft::cli {

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "cli/search.hpp"
-#include "report/debug.hpp"
+#include "report/model/debug.hpp"
 
 namespace graft::cli {
 

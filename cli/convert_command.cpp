@@ -16,7 +16,7 @@
 #include "engine/simulator.hpp"
 #include "engine/watchdog.hpp"
 #include "gxl/write/write.hpp"
-#include "report/dot.hpp"
+#include "report/dot/dot.hpp"
 #include "report/json.hpp"
 #include "rules/default_control.hpp"
 #include "rules/printer.hpp"

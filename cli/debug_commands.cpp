@@ -14,7 +14,7 @@
 #include "cli/search.hpp"
 #include "engine/watchdog.hpp"
 #include "report/json.hpp"
-#include "report/phrases.hpp"
+#include "report/model/phrases.hpp"
 #include "report/text.hpp"
 #include "semantics/interaction/stuck.hpp"
 

@@ -8,7 +8,7 @@
 #include "cli/graphviz.hpp"
 #include "cli/option_values.hpp"
 #include "gxl/write/write.hpp"
-#include "report/dot.hpp"
+#include "report/dot/dot.hpp"
 
 namespace graft::cli {
 

@@ -2,7 +2,7 @@
 
 #include "cli/load.hpp"
 #include "engine/options.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 
 namespace graft::cli::help {
 namespace {

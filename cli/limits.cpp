@@ -14,7 +14,7 @@
 #include "cli/peers.hpp"
 #include "cli/process.hpp"
 #include "engine/watchdog.hpp"
-#include "report/no_verdict.hpp"
+#include "report/model/no_verdict.hpp"
 
 namespace graft::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include "cli/option_values.hpp"
 #include "cli/process.hpp"
 #include "engine/watchdog.hpp"
-#include "report/phrases.hpp"
+#include "report/model/phrases.hpp"
 
 namespace graft::cli {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/load.hpp"
 #include "cli/option_values.hpp"
 #include "cli/publish.hpp"
-#include "report/pi_test.hpp"
+#include "semantics/pi/report/pi_test.hpp"
 #include "semantics/pi/text/reader.hpp"
 
 namespace graft::cli {

@@ -7,8 +7,8 @@
 #include "cli/limits.hpp"
 #include "cli/publish.hpp"
 #include "cli/search.hpp"
-#include "report/ports.hpp"
 #include "semantics/interaction/front_end.hpp"
+#include "semantics/interaction/report/ports.hpp"
 #include "semantics/interaction/text/text.hpp"
 
 namespace graft::cli {

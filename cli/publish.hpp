@@ -5,7 +5,7 @@
 #include "cli/process.hpp"
 #include "report/html/page.hpp"
 #include "report/json.hpp"
-#include "report/temporal.hpp"
+#include "report/model/check.hpp"
 #include "report/text.hpp"
 
 namespace graft::cli {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/temporal.hpp"
+#include "report/model/check.hpp"
 #include "semantics/front_end/front_end.hpp"
 
 namespace graft::cli {

@@ -5,7 +5,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "engine/machine.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 namespace graft::cli {
 

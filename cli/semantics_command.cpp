@@ -5,7 +5,7 @@
 #include "cli/option_values.hpp"
 #include "cli/process.hpp"
 #include "report/json.hpp"
-#include "report/table.hpp"
+#include "report/text/table.hpp"
 
 namespace graft::cli {
 namespace {

@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-graft_library(report USES graft::analysis graft::interaction graft::pi
+graft_library(report USES graft::analysis
               PRIVATE graft::scoop Boost::headers nlohmann_json::nlohmann_json fmt::fmt)
 
 # The page of --html: its own scripts and styles, and Graphviz from npm, as one file within the library.

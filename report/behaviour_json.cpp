@@ -1,5 +1,5 @@
 #include "report/json.hpp"
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
 
 namespace graft {
 namespace {

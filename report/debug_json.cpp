@@ -1,7 +1,7 @@
 #include <array>
 
-#include "report/debug.hpp"
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/model/debug.hpp"
 
 namespace graft {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 #include <span>
 
-#include "report/debug.hpp"
-#include "report/phrases.hpp"
+#include "report/model/debug.hpp"
+#include "report/model/phrases.hpp"
 
 namespace graft {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "report/json_parts.hpp"
-#include "report/no_verdict.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/model/no_verdict.hpp"
 
 namespace graft {
 namespace {

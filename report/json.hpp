@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "analysis/matrix.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 namespace graft {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "report/phrases.hpp"
-#include "report/table.hpp"
+#include "report/model/phrases.hpp"
 #include "report/text.hpp"
+#include "report/text/table.hpp"
 
 namespace graft {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
-#include "report/dot.hpp"
+#include "report/dot/dot.hpp"
 
 namespace graft {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "report/json_parts.hpp"
-#include "report/temporal.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/model/check.hpp"
 
 namespace graft {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "report/phrases.hpp"
-#include "report/table.hpp"
-#include "report/temporal.hpp"
+#include "report/model/check.hpp"
+#include "report/model/phrases.hpp"
 #include "report/text.hpp"
+#include "report/text/table.hpp"
 
 namespace graft {
 namespace {

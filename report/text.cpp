@@ -5,9 +5,9 @@
 #include <array>
 #include <map>
 
-#include "report/no_verdict.hpp"
-#include "report/phrases.hpp"
-#include "report/table.hpp"
+#include "report/model/no_verdict.hpp"
+#include "report/model/phrases.hpp"
+#include "report/text/table.hpp"
 
 namespace graft {
 namespace {

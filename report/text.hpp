@@ -3,7 +3,7 @@
 #include <string>
 
 #include "analysis/matrix.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 namespace graft {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
 #include "semantics/scoop/handlers.hpp"
 
 namespace graft::html {

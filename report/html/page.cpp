@@ -6,7 +6,7 @@
 #include <array>
 
 #include "base/source.hpp"
-#include "report/dot.hpp"
+#include "report/dot/dot.hpp"
 #include "report/html/parts.hpp"
 #include "rules/print/print.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/lts/lts.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 namespace graft {
 

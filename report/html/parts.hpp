@@ -3,7 +3,7 @@
 #include <set>
 
 #include "report/html/page.hpp"
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
 
 /// The data that the page's scripts read. A budget is a rough number of bytes.
 namespace graft::html {

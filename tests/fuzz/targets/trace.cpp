@@ -1,6 +1,6 @@
 #include "../target.hpp"
 #include "report/json.hpp"
-#include "report/temporal.hpp"
+#include "report/model/check.hpp"
 
 namespace graft::fuzz {
 

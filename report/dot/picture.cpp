@@ -1,10 +1,10 @@
-#include "report/picture.hpp"
+#include "report/dot/picture.hpp"
 
 #include <fmt/core.h>
 
 #include <array>
 
-#include "report/dot.hpp"
+#include "report/dot/dot.hpp"
 
 namespace graft {
 namespace {

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "analysis/temporal/formula.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 /// The pieces that the JSON reports share.
 namespace graft {

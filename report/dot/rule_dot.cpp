@@ -5,8 +5,8 @@
 #include <map>
 #include <optional>
 
-#include "report/dot.hpp"
-#include "report/picture.hpp"
+#include "report/dot/dot.hpp"
+#include "report/dot/picture.hpp"
 #include "rules/print/expressions.hpp"
 #include "rules/print/layout.hpp"
 #include "rules/variables.hpp"

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "analysis/temporal/check.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 namespace graft {
 

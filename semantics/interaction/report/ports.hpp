@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 #include "semantics/interaction/ports/proof.hpp"
 
 namespace graft {

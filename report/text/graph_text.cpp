@@ -1,4 +1,4 @@
-#include "report/graph_text.hpp"
+#include "report/text/graph_text.hpp"
 
 #include <fmt/format.h>
 

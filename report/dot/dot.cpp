@@ -1,11 +1,11 @@
-#include "report/dot.hpp"
+#include "report/dot/dot.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 #include <vector>
 
-#include "report/picture.hpp"
+#include "report/dot/picture.hpp"
 #include "rules/operators.hpp"
 
 namespace graft {

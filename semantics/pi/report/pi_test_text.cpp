@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "report/phrases.hpp"
-#include "report/pi_test.hpp"
-#include "report/table.hpp"
+#include "report/model/phrases.hpp"
 #include "report/text.hpp"
+#include "report/text/table.hpp"
+#include "semantics/pi/report/pi_test.hpp"
 
 namespace graft {
 namespace {

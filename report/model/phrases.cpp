@@ -1,11 +1,11 @@
-#include "report/phrases.hpp"
+#include "report/model/phrases.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "report/table.hpp"
 #include "report/text.hpp"
+#include "report/text/table.hpp"
 
 namespace graft::phrases {
 namespace {

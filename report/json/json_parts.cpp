@@ -1,4 +1,4 @@
-#include "report/json_parts.hpp"
+#include "report/json/json_parts.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include <array>
 
-#include "report/json_parts.hpp"
-#include "report/ports.hpp"
+#include "report/json/json_parts.hpp"
+#include "semantics/interaction/report/ports.hpp"
 
 namespace graft {
 namespace {

@@ -1,5 +1,5 @@
-#include "report/json_parts.hpp"
-#include "report/pi_test.hpp"
+#include "report/json/json_parts.hpp"
+#include "semantics/pi/report/pi_test.hpp"
 
 namespace graft {
 namespace {

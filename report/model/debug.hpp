@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/debug/explain.hpp"
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 namespace graft {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "report/phrases.hpp"
-#include "report/ports.hpp"
-#include "report/table.hpp"
+#include "report/model/phrases.hpp"
 #include "report/text.hpp"
+#include "report/text/table.hpp"
+#include "semantics/interaction/report/ports.hpp"
 
 namespace graft {
 namespace {

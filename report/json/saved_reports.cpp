@@ -5,8 +5,8 @@
 
 #include "base/source.hpp"
 #include "report/json.hpp"
-#include "report/json_parts.hpp"
-#include "report/temporal.hpp"
+#include "report/json/json_parts.hpp"
+#include "report/model/check.hpp"
 
 namespace graft {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "report/dot.hpp"
-#include "report/ports.hpp"
+#include "report/dot/dot.hpp"
+#include "semantics/interaction/report/ports.hpp"
 
 namespace graft {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/report.hpp"
+#include "report/model/report.hpp"
 
 /// The pieces that the text reports share.
 namespace graft::phrases {
