@@ -18,7 +18,7 @@
 #include "engine/watchdog.hpp"
 #include "report/model/phrases.hpp"
 #include "report/text/graph_text.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::cli {
 namespace {

@@ -18,7 +18,7 @@
 #include "gxl/write/write.hpp"
 #include "report/dot/dot.hpp"
 #include "report/json.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 #include "rules/printer.hpp"
 #include "semantics/promela/front_end.hpp"
 

@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "rules/control.hpp"
-#include "rules/host_graph.hpp"
-#include "rules/rule.hpp"
-#include "rules/type_graph.hpp"
+#include "rules/model/control.hpp"
+#include "rules/model/host_graph.hpp"
+#include "rules/model/rule.hpp"
+#include "rules/model/type_graph.hpp"
 
 namespace graft {
 

@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 #include "rules/visibility.hpp"
 
 namespace graft {

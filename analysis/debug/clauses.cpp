@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "rules/model/traversal.hpp"
 #include "rules/print/layout.hpp"
 #include "rules/text/lexer.hpp"
 #include "rules/text/words.hpp"
-#include "rules/variables.hpp"
 
 namespace graft::debug {
 namespace {

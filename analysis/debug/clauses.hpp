@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "rules/model/type_hierarchy.hpp"
 #include "rules/print/expressions.hpp"
-#include "rules/type_hierarchy.hpp"
 
 namespace graft::debug {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/source.hpp"
+#include "rules/model/traversal.hpp"
+#include "rules/model/type_hierarchy.hpp"
 #include "rules/text/words.hpp"
-#include "rules/type_hierarchy.hpp"
-#include "rules/variables.hpp"
 
 namespace graft::debug {
 namespace {

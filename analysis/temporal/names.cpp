@@ -6,7 +6,7 @@
 
 #include "analysis/lts/glob.hpp"
 #include "base/source.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 namespace graft::temporal {
 namespace {

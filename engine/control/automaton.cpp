@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/match/terms.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 namespace graft::engine {
 namespace {

@@ -8,19 +8,11 @@
 
 #include "engine/graph/word.hpp"
 #include "rules/grammar.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::engine {
 
 using TypeSet = boost::dynamic_bitset<>;
-
-/// Calls `visit` on a level and on all levels below it.
-template <typename Visit>
-void for_each_level(const Level& level, const Visit& visit) {
-    visit(level);
-    for (const Level& child : level.children) {
-        for_each_level(child, visit);
-    }
-}
 
 template <typename Visit>
 void for_each_member(const TypeSet& types, const Visit& visit) {

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "rules/variables.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::engine {
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string_view>
 
+#include "rules/model/rule.hpp"
+#include "rules/model/type_graph.hpp"
 #include "rules/operators.hpp"
-#include "rules/rule.hpp"
-#include "rules/type_graph.hpp"
 
 namespace graft::groove {
 

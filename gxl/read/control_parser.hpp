@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/source.hpp"
-#include "rules/control.hpp"
+#include "rules/model/control.hpp"
 
 namespace graft::groove {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 
 namespace graft::groove {
 

@@ -4,7 +4,7 @@
 
 #include "gxl/read/gxl_graph.hpp"
 #include "gxl/read/typing.hpp"
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 
 namespace graft::groove {
 

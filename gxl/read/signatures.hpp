@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "gxl/read/term.hpp"
-#include "rules/expression.hpp"
+#include "rules/model/expression.hpp"
 
 namespace graft::groove {
 

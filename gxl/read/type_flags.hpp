@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "gxl/read/rule_graph.hpp"
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 
 namespace graft::groove {
 

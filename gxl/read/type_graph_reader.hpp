@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "gxl/read/gxl_graph.hpp"
-#include "rules/type_graph.hpp"
+#include "rules/model/type_graph.hpp"
 
 namespace graft::groove {
 

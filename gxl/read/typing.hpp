@@ -4,8 +4,8 @@
 #include <string>
 #include <variant>
 
-#include "rules/rule.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/rule.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::groove {
 

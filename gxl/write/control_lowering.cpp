@@ -6,7 +6,7 @@
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
 #include "gxl/write/traversal.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 namespace graft::gps_writer {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rules/control.hpp"
+#include "rules/model/control.hpp"
 
 namespace graft::gps_writer {
 

@@ -6,7 +6,7 @@
 #include "gxl/write/notation.hpp"
 #include "gxl/write/quantifiers.hpp"
 #include "gxl/write/traversal.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 namespace {

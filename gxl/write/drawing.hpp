@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gxl/write/aspect_graph.hpp"
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 
 namespace graft::gps_writer {
 

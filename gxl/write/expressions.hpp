@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 
 namespace graft::gps_writer {
 

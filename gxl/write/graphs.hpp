@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "rules/type_graph.hpp"
+#include "rules/model/type_graph.hpp"
 
 namespace graft::gps_writer {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rules/grammar.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 

@@ -3,7 +3,7 @@
 #include <set>
 #include <span>
 
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 
 namespace graft::gps_writer {
 

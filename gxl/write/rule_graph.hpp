@@ -2,7 +2,7 @@
 
 #include "gxl/write/aspect_graph.hpp"
 #include "rules/grammar.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::gps_writer {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <utility>
 
-#include "rules/control.hpp"
+#include "rules/model/control.hpp"
 
 namespace graft::gps_writer {
 

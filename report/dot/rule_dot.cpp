@@ -7,9 +7,9 @@
 
 #include "report/dot/dot.hpp"
 #include "report/dot/picture.hpp"
+#include "rules/model/traversal.hpp"
 #include "rules/print/expressions.hpp"
 #include "rules/print/layout.hpp"
-#include "rules/variables.hpp"
 
 namespace graft {
 namespace {

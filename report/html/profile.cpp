@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "report/html/parts.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 namespace graft::html {
 namespace {

@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "rules/default_control.hpp"
 #include "rules/lower/lower.hpp"
+#include "rules/model/default_control.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::lower {
 namespace {
@@ -123,7 +124,7 @@ public:
         for_each_call(declaration_.statement, [&](const StatementSyntax& call) { declare_results(call); });
         procedure_.body = statement(declaration_.statement);
         if (context_.reporter.failures() > failures || declaration_.has_syntax_error || !declaration_.has_body) {
-            context_.spoilt.push_back(procedure_.place);
+            context_.faulty_places.push_back(procedure_.place);
             procedure_.body = {.kind = Statement::Kind::halt};
         }
         return std::move(procedure_);
@@ -209,20 +210,17 @@ private:
     std::unordered_map<std::string, VariableId> ids_;
 };
 
-void fill_default_groups(Statement& statement, const Statement& group, std::size_t& calls) {
+void fill_default_groups(Statement& body, const Statement& group, std::size_t& calls) {
     constexpr std::size_t most_calls = 1'000'000;
-    if (statement.kind == Statement::Kind::group && statement.callee == default_group_mark) {
-        calls += group.children.size();
-        if (calls > most_calls) {
-            throw InputError(statement.place,
-                             "the uses of 'any' stand for more than " + std::to_string(most_calls) + " calls in all");
+    for_each_statement(body, [&](Statement& statement) {
+        if (statement.kind == Statement::Kind::group && statement.callee == default_group_mark) {
+            if (calls += group.children.size(); calls > most_calls) {
+                throw InputError(statement.place, "the uses of 'any' stand for more than " +
+                                                      std::to_string(most_calls) + " calls in all");
+            }
+            statement = group;
         }
-        statement = group;
-        return;
-    }
-    for (Statement& child : statement.children) {
-        fill_default_groups(child, group, calls);
-    }
+    });
 }
 
 void lower_initial(const Declaration& initial, const Signatures& signatures, Reporter& reporter, Grammar& grammar) {

@@ -160,7 +160,7 @@ void Definitions::replace(const Declaration& declaration, Entry& entry) {
 void Definitions::inherit_signature(Declaration& declaration, const Declaration& point) {
     const std::string origin = "the open point at " + file_and_line(point);
     if (declaration.parameters.size() != point.parameters.size()) {
-        reporter_.lose({&declaration.name, 1});
+        reporter_.excuse({&declaration.name, 1});
         reporter_.fail(declaration.place, subject_of(declaration) + " has " +
                                               std::to_string(declaration.parameters.size()) + " parameters, but " +
                                               origin + " has " + std::to_string(point.parameters.size()));

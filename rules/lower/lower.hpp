@@ -14,7 +14,7 @@ struct Context {
     Schema& schema;
     Reporter& reporter;
     /// The places of the rules and procedures that have errors. Only their signatures can be trusted.
-    std::vector<Place> spoilt;
+    std::vector<Place> faulty_places;
     std::size_t expansions = 0;  ///< Levels, and parts of patterns and paths, in all rules so far.
 };
 

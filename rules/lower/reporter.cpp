@@ -38,7 +38,7 @@ void Reporter::abandon() {
 
 void Reporter::unknown(const Place& place, const std::string& message, const std::string& name,
                        const std::function<std::vector<std::string>()>& candidates) {
-    if (lost_names_.contains(name)) {
+    if (unparsed_names_.contains(name)) {
         abandon();
     }
     fail(place, message + did_you_mean(name, candidates()));

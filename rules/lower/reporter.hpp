@@ -30,12 +30,13 @@ public:
     void warn(const Place& place, const std::string& message);
     [[nodiscard]] const std::set<std::string>& warnings() const { return warnings_; }
 
-    void lose(std::span<const std::string> names) { lost_names_.insert(names.begin(), names.end()); }
+    /// These names may be declared in text that has an error, so `unknown` does not report them.
+    void excuse(std::span<const std::string> names) { unparsed_names_.insert(names.begin(), names.end()); }
     [[nodiscard]] std::size_t failures() const { return failures_; }
 
 private:
     Diagnostics& diagnostics_;
-    std::set<std::string> lost_names_;
+    std::set<std::string> unparsed_names_;
     std::set<std::string> warnings_;
     std::size_t failures_ = 0;
 };

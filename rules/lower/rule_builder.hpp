@@ -128,7 +128,7 @@ private:
     void lower_clause(const Term& clause, Site site);
     void lower_compound(const Term& condition, Site site);
     void lower_head(Site site);
-    void spend(const Place& place);
+    void count_expansion(const Place& place);
 
     // rule_variables.cpp
     void find_declarations(const Term& term, Site site);
@@ -189,7 +189,7 @@ private:
     Reporter& reporter_;
     Rule rule_;
     /// For each variable, the level that matches it; null for a created node.
-    std::vector<const Frame*> homes_;
+    std::vector<const Frame*> matching_levels_;
     int depth_ = 0;
     std::size_t work_ = 0;
 };

@@ -123,8 +123,8 @@ const Declaration* RuleBuilder::named_path(const Term& label) const {
 }
 
 Path RuleBuilder::path(const Term& term, Site site) {
-    const Descent descent(depth_, term.place, reporter_);
-    spend(term.place);
+    const RecursionGuard guard(depth_, term.place, reporter_);
+    count_expansion(term.place);
     if (const Declaration* named = named_path(term)) {
         if (!named->has_body) {
             reporter_.abandon();

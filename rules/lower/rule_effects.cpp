@@ -40,9 +40,9 @@ void RuleBuilder::erase(const Term& term, Site site) {
     switch (term.kind) {
         case Term::Kind::name:
         case Term::Kind::declaration: {
-            const VariableId doomed = node(term, site);
-            require_matched(Expression::of_variable(doomed), term.place);
-            return site.frame->level.erased_nodes.push_back(doomed);
+            const VariableId erased = node(term, site);
+            require_matched(Expression::of_variable(erased), term.place);
+            return site.frame->level.erased_nodes.push_back(erased);
         }
         case Term::Kind::chain:
             return chain(term, Action::erase, site);
@@ -95,7 +95,7 @@ void RuleBuilder::assign(const Term& term, Site site) {
         reporter_.fail(target.place, "':=' sets a field, as in 'x.size := 1'; 'let' names a value");
     }
     const FieldUse field = field_use(target, site);
-    const bool is_new = homes_[field.source] == nullptr;
+    const bool is_new = matching_levels_[field.source] == nullptr;
     if (source.kind == Term::Kind::nothing) {
         return is_new ? void() : erase_if_present(field, site);
     }
@@ -123,7 +123,7 @@ void RuleBuilder::assign_flag(const FieldUse& field, const Term& truth, Site sit
     if (condition.expression == Expression::of_constant(true)) {
         return link(field.source, flag, {}, Action::create, term.place, site);
     }
-    if (homes_[field.source] != nullptr) {
+    if (matching_levels_[field.source] != nullptr) {
         erase_if_present(field, site);
     }
     if (condition.expression.kind != Expression::Kind::constant) {
@@ -141,7 +141,7 @@ void RuleBuilder::collect(const Term& term, Site site) {
     }
     const Operand result = value(term.parts[0], site);
     if (result.kind != Variable::Kind::value || result.expression.kind != Expression::Kind::variable ||
-        homes_[result.expression.variable] == site.frame) {
+        matching_levels_[result.expression.variable] == site.frame) {
         reporter_.fail(term.parts[0].place, "the result is a value variable that is declared outside this 'forall'");
     }
     const Operand operand = value(term.parts[1], site);

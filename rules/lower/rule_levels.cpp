@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "rules/lower/rule_builder.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::lower {
 namespace {
@@ -31,22 +32,15 @@ void add_alternatives(const Term& term, std::vector<const Term*>& alternatives) 
     }
 }
 
-std::vector<const Term*> alternatives_of(const Term& term) {
-    std::vector<const Term*> alternatives;
-    add_alternatives(term, alternatives);
-    return alternatives;
-}
-
-/// The use of a pattern counts for more, since another module may fill that differently.
+/// Whether a `forall` has no effect and demands nothing. One that uses a named pattern does not count, because another
+/// module may define that pattern with effects.
 bool only_selects(const Term& block, const Level& level) {
     const auto is_use = [](const Term& clause) {
         return clause.kind == Term::Kind::call || clause.kind == Term::Kind::name;
     };
     const auto is_negation = [](const Level& child) { return child.quantifier == Quantifier::none; };
     return level.quantifier == Quantifier::forall && std::ranges::none_of(block.parts, is_use) &&
-           std::ranges::all_of(level.children, is_negation) && std::ranges::none_of(level.edges, &Edge::erased) &&
-           level.aggregates.empty() && level.erased_nodes.empty() && level.created_nodes.empty() &&
-           level.created_edges.empty() && level.mergers.empty();
+           std::ranges::all_of(level.children, is_negation) && level.aggregates.empty() && !changes_graph(level);
 }
 
 }  // namespace
@@ -55,7 +49,7 @@ Rule lower_rule(const Declaration& declaration, Context& context) {
     const std::size_t failures = context.reporter.failures();
     Rule rule = RuleBuilder(declaration, context).build();
     if (context.reporter.failures() > failures || declaration.has_syntax_error || !declaration.has_body) {
-        context.spoilt.push_back(rule.place);
+        context.faulty_places.push_back(rule.place);
         rule.top = {.place = rule.place};
         for (Variable& variable : rule.variables) {
             variable.place = rule.place;
@@ -77,8 +71,8 @@ Rule RuleBuilder::build() && {
     return std::move(rule_);
 }
 
-/// Patterns and paths that use each other twice double in size at each step.
-void RuleBuilder::spend(const Place& place) {
+/// Enforces the limits on expansion. A chain of patterns or paths that each use the next one twice grows exponentially.
+void RuleBuilder::count_expansion(const Place& place) {
     constexpr std::size_t most_expansions = 100'000;
     constexpr std::size_t most_in_grammar = 5'000'000;
     if (++context_.expansions > most_in_grammar) {
@@ -96,8 +90,8 @@ void RuleBuilder::spend(const Place& place) {
 
 Level RuleBuilder::build_level(Quantifier quantifier, const std::vector<const Term*>& clauses, Site outer,
                                const Place& place) {
-    const Descent descent(depth_, place, reporter_);
-    spend(place);
+    const RecursionGuard guard(depth_, place, reporter_);
+    count_expansion(place);
     const auto frame = std::make_unique<Frame>();
     frame->level = {.quantifier = quantifier, .place = place};
     frame->parent = outer.frame;
@@ -165,7 +159,9 @@ Level RuleBuilder::build_inner(const InnerLevel& inner) {
     }
     // `a or b` is `not { not a; not b }`: unlike `either`, that selects matches also under `forall`.
     Level neither{.quantifier = Quantifier::none, .place = term.place};
-    for (const Term* alternative : alternatives_of(term)) {
+    std::vector<const Term*> alternatives;
+    add_alternatives(term, alternatives);
+    for (const Term* alternative : alternatives) {
         neither.children.push_back(build_level(Quantifier::none, {alternative}, site, alternative->place));
     }
     return neither;
@@ -182,7 +178,7 @@ Level RuleBuilder::build_conditional(const Term& conditional, Site outer) {
 }
 
 void RuleBuilder::expand(const Term& clause, Site site) {
-    const Descent descent(depth_, clause.place, reporter_);
+    const RecursionGuard guard(depth_, clause.place, reporter_);
     if (clause.is_operation(Operator::logical_and)) {
         for (const Term& part : clause.parts) {
             expand(part, site);
@@ -229,7 +225,7 @@ void RuleBuilder::expand_pattern(const Term& use, const Declaration& pattern, Si
         reporter_.attempt([&] { reporter_.abandon(); });
     }
     for (const Term& clause : pattern.terms) {
-        spend(use.place);
+        count_expansion(use.place);
         expand(clause, inside);
     }
 }

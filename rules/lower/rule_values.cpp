@@ -3,7 +3,7 @@
 namespace graft::lower {
 
 Operand RuleBuilder::value(const Term& term, Site site) {
-    const Descent descent(depth_, term.place, reporter_);
+    const RecursionGuard guard(depth_, term.place, reporter_);
     if (is_structural(term)) {
         return counted(term, site);
     }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "rules/lower/rule_builder.hpp"
-#include "rules/operators.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::lower {
 namespace {
@@ -90,7 +90,8 @@ void RuleBuilder::find_declarations(const Term& term, Site site) {
 }
 
 void RuleBuilder::declare_variables(Site site) {
-    // What is matched comes first, so that creating it too is the error, wherever that stands.
+    // Matched variables are declared first, so that a name that is both matched and created is reported at its
+    // creation.
     for (const bool creating : {false, true}) {
         for (const Clause& declaration : site.frame->declarations) {
             if (declaration.site.creating == creating) {
@@ -141,7 +142,7 @@ void RuleBuilder::declare_parameters(Site site) {
                                     .sort = parameter.type.sort};
             id = new_variable(stand_in, site).expression.variable;
         }
-        const bool is_created = homes_[id] == nullptr;
+        const bool is_created = matching_levels_[id] == nullptr;
         if (is_created && parameter.direction == Direction::in) {
             reporter_.error(parameter.place, in_quotes(parameter.name) + " is created, so it cannot be passed in");
         }
@@ -167,7 +168,7 @@ void RuleBuilder::meet_demands(Frame& frame) {
 Operand RuleBuilder::new_variable(Variable variable, Site site) {
     const auto id = static_cast<VariableId>(rule_.variables.size());
     rule_.variables.push_back(std::move(variable));
-    homes_.push_back(site.creating ? nullptr : site.frame);
+    matching_levels_.push_back(site.creating ? nullptr : site.frame);
     if (!site.creating) {
         site.frame->level.variables.push_back(id);
     }
@@ -254,11 +255,11 @@ void RuleBuilder::constrain(const Operand& operand, const TypeSyntax& type, cons
     if (!type.exact && (type.name.empty() || std::ranges::any_of(known, implies_it))) {
         return;
     }
-    if (homes_[id] == nullptr || !hierarchy.overlap(variable.type, type.name)) {
+    if (matching_levels_[id] == nullptr || !hierarchy.overlap(variable.type, type.name)) {
         reporter_.fail(place,
                        "a node of type " + in_quotes(variable.type) + " is never of type " + in_quotes(type.name));
     }
-    if (homes_[id] == site.frame && !variable.exact_type && hierarchy.is_subtype(type.name, variable.type)) {
+    if (matching_levels_[id] == site.frame && !variable.exact_type && hierarchy.is_subtype(type.name, variable.type)) {
         variable.type = type.name;
         variable.exact_type = type.exact;
     } else if (type.exact) {
@@ -283,12 +284,11 @@ KnownTypes RuleBuilder::types_of(VariableId node, const Frame& frame) const {
 }
 
 void RuleBuilder::require_matched(const Expression& expression, const Place& place) {
-    if (expression.kind == Expression::Kind::variable && homes_[expression.variable] == nullptr) {
-        reporter_.fail(place, "this node is created by the rule, so it is not there to be matched");
-    }
-    for (const Expression& operand : expression.operands) {
-        require_matched(operand, place);
-    }
+    for_each_variable(expression, [&](VariableId id) {
+        if (matching_levels_[id] == nullptr) {
+            reporter_.fail(place, "this node is created by the rule, so it is not there to be matched");
+        }
+    });
 }
 
 }  // namespace graft::lower

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "rules/lower/values.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::lower {
 

@@ -30,7 +30,7 @@ public:
         }
         for (const text::FieldSyntax& field : type.fields) {
             if (!reporter_.attempt([&] { types_.edges.push_back(edge_type(type.name, field)); })) {
-                reporter_.lose({&field.edge.label, 1});
+                reporter_.excuse({&field.edge.label, 1});
             }
         }
     }

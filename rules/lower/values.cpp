@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "base/parsing/nesting.hpp"
+#include "rules/model/traversal.hpp"
 #include "rules/text/precedence.hpp"
 #include "rules/text/words.hpp"
-#include "rules/variables.hpp"
 
 namespace graft::lower {
 namespace {
 
-/// Of a number, and of a computed string. Constants that use each other twice double in length at each step.
+/// The most characters of a number or a computed string. A chain of constants that each use the next one twice grows
+/// exponentially.
 constexpr std::size_t longest_constant = 10'000;
 
 std::optional<Value> parse_value(const std::string& text, Sort sort) {
@@ -30,7 +31,7 @@ std::string Operand::description() const {
     return std::string(sort_name(kind, sort));
 }
 
-Descent::Descent(int& depth, const Place& place, Reporter& reporter) : depth_(depth) {
+RecursionGuard::RecursionGuard(int& depth, const Place& place, Reporter& reporter) : depth_(depth) {
     if (depth > 2 * nesting_limit) {
         reporter.fail(place, "this is nested too deeply, or defined in terms of itself");
     }
@@ -123,7 +124,7 @@ Value Values::param_value(const Declaration& param) {
 }
 
 Operand Values::plain(const Term& term, const Lookup& lookup) {
-    const Descent descent(depth_, term.place, reporter_);
+    const RecursionGuard guard(depth_, term.place, reporter_);
     if (term.kind == Term::Kind::literal) {
         return literal(term);
     }

@@ -62,12 +62,12 @@ private:
 };
 
 /// Counts one level of a recursion through named things, which the parser's limit does not bound.
-class Descent {
+class RecursionGuard {
 public:
-    Descent(int& depth, const Place& place, Reporter& reporter);
-    Descent(const Descent&) = delete;
-    Descent& operator=(const Descent&) = delete;
-    ~Descent() { --depth_; }
+    RecursionGuard(int& depth, const Place& place, Reporter& reporter);
+    RecursionGuard(const RecursionGuard&) = delete;
+    RecursionGuard& operator=(const RecursionGuard&) = delete;
+    ~RecursionGuard() { --depth_; }
 
 private:
     int& depth_;

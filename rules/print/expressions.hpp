@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 #include "rules/text/precedence.hpp"
 
 namespace graft::print {

@@ -1,7 +1,7 @@
 #include <set>
 
-#include "rules/checks/checks.hpp"
-#include "rules/operators.hpp"
+#include "rules/check/checks.hpp"
+#include "rules/model/traversal.hpp"
 #include "rules/print/print.hpp"
 
 namespace graft::print {
@@ -19,9 +19,6 @@ void note_label_uses(const Rule& rule, const Level& level, LabelUses& uses) {
             }
         }
     }
-    for (const Level& child : level.children) {
-        note_label_uses(rule, child, uses);
-    }
 }
 
 }  // namespace
@@ -32,7 +29,7 @@ Fields::Fields(const Grammar& grammar) : hierarchy_(grammar.types) {
     }
     LabelUses uses;
     for (const Rule& rule : grammar.rules) {
-        note_label_uses(rule, rule.top, uses);
+        for_each_level(rule.top, [&](const Level& level) { note_label_uses(rule, level, uses); });
     }
     for (const auto& [label, sorts] : uses) {
         if (const std::optional<Sort> sort = sort_named(*sorts.begin()); sort && sorts.size() == 1) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "rules/variables.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::print {
 namespace {
@@ -41,14 +41,9 @@ bool has_same_start(const Edge& left, const Edge& right) {
     return left.source == right.source && left.label == right.label;
 }
 
-bool has_rival(const Level& level, const Edge& edge) {
+bool has_edge_with_same_start(const Level& level, const Edge& edge) {
     return std::ranges::any_of(level.edges,
                                [&](const Edge& own) { return &own != &edge && has_same_start(own, edge); });
-}
-
-bool has_rival_inside(const Level& level, const Edge& edge) {
-    return std::ranges::any_of(
-        level.children, [&](const Level& child) { return has_rival(child, edge) || has_rival_inside(child, edge); });
 }
 
 void invert_comparisons(Expression& test) {
@@ -69,15 +64,10 @@ void invert_comparisons(Expression& test) {
     }
 }
 
-void invert_comparisons_in(Level& level) {
-    std::ranges::for_each(level.tests, invert_comparisons);
-    std::ranges::for_each(level.children, invert_comparisons_in);
-}
-
 }  // namespace
 
 Rule with_plain_comparisons(Rule rule) {
-    invert_comparisons_in(rule.top);
+    for_each_level(rule.top, [](Level& level) { std::ranges::for_each(level.tests, invert_comparisons); });
     return rule;
 }
 
@@ -97,10 +87,10 @@ RulePlanner::RulePlanner(const Rule& rule, const Fields& fields)
     for (const VariableId anchor : rule.anchors) {
         must_be_named_[anchor] = true;
     }
-    survey(rule.top);
+    for_each_level(rule.top, [&](const Level& level) { count_mentions(level); });
 }
 
-void RulePlanner::survey(const Level& level) {
+void RulePlanner::count_mentions(const Level& level) {
     const auto suggest = [&](VariableId id, const std::string& hint) {
         hints_[id] = hints_[id].empty() ? hint : hints_[id];
     };
@@ -129,9 +119,6 @@ void RulePlanner::survey(const Level& level) {
     }
     for (const CreatedNode& node : level.created_nodes) {
         has_unclear_type_[node.variable] = has_unclear_type_[node.variable] || node.type_variable;
-    }
-    for (const Level& child : level.children) {
-        survey(child);
     }
 }
 
@@ -176,8 +163,10 @@ void RulePlanner::find_fields(const Level& level, const std::vector<const Level*
             continue;
         }
         // All reads of a field share one edge, so there must be no other that it could mean.
-        if (has_rival(level, edge) || (type->outgoing.upper == 1U && has_rival_inside(level, edge)) ||
-            std::ranges::any_of(outer, [&](const Level* other) { return has_rival(*other, edge); })) {
+        if (has_edge_with_same_start(level, edge) ||
+            (type->outgoing.upper == 1U &&
+             any_level(level, [&](const Level& inner) { return has_edge_with_same_start(inner, edge); })) ||
+            std::ranges::any_of(outer, [&](const Level* other) { return has_edge_with_same_start(*other, edge); })) {
             continue;
         }
         FieldEdge field{.edge = &edge,

@@ -47,7 +47,7 @@ public:
     [[nodiscard]] const std::string& hint(VariableId id) const { return hints_[id]; }
 
 private:
-    void survey(const Level& level);
+    void count_mentions(const Level& level);
     void find_fields(const Level& level, const std::vector<const Level*>& outer, LevelPlan& plan) const;
     void find_lets(const Level& level, LevelPlan& plan) const;
 

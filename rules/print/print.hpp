@@ -6,7 +6,7 @@
 #include <string>
 
 #include "rules/grammar.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::print {
 

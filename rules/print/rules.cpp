@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "rules/model/traversal.hpp"
 #include "rules/print/expressions.hpp"
 #include "rules/print/layout.hpp"
 #include "rules/print/level_plan.hpp"
 #include "rules/text/names.hpp"
 #include "rules/text/words.hpp"
-#include "rules/variables.hpp"
 
 namespace graft::print {
 namespace {

@@ -89,7 +89,7 @@ void Cursor::skip_item(std::size_t start, std::string_view separator, bool in_bl
         }
         braces += static_cast<int>(at("{")) - static_cast<int>(at("}"));
         if (at_name()) {
-            lost_names_.push_back(peek().text);
+            unparsed_names_.push_back(peek().text);
         }
     }
 }

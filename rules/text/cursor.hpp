@@ -12,7 +12,7 @@
 
 namespace graft::text {
 
-/// A cursor that knows this language's lines and names, and the way back to firm ground after an error.
+/// A cursor that knows this language's lines and names, and where to resume parsing after an error.
 class Cursor : public TokenCursor {
 public:
     Cursor(std::string_view text, const Place& origin, Diagnostics& diagnostics)
@@ -38,7 +38,7 @@ public:
 
     /// How many items have had an error so far.
     [[nodiscard]] std::size_t failures() const { return failures_; }
-    [[nodiscard]] const std::vector<std::string>& lost_names() const { return lost_names_; }
+    [[nodiscard]] const std::vector<std::string>& unparsed_names() const { return unparsed_names_; }
 
 private:
     [[nodiscard]] bool at_declaration() const;
@@ -47,7 +47,7 @@ private:
 
     Diagnostics& diagnostics_;
     std::size_t failures_ = 0;
-    std::vector<std::string> lost_names_;
+    std::vector<std::string> unparsed_names_;
 };
 
 }  // namespace graft::text

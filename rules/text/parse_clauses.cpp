@@ -88,7 +88,7 @@ std::optional<Term> parse_keyword_clause(Cursor& in) {
 
 /// In `a, b: T`, both have the type.
 void share_types(std::vector<Term>& items) {
-    constexpr int deepest_shared = 6;  // Copies within copies would multiply.
+    constexpr int deepest_shared = 6;  // Each level of shared initialisers multiplies the number of copies.
     for (std::size_t index = items.size() - 1; index > 0; --index) {
         Term& before = items[index - 1];
         if (before.kind == Term::Kind::name && items[index].kind == Term::Kind::declaration &&

@@ -303,7 +303,7 @@ Module parse_module(const SourceFile& source, Diagnostics& diagnostics) {
         declaration.has_syntax_error = in.failures() > failures;
         result.declarations.push_back(std::move(declaration));
     });
-    result.lost_names = in.lost_names();
+    result.unparsed_names = in.unparsed_names();
     return result;
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "rules/control.hpp"
-#include "rules/type_graph.hpp"
+#include "rules/model/control.hpp"
+#include "rules/model/type_graph.hpp"
 
 namespace graft::text {
 
@@ -133,8 +133,8 @@ struct Declaration {
 
 struct Module {
     std::vector<Declaration> declarations;
-    /// The names in text that could not be parsed. That one of them is unknown elsewhere is no news.
-    std::vector<std::string> lost_names;
+    /// The names in text that could not be parsed. They may be declared there, so they are not reported as unknown.
+    std::vector<std::string> unparsed_names;
 };
 
 }  // namespace graft::text

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "rules/control.hpp"
+#include "rules/model/control.hpp"
 
 namespace graft::text {
 

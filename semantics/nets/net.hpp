@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 
 namespace graft::nets {
 

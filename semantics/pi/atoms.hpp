@@ -2,7 +2,7 @@
 
 #include "analysis/temporal/vocabulary.hpp"
 #include "base/source.hpp"
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 #include "semantics/pi/program.hpp"
 
 namespace graft::pi {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 #include "semantics/pi/program.hpp"
 
 namespace graft::pi {

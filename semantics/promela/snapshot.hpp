@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 
 namespace graft::promela {
 

@@ -7,7 +7,7 @@
 #include "reference/exploring.hpp"
 #include "reference/grammars.hpp"
 #include "reference/isomorphism.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 namespace graft::oracle {
 namespace {

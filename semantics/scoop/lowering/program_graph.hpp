@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 #include "semantics/scoop/eiffel/universe.hpp"
 
 namespace graft::eiffel {

@@ -5,7 +5,7 @@
 
 #include "isomorphism.hpp"
 #include "rewriting.hpp"
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 namespace graft::oracle {
 namespace {

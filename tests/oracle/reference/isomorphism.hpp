@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 
 namespace graft::oracle {
 

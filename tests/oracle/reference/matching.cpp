@@ -1,4 +1,4 @@
-// Matching by trying every valuation, as the comments in rules/rule.hpp define it.
+// Matching by trying every valuation, as the comments in rules/model/rule.hpp define it.
 #include "matching.hpp"
 
 #include <algorithm>

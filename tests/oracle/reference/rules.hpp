@@ -1,7 +1,7 @@
 #pragma once
 
 #include "random.hpp"
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 
 namespace graft::oracle {
 

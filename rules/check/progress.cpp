@@ -2,7 +2,7 @@
 #include <unordered_map>
 
 #include "base/parsing/nesting.hpp"
-#include "rules/checks/checks.hpp"
+#include "rules/check/checks.hpp"
 
 namespace graft::checks {
 namespace {
@@ -19,9 +19,9 @@ CallGraph reversed(const CallGraph& graph) {
     return result;
 }
 
-/// The longest way that leads to each node, or nothing if some cycle does: those nodes are left when the ones without
-/// predecessors are taken away.
-std::vector<std::optional<int>> longest_ways(const CallGraph& graph) {
+/// The length of the longest path to each node, or nothing if a cycle leads to it. This is a topological sort, which
+/// never reaches the nodes behind a cycle.
+std::vector<std::optional<int>> longest_paths(const CallGraph& graph) {
     std::vector<std::size_t> predecessors(graph.size());
     std::ranges::transform(reversed(graph), predecessors.begin(), &std::vector<std::size_t>::size);
     std::vector<std::optional<int>> lengths(graph.size());
@@ -44,9 +44,9 @@ std::vector<std::optional<int>> longest_ways(const CallGraph& graph) {
 }
 
 /// What procedures may do before their first step.
-class Beginnings {
+class FirstCalls {
 public:
-    explicit Beginnings(const std::vector<Procedure>& procedures)
+    explicit FirstCalls(const std::vector<Procedure>& procedures)
         : may_end_(procedures.size()), first_calls_(procedures.size()) {
         std::vector<std::size_t> pending;
         for (std::size_t index = 0; index < procedures.size(); ++index) {
@@ -113,9 +113,9 @@ private:
 }  // namespace
 
 void check_progress(const Grammar& grammar, Errors& errors) {
-    const Beginnings beginnings(grammar.procedures);
-    const std::vector<std::optional<int>> callers = longest_ways(beginnings.first_calls());
-    const std::vector<std::optional<int>> callees = longest_ways(reversed(beginnings.first_calls()));
+    const FirstCalls starts(grammar.procedures);
+    const std::vector<std::optional<int>> callers = longest_paths(starts.first_calls());
+    const std::vector<std::optional<int>> callees = longest_paths(reversed(starts.first_calls()));
     for (std::size_t index = 0; index < grammar.procedures.size(); ++index) {
         const Procedure& procedure = grammar.procedures[index];
         if (!callers[index] && !callees[index]) {
@@ -125,7 +125,7 @@ void check_progress(const Grammar& grammar, Errors& errors) {
             errors.push_back(diagnostic_at(procedure.place, "before its first step, '" + procedure.name +
                                                                 "' makes calls that are nested more than " +
                                                                 std::to_string(nesting_limit) + " deep"));
-        } else if (procedure.kind == Procedure::Kind::recipe && beginnings.may_end(index)) {
+        } else if (procedure.kind == Procedure::Kind::recipe && starts.may_end(index)) {
             errors.push_back(diagnostic_at(procedure.place, "the recipe '" + procedure.name +
                                                                 "' may end at once; it must take at least one step"));
         }

@@ -1,9 +1,8 @@
-#include "rules/printer.hpp"
-
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 #include "rules/operators.hpp"
 #include "rules/print/layout.hpp"
 #include "rules/print/print.hpp"
+#include "rules/printer.hpp"
 #include "rules/text/names.hpp"
 #include "rules/text/words.hpp"
 

@@ -98,9 +98,9 @@ void check_expansions(lower::Context& context) {
 }
 
 /// The checks that hold for any notation, but not on what is known to be incomplete.
-void check_whole(const Grammar& grammar, const std::vector<Place>& spoilt, Diagnostics& diagnostics) {
+void check_whole(const Grammar& grammar, const std::vector<Place>& faulty_places, Diagnostics& diagnostics) {
     std::set<std::tuple<std::string, int, int>> places;
-    for (const Place& place : spoilt) {
+    for (const Place& place : faulty_places) {
         places.emplace(*place.file, place.line, place.column);
     }
     std::vector<Diagnostic> errors = check_grammar(grammar);
@@ -117,7 +117,7 @@ void read_into(Reading& reading, const std::vector<SourceFile>& roots, const Rea
     std::vector<text::LoadedModule> modules = text::load_modules(roots, options, diagnostics);
     for (const text::LoadedModule& loaded : modules) {
         reading.modules.push_back(loaded.info);
-        reporter.lose(loaded.syntax.lost_names);
+        reporter.excuse(loaded.syntax.unparsed_names);
         if (grammar.name.empty() && loaded.info.file == roots.front().name()) {
             grammar.name = loaded.info.name;
         }
@@ -138,7 +138,7 @@ void read_into(Reading& reading, const std::vector<SourceFile>& roots, const Rea
     check_expansions(context);
     lower::lower_control(context, grammar);
     read_start(options, roots.empty() ? Place{} : roots.front().place(), context, reading);
-    check_whole(grammar, context.spoilt, diagnostics);
+    check_whole(grammar, context.faulty_places, diagnostics);
     grammar.warnings.insert(grammar.warnings.end(), reporter.warnings().begin(), reporter.warnings().end());
 }
 

@@ -1,5 +1,5 @@
-#include "rules/checks/checks.hpp"
-#include "rules/variables.hpp"
+#include "rules/check/checks.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::checks {
 

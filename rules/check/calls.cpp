@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "rules/checks/checks.hpp"
-#include "rules/default_control.hpp"
-#include "rules/variables.hpp"
+#include "rules/check/checks.hpp"
+#include "rules/model/default_control.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::checks {
 namespace {
 
-/// In a sequence and those around it. Compiling them takes stack for each statement.
+/// The most statements in a sequence and the sequences around it. The engine recurses once for each of them.
 constexpr std::size_t most_in_sequences = 10'000;
 
 struct Callee {

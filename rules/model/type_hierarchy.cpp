@@ -1,4 +1,4 @@
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 #include <algorithm>
 #include <set>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/rule.hpp"
+#include "rules/model/rule.hpp"
 
 namespace graft {
 

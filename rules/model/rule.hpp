@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "rules/expression.hpp"
+#include "rules/model/expression.hpp"
 
 namespace graft {
 

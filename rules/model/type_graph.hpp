@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/diagnostics.hpp"
-#include "rules/host_graph.hpp"
+#include "rules/model/host_graph.hpp"
 
 namespace graft {
 

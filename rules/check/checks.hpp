@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "rules/grammar.hpp"
-#include "rules/type_hierarchy.hpp"
+#include "rules/model/type_hierarchy.hpp"
 
 namespace graft::checks {
 

@@ -1,7 +1,7 @@
 #include <set>
 #include <tuple>
 
-#include "rules/checks/checks.hpp"
+#include "rules/check/checks.hpp"
 
 namespace graft::checks {
 namespace {

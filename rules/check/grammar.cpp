@@ -1,10 +1,9 @@
-#include "rules/check.hpp"
-
 #include <algorithm>
 #include <set>
 
 #include "base/source.hpp"
-#include "rules/checks/checks.hpp"
+#include "rules/check.hpp"
+#include "rules/check/checks.hpp"
 #include "rules/operators.hpp"
 
 namespace graft {

@@ -1,9 +1,11 @@
-#include "rules/default_control.hpp"
+#include "rules/model/default_control.hpp"
 
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
+
+#include "rules/model/traversal.hpp"
 
 namespace graft {
 namespace {
@@ -20,15 +22,14 @@ std::unordered_set<std::string_view> called_by_recipes(const Grammar& grammar) {
     }
     std::unordered_set<std::string_view> called;
     while (!pending.empty()) {
-        const Statement& statement = *pending.back();
+        const Statement& body = *pending.back();
         pending.pop_back();
-        for (const Statement& child : statement.children) {
-            pending.push_back(&child);
-        }
-        if (statement.kind == Statement::Kind::call && called.insert(statement.callee).second &&
-            functions.contains(statement.callee)) {
-            pending.push_back(functions.at(statement.callee));
-        }
+        for_each_statement(body, [&](const Statement& statement) {
+            if (statement.kind == Statement::Kind::call && called.insert(statement.callee).second &&
+                functions.contains(statement.callee)) {
+                pending.push_back(functions.at(statement.callee));
+            }
+        });
     }
     return called;
 }

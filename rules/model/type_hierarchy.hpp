@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/type_graph.hpp"
+#include "rules/model/type_graph.hpp"
 
 namespace graft {
 

@@ -1,15 +1,10 @@
 #include <algorithm>
 
-#include "rules/checks/checks.hpp"
-#include "rules/variables.hpp"
+#include "rules/check/checks.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::checks {
 namespace {
-
-bool has_effects(const Level& level) {
-    return !level.erased_nodes.empty() || !level.created_nodes.empty() || !level.created_edges.empty() ||
-           !level.mergers.empty() || std::ranges::any_of(level.edges, &Edge::erased);
-}
 
 class RuleChecker {
 public:
@@ -98,15 +93,6 @@ private:
         return result;
     }
 
-    void bind_aggregates(const Level& level) {
-        for (const Level& child : level.children) {
-            for (const Aggregate& aggregate : child.aggregates) {
-                bound_[aggregate.result] = true;
-            }
-            bind_aggregates(child);
-        }
-    }
-
     /// Marks the variables to which the level gives a value.
     void bind(const Level& level) {
         const auto mark = [&](VariableId id) { bound_[id] = true; };
@@ -129,7 +115,10 @@ private:
             mark(path.target);
             for_each_variable(path.path, mark);
         }
-        bind_aggregates(level);
+        for (const Level& child : level.children) {
+            for_each_level(
+                child, [&](const Level& inner) { std::ranges::for_each(inner.aggregates, mark, &Aggregate::result); });
+        }
         for (bool has_grown = true; has_grown;) {
             has_grown = std::ranges::count_if(level.tests, [&](const Expression& test) { return bind_by(test); }) > 0;
         }
@@ -151,10 +140,10 @@ private:
     }
 
     static bool is_mentioned_inside(const Level& level, VariableId wanted) {
-        return std::ranges::any_of(level.children, [&](const Level& child) {
+        return any_level(level, [&](const Level& inner) {
             bool is_mentioned = false;
-            for_each_variable(child, [&](VariableId id) { is_mentioned = is_mentioned || id == wanted; });
-            return is_mentioned || is_mentioned_inside(child, wanted);
+            for_each_variable(inner, [&](VariableId id) { is_mentioned = is_mentioned || id == wanted; });
+            return is_mentioned && &inner != &level;
         });
     }
 
@@ -213,7 +202,7 @@ private:
 
     void check_level(const Level& level, bool is_condition) {
         is_condition = is_condition || level.quantifier == Quantifier::none;
-        if (is_condition && has_effects(level)) {
+        if (is_condition && changes_graph(level)) {
             complain(level.place, "a condition changes the graph");
         }
         check_variables(level);
