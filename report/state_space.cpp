@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "base/utf8.hpp"
 #include "report/dot/dot.hpp"
 
 namespace graft {
@@ -93,7 +94,7 @@ void write_marks(StateSpaceWriter& writer, StateNumber state, const StateMarks& 
 /// Text for one line of XML. Quotes stay as they are, as in GROOVE's files.
 std::string xml_text(std::string_view text) {
     std::string escaped;
-    for (const char character : text) {
+    for (const char character : as_xml_characters(text)) {
         if (character == '&') {
             escaped += "&amp;";
         } else if (character == '<') {
@@ -102,8 +103,6 @@ std::string xml_text(std::string_view text) {
             escaped += "&gt;";
         } else if (character == '\n' || character == '\r' || character == '\t') {
             escaped += fmt::format("&#{};", static_cast<int>(character));
-        } else if (static_cast<unsigned char>(character) < ' ') {
-            escaped += "\uFFFD";  // XML has no way to write the other control characters.
         } else {
             escaped += character;
         }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/utf8.hpp"
 #include "engine/watchdog.hpp"
 
 namespace graft {
@@ -213,7 +214,8 @@ void Session::follow(const Walk& walk) {
             }
         } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): the step is then missing.
         }
-        if (length() != number || walk_.trace.steps.back().label != wanted.label) {
+        // A saved trace has its labels in UTF-8.
+        if (length() != number || as_utf8(walk_.trace.steps.back().label) != as_utf8(wanted.label)) {
             throw InputError({}, fmt::format("step {}, '{}', is not enabled", number, wanted.label));
         }
     }

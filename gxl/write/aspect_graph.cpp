@@ -2,6 +2,8 @@
 
 #include <pugixml.hpp>
 
+#include "base/utf8.hpp"
+
 namespace graft::gps_writer {
 namespace {
 
@@ -14,8 +16,8 @@ struct StringSink : pugi::xml_writer {
 /// Returns the value's text.
 pugi::xml_text append_attr(pugi::xml_node owner, const char* name, const std::string& value) {
     pugi::xml_node attr = owner.append_child("attr");
-    attr.append_attribute("name") = name;
-    return attr.append_child("string").text() = value.c_str();
+    attr.append_attribute("name") = as_xml_characters(name).c_str();
+    return attr.append_child("string").text() = as_xml_characters(value).c_str();
 }
 
 std::string xml_id(AspectGraph::Node node) {
@@ -35,7 +37,7 @@ std::string AspectGraph::to_gxl() const {
     graph.append_attribute("role") = role_.c_str();
     graph.append_attribute("edgeids") = "false";
     graph.append_attribute("edgemode") = "directed";
-    graph.append_attribute("id") = name_.c_str();
+    graph.append_attribute("id") = as_xml_characters(name_).c_str();
 
     append_attr(graph, "$version", "curly");
     for (const auto& [key, value] : properties_) {
@@ -66,7 +68,7 @@ std::string AspectGraph::to_gxl() const {
     for (const Arc& arc : edges_) {
         from = xml_id(arc.source).c_str();
         to = xml_id(arc.target).c_str();
-        label = arc.label.c_str();
+        label = as_xml_characters(arc.label).c_str();
         print(edge);
     }
     sink.text += closing;

@@ -98,20 +98,4 @@ std::string write_dot(const TypeGraph& types, std::string_view name) {
     return picture.finish();
 }
 
-std::string dot_string(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char character : text) {
-        if (character == '"' || character == '\\') {
-            quoted += {'\\', character};
-        } else if (character == '&') {
-            quoted += "&amp;";  // Graphviz reads entities even in plain strings.
-        } else if (character == '\n') {
-            quoted += "\\n";
-        } else {
-            quoted += static_cast<unsigned char>(character) < ' ' ? ' ' : character;
-        }
-    }
-    return quoted + '"';
-}
-
 }  // namespace graft

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/source.hpp"
+#include "base/utf8.hpp"
 #include "report/dot/dot.hpp"
 
 namespace graft {
@@ -27,19 +29,33 @@ const Pen& pen_of(Ink ink) {
     return pens.at(static_cast<std::size_t>(ink));
 }
 
+/// The text with each character spelt by `spell`. Graphviz reads no token of more than 16 KB and lays out no label that
+/// is wider than 65,535 points, so `line_break` comes after each `longest_line` characters.
+template <class Spell>
+std::string spelt_in_lines(std::string_view text, std::string_view line_break, const Spell& spell) {
+    constexpr std::size_t longest_line = 1000;
+    std::string spelling;
+    std::size_t characters = 0;
+    for (const char byte : as_xml_characters(text)) {  // Graphviz copies the text into SVG.
+        if (starts_character(byte) && characters++ == longest_line) {
+            spelling += line_break;
+            characters = 1;
+        }
+        spelling += spell(byte);
+    }
+    return spelling;
+}
+
+std::string plain_spelling(char byte) {
+    return byte == '\\' ? "\\\\" : std::string(1, static_cast<unsigned char>(byte) < ' ' ? ' ' : byte);
+}
+
 /// Text within one of Graphviz's HTML-like labels.
 std::string label_markup(std::string_view text) {
-    std::string markup;
-    for (const char character : text) {
-        if (std::string_view("<>&\"]").find(character) != std::string_view::npos) {
-            markup += fmt::format("&#{};", static_cast<int>(character));
-        } else if (character == '\\') {
-            markup += "\\\\";
-        } else {
-            markup += static_cast<unsigned char>(character) < ' ' ? ' ' : character;
-        }
-    }
-    return markup;
+    return spelt_in_lines(text, "<br/>", [](char byte) {
+        const bool is_markup = std::string_view("<>&\"]").find(byte) != std::string_view::npos;
+        return is_markup ? fmt::format("&#{};", static_cast<int>(byte)) : plain_spelling(byte);
+    });
 }
 
 /// Graphviz refuses an element that is empty.
@@ -62,6 +78,14 @@ std::string box_markup(const Picture::Box& box) {
 }
 
 }  // namespace
+
+std::string dot_string(std::string_view text) {
+    const auto spell = [](char byte) -> std::string {
+        // Graphviz reads entities even in plain strings.
+        return byte == '"' ? "\\\"" : byte == '&' ? "&amp;" : byte == '\n' ? "\\n" : plain_spelling(byte);
+    };
+    return '"' + spelt_in_lines(text, R"(\n" + ")", spell) + '"';
+}
 
 Picture::Picture(std::string_view name, std::string_view caption)
     : text_(fmt::format(

@@ -97,10 +97,6 @@ Json models_json(const std::vector<ShownModel>& models, const Limits& limits) {
 
 }  // namespace
 
-std::string compact(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string shortened(std::string_view text, std::size_t most) {
     if (text.size() <= most) {
         return std::string(text);
@@ -131,7 +127,7 @@ std::string html_report(const ReportTexts& report, const Exhibits& exhibits, con
     const std::string_view frame = html::page_template();
     const std::size_t mark = frame.find(html::data_mark);
     std::string page(frame.substr(0, mark));
-    for (const char character : html::compact(data)) {
+    for (const char character : compact(data)) {
         // Without this character, nothing in the data can end its script element.
         character == '<' ? page += "\\u003c" : page += character;
     }

@@ -12,8 +12,6 @@ namespace graft::html {
 std::string_view page_template();
 inline constexpr std::string_view data_mark = "@DATA@";
 
-std::string compact(const Json& json);
-
 /// With an ellipsis in place of all that is beyond `most` bytes.
 std::string shortened(std::string_view text, std::size_t most = 300);
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <numeric>
+
+#include "base/utf8.hpp"
 
 namespace graft {
 namespace {
@@ -17,7 +20,7 @@ Json value_json(const Value& value) {
     if (const auto* integer = std::get_if<std::int64_t>(&value)) {
         return *integer;
     }
-    if (const auto* real = std::get_if<double>(&value)) {
+    if (const auto* real = std::get_if<double>(&value); real != nullptr && std::isfinite(*real)) {
         return *real;
     }
     return to_text(value);
@@ -72,7 +75,7 @@ public:
     }
 
 private:
-    void add_on_one_line(const Json& json) { text_ += json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+    void add_on_one_line(const Json& json) { text_ += compact(json); }
 
     void begin_item(std::size_t depth) {
         text_ += text_.back() == '[' || text_.back() == '{' ? "\n" : ",\n";
@@ -135,7 +138,26 @@ private:
     std::string text_;
 };
 
+Json in_utf8(const Json& json) {
+    if (!json.is_structured()) {
+        return json.is_string() ? Json(as_utf8(json.get_ref<const std::string&>())) : json;
+    }
+    Json copy(json.type());
+    for (const auto& [key, value] : json.items()) {
+        (json.is_object() ? copy[as_utf8(key)] : copy.emplace_back()) = in_utf8(value);
+    }
+    return copy;
+}
+
 }  // namespace
+
+std::string compact(const Json& json) {
+    try {
+        return json.dump();
+    } catch (const Json::type_error&) {  // Some text is not UTF-8, which is too rare to check for in advance.
+        return in_utf8(json).dump();
+    }
+}
 
 void set_unless_empty(Json& json, const char* key, const std::string& text) {
     if (!text.empty()) {

@@ -16,6 +16,9 @@ inline const char* evidence_key(temporal::Logic logic) {
     return logic == temporal::Logic::ltl ? "counterexample" : "witness";
 }
 
+/// On one line, and in UTF-8.
+std::string compact(const Json& json);
+
 const char* stop_name(StopReason reason);
 void set_unless_empty(Json& json, const char* key, const std::string& text);
 
