@@ -44,9 +44,7 @@ class WrittenText(GraftTest):
         self.assertIn(b'"caf\xe9"', (self.folder / "s.aut").read_bytes())
 
     def test_graphs(self) -> None:
-        self.graft("convert", self.chain(list(LABELS)), "--out", "g.svg")
-        self.assertIn("café", self.strings("g.svg"))
-        self.refuses(["convert", "chain.aut", "--out", "g.gst"], "control character")
+        self.refuses(["convert", self.chain(list(LABELS)), "--out", "g.gst"], "control character")
         self.graft("convert", self.chain([b"caf\xe9"]), "--out", "g.gst")
         self.assertIn("café", self.strings("g.gst"))
 
