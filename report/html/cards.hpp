@@ -1,7 +1,7 @@
 #pragma once
 
 #include "report/json/json_parts.hpp"
-#include "semantics/scoop/handlers.hpp"
+#include "semantics/scoop/report/handlers.hpp"
 
 namespace graft::html {
 

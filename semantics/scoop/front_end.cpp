@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "semantics/scoop/eiffel/project.hpp"
-#include "semantics/scoop/events.hpp"
+#include "semantics/scoop/model/adaptations.hpp"
 #include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {

@@ -7,15 +7,15 @@
 namespace graft::eiffel {
 namespace {
 
-/// A parent's feature on its way into the heir.
-struct Arrival {
+/// A parent's feature, and what the heir's `inherit` clause makes of it.
+struct Inherited {
     const Class* parent = nullptr;
     const Feature* original = nullptr;
     Feature adapted;
     bool is_selected = false;
 };
 
-using Arrivals = std::map<std::string, std::vector<Arrival>>;
+using InheritedByName = std::map<std::string, std::vector<Inherited>>;
 
 template <typename Item>
 void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
@@ -23,7 +23,7 @@ void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
     std::ranges::copy_if(more, std::back_inserter(items), [&](const Item& item) { return !known.contains(item); });
 }
 
-void inherit(const Class& parent, const Parent& clause, Arrivals& arrivals) {
+void inherit(const Class& parent, const Parent& clause, InheritedByName& inherited) {
     // A compiler's library has more features than graft's, and an heir may have to move those out of its way.
     const bool is_abridged =
         std::ranges::any_of(parent.ancestors, [](const Class* of) { return of->text->is_library && !of->is("ANY"); });
@@ -34,25 +34,25 @@ void inherit(const Class& parent, const Parent& clause, Arrivals& arrivals) {
         }
     }
     for (const auto& [name, feature] : parent.features) {
-        Arrival arrival{&parent, &feature, feature};
+        Inherited version{&parent, &feature, feature};
         if (const auto renamed = renamings.find(&feature); renamed != renamings.end()) {
-            arrival.adapted.name = renamed->second->to.text;
-            arrival.adapted.alias = renamed->second->alias;
+            version.adapted.name = renamed->second->to.text;
+            version.adapted.alias = renamed->second->alias;
         }
-        arrivals[arrival.adapted.name].push_back(arrival);
+        inherited[version.adapted.name].push_back(version);
     }
-    const auto has_arrived = [&](const Name& name) {
-        const auto found = arrivals.find(name.text);
-        return found != arrivals.end() && found->second.back().parent == &parent;
+    const auto is_inherited = [&](const Name& name) {
+        const auto found = inherited.find(name.text);
+        return found != inherited.end() && found->second.back().parent == &parent;
     };
-    const auto named = [&](const Name& name) -> Arrival& {
-        if (!has_arrived(name)) {
+    const auto named = [&](const Name& name) -> Inherited& {
+        if (!is_inherited(name)) {
             throw InputError(name.place, "no feature '" + name.text + "' is inherited from " + parent.name());
         }
-        return arrivals.at(name.text).back();
+        return inherited.at(name.text).back();
     };
     for (const Name& name : clause.undefinitions) {
-        if (!is_abridged || has_arrived(name)) {
+        if (!is_abridged || is_inherited(name)) {
             named(name).adapted.is_deferred = true;
         }
     }
@@ -73,12 +73,12 @@ void check_signature(const FeatureText& text, const Feature& inherited, const Pl
 }
 
 /// Features of one name become one. The heir's own text decides; without that, at most one may be effective.
-Feature joined(const Class& heir, const std::vector<Arrival>& arrivals, const FeatureText* own) {
-    const auto effective = std::ranges::find_if(arrivals, [](const Arrival& a) { return !a.adapted.is_deferred; });
-    Feature feature = (effective == arrivals.end() ? arrivals.front() : *effective).adapted;
+Feature joined(const Class& heir, const std::vector<Inherited>& inherited, const FeatureText* own) {
+    const auto effective = std::ranges::find_if(inherited, [](const Inherited& a) { return !a.adapted.is_deferred; });
+    Feature feature = (effective == inherited.end() ? inherited.front() : *effective).adapted;
     feature.declarations.clear();
-    for (const Arrival& arrival : arrivals) {
-        const Feature& other = arrival.adapted;
+    for (const Inherited& version : inherited) {
+        const Feature& other = version.adapted;
         if (own == nullptr && !other.is_deferred && other.text != feature.text) {
             throw InputError(heir.text->name.place, "class " + heir.name() + " inherits two features named '" +
                                                         feature.name + "', from " + feature.written_in->name() +
@@ -94,7 +94,7 @@ Feature joined(const Class& heir, const std::vector<Arrival>& arrivals, const Fe
     return feature;
 }
 
-void declare(Class& owner, const FeatureText& text, const std::vector<Arrival>& redeclared) {
+void declare(Class& owner, const FeatureText& text, const std::vector<Inherited>& redeclared) {
     Feature& feature = owner.features[text.name.text];
     feature.name = text.name.text;
     feature.alias = text.alias.empty() ? feature.alias : text.alias;
@@ -103,23 +103,23 @@ void declare(Class& owner, const FeatureText& text, const std::vector<Arrival>& 
     feature.is_deferred = text.kind == FeatureText::Kind::deferred;
     feature.declarations.push_back(&feature);
     feature.precursors.clear();
-    for (const Arrival& arrival : redeclared) {
-        feature.precursors.emplace_back(arrival.parent, arrival.original);
+    for (const Inherited& version : redeclared) {
+        feature.precursors.emplace_back(version.parent, version.original);
     }
 }
 
 /// Where repeated inheritance gives a seed several features, the selected one keeps it.
-void index_by_seed(Class& heir, Arrivals& arrivals) {
-    std::map<const Feature*, std::vector<Feature*>> rivals;
+void index_by_seed(Class& heir, InheritedByName& inherited) {
+    std::map<const Feature*, std::vector<Feature*>> replicas;
     for (auto& [name, feature] : heir.features) {
         for (const Feature* seed : feature.seeds) {
-            rivals[seed].push_back(&feature);
+            replicas[seed].push_back(&feature);
         }
     }
     const auto is_selected = [&](const Feature* feature) {
-        return std::ranges::any_of(arrivals[feature->name], &Arrival::is_selected);
+        return std::ranges::any_of(inherited[feature->name], &Inherited::is_selected);
     };
-    for (const auto& [seed, features] : rivals) {
+    for (const auto& [seed, features] : replicas) {
         if (features.size() > 1 && std::ranges::count_if(features, is_selected) != 1) {
             throw InputError(heir.text->name.place, "class " + heir.name() + " inherits '" + seed->name + "' of " +
                                                         seed->written_in->name() + " both as '" + features[0]->name +
@@ -147,7 +147,7 @@ void gather_features(Class& heir) {
     heir.ancestors = {&heir};
     heir.conforming = {&heir};
     heir.has_invariant = !heir.text->invariant.empty();
-    Arrivals arrivals;
+    InheritedByName inherited;
     for (std::size_t k = 0; k < heir.parents.size(); ++k) {
         const Class& parent = *heir.parents[k];
         const Parent clause = heir.text->parents.empty() ? Parent{} : heir.text->parents[k];
@@ -158,7 +158,7 @@ void gather_features(Class& heir) {
             }
         }
         heir.has_invariant = heir.has_invariant || parent.has_invariant;
-        inherit(parent, clause, arrivals);
+        inherit(parent, clause, inherited);
     }
     std::map<std::string, const FeatureText*> own;
     for (const FeatureText& text : heir.text->features) {
@@ -166,13 +166,13 @@ void gather_features(Class& heir) {
             throw InputError(text.name.place, "class " + heir.name() + " declares '" + text.name.text + "' twice");
         }
     }
-    for (const auto& [name, namesakes] : arrivals) {
+    for (const auto& [name, namesakes] : inherited) {
         heir.features[name] = joined(heir, namesakes, own.contains(name) ? own.at(name) : nullptr);
     }
     for (const auto& [name, text] : own) {
-        declare(heir, *text, arrivals[name]);
+        declare(heir, *text, inherited[name]);
     }
-    index_by_seed(heir, arrivals);
+    index_by_seed(heir, inherited);
 }
 
 bool Class::descends_from(const Class& ancestor) const {

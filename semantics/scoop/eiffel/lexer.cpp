@@ -1,10 +1,11 @@
 #include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <charconv>
 #include <set>
 
 #include "base/parsing/scanner.hpp"
-#include "semantics/scoop/eiffel/tokens.hpp"
+#include "semantics/scoop/eiffel/parser.hpp"
 
 namespace graft::eiffel {
 namespace {
@@ -34,7 +35,7 @@ public:
             } else if (is_decimal_digit(peek())) {
                 number();
             } else if ((is_library_ || peek() != '_') && !take_while(is_word_byte).empty()) {
-                const std::string word = lower_case(written());
+                const std::string word = lower_case(std::string(written()));
                 add(is_keyword(word) ? Token::Kind::keyword : Token::Kind::word, word);
             } else if (peek() == '"') {
                 add(Token::Kind::string, at_verbatim_string() ? verbatim_string() : string());
@@ -50,7 +51,7 @@ private:
     void take_any_of(std::string_view bytes) { take(rest().find_first_not_of(bytes)); }
 
     [[nodiscard]] std::string numeral() const {
-        std::string digits = lower_case(written());
+        std::string digits = lower_case(std::string(written()));
         std::erase(digits, '_');
         return digits;
     }
@@ -178,6 +179,11 @@ private:
 };
 
 }  // namespace
+
+std::string glyph(unsigned code) {
+    const bool is_control = code < ' ' && code != '\t' && code != '\n';
+    return boost::locale::conv::utf_to_utf<char>(std::u32string(1, is_control ? U'\u2400' + code : code));
+}
 
 std::vector<Token> tokenise(const SourceFile& source, bool is_library) {
     return Lexer(source, is_library).run();

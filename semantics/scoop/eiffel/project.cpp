@@ -5,7 +5,7 @@
 #include <set>
 
 #include "base/xml.hpp"
-#include "semantics/scoop/eiffel/tokens.hpp"
+#include "semantics/scoop/eiffel/parser.hpp"
 
 namespace graft::eiffel {
 namespace {

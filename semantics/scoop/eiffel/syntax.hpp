@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,23 @@
 
 /// Eiffel as it is written. Class names are in upper case and all other names in lower case.
 namespace graft::eiffel {
+
+inline std::string lower_case(const std::string& text) {
+    return boost::to_lower_copy(text);
+}
+
+inline std::string upper_case(const std::string& text) {
+    return boost::to_upper_copy(text);
+}
+
+/// How a character stands in the text of a string. A control character that a file could not hold stands as its
+/// picture.
+std::string glyph(unsigned code);
+
+/// Refuses a construct that is Eiffel but outside the subset.
+[[noreturn]] inline void refuse(const Place& place, const std::string& construct) {
+    throw InputError(place, "unsupported Eiffel construct: " + construct);
+}
 
 struct Name {
     std::string text;

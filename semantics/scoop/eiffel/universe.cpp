@@ -4,7 +4,6 @@
 
 #include "base/parsing/nesting.hpp"
 #include "base/source.hpp"
-#include "semantics/scoop/eiffel/spelling.hpp"
 
 namespace graft::eiffel {
 namespace {

@@ -1,4 +1,3 @@
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
@@ -28,7 +27,7 @@ void Compiler::print(const Term& argument, const Place& place) {
 std::optional<Compiler::Operand> Compiler::primitive(const Feature& feature, std::span<const Term> arguments,
                                                      const Place& place) {
     const FeatureText& declared = *feature.text;
-    const std::vector<Node> operands = actuals({job_.type}, feature, arguments, place);
+    const std::vector<Node> operands = actuals({routine_.type}, feature, arguments, place);
     const Node instruction = flow_.emit(declared.value.name.c_str(), place);
     for (std::size_t k = 0; k < operands.size(); ++k) {
         program_.link(instruction, {{declared.formals[k].name.text.c_str(), operands[k]}});
@@ -36,7 +35,7 @@ std::optional<Compiler::Operand> Compiler::primitive(const Feature& feature, std
     if (!declared.result) {
         return std::nullopt;
     }
-    const Operand result{program_.add("Variable"), type_in({job_.type}, feature, *declared.result)};
+    const Operand result{program_.add("Variable"), type_in({routine_.type}, feature, *declared.result)};
     program_.link(instruction, {{"result", result.variable}});
     if (declared.value.name != "ReadElement") {
         program_.link(instruction, {result.type.is_basic() ? Field{"object", program_.initial(result.type)}
@@ -55,12 +54,12 @@ std::optional<Compiler::Operand> Compiler::built_in(const Feature& feature, std:
     }
     if (name == "input") {
         program_.link(program_.root(),
-                      {{"assumes", "each handler that reads the console gets " + program_.surroundings().input +
+                      {{"assumes", "each handler that reads the console gets " + program_.environment().input +
                                        ", with the last value repeated (--set input=A,B,... gives others)"}});
-        return text(program_.surroundings().input, place);
+        return text(program_.environment().input, place);
     }
     if (name == "arguments") {
-        const std::string& arguments = program_.surroundings().arguments;
+        const std::string& arguments = program_.environment().arguments;
         program_.link(
             program_.root(),
             {{"assumes", "the command line has " + (arguments.empty() ? "no arguments" : "the arguments " + arguments) +
@@ -75,10 +74,10 @@ std::optional<Compiler::Operand> Compiler::built_in(const Feature& feature, std:
         return text(alphabet, place);
     }
     if (name == "class_name") {
-        return text(job_.type->of->name(), place);
+        return text(routine_.type->of->name(), place);
     }
     if (name == "generic_count") {
-        return constant(place, std::ssize(job_.type->generics), integer_);
+        return constant(place, std::ssize(routine_.type->generics), integer_);
     }
     return primitive(feature, arguments, place);
 }

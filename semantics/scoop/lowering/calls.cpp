@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
@@ -87,8 +86,8 @@ std::optional<Compiler::Operand> Compiler::unqualified_call(const Term& term) {
 
 std::optional<Compiler::Operand> Compiler::call_precursor(const Term& term) {
     std::map<const FeatureText*, const Feature*> candidates;
-    if (job_.feature != nullptr) {
-        for (const auto& [parent, version] : job_.feature->precursors) {
+    if (routine_.feature != nullptr) {
+        for (const auto& [parent, version] : routine_.feature->precursors) {
             if (!version->is_deferred && (!term.type || parent == &universe_.find(term.type->name, in_library()))) {
                 candidates.emplace(version->text, version);
             }
@@ -100,16 +99,16 @@ std::optional<Compiler::Operand> Compiler::call_precursor(const Term& term) {
                                          : "several parents have this routine; name one, as in Precursor {PARENT}");
     }
     const Feature& feature = *candidates.begin()->second;
-    const std::vector<Node> arguments = actuals({job_.type}, feature, term.operands, term.place);
+    const std::vector<Node> arguments = actuals({routine_.type}, feature, term.operands, term.place);
     return apply(current(term.place), feature, arguments, "unqualified", term.place,
-                 program_.bound(*job_.type, &feature));
+                 program_.bound(*routine_.type, &feature));
 }
 
 /// Without a target, the call is unqualified.
 std::optional<Compiler::Operand> Compiler::call_feature(const std::optional<Operand>& target, const Feature& feature,
                                                         std::span<const Term> arguments, const Place& place) {
     const FeatureText& text = *feature.text;
-    const Type owner = target ? target->type : Type{job_.type};
+    const Type owner = target ? target->type : Type{routine_.type};
     if (!arguments.empty() && text.formals.empty() && text.result &&
         takes_parentheses(type_in(owner, feature, *text.result))) {
         return qualified_call(call_feature(target, feature, {}, place).value(), "()", arguments, place);
@@ -135,7 +134,7 @@ Compiler::Operand Compiler::constant_of(const Type& owner, const Feature& featur
 std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& feature, std::span<const Term> arguments,
                                                            const Place& place) {
     check_argument_count(feature, arguments.size(), place);
-    const Type self{job_.type};
+    const Type self{routine_.type};
     const bool is_conversion = feature.text->value.name == "conversion";
     if (feature.text->kind == FeatureText::Kind::built_in && !is_conversion) {
         return built_in(feature, arguments, place);
@@ -144,7 +143,7 @@ std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& featur
         return call_on_basic(current(place), feature, arguments, place);
     }
     if (feature.text->kind == FeatureText::Kind::attribute) {
-        return Operand{flow_.yield("Read", place, {{"attribute", program_.attribute(*job_.type, feature)}}),
+        return Operand{flow_.yield("Read", place, {{"attribute", program_.attribute(*routine_.type, feature)}}),
                        type_in(self, feature, feature.text->result.value())};
     }
     if (feature.text->kind == FeatureText::Kind::constant) {
@@ -161,7 +160,7 @@ std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& featur
 /// Calls a function of the library's ANY.
 Compiler::Operand Compiler::call_helper(const std::string& name, const std::vector<Node>& arguments,
                                         const Place& place) {
-    return apply(host(place), job_.host->of->feature(name, place), arguments, "unqualified", place).value();
+    return apply(host(place), routine_.host->of->feature(name, place), arguments, "unqualified", place).value();
 }
 
 Compiler::Operand Compiler::operator_call(const Operand& target, const Term& term) {
@@ -248,7 +247,7 @@ std::optional<Compiler::Operand> Compiler::call_on_basic(const Operand& target, 
     }
     operands.push_back(target.variable);
     return apply({host(place).variable, target.type}, feature, operands, "unqualified", place,
-                 program_.bound(*target.type.base, &feature, job_.host));
+                 program_.bound(*target.type.base, &feature, routine_.host));
 }
 
 Node Compiler::actual(const Type& target, const Feature& feature, std::size_t position, const Term& argument) {
@@ -297,7 +296,8 @@ std::optional<Compiler::Operand> Compiler::apply(const Operand& target, const Fe
                                                  const Place& place, std::optional<Node> bound) {
     const Node callee = bound ? *bound : program_.called(feature);
     // Every cycle of calls has one to a feature that was first called no later than its caller.
-    const std::optional<Node> caller = job_.feature == nullptr ? std::nullopt : program_.if_called(*job_.feature);
+    const std::optional<Node> caller =
+        routine_.feature == nullptr ? std::nullopt : program_.if_called(*routine_.feature);
     if (caller && callee <= *caller && !feature.written_in->text->is_library &&
         feature.text->kind != FeatureText::Kind::attribute) {
         flow_.emit("Lap", place);

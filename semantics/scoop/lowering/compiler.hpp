@@ -16,7 +16,7 @@ void check_argument_count(const Feature& feature, std::size_t given, const Place
 /// Checks one routine, as one type has it, and writes its flow graph. It throws `InputError` at the first error.
 class Compiler {
 public:
-    Compiler(ProgramGraph& program, const Job& job);
+    Compiler(ProgramGraph& program, const RoutineInstance& instance);
 
     void compile();
 
@@ -43,10 +43,10 @@ private:
         std::optional<Node> range;  ///< An interval's upper bound, or the structure. None with a cursor object.
     };
 
-    /// The state of a precondition that is being compiled.
-    struct Waiting {
+    /// The instructions that start a block. A handler that must wait goes back to `want`.
+    struct Block {
         Node want{};
-        Node block{};
+        Node enter{};
         std::optional<Node> may_wait;  ///< With several alternatives: whether a false clause was a wait condition.
     };
 
@@ -59,16 +59,16 @@ private:
     void read_as(const Feature& version);
     void declare(const Name& name, const Entity& entity);
     Node add_local(const std::string& name, const Type& type);
-    Waiting enter_block(const std::vector<Node>& controlled, const Place& place);
+    Block enter_block(const std::vector<Node>& controlled, const Place& place);
 
     // contracts.cpp
-    [[nodiscard]] const std::vector<const Feature*>& versions() const { return job_.feature->declarations; }
+    [[nodiscard]] const std::vector<const Feature*>& versions() const { return routine_.feature->declarations; }
     void if_monitored(const Place& place, const std::function<void()>& compile_assertions);
     Fork clause(const Clause& clause);
     void demand(const Assertion& assertion, const std::string& kind, const std::string& noun);
     void check_invariant(bool on_entry, const Place& place);
-    void check_precondition(std::optional<Waiting> waiting);
-    Exits check_alternative(const Assertion& alternative, const std::optional<Waiting>& waiting, bool is_last);
+    void check_precondition(std::optional<Block> block);
+    Exits check_alternative(const Assertion& alternative, const std::optional<Block>& block, bool is_last);
     Fork if_any_fresh(const std::vector<Node>& formals, Node block, const Place& place);
     void save_old_values();
     void save_old_values(const Term& term);
@@ -165,6 +165,7 @@ private:
     Operand create(const Term& creation, const Type* declared);
     Operand new_object(const Type& type, const Place& place);
     void fill(const Operand& object, std::int64_t position, Node value, const Place& place);
+    void fill(const Operand& object, const std::vector<Operand>& items, const Place& place);
     Operand manifest_array(const Term& term, const Type* wanted);
     Operand tuple_of(const std::vector<Operand>& items, const Place& place);
     std::vector<Operand> values(std::span<const Term> terms);
@@ -186,7 +187,7 @@ private:
 
     ProgramGraph& program_;
     Universe& universe_;
-    Job job_;
+    RoutineInstance routine_;
     Flow flow_;
     Context context_;
     Type integer_;

@@ -20,7 +20,8 @@ Fork Compiler::clause(const Clause& clause) {
 }
 
 std::string Compiler::describe(const std::string& noun, const Clause& clause) const {
-    const std::string owner = job_.type->of->name() + (job_.feature == nullptr ? "" : "." + job_.feature->name);
+    const std::string owner =
+        routine_.type->of->name() + (routine_.feature == nullptr ? "" : "." + routine_.feature->name);
     return noun + " '" + (clause.tag.empty() ? "" : clause.tag + ": ") + clause.text + "' of " + owner;
 }
 
@@ -32,13 +33,14 @@ void Compiler::demand(const Assertion& assertion, const std::string& kind, const
 }
 
 void Compiler::check_invariant(bool on_entry, const Place& place) {
-    if (!job_.type->of->has_invariant) {
+    if (!routine_.type->of->has_invariant) {
         return;
     }
     Fork called = flow_.branch("IfCalled", place, {{"mode", std::string(on_entry ? "qualified" : "unqualified")}});
     const Exits skipped = flow_.follow(on_entry ? std::move(called) : std::move(called).negated());
     if_monitored(place, [&] {
-        emit_call(program_.bound(*job_.type, nullptr), current(place).variable, {}, "unqualified", place, std::nullopt);
+        emit_call(program_.bound(*routine_.type, nullptr), current(place).variable, {}, "unqualified", place,
+                  std::nullopt);
     });
     flow_.open(skipped);
 }
@@ -53,7 +55,7 @@ Fork Compiler::if_any_fresh(const std::vector<Node>& formals, Node block, const 
     return {std::move(fresh), flow_.close()};
 }
 
-void Compiler::check_precondition(std::optional<Waiting> waiting) {
+void Compiler::check_precondition(std::optional<Block> block) {
     std::vector<const Feature*> alternatives = versions();
     const auto is_unconditional = [](const Feature* version) {
         return version->precursors.empty() && !version->text->precondition;
@@ -68,22 +70,22 @@ void Compiler::check_precondition(std::optional<Waiting> waiting) {
     }
 
     // The library's preconditions are always evaluated: the rules on elements rely on them.
-    const Place& place = job_.feature->text->name.place;
+    const Place& place = routine_.feature->text->name.place;
     Exits satisfied;
     if (!alternatives.back()->written_in->text->is_library) {
         Fork monitored = flow_.branch("IfMonitored", place);
         flow_.open(monitored.no);
-        satisfied = waiting ? flow_.follow(if_any_fresh(separate_formals_, waiting->block, place)) : flow_.close();
+        satisfied = block ? flow_.follow(if_any_fresh(separate_formals_, block->enter, place)) : flow_.close();
         flow_.open(monitored.yes);
     }
-    if (waiting && alternatives.size() > 1) {
-        waiting->may_wait = add_local("", boolean_);
-        store(*waiting->may_wait, constant(place, 0, boolean_).variable, place);
+    if (block && alternatives.size() > 1) {
+        block->may_wait = add_local("", boolean_);
+        store(*block->may_wait, constant(place, 0, boolean_).variable, place);
     }
     for (const Feature* version : alternatives) {
         read_as(*version);
         const Exits failed =
-            check_alternative(version->text->precondition.value(), waiting, version == alternatives.back());
+            check_alternative(version->text->precondition.value(), block, version == alternatives.back());
         satisfied = merged(std::move(satisfied), flow_.close());
         flow_.open(failed);
     }
@@ -91,7 +93,7 @@ void Compiler::check_precondition(std::optional<Waiting> waiting) {
 }
 
 /// Returns the exits to the next alternative. After a false clause of the last, the handler waits or fails.
-Exits Compiler::check_alternative(const Assertion& alternative, const std::optional<Waiting>& waiting, bool is_last) {
+Exits Compiler::check_alternative(const Assertion& alternative, const std::optional<Block>& block, bool is_last) {
     Exits failed;
     for (const Clause& required : alternative) {
         const Place& place = required.condition.place;
@@ -99,19 +101,19 @@ Exits Compiler::check_alternative(const Assertion& alternative, const std::optio
         std::vector<Node> targets = separate_formals_;
         std::erase_if(targets, [&](Node formal) { return std::ranges::count(called_entities_, formal) == 0; });
         flow_.open(holds.no);
-        Fork waits = if_any_fresh(targets, waiting ? waiting->block : Node{}, place);
-        if (waiting && waiting->may_wait && is_last) {
+        Fork waits = if_any_fresh(targets, block ? block->enter : Node{}, place);
+        if (block && block->may_wait && is_last) {
             flow_.open(waits.no);
-            Fork earlier = flow_.branch("IfTrue", place, {{"operand", load(*waiting->may_wait, place)}});
+            Fork earlier = flow_.branch("IfTrue", place, {{"operand", load(*block->may_wait, place)}});
             waits = {merged(std::move(waits.yes), earlier.yes), std::move(earlier.no)};
         }
-        if (waiting && !waits.yes.empty()) {
+        if (block && !waits.yes.empty()) {
             flow_.open(waits.yes);
             if (is_last) {
-                flow_.emit("Wait", place, {{"block", waiting->block}, {"text", "'" + required.text + "'"}});
-                flow_.jump(waiting->want);
+                flow_.emit("Wait", place, {{"block", block->enter}, {"text", "'" + required.text + "'"}});
+                flow_.jump(block->want);
             } else {
-                store(waiting->may_wait.value(), constant(place, 1, boolean_).variable, place);
+                store(block->may_wait.value(), constant(place, 1, boolean_).variable, place);
             }
         }
         if (is_last) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
@@ -32,6 +31,12 @@ Compiler::Operand Compiler::new_object(const Type& type, const Place& place) {
 
 void Compiler::fill(const Operand& object, std::int64_t position, Node value, const Place& place) {
     flow_.emit("Fill", place, {{"target", object.variable}, {"position", position}, {"operand", value}});
+}
+
+void Compiler::fill(const Operand& object, const std::vector<Operand>& items, const Place& place) {
+    for (std::int64_t position = 0; const Operand& item : items) {
+        fill(object, ++position, item.variable, place);
+    }
 }
 
 Compiler::Operand Compiler::create(const Term& creation, const Type* declared) {
@@ -75,11 +80,8 @@ Compiler::Operand Compiler::manifest_array(const Term& term, const Type* wanted)
     const Class& array = universe_.find({"ARRAY"}, true);
     const Operand object =
         new_object(given.is("ARRAY") ? Type{given.base} : universe_.type(array, {common_type(elements)}, place), place);
-    std::int64_t count = 0;
-    for (const Operand& element : elements) {
-        fill(object, ++count, element.variable, place);
-    }
-    const Node size = constant(place, count, integer_).variable;
+    fill(object, elements, place);
+    const Node size = constant(place, std::ssize(elements), integer_).variable;
     apply(load(object, place), array.feature("_make_manifest", place), {size}, "creation", place);
     return object;
 }
@@ -91,10 +93,7 @@ Compiler::Operand Compiler::tuple_of(const std::vector<Operand>& items, const Pl
         types.push_back(item.type.base == nullptr ? universe_.library_type("NONE") : item.type);
     }
     const Operand tuple = new_object(universe_.type(universe_.find({"TUPLE"}, true), std::move(types), place), place);
-    std::int64_t count = 0;
-    for (const Operand& item : items) {
-        fill(tuple, ++count, item.variable, place);
-    }
+    fill(tuple, items, place);
     return tuple;
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
@@ -121,7 +120,7 @@ Compiler::Operand Compiler::current(const Place& place) {
 }
 
 Compiler::Operand Compiler::host(const Place& place) {
-    return {flow_.yield("LoadCurrent", place), {job_.host}};
+    return {flow_.yield("LoadCurrent", place), {routine_.host}};
 }
 
 const Compiler::Entity* Compiler::find_entity(const Term& term) const {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
@@ -57,7 +56,7 @@ Type Compiler::type_of_writable(const Term& target) {
     } else if (target.kind == Term::Kind::name && target.operands.empty() && target.name != "result") {
         const Feature& feature = context_.feature(target.name, target.place);
         if (feature.text->kind == FeatureText::Kind::attribute) {
-            return type_in({job_.type}, feature, feature.text->result.value());
+            return type_in({routine_.type}, feature, feature.text->result.value());
         }
     }
     throw InputError(target.place, "only a local, a variable attribute or a function's Result can be assigned to");
@@ -66,14 +65,14 @@ Type Compiler::type_of_writable(const Term& target) {
 void Compiler::assign(const Term& target, Node value) {
     const Entity* entity = find_entity(target);
     if (entity == nullptr) {
-        const Node attribute = program_.attribute(*job_.type, context_.feature(target.name, target.place));
+        const Node attribute = program_.attribute(*routine_.type, context_.feature(target.name, target.place));
         flow_.emit("Write", target.place, {{"attribute", attribute}, {"operand", value}});
         return;
     }
     store(entity->value.variable, value, target.place);
-    if (target.name == "result" && job_.feature->text->kind == FeatureText::Kind::once) {
+    if (target.name == "result" && routine_.feature->text->kind == FeatureText::Kind::once) {
         flow_.emit("Remember", target.place,
-                   {{"once", program_.once(*job_.feature)}, {"variable", entity->value.variable}});
+                   {{"once", program_.once(*routine_.feature)}, {"variable", entity->value.variable}});
     }
 }
 
@@ -208,7 +207,7 @@ void Compiler::compile_separate(const Instruction& instruction) {
         program_.link(variables[k], {{"name", instruction.names[k].text}});
         declare(instruction.names[k], {{variables[k], values[k].type, true}});
     }
-    const Node block = enter_block(variables, instruction.place).block;
+    const Node block = enter_block(variables, instruction.place).enter;
     compile(instruction.body);
     flow_.emit("Leave", instruction.end, {{"block", block}});
     for (std::size_t k = 0; k < values.size(); ++k) {

@@ -1,4 +1,3 @@
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {

@@ -17,10 +17,10 @@ std::string routine_name(const Feature* feature) {
 
 }  // namespace
 
-ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, Surroundings surroundings)
+ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, Environment environment)
     : universe_(universe),
       root_class_(root_class),
-      surroundings_(std::move(surroundings)),
+      environment_(std::move(environment)),
       root_(add("Root")),
       void_(graph_.add_node("Void", "Void")),
       integer_(add("Basic", {{"kind", std::string("INTEGER")}, {"fraction", 0.0}})),
@@ -109,7 +109,7 @@ Node ProgramGraph::routine(const ClassType& type, const Feature* feature, const 
     host = host == nullptr ? &type : host;
     return remembered(routines_, Hosted{{&type, feature}, host}, [&] {
         const Node node = add("Routine", {{"name", routine_name(feature)}, {"class", class_node(*host)}});
-        jobs_.push_back({&type, feature, node, host});
+        uncompiled_.push_back({&type, feature, node, host});
         return node;
     });
 }
@@ -150,13 +150,13 @@ const AgentSite* ProgramGraph::agent_site(const ClassType& type) const {
     return found == agent_sites_.end() ? nullptr : &found->second;
 }
 
-std::optional<Job> ProgramGraph::next_job() {
-    if (jobs_.empty()) {
+std::optional<RoutineInstance> ProgramGraph::next_to_compile() {
+    if (uncompiled_.empty()) {
         return std::nullopt;
     }
-    const Job job = jobs_.front();
-    jobs_.pop_front();
-    return job;
+    const RoutineInstance instance = uncompiled_.front();
+    uncompiled_.pop_front();
+    return instance;
 }
 
 }  // namespace graft::eiffel

@@ -23,7 +23,7 @@ struct Field {
 using Fields = std::initializer_list<Field>;
 
 /// A routine whose node exists and whose flow graph is still to be made.
-struct Job {
+struct RoutineInstance {
     const ClassType* type = nullptr;
     const Feature* feature = nullptr;  ///< Null for the class invariant.
     Node routine{};
@@ -39,7 +39,7 @@ struct AgentSite {
 };
 
 /// What the program is given from outside.
-struct Surroundings {
+struct Environment {
     std::string input = "1";  ///< The values that it reads from the console, between commas.
     std::string arguments;    ///< Its command line.
 };
@@ -48,7 +48,7 @@ struct Surroundings {
 /// somewhere and the feature is called somewhere, so the graph holds only what the root may reach.
 class ProgramGraph {
 public:
-    ProgramGraph(Universe& universe, const Class& root_class, Surroundings surroundings);
+    ProgramGraph(Universe& universe, const Class& root_class, Environment environment);
 
     Universe& universe() { return universe_; }
     HostGraph& graph() { return graph_; }
@@ -73,11 +73,11 @@ public:
     [[nodiscard]] const std::vector<const ClassType*>& created_types() const { return created_; }
 
     [[nodiscard]] Node root() const { return root_; }
-    [[nodiscard]] const Surroundings& surroundings() const { return surroundings_; }
+    [[nodiscard]] const Environment& environment() const { return environment_; }
     /// The value of a constant, which is noted as one that may decide the program's size.
     const Term& use_constant(const Feature& constant);
 
-    std::optional<Job> next_job();
+    std::optional<RoutineInstance> next_to_compile();
 
 private:
     using Member = std::pair<const ClassType*, const Feature*>;
@@ -89,7 +89,7 @@ private:
 
     Universe& universe_;
     const Class& root_class_;
-    Surroundings surroundings_;
+    Environment environment_;
     HostGraph graph_;
     Node root_;
     Node void_;
@@ -108,7 +108,7 @@ private:
     std::vector<std::pair<Node, const ClassType*>> instance_tests_;
     std::deque<ClassType> agent_types_;
     std::map<const ClassType*, AgentSite> agent_sites_;
-    std::deque<Job> jobs_;
+    std::deque<RoutineInstance> uncompiled_;
 };
 
 }  // namespace graft::eiffel

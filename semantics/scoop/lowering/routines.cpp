@@ -1,25 +1,24 @@
-#include "semantics/scoop/eiffel/spelling.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 
 namespace graft::eiffel {
 
-Compiler::Compiler(ProgramGraph& program, const Job& job)
+Compiler::Compiler(ProgramGraph& program, const RoutineInstance& instance)
     : program_(program),
       universe_(program.universe()),
-      job_(job),
-      flow_(program, job.routine),
-      context_{job.type, job.type->of},
+      routine_(instance),
+      flow_(program, instance.routine),
+      context_{instance.type, instance.type->of},
       integer_(universe_.library_type("INTEGER")),
       boolean_(universe_.library_type("BOOLEAN")) {}
 
 void Compiler::compile() {
-    const AgentSite* site = program_.agent_site(*job_.type);
-    if (job_.feature == nullptr) {
+    const AgentSite* site = program_.agent_site(*routine_.type);
+    if (routine_.feature == nullptr) {
         compile_invariant();
-    } else if (site != nullptr && job_.feature->name == "_invoke") {
+    } else if (site != nullptr && routine_.feature->name == "_invoke") {
         compile_agent(*site);
-    } else if (job_.feature->text->kind == FeatureText::Kind::attribute ||
-               job_.feature->text->kind == FeatureText::Kind::constant) {
+    } else if (routine_.feature->text->kind == FeatureText::Kind::attribute ||
+               routine_.feature->text->kind == FeatureText::Kind::constant) {
         compile_getter();
     } else {
         compile_routine();
@@ -27,21 +26,21 @@ void Compiler::compile() {
 }
 
 void Compiler::compile_routine() {
-    const FeatureText& text = *job_.feature->text;
+    const FeatureText& text = *routine_.feature->text;
     declare_signature();
     check_invariant(true, text.name.place);
-    std::optional<Waiting> waiting;
+    std::optional<Block> block;
     if (!separate_formals_.empty()) {
-        waiting = enter_block(separate_formals_, text.name.place);
+        block = enter_block(separate_formals_, text.name.place);
     }
-    check_precondition(waiting);
+    check_precondition(block);
     save_old_values();
     flow_.emit("Begin", text.name.place);
     compile_body();
     flow_.emit("End", text.end);
     check_postcondition();
-    if (waiting) {
-        flow_.emit("Leave", text.end, {{"block", waiting->block}});
+    if (block) {
+        flow_.emit("Leave", text.end, {{"block", block->enter}});
     }
     check_invariant(false, text.end);
     flow_.emit("Return", text.end);
@@ -49,25 +48,25 @@ void Compiler::compile_routine() {
 
 /// Reading an attribute or a constant checks no invariant.
 void Compiler::compile_getter() {
-    const Name& name = job_.feature->text->name;
+    const Name& name = routine_.feature->text->name;
     flow_.emit("Begin", name.place);
-    const Operand result = value({Term::Kind::name, name.place, job_.feature->name});
+    const Operand result = value({Term::Kind::name, name.place, routine_.feature->name});
     flow_.emit("End", name.place);
-    program_.link(job_.routine, {{"result", result.variable}});
+    program_.link(routine_.routine, {{"result", result.variable}});
     flow_.emit("Return", name.place);
 }
 
 void Compiler::compile_invariant() {
-    for (const Class* ancestor : job_.type->of->ancestors) {
+    for (const Class* ancestor : routine_.type->of->ancestors) {
         context_.written_in = ancestor;
         demand(ancestor->text->invariant, "invariant", "invariant");
     }
-    flow_.emit("Return", job_.type->of->text->name.place);
+    flow_.emit("Return", routine_.type->of->text->name.place);
 }
 
 void Compiler::compile_body() {
-    const FeatureText& text = *job_.feature->text;
-    read_as(*job_.feature);
+    const FeatureText& text = *routine_.feature->text;
+    read_as(*routine_.feature);
     for (const Declaration& local : text.locals) {
         const Type type = universe_.resolve(local.type, context_);
         declare(local.name, {{add_local(local.name.text, type), type}, true});
@@ -76,39 +75,39 @@ void Compiler::compile_body() {
     if (text.kind == FeatureText::Kind::once) {
         const Node result = result_ ? result_->variable : add_local("", boolean_);
         later_calls = flow_.follow(flow_.branch("IfFirstCall", text.name.place,
-                                                {{"once", program_.once(*job_.feature)}, {"variable", result}}));
+                                                {{"once", program_.once(*routine_.feature)}, {"variable", result}}));
     }
     compile(text.body);
     flow_.open(later_calls);
 }
 
 void Compiler::declare_signature() {
-    const Feature& feature = *job_.feature;
+    const Feature& feature = *routine_.feature;
     for (const Declaration& formal : feature.text->formals) {
-        const Type type = type_in({job_.type}, feature, formal.type);
+        const Type type = type_in({routine_.type}, feature, formal.type);
         const Node variable =
             program_.add("Variable", {{"name", formal.name.text}, {"position", std::ssize(formals_) + 1}});
-        program_.link(job_.routine, {{"formal", variable}});
+        program_.link(routine_.routine, {{"formal", variable}});
         formals_.push_back({variable, type, type.is_marked});
         if (type.is_marked) {
             separate_formals_.push_back(variable);
         }
     }
-    if (job_.type->is_basic) {
+    if (routine_.type->is_basic) {
         self_ = {program_.add("Variable", {{"name", std::string("Current")}, {"position", std::ssize(formals_) + 1}}),
-                 {job_.type}};
-        program_.link(job_.routine, {{"formal", self_->variable}});
+                 {routine_.type}};
+        program_.link(routine_.routine, {{"formal", self_->variable}});
     }
     if (feature.text->result) {
-        const Type type = type_in({job_.type}, feature, *feature.text->result);
+        const Type type = type_in({routine_.type}, feature, *feature.text->result);
         result_ = {add_local("Result", type), type};
-        program_.link(job_.routine, {{"result", result_->variable}});
+        program_.link(routine_.routine, {{"result", result_->variable}});
     }
 }
 
 /// Each version of a routine has its own names for the formals and for the features of its class.
 void Compiler::read_as(const Feature& version) {
-    context_ = {job_.type, version.written_in, version.text};
+    context_ = {routine_.type, version.written_in, version.text};
     scope_.clear();
     test_locals_.clear();
     for (std::size_t k = 0; k < formals_.size(); ++k) {
@@ -130,16 +129,16 @@ Node Compiler::add_local(const std::string& name, const Type& type) {
     if (!name.empty()) {
         program_.link(variable, {{"name", name}});
     }
-    program_.link(job_.routine, {{"local", variable}});
+    program_.link(routine_.routine, {{"local", variable}});
     return variable;
 }
 
-Compiler::Waiting Compiler::enter_block(const std::vector<Node>& controlled, const Place& place) {
+Compiler::Block Compiler::enter_block(const std::vector<Node>& controlled, const Place& place) {
     const Node want = flow_.emit("Want", place);
     for (const Node variable : controlled) {
         program_.link(want, {{"controls", variable}});
     }
-    return {want, flow_.emit("Enter", place, {{"routine", job_.routine}}), std::nullopt};
+    return {want, flow_.emit("Enter", place, {{"routine", routine_.routine}}), std::nullopt};
 }
 
 }  // namespace graft::eiffel

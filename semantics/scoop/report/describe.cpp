@@ -2,7 +2,7 @@
 #include <map>
 #include <set>
 
-#include "semantics/scoop/configuration.hpp"
+#include "semantics/scoop/report/configuration.hpp"
 #include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
@@ -50,7 +50,7 @@ public:
 private:
     void note(const Application& application) {
         if (makes_handler(application)) {
-            state_.christen(bound_to(application, "s"), bound_to(application, "c"));
+            state_.name_handler(bound_to(application, "s"), bound_to(application, "c"));
         }
         const std::string handler = application.owner ? application.owner->name : bound_to(application, "h");
         const std::string place = state_.get(bound_to(application, "i"), {"place"});

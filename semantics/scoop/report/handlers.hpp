@@ -46,7 +46,7 @@ public:
     [[nodiscard]] std::vector<HandlerState> handlers(const HostGraph& graph) const;
 
 private:
-    std::vector<std::pair<std::string, std::string>> births_;  ///< The nodes of a handler and of its class.
+    std::vector<std::pair<std::string, std::string>> created_;  ///< The nodes of a handler and of its class.
 };
 
 }  // namespace graft::scoop

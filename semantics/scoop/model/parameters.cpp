@@ -1,12 +1,11 @@
-#include "semantics/scoop/parameters.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
 #include <sstream>
 
-#include "semantics/scoop/configuration.hpp"
-#include "semantics/scoop/eiffel/spelling.hpp"
+#include "semantics/scoop/eiffel/syntax.hpp"
+#include "semantics/scoop/model/adaptations.hpp"
+#include "semantics/scoop/report/configuration.hpp"
 
 namespace graft::scoop {
 namespace {

@@ -1,8 +1,9 @@
-#include "semantics/scoop/events.hpp"
-
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <string>
 #include <utility>
+
+#include "semantics/scoop/model/adaptations.hpp"
 
 namespace graft::scoop {
 namespace {
@@ -48,16 +49,11 @@ Template framed(Template before, const Template& text, const char* after) {
 }
 
 /// A line end that closes what is printed is dropped, and the others are spelt as in Eiffel.
-std::string on_one_line(std::string_view label) {
-    std::string text;
-    for (std::size_t k = 0; k < label.size(); ++k) {
-        if (label[k] != '\n') {
-            text += label[k];
-        } else if (k + 2 != label.size()) {
-            text += "%N";
-        }
+std::string on_one_line(std::string label) {
+    if (label.size() >= 2 && label[label.size() - 2] == '\n') {
+        label.erase(label.size() - 2, 1);
     }
-    return text;
+    return boost::replace_all_copy(label, "\n", "%N");
 }
 
 }  // namespace
@@ -107,7 +103,7 @@ Observation observation_of(const Observed& observed) {
     mention(observed.labels || observed.rules, observed.labels ? "step labels" : "rule names");
     const auto observe = [](const Transition& step, std::vector<std::string>& events) {
         if (step.action == "announce") {
-            events.push_back(on_one_line(step.label));
+            events.push_back(on_one_line(std::string(step.label)));
         }
     };
     return {observe, meaning};

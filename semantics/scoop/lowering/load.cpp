@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
+#include <boost/range/adaptor/map.hpp>
 #include <iterator>
 
 #include "base/source.hpp"
@@ -65,10 +67,7 @@ void override_constant(Universe& universe, const Name& root, const std::string& 
     const auto constants = constants_of(owner);
     const auto found = constants.find(lower_case(name.substr(dot + 1)));
     if (found == constants.end()) {
-        std::string known;
-        for (const auto& [other, text] : constants) {
-            known += (known.empty() ? "; it has " : ", ") + other;
-        }
+        std::string known = constants.empty() ? "" : "; it has " + boost::join(boost::adaptors::keys(constants), ", ");
         for (const ClassText& text : universe.texts()) {
             for (const FeatureText& feature : text.features) {
                 if (!text.is_library && feature.kind == FeatureText::Kind::constant &&
@@ -99,12 +98,12 @@ void add_root(ProgramGraph& program, const Project& project) {
     program.link(program.root(), {{"routine", program.routine(type, &procedure)}});
 }
 
-void compile_jobs(ProgramGraph& program, Diagnostics& diagnostics) {
+void compile_pending(ProgramGraph& program, Diagnostics& diagnostics) {
     constexpr std::size_t most_edges = 10'000'000;
-    while (const std::optional<Job> job = program.next_job()) {
-        diagnostics.attempt([&] { Compiler(program, *job).compile(); });
+    while (const std::optional<RoutineInstance> instance = program.next_to_compile()) {
+        diagnostics.attempt([&] { Compiler(program, *instance).compile(); });
         if (program.graph().edges.size() > most_edges) {
-            throw InputError(job->type->of->text->name.place,
+            throw InputError(instance->type->of->text->name.place,
                              "the program is too large: with the code of each heir and "
                              "generic type, its graph has more than " +
                                  std::to_string(most_edges) + " edges");
@@ -134,24 +133,24 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
             }
         });
     }
-    compile_jobs(program, diagnostics);
+    compile_pending(program, diagnostics);
 }
 
 HostGraph translate(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
     Universe universe(parse_all(project, diagnostics));
     const Class& root = universe.find(project.root_class);
-    Surroundings surroundings;
+    Environment environment;
     for (const auto& [name, value] : overrides) {
         const std::string key = lower_case(name);
         if ((key == "input" || key == "arguments") && !constants_of(root).contains(key)) {
-            (key == "input" ? surroundings.input : surroundings.arguments) = value;
+            (key == "input" ? environment.input : environment.arguments) = value;
         } else {
             override_constant(universe, project.root_class, name, value);
         }
     }
-    ProgramGraph program(universe, root, surroundings);
+    ProgramGraph program(universe, root, environment);
     add_root(program, project);
-    compile_jobs(program, diagnostics);
+    compile_pending(program, diagnostics);
 
     HostGraph& graph = program.graph();
     const std::pair reachable(graph.nodes.size(), graph.edges.size());

@@ -1,9 +1,9 @@
-#include "semantics/scoop/handlers.hpp"
+#include "semantics/scoop/report/handlers.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "semantics/scoop/configuration.hpp"
+#include "semantics/scoop/report/configuration.hpp"
 
 namespace graft::scoop {
 namespace {
@@ -69,15 +69,15 @@ std::vector<std::string> basic_fields(const Configuration& state, const std::str
 void HandlerWatch::follow(const Step& step) {
     for (const Application& application : step.applications) {
         if (makes_handler(application)) {
-            births_.emplace_back(bound_to(application, "s"), bound_to(application, "c"));
+            created_.emplace_back(bound_to(application, "s"), bound_to(application, "c"));
         }
     }
 }
 
 std::vector<HandlerState> HandlerWatch::handlers(const HostGraph& graph) const {
     Configuration state(graph);
-    for (const auto& [handler, class_node] : births_) {
-        state.christen(handler, class_node);
+    for (const auto& [handler, class_node] : created_) {
+        state.name_handler(handler, class_node);
     }
     std::vector<HandlerState> all;
     for (const std::string& node : state.of_type("Handler")) {

@@ -1,8 +1,9 @@
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <deque>
 #include <map>
 
-#include "semantics/scoop/configuration.hpp"
+#include "semantics/scoop/report/configuration.hpp"
 
 namespace graft::scoop {
 namespace {
@@ -15,11 +16,7 @@ std::string where_is(const Configuration& state, const std::string& handler) {
 
 std::string sorted_lines(std::vector<std::string> lines) {
     std::ranges::sort(lines);
-    std::string text;
-    for (const std::string& line : lines) {
-        text += (text.empty() ? "" : "\n") + line;
-    }
-    return text;
+    return boost::join(lines, "\n");
 }
 
 }  // namespace

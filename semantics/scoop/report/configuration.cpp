@@ -1,4 +1,4 @@
-#include "semantics/scoop/configuration.hpp"
+#include "semantics/scoop/report/configuration.hpp"
 
 #include "semantics/scoop/embedded.hpp"
 
@@ -56,7 +56,7 @@ std::vector<std::string> Configuration::of_type(std::string_view type) const {
     return names;
 }
 
-void Configuration::christen(const std::string& handler, const std::string& class_node) {
+void Configuration::name_handler(const std::string& handler, const std::string& class_node) {
     const std::string class_name = get(class_node, {"name"});
     handler_names_[handler] = class_name + "#" + std::to_string(++handlers_per_class_[class_name]);
 }

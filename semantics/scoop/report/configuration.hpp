@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "semantics/scoop/handlers.hpp"
+#include "semantics/scoop/report/handlers.hpp"
 
 namespace graft::scoop {
 
@@ -27,7 +27,7 @@ public:
     [[nodiscard]] std::vector<std::string> of_type(std::string_view type) const;
 
     /// Calls a handler after the class for which it was made: `FORK#1`, `FORK#2`, ...
-    void christen(const std::string& handler, const std::string& class_node);
+    void name_handler(const std::string& handler, const std::string& class_node);
     /// A node in the program's terms.
     [[nodiscard]] std::string name(const std::string& node) const;
     /// The text, with each `Handler#n` in it replaced by that handler's name.

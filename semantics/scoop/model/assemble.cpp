@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/join.hpp>
 #include <set>
 #include <utility>
 
@@ -8,8 +9,7 @@
 #include "rules/printer.hpp"
 #include "rules/reader.hpp"
 #include "semantics/scoop/embedded.hpp"
-#include "semantics/scoop/events.hpp"
-#include "semantics/scoop/parameters.hpp"
+#include "semantics/scoop/model/adaptations.hpp"
 #include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
@@ -78,10 +78,7 @@ std::set<std::string> root_notes(const HostGraph& start, std::string_view attrib
 }
 
 std::string how_to_shrink(const HostGraph& start) {
-    std::string sizes;
-    for (const std::string& size : root_notes(start, "size")) {
-        sizes += (sizes.empty() ? "" : ", ") + size;
-    }
+    const std::string sizes = boost::join(root_notes(start, "size"), ", ");
     return sizes.empty() ? "the program uses no integer constant that --set could shrink"
                          : "to make the program smaller, --set can change its constants: " + sizes;
 }
@@ -99,6 +96,7 @@ std::span<const RuleModule> shipped_modules() {
         shipped("scoop.events", "", "what compare --behaviour observes"),
         shipped("scoop.fairness", "", "the names of steps, for check with fairness"),
         shipped("scoop.core", "", "blocks, wait conditions, separate calls, errors, and the points that a model fills"),
+        shipped("scoop.scheduler", "", "how the steps of handlers make up transitions, and how far a loop runs in one"),
         shipped("scoop.sequential", "", "what a handler does with its own frames and objects"),
         shipped("scoop.library", "", "the primitives of the library: elements, strings, reals and output"),
         shipped("scoop.configuration", "", "the types of handlers, frames and objects, and garbage collection"),
