@@ -25,6 +25,7 @@ endif()
 
 find_package(Boost REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 
 # The shipped languages, each a folder in semantics/.

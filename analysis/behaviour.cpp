@@ -8,7 +8,7 @@
 namespace graft {
 
 bool Inquiry::explored_all() const {
-    return std::ranges::all_of(specimens, [](const Specimen& one) { return one.stop == StopReason::complete; });
+    return std::ranges::all_of(inputs, [](const InputSummary& one) { return one.stop == StopReason::complete; });
 }
 
 Verdict EquivalenceCheck::verdict() const {

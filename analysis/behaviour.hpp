@@ -6,7 +6,7 @@
 namespace graft {
 
 /// What a report says about one input whose behaviour is examined.
-struct Specimen {
+struct InputSummary {
     std::string name;
     std::uint64_t states = 0;
     std::uint64_t transitions = 0;
@@ -17,7 +17,7 @@ struct Specimen {
 /// A question about the behaviour of some inputs.
 struct Inquiry {
     Equivalence under = Equivalence::weak_trace;
-    std::vector<Specimen> specimens;
+    std::vector<InputSummary> inputs;
     std::string observed;                    ///< As in `printed output`.
     StopReason stop = StopReason::complete;  ///< Of the check itself.
     std::vector<std::string> assumptions;
@@ -54,12 +54,12 @@ struct BehaviourComparison : Inquiry {
     };
 
     bool sees_nothing = false;
-    std::vector<Inclusion> inclusions;  ///< For each ordered pair of specimens.
+    std::vector<Inclusion> inclusions;  ///< For each ordered pair of inputs.
 
     [[nodiscard]] Verdict verdict() const;
 };
 
-/// `systems` has one for each specimen that was explored completely.
+/// `systems` has one for each input that was explored completely.
 BehaviourComparison compare_behaviour(Inquiry inquiry, std::vector<std::optional<Lts>> systems, const Effort& effort);
 
 /// Runs a check, and notes how long it takes and any limit that stops it.

@@ -16,7 +16,9 @@
 #include "cli/process.hpp"
 #include "cli/saved_traces.hpp"
 #include "engine/watchdog.hpp"
+#include "report/json.hpp"
 #include "report/model/phrases.hpp"
+#include "report/text.hpp"
 #include "report/text/graph_text.hpp"
 #include "rules/model/type_hierarchy.hpp"
 
@@ -153,13 +155,13 @@ void Console::list_steps(const std::string& argument) {
     }
     if (!options_.json) {
         const std::size_t most = argument.empty() ? most_offers_listed : SIZE_MAX;
-        say(outlook_text(session_.outlook(most), session_.length(), most));
+        say(text_report(report_of(session_.outlook(most), session_.length(), most)));
     }
 }
 
 void Console::tell_steps(std::size_t earlier_length) {
     if (!options_.json && session_.length() > earlier_length) {
-        say("Took:\n" + phrases::trace({session_.lines(earlier_length)}));
+        say("Took:\n" + text_report(report_of_steps(session_.lines(earlier_length), false)));
     }
 }
 
@@ -296,12 +298,12 @@ void Console::show_change(const std::string& /*argument*/) {
 }
 
 void Console::show_trace(const std::string& /*argument*/) {
-    say(session_.length() == 0 ? "No step has been taken.\n" : phrases::trace({session_.lines()}, true));
+    say(session_.length() == 0 ? "No step has been taken.\n" : text_report(report_of_steps(session_.lines(), true)));
 }
 
 void Console::recount() {
     say(fmt::format("Replayed {}:\n{}", phrases::counted(session_.length(), "step"),
-                    phrases::trace({session_.lines()}, true)));
+                    text_report(report_of_steps(session_.lines(), true))));
     list_steps("");
 }
 
@@ -318,7 +320,7 @@ void Console::explain_rule(const std::string& argument) {
             subject += (subject.empty() ? "" : " ") + word;
         }
     }
-    say(text_report(explain(session_, subject, assignments)));
+    say(text_report(explain(session_, subject, assignments), {}));
 }
 
 void Console::save(const std::filesystem::path& file, const Simulation& simulation) {
@@ -328,7 +330,7 @@ void Console::save(const std::filesystem::path& file, const Simulation& simulati
     } else {
         write_graph(outputs_, file, session_.simulator().graph());
     }
-    say(phrases::notes("Wrote", {file.string()}));
+    say(fmt::format("Wrote {}\n", file.string()));
 }
 
 void Console::save_as(const std::string& argument) {

@@ -81,7 +81,7 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
     }
     const Run run = subject.conclude(std::move(replayed));
     const ReportContext context{.input = options.model.input.string(), .written = outputs.written()};
-    print(options.json ? json_report_of_replay(run, context) : text_report_of_replay(run, context));
+    print(options.json ? json_report(Replay{run}, context) : text_report(Replay{run}, context));
     return ExitStatus::finding;
 }
 
@@ -139,7 +139,7 @@ ExitStatus explain_command(const Options& options, const DebugOptions& debug) {
     Session session(subject.machine, options.limits, subject.model.narrate);
     go_to_end(session, traces, debug);
     const Explanation explanation = explain(session, debug.subject, debug.assignments);
-    print(options.json ? json_report(explanation, {options.model.input.string()}) : text_report(explanation));
+    print(options.json ? json_report(explanation, {options.model.input.string()}) : text_report(explanation, {}));
     return explanation.cause == Explanation::Cause::none ? ExitStatus::clean : ExitStatus::finding;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/closest_run.hpp"
+#include "cli/front_ends.hpp"
 #include "engine/watchdog.hpp"
 
 namespace graft::cli {
@@ -51,6 +52,7 @@ std::optional<ShownRun> imitation(const Subject& subject, const Run& witness, co
 Gallery::Gallery(const Options& options, const Outputs& outputs) : options_(options) {
     if (is_wanted()) {
         outputs.check(options.html);
+        std::ranges::transform(front_ends(), std::back_inserter(exhibits.languages), &FrontEnd::page);
     }
 }
 
@@ -66,6 +68,7 @@ ShownModel& Gallery::add_model(const Subject& subject, const std::filesystem::pa
 void Gallery::add(const Subject& subject, const Run& run, const std::filesystem::path& input) {
     ShownModel& model = add_model(subject, input);
     model.exploration = without_findings(run.exploration);
+    model.states = sample_states(subject.machine, run.exploration, options_.limits);
     for (const Finding& finding : run.exploration.errors) {
         if (has_room(exhibits)) {
             model.runs.push_back({finding.rule, finding, run.narration(finding)});
@@ -104,6 +107,7 @@ void Gallery::add(const Subject& subject, const temporal::Check& check) {
     }
     ShownModel& model = add_model(subject, options_.model.input);
     model.exploration = without_findings(check.run.exploration);
+    model.states = sample_states(subject.machine, check.run.exploration, options_.limits);
     for (const temporal::Outcome& outcome : check.outcomes) {
         if (outcome.evidence && has_room(exhibits)) {
             const temporal::Evidence& evidence = *outcome.evidence;

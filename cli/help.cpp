@@ -2,7 +2,7 @@
 
 #include "cli/load.hpp"
 #include "engine/options.hpp"
-#include "report/text/table.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli::help {
 namespace {
@@ -21,7 +21,7 @@ std::string optimisations() {
     for (const OptimisationSwitch& optimisation : optimisation_switches) {
         rows.push_back({std::string(optimisation.name), std::string(optimisation.meaning)});
     }
-    return "--without takes all, or one of:\n" + aligned(rows, "  ") + '\n';
+    return "--without takes all, or one of:\n" + aligned({rows, 2}) + '\n';
 }
 
 std::string relations() {

@@ -14,7 +14,8 @@
 #include "cli/peers.hpp"
 #include "cli/process.hpp"
 #include "engine/watchdog.hpp"
-#include "report/model/no_verdict.hpp"
+#include "report/json.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli {
 namespace {

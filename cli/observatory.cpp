@@ -78,7 +78,7 @@ Run Observatory::explore(const Subject& subject, const std::string& name) {
     ExploredLts explored = explore_lts(subject.machine, how, filter_.relabelling(), observation.observer);
     Run run = subject.conclude(std::move(explored.exploration));
     const Exploration& found = run.exploration;
-    inquiry_.specimens.push_back({name, found.states, found.transitions, explored.ended_by_error, found.stop});
+    inquiry_.inputs.push_back({name, found.states, found.transitions, explored.ended_by_error, found.stop});
     inquiry_.observed = observation.meaning;
     add_new_notes(inquiry_.assumptions, run.assumptions);
     add_new_notes(inquiry_.warnings, run.warnings);
@@ -92,7 +92,7 @@ void Observatory::read(const std::filesystem::path& aut) {
     const Unwatched reading;
     Lts lts = read_aut(aut, filter_.relabelling());
     require_whole_state_space(aut, lts.labels);
-    inquiry_.specimens.push_back({aut.string(), lts.states(), lts.moves.size()});
+    inquiry_.inputs.push_back({aut.string(), lts.states(), lts.moves.size()});
     systems.emplace_back(std::move(lts));
     inquiry_.read_cpu_seconds += cpu_seconds() - start;
 }

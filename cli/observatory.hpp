@@ -15,7 +15,7 @@ class Observatory {
 public:
     Observatory(const Options& options, const ExploreOptions& how);
 
-    /// Each adds a specimen, and its system if all of it is known.
+    /// Each adds an input, and its system if all of it is known.
     Run explore(const Subject& subject, const std::string& name);
     void read(const std::filesystem::path& aut);
 

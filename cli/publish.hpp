@@ -27,11 +27,7 @@ ExitStatus publish(const Result& result, const Options& options, const Limits& l
             }
         }
         if (!options.html.empty()) {
-            ReportContext for_page = context;
-            for_page.counts_traces = true;
-            const ReportTexts texts{options.command, context.input, result.verdict(), json_report(result, for_page),
-                                    report(false)};
-            outputs.write(options.html, html_report(texts, exhibits, limits));
+            outputs.write(options.html, html_report(report_of(result, context), options.command, exhibits, limits));
         }
     } catch (const InputError&) {
         print(options.json ? "" : report(false));  // A full disk must not cost the result.

@@ -5,7 +5,7 @@
 #include "cli/option_values.hpp"
 #include "cli/process.hpp"
 #include "report/json.hpp"
-#include "report/text/table.hpp"
+#include "report/text.hpp"
 
 namespace graft::cli {
 namespace {
@@ -27,7 +27,7 @@ ExitStatus list_semantics_command(const Options& options) {
             rows.push_back({std::string(shipped.name), std::string(shipped.alias), std::string(shipped.summary)});
         }
     }
-    print(options.json ? json_list("modules", records) : aligned(rows));
+    print(options.json ? json_list("modules", records) : aligned({rows}));
     return ExitStatus::clean;
 }
 

@@ -36,10 +36,11 @@ function(graft_library folder)
   endif()
 endfunction()
 
-# graft_embed(NAME pattern...) makes files part of the semantics NAME, as graft::NAME::embedded(file).
+# graft_embed(NAME pattern...) makes files part of the library NAME, as graft::NAME::embedded(file).
 function(graft_embed name)
   file(GLOB texts CONFIGURE_DEPENDS ${ARGN})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${texts})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
   set(entries "")
   foreach(path ${texts})
     get_filename_component(file ${path} NAME)

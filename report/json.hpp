@@ -6,19 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "analysis/matrix.hpp"
 #include "report/model/report.hpp"
 
 namespace graft {
 
-/// Reports for programs: each is one JSON object and a line end.
-std::string json_report(const Run& run, const ReportContext& context);
-std::string json_report(const Comparison& comparison, const ReportContext& context);
-std::string json_report(const ComparisonMatrix& matrix, const ReportContext& context);
-std::string json_report(const Reduction& reduction, const ReportContext& context);
-std::string json_report(const EquivalenceCheck& check, const ReportContext& context);
+/// The report's fields, as one JSON object and a line end.
+std::string json_report(const Report& report);
+
+/// For any result that has a `report_of`.
+template <class Result>
+std::string json_report(const Result& result, ReportContext context) {
+    context.audience = Audience::programs;
+    return json_report(report_of(result, context));
+}
+
 std::string json_report(const std::vector<Diagnostic>& diagnostics);
-std::string json_report_of_replay(const Run& run, const ReportContext& context);
 std::string json_report_of_conversion(const std::vector<std::string>& warnings, const ReportContext& context);
 
 using JsonRecord = std::map<std::string, std::string>;

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "base/source.hpp"
 #include "report/dot/dot.hpp"
+#include "report/embedded.hpp"
 #include "report/html/parts.hpp"
+#include "report/text.hpp"
 #include "rules/print/print.hpp"
 
 namespace graft {
@@ -23,25 +26,54 @@ constexpr std::size_t most_text_bytes = 100'000;
 constexpr std::size_t most_picture_bytes = 20'000;
 constexpr std::size_t most_list_items = 200;
 
-/// Drops from a JSON report what the page has in another form, and cuts long lists. `KEY_count` keeps their length.
-void abridge(Json& json) {
+constexpr std::array own_files{"check.js",   "compare.js",  "diagram.js",       "dom.js",      "equiv.js",
+                               "explore.js", "frames.js",   "graph_view.js",    "graphviz.js", "main.js",
+                               "player.js",  "rule.js",     "sequence_view.js", "space.js",    "viewport.js",
+                               "views.js",   "diagram.css", "page.css",         "player.css"};
+
+/// The fields without what the page has in another form, and with long lists cut. `KEY_count` keeps their length.
+Json abridged(const Json& json, const ReportFields& fields) {
     if (json.is_string()) {
-        json = shortened(json.get_ref<const std::string&>(), most_text_bytes / 10);
+        return shortened(json.get_ref<const std::string&>(), most_text_bytes / 10);
     }
-    if (json.is_object()) {
-        Json counts = Json::object();
-        for (const auto& [key, value] : json.items()) {
-            const bool is_run = value.is_array() && !value.empty() && value[0].contains("applications");
-            if (is_run || key == "actions" || (value.is_array() && value.size() > most_list_items)) {
-                counts[key + "_count"] = value.size();
-                value.erase(std::next(value.begin(), is_run || key == "actions" ? 0 : most_list_items), value.end());
-            }
+    if (json.is_array()) {
+        const auto& items = json.get_ref<const Json::array_t&>();
+        return list_of(std::span(items).first(std::min(items.size(), most_list_items)),
+                       [&](const Json& item) { return abridged(item, fields); });
+    }
+    if (!json.is_object()) {
+        return fields.trace_at(json) != nullptr ? Json::array() : json;
+    }
+    Json::object_t members;
+    for (const auto& [key, value] : json.items()) {
+        if (key != "actions" && key != "bounds") {
+            members.Container::emplace_back(key, abridged(value, fields));
         }
-        json.update(counts);
+        if (value.is_array() && value.size() > most_list_items) {
+            members.Container::emplace_back(key + "_count", value.size());
+        }
     }
-    if (json.is_structured()) {
-        std::for_each(json.begin(), json.end(), abridge);
+    return members;
+}
+
+/// The scripts and styles, by name.
+Json files_json(const std::vector<LanguagePage>& languages) {
+    Json files;
+    for (const char* file : own_files) {
+        files[file] = report::embedded(file);
     }
+    for (const LanguagePage& language : languages) {
+        for (const std::string_view file : language.files) {
+            assert(!files.contains(file));
+            files[std::string(file)] = language.text_of(file);
+        }
+    }
+    return files;
+}
+
+/// JSON for a script element, which nothing can end if it has no `<`.
+std::string script_text(const Json& json) {
+    return boost::replace_all_copy(compact(json), "<", "\\u003c");
 }
 
 /// Several error rules may share a name.
@@ -67,13 +99,14 @@ Json rules_json(const Grammar& grammar, const std::set<std::string>& played, con
     return json;
 }
 
-Json models_json(const std::vector<ShownModel>& models, const Limits& limits) {
+Json models_json(const Exhibits& exhibits, const Limits& limits) {
+    const std::vector<ShownModel>& models = exhibits.models;
     std::size_t runs = 0;
     for (const ShownModel& model : models) {
         runs += model.runs.size();
     }
     // What was found is worth showing also when time or memory has run out.
-    const Limits for_replay{.max_recipe_steps = limits.max_recipe_steps};
+    const PageScope scope{exhibits.languages, {.max_recipe_steps = limits.max_recipe_steps}};
 
     Json list = Json::array();
     for (const ShownModel& model : models) {
@@ -81,11 +114,13 @@ Json models_json(const std::vector<ShownModel>& models, const Limits& limits) {
         std::set<std::string> played;
         std::set<std::string> listed;
         for (const ShownRun& run : model.runs) {
-            json["runs"].push_back(playback_json(model, run, for_replay, runs_budget / runs, played));
+            json["runs"].push_back(playback_json(model, run, scope, runs_budget / runs, played));
         }
         if (model.exploration) {
             json["profile"] = profile_json(model, listed);
-            json["space"] = space_json(model, limits, spaces_budget / models.size());
+        }
+        if (model.states) {
+            json["space"] = space_json(model, *model.states, scope, spaces_budget / models.size());
         }
         const std::size_t budget =
             rules_budget * (1 + run_weight * model.runs.size()) / (models.size() + run_weight * runs);
@@ -109,29 +144,29 @@ std::string shortened(std::string_view text, std::size_t most) {
 
 }  // namespace html
 
-std::string html_report(const ReportTexts& report, const Exhibits& exhibits, const Limits& limits) {
-    constexpr std::array verdicts{"clean", "finding", "unknown"};
-    Json data{{"command", report.command},
+std::string html_report(const Report& report, const std::string& command, const Exhibits& exhibits,
+                        const Limits& limits) {
+    Json data{{"command", command},
               {"input", report.input},
-              {"verdict", verdicts.at(static_cast<std::size_t>(report.verdict))},
-              {"text", html::shortened(report.text, html::most_text_bytes)},
-              {"report", Json::parse(report.json)},
+              {"verdict", name_among(report.verdict, {"clean", "finding", "unknown"})},
+              {"text", html::shortened(text_report(report), html::most_text_bytes)},
+              {"notes", Json::array()},
               {"picture", exhibits.picture.size() > html::most_picture_bytes ? "" : exhibits.picture},
-              {"systems", Json::array()}};
-    html::abridge(data["report"]);
-    data["models"] = html::models_json(exhibits.models, limits);
-    for (const Lts* lts : exhibits.systems) {
-        data["systems"].push_back(lts != nullptr ? html::space_json(*lts) : Json());
+              {"systems", list_of(exhibits.systems,
+                                  [](const Lts* lts) { return lts != nullptr ? html::space_json(*lts) : Json(); })}};
+    for (const Report::Block& block : report.blocks) {
+        const auto* note = std::get_if<Note>(&block);
+        if (note != nullptr && data["notes"].size() < html::most_list_items) {
+            data["notes"].push_back({{"kind", name_among(note->kind, {"Assumed", "Warning", "Wrote"})},
+                                     {"text", html::shortened(note->text, html::most_text_bytes / 10)}});
+        }
     }
-
-    const std::string_view frame = html::page_template();
-    const std::size_t mark = frame.find(html::data_mark);
-    std::string page(frame.substr(0, mark));
-    for (const char character : compact(data)) {
-        // Without this character, nothing in the data can end its script element.
-        character == '<' ? page += "\\u003c" : page += character;
-    }
-    return page += frame.substr(mark + html::data_mark.size());
+    data["report"] = html::abridged(report.fields->json, *report.fields);
+    data["models"] = html::models_json(exhibits, limits);
+    return fmt::format(fmt::runtime(report::embedded("page.html")), fmt::arg("data", html::script_text(data)),
+                       fmt::arg("files", html::script_text(html::files_json(exhibits.languages))),
+                       fmt::arg("graphviz", report::embedded("graphviz.base64")),
+                       fmt::arg("loader", report::embedded("loader.js")));
 }
 
 }  // namespace graft

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "analysis/lts/lts.hpp"
+#include "analysis/state_sample.hpp"
+#include "report/html/language.hpp"
 #include "report/model/report.hpp"
 
 namespace graft {
@@ -26,24 +28,19 @@ struct ShownModel {
     std::vector<std::filesystem::path> sources;  ///< The files that its traces may point into.
     std::optional<Exploration> exploration;
     std::vector<ShownRun> runs;
+    std::optional<StateSample> states;
 };
 
-/// What the page shows beyond the JSON report.
+/// What the page shows beyond the report.
 struct Exhibits {
     std::vector<ShownModel> models;
     std::vector<const Lts*> systems;  ///< Null for one that is not known in full.
     std::string picture;              ///< In DOT.
-};
-
-struct ReportTexts {
-    std::string command;
-    std::string input;
-    Verdict verdict = Verdict::unknown;
-    std::string json;
-    std::string text;
+    std::vector<LanguagePage> languages;
 };
 
 /// One self-contained page. What would make it larger than a few megabytes is left out, and the page says so.
-std::string html_report(const ReportTexts& report, const Exhibits& exhibits, const Limits& limits);
+std::string html_report(const Report& report, const std::string& command, const Exhibits& exhibits,
+                        const Limits& limits);
 
 }  // namespace graft

@@ -5,9 +5,7 @@
 #include <map>
 
 #include "base/source.hpp"
-#include "engine/simulator.hpp"
-#include "report/html/cards.hpp"
-#include "report/html/film.hpp"
+#include "report/html/frames.hpp"
 
 namespace graft::html {
 namespace {
@@ -131,42 +129,40 @@ private:
 };
 
 /// The states from step `first` on. If they are too many or too large for the budget, only the last ones.
-void add_states(Json& json, const Machine& machine, const ShownRun& run, std::size_t first, const Limits& limits,
+void add_states(Json& json, const Machine& machine, const ShownRun& run, std::size_t first, const PageScope& scope,
                 std::size_t budget) {
     const std::vector<Step>& steps = run.finding.trace.steps;
     const HostGraph& last = run.finding.graph;
     first = std::max(
         first, steps.size() - std::min(steps.size(), most_elements_read / (last.nodes.size() + last.edges.size() + 1)));
-    CardDealer dealer(machine.grammar());
-    Simulator simulator(machine, limits);
-    simulator.restart(run.finding.trace.initial);
-    std::optional<Film> film;
+    Replayer replayer(machine, scope);
+    replayer.restart(run.finding.trace.initial);
+    std::optional<TraceFrames> frames;
     for (std::size_t taken = 0; taken <= steps.size(); ++taken) {
         if (taken > 0) {
-            dealer.follow(simulator.take(steps[taken - 1].choice));
+            replayer.take(steps[taken - 1].choice);
         }
         if (taken < first) {
             continue;
         }
-        const HostGraph graph = simulator.graph();
-        const std::vector<Json> cards = dealer.cards(graph);
-        if (film) {
-            film->add(graph, cards);
+        const DescribedState state = replayer.state();
+        if (frames) {
+            frames->add(state);
         }
-        if (!film || film->is_over_budget()) {
-            film.emplace(machine, budget).add(graph, cards);
+        if (!frames || frames->is_over_budget()) {
+            frames.emplace(machine, budget).add(state);
             json["first_state"] = taken;
         }
-        if (film->is_over_budget()) {
+        if (frames->is_over_budget()) {
             return;
         }
     }
-    json["film"] = std::move(*film).finish(simulator.graph());
+    json["frames"] = std::move(*frames).finish(replayer.state().graph);
 }
 
 }  // namespace
 
-Json playback_json(const ShownModel& model, const ShownRun& run, const Limits& limits, std::size_t budget,
+Json playback_json(const ShownModel& model, const ShownRun& run, const PageScope& scope, std::size_t budget,
                    std::set<std::string>& rules) {
     const std::size_t length = run.finding.trace.steps.size();
     const std::size_t first = length - std::min({length, most_steps_played, budget / least_bytes_per_step});
@@ -191,7 +187,7 @@ Json playback_json(const ShownModel& model, const ShownRun& run, const Limits& l
     steps.add_matches(rules);
     json["steps"] = std::move(steps.json);
     json["excerpts"] = std::move(excerpts.json);
-    add_states(json, model.machine, run, first, limits, budget / 2);
+    add_states(json, model.machine, run, first, scope, budget / 2);
     return json;
 }
 

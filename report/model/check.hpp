@@ -8,8 +8,12 @@
 
 namespace graft {
 
-std::string text_report(const temporal::Check& check, const ReportContext& context);
-std::string json_report(const temporal::Check& check, const ReportContext& context);
+Report report_of(const temporal::Check& check, const ReportContext& context);
+
+/// The field that holds a property's path.
+inline const char* evidence_key(temporal::Logic logic) {
+    return logic == temporal::Logic::ltl ? "counterexample" : "witness";
+}
 
 /// A saved JSON report of a check. It has no run but its semantics and assumptions, and a path's steps have only their
 /// choices and labels. Empty for a report of another kind.

@@ -14,12 +14,15 @@ struct Simulation {
     std::optional<std::uint64_t> seed;
 };
 
-/// The state's errors and conditions, and the first `most` of its offers. `SIZE_MAX` leaves none out.
-std::string outlook_text(const Outlook& outlook, std::size_t steps_taken, std::size_t most);
+/// It has only fields, which `read_traces` reads.
+Report report_of(const Simulation& simulation, const ReportContext& context);
+Report report_of(const Explanation& explanation, const ReportContext& context);
 
-std::string text_report(const Explanation& explanation);
-std::string json_report(const Explanation& explanation, const ReportContext& context);
-/// `read_traces` reads it.
-std::string json_report(const Simulation& simulation, const ReportContext& context);
+// These two have only blocks.
+
+/// The state's errors and conditions, and the first `most` of its offers. `SIZE_MAX` leaves none out.
+Report report_of(const Outlook& outlook, std::size_t steps_taken, std::size_t most);
+/// Unless it is `whole`, a long run loses its middle.
+Report report_of_steps(std::vector<TraceLine> lines, bool whole);
 
 }  // namespace graft

@@ -1,1 +1,1 @@
-graft_library(semantics/front_end USES graft::analysis)
+graft_library(semantics/front_end USES graft::report)

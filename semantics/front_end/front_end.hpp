@@ -11,6 +11,7 @@
 #include "analysis/narration.hpp"
 #include "analysis/temporal/vocabulary.hpp"
 #include "base/source.hpp"
+#include "report/html/language.hpp"
 #include "rules/grammar.hpp"
 
 namespace graft {
@@ -95,6 +96,7 @@ struct FrontEnd {
     /// For a language with observations of its own, in place of `load` if `request.observe` is set. It merges no step
     /// that is observed, and sets `observation` unless a general one applies. Without it, steps are fine.
     LoadedModel (*load_observed)(const ModelRequest& request) = nullptr;
+    LanguagePage page;
 };
 
 /// Throws `InputError` about a file as a whole.

@@ -1,2 +1,2 @@
-graft_library(semantics/interaction USES graft::front_end graft::report PRIVATE Boost::headers TBB::tbb fmt::fmt)
-graft_embed(interaction modules/*.graft)
+graft_library(semantics/interaction USES graft::front_end PRIVATE Boost::headers TBB::tbb fmt::fmt nlohmann_json::nlohmann_json)
+graft_embed(interaction modules/*.graft page/*)

@@ -6,6 +6,7 @@
 #include "rules/check.hpp"
 #include "semantics/interaction/atoms.hpp"
 #include "semantics/interaction/describe.hpp"
+#include "semantics/interaction/embedded.hpp"
 #include "semantics/interaction/modules.hpp"
 #include "semantics/interaction/selection.hpp"
 #include "semantics/interaction/start_graph.hpp"
@@ -103,7 +104,14 @@ LoadedModel model_of(const System& system, const ModelRequest& request) {
 
 FrontEnd front_end() {
     const auto reads = [](const std::filesystem::path& input) { return extension_of(input) == ".is"; };
-    return {"an interaction system (X.is)", reads, is_interaction_grammar, load, describe, shipped_modules()};
+    return {"an interaction system (X.is)",
+            reads,
+            is_interaction_grammar,
+            load,
+            describe,
+            shipped_modules(),
+            nullptr,
+            {{"components_view.js", "ports.js", "interaction.css"}, embedded}};
 }
 
 }  // namespace graft::interaction

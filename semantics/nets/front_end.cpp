@@ -176,7 +176,8 @@ FrontEnd front_end() {
         .owns = is_net_grammar,
         .load = load,
         .narrate = describe,
-        .modules = {{"nets", "nets", "place/transition nets: one rule fires any transition", embedded("nets.graft")}}};
+        .modules = {{"nets", "nets", "place/transition nets: one rule fires any transition", embedded("nets.graft")}},
+        .page = {{"net_view.js", "nets.css"}, embedded}};
 }
 
 }  // namespace graft::nets

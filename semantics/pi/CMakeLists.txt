@@ -1,2 +1,2 @@
-graft_library(semantics/pi USES graft::front_end graft::report PRIVATE fmt::fmt)
-graft_embed(pi modules/*.graft)
+graft_library(semantics/pi USES graft::front_end PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+graft_embed(pi modules/*.graft page/*)

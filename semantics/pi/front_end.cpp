@@ -3,6 +3,7 @@
 #include "rules/check.hpp"
 #include "semantics/pi/atoms.hpp"
 #include "semantics/pi/describe.hpp"
+#include "semantics/pi/embedded.hpp"
 #include "semantics/pi/modules.hpp"
 #include "semantics/pi/start_graph.hpp"
 #include "semantics/pi/text/reader.hpp"
@@ -70,7 +71,14 @@ LoadedModel load(const ModelRequest& request) {
 
 FrontEnd front_end() {
     const auto reads = [](const std::filesystem::path& input) { return extension_of(input) == ".pi"; };
-    return {"pi-calculus agents in PiET's syntax (X.pi)", reads, is_agent_grammar, load, describe, shipped_modules()};
+    return {"pi-calculus agents in PiET's syntax (X.pi)",
+            reads,
+            is_agent_grammar,
+            load,
+            describe,
+            shipped_modules(),
+            nullptr,
+            {{"pi.js", "pi.css"}, embedded}};
 }
 
 }  // namespace graft::pi

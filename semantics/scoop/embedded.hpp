@@ -4,7 +4,7 @@
 
 namespace graft::scoop {
 
-/// The text of a file in `modules/` or `library/`, by its name without the folder.
+/// The text of a file in `modules/`, `library/` or `page/`, by its name without the folder.
 std::string_view embedded(std::string_view file);
 
 /// What places in the Eiffel library have instead of a file name.

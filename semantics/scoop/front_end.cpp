@@ -4,6 +4,7 @@
 
 #include "semantics/scoop/eiffel/project.hpp"
 #include "semantics/scoop/model/adaptations.hpp"
+#include "semantics/scoop/page/page.hpp"
 #include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
@@ -66,8 +67,8 @@ LoadedModel load_requested(const ModelRequest& request) {
 }  // namespace
 
 FrontEnd front_end() {
-    return {"a SCOOP program (X.ecf, or a folder of .e files)",   is_program,    is_scoop, load_requested, describe,
-            {shipped_modules().begin(), shipped_modules().end()}, load_requested};
+    return {"a SCOOP program (X.ecf, or a folder of .e files)",   is_program,     is_scoop, load_requested, describe,
+            {shipped_modules().begin(), shipped_modules().end()}, load_requested, page()};
 }
 
 }  // namespace graft::scoop

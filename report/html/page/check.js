@@ -1,4 +1,4 @@
-import { badge, counted, h, listed, note, section, table, tabs } from "page/dom.js";
+import { badge, counted, h, note, section, table, tabs } from "page/dom.js";
 import { deadEnds, figures, whyStopped } from "page/explore.js";
 import { Player } from "page/player.js";
 import { stateSpace } from "page/space.js";
@@ -21,11 +21,6 @@ function evidence(property, model, run) {
   ];
 }
 
-function fairness(strength, actions, toProcesses) {
-  const names = toProcesses ? [...actions, "each process"] : actions;
-  return names.length > 0 ? [`${strength} fairness to ${listed(names)}`] : [];
-}
-
 function headline({ holds, properties }) {
   if (holds === null) return "No verdict";
   const deciding = properties.filter((property) => property.holds === holds);
@@ -36,7 +31,7 @@ function headline({ holds, properties }) {
 }
 
 export function check({ report, models: [model] }) {
-  const { properties, fairness: fair } = report;
+  const { properties } = report;
   const shown = [...properties.filter(({ holds }) => !holds), ...properties.filter(({ holds }) => holds)]
     .map((property) => [property, model.runs.find(({ subject }) => subject === titleOf(property))])
     .filter(([, run]) => run);
@@ -46,10 +41,6 @@ export function check({ report, models: [model] }) {
     summary: [
       properties.some(({ holds }) => holds === null) ? `The search stopped ${whyStopped(report)}.` : searched,
       deadEnds(report),
-    ],
-    assumptions: [
-      ...fairness("weak", fair.weak, fair.weak_processes),
-      ...fairness("strong", fair.strong, fair.strong_processes),
     ],
     aside: figures([
       [report.states, "states"],

@@ -5,7 +5,7 @@ import { stateSpace } from "page/space.js";
 const STOPS = {
   first_error: "at the first error",
   interrupted: "when it was interrupted",
-  unbounded: "as the net is unbounded",
+  unbounded: "since there are infinitely many states",
   observer: "on request",
   recipe_steps: "at the limit --max-recipe-steps",
 };

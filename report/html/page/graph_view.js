@@ -15,31 +15,31 @@ const SIGNS = { created: "+ ", deleted: "− " };
 const hasChanged = (box) => [box, ...box.rows].some(({ fate }) => SIGNS[fate]);
 const isNode = (target) => typeof target === "number";
 
-/** The boxes `{fate, rows}` and the arrows' fates of the film's current frame, by number. */
-function contentOf(film, withStatic) {
-  const boxes = new Map([...film.fates(film.nodes)].map(([node, fate]) => [node, { fate, rows: [] }]));
+/** The boxes `{fate, rows}` and the arrows' fates of the current frame, by number. */
+function contentOf(frames, withStatic) {
+  const boxes = new Map([...frames.fates(frames.nodes)].map(([node, fate]) => [node, { fate, rows: [] }]));
   const boxOf = (node) => boxes.get(node) ?? boxes.set(node, { fate: "static", rows: [] }).get(node);
   const arrows = new Map();
-  const edges = film.fates(film.edges);
-  const folds = !withStatic && film.staticNodes.size > SMALL_STATIC_PART;
+  const edges = frames.fates(frames.edges);
+  const folds = !withStatic && frames.staticNodes.size > SMALL_STATIC_PART;
   if (withStatic) {
-    film.staticNodes.forEach(boxOf);
-    for (const id of film.staticEdges) edges.set(id, "static");
+    frames.staticNodes.forEach(boxOf);
+    for (const id of frames.staticEdges) edges.set(id, "static");
   }
-  for (const id of edges.keys()) boxOf(film.edges.items[id][0]);
+  for (const id of edges.keys()) boxOf(frames.edges.items[id][0]);
   for (const [id, fate] of edges) {
-    const [source, label, target] = film.edges.items[id];
+    const [source, label, target] = frames.edges.items[id];
     if (isNode(target) && (boxes.has(target) || !folds)) {
       boxOf(target);
       arrows.set(id, fate);
       continue;
     }
-    const value = target === null ? "" : isNode(target) ? ` → ${film.caption(target)}` : ` = ${target}`;
+    const value = target === null ? "" : isNode(target) ? ` → ${frames.caption(target)}` : ` = ${target}`;
     const sign = fate === boxes.get(source).fate ? "" : (SIGNS[fate] ?? "");
     boxes.get(source).rows.push({ label, fate, text: clipped(sign + label + value, 44) });
   }
   for (const box of boxes.values()) box.rows = tidied(box.rows);
-  return nearChanges(film, { boxes, arrows, total: boxes.size });
+  return nearChanges(frames, { boxes, arrows, total: boxes.size });
 }
 
 function tidied(rows) {
@@ -50,12 +50,12 @@ function tidied(rows) {
 }
 
 /** Cuts a graph that is too large to read down to what lies nearest to the changes. */
-function nearChanges(film, { boxes, arrows, total }) {
+function nearChanges(frames, { boxes, arrows, total }) {
   if (boxes.size <= MOST_BOXES && arrows.size <= MOST_ARROWS) return { boxes, arrows, total };
   const neighbours = new Map([...boxes.keys()].map((node) => [node, []]));
   const order = new Set([...boxes].filter(([, box]) => hasChanged(box)).map(([node]) => node));
   for (const [id, fate] of arrows) {
-    const [source, , target] = film.edges.items[id];
+    const [source, , target] = frames.edges.items[id];
     neighbours.get(source).push(target);
     neighbours.get(target).push(source);
     if (SIGNS[fate]) order.add(source).add(target);
@@ -71,7 +71,7 @@ function nearChanges(film, { boxes, arrows, total }) {
     links += neighbours.get(node).filter((other) => kept.has(other)).length;
     for (const other of neighbours.get(node)) order.add(other);
   }
-  const within = ([id]) => kept.has(film.edges.items[id][0]) && kept.has(film.edges.items[id][2]);
+  const within = ([id]) => kept.has(frames.edges.items[id][0]) && kept.has(frames.edges.items[id][2]);
   return { boxes: kept, arrows: new Map([...arrows].filter(within).slice(0, MOST_ARROWS)), total };
 }
 
@@ -86,8 +86,8 @@ function stacking(nodes, edges) {
 export class GraphView {
   title = "Graph";
 
-  constructor(film) {
-    this.film = film;
+  constructor(frames) {
+    this.frames = frames;
     this.scenes = [[], []];
     this.viewport = new Viewport();
     this.toggle = h("input", { type: "checkbox", onchange: () => this.show(this.frame, this.match) });
@@ -97,18 +97,18 @@ export class GraphView {
       this.viewport.element,
       h(
         "div.legend",
-        film.staticNodes.size > 0 &&
-          h("label", this.toggle, `static part${film.isWhole ? "" : " (the nearest of it)"}`),
+        frames.staticNodes.size > 0 &&
+          h("label", this.toggle, `static part${frames.isWhole ? "" : " (the nearest of it)"}`),
         this.remark,
-        film.isRun && [key("created"), key("deleted"), key("matched")],
+        frames.isRun && [key("created"), key("deleted"), key("matched")],
       ),
     );
   }
 
   #heading(node) {
-    const { film } = this;
-    const isSerial = /#\d+$|^n\d+$/.test(film.name(node));
-    const [name, type] = [isSerial ? film.translated(film.caption(node)) : film.name(node), film.type(node)];
+    const { frames } = this;
+    const isSerial = /#\d+$|^n\d+$/.test(frames.name(node));
+    const [name, type] = [isSerial ? frames.translated(frames.caption(node)) : frames.name(node), frames.type(node)];
     return clipped(!type || name.startsWith(`${type}#`) ? name : `${name} : ${type}`, 44);
   }
 
@@ -121,10 +121,10 @@ export class GraphView {
   #scene(frame, withStatic) {
     const scenes = this.scenes[Number(withStatic)];
     if (scenes[frame]) return scenes[frame];
-    const [sizes, arrows, frames] = [new Map(), new Set(), []];
+    const [sizes, arrows, members] = [new Map(), new Set(), []];
     let room = 40;
     const admit = (next) => {
-      const content = contentOf(this.film.seek(next), withStatic);
+      const content = contentOf(this.frames.seek(next), withStatic);
       const own = content.boxes.size + content.arrows.size;
       const fresh =
         [...content.boxes.keys()].filter((node) => !sizes.has(node)).length +
@@ -140,22 +140,22 @@ export class GraphView {
         });
       }
       for (const id of content.arrows.keys()) arrows.add(id);
-      return frames.push(next);
+      return members.push(next);
     };
     admit(frame);
-    for (const direction of this.film.isRun ? [-1, 1] : []) {
+    for (const direction of this.frames.isRun ? [-1, 1] : []) {
       let next = frame + direction;
-      while (next >= 0 && next < this.film.length && !scenes[next] && admit(next)) next += direction;
+      while (next >= 0 && next < this.frames.length && !scenes[next] && admit(next)) next += direction;
     }
     const edges = [...arrows].map((id) => {
-      const [from, label, to] = this.film.edges.items[id];
+      const [from, label, to] = this.frames.edges.items[id];
       return { id, from, to, label };
     });
     const nodes = [...sizes.values()].sort((left, right) =>
       this.#heading(left.id).localeCompare(this.#heading(right.id), "en", { numeric: true }),
     );
     const scene = diagram(nodes, [...edges, ...stacking(nodes, edges)]).then((drawing) => ({ ...drawing, sizes }));
-    for (const next of frames) scenes[next] = scene;
+    for (const next of members) scenes[next] = scene;
     return scene;
   }
 
@@ -177,20 +177,20 @@ export class GraphView {
   async show(frame, match) {
     Object.assign(this, { frame, match });
     const withStatic = this.toggle.checked;
-    const { boxes, arrows, total } = contentOf(this.film.seek(frame), withStatic);
+    const { boxes, arrows, total } = contentOf(this.frames.seek(frame), withStatic);
     fill(this.remark, boxes.size < total && `${boxes.size} of ${counted(total, "node")}, those nearest to the change`);
     const drawing = await this.viewport.show(this.#scene(frame, withStatic));
     if (!drawing || frame !== this.frame) return;
     if (drawing.nodes.size === 0) {
       this.viewport.say(
-        this.film.staticNodes.size > 0 ? "This state has nothing but the static part." : "This graph is empty.",
+        this.frames.staticNodes.size > 0 ? "This state has nothing but the static part." : "This graph is empty.",
       );
     }
     for (const [node, group] of drawing.nodes) {
       const variables = match?.bindings
-        .filter(([, value]) => value === this.film.name(node))
+        .filter(([, value]) => value === this.frames.name(node))
         .map(([variable]) => variable);
-      const box = boxes.get(node) ?? { fate: this.film.staticNodes.has(node) ? "static" : "absent", rows: [] };
+      const box = boxes.get(node) ?? { fate: this.frames.staticNodes.has(node) ? "static" : "absent", rows: [] };
       this.#paintBox(group, node, box, drawing.sizes.get(node), variables?.length > 0 && variables);
       mark(group, box.fate, variables?.length > 0 && "matched");
     }

@@ -10,8 +10,13 @@ onmessage = async ({ data: { dot, options }, ports: [reply] }) => {
   }
 };`;
 
+const base64 = document.getElementById("graphviz").textContent.trim();
+export const hasGraphviz = base64 !== "";
+export const WITHOUT_GRAPHVIZ =
+  "Graphs are not drawn, since this graft was built without the layout library Viz.js. See docs/install.md.";
+
 async function startWorker() {
-  const packed = Uint8Array.from(atob(document.getElementById("graphviz").textContent), (byte) => byte.charCodeAt(0));
+  const packed = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
   const library = await new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"))).blob();
   return new Worker(URL.createObjectURL(new Blob([library, ";", SERVER], { type: "text/javascript" })));
 }
@@ -20,12 +25,13 @@ let worker;
 let jobs = 0;
 
 async function render(dot, options) {
+  if (!hasGraphviz) throw new Error(WITHOUT_GRAPHVIZ);
   document.body.setAttribute("aria-busy", ++jobs > 0);
   const { port1, port2 } = new MessageChannel();
   (await (worker ??= startWorker())).postMessage({ dot, options }, [port2]);
   const { data } = await new Promise((resolve) => (port1.onmessage = resolve));
   document.body.setAttribute("aria-busy", --jobs > 0);
-  if (data.failure) throw new Error(data.failure);
+  if (data.failure) throw new Error(`Graphviz could not lay this out: ${data.failure}`);
   return data.text;
 }
 

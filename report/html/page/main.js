@@ -3,38 +3,33 @@ import { compare } from "page/compare.js";
 import { fill, folded, h } from "page/dom.js";
 import { equiv } from "page/equiv.js";
 import { explore } from "page/explore.js";
-import { pi } from "page/pi.js";
-import { ports } from "page/ports.js";
+import { hasGraphviz, WITHOUT_GRAPHVIZ } from "page/graphviz.js";
+import { reportPages } from "page/views.js";
 
-/** Each different remark under `key`, wherever it stands in the report. */
-function remarks(json, key) {
-  if (typeof json !== "object" || json === null) return [];
-  return [...new Set([...(json[key] ?? []), ...Object.values(json).flatMap((value) => remarks(value, key))])];
-}
+export function main() {
+  const data = JSON.parse(document.getElementById("data").textContent);
+  // Each kind of report gives `{headline, summary, sections}`, and perhaps `subject` and `aside`.
+  const make = reportPages.find(({ suits }) => suits(data))?.make ?? { explore, compare, check, equiv }[data.command];
+  const page = make(data);
+  const { semantics } = data.report;
+  const subject = [page.subject ?? data.input, semantics && `under ${semantics}`].filter(Boolean).join(" ");
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const { report } = data;
-// Each kind of report gives `{headline, summary, sections}`, and perhaps `subject`, `assumptions` and `aside`.
-const page = { explore, compare, check, equiv: report.details ? pi : equiv, ports }[data.command](data);
-const subject = [page.subject ?? data.input, report.semantics && `under ${report.semantics}`].filter(Boolean).join(" ");
-
-document.title = `${page.headline} · graft ${data.command} ${subject}`;
-fill(
-  document.querySelector("main"),
-  h(
-    `header.verdict.${data.verdict}`,
+  document.title = `${page.headline} · graft ${data.command} ${subject}`;
+  if (!hasGraphviz) fill(document.querySelector("footer"), `Made by graft. ${WITHOUT_GRAPHVIZ}`);
+  fill(
+    document.querySelector("main"),
     h(
-      "div",
-      h("p.command", h("b", `graft ${data.command}`), " ", subject),
-      h("h1", page.headline),
-      h("p", page.summary),
-      [...(page.assumptions ?? []), ...remarks(report, "assumptions")].map((text) =>
-        h("p.note", h("b", "Assumed: "), text),
+      `header.verdict.${data.verdict}`,
+      h(
+        "div",
+        h("p.command", h("b", `graft ${data.command}`), " ", subject),
+        h("h1", page.headline),
+        h("p", page.summary),
+        data.notes.map(({ kind, text }) => h("p.note", h("b", `${kind}: `), text)),
       ),
-      remarks(report, "warnings").map((text) => h("p.note", h("b", "Warning: "), text)),
+      page.aside,
     ),
-    page.aside,
-  ),
-  page.sections,
-  folded("The report as text", () => h("pre", data.text)),
-);
+    page.sections,
+    folded("The report as text", () => h("pre", data.text)),
+  );
+}

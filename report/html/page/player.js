@@ -1,7 +1,7 @@
 // Steps through one run: the list of steps, the state, and the rule and source line of the step.
 
 import { button, counted, fill, h, note, number, switcher } from "page/dom.js";
-import { Film } from "page/film.js";
+import { Frames } from "page/frames.js";
 import { excerpt, ruleCards } from "page/rule.js";
 import { SequenceView } from "page/sequence_view.js";
 import { viewsOf } from "page/views.js";
@@ -32,13 +32,13 @@ export class Player {
 
   constructor(model, run) {
     Object.assign(this, { model, run, step: run.length });
-    this.film = run.film && new Film(run.film);
-    this.views = this.film ? viewsOf(this.film) : [];
-    if (SequenceView.suits(run, this.film)) {
+    this.frames = run.frames && new Frames(run.frames);
+    this.views = this.frames ? viewsOf(this.frames) : [];
+    if (SequenceView.suits(run, this.frames)) {
       this.views.splice(
         Math.max(0, this.views.length - 1) || 1,
         0,
-        new SequenceView(run, this.film, (step) => this.steer(step)),
+        new SequenceView(run, this.frames, (step) => this.steer(step)),
       );
     }
     this.view = this.views[0];
@@ -55,7 +55,7 @@ export class Player {
     this.goTo(run.length);
   }
 
-  #translated = (text) => this.film?.translated(text) ?? text;
+  #translated = (text) => this.frames?.translated(text) ?? text;
 
   #controls() {
     const { run } = this;
@@ -161,7 +161,7 @@ export class Player {
       fill(
         this.stage,
         note(
-          this.film
+          this.frames
             ? `To keep this page small, it holds the states from step ${number(run.first_state)} on.`
             : "These states are too large for this page.",
         ),

@@ -2,17 +2,17 @@
 
 import { arrowHead, textWidth } from "page/diagram.js";
 import { clipped, fill, h, svg } from "page/dom.js";
-import { handlersIn, waitsAmong } from "page/handlers_view.js";
+import { processesIn, waitsAmong } from "page/frames.js";
 
 const ROW = 26;
 const GUTTER = 40;
 const MOST_LIFELINES = 40;
 const ROWS_AROUND = 150;
 
-function lifelines(run, film) {
+function lifelines(run, frames) {
   const names = [
     ...run.steps.flatMap(({ lines }) => lines.map(({ who }) => who)),
-    ...(film?.cards.items.map(({ name }) => name) ?? []),
+    ...(frames?.processes.items.map(({ name }) => name) ?? []),
   ];
   return [...new Set(names.filter(Boolean))];
 }
@@ -20,13 +20,13 @@ function lifelines(run, film) {
 export class SequenceView {
   title = "Sequence";
 
-  static suits(run, film) {
-    const count = lifelines(run, film).length;
+  static suits(run, frames) {
+    const count = lifelines(run, frames).length;
     return count > 1 && count <= MOST_LIFELINES;
   }
 
-  constructor(run, film, goTo) {
-    Object.assign(this, { run, film, goTo, names: lifelines(run, film) });
+  constructor(run, frames, goTo) {
+    Object.assign(this, { run, frames, goTo, names: lifelines(run, frames) });
     this.rows = run.steps.flatMap(({ lines }, index) =>
       lines
         .filter(({ who }) => who)
@@ -73,7 +73,7 @@ export class SequenceView {
 
   /** The cycle of waiting in which the run ends. */
   #cycle() {
-    const waits = this.film ? waitsAmong(handlersIn(this.film.seek(this.film.length - 1))) : [];
+    const waits = this.frames ? waitsAmong(processesIn(this.frames.seek(this.frames.length - 1))) : [];
     return waits
       .filter(({ isOnCycle }) => isOnCycle)
       .map(({ from, to, phrase }) => ({

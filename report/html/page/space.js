@@ -2,7 +2,7 @@
 
 import { diagram, mark } from "page/diagram.js";
 import { counted, fill, folded, h, key, note, number, svg } from "page/dom.js";
-import { Film } from "page/film.js";
+import { Frames } from "page/frames.js";
 import { ruleCards } from "page/rule.js";
 import { Viewport } from "page/viewport.js";
 import { viewsOf } from "page/views.js";
@@ -59,7 +59,7 @@ function merged(transitions) {
 
 function explorer(found) {
   const space = { ...found, transitions: merged(found.transitions) };
-  const view = space.film && viewsOf(new Film(space.film, false))[0];
+  const view = space.frames && viewsOf(new Frames(space.frames, false))[0];
   const [heading, exits] = [h("h4"), h("div.bindings")];
   const graph = systemView(space, (drawing) => {
     const select = (id) => {

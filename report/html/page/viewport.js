@@ -35,7 +35,7 @@ export class Viewport {
     const drawing = await pending.catch((error) => ({ failure: error.message }));
     if (this.pending !== pending) return null;
     this.element.classList.remove("waiting");
-    if (drawing.failure) return this.say(`Graphviz could not lay this out: ${drawing.failure}`);
+    if (drawing.failure) return this.say(drawing.failure);
     if (drawing !== this.drawing) {
       this.drawing = drawing;
       this.focus = null;

@@ -1,10 +1,14 @@
-import { ComponentsView } from "page/components_view.js";
-import { GraphView } from "page/graph_view.js";
-import { HandlersView } from "page/handlers_view.js";
-import { NetView } from "page/net_view.js";
+// What languages add to the page.
 
-/** The ways to show a film's states: in the terms of its language, if it has any, and as a graph. */
-export function viewsOf(film) {
-  const own = [HandlersView, NetView, ComponentsView].filter((View) => View.suits(film));
-  return [...own, GraphView].map((View) => new View(film));
+import { GraphView } from "page/graph_view.js";
+
+/** Classes that show a state in a language's terms. Each has a static `suits(frames)`, and is used like `GraphView`. */
+export const stateViews = [];
+
+/** Pages `{suits, make}` for a language's own reports. Both functions are given the page's data. */
+export const reportPages = [];
+
+/** The ways to show states: in the terms of their language, if they have any, and as a graph. */
+export function viewsOf(frames) {
+  return [...stateViews.filter((View) => View.suits(frames)), GraphView].map((View) => new View(frames));
 }

@@ -24,8 +24,7 @@ struct PortsResult {
     }
 };
 
-std::string text_report(const PortsResult& result, const ReportContext& context);
-std::string json_report(const PortsResult& result, const ReportContext& context);
+Report report_of(const PortsResult& result, const ReportContext& context);
 
 /// Both communication graphs for Graphviz, side by side, with a cycle in red.
 std::string communication_dot(const PortsResult& result, std::string_view name);

@@ -15,7 +15,6 @@ struct PiTest {
     [[nodiscard]] Verdict verdict() const { return result.verdict(); }
 };
 
-std::string text_report(const PiTest& test, const ReportContext& context);
-std::string json_report(const PiTest& test, const ReportContext& context);
+Report report_of(const PiTest& test, const ReportContext& context);
 
 }  // namespace graft
