@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
 #include "base/source.hpp"
 
@@ -13,6 +14,12 @@ namespace graft::promela {
 namespace {
 
 constexpr std::size_t largest_automaton = 1'000'000;
+
+bool is_marked(const Statement& statement) {
+    return std::ranges::any_of(statement.labels, [](const std::string& label) {
+        return label.starts_with("end") || label.starts_with("accept") || label.starts_with("progress");
+    });
+}
 
 /// First a graph with a node for each statement, then the points: the nodes that steps lead to.
 class AutomatonBuilder {
@@ -22,6 +29,8 @@ public:
         nodes_.push_back({.kind = Node::Kind::end, .place = proctype.closing_brace});
         start_ = add_sequence(proctype.body, 0, {}, false);
         link_jumps();
+        number_as_spin(proctype.body);
+        spin_numbers_[nullptr] = ++last_spin_number_;
     }
 
     Automaton build() {
@@ -92,9 +101,9 @@ private:
                           .ends_atomic = is_last,
                           .place = statement.place});
         if (statement.kind == Kind::jump || statement.kind == Kind::leave) {
-            const bool is_step = is_offered || std::ranges::any_of(statement.labels, [&](const std::string& label) {
-                                     return label.starts_with("end") || label.starts_with("accept") ||
-                                            label.starts_with("progress") || observed_.contains(as_written(label));
+            const bool is_step = is_offered || is_marked(statement) ||
+                                 std::ranges::any_of(statement.labels, [&](const std::string& label) {
+                                     return observed_.contains(as_written(label));
                                  });
             nodes_[node].kind = is_step ? Node::Kind::step : Node::Kind::jump;
         }
@@ -136,6 +145,21 @@ private:
                               [&](std::size_t option) { return nodes_[option].statement->kind != Kind::otherwise; });
         nodes_[node].options = std::move(options);
         return node;
+    }
+
+    /// Spin numbers a statement after those inside it. It spends further numbers on the ends of compound statements,
+    /// and on the `skip` that it puts before a marked jump.
+    void number_as_spin(const std::vector<Statement>& sequence) {
+        using Kind = Statement::Kind;
+        for (const Statement& statement : sequence) {
+            last_spin_number_ += statement.dropped_skips;
+            std::ranges::for_each(statement.sequences, [&](const auto& inner) { number_as_spin(inner); });
+            const bool jumps = statement.kind == Kind::jump || statement.kind == Kind::leave;
+            last_spin_number_ += jumps && is_marked(statement) ? 1 : 0;
+            spin_numbers_[&statement] = ++last_spin_number_;
+            last_spin_number_ += statement.kind == Kind::choice || statement.kind == Kind::unless ? 1 : 0;
+            last_spin_number_ += statement.kind == Kind::loop ? 2 : 0;
+        }
     }
 
     [[nodiscard]] std::size_t labelled(const Statement& jump) const {
@@ -209,8 +233,10 @@ private:
         const auto [entry, is_new] = points_by_node_.emplace(node, points_.size());
         if (is_new) {
             node_of_point_.push_back(node);
+            const Statement* d_step = nodes_[node].context.d_step;
             points_.push_back({.is_closing_brace = nodes_[node].kind == Node::Kind::end,
-                               .is_in_d_step = nodes_[node].context.d_step != nullptr,
+                               .is_in_d_step = d_step != nullptr,
+                               .spin_number = spin_numbers_.at(d_step != nullptr ? d_step : nodes_[node].statement),
                                .place = nodes_[node].place});
         }
         return entry->second;
@@ -276,6 +302,8 @@ private:
     std::deque<Node> nodes_;
     std::map<std::size_t, std::size_t> steps_for_jumps_;
     std::map<std::size_t, std::pair<std::size_t, bool>> rests_;  ///< What `after_jumps` has found.
+    std::unordered_map<const Statement*, int> spin_numbers_;     ///< Null stands for the closing brace.
+    int last_spin_number_ = 0;
     std::size_t start_ = 0;
     std::size_t size_ = 0;
     std::map<std::string, std::size_t> labelled_;
@@ -286,12 +314,18 @@ private:
 
 }  // namespace
 
+bool Point::has_unconditional_move() const {
+    return std::ranges::any_of(moves, [](const Move& move) {
+        return move.statement->kind != Statement::Kind::condition && !move.statement->communicates();
+    });
+}
+
 bool Point::has_label_starting(std::string_view prefix) const {
     return std::ranges::any_of(labels, [&](const std::string& label) { return label.starts_with(prefix); });
 }
 
-Automaton automaton_of(const Proctype& never_claim) {
-    return AutomatonBuilder(never_claim, {}, false).build();
+Automaton automaton_of(const Proctype& claim) {
+    return AutomatonBuilder(claim, {}, false).build();
 }
 
 std::vector<Automaton> automata_of(const Program& program) {

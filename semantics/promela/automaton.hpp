@@ -29,8 +29,12 @@ struct Point {
     std::set<std::string> labels;
     bool is_closing_brace = false;
     bool is_in_d_step = false;
+    int spin_number = 0;  ///< What `pc_value` gives.
     Place place;
 
+    /// Whether it offers a statement that is always executable, which an `else` also counts as.
+    [[nodiscard]] bool has_unconditional_move() const;
+    [[nodiscard]] bool is_valid_end() const { return is_closing_brace || has_label_starting("end"); }
     [[nodiscard]] bool has_label_starting(std::string_view prefix) const;
 };
 
@@ -38,7 +42,7 @@ struct Point {
 using Automaton = std::vector<Point>;
 
 /// Like `automata_of`, it throws `InputError` for a bad jump.
-Automaton automaton_of(const Proctype& never_claim);
+Automaton automaton_of(const Proctype& claim);
 
 /// One for each proctype.
 std::vector<Automaton> automata_of(const Program& program);

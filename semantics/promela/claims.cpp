@@ -13,29 +13,42 @@ using temporal::NeverClaim;
 constexpr std::size_t longest_atomic_in_claim = 64;
 constexpr std::size_t most_moves_of_claim = 100'000;
 
+/// Turns `a -> b` between plain expressions into `!a || b`, so that b is evaluated only where a holds.
+Expr with_lazy_implications(Expr expr) {
+    for (Expr& operand : expr.operands) {
+        operand = with_lazy_implications(std::move(operand));
+    }
+    const auto is_temporal = [](const Expr& operand) { return operand.has(Expr::Kind::temporal); };
+    if (expr.kind != Expr::Kind::temporal || expr.modality != Formula::Kind::implication ||
+        std::ranges::any_of(expr.operands, is_temporal)) {
+        return expr;
+    }
+    expr.operands.front() = Expr::of_operation(Operator::logical_not, {expr.operands.front()}, expr.place);
+    return Expr::of_operation(Operator::logical_or, std::move(expr.operands), expr.place);
+}
+
 class ClaimWriter {
 public:
     ClaimWriter(RuleWriter& writer, temporal::Vocabulary& vocabulary) : writer_(writer), vocabulary_(vocabulary) {}
 
-    Formula formula_of(const Expr& expr) {
+    /// `undefined` is as for `RuleWriter::add_condition`.
+    Formula formula_of(const Expr& expr, std::vector<std::string>* undefined = nullptr) {
         if (expr.kind == Expr::Kind::number) {
             return Formula::of(expr.number != 0 ? Formula::Kind::truth : Formula::Kind::falsity);
         }
-        const bool is_temporal = expr.has([](const Expr& part) { return part.kind == Expr::Kind::temporal; });
-        if (!is_temporal && !expr.is(Operator::logical_not)) {
-            const std::string name = writer_.add_condition(expr);
-            vocabulary_.conditions["#" + name] = name;
-            return Formula::of_atom("#" + name, expr.place);
+        if (!expr.has(Expr::Kind::temporal) && !expr.is(Operator::logical_not)) {
+            return atom_for(writer_.add_condition(expr, undefined), expr.place);
         }
         Formula formula{.kind = connective_of(expr), .place = expr.place};
         for (const Expr& operand : expr.operands) {
-            formula.operands.push_back(formula_of(operand));
+            formula.operands.push_back(formula_of(operand, undefined));
         }
         return formula;
     }
 
     NeverClaim automaton(const Proctype& claim) {
         points_ = automaton_of(claim);
+        may_be_undefined_ = false;
         NeverClaim result;
         for (const Point& point : points_) {
             result.states.push_back(
@@ -46,7 +59,20 @@ public:
         return result;
     }
 
+    /// Whether the last automaton evaluates an expression that may be undefined.
+    [[nodiscard]] bool may_be_undefined() const { return may_be_undefined_; }
+
 private:
+    struct Evaluation {
+        Formula is_true;
+        std::vector<std::string> undefined;
+    };
+
+    Formula atom_for(const std::string& condition, const Place& place) {
+        vocabulary_.conditions["#" + condition] = condition;
+        return Formula::of_atom("#" + condition, place);
+    }
+
     static Formula::Kind connective_of(const Expr& expr) {
         if (expr.kind == Expr::Kind::temporal) {
             return expr.modality;
@@ -65,17 +91,31 @@ private:
         return conjunction;
     }
 
-    const Formula& value_of(const Statement& statement) {
-        if (!values_.contains(&statement)) {
-            values_.emplace(&statement, formula_of(statement.values.front()));
+    const Evaluation& evaluation_of(const Statement& statement) {
+        const auto [entry, is_new] = evaluations_.try_emplace(&statement);
+        if (is_new) {
+            entry->second.is_true = formula_of(statement.values.front(), &entry->second.undefined);
         }
-        return values_.at(&statement);
+        return entry->second;
+    }
+
+    const Formula& value_of(const Statement& statement) { return evaluation_of(statement).is_true; }
+
+    /// A claim evaluates an expression only where it comes to it. If that is undefined there, the claim is violated.
+    void add_undefined(const Statement& statement, const Formula& so_far, std::vector<NeverClaim::Move>& moves) {
+        if (statement.kind == Statement::Kind::condition || statement.kind == Statement::Kind::assertion) {
+            for (const std::string& condition : evaluation_of(statement).undefined) {
+                moves.push_back({with(so_far, atom_for(condition, statement.place), true),
+                                 static_cast<std::uint32_t>(points_.size())});
+                may_be_undefined_ = true;
+            }
+        }
     }
 
     Formula guard_of(const Statement& statement) {
         using Kind = Statement::Kind;
-        if (!statement.targets.empty() || statement.kind == Kind::send || statement.kind == Kind::receive ||
-            statement.kind == Kind::run) {
+        if (!statement.targets.empty() || statement.communicates() || statement.kind == Kind::run ||
+            statement.kind == Kind::set_priority) {
             throw InputError(statement.place, "graft does not support a never claim that changes the state");
         }
         return statement.kind == Kind::condition ? value_of(statement) : Formula();
@@ -89,10 +129,12 @@ private:
                              "graft does not support a loop or this much inside 'atomic' in a never claim");
         }
         for (const Move& move : point.moves) {
-            Formula guard = with(so_far, guard_of(*move.statement), true);
+            Formula guard = so_far;
             for (const std::size_t blocker : move.blockers) {
                 guard = with(std::move(guard), guard_of(*point.moves[blocker].statement), false);
             }
+            add_undefined(*move.statement, guard, moves);
+            guard = with(std::move(guard), guard_of(*move.statement), true);
             if (move.statement->kind == Statement::Kind::assertion) {
                 moves.push_back(
                     {with(guard, value_of(*move.statement), false), static_cast<std::uint32_t>(points_.size())});
@@ -111,7 +153,8 @@ private:
     RuleWriter& writer_;
     temporal::Vocabulary& vocabulary_;
     Automaton points_;
-    std::map<const Statement*, Formula> values_;
+    std::map<const Statement*, Evaluation> evaluations_;
+    bool may_be_undefined_ = false;
 };
 
 /// A label starts as in `Client[1]@asking, Server[0]: `.
@@ -170,16 +213,27 @@ temporal::Vocabulary vocabulary_of(const Program& program, const temporal::Quest
     ClaimWriter claims(writer, vocabulary);
     for (const LtlBlock& block : program.ltl_blocks) {
         vocabulary.claims.push_back(
-            {block.name, block.text, is_asked(block.name) ? claims.formula_of(block.formula) : Formula()});
+            {block.name, block.text,
+             is_asked(block.name) ? claims.formula_of(with_lazy_implications(block.formula)) : Formula()});
     }
     for (const Proctype& claim : program.never_claims) {
         const bool is_meant = program.never_claims.size() == 1 && !is_asked(claim.name) && is_asked("never");
         const std::string name = is_meant ? "never" : claim.name;
         vocabulary.claims.push_back({name, "", is_asked(name) ? claims.automaton(claim) : NeverClaim()});
+        if (is_asked(name) && claims.may_be_undefined()) {
+            vocabulary.claims.back().text =
+                "it is not matched, and its expressions are defined where it evaluates them";
+        }
     }
-    const bool accepts = std::ranges::any_of(vocabulary.action_names, [&](const std::string& name) {
-        return name.starts_with("accept") && std::ranges::count(program.proctypes, name, &Proctype::name) == 0;
-    });
+    bool accepts = false;
+    const auto look_for_labels = [&](const Proctype& proctype) {
+        for_each_statement(proctype.body, [&](const Statement& statement) {
+            accepts |= std::ranges::any_of(statement.labels,
+                                           [](const std::string& label) { return label.starts_with("accept"); });
+        });
+    };
+    std::ranges::for_each(program.proctypes, look_for_labels);
+    look_for_labels(program.monitor.value_or(Proctype()));
     if (accepts && std::ranges::count(vocabulary.claims, "accept", &temporal::Claim::name) == 0) {
         const Expr accepting{.kind = Expr::Kind::any_at_prefix, .label = "accept"};
         const Formula rejecting =

@@ -100,6 +100,7 @@ Narration describe(const Grammar& grammar, const Finding& finding) {
     const Snapshot last(finding.graph);
     if (finding.rule == "invalid_end") {
         narration.explanation = fmt::format("No process can move:\n  {}", fmt::join(last.whereabouts(), "\n  "));
+        narration.explanation += finding.match.label == finding.rule ? "" : "\n  " + finding.match.label;
     } else if (finding.rule == "divergence") {
         narration.explanation = "From here, an atomic sequence or a d_step can run for ever.";
     } else if (finding.match.label != finding.rule) {

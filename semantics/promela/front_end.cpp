@@ -1,6 +1,7 @@
 #include "semantics/promela/front_end.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "rules/reader.hpp"
 #include "semantics/promela/claims.hpp"
@@ -98,7 +99,10 @@ std::string draw_state_machines(const ModelRequest& request, DotQuoter dot_text)
 }
 
 FrontEnd front_end() {
-    const auto reads = [](const std::filesystem::path& input) { return extension_of(input) == ".pml"; };
+    const auto reads = [](const std::filesystem::path& input) {
+        static const std::set<std::string> extensions{".pml", ".prom", ".promela", ".pr", ".prm", ".pm", ".spin"};
+        return extensions.contains(extension_of(input));
+    };
     return {"a Promela model (X.pml)", reads, is_promela_grammar, load, describe, shipped_modules()};
 }
 

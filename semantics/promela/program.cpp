@@ -52,6 +52,14 @@ bool Expr::has(const std::function<bool(const Expr&)>& test) const {
     return test(*this) || std::ranges::any_of(operands, [&](const Expr& operand) { return operand.has(test); });
 }
 
+bool Expr::has(Kind wanted) const {
+    return has([&](const Expr& part) { return part.kind == wanted; });
+}
+
+bool Expr::reads(VariableId wanted) const {
+    return has([&](const Expr& part) { return part.kind == Kind::variable && part.variable == wanted; });
+}
+
 void Expr::for_each_part(const std::function<void(const Expr&)>& visit) const {
     visit(*this);
     for (const Expr& operand : operands) {
@@ -101,6 +109,13 @@ std::vector<const Expr*> Statement::written() const {
         }
     }
     return variables;
+}
+
+bool Statement::reads(VariableId variable) const {
+    const auto in_value = [&](const Expr& value) { return value.reads(variable); };
+    const auto in_operand = [&](const Expr& target) { return std::ranges::any_of(target.operands, in_value); };
+    return channel.reads(variable) || std::ranges::any_of(targets, in_operand) ||
+           (kind == Kind::receive ? std::ranges::any_of(values, in_operand) : std::ranges::any_of(values, in_value));
 }
 
 std::int64_t Variable::cells() const {

@@ -50,7 +50,11 @@ struct Expr {
         own_pid,
         process_count,
         timeout,
-        length,  ///< {channel}
+        last_mover,   ///< `_last`
+        enabled,      ///< {pid}
+        pc_value,     ///< {pid}
+        priority_of,  ///< {pid}
+        length,       ///< {channel}
         is_empty,
         is_full,
         poll,             ///< {channel, the arguments of a receive...}
@@ -84,6 +88,8 @@ struct Expr {
     [[nodiscard]] bool is(Operator wanted) const { return kind == Kind::operation && op == wanted; }
     /// Whether `test` holds of this expression or of a part.
     [[nodiscard]] bool has(const std::function<bool(const Expr&)>& test) const;
+    [[nodiscard]] bool has(Kind wanted) const;
+    [[nodiscard]] bool reads(VariableId wanted) const;
     void for_each_part(const std::function<void(const Expr&)>& visit) const;
 };
 
@@ -102,7 +108,8 @@ struct Statement {
         print,
         send,
         receive,
-        run,  ///< The values are the arguments; a target, if any, gets the pid.
+        run,           ///< The values are the arguments; a target, if any, gets the pid.
+        set_priority,  ///< values = {pid, priority}
         jump,
         leave,  ///< `break`
         choice,
@@ -124,10 +131,14 @@ struct Statement {
     std::vector<std::vector<Statement>> sequences;
     std::vector<std::string> labels;  ///< Those of an inline end in `'` and a number for each call.
     std::string text;
+    int dropped_skips = 0;  ///< Directly before it. They are no steps, but `pc_value` counts them.
     Place place;
 
     /// The variables that the statement itself assigns.
     [[nodiscard]] std::vector<const Expr*> written() const;
+    /// Whether the statement itself reads the variable.
+    [[nodiscard]] bool reads(VariableId variable) const;
+    [[nodiscard]] bool communicates() const { return kind == Kind::send || kind == Kind::receive; }
 };
 
 /// A number, or an array of numbers with any number of dimensions.
@@ -139,6 +150,7 @@ struct Variable {
     std::vector<Expr> initial;         ///< None, one for all cells, or one for each value of the last index.
     std::optional<ChannelId> channel;  ///< If set, each cell starts with a new channel of that kind.
     Place place;
+    bool is_hidden = false;
 
     [[nodiscard]] std::int64_t cells() const;
     [[nodiscard]] std::string name_of_cell(std::int64_t cell) const;
@@ -157,6 +169,10 @@ struct Proctype {
     std::int64_t first_pid = 0;
     std::vector<VariableId> locals;  ///< The parameters first.
     std::size_t parameters = 0;      ///< Counted in variables.
+    /// The local `_priority`, in a model that uses priorities. It counts as the first parameter.
+    std::optional<VariableId> priority;
+    std::optional<Expr> provided;
+    bool is_deterministic = false;  ///< `D_proctype`
     std::vector<Statement> body;
     Place place;
     Place closing_brace;
@@ -180,10 +196,15 @@ struct Program {
     std::vector<Mtype> mtypes{{}};
     std::vector<Proctype> proctypes;
     std::vector<Proctype> never_claims;
+    std::optional<Proctype> monitor;  ///< The block that is named `trace` or `notrace`.
     std::vector<LtlBlock> ltl_blocks;
     /// One for each atom of the user's formulas; empty where that is no expression of the model.
     std::vector<std::optional<Expr>> atoms;
     std::vector<Expr> label_references;  ///< Each `P@label`, wherever it stands.
+    bool reads_last_mover = false;
+    bool reads_timeout = false;
+
+    [[nodiscard]] bool has_priorities() const { return proctypes.front().priority.has_value(); }
 };
 
 /// Visits the statements and all that they contain.

@@ -89,7 +89,8 @@ std::map<std::string, Snapshot::Entry> Snapshot::values() const {
             for (const auto& [field, value] : node.attributes) {
                 const bool is_internal = is_process
                                              ? field == "proctype" || field == "rank" || field == "pid" || field == "pc"
-                                             : field.starts_with("_nr_") || field == "_fault";
+                                             : field.starts_with("_nr_") || field == "_fault" || field == "_event" ||
+                                                   field == "_last" || field == "_top_priority";
                 if (!is_internal) {
                     add(is_process ? name_of(node) : "", field, "", shown(node, field));
                 }

@@ -116,3 +116,48 @@ proctype Child(chan c) {{ {locals_} {self.pick('', 'chan spare = [1] of { bit, b
 init {{ chan mine = [{self.pick('0', '1')}] of {{ mtype, byte }}; chan c; {locals_}
 d_step {{ post!mine; post?c }}; {start};\n{self.body()}; _nr_pr <= _pid + 1 }}
 """
+
+
+class ScheduledGenerator(Generator):
+    """Adds one of the constructs that restrict or watch the order of steps."""
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self.feature = ["priority", "provided", "enabled", "pc_value", "_last", "trace", "notrace", "hidden"][seed % 8]
+
+    def comparison(self) -> str:
+        extra = {"priority": self.pick("_priority < 3", "get_priority(i) == 2"), "_last": self.pick("_last == _pid", "_last != 1"),
+                 "pc_value": f"pc_value({self.pick('0', '_pid', 'i % _nr_pr')}) % 2 == 0"}.get(self.feature)
+        return self.pick(extra, super().comparison()) if extra else super().comparison()
+
+    def action(self) -> str:
+        extra = {"priority": self.pick("set_priority(i, x % 3 + 1)", "set_priority(_pid, 2)", "_priority = 1"),
+                 "hidden": "tmp = x; x = i; i = tmp % 3"}.get(self.feature)
+        is_plain = extra is None or self.random.random() < 0.6
+        return super().action() if is_plain else f"d_step {{ {extra} }}" if self.feature == "hidden" else str(extra)
+
+    def events(self) -> str:
+        def event(colour: str) -> str:
+            return f"{self.pick(*self.channels).replace('i % 2', '1').replace('c', 'box')}{self.pick('!', '?')}{colour}, _"
+        if self.feature == "notrace":
+            return f"notrace {{ {event('red')}; {event('green')}; {event('red')} }}"
+        first = event("red")
+        return f"trace {{ do :: {first}; if :: {first} :: {first.replace('red', 'green')} fi :: {first.replace('red', 'green')} od }}"
+
+    def model(self) -> str:
+        text = super().model()
+        if self.feature in ("priority", "enabled"):  # Spin has neither with rendezvous.
+            text = text.replace("[0] of", "[1] of")
+        if self.feature == "priority":
+            text = text.replace("First()", f"First() priority {self.pick('1', '2', '3')}")
+            text = text.replace("run Child(mine)", f"run Child(mine) priority {self.pick('1', '2', '3')}")
+        elif self.feature == "provided":
+            text = text.replace("First()", f"First() provided ({self.pick('x == 0', '!flag', 'len(box) < 1', 'timeout || a[1] == 0')})")
+            text = text.replace("Child(chan c)", f"Child(chan c) provided ({self.pick('narrow != 1', 'x != _pid')})")
+        elif self.feature == "enabled":
+            text += "active proctype Spy() { byte seen; end: do :: enabled(0) -> seen = 1 :: !enabled(1) -> seen = 2 :: break od }"
+        elif self.feature == "hidden":
+            text = "hidden byte tmp;" + text
+        elif self.feature.endswith("trace"):
+            text += self.events()
+        return text

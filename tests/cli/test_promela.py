@@ -6,6 +6,7 @@ from harness import GraftTest
 
 PETERSON, LOCK, PIPELINE = (f"examples/promela/{name}.pml" for name in ("peterson", "lock", "pipeline"))
 LISTENER = "chan c = [0] of { bit }; byte x; active proctype R() { end: do :: c?_ od } "
+SENDER = "chan c = [2] of { bit }; init { c!1; c!1; end: false } "
 FACTORIAL = """
 proctype Factorial(byte n; chan result) {
     chan below = [1] of { int }; int rest
@@ -53,6 +54,8 @@ class Steps(PromelaTest):
             (LISTENER + "active proctype S() { do :: atomic { x = 1; c!1; break } od; x = 2 }", 5),
             (LISTENER + "active proctype S() { atomic { x = 1; { c!1 } }; x = 2 }", 4),
             (FACTORIAL, 43),
+            ("hidden byte t; byte a; init { do :: atomic { t = a; a = (t + 1) % 3 } :: d_step { t = 7 } od }", 3),
+            ("typedef R { byte a = 1 }; R r[2] = 255; byte n; init { n[0] == 0 --> assert(r[1].a == 1) /* /* */ */ }", 4),
         ]:
             with self.subTest(text=text):
                 self.assertEqual(self.counts(self.model(text))[0], states)
@@ -73,11 +76,32 @@ class Steps(PromelaTest):
              "runtime_error", "does not exist any more"),
             ("proctype P() { end: false } init { do :: run P() od }", "runtime_error", "more than 255 processes"),
             ("bit x; init { atomic { do :: x = 1 - x od } }", "divergence", "for ever"),
+            ("bit x; active proctype P() provided (x) { skip }", "invalid_end", "P[0] waits"),
+            ("init { set_priority(0, 0) }", "runtime_error", "not in 1..255"),
+            ("init { enabled(_pid) }", "runtime_error", "enabled itself"),
+            ("bit x; active D_proctype P() { if :: x :: else fi; if :: !x :: skip fi }", "runtime_error", "more than one"),
+            (SENDER + "trace { do :: c!1; c!0 od }", "assertion", "does not allow c!1"),
+            (SENDER + "trace { c!1; c!1; c!0 }", "invalid_end", "the trace block waits at m.pml:1"),
+            (SENDER + "trace { do :: c!1 :: c!_ od }", "runtime_error", "more than one way"),
+            (SENDER + "notrace { c!1; c!1 }", "assertion", "completes the notrace block"),
             ("bit x; init { x }", "invalid_end", "init[0] waits at m.pml:1: x"),
         ]:
             with self.subTest(text=text):
                 self.assertEqual(list(self.errors(text)), [rule])
                 self.assertIn(cause, self.graft("explore", "m.pml", status=1).stdout)
+
+    def test_a_higher_priority_interrupts_an_atomic_sequence_but_no_d_step(self) -> None:
+        text = "byte x; active proctype L() {{ {} {{ x = 1; x = 2 }} }} active proctype H() priority 2 {{ x; assert(x == 2) }}"
+        self.counts(self.model(text.format("d_step")))
+        self.assertEqual(list(self.errors(text.format("atomic"))), ["assertion"])
+
+    def test_a_hidden_variable_that_a_later_step_reads_is_kept(self) -> None:
+        self.counts(self.model("hidden byte t; init { t = 1; assert(t == 1) }"))
+        self.holds(self.model("hidden byte t; init { t = 1 } ltl { <> (t == 1) }"), holds=True)
+
+    def test_eval_of_a_record_matches_all_its_fields(self) -> None:
+        self.counts(self.model("typedef K { byte a, b }; chan c = [1] of { K }; "
+                               "init { K k; c!k; assert(c?[eval(k)]); k.b = 1; assert(!c?[eval(k)]) }"))
 
     def test_what_c_would_not_evaluate_does_not_fail(self) -> None:
         self.counts(self.model("byte a[2], i; init { select (i : 0 .. 3); i > 1 || a[i] == 0; "
@@ -103,6 +127,24 @@ class Claims(PromelaTest):
         self.refuses(["check", PETERSON, "--ltl", "G insid"], "did you mean 'inside'")
         self.refuses(["check", PETERSON, "--ltl", "F User[0]@critcal"], "did you mean 'critical'")
         self.refuses(["check", PETERSON, "--ltl", "F flag[2]"], "not in 0..1")
+
+    def test_an_undefined_atom_is_an_error_however_it_is_negated(self) -> None:
+        counter = "byte a[2], i; chan c; init { i = 1; i = 2; i = 0 } "
+        for formula, rule in [("[] !(a[i] == 1)", "assertion"), ("[] (a[i] != 1)", "assertion"),
+                              ("[] !(1 / i == 2)", "runtime_error"), ("[] !(i == 1 && len(c) > 0)", "runtime_error")]:
+            with self.subTest(formula=formula):
+                report = self.report("check", self.model(f"{counter} ltl {{ {formula} }}"), status=1)
+                self.assertEqual([error["rule"] for error in report["errors"]], [rule])
+        self.graft("check", self.model(counter), "--ltl", "G !(a[i] == 1)", status=1)
+        self.holds(self.model(counter + "ltl { [] (i < 2 -> a[i] == 0) }"), holds=True)
+        self.holds(self.model(counter + "never { do :: a[i] == 1 -> break :: true od }"), holds=False)
+        self.holds(self.model(counter + "never { a[i] == 0; a[i] == 1 }"), holds=True)
+
+    def test_processes_of_one_priority_are_told_apart_for_fairness(self) -> None:
+        model = self.model("bit x; active proctype A() priority 2 { do :: x == 0 od } "
+                           "active proctype B() priority 2 { x = 1 } active proctype C() { x = 0 } ltl { <> x }")
+        self.holds(model, holds=False)
+        self.holds(model, "--fair-processes", holds=True)
 
     def test_fairness_per_process_and_per_label(self) -> None:
         self.holds(LOCK, "--fair-processes", holds=False)
@@ -137,6 +179,10 @@ class Reading(PromelaTest):
         self.assertIn("lock.h:3", self.graft("explore", model, status=1).stdout)
         self.refuses(["explore", model, "--set", "N=3"], "lock.h:1", "#ifndef N")
 
+    def test_the_usual_extensions_and_the_predefined_macros(self) -> None:
+        for extension in ["prom", "promela", "pr", "prm", "pm", "spin", "PML"]:
+            self.graft("explore", self.write("m." + extension, "#ifdef __unix__\ninit { assert(0) }\n#endif\n"), status=1)
+
     def test_files_as_editors_save_them(self) -> None:
         text = "\ufeff/* é */ " + self.read(PIPELINE).rstrip().replace("\n", "\r\n")
         for name in ["-odd name é.pml", '@"quoted".pml']:
@@ -162,12 +208,11 @@ class Reading(PromelaTest):
             (f"inline f0() {{ skip }}\n{bomb} init {{ f30() }}", "expand to more than"),
             ("init { skip; byte a[5000] = 1 }", "at most 1000 values"),
             ("init { c_code { x++; } }", "embedded C"),
-            ("hidden byte x; init { skip }", "'hidden'"),
-            ("active proctype P() priority 2 { skip }", "'priority'"),
-            ("active proctype P() provided (1) { skip }", "'provided'"),
-            ("init { _last == 0 }", "'_last'"),
-            ("init { enabled(0) }", "'enabled'"),
-            ("init { skip } trace { skip }", "'trace'"),
+            ("chan c = [0] of { bit }; init priority 2 { skip }", "'priority' cannot be combined with rendezvous"),
+            ("proctype P(bit b) { skip } init { run P() priority 2 }", "arguments is 0, but 'P' takes 1"),
+            ("active [2] proctype P() { enabled(1 - _pid) }", "ask for each other"),
+            ("init { skip } trace { skip }", "a send or a receive"),
+            ("byte x; init { x[1] = 1 }", "'x' is no array"),
         ]:
             with self.subTest(text=text[:60]):
                 self.refuses(["explore", self.model(text)], *phrases)

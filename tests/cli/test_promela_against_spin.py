@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 from harness import GRAFT, SECONDS, GraftTest
-from random_promela import Generator
+from random_promela import Generator, ScheduledGenerator
 
 FIRST_SEED = int(os.environ.get("GRAFT_FIRST_SEED", "0"))
 SEEDS = 24 * int(os.environ.get("GRAFT_SEED_FACTOR", "1"))
@@ -29,9 +29,15 @@ class AgainstSpin(GraftTest):
         return (int(states[1]), "errors: 0" not in said) if states else None
 
     def test_the_counts_agree(self) -> None:
+        self.compare(Generator)
+
+    def test_the_counts_agree_under_priorities_and_monitors(self) -> None:
+        self.compare(ScheduledGenerator)
+
+    def compare(self, generator: type[Generator]) -> None:
         compared = 0
         for seed in range(FIRST_SEED, FIRST_SEED + SEEDS):
-            text = Generator(seed).model()
+            text = generator(seed).model()
             model = self.write("model.pml", text)
             with self.subTest(seed=seed):
                 report = json.loads(self.output(str(GRAFT), "explore", model, "--json", "--threads", "1",

@@ -40,6 +40,8 @@ struct Bounds {
     std::vector<bool> is_assigned;              ///< By variable: by a statement.
     /// By variable: the one process that can change it, if it is no array. Facts about it last from step to step.
     std::vector<std::optional<ProctypeId>> keeper;
+    /// The hidden variables whose values never last from one step to the next, so that no state needs to hold them.
+    std::set<VariableId> scratch;
 
     std::vector<Population> populations;
     /// One more than can be alive means that there is no bound.
@@ -55,6 +57,11 @@ Bounds bounds_of(const Program& program, const std::vector<Automaton>& automata)
 
 /// Sets `is_assigned`, `keeper`, and which proctypes are run.
 void find_keepers(const Program& program, Bounds& bounds);
+
+/// Whether the process that makes a move also makes the next one, whatever the state is.
+bool keeps_control(const Program& program, ProctypeId process, const Automaton& automaton, const Move& move);
+
+std::set<VariableId> scratch_variables(const Program& program, const std::vector<Automaton>& automata);
 
 /// Sets the populations, and the numbers of processes and channels, from the facts.
 void count_processes(const Program& program, const std::vector<Automaton>& automata, Bounds& bounds);

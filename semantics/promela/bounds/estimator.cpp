@@ -51,7 +51,12 @@ Interval Estimator::unrecorded_range(const Expr& expr, const Facts& facts) const
         case Kind::own_pid:
             return pids(process_.value());
         case Kind::process_count:
+        case Kind::last_mover:
             return {0, std::min(bounds_.most_processes, most_alive)};
+        case Kind::priority_of:
+            return Interval::of(Scalar());
+        case Kind::pc_value:
+            return {0, Interval::all().high};
         case Kind::length: {
             Interval lengths = Interval::of(0);
             for (const ChannelId channel : channels(expr.operands.front())) {

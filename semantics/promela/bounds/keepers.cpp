@@ -37,10 +37,12 @@ void keep_few(const Program& program, Bounds& bounds) {
 
 void find_keepers(const Program& program, Bounds& bounds) {
     std::vector<std::set<ProctypeId>> writers(program.variables.size());
+    bool sets_priorities = false;
     bounds.populations.resize(program.proctypes.size());
     for (ProctypeId proctype = 0; proctype < program.proctypes.size(); ++proctype) {
         for_each_statement(program.proctypes[proctype].body, [&](const Statement& statement) {
             bounds.populations[statement.proctype].is_run |= statement.kind == Statement::Kind::run;
+            sets_priorities |= statement.kind == Statement::Kind::set_priority;
             for (const Expr* target : statement.written()) {
                 writers[target->variable].insert(proctype);
             }
@@ -55,6 +57,12 @@ void find_keepers(const Program& program, Bounds& bounds) {
         }
         bounds.keeper.push_back(program.variables[id].sizes.empty() ? keeper : std::nullopt);
         bounds.is_assigned.push_back(!writers[id].empty());
+    }
+    for (const Proctype& proctype : program.proctypes) {
+        if (sets_priorities) {
+            bounds.keeper[proctype.priority.value()].reset();
+            bounds.is_assigned[proctype.priority.value()] = true;
+        }
     }
     keep_few(program, bounds);
 }

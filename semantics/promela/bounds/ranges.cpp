@@ -13,14 +13,6 @@ constexpr int sweeps_with_constants = 48;
 /// A value may need a sweep for each variable that it passes through.
 constexpr int sweeps_before_giving_up = 100;
 
-bool cannot_block(const Point& point) {
-    return point.is_in_d_step || std::ranges::any_of(point.moves, [](const Move& move) {
-               const Statement::Kind kind = move.statement->kind;
-               return kind != Statement::Kind::condition && kind != Statement::Kind::send &&
-                      kind != Statement::Kind::receive;
-           });
-}
-
 /// Each point comes after those that lead to it, except around a loop, so that one sweep reaches the end of a body.
 std::vector<PointId> reverse_postorder(const Automaton& automaton) {
     std::vector<PointId> order;
@@ -221,9 +213,8 @@ private:
         }
         bounds_.possible_moves.insert(&move);
         if (execute(process, statement, *facts)) {
-            // A rendezvous lets another process in.
-            const bool is_undisturbed = move.stays_alone && cannot_block(automata_[process][move.target]) &&
-                                        !communicates && statement.kind != Statement::Kind::send;
+            // Before a rendezvous, the sender has had its turn.
+            const bool is_undisturbed = keeps_control(program_, process, automata_[process], move) && !communicates;
             arrive(process, move.target, std::move(*facts), is_undisturbed);
         }
     }
@@ -247,6 +238,11 @@ private:
             start(statement.proctype, &values, {});
             for (const Expr& target : statement.targets) {
                 store(target, {here.pids(statement.proctype), {}, true}, process, facts);
+            }
+        } else if (statement.kind == Kind::set_priority) {
+            for (const Proctype& proctype : program_.proctypes) {
+                store(proctype.priority.value(), values.back(), facts);
+                facts.erase(proctype.priority.value());
             }
         } else if (statement.kind == Kind::condition || statement.kind == Kind::assertion) {
             std::optional<Facts> after = here.assuming(statement.values.front(), true, facts);
@@ -298,9 +294,18 @@ private:
 
 }  // namespace
 
+bool keeps_control(const Program& program, ProctypeId process, const Automaton& automaton, const Move& move) {
+    const Point& next = automaton[move.target];
+    const bool may_be_held_up =
+        program.has_priorities() || program.proctypes[process].provided || !next.has_unconditional_move();
+    // A rendezvous hands control to the receiver.
+    return move.stays_alone && move.statement->kind != Statement::Kind::send && (next.is_in_d_step || !may_be_held_up);
+}
+
 Bounds bounds_of(const Program& program, const std::vector<Automaton>& automata) {
     Bounds bounds;
     find_keepers(program, bounds);
+    bounds.scratch = scratch_variables(program, automata);
     // Ranges bound the loops that start processes, whose number in turn bounds pids and channels.
     for (int round = 0; round < 2; ++round) {
         RangeAnalysis(program, automata, bounds).run();

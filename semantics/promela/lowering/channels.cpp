@@ -194,6 +194,7 @@ std::vector<Term> Translator::message_of(const Statement& send, ChannelId kind) 
 
 void Translator::send(const Statement& statement, const Port& port) {
     const std::vector<Term> message = message_of(statement, port.kind);
+    observe(statement, port, message);
     const std::string type = schema_.slot_type(port.kind);
     const std::string slot = draft_.fresh_name("s");
     draft_.match(fmt::format("{0}: {1} -of-> {2}; {0}.index {3} {2}.len", slot, type, port.node,
@@ -232,6 +233,7 @@ void Translator::receive(const Statement& statement, const Port& port, bool is_g
                                  slot, matches(fields_of(other, pattern.size()), pattern).text));
         draft_.weigh(capacity);
     }
+    observe(statement, port, message);
     store_message(statement, port.kind, message);
     if (statement.keeps_message) {
         return;
@@ -246,6 +248,48 @@ void Translator::receive(const Statement& statement, const Port& port, bool is_g
     draft_.change(assignments_to(last, std::vector(pattern.size(), Term::of(0))));
     draft_.change(fmt::format("{0}.len := {0}.len - 1", port.node));
     draft_.changed_channels.insert(port.kind);
+}
+
+void Translator::observe(const Statement& statement, const Port& port, const std::vector<Term>& message) {
+    const Automaton& monitor = schema_.monitor;
+    if (monitor.empty() || statement.keeps_message) {
+        return;
+    }
+    const Term current = draft_.read(global("_event"));
+    const auto number = [](PointId point) { return Term::of(static_cast<std::int64_t>(point)); };
+    std::vector<Term> channels;
+    std::vector<Term> matching;
+    std::vector<Term> targets;
+    std::vector<Term> last_events;
+    for (PointId point = 0; point < monitor.size(); ++point) {
+        for (const Move& move : monitor[point].moves) {
+            const Statement& event = *move.statement;
+            if (event.kind == statement.kind && estimator().channels(event.channel).contains(port.kind)) {
+                channels.push_back(equal(value(event.channel), port.id));
+                matching.push_back(both(both(equal(current, number(point)), channels.back()),
+                                        matches(message, pattern_of(event.values, Term::of_truth(true)))));
+                targets.push_back(choose(matching.back(), number(move.target), Term::of(0)));
+                last_events.push_back(monitor[move.target].is_closing_brace ? matching.back() : Term::of(0));
+            }
+        }
+    }
+    if (channels.empty()) {
+        return;
+    }
+    const Term is_watched = join(Operator::logical_or, std::move(channels));
+    const Term ways = draft_.let(join(Operator::add, std::move(matching)).text);
+    const std::string& name = program().monitor->name;
+    fail_if(apply(Operator::greater, ways, Term::of(1)), statement.place,
+            fmt::format("the {} block matches {} in more than one way", name, statement.text));
+    if (name == "trace") {
+        fail_if(both(is_watched, negated(ways)), statement.place,
+                fmt::format("the trace block does not allow {}", statement.text), true);
+    } else {
+        fail_if(join(Operator::logical_or, std::move(last_events)), statement.place,
+                fmt::format("{} completes the notrace block", statement.text), true);
+    }
+    draft_.write(global("_event"), choose(ways, join(Operator::add, std::move(targets)),
+                                          choose(is_watched, number(monitor.size()), current)));
 }
 
 void Translator::store_message(const Statement& receive, ChannelId kind, const std::vector<Term>& message) {
@@ -263,22 +307,24 @@ void Translator::offer_rendezvous(const Move& move, const Port& port, bool is_gu
     if (draft_.is_stale) {
         return deliver();
     }
+    record_mover();
     draft_.resting.push_back({draft_.mover.proctype, draft_.mover.node, move.target});
     for (const auto& [partner, receive] : schema_.receivers(port.kind)) {
         if (partner.proctype != draft_.mover.proctype || schema_.instances(partner.proctype) > 1) {
-            Translator(*this).meet(partner, *receive, port, message, is_guard_only);
+            Translator(*this).meet(*move.statement, partner, *receive, port, message, is_guard_only);
         }
     }
 }
 
-void Translator::meet(const Actor& partner, const Move& move, const Port& port, const std::vector<Term>& message,
-                      bool is_guard_only) {
+void Translator::meet(const Statement& send, const Actor& partner, const Move& move, const Port& port,
+                      const std::vector<Term>& message, bool is_guard_only) {
     const Actor sender = std::exchange(draft_.mover, partner);
     const std::string node = draft_.mover.node = draft_.fresh_name("q");
     draft_.match(fmt::format("{0}: {1}; {0}.pc == {2}{3}", node, schema_.process_type(partner.proctype),
                              schema_.number_of(partner),
                              partner.proctype == sender.proctype ? "; " + node + " != " + sender.node : ""));
     draft_.weigh(schema_.instances(partner.proctype));
+    require_provided();
     require_acceptance(*move.statement, port, message);
     if (draft_.is_impossible || is_guard_only) {
         return deliver();
@@ -295,6 +341,8 @@ void Translator::meet(const Actor& partner, const Move& move, const Port& port, 
     introduce(move.labels);
     tell(move.statement->place, move.statement->text);
     if (fits(*move.statement, port.kind)) {
+        observe(send, port, message);
+        observe(*move.statement, port, message);
         store_message(*move.statement, port.kind, message);
         finish(move);
     }

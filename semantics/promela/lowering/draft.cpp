@@ -79,6 +79,12 @@ void Draft::write(const Location& location, const Term& value) {
     writes_.push_back({location, as_number(value)});
 }
 
+void Draft::discard_writes(const std::string& home) {
+    std::erase_if(writes_, [&](const Write& write) {
+        return write.location.array == home || (write.location.node == "g" && write.location.field == home);
+    });
+}
+
 Draft Draft::branch() {
     auto own = std::pair{std::exchange(clauses_, {}), std::exchange(tests_, {})};
     Draft copy = *this;
@@ -86,25 +92,44 @@ Draft Draft::branch() {
     return copy;
 }
 
-void Draft::forbid(const Draft& branch) {
+std::optional<Term> Draft::absorb(const Draft& branch) {
     names_ = std::max(names_, branch.names_);
     is_stale |= branch.is_stale;
     if (branch.is_impossible) {
-        return;
+        return Term::of_truth(false);
     }
     std::vector<Term> tests;
-    std::vector<std::string> all;
     for (const Clause& clause : branch.clauses_) {
-        all.push_back(clause.text);
-        if (clause.test) {
-            tests.push_back(*clause.test);
+        if (!clause.test) {
+            return {};
         }
+        tests.push_back(*clause.test);
     }
-    if (tests.size() == all.size()) {
-        require(negated(join(Operator::logical_and, std::move(tests))));
-    } else {
-        match(fmt::format("not {{ {} }}", fmt::join(all, "; ")));
+    return join(Operator::logical_and, std::move(tests));
+}
+
+void Draft::forbid(const Draft& branch) {
+    const std::optional<Term> test = absorb(branch);
+    test ? require(negated(*test)) : match(fmt::format("not {{ {} }}", branch.guard()));
+}
+
+Term Draft::any_holds(const std::vector<Draft>& branches) {
+    // All the branches' names are taken over before a new one is made.
+    std::ranges::for_each(branches, [&](const Draft& branch) { absorb(branch); });
+    std::vector<Term> ways;
+    for (const Draft& branch : branches) {
+        const std::optional<Term> test = absorb(branch);
+        ways.push_back(test ? *test : let(fmt::format("count {{ {} }}", branch.guard())));
     }
+    return join(Operator::logical_or, std::move(ways));
+}
+
+std::string Draft::guard() const {
+    std::string text;
+    for (const Clause& clause : clauses_) {
+        text.append(text.empty() ? "" : "; ").append(clause.text);
+    }
+    return text;
 }
 
 std::string Draft::body() const {

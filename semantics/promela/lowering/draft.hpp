@@ -53,6 +53,8 @@ public:
     std::pair<std::string, bool> node_for(const std::string& key, std::string_view stem);
     Term read(const Location& location);
     void write(const Location& location, const Term& value);
+    /// Takes back what was written to a global variable with that field or type of cells.
+    void discard_writes(const std::string& home);
     [[nodiscard]] bool has_written() const { return !writes_.empty() || !effects_.empty(); }
 
     /// The state picks one of so many nodes.
@@ -62,7 +64,12 @@ public:
     [[nodiscard]] Draft branch();
     /// What the branch has matched must not match.
     void forbid(const Draft& branch);
+    /// Whether what one of the branches has matched does match.
+    Term any_holds(const std::vector<Draft>& branches);
 
+    [[nodiscard]] bool is_unconditional() const { return tests_.empty(); }
+    /// The clauses that match, without the effects.
+    [[nodiscard]] std::string guard() const;
     [[nodiscard]] std::string body() const;
 
     Actor mover;
@@ -91,6 +98,9 @@ private:
         Location location;
         Term value;
     };
+
+    /// Takes over the branch's names and staleness. The result is its condition, if it has only tests.
+    std::optional<Term> absorb(const Draft& branch);
 
     std::vector<Clause> clauses_;
     std::set<std::string> tests_;  ///< The texts of the clauses that are tests.

@@ -68,6 +68,8 @@ Term Translator::value(const Expr& expr, const Term& when) {
             return own_pid();
         case Kind::process_count:
             return draft_.read(global("_nr_pr"));
+        case Kind::last_mover:
+            return draft_.read(global("_last"));
         case Kind::timeout:
             return Term::of_truth(timeout_);
         case Kind::length:
@@ -147,55 +149,6 @@ void Translator::assign(const Expr& target, const Term& value, const Interval& r
         draft_.write(locate(target, Term::of_truth(true)),
                      truncated(value, range, program().variables[target.variable].type));
     }
-}
-
-/// How many of the selected processes of a proctype are at the query's labels.
-Term Translator::count_at(ProctypeId proctype, const Expr& query, const std::string& selection) {
-    const std::string node = draft_.fresh_name("r");
-    std::vector<Term> places;
-    for (PointId id = 0; id < schema_.automata[proctype].size(); ++id) {
-        const Point& candidate = schema_.automata[proctype][id];
-        const bool is_meant = query.kind == Expr::Kind::any_at_prefix ? candidate.has_label_starting(query.label)
-                                                                      : candidate.labels.contains(query.label);
-        if (is_meant && !candidate.is_in_d_step && schema_.bounds.facts[proctype][id]) {
-            places.push_back(equal(Term::named(node + ".pc"), Term::of(schema_.number_of(Actor{proctype, "", id}))));
-        }
-    }
-    if (places.empty()) {
-        return Term::of(0);
-    }
-    return draft_.let(fmt::format("count {{ {}: {}; {}{} }}", node, schema_.process_type(proctype),
-                                  selection.empty() ? "" : node + selection + "; ",
-                                  join(Operator::logical_or, std::move(places)).text));
-}
-
-Term Translator::remote(const Expr& expr, const Term& when) {
-    using Kind = Expr::Kind;
-    draft_.is_stale |= draft_.has_written() || !draft_.resting.empty();
-    if (expr.kind == Kind::any_at_label || expr.kind == Kind::any_at_prefix) {
-        std::vector<Term> counts;
-        for (ProctypeId proctype = 0; proctype < schema_.automata.size(); ++proctype) {
-            counts.push_back(count_at(proctype, expr, ""));
-        }
-        return join(Operator::logical_or, std::move(counts));
-    }
-    const bool has_pid = expr.operands.size() == (expr.kind == Kind::at_label ? 1 : 2);
-    const std::string selection =
-        has_pid ? ".pid == " + as_number(value(expr.operands.back(), when)).text : ".rank == 0";
-    if (expr.kind == Kind::at_label) {
-        return as_truth(count_at(expr.proctype, expr, selection));
-    }
-    const Expr& variable = expr.operands.front();
-    const std::string& home = schema_.home_of(variable.variable);
-    const std::string node = draft_.fresh_name("r");
-    const std::string read =
-        variable.operands.empty()
-            ? fmt::format("collect {0}_value = sum({0}.{1})", node, home)
-            : fmt::format("{0}_cell: {1} -owner-> {0}; {0}_cell.index == {2}; collect {0}_value = sum({0}_cell.value)",
-                          node, home, cell_index(variable, when).text);
-    draft_.match(fmt::format("{0}_value: int; forall {{ {0}: {1}; {0}.pc != 0; {0}{2}; {3} }}", node,
-                             schema_.process_type(expr.proctype), selection, read));
-    return Term::named(node + "_value");
 }
 
 }  // namespace graft::promela

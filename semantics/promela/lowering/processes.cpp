@@ -33,7 +33,9 @@ void Translator::initialise(const std::vector<VariableId>& variables, Term& last
         }
         std::vector<Term> values;
         for (const Expr& initial : variable.initial) {
-            values.push_back(truncated(value(initial), range_of(initial), variable.type));
+            values.push_back(schema_.bounds.scratch.contains(id)
+                                 ? Term::of(0)
+                                 : truncated(value(initial), range_of(initial), variable.type));
         }
         for (std::int64_t cell = 0; variable.channel && cell < variable.cells(); ++cell) {
             values.push_back(plus(last_channel, cell + 1));
@@ -66,6 +68,9 @@ std::vector<std::string> Translator::start_nodes() {
 
     std::vector<std::string> nodes;
     std::vector<std::string> counts{"_fault = 0"};
+    for (const auto& [field, highest] : schema_.optional_fields()) {
+        counts.push_back(field + " = 0");
+    }
     const auto require_known = [&] {
         for (const auto& [id, values] : newborn_) {
             const Variable& variable = program().variables[id];
@@ -211,6 +216,10 @@ void Translator::clear(const std::string& node, const std::vector<VariableId>& v
     }
 }
 
+void Translator::require_youngest() {
+    draft_.require(equal(draft_.read(global("_nr_pr")), plus(own_pid(), 1)));
+}
+
 void Translator::remove() {
     const ProctypeId id = draft_.mover.proctype;
     const std::string node = draft_.mover.node;
@@ -218,9 +227,11 @@ void Translator::remove() {
     const auto count_down = [&](const std::string& field, std::int64_t by) {
         draft_.write(global(field), plus(draft_.read(global(field)), -by));
     };
+    draft_.require(may_move());
     introduce({});
     tell(point().place, "ends");
-    draft_.require(equal(draft_.read(global("_nr_pr")), plus(own_pid(), 1)));
+    require_youngest();
+    record_mover();
     count_down("_nr_pr", 1);
     if (const std::int64_t channels = schema_.channels_among(proctype.locals); channels > 0) {
         count_down("_nr_qs", channels);

@@ -27,6 +27,19 @@ std::string string_literal(std::string_view text) {
     return quoted_text(text, '"');
 }
 
+Automaton monitor_of(const Program& program) {
+    Automaton monitor = program.monitor ? automaton_of(*program.monitor) : Automaton();
+    for (const Point& point : monitor) {
+        for (const Move& move : point.moves) {
+            if (!move.statement->communicates() || !move.blockers.empty()) {
+                throw InputError(move.statement->place, fmt::format("each step of a '{}' block is a send or a receive",
+                                                                    program.monitor->name));
+            }
+        }
+    }
+    return monitor;
+}
+
 }  // namespace
 
 Namer::Namer(const std::vector<std::string>& reserved) {
@@ -45,11 +58,15 @@ std::string message_field(std::size_t index) {
 }
 
 Schema::Schema(const Program& model)
-    : program(model), automata(automata_of(model)), bounds(bounds_of(model, automata)), numbers_(automata.size()) {
+    : program(model),
+      automata(automata_of(model)),
+      bounds(bounds_of(model, automata)),
+      monitor(monitor_of(model)),
+      numbers_(automata.size()) {
     require_small_state();
     Namer types;
     Namer channels;
-    Namer globals({"_nr_pr", "_nr_qs", "_fault"});
+    Namer globals({"_nr_pr", "_nr_qs", "_fault", "_event", "_top_priority"});
     std::vector<Namer> locals(automata.size(), Namer({"proctype", "rank", "pid", "pc"}));
     for (const Proctype& proctype : program.proctypes) {
         count_fields_.push_back(globals.unique("_nr_" + proctype.name));
@@ -112,6 +129,30 @@ std::int64_t Schema::channels_among(const std::vector<VariableId>& variables) co
         count += program.variables[variable].channel ? program.variables[variable].cells() : 0;
     }
     return count;
+}
+
+std::vector<std::pair<std::string, std::int64_t>> Schema::optional_fields() const {
+    std::vector<std::pair<std::string, std::int64_t>> fields;
+    if (program.reads_last_mover) {
+        fields.emplace_back("_last", std::min(bounds.most_processes, most_alive));
+    }
+    if (program.has_priorities()) {
+        fields.emplace_back("_top_priority", Scalar().highest());
+    }
+    if (program.monitor) {
+        fields.emplace_back("_event", std::ssize(monitor));
+    }
+    return fields;
+}
+
+std::vector<PointId> Schema::resting_points(ProctypeId proctype) const {
+    std::vector<PointId> points;
+    for (PointId point = 0; point < automata[proctype].size(); ++point) {
+        if (!automata[proctype][point].is_in_d_step && bounds.facts[proctype][point]) {
+            points.push_back(point);
+        }
+    }
+    return points;
 }
 
 int Schema::number_of(const Actor& actor) {
@@ -201,6 +242,9 @@ std::string Schema::types() const {
         }
         last_point = std::max(last_point, numbers_[proctype].size());
     }
+    for (const auto& [field, highest] : optional_fields()) {
+        globals.push_back(ranged(field, Interval::of(highest)));
+    }
     lines += globals.empty() ? "" : type_line("extend type Globals", globals);
     for (VariableId variable = 0; variable < homes_.size(); ++variable) {
         if (!program.variables[variable].sizes.empty()) {
@@ -264,7 +308,7 @@ std::vector<std::string> Schema::tables() const {
                 R"(:Point {{ proctype = "{}", number = {}, place = {}, offers = {}, is_valid_end = {} }})",
                 program.proctypes[position.proctype].name, numbers_[position.proctype].at({position.point, false}),
                 string_literal(short_place(point.place)), string_literal(fmt::to_string(fmt::join(offers, " :: "))),
-                point.is_closing_brace || point.has_label_starting("end")));
+                point.is_valid_end()));
         }
     }
     for (const auto& [fault, number] : faults_) {

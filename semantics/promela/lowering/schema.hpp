@@ -50,6 +50,11 @@ public:
     [[nodiscard]] std::int64_t instances(std::optional<ProctypeId> proctype) const;
     [[nodiscard]] std::int64_t channels_among(const std::vector<VariableId>& variables) const;
 
+    /// The fields of `Globals` that only some models need, each with its highest value. They start at 0.
+    [[nodiscard]] std::vector<std::pair<std::string, std::int64_t>> optional_fields() const;
+    /// The points where a process can stand while others move.
+    [[nodiscard]] std::vector<PointId> resting_points(ProctypeId proctype) const;
+
     /// The receives that can take a message from a rendezvous channel.
     [[nodiscard]] const std::vector<std::pair<Actor, const Move*>>& receivers(ChannelId channel) const {
         return receivers_[channel];
@@ -72,6 +77,9 @@ public:
     const Program& program;
     const std::vector<Automaton> automata;
     const Bounds bounds;
+    /// Of the `trace` or `notrace` block; otherwise empty. The field `_event` holds its current point, or its size once
+    /// a `notrace` block can no longer be matched.
+    const Automaton monitor;
 
 private:
     void require_small_state() const;

@@ -56,6 +56,7 @@ Estimator Translator::estimator() const {
 }
 
 void Translator::take(const Move& move) {
+    draft_.require(may_move());
     for (const std::size_t blocker : move.blockers) {
         exclude(point().moves[blocker]);
     }
@@ -63,10 +64,19 @@ void Translator::take(const Move& move) {
         introduce(move.labels);
     }
     tell(move.statement->place, move.statement->text);
+    require_determinism(move);
     execute(move, false);
 }
 
 void Translator::block() {
+    const Term is_allowed = may_move();
+    Translator held_up = *this;
+    held_up.draft_.require(negated(is_allowed));
+    held_up.draft_.mover.is_alone = false;
+    if (!is_allowed.is_nonzero()) {
+        held_up.deliver();
+    }
+    draft_.require(is_allowed);
     for (const Move& move : point().moves) {
         exclude(move);
     }
@@ -77,26 +87,79 @@ void Translator::block() {
     deliver();
 }
 
+void Translator::be_enabled() {
+    if (point().is_closing_brace) {
+        require_youngest();
+    }
+    if (point().is_closing_brace || point().has_unconditional_move()) {
+        return deliver();
+    }
+    for (const Move& move : point().moves) {
+        if (schema_.bounds.possible_moves.contains(&move)) {
+            Translator(*this).execute(move, true);
+        }
+    }
+}
+
+void Translator::require_provided() {
+    if (const std::optional<Expr>& clause = program().proctypes[draft_.mover.proctype].provided) {
+        require(*clause);
+    }
+}
+
+Term Translator::may_move() {
+    const Proctype& proctype = program().proctypes[draft_.mover.proctype];
+    if (point().is_in_d_step) {
+        return Term::of_truth(true);
+    }
+    Term is_provided = proctype.provided ? as_truth(value(*proctype.provided)) : Term::of_truth(true);
+    if (!proctype.priority) {
+        return is_provided;
+    }
+    // The top priority is found anew between two rules.
+    draft_.is_stale |= !draft_.texts.empty();
+    const Term priority = draft_.read({draft_.mover.node, schema_.home_of(*proctype.priority)});
+    return both(is_provided, apply(Operator::greater_equal, priority, draft_.read(global("_top_priority"))));
+}
+
 void Translator::test(const Expr& expr) {
     require(expr);
     deliver();
 }
 
-void Translator::exclude(const Move& move) {
-    if (!schema_.bounds.possible_moves.contains(&move) || draft_.is_impossible) {
-        return;
-    }
+std::vector<Draft> Translator::guards_of(const Move& move) {
     std::vector<Draft> ways;
-    Translator(schema_, draft_.branch(), ways, timeout_).execute(move, true);
-    for (const Draft& way : ways) {
+    if (schema_.bounds.possible_moves.contains(&move) && !draft_.is_impossible) {
+        Translator(schema_, draft_.branch(), ways, timeout_).execute(move, true);
+    }
+    return ways;
+}
+
+void Translator::exclude(const Move& move) {
+    for (const Draft& way : guards_of(move)) {
         draft_.forbid(way);
     }
+}
+
+void Translator::require_determinism(const Move& move) {
+    if (!program().proctypes[draft_.mover.proctype].is_deterministic || &move == &point().moves.front() ||
+        move.statement->kind == Statement::Kind::otherwise) {
+        return;
+    }
+    std::vector<Term> rivals;
+    for (const Move& other : std::span(point().moves.data(), &move)) {
+        if (other.statement->kind != Statement::Kind::otherwise) {
+            rivals.push_back(draft_.any_holds(guards_of(other)));
+        }
+    }
+    fail_if(both(draft_.any_holds(guards_of(move)), join(Operator::logical_or, std::move(rivals))),
+            move.statement->place, "a D_proctype has more than one executable statement");
 }
 
 void Translator::execute(const Move& move, bool is_guard_only) {
     using Kind = Statement::Kind;
     const Statement& statement = *move.statement;
-    if (statement.kind == Kind::send || statement.kind == Kind::receive) {
+    if (statement.communicates()) {
         return communicate(move, is_guard_only);
     }
     if (statement.kind == Kind::condition) {
@@ -109,6 +172,8 @@ void Translator::execute(const Move& move, bool is_guard_only) {
         print(statement);
     } else if (statement.kind == Kind::run) {
         run(statement);
+    } else if (statement.kind == Kind::set_priority) {
+        set_priority(statement);
     } else {
         for (std::size_t index = 0; index < statement.targets.size(); ++index) {
             assign(statement.targets[index], value(statement.values[index]), range_of(statement.values[index]));
@@ -159,8 +224,17 @@ void Translator::print(const Statement& statement) {
     }
 }
 
+void Translator::record_mover() {
+    if (program().reads_last_mover) {
+        draft_.write(global("_last"), own_pid());
+    }
+}
+
 void Translator::finish(const Move& move) {
     draft_.mover.point = move.target;
+    if (!point().is_in_d_step) {
+        record_mover();
+    }
     draft_.mover.is_alone = move.stays_alone;
     deliver();
 }

@@ -22,6 +22,10 @@ public:
     void take(const Move& move);
     /// The mover cannot take any.
     void block();
+    /// The outcomes only say when the mover has an executable statement, or can be removed.
+    void be_enabled();
+    /// Goes on only where the mover's `provided` clause holds.
+    void require_provided();
     /// Only matches the states where the expression is true.
     void test(const Expr& expr);
 
@@ -46,7 +50,13 @@ private:
     // statements.cpp
     /// With `is_guard_only`, the outcomes only say when the move is executable.
     void execute(const Move& move, bool is_guard_only);
+    /// Branches that say when a move of the mover's point is executable.
+    [[nodiscard]] std::vector<Draft> guards_of(const Move& move);
     void exclude(const Move& move);
+    void require_determinism(const Move& move);
+    /// Whether neither its `provided` clause nor a process of higher priority keeps the mover from moving.
+    Term may_move();
+    void record_mover();
     void tell(const Place& place, const std::string& text);
     void introduce(const std::vector<std::string>& labels);
     void print(const Statement& statement);
@@ -67,8 +77,18 @@ private:
     Location locate(const Expr& variable, const Term& when);
     [[nodiscard]] static Location global(std::string field) { return {.node = "g", .field = std::move(field)}; }
     [[nodiscard]] Term own_pid() const;
-    Term count_at(ProctypeId proctype, const Expr& query, const std::string& selection);
+
+    // other_processes.cpp
     Term remote(const Expr& expr, const Term& when);
+    Term count_at(ProctypeId proctype, const Expr& query, const std::string& selection);
+    /// Sums a value of `node` over the live processes of a proctype that pass the clauses.
+    Term sum_over(ProctypeId proctype, const std::string& node, const std::string& clauses, const std::string& summand);
+    /// The proctypes that the process with that pid may have.
+    [[nodiscard]] std::vector<ProctypeId> proctypes_for(const Expr& pid) const;
+    Term is_mover(const Term& pid) const;
+    Term enabled(const Expr& query, const Term& pid, const Term& when);
+    Term pc_value(const Expr& query, const Term& pid);
+    void set_priority(const Statement& statement);
 
     // channels.cpp
     [[nodiscard]] bool is_fixed_channel(const Expr& variable) const;
@@ -82,10 +102,12 @@ private:
     std::vector<Term> message_of(const Statement& send, ChannelId kind);
     void send(const Statement& statement, const Port& port);
     void receive(const Statement& statement, const Port& port, bool is_guard_only);
+    /// Shows a send or receive to the `trace` or `notrace` block.
+    void observe(const Statement& statement, const Port& port, const std::vector<Term>& message);
     void store_message(const Statement& receive, ChannelId kind, const std::vector<Term>& message);
     void offer_rendezvous(const Move& move, const Port& port, bool is_guard_only);
-    void meet(const Actor& partner, const Move& move, const Port& port, const std::vector<Term>& message,
-              bool is_guard_only);
+    void meet(const Statement& send, const Actor& partner, const Move& move, const Port& port,
+              const std::vector<Term>& message, bool is_guard_only);
     void require_acceptance(const Statement& receive, const Port& port, const std::vector<Term>& message);
 
     // processes.cpp
@@ -93,6 +115,8 @@ private:
     void initialise(const std::vector<VariableId>& variables, Term& last_channel);
     Term read_newborn(const Expr& variable, const Term& when);
     void run(const Statement& statement);
+    /// Only the process with the highest pid can be removed.
+    void require_youngest();
     void fill(const std::string& node, const Valuation& values);
     void clear(const std::string& node, const std::vector<VariableId>& variables);
     [[nodiscard]] std::vector<std::string> process_nodes(const std::string& node, ProctypeId proctype, const Term& rank,
@@ -102,6 +126,7 @@ private:
     Draft draft_;
     std::vector<Draft>& outcomes_;
     bool timeout_;
+    std::set<ProctypeId> asked_;  ///< Those whose guards are being written for an `enabled`.
     /// While initial values are evaluated: the variables that have no node yet, and the pid of their process.
     Valuation newborn_;
     std::optional<std::pair<ProctypeId, Term>> newborn_pid_;

@@ -19,20 +19,15 @@ bool is_embedded_c(std::string_view word) {
     return words.contains(word);
 }
 
-bool is_unsupported(std::string_view word) {
-    static const std::set<std::string_view> words{"priority", "get_priority", "set_priority", "_priority",
-                                                  "provided", "trace",        "notrace",      "hidden",
-                                                  "_last",    "enabled",      "pc_value",     "D_proctype"};
-    return words.contains(word) || is_embedded_c(word);
-}
-
 bool is_reserved(std::string_view word) {
     static const std::set<std::string_view> words{
-        "_",      "_nr_pr",  "_pid", "active",  "assert", "atomic",   "bit",    "bool",   "break",  "byte",  "chan",
-        "d_step", "do",      "else", "empty",   "eval",   "false",    "fi",     "for",    "full",   "goto",  "if",
-        "init",   "inline",  "int",  "len",     "local",  "ltl",      "mtype",  "nempty", "never",  "nfull", "np_",
-        "od",     "of",      "pid",  "printf",  "printm", "proctype", "return", "run",    "select", "short", "show",
-        "skip",   "timeout", "true", "typedef", "unless", "unsigned", "xr",     "xs"};
+        "D_proctype", "_",        "_last",    "_nr_pr", "_pid",    "active",       "assert",       "atomic", "bit",
+        "bool",       "break",    "byte",     "chan",   "d_step",  "do",           "else",         "empty",  "enabled",
+        "eval",       "false",    "fi",       "for",    "full",    "get_priority", "goto",         "hidden", "if",
+        "init",       "inline",   "int",      "len",    "local",   "ltl",          "mtype",        "nempty", "never",
+        "nfull",      "notrace",  "np_",      "od",     "of",      "pc_value",     "pid",          "printf", "printm",
+        "priority",   "proctype", "provided", "return", "run",     "select",       "set_priority", "short",  "show",
+        "skip",       "timeout",  "trace",    "true",   "typedef", "unless",       "unsigned",     "xr",     "xs"};
     return words.contains(word);
 }
 
@@ -44,7 +39,7 @@ public:
         while (in_.skip_to_token()) {
             if (in_.place().column == 1 && in_.at("# ") && is_decimal_digit(in_.peek(2))) {
                 follow_marker(in_.take_line());
-            } else {
+            } else if (!in_.take_one_of({"*/"})) {  // Spin passes over the end of a comment that was not opened.
                 find_column(read_token());
             }
         }
@@ -98,13 +93,15 @@ private:
                        : in_.add(Token::Kind::invalid, "this number does not fit in 32 bits");
         }
         if (const std::string_view word = in_.take_while(is_word_byte); !word.empty()) {
-            return is_unsupported(word)
-                       ? in_.add(Token::Kind::invalid, fmt::format("graft does not support {}'{}'",
-                                                                   is_embedded_c(word) ? "embedded C: " : "", word))
+            return is_embedded_c(word)
+                       ? in_.add(Token::Kind::invalid, fmt::format("graft does not support embedded C: '{}'", word))
                        : in_.add(is_reserved(word) ? Token::Kind::keyword : Token::Kind::word);
         }
         if (in_.peek() == '"' || in_.peek() == '\'') {
             return read_quoted();
+        }
+        if (in_.take_one_of({"-->"})) {
+            return in_.add(Token::Kind::symbol, "->");
         }
         if (!in_.take_one_of({"::", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "??", "!!", "..",
                               "/\\", "\\/"})) {

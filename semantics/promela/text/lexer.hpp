@@ -16,7 +16,7 @@ using Tokens = std::vector<Token>;
 using Sources = std::map<std::string, SourceFile>;
 
 /// Splits the preprocessor's output, and gives each token its place in the sources. A string keeps its quotes, a
-/// character is an integer, and a word that graft does not support is invalid. Throws `InputError`.
+/// character is an integer, and a word of embedded C is invalid. Throws `InputError`.
 Tokens tokenise(std::string_view preprocessed, Sources& sources);
 
 /// The content of a string token.

@@ -21,11 +21,11 @@ const std::map<std::string, Scalar>& basic_types() {
 
 bool Parser::at_declaration() const {
     const std::string& word = in_.peek().text;
-    return basic_types().contains(word) || records_.contains(word) || word == "show" || word == "local";
+    return basic_types().contains(word) || records_.contains(word) || word == "show" || word == "local" ||
+           word == "hidden";
 }
 
 void Parser::declaration(Sequence* steps) {
-    static_cast<void>(in_.accept("show") || in_.accept("local"));
     const std::size_t after_type = in_.at(":", 1) ? 3 : 1;
     if (in_.at("mtype") && (in_.at("=", after_type) || in_.at("{", after_type))) {
         return mtype_values();
@@ -106,16 +106,16 @@ void Parser::record_type() {
 }
 
 Parser::Shape Parser::type() {
+    const bool is_hidden = in_.at("hidden");
+    static_cast<void>(in_.accept("hidden") || in_.accept("show") || in_.accept("local"));
     const std::string word = in_.peek().text;
     if (!basic_types().contains(word) && !records_.contains(word)) {
         in_.expected("a type");
     }
     in_.take();
-    if (records_.contains(word)) {
-        spend(records_.at(word).weight);
-        return records_.at(word);
-    }
-    Shape shape{.type = basic_types().at(word)};
+    spend(records_.contains(word) ? records_.at(word).weight : 0);
+    Shape shape = records_.contains(word) ? records_.at(word) : Shape{.type = basic_types().at(word)};
+    shape.is_hidden = is_hidden;
     if (shape.type.mtype && in_.accept(":")) {
         shape.type.mtype = mtype_named(expect_name().text);
     }
@@ -150,7 +150,8 @@ Parser::Shape Parser::declarator(Shape shape) {
         return shape;
     }
     if (!shape.members.empty()) {
-        throw InputError(name.place, "a record has no initialiser; give its fields one in the typedef");
+        expression();  // Spin ignores the initialiser of a record.
+        return shape;
     }
     const auto initial_value = [&] {
         shape.initial.emplace_back(expression()).for_each_part([&](const Expr&) { ++shape.weight; });
@@ -220,20 +221,21 @@ const Parser::Shape& Parser::declare(Shape shape) {
     return scopes_.back().emplace(name, std::move(shape)).first->second;
 }
 
-void Parser::add_variables(Shape& shape, std::string name, std::vector<std::int64_t> sizes) {
+void Parser::add_variables(Shape& shape, std::string name, std::vector<std::int64_t> sizes, bool is_hidden) {
     name += shape.name;
+    is_hidden |= shape.is_hidden;
     if (shape.size > 0) {
         name += "[]";
         sizes.push_back(shape.size);
     }
     for (Shape& member : shape.members) {
-        add_variables(member, name + ".", sizes);
+        add_variables(member, name + ".", sizes, is_hidden);
     }
     if (!shape.members.empty()) {
         return;
     }
     shape.variable = program_.variables.size();
-    Variable variable{name, shape.type, std::move(sizes), owner_, shape.initial, {}, shape.place};
+    Variable variable{name, shape.type, std::move(sizes), owner_, shape.initial, {}, shape.place, is_hidden};
     if (shape.channel) {
         variable.channel = program_.channels.size();
         program_.channels.push_back(*shape.channel);

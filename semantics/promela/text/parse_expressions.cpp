@@ -144,10 +144,18 @@ Expr Parser::primary() {
         if (!owner_ && word == "_pid") {
             throw InputError(first.place, "'_pid' has a meaning inside a process only");
         }
+        program_.reads_timeout |= word == "timeout";
         return Expr::of(word == "_pid" ? Expr::Kind::own_pid : Expr::Kind::timeout, {}, first.place);
     }
     if (in_.accept("_nr_pr")) {
         return Expr::of(Expr::Kind::process_count, {}, first.place);
+    }
+    if (in_.accept("_last")) {
+        program_.reads_last_mover = true;
+        return Expr::of(Expr::Kind::last_mover, {}, first.place);
+    }
+    if (word == "enabled" || word == "pc_value" || word == "get_priority") {
+        return process_query();
     }
     if (in_.accept("np_")) {
         return not_of({.kind = Expr::Kind::any_at_prefix, .label = "progress", .place = first.place}, first.place);
@@ -203,6 +211,21 @@ Expr Parser::channel_query() {
                                 : (word.text.ends_with("full") ? Expr::Kind::is_full : Expr::Kind::is_empty);
     Expr query = Expr::of(kind, operands_of(std::move(channel)), word.place);
     return word.text.starts_with('n') ? not_of(std::move(query), word.place) : query;
+}
+
+/// `enabled(pid)`, `pc_value(pid)` or `get_priority(pid)`.
+Expr Parser::process_query() {
+    const Token word = in_.take();
+    if (!in_.at("(")) {
+        in_.expected("'('");
+    }
+    if (word.text == "enabled") {
+        needs_buffers_ = word;
+    }
+    const Expr::Kind kind = word.text == "enabled"
+                                ? Expr::Kind::enabled
+                                : (word.text == "pc_value" ? Expr::Kind::pc_value : Expr::Kind::priority_of);
+    return Expr::of(kind, operands_of(parenthesised()), word.place);
 }
 
 /// `P@label`, `P[pid]@label`, `P:x` or `P[pid]:x`.

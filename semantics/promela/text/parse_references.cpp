@@ -40,13 +40,15 @@ Parser::Reference Parser::reference(const Shape* shape) {
     }
     while (true) {
         if (in_.at("[") && !in_.at("]", 1)) {
-            if (found.shape->size == 0) {
-                throw InputError(in_.place(), fmt::format("'{}' is no array", found.shape->name));
-            }
-            in_.take();
+            const Place place = in_.take().place;
             ++brackets_;
-            found.indices.push_back(expression());
+            Expr index = expression();
             --brackets_;
+            if (found.shape->size > 0) {
+                found.indices.push_back(std::move(index));
+            } else if (index.kind != Expr::Kind::number || index.number != 0) {  // Spin lets `scalar[0]` through.
+                throw InputError(place, fmt::format("'{}' is no array", found.shape->name));
+            }
             in_.expect("]");
         } else if (found.shape->size > 0) {
             found.is_whole_array = true;
@@ -125,10 +127,19 @@ void Parser::received_argument(std::vector<Expr>& into) {
     } else if (in_.accept("(")) {
         std::ranges::move(message(true), std::back_inserter(into));
         in_.expect(")");
+    } else if (in_.accept("eval")) {
+        std::vector<Expr> values;
+        in_.expect("(");
+        ++brackets_;
+        argument(values);
+        --brackets_;
+        in_.expect(")");
+        for (Expr& value : values) {
+            into.push_back(Expr::of(Expr::Kind::match, {std::move(value)}, place));
+        }
     } else {
-        const bool is_evaluated = in_.accept("eval");
         into.push_back(Expr::of(Expr::Kind::match, {unary()}, place));
-        if (!is_evaluated && into.back().operands.front().kind != Expr::Kind::number) {
+        if (into.back().operands.front().kind != Expr::Kind::number) {
             throw InputError(place, "a receive takes variables, constants, '_' and 'eval(...)'");
         }
     }

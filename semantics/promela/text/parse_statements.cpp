@@ -37,11 +37,15 @@ bool is_skip(const Statement& statement) {
 std::vector<Statement> without_idle_skips(std::vector<Statement> option) {
     std::vector<Statement> kept;
     bool follows_idle = false;
+    int dropped = 0;
     for (Statement& statement : option) {
         const bool skips = statement.labels.empty() && is_skip(statement);
         const bool is_dropped = skips && follows_idle && &statement != &option.back();
         follows_idle = skips || (statement.labels.empty() && statement.kind == Statement::Kind::print);
-        if (!is_dropped) {
+        if (is_dropped) {
+            ++dropped;
+        } else {
+            statement.dropped_skips = std::exchange(dropped, 0);
             kept.push_back(std::move(statement));
         }
     }
@@ -199,6 +203,9 @@ Statement Parser::simple_statement() {
         }
         return {.targets = {*inline_result_}, .values = {expression()}};
     }
+    if (in_.accept("set_priority")) {
+        return set_priority();
+    }
     if (in_.at("printf") || in_.at("printm")) {
         return print();
     }
@@ -233,7 +240,7 @@ Statement Parser::starting_with_expression() {
     Statement parsed{.kind = sends ? Kind::send : Kind::receive, .channel = std::move(first)};
     parsed.is_unordered = in_.take().text.size() == 2;
     parsed.keeps_message = !sends && in_.accept("<");
-    parsed.values = message(!sends);
+    parsed.values = message(!sends || in_monitor_);
     if (parsed.keeps_message) {
         in_.expect(">");
     }
@@ -283,9 +290,25 @@ Statement Parser::run() {
         argument(parsed.values);
     }
     --brackets_;
-    for (std::size_t count = 0; count <= parentheses; ++count) {
+    in_.expect(")");
+    if (program_.has_priorities()) {
+        parsed.values.insert(parsed.values.begin(), optional_priority());
+    }
+    for (std::size_t count = 0; count < parentheses; ++count) {
         in_.expect(")");
     }
+    return parsed;
+}
+
+Statement Parser::set_priority() {
+    Statement parsed{.kind = Statement::Kind::set_priority};
+    in_.expect("(");
+    ++brackets_;
+    for (const std::string_view closer : {",", ")"}) {
+        parsed.values.push_back(expression());
+        in_.expect(closer);
+    }
+    --brackets_;
     return parsed;
 }
 

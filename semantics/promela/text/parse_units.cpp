@@ -8,6 +8,7 @@ namespace graft::promela {
 
 Parser::Parser(TokenCursor model) : in_(std::move(model)) {
     name_proctypes();
+    declare_priorities();
     while (!in_.at_end()) {
         unit();
     }
@@ -16,7 +17,7 @@ Parser::Parser(TokenCursor model) : in_(std::move(model)) {
     }
     for (TokenCursor& deferred : claims_) {
         in_ = std::move(deferred);
-        claim();
+        in_.at("trace") || in_.at("notrace") ? monitor() : claim();
     }
 }
 
@@ -43,6 +44,11 @@ void Parser::add_atom(TokenCursor atom) {
 
 Program Parser::finish() && {
     check_references();
+    if (needs_buffers_ && std::ranges::count(program_.channels, 0, &Channel::capacity) != 0) {
+        throw InputError(
+            needs_buffers_->place,
+            fmt::format("as in Spin, '{}' cannot be combined with rendezvous channels", needs_buffers_->text));
+    }
     return std::move(program_);
 }
 
@@ -51,7 +57,8 @@ void Parser::name_proctypes() {
     for (std::size_t ahead = 0; !in_.at(Token::Kind::end, ahead); ++ahead) {
         const bool is_init =
             in_.at("init", ahead) && !in_.at("@", ahead + 1) && !in_.at(":", ahead + 1) && !in_.at("[", ahead + 1);
-        if (is_init || (in_.at("proctype", ahead) && in_.at(Token::Kind::word, ahead + 1))) {
+        const bool is_proctype = in_.at("proctype", ahead) || in_.at("D_proctype", ahead);
+        if (is_init || (is_proctype && in_.at(Token::Kind::word, ahead + 1))) {
             const Token& name = in_.peek(is_init ? ahead : ahead + 1);
             if (!proctype_ids_.emplace(name.text, program_.proctypes.size()).second) {
                 throw InputError(name.place, fmt::format("'{}' is declared twice", name.text));
@@ -59,6 +66,22 @@ void Parser::name_proctypes() {
             program_.proctypes.push_back({.name = name.text, .place = name.place});
         }
     }
+}
+
+/// A process may set the priority of one that is declared later, so these variables come before all others.
+void Parser::declare_priorities() {
+    for (std::size_t ahead = 0; !in_.at(Token::Kind::end, ahead) && !needs_buffers_; ++ahead) {
+        for (const std::string_view word : {"priority", "_priority", "get_priority", "set_priority"}) {
+            needs_buffers_ = in_.at(word, ahead) ? in_.peek(ahead) : needs_buffers_;
+        }
+    }
+    for (ProctypeId id = 0; needs_buffers_ && id < program_.proctypes.size(); ++id) {
+        owner_ = id;
+        Shape& priority = remote_scopes_[id]["_priority"] = {.name = "_priority", .place = needs_buffers_->place};
+        add_variables(priority, "", {});
+        program_.proctypes[id].priority = priority.variable;
+    }
+    owner_.reset();
 }
 
 std::optional<ProctypeId> Parser::proctype_named(const std::string& name) const {
@@ -70,17 +93,17 @@ void Parser::unit() {
     if (in_.accept(";")) {
         return;
     }
-    if (in_.at("active") || in_.at("proctype") || in_.at("init")) {
+    if (in_.at("active") || in_.at("proctype") || in_.at("D_proctype") || in_.at("init")) {
         proctype();
     } else if (in_.accept("typedef")) {
         record_type();
     } else if (in_.accept("inline")) {
         inline_definition();
-    } else if (in_.at("never") || in_.at("ltl")) {
+    } else if (in_.at("never") || in_.at("ltl") || in_.at("trace") || in_.at("notrace")) {
         // Claims may speak of what is declared after them.
         Tokens tokens{in_.take()};
         if (!in_.at("{")) {
-            tokens.push_back(expect_name());
+            tokens.push_back(in_.at("_") ? in_.take() : expect_name());
         }
         const Tokens rest = take_braces();
         tokens.insert(tokens.end(), rest.begin(), rest.end());
@@ -99,7 +122,8 @@ void Parser::proctype() {
         active = constant(0, most_alive, "the number of processes");
         in_.expect("]");
     }
-    if (!is_init) {
+    const bool is_deterministic = in_.accept("D_proctype");
+    if (!is_init && !is_deterministic) {
         in_.expect("proctype");
     }
     const Token name = is_init ? in_.take() : expect_name();
@@ -109,11 +133,12 @@ void Parser::proctype() {
     }
     Proctype& declared = program_.proctypes[*owner_];
     declared.active = active;
+    declared.is_deterministic = is_deterministic;
     declared.first_pid = std::exchange(active_processes_, active_processes_ + active);
     if (active_processes_ > most_alive) {
         throw InputError(name.place, fmt::format("more than {} processes are active", most_alive));
     }
-    scopes_.emplace_back();
+    scopes_.push_back(remote_scopes_[*owner_]);
     if (!is_init) {
         in_.expect("(");
         while (!in_.accept(")")) {
@@ -122,10 +147,31 @@ void Parser::proctype() {
         }
     }
     declared.parameters = declared.locals.size();
+    if (declared.priority) {
+        program_.variables[*declared.priority].initial = {optional_priority()};
+    }
+    if (in_.accept("provided")) {
+        if (!in_.at("(")) {
+            in_.expected("'('");
+        }
+        declared.provided = parenthesised();
+    }
     body(declared);
     remote_scopes_[*owner_] = std::move(scopes_.back());
     scopes_.pop_back();
     owner_.reset();
+}
+
+Expr Parser::optional_priority() {
+    const Place place = in_.place();
+    if (!in_.accept("priority")) {
+        return Expr::of_number(1, place);
+    }
+    const Expr priority = primary();
+    if (priority.kind != Expr::Kind::number || priority.number < 0 || priority.number > Scalar().highest()) {
+        throw InputError(place, "a priority must be a constant from 1 to 255");
+    }
+    return Expr::of_number(std::max<std::int64_t>(priority.number, 1), place);
 }
 
 void Parser::body(Proctype& proctype) {
@@ -193,6 +239,16 @@ void Parser::claim() {
     in_claim_ = false;
 }
 
+void Parser::monitor() {
+    const Token keyword = in_.take();
+    if (program_.monitor) {
+        throw InputError(keyword.place, "a model has at most one 'trace' or 'notrace' block");
+    }
+    in_claim_ = in_monitor_ = true;
+    body(program_.monitor.emplace(Proctype{.name = keyword.text, .place = keyword.place}));
+    in_claim_ = in_monitor_ = false;
+}
+
 std::set<std::string> Parser::labels_of(ProctypeId proctype) const {
     std::set<std::string> labels;
     for_each_statement(program_.proctypes[proctype].body, [&](const Statement& statement) {
@@ -214,8 +270,10 @@ void Parser::check_references() const {
                 wanted += static_cast<std::size_t>(program_.variables[started.locals[index]].cells());
             }
             if (statement.kind == Statement::Kind::run && statement.values.size() != wanted) {
-                throw InputError(statement.place, fmt::format("the number of arguments is {}, but '{}' takes {}",
-                                                              statement.values.size(), started.name, wanted));
+                const std::size_t implicit = started.priority ? 1 : 0;
+                throw InputError(statement.place,
+                                 fmt::format("the number of arguments is {}, but '{}' takes {}",
+                                             statement.values.size() - implicit, started.name, wanted - implicit));
             }
         });
     }

@@ -35,6 +35,7 @@ private:
         Scalar type;
         std::vector<Expr> initial;
         std::optional<Channel> channel;
+        bool is_hidden = false;
         VariableId variable = 0;
         Place place;
     };
@@ -53,11 +54,15 @@ private:
 
     // parse_units.cpp
     void name_proctypes();
+    void declare_priorities();
     void unit();
     void proctype();
+    /// Of `priority N`, or else 1.
+    Expr optional_priority();
     void body(Proctype& proctype);
     void inline_definition();
     void claim();
+    void monitor();
     /// From an opening brace to the one that closes it, both included.
     Tokens take_braces();
     void check_references() const;
@@ -76,7 +81,7 @@ private:
     Shape declarator(Shape shape);
     Channel channel_type();
     const Shape& declare(Shape shape);
-    void add_variables(Shape& shape, std::string name, std::vector<std::int64_t> sizes);
+    void add_variables(Shape& shape, std::string name, std::vector<std::int64_t> sizes, bool is_hidden = false);
     Statement late_declaration(Shape shape);
     void require_new(const std::string& name, const Place& place) const;
     std::int64_t constant(std::int64_t lowest, std::int64_t highest, std::string_view what);
@@ -92,6 +97,7 @@ private:
     Statement starting_with_expression();
     Statement print();
     Statement run();
+    Statement set_priority();
 
     // parse_expansions.cpp
     void for_loop(Sequence& into);
@@ -106,6 +112,7 @@ private:
     Expr primary();
     Expr parenthesised();
     Expr channel_query();
+    Expr process_query();
     Expr remote(ProctypeId proctype);
     Expr variable_or_poll();
 
@@ -138,6 +145,8 @@ private:
     std::optional<ProctypeId> owner_;
     bool in_claim_ = false;
     bool in_formula_ = false;
+    bool in_monitor_ = false;
+    std::optional<Token> needs_buffers_;  ///< A word that has no meaning in a model with rendezvous.
     bool has_had_statement_ = false;
     std::vector<std::string> open_inlines_;
     std::optional<Expr> inline_result_;

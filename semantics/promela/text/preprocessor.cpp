@@ -78,7 +78,6 @@ std::string preprocess(const std::filesystem::path& file, const std::vector<Assi
                                      "cpp",
                                      "-std=gnu99",
                                      "-xc",
-                                     "-undef",
                                      "-nostdinc",
                                      "-fno-extended-identifiers",
                                      "-fdiagnostics-plain-output",
