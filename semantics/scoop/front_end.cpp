@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "rules/text/words.hpp"
 #include "semantics/scoop/eiffel/project.hpp"
 #include "semantics/scoop/model/adaptations.hpp"
 #include "semantics/scoop/page/page.hpp"
@@ -9,6 +10,17 @@
 
 namespace graft::scoop {
 namespace {
+
+/// The settings of the rule language and the scheduler's parameters exist whatever the user asked for, so a constant
+/// of the root class comes before them.
+bool means_constant(const ModelRequest& request, const std::string& name) {
+    bool is_built_in = name == "lap_limit" || name == "laps_between_collections";
+    const Settings settings;
+    text::for_each_setting(settings, [&](std::string_view setting, const auto& /*member*/, const auto& /*words*/) {
+        is_built_in = is_built_in || name == setting;
+    });
+    return is_built_in && !request.start_graph && has_root_constant(request.input, name);
+}
 
 /// An assignment that is not to a `param` of the modules is to a constant of the program.
 HostGraph requested_start_graph(const ModelRequest& request, const Reading& modules) {
@@ -37,7 +49,9 @@ LoadedModel load_requested(const ModelRequest& request) {
         options.semantics = request.semantics;
     }
     for (const Assignment& assignment : request.assignments) {
-        options.parameters[assignment.name] = assignment.value;
+        if (!means_constant(request, assignment.name)) {
+            options.parameters[assignment.name] = assignment.value;
+        }
     }
     if (request.observe) {
         options.observation = observed_by(*request.observe);

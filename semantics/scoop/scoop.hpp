@@ -25,6 +25,8 @@ bool is_program(const std::filesystem::path& path);
 /// The start graph of a program. An override that names no constant is refused.
 HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides = {});
 
+bool has_root_constant(const std::filesystem::path& path, const std::string& name);
+
 std::span<const RuleModule> shipped_modules();
 
 /// What a comparison of behaviour sees.

@@ -44,6 +44,15 @@ class Models(GraftTest):
         return "program"
 
 
+class Constants(Models):
+    def test_a_constant_comes_before_a_setting_of_the_same_name(self) -> None:
+        program = self.program("""class APPLICATION create make feature
+            strict: INTEGER = 0  lap_limit: INTEGER = 0  make do check strict + lap_limit /= 3 end end end""")
+        self.assertEqual(self.errors(program, "rq,qoq", "--set", "strict=1", status=0), ["", ""])
+        self.assertEqual(self.errors(program, "rq,qoq", "--set", "strict=1", "--set", "lap_limit=2", status=0),
+                         ["check", "check"])
+
+
 class Dscoop(Models):
     def test_prelocks_in_no_fixed_order_deadlock(self) -> None:
         self.assertEqual(self.errors(EAGER, f"qoq,dscoop,{UNORDERED}", *TWO, status=1), ["", "", "deadlock"])

@@ -137,6 +137,22 @@ TEST_CASE("garbage does not tell configurations apart") {
     CHECK(answer_of(application(make, classes), {.semantics = "qoq"}) == "");
 }
 
+TEST_CASE("collecting garbage neither spoils nor makes a match of an added rule") {
+    const HostGraph start = load_program(example("transfer"));  // The balance ends at 40.
+    for (const bool fine_steps : {false, true}) {
+        const auto answer = [&](const std::string& pattern) {
+            const Folder folder;
+            const auto module = folder.write("end.graft", "import scoop.core\nerror seen when stuck { " + pattern + " }");
+            return Run(start, {.with = {module}, .fine_steps = fine_steps}).answer();
+        };
+        CHECK(answer(":Field { number = 40 }") == "seen");
+        CHECK(answer(":Field { number = 41 }") == "");
+        CHECK(answer("not { :Field { number = 40 } }") == "");
+        CHECK(answer("not { :Field { number = 41 } }") == "seen");
+        CHECK(answer("count { :Handler } == 2") == "seen");
+    }
+}
+
 TEST_CASE("a handler that loops for ever hides no other error and is not stuck") {
     const auto program = [](const std::string& body) {
         return application(

@@ -170,6 +170,13 @@ bool is_program(const std::filesystem::path& path) {
            !eiffel::files_in(path, ".e").empty();
 }
 
+bool has_root_constant(const std::filesystem::path& path, const std::string& name) {
+    Diagnostics diagnostics(most_text_errors);
+    const eiffel::Project project = eiffel::read_project(path);
+    eiffel::Universe universe(eiffel::parse_all(project, diagnostics));
+    return eiffel::constants_of(universe.find(project.root_class)).contains(name);
+}
+
 HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides) {
     Diagnostics diagnostics(most_text_errors);
     HostGraph graph;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -7,6 +8,9 @@
 
 /// How the shipped modules are adapted to one program and one question.
 namespace graft::scoop {
+
+/// Keeps `collect` away from all that an added error rule or condition could read.
+void spare_observed_garbage(Grammar& grammar, const std::function<bool(const Rule&)>& is_shipped);
 
 /// Makes each rule whose output or label is observed leave that text as an `Event` of `scoop.events`.
 void leave_events(Grammar& grammar, const Observed& observation);

@@ -155,7 +155,7 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     }
 
     // What `scoop.core` itself declares is merged at every granularity.
-    const auto is_action = [](const std::string& name) { return name != "collect" && name != "private_step"; };
+    const auto is_action = [](const std::string& name) { return name != "private_step"; };
     if (options.fine_steps) {
         std::erase_if(grammar.mergeable, is_action);
     }
@@ -165,6 +165,7 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     }
     std::ranges::copy(root_notes(grammar.start, "assumes"), std::back_inserter(model.assumptions));
     const auto is_shipped = [](const Rule& rule) { return rule.place.file && *rule.place.file == "<scoop.core>"; };
+    spare_observed_garbage(grammar, is_shipped);
     model.grammar = resolve_steps(std::move(grammar), false, is_shipped);
     std::erase_if(model.grammar.rules,
                   [&](const Rule& rule) { return options.observation && rule.name == "no_event"; });
