@@ -2,6 +2,7 @@ find_package(doctest REQUIRED)
 
 add_library(doctest_main OBJECT main.cpp)
 target_link_libraries(doctest_main PUBLIC doctest::doctest)
+target_compile_features(doctest_main PUBLIC cxx_std_20)
 
 # graft_tests(FOLDER target...) builds the sources in tests/FOLDER as the test program FOLDER_tests.
 function(graft_tests folder)

@@ -142,7 +142,8 @@ TEST_CASE("collecting garbage neither spoils nor makes a match of an added rule"
     for (const bool fine_steps : {false, true}) {
         const auto answer = [&](const std::string& pattern) {
             const Folder folder;
-            const auto module = folder.write("end.graft", "import scoop.core\nerror seen when stuck { " + pattern + " }");
+            const auto module =
+                folder.write("end.graft", "import scoop.core\nerror seen when stuck { " + pattern + " }");
             return Run(start, {.with = {module}, .fine_steps = fine_steps}).answer();
         };
         CHECK(answer(":Field { number = 40 }") == "seen");
