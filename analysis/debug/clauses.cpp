@@ -34,15 +34,6 @@ void add_tests(const Expression& test, std::vector<Clause>& clauses) {
     }
 }
 
-void add_fold_results(const Level& level, Variables& results) {
-    for (const Aggregate& aggregate : level.aggregates) {
-        results.insert(aggregate.result);
-    }
-    for (const Level& child : level.children) {
-        add_fold_results(child, results);
-    }
-}
-
 Variables variables_of(const Expression& expression) {
     Variables variables;
     for_each_variable(expression, [&](VariableId id) { variables.insert(id); });
@@ -156,9 +147,14 @@ std::vector<Clause> RuleReader::unordered_clauses(const Level& level) const {
     }
     for (const Level& child : level.children) {
         Clause clause{child.quantifier == Quantifier::none ? Kind::negation : Kind::level, {.children = {child}}};
-        add_fold_results(child, clause.binds);
         const Variables free = free_variables(clause.part);
-        std::erase_if(clause.binds, [&](VariableId id) { return !free.contains(id); });
+        for_each_level(child, [&](const Level& inner) {
+            for (const Aggregate& aggregate : inner.aggregates) {
+                if (free.contains(aggregate.result)) {
+                    clause.binds.insert(aggregate.result);
+                }
+            }
+        });
         const auto is_own = [&](VariableId id) { return clause.binds.contains(id); };
         clause.kind = std::ranges::any_of(level.variables, is_own) ? Kind::fold : clause.kind;
         clauses.push_back(std::move(clause));
@@ -320,20 +316,13 @@ std::string RuleReader::block_text(const Level& level) const {
 }
 
 std::string RuleReader::level_text(const Level& level) const {
-    if (level.quantifier == Quantifier::any_of) {
+    if (const bool is_either = level.quantifier == Quantifier::any_of; is_either || is_disjunction(level)) {
         print::Items alternatives;
         for (const Level& child : level.children) {
-            alternatives.push_back(child.quantifier == Quantifier::exists ? block_text(child)
-                                                                          : "{ " + level_text(child) + " }");
+            const bool is_quantified = is_either && child.quantifier != Quantifier::exists;
+            alternatives.push_back(is_quantified ? "{ " + level_text(child) + " }" : block_text(child));
         }
-        return "either " + print::joined(alternatives, " or ");
-    }
-    if (is_disjunction(level)) {
-        print::Items alternatives;
-        for (const Level& child : level.children) {
-            alternatives.push_back(block_text(child));
-        }
-        return print::joined(alternatives, " or ");
+        return (is_either ? "either " : "") + print::joined(alternatives, " or ");
     }
     return text::quantifier_words.word(level.quantifier) + " " + block_text(level);
 }

@@ -64,9 +64,9 @@ Edge as_matched(Edge edge, const Match& match) {
     return edge;
 }
 
-class Witness {
+class FailureDescriber {
 public:
-    Witness(const Rule& rule, const Match& match, const Probe& probe)
+    FailureDescriber(const Rule& rule, const Match& match, const Probe& probe)
         : rule_(rule), match_(match), probe_(probe), graph_(probe.graph()) {}
 
     [[nodiscard]] std::string against_node(VariableId id) const {
@@ -167,16 +167,16 @@ private:
 }  // namespace
 
 std::string evidence_against(const Clause& clause, const Rule& rule, const Match& match, const Probe& probe) {
-    const Witness witness(rule, match, probe);
+    const FailureDescriber describer(rule, match, probe);
     switch (clause.kind) {
         case Clause::Kind::node:
-            return witness.against_node(clause.part.variables.front());
+            return describer.against_node(clause.part.variables.front());
         case Clause::Kind::edge:
-            return witness.against_edge(clause.part.edges.front(), clause.needs);
+            return describer.against_edge(clause.part.edges.front(), clause.needs);
         case Clause::Kind::distinct:
-            return witness.against_injectivity();
+            return describer.against_injectivity();
         case Clause::Kind::dangling:
-            return witness.against_deletion();
+            return describer.against_deletion();
         case Clause::Kind::path:
             return fmt::format("The graph has no path {}.", RuleReader::text(clause, images_of(rule, match)));
         default:

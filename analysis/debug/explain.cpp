@@ -12,9 +12,9 @@ namespace graft {
 namespace {
 
 using Cause = Explanation::Cause;
+using debug::CallSite;
 using debug::Question;
 using debug::RecipeWalker;
-using debug::Site;
 using Status = CheckedClause::Status;
 
 constexpr std::size_t most_calls_examined = 24;
@@ -124,7 +124,7 @@ private:
         return target;
     }
 
-    Explanation::Attempt attempt(const Site& site, const Question::Target& target) {
+    Explanation::Attempt attempt(const CallSite& site, const Question::Target& target) {
         const std::optional<debug::Probe> inner =
             site.path.empty() ? std::nullopt
                               : std::optional(debug::Probe(grammar_, walker_.graph_at(site.path), session_.limits()));
@@ -188,17 +188,17 @@ private:
         return !outlook_.errors.empty() && std::ranges::none_of(outlook_.offers, &Offer::can_finish);
     }
 
-    /// A call that has steps decides; an overruled one counts only if there is no other.
-    std::vector<Site> telling_sites() {
+    /// The calls of the subject, best explanation first: those with steps, then those without, then overruled ones.
+    std::vector<CallSite> relevant_calls() {
         const auto is_wanted = [&](const ControlCall& call) { return target_of(call).has_value(); };
-        std::vector<Site> all = is_called_by_procedure() ? walker_.search(is_wanted) : walker_.sites_at({});
-        std::ranges::stable_sort(all, {}, [](const Site& site) {
+        std::vector<CallSite> all = is_called_by_procedure() ? walker_.search(is_wanted) : walker_.sites_at({});
+        std::ranges::stable_sort(all, {}, [](const CallSite& site) {
             return std::tuple(!site.overruled_by.empty(), site.steps.empty(),
                               std::ranges::none_of(site.steps, &RuleStep::can_finish));
         });
-        std::vector<Site> sites;
+        std::vector<CallSite> sites;
         std::set<std::pair<std::string, bool>> seen;
-        for (Site& site : all) {
+        for (CallSite& site : all) {
             if (sites.size() < most_calls_examined && is_wanted(site.call) &&
                 seen.emplace(call_text(site.call), site.overruled_by.empty()).second) {
                 sites.push_back(std::move(site));
@@ -208,11 +208,11 @@ private:
     }
 
     void explain_step() {
-        const std::vector<Site> sites = telling_sites();
+        const std::vector<CallSite> sites = relevant_calls();
         if (sites.empty()) {
             return explain_uncalled();
         }
-        for (const Site& site : sites) {
+        for (const CallSite& site : sites) {
             Explanation::Attempt made = attempt(site, *target_of(site.call));
             if (made.match.is_whole()) {
                 result_.attempts = {std::move(made)};
@@ -227,7 +227,7 @@ private:
 
     void explain_uncalled() {
         std::vector<std::string> called;
-        for (const Site& site : walker_.sites_at({})) {
+        for (const CallSite& site : walker_.sites_at({})) {
             if (site.overruled_by.empty()) {
                 called.push_back(site.call.action == site.call.rule ? call_text(site.call) : site.call.action);
             }
@@ -251,7 +251,7 @@ private:
                                : std::ranges::find(grammar_.procedures, action, &Procedure::name)->priority;
     }
 
-    void explain_overruled(const Site& site) {
+    void explain_overruled(const CallSite& site) {
         const std::string& rival = site.overruled_by.front();
         if (priority_of(rival) > priority_of(site.call.action)) {
             return conclude(Cause::priority,
@@ -263,7 +263,7 @@ private:
                              some_names(site.overruled_by)));
     }
 
-    void explain_matching(const Site& site) {
+    void explain_matching(const CallSite& site) {
         std::vector<RuleStep> steps;
         std::ranges::copy_if(site.steps, std::back_inserter(steps),
                              [&](const RuleStep& step) { return question_.covers(step.application); });
@@ -273,7 +273,7 @@ private:
             return conclude(Cause::control, "matches, but not with what the control program passes to it.");
         }
         if (std::ranges::none_of(steps, &RuleStep::can_finish)) {
-            return explain_doomed(site, steps.front());
+            return explain_unfinished(site, steps.front());
         }
         if (!is_stopped_by_error()) {
             return conclude(Cause::none, "is enabled.");
@@ -282,10 +282,10 @@ private:
                  fmt::format("matches, but the error {} ends the run in this state.", outlook_.errors.front().rule));
     }
 
-    void explain_doomed(const Site& site, const RuleStep& first) {
-        debug::Way way = site.path;
-        way.push_back(first);
-        const debug::DeadEnd end = walker_.follow_to_dead_end(std::move(way));
+    void explain_unfinished(const CallSite& site, const RuleStep& first) {
+        debug::RulePath path = site.path;
+        path.push_back(first);
+        const debug::DeadEnd end = walker_.follow_to_dead_end(std::move(path));
         const std::string starts = question_.procedure() != nullptr ? "can start" : "matches";
         if (end.kind == debug::DeadEnd::Kind::removed) {
             return conclude(Cause::removed, starts +
@@ -303,7 +303,7 @@ private:
         if (!end.sites.empty()) {
             result_.attempts.clear();
         }
-        for (const Site& stuck : std::span(end.sites).first(std::min(end.sites.size(), most_calls_examined))) {
+        for (const CallSite& stuck : std::span(end.sites).first(std::min(end.sites.size(), most_calls_examined))) {
             if (const auto target = with_arguments({*debug::rule_named(grammar_, stuck.call.rule), {}}, stuck.call)) {
                 result_.attempts.push_back(attempt(stuck, *target));
             }

@@ -20,7 +20,7 @@ namespace {
 
 using Status = CheckedClause::Status;
 
-/// Each costs a few questions to the engine, and a reader looks at the first.
+/// Each failed clause costs a few more calls of the matcher, and a reader mostly looks at the first.
 constexpr std::size_t most_failures_per_level = 8;
 
 void add_part(Level& pattern, const Level& part) {
@@ -34,36 +34,36 @@ void add_part(Level& pattern, const Level& part) {
 }
 
 /// Some clauses, with a match of them all.
-struct Ground {
+struct MatchedPart {
     Level pattern;
     Match fixed;
     bool injective = false;
     Match match;
 };
 
-class Examiner {
+class PartialMatcher {
 public:
-    Examiner(const Grammar& grammar, const Rule& rule, const Probe& probe)
+    PartialMatcher(const Grammar& grammar, const Rule& rule, const Probe& probe)
         : original_(rule), rule_(effectless(grammar, rule)), reader_(rule_, grammar.types), probe_(probe) {}
 
     PartialMatch run(const Match& fixed) {
         std::vector<VariableId> first;
-        Ground ground{.fixed = fixed};
+        MatchedPart matched{.fixed = fixed};
         for (const auto& [id, image] : fixed) {
             if (rule_.variables[id].kind == Variable::Kind::node) {
                 first.push_back(id);
             } else {
-                ground.match[id] = image;
+                matched.match[id] = image;
             }
         }
-        std::vector<Clause> clauses = reader_.clauses(rule_.top, bound_in(ground.match), first);
-        ground.injective = rule_.injective && std::ranges::count(clauses, Clause::Kind::distinct, &Clause::kind) == 0;
+        std::vector<Clause> clauses = reader_.clauses(rule_.top, bound_in(matched.match), first);
+        matched.injective = rule_.injective && std::ranges::count(clauses, Clause::Kind::distinct, &Clause::kind) == 0;
         if (original_.forbids_dangling && !original_.top.erased_nodes.empty()) {
             clauses.push_back({Clause::Kind::dangling,
                                {.erased_nodes = original_.top.erased_nodes},
                                {rule_.top.variables.begin(), rule_.top.variables.end()}});
         }
-        return examine(clauses, std::move(ground), {});
+        return examine(clauses, std::move(matched), {});
     }
 
 private:
@@ -80,27 +80,28 @@ private:
         return bound;
     }
 
-    [[nodiscard]] std::optional<Ground> extended(Ground ground, std::span<const Clause* const> clauses) const {
+    [[nodiscard]] std::optional<MatchedPart> extended(MatchedPart matched,
+                                                      std::span<const Clause* const> clauses) const {
         for (const Clause* clause : clauses) {
-            add_part(ground.pattern, clause->part);
-            ground.injective |= clause->kind == Clause::Kind::distinct;
+            add_part(matched.pattern, clause->part);
+            matched.injective |= clause->kind == Clause::Kind::distinct;
         }
-        std::optional<Match> match = probe_.find(rule_, ground.pattern, ground.fixed, ground.injective);
+        std::optional<Match> match = probe_.find(rule_, matched.pattern, matched.fixed, matched.injective);
         if (!match) {
             return {};
         }
-        ground.match = std::move(*match);
-        return ground;
+        matched.match = std::move(*match);
+        return matched;
     }
 
-    /// Adds the longest run of clauses that can hold, and returns its length.
-    std::size_t extend(Ground& ground, std::span<const Clause* const> clauses) const {
-        const Ground start = ground;
+    /// Adds the longest prefix of the clauses that can hold, found by bisection, and returns its length.
+    std::size_t extend(MatchedPart& matched, std::span<const Clause* const> clauses) const {
+        const MatchedPart start = matched;
         std::size_t holding = 0;
         for (std::size_t failing = clauses.size() + 1, length = clauses.size(); holding + 1 < failing;
              length = (holding + failing) / 2) {
-            if (std::optional<Ground> longer = extended(start, clauses.first(length))) {
-                ground = std::move(*longer);
+            if (std::optional<MatchedPart> longer = extended(start, clauses.first(length))) {
+                matched = std::move(*longer);
                 holding = length;
             } else {
                 failing = length;
@@ -109,16 +110,16 @@ private:
         return holding;
     }
 
-    /// For the levels inside: all that is matched stays as it is.
-    [[nodiscard]] Ground settled(const Ground& outer) const {
-        Ground ground{.fixed = outer.match, .injective = rule_.injective, .match = outer.match};
+    /// The start for an inner level: it fixes each variable that the outer level has matched.
+    [[nodiscard]] MatchedPart inner_start(const MatchedPart& outer) const {
+        MatchedPart matched{.fixed = outer.match, .injective = rule_.injective, .match = outer.match};
         for (const auto& entry : outer.match) {
-            ground.pattern.variables.push_back(entry.first);
+            matched.pattern.variables.push_back(entry.first);
         }
         // A label cannot be fixed as a constant, so the edges that bind one stay.
-        ground.pattern.edges = outer.pattern.edges;
-        ground.pattern.paths = outer.pattern.paths;
-        return ground;
+        matched.pattern.edges = outer.pattern.edges;
+        matched.pattern.paths = outer.pattern.paths;
+        return matched;
     }
 
     [[nodiscard]] std::vector<Binding> bindings(const Match& match, const Variables& hidden) const {
@@ -131,12 +132,12 @@ private:
         return named;
     }
 
-    PartialMatch examine(const std::vector<Clause>& clauses, Ground ground, const Variables& outer) {
+    PartialMatch examine(const std::vector<Clause>& clauses, MatchedPart matched, const Variables& outer) {
         std::vector<Status> statuses(clauses.size(), Status::untried);
         std::size_t next = 0;
         bool has_equal_nodes = false;
         for (std::size_t failures = 0; next < clauses.size() && failures < most_failures_per_level; ++failures) {
-            Variables bound = bound_in(ground.match);
+            Variables bound = bound_in(matched.match);
             std::vector<const Clause*> ready;
             for (const Clause& clause : std::span(clauses).subspan(next)) {
                 // What an inner level means depends on the outer nodes' being distinct.
@@ -147,7 +148,7 @@ private:
                     bound.insert(clause.binds.begin(), clause.binds.end());
                 }
             }
-            const std::size_t holding = extend(ground, ready);
+            const std::size_t holding = extend(matched, ready);
             for (std::size_t index = 0; index <= holding && index < ready.size(); ++index) {
                 statuses[ready[index] - clauses.data()] = index < holding ? Status::holds : Status::fails;
             }
@@ -155,10 +156,10 @@ private:
             next = holding < ready.size() ? ready[holding] - clauses.data() + 1 : clauses.size();
         }
 
-        PartialMatch result{bindings(ground.match, outer), {}};
+        PartialMatch result{bindings(matched.match, outer), {}};
         for (std::size_t index = 0; index < clauses.size(); ++index) {
             if (statuses[index] == Status::fails) {
-                result.clauses.push_back(failure(clauses[index], ground));
+                result.clauses.push_back(failure(clauses[index], matched));
             } else if (!clauses[index].is_implied) {
                 result.clauses.push_back({statuses[index], reader_.text(clauses[index])});
             }
@@ -166,19 +167,19 @@ private:
         return result;
     }
 
-    PartialMatch examine_inner(const Level& level, const Ground& outer) {
+    PartialMatch examine_inner(const Level& level, const MatchedPart& outer) {
         const Variables bound = bound_in(outer.match);
         if (level.quantifier == Quantifier::exists || level.quantifier == Quantifier::forall_nonempty) {
-            return examine(reader_.clauses(level, bound), settled(outer), bound);
+            return examine(reader_.clauses(level, bound), inner_start(outer), bound);
         }
-        return examine(reader_.clauses({.children = {level}}, bound), settled(outer), bound);
+        return examine(reader_.clauses({.children = {level}}, bound), inner_start(outer), bound);
     }
 
-    CheckedClause failure(const Clause& clause, const Ground& ground) {
+    CheckedClause failure(const Clause& clause, const MatchedPart& matched) {
         CheckedClause checked{Status::fails, reader_.text(clause)};
         if (clause.part.children.empty()) {
-            Match known = ground.match;
-            known.insert(ground.fixed.begin(), ground.fixed.end());
+            Match known = matched.match;
+            known.insert(matched.fixed.begin(), matched.fixed.end());
             checked.reason = evidence_against(clause, original_, known, probe_);
             return checked;
         }
@@ -186,37 +187,34 @@ private:
         if (level.quantifier == Quantifier::any_of || is_disjunction(level)) {
             for (Level alternative : level.children) {
                 alternative.quantifier = is_disjunction(level) ? Quantifier::exists : alternative.quantifier;
-                checked.parts.push_back(examine_inner(alternative, ground));
+                checked.parts.push_back(examine_inner(alternative, matched));
             }
             checked.reason = "No alternative holds.";
         } else if (level.quantifier == Quantifier::exists) {
-            checked.parts.push_back(examine_inner(level, ground));
+            checked.parts.push_back(examine_inner(level, matched));
         } else if (level.quantifier == Quantifier::none) {
-            checked.reason = witness(level, ground);
+            checked.reason = witness(level, matched);
         } else {
-            refute_universal(level, ground, checked);
+            refute_universal(level, matched, checked);
         }
         return checked;
     }
 
     static std::vector<const Clause*> addresses(const std::vector<Clause>& clauses) {
-        std::vector<const Clause*> all;
-        all.reserve(clauses.size());
-        for (const Clause& clause : clauses) {
-            all.push_back(&clause);
-        }
+        std::vector<const Clause*> all(clauses.size());
+        std::ranges::transform(clauses, all.begin(), [](const Clause& clause) { return &clause; });
         return all;
     }
 
-    std::string witness(const Level& negation, const Ground& ground) {
-        const std::vector<Clause> clauses = reader_.clauses(negation, bound_in(ground.match));
-        const std::optional<Ground> found = extended(settled(ground), addresses(clauses));
+    std::string witness(const Level& negation, const MatchedPart& matched) {
+        const std::vector<Clause> clauses = reader_.clauses(negation, bound_in(matched.match));
+        const std::optional<MatchedPart> found = extended(inner_start(matched), addresses(clauses));
         return found ? evidence_for(clauses, rule_, found->match) : "";
     }
 
     /// Finds a match of the level of which its inner levels do not hold.
-    void refute_universal(const Level& level, const Ground& ground, CheckedClause& checked) {
-        const Variables bound = bound_in(ground.match);
+    void refute_universal(const Level& level, const MatchedPart& matched, CheckedClause& checked) {
+        const Variables bound = bound_in(matched.match);
         std::vector<Clause> selection = reader_.clauses(level, bound);
         Level demands{.quantifier = Quantifier::none};
         for (const Clause& clause : selection) {
@@ -226,7 +224,7 @@ private:
         }
         std::erase_if(selection, [](const Clause& clause) { return clause.kind == Clause::Kind::level; });
         selection.push_back({Clause::Kind::negation, {.children = {demands}}});
-        if (const std::optional<Ground> found = extended(settled(ground), addresses(selection))) {
+        if (const std::optional<MatchedPart> found = extended(inner_start(matched), addresses(selection))) {
             const std::vector<Binding> own = bindings(found->match, bound);
             checked.reason = own.empty() ? "" : "It fails for " + graft::to_string(own) + ".";
             demands.quantifier = Quantifier::exists;
@@ -234,7 +232,7 @@ private:
             return;
         }
         if (level.quantifier == Quantifier::forall_nonempty) {
-            if (PartialMatch inner = examine_inner(level, ground); !inner.is_whole()) {
+            if (PartialMatch inner = examine_inner(level, matched); !inner.is_whole()) {
                 checked.reason = "It has no match.";
                 checked.parts.push_back(std::move(inner));
                 return;
@@ -252,7 +250,7 @@ private:
 }  // namespace
 
 PartialMatch match_partly(const Grammar& grammar, const Rule& rule, const Probe& probe, const Match& fixed) {
-    return Examiner(grammar, rule, probe).run(fixed);
+    return PartialMatcher(grammar, rule, probe).run(fixed);
 }
 
 }  // namespace debug

@@ -4,6 +4,7 @@
 
 #include "analysis/debug/clauses.hpp"
 #include "engine/simulator.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::debug {
 namespace {
@@ -13,33 +14,20 @@ std::string tie_label(VariableId id) {
     return std::string(1, '\0') + std::to_string(id);
 }
 
-void hide_ties(LabelPattern& label, const std::vector<std::string>& ties) {
-    if (label.negated && label.kind == LabelKind::edge) {
-        label.names.insert(label.names.end(), ties.begin(), ties.end());
-    }
+/// Keeps the pattern's wildcards from matching the ties.
+void hide_ties(Level& pattern, const std::vector<std::string>& ties) {
+    const auto hide = [&](auto& labelled) {
+        if (LabelPattern& label = labelled.label; label.negated && label.kind == LabelKind::edge) {
+            label.names.insert(label.names.end(), ties.begin(), ties.end());
+        }
+    };
+    for_each_level(pattern, [&](Level& level) {
+        std::ranges::for_each(level.edges, hide);
+        std::ranges::for_each(level.paths, [&](PathEdge& path) { for_each_subterm(path.path, hide); });
+    });
 }
 
-void hide_ties(Path& path, const std::vector<std::string>& ties) {
-    hide_ties(path.label, ties);
-    for (Path& operand : path.operands) {
-        hide_ties(operand, ties);
-    }
-}
-
-/// Keeps wildcards from matching them.
-void hide_ties(Level& level, const std::vector<std::string>& ties) {
-    for (Edge& edge : level.edges) {
-        hide_ties(edge.label, ties);
-    }
-    for (PathEdge& path : level.paths) {
-        hide_ties(path.path, ties);
-    }
-    for (Level& child : level.children) {
-        hide_ties(child, ties);
-    }
-}
-
-/// They pay only over many states.
+/// Each pattern is matched once, on one graph, so an optimisation would cost more to prepare than it saves.
 Optimisations no_optimisations() {
     Optimisations none;
     for (const OptimisationSwitch& optimisation : optimisation_switches) {

@@ -6,12 +6,12 @@
 
 namespace graft::debug {
 
-/// Single rules, from the state that is being explained.
-using Way = std::vector<RuleStep>;
+/// Steps of single rules, from the state that is being explained.
+using RulePath = std::vector<RuleStep>;
 
-/// A call that the control program has at the end of a way.
-struct Site {
-    Way path;
+/// A call that the control program has at the end of a path.
+struct CallSite {
+    RulePath path;
     ControlCall call;
     std::vector<RuleStep> steps;
     std::vector<std::string> overruled_by;  ///< If it is not tried: the rules and recipes that succeed before it.
@@ -21,33 +21,33 @@ struct DeadEnd {
     enum class Kind : std::uint8_t { stuck, endless, removed };
 
     Kind kind = Kind::stuck;
-    std::vector<Site> sites;  ///< The calls that fail there.
+    std::vector<CallSite> sites;  ///< The calls that fail there.
 };
 
 /// Looks into the recipes that start in a simulator's state. It moves the simulator, and moves it back when it ends.
 class RecipeWalker {
 public:
-    /// The flags say which rounds of that state count: those of a recipe under way, and those after it.
+    /// The flags say which rounds of that state count: those of a recipe under path, and those after it.
     RecipeWalker(Simulator& simulator, bool within_recipe, bool after_recipe)
         : simulator_(simulator), within_recipe_(within_recipe), after_recipe_(after_recipe) {}
     RecipeWalker(const RecipeWalker&) = delete;
     RecipeWalker& operator=(const RecipeWalker&) = delete;
     ~RecipeWalker() { go({}); }
 
-    [[nodiscard]] HostGraph graph_at(const Way& way);
+    [[nodiscard]] HostGraph graph_at(const RulePath& path);
     /// Beyond the state itself, only those within its recipes. Their paths are left empty.
-    [[nodiscard]] std::vector<Site> sites_at(const Way& way);
+    [[nodiscard]] std::vector<CallSite> sites_at(const RulePath& path);
     /// The wanted calls here and within the recipes, nearest first.
-    [[nodiscard]] std::vector<Site> search(const std::function<bool(const ControlCall&)>& is_wanted);
+    [[nodiscard]] std::vector<CallSite> search(const std::function<bool(const ControlCall&)>& is_wanted);
     /// Whether a step of the state goes through the procedure.
     [[nodiscard]] bool enters(const Step& step, const std::string& procedure);
     /// Whether `search` left some inner states out.
     [[nodiscard]] bool gave_up() const { return gave_up_; }
-    /// Follows one run from a way whose last step cannot finish.
-    [[nodiscard]] DeadEnd follow_to_dead_end(Way way);
+    /// Follows one run from a path whose last step cannot finish.
+    [[nodiscard]] DeadEnd follow_to_dead_end(RulePath path);
 
 private:
-    void go(const Way& way);
+    void go(const RulePath& path);
 
     Simulator& simulator_;
     bool within_recipe_;

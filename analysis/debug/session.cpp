@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <stdexcept>
 #include <utility>
 
@@ -35,7 +36,7 @@ std::vector<RuleStep> steps_within_recipe(const ControlRounds& tried) {
     return steps;
 }
 
-void offer_doomed_recipes(const ControlRounds& tried, std::vector<Offer>& offers) {
+void offer_unfinishable_recipes(const ControlRounds& tried, std::vector<Offer>& offers) {
     for (const ControlRound& round : tried.rounds) {
         for (const RuleStep& single : round.steps) {
             const ControlCall& call = round.calls[single.call];
@@ -53,7 +54,7 @@ Session::Session(const Machine& machine, const Limits& limits, Narrator narrator
     : machine_(machine), limits_(limits), narrator_(narrator), simulator_(machine, limits) {}
 
 bool Session::is_in_recipe(const ControlRounds& tried) const {
-    return is_stepping_inside() && (is_doomed_ || !tried.leaves_recipes);
+    return is_stepping_inside() && (cannot_finish_ || !tried.leaves_recipes);
 }
 
 Outlook Session::outlook(std::size_t narrated) {
@@ -78,7 +79,7 @@ Outlook Session::outlook(std::size_t narrated) {
                 outlook.offers.push_back({.step = std::move(step)});
             }
         }
-        offer_doomed_recipes(tried, outlook.offers);
+        offer_unfinishable_recipes(tried, outlook.offers);
         for (Application& match : simulator_.errors()) {
             Narration narration =
                 tell({.rule = match.rule, .trace = walk_.trace, .match = match, .graph = simulator_.graph()});
@@ -143,9 +144,10 @@ void Session::advance(std::size_t choice, bool is_single_rule) {
         return;
     }
     const RuleStep single = simulator_.take_rule_step(choice);
-    is_doomed_ = !single.can_finish;
+    cannot_finish_ = !single.can_finish;
     walk_.single_rules.insert(length());
     walk_.trace.steps.push_back(step_of(single));
+    assert(is_stepping_inside());
 }
 
 void Session::take(const Offer& offer) {
@@ -209,7 +211,7 @@ void Session::follow(const Walk& walk) {
         const std::size_t number = length() + 1;
         const bool is_single_rule = walk.single_rules.contains(length());
         try {
-            if (is_single_rule || !is_stepping_inside() || !is_doomed_) {
+            if (is_single_rule || !is_stepping_inside() || !cannot_finish_) {
                 advance(wanted.choice, is_single_rule);
             }
         } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): the step is then missing.

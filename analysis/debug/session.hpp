@@ -14,7 +14,7 @@ struct Walk {
     std::set<std::size_t> single_rules;  ///< The positions of the steps that are a `RuleStep`.
 };
 
-/// Something that can be done next.
+/// A step that can be taken next.
 struct Offer {
     std::size_t number = 0;  ///< Counted from 1.
     Step step;
@@ -28,7 +28,7 @@ struct ErrorHere {
     Narration narration;  ///< Without lines.
 };
 
-/// A state, as far as one chooses the next step by it.
+/// What a person needs to know of a state to choose the next step.
 struct Outlook {
     std::vector<Offer> offers;
     std::vector<std::string> conditions;  ///< The labels of those that hold.
@@ -68,7 +68,7 @@ public:
     /// The steps after the first `skipped`, each with at least one line.
     [[nodiscard]] std::vector<TraceLine> lines(std::size_t skipped = 0) const;
 
-    /// Whoever moves it must move it back.
+    /// A caller that takes steps with it must undo them.
     [[nodiscard]] Simulator& simulator() { return simulator_; }
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] const Limits& limits() const { return limits_; }
@@ -84,7 +84,7 @@ private:
     Narrator narrator_;
     Simulator simulator_;
     Walk walk_;
-    bool is_doomed_ = false;  ///< The last step was a single rule after which the recipe cannot end.
+    bool cannot_finish_ = false;  ///< The last step was a single rule after which the recipe cannot end.
 };
 
 }  // namespace graft

@@ -56,6 +56,7 @@ std::uint32_t TraceFrames::Track::number(std::string key, const Make& make) {
 void TraceFrames::Track::advance(Numbers next) {
     std::ranges::sort(next);
     next.erase(std::unique(next.begin(), next.end()), next.end());
+    assert(std::ranges::is_sorted(present));
     Numbers changed;
     std::ranges::set_symmetric_difference(present, next, std::back_inserter(changed));
     bytes += bytes_per_change * changed.size();
