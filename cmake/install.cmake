@@ -6,6 +6,38 @@ install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
 install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
 
+# The API is these headers and those that they include. docs/install.md lists them.
+set(public_headers
+    rules/grammar.hpp rules/reader.hpp gxl/read/read.hpp gxl/write/write.hpp engine/explore.hpp engine/simulator.hpp
+    analysis/compare.hpp analysis/lts/equivalence.hpp report/json.hpp report/text.hpp)
+foreach(name ${GRAFT_SEMANTICS})
+  list(APPEND public_headers semantics/${name}/front_end.hpp)
+endforeach()
+install(CODE "
+  set(public_headers ${public_headers})
+  set(source [[${PROJECT_SOURCE_DIR}]])
+  set(staging [[${PROJECT_BINARY_DIR}/installed_headers]])
+  set(destination [[${CMAKE_INSTALL_INCLUDEDIR}/graft]])
+  include([[${CMAKE_CURRENT_LIST_DIR}/install_headers.cmake]])")
+
+install(CODE "execute_process(COMMAND [[${CMAKE_COMMAND}]] [[-DGRAFT=$<TARGET_FILE:graft>]]
+  [[-DOUTPUT=${PROJECT_BINARY_DIR}/graft.1]] -P [[${CMAKE_CURRENT_LIST_DIR}/manual.cmake]] COMMAND_ERROR_IS_FATAL ANY)")
+install(FILES ${PROJECT_BINARY_DIR}/graft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+# The licences of the code that is compiled in, as NAME=PACKAGE, from the Debian packages that hold it. Other systems
+# keep them elsewhere, so scripts/test-package checks that the .deb has them.
+set(licensed boost=libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev cereal=libcereal-dev cli11=libcli11-dev
+    fmt=libfmt-dev nlohmann-json=nlohmann-json3-dev onetbb=libtbb-dev xxhash=libxxhash-dev)
+set(licence_folder ${CMAKE_INSTALL_DOCDIR}/licences)
+if(EXISTS ${GRAFT_VIZ_JS})
+  list(APPEND licensed graphviz=graphviz expat=libexpat1)
+  install(FILES report/html/viz.js.txt DESTINATION ${licence_folder})
+endif()
+foreach(entry ${licensed})
+  string(REGEX MATCH "(.*)=(.*)" entry ${entry})
+  install(FILES /usr/share/doc/${CMAKE_MATCH_2}/copyright DESTINATION ${licence_folder} RENAME ${CMAKE_MATCH_1}.txt OPTIONAL)
+endforeach()
+
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/graft)
 write_basic_package_version_file(graftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT graftTargets NAMESPACE graft:: DESTINATION ${package_folder})
@@ -19,8 +51,9 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "explores and compares semantics that are 
 set(CPACK_PACKAGE_DESCRIPTION "The command, its manual and examples, and the C++ libraries with their headers.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS cpp)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libpugixml-dev, libtbb-dev, libzip-dev, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libfmt-dev, libpugixml-dev, libtbb-dev, libzip-dev, pkg-config")
+configure_file(cmake/package_dependencies.cmake.in package_dependencies.cmake @ONLY)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/package_dependencies.cmake)
 include(CPack)

@@ -23,16 +23,6 @@ function(graft_library folder)
   elseif(NOT name STREQUAL cli)
     set_target_properties(graft_${name} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS graft_${name} EXPORT graftTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-    file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/${folder}/*.hpp)
-    foreach(header ${headers})
-      get_filename_component(place ${header} DIRECTORY)
-      install(CODE "
-        file(READ \"${PROJECT_SOURCE_DIR}/${header}\" text)
-        string(REPLACE \"#include \\\"\" \"#include \\\"graft/\" text \"\${text}\")
-        file(WRITE \"${PROJECT_BINARY_DIR}/installed_headers/${header}\" \"\${text}\")")
-      install(FILES ${PROJECT_BINARY_DIR}/installed_headers/${header}
-              DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/graft/${place})
-    endforeach()
   endif()
 endfunction()
 

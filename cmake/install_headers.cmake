@@ -1,0 +1,16 @@
+# Run at install time: copies `public_headers`, and all that they include, from `source` into `destination`.
+# There they include each other with `graft/` before their paths. `staging` is a folder for the rewritten files.
+file(REMOVE_RECURSE "${staging}")
+while(public_headers)
+  list(POP_FRONT public_headers header)
+  if(NOT EXISTS "${staging}/${header}")
+    file(READ "${source}/${header}" text)
+    string(REGEX MATCHALL "#include \"[^\"]+" included "${text}")
+    list(TRANSFORM included REPLACE "#include \"" "")
+    list(APPEND public_headers ${included})
+    string(REPLACE "#include \"" "#include \"graft/" text "${text}")
+    file(WRITE "${staging}/${header}" "${text}")
+  endif()
+endwhile()
+cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+file(INSTALL "${staging}/" DESTINATION "${destination}")
