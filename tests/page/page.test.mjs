@@ -156,7 +156,7 @@ describe("the page", () => {
     assert.deepEqual(await texts(".explorer .edge text"), [hostile]);
     assert.ok((await texts(".rule svg text")).includes(`a : ${hostile}`));
     assert.equal(await page.locator("b:text('\"x\"'), main i").count(), 0);
-    assert.equal(await page.locator("script").count(), 4);
+    assert.equal(await page.locator("script").count(), 6);
   });
 
   it("stays under 5 MB for a million states and 500 steps", async () => {
