@@ -77,9 +77,8 @@ private:
         declare_page(compare, options_);
         declare_long_runs(compare, options_, is_distributed_);
 
-        Declarer check =
-            add(program_, "check", "Check temporal properties: LTL with past, CTL and claims, under fairness",
-                help::check, [this] { return check_command(options_, check_); });
+        Declarer check = add(program_, "check", "Decide the error rules and claims, or formulas in LTL and CTL",
+                             help::check, [this] { return check_command(options_, check_); });
         declare_model(check, options_);
         declare_properties(check, check_);
         declare_search(check, options_, false);

@@ -14,6 +14,7 @@ struct CheckOptions {
 
     std::vector<Formula> formulas;
     std::vector<std::string> claims;
+    bool skips_claims = false;
     temporal::Fairness fairness;
     /// GROOVE's syntax comes with its treatment of states without steps.
     temporal::Syntax syntax = temporal::Syntax::graft;

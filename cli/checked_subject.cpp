@@ -44,9 +44,6 @@ void add_claims(std::vector<temporal::Claim>& claims, const ModelRequest& reques
     std::vector<std::string> names;
     std::ranges::transform(claims, std::back_inserter(names), &temporal::Claim::name);
     const temporal::Question& question = request.check.value();
-    if (question.all_claims && claims.empty()) {
-        refuse_file(request.input, "this input has no claims of its own; give a formula with --ltl or --ctl");
-    }
     for (const std::string& name : question.claims) {
         if (std::ranges::count(names, name) == 0) {
             refuse_file(request.input, fmt::format("there is no claim '{}'; the input has {}", name,
@@ -75,6 +72,7 @@ CheckedSubject load_with(Options options, const CheckOptions& asked, const std::
     const bool is_blind = asked.fairness.empty() && std::ranges::all_of(properties, temporal::is_blind_to_merging);
     temporal::Plan plan = temporal::make_plan(model.grammar, model.vocabulary, std::move(properties), asked.fairness,
                                               asked.syntax == temporal::Syntax::groove);
+    plan.decides_errors = formulas.empty() && asked.claims.empty();
     if (!options.model.fine_steps && merges_steps(model) && !(is_blind && plan.has_only_conditions)) {
         options.model.fine_steps = true;
         return load_with(std::move(options), asked, formulas, outputs);
@@ -94,7 +92,8 @@ CheckedSubject CheckedSubject::load(const Options& options, const CheckOptions& 
     try {
         const std::vector<temporal::Property> formulas = parse_properties(asked, sources);
         Options request = options;
-        request.model.check = {temporal::atoms_of(formulas), asked.claims, formulas.empty() && asked.claims.empty(),
+        request.model.check = {temporal::atoms_of(formulas), asked.claims,
+                               formulas.empty() && asked.claims.empty() && !asked.skips_claims,
                                !asked.fairness.empty()};
         std::erase_if(request.model.check->atoms, [](const temporal::Atom& atom) {
             return std::ranges::count(temporal::mark_names, atom.text) != 0;

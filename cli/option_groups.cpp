@@ -195,6 +195,10 @@ void declare_properties(Declarer& declare, CheckOptions& asked) {
                      "A formula about the initial state (repeatable)");
     declare.repeatable("--claim", "NAME", "A claim of the input (repeatable; default: all, if there is no formula)",
                        append_each(asked.claims));
+    declare.flag("--no-claims", asked.skips_claims, "Decide only the error rules");
+    for (const char* const other : {"--ltl", "--ctl", "--claim"}) {
+        declare.exclude("--no-claims", other);
+    }
     declare.heading("Fairness");
     declare.repeatable("--weak-fair", "A,B,...", "These actions cannot stay enabled for ever without being taken",
                        add_actions("--weak-fair", asked.fairness.weak));

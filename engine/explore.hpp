@@ -24,6 +24,38 @@ struct Transition {
     bool is_condition = false;  ///< It only says that a condition holds.
 };
 
+/// What several transitions, or several matches of a watched rule, have in common.
+///
+/// A node has a name only where that name means the same node in every state. So with symmetry, it is `_`. Without,
+/// a start node has its own name, and a node of a numbered type is `Type#N`.
+struct StepKind {
+    enum class Role : std::uint8_t { step, condition_loop, match };
+
+    Role role = Role::step;
+    std::string action;
+    // With `Detail::names`.
+    std::string label;
+    std::vector<std::string> arguments;
+    std::string owner;
+
+    auto operator<=>(const StepKind&) const = default;
+};
+
+using KindNumber = std::uint32_t;
+
+/// A transition as two numbers, which costs little more than counting it. One may stand for symmetric others.
+struct Arc {
+    StateNumber target = 0;
+    KindNumber kind = 0;
+};
+
+/// What an observer is told about the steps of a state.
+struct Detail {
+    bool texts = false;  ///< `StateView::transitions`.
+    bool kinds = false;  ///< `StateView::arcs`, `watched`, `newcomers` and `kinds`,
+    bool names = false;  ///< where the kinds tell labels, arguments and owners apart.
+};
+
 /// An expanded state, as an observer sees it. Nothing here outlives the call.
 struct StateView {
     StateNumber number = 0;
@@ -31,6 +63,11 @@ struct StateView {
     bool is_final = false;
     std::span<const std::string_view> errors;
     std::span<const Transition> transitions;
+    std::span<const Arc> arcs;               ///< In the same order in every search with equal detail.
+    std::span<const KindNumber> watched;     ///< The matches of the machine's watched rules.
+    std::span<const std::string> newcomers;  ///< The numbered nodes that the step to this state has created.
+    std::span<const StepKind> kinds;         ///< All so far, by number.
+    bool diverges = false;                   ///< A recipe or an atomic block that starts here can run for ever.
     std::function<HostGraph()> graph;
     std::function<bool(std::string_view rule)> matches;  ///< For the machine's watched rules.
     std::function<Trace()> trace;                        ///< How the search came here.
@@ -52,6 +89,9 @@ struct Pump {
 /// The error of a pump. It is no rule's, and no single state has it.
 inline constexpr std::string_view unbounded_error = "unbounded";
 
+/// The name of the error rules that match where a model needs something that graft does not support.
+inline constexpr std::string_view unsupported_error = "unsupported construct";
+
 /// Asks for the highest values of an integer attribute.
 struct Gauge {
     std::string attribute;
@@ -69,9 +109,41 @@ struct Bounds {
 
 enum class SearchOrder : std::uint8_t { breadth_first, depth_first };
 
-struct OutlineWishes;
+/// What a search must still find if it leaves out states. Every state without a step stays reachable, so errors
+/// `when stuck` and outcomes always do.
+struct Preserved {
+    enum class Errors : std::uint8_t {
+        some,  ///< If an error is reachable, then one is found.
+        each,  ///< So is every error with each of its messages, even where another error can end the run first.
+    };
+
+    enum class Runs : std::uint8_t {
+        none,
+        up_to_stuttering,  ///< Every run, as the machine's watched rules and the errors see it.
+        exactly,           ///< The states that are merged are strongly bisimilar, with the same labels.
+    };
+
+    Errors errors = Errors::some;
+    Runs runs = Runs::none;
+};
+
+/// A way to look for an error without visiting every state.
+enum class HuntStrategy : std::uint8_t { depth_first, random, best_first };
+
+struct Hunting {
+    std::vector<HuntStrategy> strategies;  ///< They take turns beside the complete search.
+    bool is_alone = false;                 ///< There is no complete search, so only an error is a verdict.
+    std::optional<std::uint64_t> seed;     ///< If set, a search on one thread is the same every time.
+    /// If set, best first goes by this watched rule: its first parameter says how far a state is from an error.
+    std::string distance;
+    std::uint32_t traces = 1;  ///< With `stop_at_first_error`, how many different error states are wanted.
+};
+
 class Archive;
 class Cluster;
+
+/// For the states along a path of the search: the keys along a path of the machine that goes through them.
+using PathKeys = std::function<std::vector<std::string>(std::span<const StateNumber> path)>;
 
 struct ExploreOptions {
     unsigned threads = 0;  ///< 0: all cores.
@@ -81,6 +153,9 @@ struct ExploreOptions {
     /// Depth first runs on one thread, and its traces need not be the shortest.
     SearchOrder order = SearchOrder::breadth_first;
     Gauge gauge;
+    /// If set, a breadth-first search without a limit on depth may leave out the states that do not bear on this.
+    std::optional<Preserved> reduce;
+    Hunting hunting;
     // These two are for a breadth-first search whose only callback is `on_progress`.
     Archive* archive = nullptr;  ///< If set, the search resumes from it and saves to it.
     /// If set, its processes share the states. The limit on states is then checked between rounds, so it is passed.
@@ -88,28 +163,35 @@ struct ExploreOptions {
 
     // The callbacks are called one at a time, in the same order on any number of threads, but from any thread.
 
+    Detail detail{.texts = true};  ///< For `on_state`.
+
     /// If set, a state that it rejects is counted but not expanded. It sees no transitions or errors.
     std::function<bool(const StateView&)> expand_if;
     /// If set, sees each expanded state. Returns false to stop the search.
     std::function<bool(const StateView&)> on_state;
     /// If set, sees each state that was found but not expanded, after the search.
     std::function<void(const StateView&)> on_open_state;
-    /// If set, these see each expanded state in outline.
-    const OutlineWishes* outlines = nullptr;
+    /// If set, is called last, with a way to look up paths. It needs `on_state`.
+    std::function<void(const PathKeys&)> on_end;
     /// Called now and then.
     std::function<void(const Progress&)> on_progress;
+
+    /// Adds an observer of expanded states that needs this detail, beside any that `on_state` has.
+    void observe(Detail needed, std::function<bool(const StateView&)> observer);
 };
 
 /// An error that some states have.
 struct Finding {
     std::string rule;
     std::uint64_t states = 0;
-    Trace trace;        ///< A shortest one.
+    Trace trace;
     Application match;  ///< In the trace's last state,
     HostGraph graph;    ///< which is this one.
     /// Each different message of the rule's matches, where it has a message that names no node; sorted, and cut
     /// to the first thousand.
     std::vector<std::string> messages;
+    bool is_shortest = true;          ///< No trace to this error has fewer steps.
+    std::vector<Trace> other_traces;  ///< To further states with the error; see `Hunting::traces`.
 };
 
 /// Seconds summed over all threads.
@@ -119,6 +201,13 @@ struct PhaseTimes {
     double apply = 0;
     double canonise = 0;
     double store = 0;
+};
+
+/// What the hunts have covered.
+struct HuntCoverage {
+    std::uint64_t states = 0;  ///< A state that several hunts visit counts each time.
+    std::uint64_t depth = 0;
+    std::vector<std::string> unfired;  ///< The actions that neither they nor the complete search have taken.
 };
 
 struct Exploration {
@@ -140,7 +229,12 @@ struct Exploration {
     std::uint64_t resumed_states = 0;               ///< Those that the archive had.
     std::vector<std::uint64_t> states_per_process;  ///< With a cluster,
     std::uint64_t bytes_sent = 0;                   ///< and the size of the successors that went to other processes.
-    PhaseTimes phases;                              ///< With `measure_phases`.
+    PhaseTimes phases;                              ///< With `measure_phases`,
+    double serial_seconds = 0;                      ///< as is the time for work that only one thread can do.
+    bool is_reduced = false;                        ///< States were left out; see `ExploreOptions::reduce`.
+    HuntCoverage hunted;
+    /// A run that reaches `unsupported_error`. That is none of the `errors`, and the search is not complete.
+    std::optional<Finding> unsupported;
 
     [[nodiscard]] bool complete() const { return stop == StopReason::complete; }
 };

@@ -16,7 +16,7 @@ class Machine {
 public:
     /// Throws `InputError` if the grammar cannot be run. `watched_rules` are those that `matches` can be asked about.
     /// Without symmetry, each created node of a numbered type (or its subtypes) keeps a number for as long as it lives,
-    /// the lowest that is free. Outlines and traces heed that; a plain search does not.
+    /// the lowest that is free. Step kinds and traces heed that; a plain search does not.
     explicit Machine(Grammar grammar, Optimisations optimisations = {},
                      const std::vector<std::string>& watched_rules = {},
                      const std::vector<std::string>& numbered_types = {});

@@ -10,7 +10,7 @@
 
 namespace graft {
 
-/// Each can be switched off without changing any result.
+/// Each can be switched off without changing any verdict, or any count of `explore`.
 struct Optimisations {
     bool static_part = true;
     bool static_group = true;
@@ -20,6 +20,8 @@ struct Optimisations {
     bool components = true;
     bool match_orbits = true;
     bool recipe_memo = true;
+    bool reduction = true;
+    bool hunting = true;
 };
 
 struct OptimisationSwitch {
@@ -28,7 +30,7 @@ struct OptimisationSwitch {
     std::string_view meaning;
 };
 
-inline constexpr std::array<OptimisationSwitch, 8> optimisation_switches{{
+inline constexpr std::array<OptimisationSwitch, 10> optimisation_switches{{
     {"static-part", &Optimisations::static_part, "keep what no rule changes outside the states"},
     {"static-group", &Optimisations::static_group, "list the static part's symmetries once, if they are few"},
     {"shared-plans", &Optimisations::shared_plans, "match the common start of several rules once"},
@@ -37,6 +39,8 @@ inline constexpr std::array<OptimisationSwitch, 8> optimisation_switches{{
     {"components", &Optimisations::components, "canonise twins and independent parts of a graph separately"},
     {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
     {"recipe-memo", &Optimisations::recipe_memo, "share the outcomes of recipes' inner states"},
+    {"reduction", &Optimisations::reduction, "in check and compare, leave out orders of steps that commute"},
+    {"hunting", &Optimisations::hunting, "in check and compare, look for deep errors beside the complete search"},
 }};
 
 struct Limits {
@@ -62,6 +66,8 @@ enum class StopReason : std::uint8_t {
     interrupted,
     unbounded,  ///< There are infinitely many states.
     observer,
+    unsupported,  ///< Some runs end at something that graft does not support.
+    only_hunted,  ///< There was no complete search.
 };
 
 /// A limit was reached in the middle of a step.

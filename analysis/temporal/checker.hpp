@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/temporal/lasso.hpp"
+#include "analysis/temporal/product/lasso.hpp"
 
 namespace graft::temporal {
 
@@ -26,14 +26,14 @@ public:
 /// Checks that an automaton accepts no fair path.
 class LtlChecker : public Checker {
 public:
-    LtlChecker(const System& system, StateNumber initial_states, std::unique_ptr<Automaton> automaton,
+    LtlChecker(const KripkeStructure& system, StateNumber initial_states, std::unique_ptr<Automaton> automaton,
                Watchdog& watchdog);
 
     std::optional<Answer> look(bool is_thorough) override;
     [[nodiscard]] std::uint64_t product_states() const override { return expanded_; }
 
     /// Searches depth first, for as long as `expand` agrees to add the states that it meets to the system.
-    void dive(const std::function<bool(StateNumber)>& expand);
+    void probe(const std::function<bool(StateNumber)>& expand);
 
 private:
     bool is_violation(Node node);
@@ -47,12 +47,12 @@ private:
     std::vector<Node> cycling_;  ///< Those that may lie on an accepting cycle.
     std::size_t cycling_examined_ = 0;
     std::uint64_t expanded_ = 0;
-    NodeSet dived_;
-    std::vector<Node> dive_stack_;
+    NodeSet probed_;
+    std::vector<Node> probe_stack_;
 };
 
 /// The arguments must outlive the checker.
-std::unique_ptr<Checker> ctl_checker(const System& system, StateNumber initial_states, const Formula& formula,
+std::unique_ptr<Checker> ctl_checker(const KripkeStructure& system, StateNumber initial_states, const Formula& formula,
                                      const Plan& plan, Watchdog& watchdog);
 
 }  // namespace graft::temporal

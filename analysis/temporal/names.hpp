@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "analysis/temporal/vocabulary.hpp"
-#include "engine/outline.hpp"
+#include "engine/explore.hpp"
 #include "rules/grammar.hpp"
 
 namespace graft::temporal {

@@ -46,6 +46,35 @@ bool takes_only_reaching(const Formula& formula, Sought sought) {
     });
 }
 
+bool has_operator(const Formula& formula, bool (*is_sought)(Formula::Kind)) {
+    return is_sought(formula.kind) || std::ranges::any_of(formula.operands, [&](const Formula& operand) {
+               return has_operator(operand, is_sought);
+           });
+}
+
+/// Whether two systems that have the same runs up to stuttering agree on the property.
+bool ignores_stuttering(const Property& property) {
+    using enum Formula::Kind;
+    const auto* formula = std::get_if<Formula>(&property.body);
+    const auto counts_steps = [](Formula::Kind kind) {
+        return kind == next || kind == previous || kind == weak_previous;
+    };
+    if (formula == nullptr || has_operator(*formula, counts_steps)) {
+        return false;
+    }
+    // CTL sees branching, unless it has just one path quantifier, on the outside.
+    const auto quantifies = [](Formula::Kind kind) { return kind == all_paths || kind == some_path; };
+    while (formula->kind == negation) {
+        formula = formula->operands.data();
+    }
+    return !has_operator(quantifies(formula->kind) ? formula->operands.front() : *formula, quantifies);
+}
+
+/// These errors say that some processes cannot move. The others go on, so the search does too.
+bool names_a_standstill(std::string_view error) {
+    return error == "deadlock" || error == "stuck" || error == "invalid_end";
+}
+
 /// An error that no match on the graph alone can show.
 bool is_error_of_state(const Grammar& grammar, const std::string& name) {
     const auto is_named = [&](const Rule& rule) { return rule.name == name; };
@@ -151,9 +180,39 @@ bool is_blind_to_merging(const Property& property) {
     return formula != nullptr && takes_only_reaching(*formula, {.falsehood = true});
 }
 
+std::optional<Preserved> preserved_for(const Plan& plan) {
+    if (plan.is_grooves) {
+        return {};
+    }
+    if (plan.properties.empty()) {
+        return Preserved{};
+    }
+    bool reads_steps = !plan.fairness.empty() || !std::ranges::all_of(plan.properties, ignores_stuttering);
+    for (const auto& atom : plan.atoms) {
+        const auto* pattern = std::get_if<Pattern>(&atom);
+        const auto* mark = std::get_if<Mark>(&atom);
+        if (mark != nullptr && *mark == Mark::start) {
+            return {};
+        }
+        reads_steps |= pattern != nullptr && pattern->reads != Pattern::Reads::matches;
+    }
+    return Preserved{.runs = reads_steps ? Preserved::Runs::exactly : Preserved::Runs::up_to_stuttering};
+}
+
+bool cuts_runs_short(const Grammar& grammar, std::string_view error) {
+    const auto is_named = [&](const Rule& rule) { return rule.name == error && rule.role != Role::step; };
+    if (std::ranges::none_of(grammar.rules, is_named)) {
+        return error == "type" ? grammar.settings.type_policy != Policy::report : !names_a_standstill(error);
+    }
+    return std::ranges::any_of(grammar.rules, [&](const Rule& rule) {
+        return is_named(rule) && rule.role != Role::condition && rule.policy == Policy::stop && !rule.only_when_stuck;
+    });
+}
+
 Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Property> properties, Fairness fairness,
                bool is_grooves) {
     Plan plan{.properties = std::move(properties), .fairness = std::move(fairness), .name_step = vocabulary.name_step};
+    plan.is_grooves = is_grooves;
     Planner planner(grammar, vocabulary, plan);
     Diagnostics problems;
     for (const Atom& atom : atoms_of(plan.properties)) {
@@ -175,6 +234,9 @@ Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Prope
         if (rule.role == Role::condition && !is_grooves && !planner.is_called(rule.name)) {
             rule.role = Role::error;
             rule.policy = Policy::ignore;
+        }
+        if (names_a_standstill(rule.name) && rule.policy == Policy::stop && !is_grooves && !plan.properties.empty()) {
+            rule.policy = Policy::report;
         }
     }
     return plan;

@@ -48,6 +48,10 @@ struct Plan {
 
     /// Whether every atom is a condition, which merged steps leave as it is.
     bool has_only_conditions = true;
+    /// Paths are GROOVE's: a step that never ends is none, and a state that an error ends is just dead.
+    bool is_grooves = false;
+    /// Any error is a finding, and not only one that cuts a run short.
+    bool decides_errors = false;
 };
 
 /// Each different atom, at its first place.
@@ -56,6 +60,12 @@ std::vector<Atom> atoms_of(const std::vector<Property>& properties);
 /// Whether it is a matter of reaching states, however many steps that takes. Only then may steps be merged: a merged
 /// step hides the states in which an action is disabled, and the runs that delay it for ever.
 bool is_blind_to_merging(const Property& property);
+
+/// What a reduction must keep, so that it changes no verdict. Empty if there can be none.
+std::optional<Preserved> preserved_for(const Plan& plan);
+
+/// Whether a state with this error lacks steps that it would have without it.
+bool cuts_runs_short(const Grammar& grammar, std::string_view error);
 
 /// Changes the grammar so that it keeps apart what the plan can tell apart, and drops the loops of its conditions.
 /// Compile it with `Plan::needs`. Throws `InputError` for a name that the model lacks. With `is_grooves`, the loops

@@ -20,7 +20,8 @@ Generated generate_by_formula(const CheckedSubject& checked, ExploreOptions opti
     }
     const ProgressLine progress(options, "");
     // The states of a dive would have numbers of their own.
-    temporal::Check check = temporal::check(checked.subject.machine, checked.plan, options, {.first_dive = UINT64_MAX});
+    temporal::Check check =
+        temporal::check(checked.subject.machine, checked.plan, options, {.first_probe = UINT64_MAX});
     const temporal::Outcome& outcome = check.outcomes.front();
     Generated generated{std::move(check.run.exploration)};
     if (!outcome.holds) {

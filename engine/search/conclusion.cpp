@@ -1,22 +1,19 @@
 #include "engine/search/conclusion.hpp"
 
 namespace graft::engine {
-namespace {
 
-Finding finding_of(const Machine& machine, ErrorId error, const Tally::Error& tally, const Limits& limits) {
+Finding finding_at_end_of(const Machine& machine, std::span<const std::string> path, ErrorId error,
+                          const Limits& limits) {
     Run run(machine, limits_for_replay(limits));
     return {.rule = machine.program().error_names[error],
-            .states = tally.states,
-            .trace = run.follow(views_of(tally.path)),
+            .states = 1,
+            .trace = run.follow(views_of(path)),
             .match = run.error(error),
-            .graph = run.describer().graph(),
-            .messages = {tally.messages.begin(), tally.messages.end()}};
+            .graph = run.describer().graph()};
 }
 
-}  // namespace
-
-Exploration conclude(const Machine& machine, const Tally& total, const Limits& limits) {
-    const Program& program = machine.program();
+Exploration conclude(const StateSpace& space, const Tally& total, const Limits& limits) {
+    const Program& program = space.machine().program();
     Exploration result{.states = total.states(),
                        .open_states = total.states() - total.expanded,
                        .transitions = total.transitions(),
@@ -40,8 +37,11 @@ Exploration conclude(const Machine& machine, const Tally& total, const Limits& l
         }
     }
     for (ErrorId error = 0; error < total.per_error.size(); ++error) {
-        if (total.per_error[error].states != 0) {
-            result.errors.push_back(finding_of(machine, error, total.per_error[error], limits));
+        if (const Tally::Error& found = total.per_error[error]; found.states != 0) {
+            Finding& finding = result.errors.emplace_back(
+                finding_at_end_of(space.machine(), space.machine_path(found.path), error, limits));
+            finding.states = found.states;
+            finding.messages = {found.messages.begin(), found.messages.end()};
         }
     }
     return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/search/tally.hpp"
+#include "engine/state_space.hpp"
 #include "engine/step/run.hpp"
 
 namespace graft::engine {
@@ -15,6 +16,16 @@ inline std::vector<std::string_view> views_of(std::span<const std::string> keys)
 }
 
 /// The counts, findings and warnings of a tally whose paths are known.
-Exploration conclude(const Machine& machine, const Tally& total, const Limits& limits);
+Exploration conclude(const StateSpace& space, const Tally& total, const Limits& limits);
+
+/// Replays a path of the machine whose last state has the error.
+Finding finding_at_end_of(const Machine& machine, std::span<const std::string> path, ErrorId error,
+                          const Limits& limits);
+
+/// Keeps the errors sorted by rule.
+inline void add_finding(Exploration& result, Finding finding) {
+    const auto place = std::ranges::upper_bound(result.errors, finding.rule, {}, &Finding::rule);
+    result.errors.insert(place, std::move(finding));
+}
 
 }  // namespace graft::engine

@@ -7,7 +7,7 @@
 #include <cereal/types/vector.hpp>
 #include <sstream>
 
-#include "engine/search/team.hpp"
+#include "engine/search/process_group.hpp"
 
 namespace graft::engine {
 
@@ -32,12 +32,12 @@ Value unpacked(std::string bytes) {
 
 /// All processes call it together, and each gets the value of each.
 template <typename Value>
-std::vector<Value> shared(const Team& team, const Value& own) {
-    if (team.is_alone()) {
+std::vector<Value> all_gather(const ProcessGroup& group, const Value& own) {
+    if (group.is_alone()) {
         return {own};
     }
     std::vector<Value> values;
-    for (std::string& bytes : team.exchange(std::vector(team.size(), packed(own)))) {
+    for (std::string& bytes : group.exchange(std::vector(group.size(), packed(own)))) {
         values.push_back(unpacked<Value>(std::move(bytes)));
     }
     return values;

@@ -21,8 +21,8 @@ enum class Stratum : std::uint8_t { expanded, open, strays };
 
 class Saver {
 public:
-    Saver(const Team& team, const StateStore& store, const Archive::Sink& sink)
-        : team_(team), store_(store), sink_(sink) {}
+    Saver(const ProcessGroup& group, const StateStore& store, const Archive::Sink& sink)
+        : group_(group), store_(store), sink_(sink) {}
 
     /// Sends this process's next states, up to that number.
     void send_states(std::uint64_t depth, Stratum stratum, std::uint64_t end) {
@@ -34,7 +34,7 @@ public:
                 block_.put_state(last_.parent, store_.key(last_.state));
             }
             send_block(sent_ != first);
-        } while (std::ranges::count(shared(team_, sent_ < end), true) != 0);
+        } while (std::ranges::count(all_gather(group_, sent_ < end), true) != 0);
     }
 
     void send_strays(std::uint64_t depth, const RecordWriter& strays) {
@@ -48,18 +48,18 @@ private:
         block_.clear();
         block_.put_number(depth);
         block_.put_number(static_cast<std::uint64_t>(stratum));
-        block_.put_number(team_.rank());
+        block_.put_number(group_.rank());
     }
 
     void send_block(bool has_states) {
-        for (const std::string& block : team_.gather(has_states ? block_.bytes() : "")) {
+        for (const std::string& block : group_.gather(has_states ? block_.bytes() : "")) {
             if (!block.empty()) {
                 sink_(block);
             }
         }
     }
 
-    const Team& team_;
+    const ProcessGroup& group_;
     const StateStore& store_;
     const Archive::Sink& sink_;
     RecordWriter block_;
@@ -70,8 +70,8 @@ private:
 /// Sees all saved states, and keeps those that this process owns.
 class Loader {
 public:
-    Loader(const Team& team, const StateStore& store, Ledger& ledger, unsigned saved_processes)
-        : team_(team), store_(store), ledger_(ledger), saved_(saved_processes), counts_(team.size()) {}
+    Loader(const ProcessGroup& group, const StateStore& store, Committer& committer, unsigned saved_processes)
+        : group_(group), store_(store), committer_(committer), saved_(saved_processes), counts_(group.size()) {}
 
     void load(std::string_view block) {
         RecordReader in(block);
@@ -104,7 +104,7 @@ private:
         std::deque<StateId> new_ids;  ///< From `parents_begin` on, if the number of processes has changed.
     };
 
-    [[nodiscard]] bool keeps_ids() const { return saved_.size() == team_.size(); }
+    [[nodiscard]] bool keeps_ids() const { return saved_.size() == group_.size(); }
 
     void go_to(std::uint64_t depth) {
         if (depth == depth_) {
@@ -136,29 +136,29 @@ private:
         Part& part = parts_[process];
         const StateId parent = new_id_of_parent(state.parent);
         const std::uint64_t hash = hash_bytes(state.key);
-        const unsigned owner = team_.owner(hash);
+        const unsigned owner = group_.owner(hash);
         ++part.end;
         if (!keeps_ids()) {
-            part.new_ids.push_back(team_.id(owner, counts_[owner]++));
+            part.new_ids.push_back(group_.id(owner, counts_[owner]++));
         } else if (owner != process) {
             refuse_saved_search();
         }
-        if (owner != team_.rank()) {
+        if (owner != group_.rank()) {
             return;
         }
         if (store_.find(state.key, hash) == no_state) {
-            ledger_.restore(state.key, hash, parent, depth_, stratum == Stratum::expanded);
+            committer_.restore(state.key, hash, parent, depth_, stratum == Stratum::expanded);
         } else if (stratum != Stratum::strays) {
             refuse_saved_search();
         }
     }
 
-    const Team& team_;
+    const ProcessGroup& group_;
     const StateStore& store_;
-    Ledger& ledger_;
-    const Division saved_;
+    Committer& committer_;
+    const Partitioning saved_;
     std::map<std::uint64_t, Part> parts_;
-    std::vector<std::uint64_t> counts_;  ///< Per process of the team, its states so far.
+    std::vector<std::uint64_t> counts_;  ///< Per process of the group, its states so far.
     std::uint64_t depth_ = 0;
     std::optional<std::uint64_t> open_depth_;
     bool has_strays_ = false;
@@ -180,63 +180,64 @@ void check(const Heading& heading, const Tally& blank) {
 
 }  // namespace
 
-void save_snapshot(const Team& team, const StateStore& store, Ledger& ledger, const Archive::Sink& sink) {
-    const Heading heading{team.size(), ledger.total()};
-    if (team.is_leader()) {
+void save_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer,
+                   const Archive::Sink& sink) {
+    const Heading heading{group.size(), committer.total()};
+    if (group.is_leader()) {
         sink(packed(heading));
     }
     if (is_finished(heading.total)) {
         return;
     }
-    const Tally& own = ledger.own_tally();
+    const Tally& own = committer.own_tally();
     const std::size_t depths = heading.total.states_per_depth.size();
-    Saver saver(team, store, sink);
+    Saver saver(group, store, sink);
     for (std::uint64_t depth = 0, end = 0; depth < depths; ++depth) {
         end += depth < own.states_per_depth.size() ? own.states_per_depth[depth] : 0;
         saver.send_states(depth, Stratum::expanded, std::min(end, own.expanded));
         saver.send_states(depth, Stratum::open, end);
     }
-    saver.send_strays(depths - 1, ledger.strays());
+    saver.send_strays(depths - 1, committer.strays());
 }
 
-Resumption load_snapshot(const Team& team, const StateStore& store, Ledger& ledger, Archive* archive) {
+Resumption load_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer, Archive* archive) {
     const auto next_block = [&] {
-        const bool reads = team.is_leader() && archive != nullptr && !ledger.has_stopped();
-        return team.broadcast(0, reads ? archive->read().value_or("") : "");
+        const bool reads = group.is_leader() && archive != nullptr && !committer.has_stopped();
+        return group.broadcast(0, reads ? archive->read().value_or("") : "");
     };
     std::string block = next_block();
     if (block.empty()) {
         return {};
     }
     auto heading = unpacked<Heading>(std::move(block));
-    check(heading, ledger.own_tally());
+    check(heading, committer.own_tally());
     Tally& total = heading.total;
     Resumption resumption{is_finished(total) ? Resumption::Kind::finished : Resumption::Kind::going_on, total.states()};
 
-    Loader loader(team, store, ledger, heading.processes);
+    Loader loader(group, store, committer, heading.processes);
     while (!(block = next_block()).empty()) {
-        if (ledger.has_stopped()) {
+        if (committer.has_stopped()) {
             continue;
         }
         if (const std::optional<StopReason> limit = until_stopped([&] { loader.load(block); })) {
-            ledger.stop(*limit);
+            committer.stop(*limit);
         }
     }
     resumption.depth = loader.open_depth();
-    if (std::ranges::count(shared(team, ledger.has_stopped()), true) != 0) {
+    if (std::ranges::count(all_gather(group, committer.has_stopped()), true) != 0) {
         resumption.kind = Resumption::Kind::cut_short;
     }
     if (resumption.kind == Resumption::Kind::going_on) {
         // The states have been counted again where they are now.
-        const Tally loaded = ledger.total();
+        const Tally loaded = committer.total();
         if (loaded.expanded != total.expanded || loaded.states() < total.states()) {
             refuse_saved_search();
         }
         total.states_per_depth.clear();
         total.expanded = total.strays = 0;
     }
-    ledger.restore(team.is_leader() ? total : Tally{.peaks = total.peaks},
-                   resumption.kind != Resumption::Kind::going_on);
+    committer.restore(group.is_leader() ? total : Tally{.peaks = total.peaks},
+                      resumption.kind != Resumption::Kind::going_on);
     return resumption;
 }
 

@@ -7,19 +7,19 @@
 // All processes call these functions together, and the blocks pass through the leader.
 
 #include "engine/archive.hpp"
-#include "engine/search/ledger.hpp"
+#include "engine/search/committer.hpp"
 
 namespace graft::engine {
 
 /// The sink is the leader's.
-void save_snapshot(const Team& team, const StateStore& store, Ledger& ledger, const Archive::Sink& sink);
+void save_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer, const Archive::Sink& sink);
 
 struct Resumption {
     enum class Kind : std::uint8_t {
         afresh,
         going_on,
         finished,
-        cut_short,  ///< A limit was reached first. The ledger has the saved tally, but the store lacks states.
+        cut_short,  ///< A limit was reached first. The committer has the saved tally, but the store lacks states.
     };
 
     Kind kind = Kind::afresh;
@@ -28,6 +28,6 @@ struct Resumption {
 };
 
 /// Throws `InputError` if the blocks are not those of a search of this program.
-Resumption load_snapshot(const Team& team, const StateStore& store, Ledger& ledger, Archive* archive);
+Resumption load_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer, Archive* archive);
 
 }  // namespace graft::engine

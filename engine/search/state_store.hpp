@@ -40,6 +40,7 @@ public:
 
     [[nodiscard]] std::uint64_t size() const { return size_; }
     [[nodiscard]] std::uint64_t bytes() const;
+    [[nodiscard]] bool keeps_numbers() const { return number_bytes_ != 0; }
     /// How much more memory the next addition can take at once, beyond its record.
     [[nodiscard]] std::uint64_t imminent_growth() const {
         return size_ == growth_size_ ? sizeof(Bucket) * (table().mask + 1) : 0;

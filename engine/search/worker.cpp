@@ -4,137 +4,110 @@
 
 namespace graft::engine {
 
-Worker::Worker(const Program& program, const StateStore& store, const Peaks& peaks, const Watchdog& watchdog,
-               RecipeMemo* memo, const ExploreOptions& options)
-    : store_(store),
-      team_(options.cluster),
-      peaks_(peaks),
-      stepper_(program, watchdog, memo),
-      describer_(stepper_.workspace()),
-      measures_(options.measure_phases),
-      wants_texts_(options.on_state != nullptr),
-      mode_{.with_details = wants_texts_ || (options.outlines != nullptr && options.outlines->with_names)} {
-    if (options.outlines != nullptr) {
-        outliner_.emplace(stepper_, options.outlines->with_names);
-    }
-    if (wants_texts_ && !program.grammar.settings.symmetry) {
-        namer_.emplace(stepper_, true);
+Worker::Worker(const Committer& committer)
+    : store_(committer.store()),
+      group_(committer.group()),
+      proviso_(committer.proviso()),
+      expander_(committer.new_expander()),
+      measures_(committer.options().measure_phases) {}
+
+void Worker::add_times_to(PhaseTimes& total) const {
+    const PhaseTimes own = expander_->times();
+    for (const auto phase :
+         {&PhaseTimes::decode, &PhaseTimes::match, &PhaseTimes::apply, &PhaseTimes::canonise, &PhaseTimes::store}) {
+        total.*phase += own.*phase + clock_.times().*phase;
     }
 }
 
 void Worker::find_initial_states(Batch& batch) {
-    batch_ = &batch;
-    batch.parcels.resize(team_.size());
-    source_ = no_state;
-    stepper_.find_initial_states(*this, {});
+    expander_->add_initial_states(batch);
+    hash_targets(batch, {});
+    look_up_targets(batch, 0);
 }
 
 void Worker::expand(Batch& batch) {
     const Clock::time_point start = Clock::now();
-    batch_ = &batch;
-    batch.parcels.resize(team_.size());
-    stepper_.workspace().clock.start(measures_);
-    for (std::size_t index = 0; index < batch.states.size(); ++index) {
-        visit(batch.states[index]);
+    const bool looks_up_at_once = proviso_.is_eager();
+    for (const OpenState& source : batch.sources) {
+        expander_->expand(store_.key(source.ref), batch.extent, batch);
+        if (looks_up_at_once) {
+            apply_proviso(batch, source);
+        } else {
+            hash_targets(batch, source);
+        }
         if (batch.stop) {
-            batch.states.resize(index + 1);
+            break;
         }
     }
-    look_up_targets();
-    stepper_.workspace().clock.lap(&PhaseTimes::store);
+    clock_.start(measures_);
+    if (!looks_up_at_once) {
+        look_up_targets(batch, 0);
+    }
+    if (!group_.is_alone()) {
+        address_foreign_targets(batch);
+    }
+    clock_.lap(&PhaseTimes::store);
     batch.seconds = std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+void Worker::apply_proviso(Batch& batch, const OpenState& source) {
+    const std::size_t first = batch.targets.size();
+    hash_targets(batch, source);
+    look_up_targets(batch, first);
+    if (batch.states.back().is_reduced && !proviso_.allows(batch)) {
+        batch.truncate(batch.states.size() - 1);
+        batch.targets.resize(first);
+        expander_->expand(store_.key(source.ref), Extent::all, batch);
+        hash_targets(batch, source);
+        look_up_targets(batch, first);
+    }
+}
+
 void Worker::unpack(Batch& batch) {
-    batch_ = &batch;
-    stepper_.workspace().clock.start(measures_);
-    for (RecordReader in(batch.parcel); !in.at_end();) {
+    clock_.start(measures_);
+    for (RecordReader in(batch.incoming); !in.at_end();) {
         const auto [sender, key] = in.state();
         batch.senders.push_back(sender);
-        add_arrow({.hash = hash_bytes(key)}, key);
+        batch.add_step({}, key);
     }
-    look_up_targets();
-    stepper_.workspace().clock.lap(&PhaseTimes::store);
+    hash_targets(batch, {});
+    look_up_targets(batch, 0);
+    clock_.lap(&PhaseTimes::store);
 }
 
-void Worker::visit(Batch::State& state) {
-    source_ = state.ref;
-    source_id_ = state.id;
-    try {
-        stepper_.load(store_.key(state.ref));
-        if (outliner_) {
-            outliner_->prepare(batch_->newcomers);
-            outliner_->add_matches(batch_->matches);
-        }
-        if (namer_) {
-            namer_->note_identities();
-        }
-        state.may_peak = peaks_.is_exceeded(stepper_.workspace());
-        if (batch_->is_at_limit) {
-            stepper_.inspect();
-        } else {
-            stepper_.expand(*this, mode_);
-            state.is_expanded = true;
-        }
-    } catch (const Stopped& stopped) {
-        batch_->stop = stopped.reason;
-    } catch (const std::bad_alloc&) {
-        batch_->stop = StopReason::max_memory;
+inline void Worker::hash_targets(Batch& batch, const OpenState& source) {
+    for (std::size_t step = batch.targets.size(); step < batch.steps.size(); ++step) {
+        const std::uint64_t hash = hash_bytes(batch.key(step));
+        const StateRef known = group_.owner(hash) == group_.rank() ? no_state : elsewhere;
+        store_.prefetch_slot(hash);
+        batch.targets.push_back({batch.steps[step].is_loop ? source.ref : known, hash});
     }
-    const StateReport& report = stepper_.report();
-    for (const StateError& error : report.errors) {
-        batch_->errors.push_back({error.error, describer_.lasting_message(error)});
-    }
-    state.is_final = report.is_final;
-    state.endless_action = report.endless_action;
-    state.arrows_end = batch_->arrows.size();
-    state.matches_end = batch_->matches.size();
-    state.newcomers_end = batch_->newcomers.size();
-    state.errors_end = batch_->errors.size();
 }
 
-inline void Worker::add_arrow(Batch::Arrow arrow, std::string_view key) {
-    batch_->keys.append(key);
-    store_.prefetch_slot(arrow.hash);
-    arrow.key_end = batch_->keys.size();
-    batch_->arrows.push_back(arrow);
-}
-
-bool Worker::accept(const Successor& successor) {
-    Batch& batch = *batch_;
-    const std::uint64_t hash = hash_bytes(successor.key);
-    if (const unsigned owner = team_.owner(hash); owner != team_.rank() && !successor.is_loop) {
-        batch.parcels[owner].put_state(source_id_, successor.key);
-        batch.arrows.push_back({elsewhere, 0, batch.keys.size(), successor.action, successor.weight});
-        return true;
-    }
-    add_arrow({successor.is_loop ? source_ : no_state, hash, 0, successor.action, successor.weight}, successor.key);
-    if (outliner_ && source_ != no_state) {
-        batch.sketches.push_back({outliner_->kind_of(successor)});
-    }
-    if (wants_texts_ && source_ != no_state) {
-        const EventStack& events = stepper_.workspace().events;
-        const Event& event = *successor.first_event;
-        Describer& describer = namer_ ? namer_->describer() : describer_;
-        batch.texts.push_back({describer.label(successor),
-                               describer.output(events.rule_code(event).rule, events.variables(event)),
-                               successor.is_condition});
-    }
-    return true;
-}
-
-void Worker::look_up_targets() {
+void Worker::look_up_targets(Batch& batch, std::size_t first) {
     constexpr std::size_t lookahead = 12;
-    std::vector<Batch::Arrow>& arrows = batch_->arrows;
-    for (std::size_t index = 0; index < arrows.size(); ++index) {
-        if (index + lookahead < arrows.size()) {
-            store_.prefetch_record(arrows[index + lookahead].hash);
+    std::vector<Batch::Target>& targets = batch.targets;
+    batch.numbers.resize(store_.keeps_numbers() ? targets.size() : 0);
+    for (std::size_t step = first; step < targets.size(); ++step) {
+        if (step + lookahead < targets.size()) {
+            store_.prefetch_record(targets[step + lookahead].hash);
         }
-        if (arrows[index].target == no_state) {
-            arrows[index].target = store_.find(batch_->key(index), arrows[index].hash);
+        if (targets[step].ref == no_state) {
+            targets[step].ref = store_.find(batch.key(step), targets[step].hash);
         }
-        if (index < batch_->sketches.size() && arrows[index].target != no_state) {
-            batch_->sketches[index].target = store_.number(arrows[index].target);
+        if (!batch.numbers.empty() && targets[step].ref != no_state) {
+            batch.numbers[step] = store_.number(targets[step].ref);
+        }
+    }
+}
+
+void Worker::address_foreign_targets(Batch& batch) {
+    batch.outgoing.resize(group_.size());
+    for (std::size_t state = 0, step = 0; state < batch.states.size(); ++state) {
+        for (; step < batch.states[state].steps_end; ++step) {
+            if (const auto [ref, hash] = batch.targets[step]; ref == elsewhere) {
+                batch.outgoing[group_.owner(hash)].put_state(batch.sources[state].id, batch.key(step));
+            }
         }
     }
 }

@@ -1,44 +1,35 @@
 #pragma once
 
-#include "engine/search/batch.hpp"
-#include "engine/search/peaks.hpp"
-#include "engine/search/team.hpp"
+#include "engine/search/committer.hpp"
 
 namespace graft::engine {
 
-/// Expands batches on one thread. It reads the store and changes nothing that is shared.
-class Worker : private SuccessorSink {
+/// Expands batches on one thread and looks up their successors. It changes nothing that is shared.
+class Worker {
 public:
-    Worker(const Program& program, const StateStore& store, const Peaks& peaks, const Watchdog& watchdog,
-           RecipeMemo* memo, const ExploreOptions& options);
+    explicit Worker(const Committer& committer);
 
-    /// The initial states become the arrows of a state that is none.
+    /// The initial states become the steps of a batch without sources. Throws `Stopped` at a limit.
     void find_initial_states(Batch& batch);
     void expand(Batch& batch);
-    /// The states in the batch's parcel become its arrows.
+    /// The states in the batch's incoming message become its steps.
     void unpack(Batch& batch);
 
-    [[nodiscard]] const PhaseTimes& times() { return stepper_.workspace().clock.times(); }
+    void add_times_to(PhaseTimes& total) const;
 
 private:
-    bool accept(const Successor& successor) override;
-    void visit(Batch::State& state);
-    void add_arrow(Batch::Arrow arrow, std::string_view key);
-    void look_up_targets();
+    /// Of the steps that have no target yet.
+    void hash_targets(Batch& batch, const OpenState& source);
+    void look_up_targets(Batch& batch, std::size_t first);
+    void apply_proviso(Batch& batch, const OpenState& source);
+    void address_foreign_targets(Batch& batch);
 
     const StateStore& store_;
-    const Team team_;
-    const Peaks& peaks_;
-    Stepper stepper_;
-    Describer describer_;
-    std::optional<Outliner> outliner_;
-    std::optional<Outliner> namer_;  ///< For labels, where nodes are told apart.
+    const ProcessGroup& group_;
+    const CycleProviso& proviso_;
+    std::unique_ptr<Expander> expander_;
     bool measures_;
-    bool wants_texts_;
-    Stepper::Mode mode_;
-    Batch* batch_ = nullptr;
-    StateRef source_ = no_state;
-    StateId source_id_ = no_parent;
+    PhaseClock clock_;
 };
 
 }  // namespace graft::engine

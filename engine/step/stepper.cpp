@@ -56,6 +56,7 @@ void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
 bool Stepper::inspect() {
     report_.is_final = false;
     report_.endless_action.reset();
+    report_.diverges = false;
     report_.errors.clear();
     workspace_.events.release({});
     workspace_.watchdog.tick();
@@ -177,9 +178,11 @@ bool Stepper::try_steps() {
 }
 
 bool Stepper::try_events(std::size_t first) {
-    const std::size_t count = workspace_.events.size() - first;
+    const std::span<const std::uint32_t> chosen =
+        mode_.chooser != nullptr ? mode_.chooser->choose(workspace_, first) : std::span<const std::uint32_t>();
+    const std::size_t count = mode_.chooser != nullptr ? chosen.size() : workspace_.events.size() - first;
     std::span<const std::uint32_t> weights;
-    if (is_symmetric_ && !mode_.with_details && count >= fewest_events_for_orbits) {
+    if (is_symmetric_ && !mode_.with_details && chosen.empty() && count >= fewest_events_for_orbits) {
         weights = orbits_.weigh(workspace_.events, first, workspace_.canoniser.symmetries(control_),
                                 program_.layout.permanent, workspace_.graph.node_bound());
         workspace_.clock.lap(&PhaseTimes::canonise);
@@ -187,7 +190,7 @@ bool Stepper::try_events(std::size_t first) {
     bool success = false;
     for (std::size_t index = 0; index < count && !is_done_; ++index) {
         if (const std::uint32_t weight = weights.empty() ? 1 : weights[index]; weight != 0) {
-            const Event event = workspace_.events[first + index];
+            const Event event = workspace_.events[first + (chosen.empty() ? index : chosen[index])];
             const WorkGraph::Mark mark = workspace_.graph.mark();
             success |= try_event(event, weight);
             workspace_.graph.undo(mark);
@@ -223,6 +226,7 @@ bool Stepper::try_event(const Event& event, std::uint32_t weight) {
         if (outcome.diverges && in_recipe && !report_.endless_action) {
             report_.endless_action = step.action;
         }
+        report_.diverges |= in_recipe ? outcome.diverges : outcome.is_cyclic && outcome.lowest_transience != 0;
         if (in_recipe) {
             offer_recipe(event, weight);
         } else if (outcome.lowest_transience == 0) {

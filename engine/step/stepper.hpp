@@ -32,6 +32,19 @@ public:
     virtual bool accept(const Successor& successor) = 0;
 };
 
+/// Chooses among the events that the control program offers at one position, outside recipes.
+class EventChooser {
+public:
+    EventChooser() = default;
+    EventChooser(const EventChooser&) = delete;
+    EventChooser& operator=(const EventChooser&) = delete;
+    virtual ~EventChooser() = default;
+
+    /// The events to try, in that order, by their distance from `first`. If none of them succeeds, the control
+    /// program goes on as if there were no others.
+    virtual std::span<const std::uint32_t> choose(Workspace& workspace, std::size_t first) = 0;
+};
+
 /// One match of an error rule, or an error that is no rule's.
 struct StateError {
     ErrorId error = 0;
@@ -45,6 +58,8 @@ struct StateReport {
     bool is_final = false;
     /// A recipe that starts here can run for ever.
     std::optional<ActionId> endless_action;
+    /// That, or an atomic block that starts here can go round for ever and cannot end.
+    bool diverges = false;
     std::vector<StateError> errors;
 };
 
@@ -59,6 +74,7 @@ public:
         bool first_only = false;
         /// No step is tried once this error is found.
         std::optional<ErrorId> wanted_error;
+        EventChooser* chooser = nullptr;  ///< Null: all events are tried.
     };
 
     Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo);

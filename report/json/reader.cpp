@@ -72,7 +72,8 @@ temporal::Evidence saved_evidence(const SavedJson& json) {
         std::ranges::transform(saved_list(json.at(part)), std::back_inserter(evidence.path.trace.steps), saved_step);
     }
     using End = temporal::Evidence::End;
-    evidence.end = !json.at("cycle").empty() ? End::cycle : json.at("end") == "dead" ? End::dead : End::open;
+    const End finite = json.at("end") == "divergence" ? End::divergence : End::open;
+    evidence.end = !json.at("cycle").empty() ? End::cycle : json.at("end") == "dead" ? End::dead : finite;
     return evidence;
 }
 

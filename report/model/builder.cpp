@@ -34,6 +34,10 @@ std::pair<const char*, std::string> stop_terms(StopReason reason, const Limits& 
             return {"interrupted", "when it was interrupted"};
         case StopReason::unbounded:
             return {"unbounded", "since there are infinitely many states"};
+        case StopReason::unsupported:
+            return {"unsupported", "where the model needs something that graft does not support"};
+        case StopReason::only_hunted:
+            return {"only_hunted", "without trying to be complete (--strategy)"};
         case StopReason::observer:
             break;
     }

@@ -102,7 +102,11 @@ Json run_fields(ReportBuilder& report, const Run& run);
 /// The error's message, place, match and trace.
 Json evidence_fields(ReportBuilder& report, const Run& run, const Finding& finding);
 /// `announcement` starts the line above the trace.
-void add_shortest_trace(ReportBuilder& report, const std::string& announcement, const Narration& narration);
+void add_trace(ReportBuilder& report, const std::string& announcement, const Run& run, const Finding& finding);
+/// The sentence that says whether the run has errors.
+std::string verdict_of_run(const Run& run, const Limits& limits);
+/// How the search has saved work, and what its hunts have covered if that is all there is to show.
+void add_method(ReportBuilder& report, const Exploration& exploration);
 /// Time and memory, in three tables.
 void add_statistics(ReportBuilder& report, const Exploration& exploration);
 /// What was left unchecked, assumed and warned of.

@@ -31,12 +31,14 @@ Json add_evidence(ReportBuilder& report, const temporal::Evidence& evidence, std
                       : report.add_steps(cycle);
     } else if (evidence.end == End::dead) {
         report.say("No step is possible there, so that state repeats for ever.");
+    } else if (evidence.end == End::divergence) {
+        report.say("There a step begins that never ends.");
     }
     report.add(Narration{.explanation = evidence.narration.explanation});
     return {{"initial", evidence.path.trace.initial},
             {"prefix", report.trace_field({steps.first(prefix_steps), lines})},
             {"cycle", report.trace_field({steps.subspan(prefix_steps), lines, prefix_steps})},
-            {"end", name_among(evidence.end, {"cycle", "dead", "open"})}};
+            {"end", name_among(evidence.end, {"cycle", "dead", "open", "divergence"})}};
 }
 
 Json add_outcome(ReportBuilder& report, const temporal::Outcome& outcome) {
@@ -62,7 +64,10 @@ void add_counts(ReportBuilder& report, const temporal::Check& check) {
     if (exploration.open_states != 0) {
         counts.rows.push_back({"unexplored states", std::to_string(exploration.open_states)});
     }
-    if (report.context.costs) {
+    if (exploration.hunted.states != 0) {
+        counts.rows.push_back({"hunted states", std::to_string(exploration.hunted.states)});
+    }
+    if (report.context.costs && !check.outcomes.empty()) {
         std::uint64_t product_states = 0;
         for (const temporal::Outcome& outcome : check.outcomes) {
             product_states += outcome.product_states;
@@ -87,18 +92,36 @@ void add_fairness(ReportBuilder& report, std::string_view strength, std::vector<
     }
 }
 
+void add_errors(ReportBuilder& report, const temporal::Check& check) {
+    const Run& run = check.run;
+    std::vector<std::string> others;
+    for (const Finding& finding : run.exploration.errors) {
+        if (std::ranges::count(check.decisive_errors, finding.rule) == 0) {
+            others.push_back(finding.rule);
+            continue;
+        }
+        report.blank_line();
+        add_trace(report, fmt::format("Error: {}.", finding.rule), run, finding);
+        report.blank_line();
+    }
+    if (!check.decisive_errors.empty()) {
+        report.say("Found {}.{}", phrases::listed(check.decisive_errors),
+                   check.decides_errors ? "" : " An error that cuts a run short is a finding, whatever the formula.");
+    } else if (check.outcomes.empty() || (check.decides_errors && run.exploration.complete())) {
+        report.say("{}", verdict_of_run(run, report.context.limits));
+    }
+    if (!others.empty()) {
+        report.say("Also reachable: {}. graft check without a formula shows a trace.", phrases::listed(others));
+    }
+}
+
 void add_caveats(ReportBuilder& report, const temporal::Check& check) {
     const Exploration& exploration = check.run.exploration;
-    if (std::ranges::any_of(check.outcomes, [](const temporal::Outcome& outcome) { return !outcome.holds; })) {
-        report.say("The search stopped {}.", why_stopped(exploration.stop, report.context.limits));
+    if (check.verdict() == Verdict::unknown && !check.outcomes.empty() && !exploration.complete()) {
+        report.say("The search stopped {}{}.", why_stopped(exploration.stop, report.context.limits),
+                   check.may_hide_errors ? "; an error may lie beyond" : "");
     }
-    if (check.ended_by_error != 0) {
-        std::vector<std::string> errors;
-        std::ranges::transform(exploration.errors, std::back_inserter(errors), &Finding::rule);
-        report.say("Note: an error ends {}, which {} as dead. graft explore shows the way to {}.",
-                   phrases::counted(check.ended_by_error, "state"), check.ended_by_error == 1 ? "counts" : "count",
-                   phrases::listed(errors));
-    }
+    add_method(report, exploration);
     add_fairness(report, "weak", check.fairness.weak, check.fairness.weak_processes);
     add_fairness(report, "strong", check.fairness.strong, check.fairness.strong_processes);
     add_remarks(report, check.run);
@@ -122,6 +145,7 @@ Report report_of(const temporal::Check& check, const ReportContext& context) {
             report.blank_line();
         }
     }
+    add_errors(report, check);
     add_caveats(report, check);
     json["fairness"] = {{"weak", check.fairness.weak},
                         {"strong", check.fairness.strong},

@@ -51,7 +51,7 @@ std::string headline(const Comparison& comparison, const ComparedError& error) {
 
 void add_compared_error(ReportBuilder& report, const Comparison& comparison, const ComparedError& error) {
     const Run& witness = comparison.runs[error.witness];
-    add_shortest_trace(report, headline(comparison, error), witness.narration(*witness.finding(error.rule)));
+    add_trace(report, headline(comparison, error), witness, *witness.finding(error.rule));
     if (error.matched_under.size() > 1) {
         report.say("This run is under {}.", witness.semantics);
     }

@@ -35,6 +35,14 @@ double share(Part part, Whole whole) {
     return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
 }
 
+std::string listed_briefly(std::vector<std::string> names, std::size_t most) {
+    if (const std::size_t count = names.size(); count > most) {
+        names.resize(most - 1);
+        names.push_back(fmt::format("{} more", count - names.size()));
+    }
+    return phrases::listed(names);
+}
+
 /// The nodes, grouped by their bounds from the highest down.
 void add_bounds(ReportBuilder& report, const Exploration& exploration) {
     const Bounds& bounds = exploration.bounds;
@@ -51,36 +59,11 @@ void add_bounds(ReportBuilder& report, const Exploration& exploration) {
             table.rows.push_back({"...", "--json has all"});
             break;
         }
-        if (const std::size_t count = nodes.size(); count > most_bounds_named) {
-            nodes.resize(most_bounds_named - 1);
-            nodes.push_back(fmt::format("{} more", count - nodes.size()));
-        }
-        table.rows.push_back({std::to_string(bound), phrases::listed(nodes)});
+        table.rows.push_back({std::to_string(bound), listed_briefly(std::move(nodes), most_bounds_named)});
     }
     report.say("Most {}:", bounds.attribute);
     report.add(std::move(table));
     report.blank_line();
-}
-
-std::string verdict_of_run(const Run& run, const Limits& limits) {
-    const Exploration& exploration = run.exploration;
-    const std::string stopped = "The search stopped " + why_stopped(exploration.stop, limits);
-    if (run.verdict() == Verdict::unknown) {
-        return fmt::format("No verdict. {}; an error may lie beyond.", stopped);
-    }
-    if (run.verdict() == Verdict::clean) {
-        if (run.error_rules.size() > most_error_rules_named) {
-            return fmt::format("No error: none of the {} error rules matches a reachable state.",
-                               run.error_rules.size());
-        }
-        const std::vector<std::string> rules(run.error_rules.begin(), run.error_rules.end());
-        return rules.empty() ? "Every state was explored. The grammar has no error rules."
-                             : fmt::format("No error: no reachable state has {}.", phrases::listed(rules, "or"));
-    }
-    std::vector<std::string> found;
-    std::ranges::transform(exploration.errors, std::back_inserter(found), &Finding::rule);
-    return fmt::format("Found {}. {}.", phrases::listed(found),
-                       exploration.complete() ? "Every state was explored" : stopped + "; other errors may lie beyond");
 }
 
 Json errors_json(ReportBuilder& report, const Run& run) {
@@ -98,6 +81,7 @@ Json evidence_fields(ReportBuilder& report, const Run& run, const Finding& findi
     Json json{{"message", narration.explanation}};
     set_unless_empty(json, "place", narration.place);
     json["bindings"] = bindings_json(narration.bindings);
+    json["shortest"] = finding.is_shortest;
     json["initial"] = finding.trace.initial;
     json["trace"] = report.trace_field({finding.trace.steps, narration.lines});
     return json;
@@ -115,7 +99,13 @@ Json run_fields(ReportBuilder& report, const Run& run) {
               {"final_states", exploration.final_states},
               {"error_states", exploration.error_states},
               {"open_states", exploration.open_states},
-              {"depth", exploration.depth}};
+              {"depth", exploration.depth},
+              {"reduced", exploration.is_reduced},
+              {"hunted_states", exploration.hunted.states}};
+    if (exploration.hunted.states != 0) {
+        json["hunted_depth"] = exploration.hunted.depth;
+        json["never_fired"] = exploration.hunted.unfired;
+    }
     if (exploration.resumed_states != 0) {
         json["resumed_states"] = exploration.resumed_states;
     }
@@ -137,6 +127,7 @@ Json run_fields(ReportBuilder& report, const Run& run) {
         json["stats"] = {
             {"load_seconds", costs->load_seconds},
             {"search_seconds", exploration.seconds},
+            {"serial_seconds", exploration.serial_seconds},
             {"store_bytes", exploration.store_bytes},
             {"bytes_per_state", share(exploration.store_bytes, std::max<std::uint64_t>(exploration.states, 1))},
             {"peak_bytes", costs->peak_bytes},
@@ -168,6 +159,8 @@ void add_statistics(ReportBuilder& report, const Exploration& exploration) {
     for (const auto& [name, seconds] : phase_seconds(exploration)) {
         total += seconds;
     }
+    totals.push_back({"serial work", fmt::format("{:.3f} s ({:.1f}% of the CPU time)", exploration.serial_seconds,
+                                                 100 * share(exploration.serial_seconds, total))});
     std::vector<Row> phases{{"phase", "CPU seconds", "share", "µs a transition"}};
     for (const auto& [name, seconds] : phase_seconds(exploration)) {
         phases.push_back({name, fmt::format("{:.3f}", seconds), fmt::format("{:.0f}%", 100 * share(seconds, total)),
@@ -183,9 +176,47 @@ void add_statistics(ReportBuilder& report, const Exploration& exploration) {
     }
 }
 
-void add_shortest_trace(ReportBuilder& report, const std::string& announcement, const Narration& narration) {
-    report.say("{} {}", announcement, narration.lines.empty() ? "It is there from the start." : "Shortest trace:");
+std::string verdict_of_run(const Run& run, const Limits& limits) {
+    const Exploration& exploration = run.exploration;
+    const std::string stopped = "The search stopped " + why_stopped(exploration.stop, limits);
+    if (run.verdict() == Verdict::unknown) {
+        return fmt::format("No verdict. {}; an error may lie beyond.", stopped);
+    }
+    if (run.verdict() == Verdict::clean) {
+        if (run.error_rules.size() > most_error_rules_named) {
+            return fmt::format("No error: none of the {} error rules matches a reachable state.",
+                               run.error_rules.size());
+        }
+        const std::vector<std::string> rules(run.error_rules.begin(), run.error_rules.end());
+        return rules.empty() ? "Every state was explored. The grammar has no error rules."
+                             : fmt::format("No error: no reachable state has {}.", phrases::listed(rules, "or"));
+    }
+    std::vector<std::string> found;
+    std::ranges::transform(exploration.errors, std::back_inserter(found), &Finding::rule);
+    return fmt::format("Found {}. {}.", phrases::listed(found),
+                       exploration.complete() ? "Every state was explored" : stopped + "; other errors may lie beyond");
+}
+
+void add_trace(ReportBuilder& report, const std::string& announcement, const Run& run, const Finding& finding) {
+    const Narration& narration = run.narration(finding);
+    const char* const title = finding.is_shortest ? "Shortest trace:" : "Trace:";
+    report.say("{} {}", announcement, narration.lines.empty() ? "It is there from the start." : title);
     report.add(narration);
+}
+
+void add_method(ReportBuilder& report, const Exploration& exploration) {
+    if (exploration.is_reduced) {
+        report.say("Reduced: orders of steps that commute were left out. --without reduction searches them all.");
+    }
+    const HuntCoverage& hunted = exploration.hunted;
+    if (hunted.states == 0 || exploration.complete() || !exploration.errors.empty()) {
+        return;
+    }
+    report.say("The hunts visited {}, down to depth {}, and met no error.", phrases::counted(hunted.states, "state"),
+               hunted.depth);
+    if (!hunted.unfired.empty()) {
+        report.say("Never fired: {}.", listed_briefly(hunted.unfired, most_error_rules_named));
+    }
 }
 
 void add_remarks(ReportBuilder& report, const Run& run) {
@@ -219,12 +250,16 @@ Json add_run(ReportBuilder& report, const Run& run) {
             report.add(run.narration(finding));
             continue;
         }
-        add_shortest_trace(report,
-                           fmt::format("Error: {}, in {}.", finding.rule, phrases::counted(finding.states, "state")),
-                           run.narration(finding));
+        add_trace(report, fmt::format("Error: {}, in {}.", finding.rule, phrases::counted(finding.states, "state")),
+                  run, finding);
         report.blank_line();
     }
     report.say("{}", verdict_of_run(run, report.context.limits));
+    const StopReason stop = exploration.stop;
+    if (run.verdict() == Verdict::unknown && !run.error_rules.empty() &&
+        (stop == StopReason::max_states || stop == StopReason::max_memory || stop == StopReason::timeout)) {
+        report.say("graft check needs fewer states, and also hunts for errors that lie deep.");
+    }
     add_remarks(report, run);
     return run_fields(report, run);
 }

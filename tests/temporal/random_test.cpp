@@ -93,7 +93,7 @@ public:
                                     {{"", text, logic, parse_formula(SourceFile("formula", text), logic)}}, fairness_);
         const Machine machine(std::move(grammar), {},
                               {plan.needs.watched_rules.begin(), plan.needs.watched_rules.end()});
-        const Schedule schedule{.first_look = below(3) == 0 ? 100U : 1U, .first_dive = below(2) == 0 ? 100U : 1U};
+        const Schedule schedule{.first_look = below(3) == 0 ? 100U : 1U, .first_probe = below(2) == 0 ? 100U : 1U};
         Outcome outcome = check(machine, plan, {.threads = 1}, schedule).outcomes.front();
         if (outcome.evidence) {
             replay(machine, *outcome.evidence);

@@ -1,0 +1,68 @@
+#include "analysis/temporal/evidence.hpp"
+
+#include <algorithm>
+
+#include "analysis/replay.hpp"
+#include "engine/cursor.hpp"
+#include "engine/simulator.hpp"
+
+namespace graft::temporal {
+namespace {
+
+constexpr std::size_t most_laps = 4;
+
+}  // namespace
+
+Evidence evidence_of(const Lasso& lasso, const KripkeStructure& system, const Machine& machine, const Plan& plan,
+                     const PathKeys& keys_of, const Limits& limits) {
+    const bool diverges = system.is_divergent_copy(lasso.end);
+    Evidence evidence{.end = lasso.ends_dead ? Evidence::End::dead : Evidence::End::open};
+    std::vector<StateNumber>& states = evidence.states;
+    states.push_back(system.number_in_search(lasso.start));
+    std::vector<StepKind> kinds;
+    const auto take = [&](std::span<const Lasso::Hop> hops) {
+        for (const auto [source, arc] : hops) {
+            states.push_back(system.number_in_search(system.targets(source)[arc]));
+            if (!system.kinds(source).empty()) {
+                kinds.push_back(system.kind(system.kinds(source)[arc]));
+            }
+        }
+    };
+    take(std::span(lasso.prefix).first(lasso.prefix.size() - (diverges ? 1 : 0)));
+    std::vector<std::string> keys = keys_of(states);
+    evidence.prefix_steps = keys.size() - 1;
+    evidence.end = diverges ? Evidence::End::divergence : evidence.end;
+    // A reduction forgets values that nothing will read, so the machine may come round only on a later lap.
+    for (bool is_closed = lasso.cycle.empty(); !is_closed; is_closed = keys.back() == keys[evidence.prefix_steps]) {
+        evidence.end = Evidence::End::cycle;
+        evidence.prefix_steps = keys.size() - 1;
+        if (states.size() > lasso.prefix.size() + most_laps * lasso.cycle.size()) {
+            throw std::logic_error("the cycle of a counterexample does not close");
+        }
+        take(lasso.cycle);
+        keys = keys_of(states);
+    }
+    evidence.path = follow_path(machine, keys, kinds, plan.needs.names, limits);
+    return evidence;
+}
+
+void replay(const Machine& machine, Evidence& evidence, const Limits& limits) {
+    evidence.path = graft::replay(machine, "the end of the path", evidence.path.trace, limits, false);
+    evidence.path.rule.clear();
+    const Trace& trace = evidence.path.trace;
+    Simulator simulator(machine, limits);
+    simulator.restart(trace.initial);
+    std::string home;
+    for (std::size_t index = 0; index < trace.steps.size(); ++index) {
+        home = index == evidence.prefix_steps ? simulator.key() : home;
+        simulator.take(trace.steps[index].choice);
+    }
+    if (evidence.end == Evidence::End::cycle && simulator.key() != home) {
+        throw InputError({}, "the path does not replay: its cycle does not close");
+    }
+    if (evidence.end == Evidence::End::dead && simulator.take_first()) {
+        throw InputError({}, "the path does not replay: its last state is not dead");
+    }
+}
+
+}  // namespace graft::temporal

@@ -1,0 +1,41 @@
+#include "engine/search/sequential.hpp"
+
+namespace graft::engine {
+
+std::span<const SequentialSearch::Found> SequentialSearch::start() {
+    const std::optional<StopReason> limit = until_stopped([&] {
+        worker_.find_initial_states(batch_);
+        committer_.commit_initial_states(batch_);
+    });
+    if (limit) {
+        committer_.stop(*limit);
+    }
+    return new_states(0);
+}
+
+std::span<const SequentialSearch::Found> SequentialSearch::expand(Found found, Extent extent) {
+    const std::optional<std::uint64_t> max_depth = committer_.options().limits.max_depth;
+    batch_.reset(found.depth, max_depth && found.depth >= *max_depth ? Extent::errors : extent);
+    batch_.sources.push_back(found.state);
+    worker_.expand(batch_);
+    committer_.commit(batch_);
+    return new_states(found.depth + 1);
+}
+
+std::span<const SequentialSearch::Found> SequentialSearch::new_states(std::uint64_t depth) {
+    found_.clear();
+    for (; found_count_ != committer_.store().size(); ++found_count_) {
+        last_found_ = committer_.store().next(last_found_);
+        found_.push_back({{last_found_, committer_.group().id(0, found_count_)}, depth});
+    }
+    return found_;
+}
+
+Exploration SequentialSearch::finish() {
+    Exploration result = committer_.finish();
+    worker_.add_times_to(result.phases);
+    result.store_bytes = committer_.store().bytes();
+    return result;
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,107 @@
+#include "engine/space/machine_space.hpp"
+
+#include "engine/space/maxima.hpp"
+
+namespace graft::engine {
+
+MachineSpace::MachineSpace(const Machine& machine) : StateSpace(machine) {
+    if (machine.program().optimisations.recipe_memo && !machine.program().automaton->sites.empty()) {
+        memo_ = std::make_unique<RecipeMemo>();
+    }
+}
+
+std::unique_ptr<Expander> MachineSpace::expander(const Request& request, const Watchdog& watchdog) const {
+    return std::make_unique<MachineExpander>(*this, request, watchdog);
+}
+
+MachineExpander::MachineExpander(const MachineSpace& space, const StateSpace::Request& request,
+                                 const Watchdog& watchdog)
+    : request_(request),
+      stepper_(space.machine().program(), watchdog, space.memo()),
+      describer_(stepper_.workspace()),
+      mode_{.with_details = request.detail.texts || request.detail.names} {
+    if (request.detail.kinds) {
+        classifier_.emplace(stepper_, request.detail.names);
+    }
+    if (request.detail.texts && !space.machine().grammar().settings.symmetry) {
+        namer_.emplace(stepper_, true);
+    }
+}
+
+void MachineExpander::add_initial_states(Expansions& out) {
+    out_ = &out;
+    describes_steps_ = false;
+    stepper_.find_initial_states(*this, {});
+}
+
+bool MachineExpander::offer_steps(SuccessorSink& sink, const Stepper::Mode& mode, Extent /*extent*/) {
+    stepper_.expand(sink, mode);
+    return false;
+}
+
+void MachineExpander::expand(std::string_view key, Extent extent, Expansions& out) {
+    out_ = &out;
+    describes_steps_ = request_.detail.texts || request_.detail.kinds;
+    Workspace& workspace = stepper_.workspace();
+    workspace.clock.start(request_.measures_phases);
+    Expansions::State state;
+    out.stop = until_stopped([&] {
+        stepper_.load(key);
+        if (classifier_) {
+            classifier_->prepare(out.newcomers);
+            classifier_->add_matches(out.watched);
+        }
+        if (namer_) {
+            namer_->note_identities();
+        }
+        state.nodes = workspace.graph.node_bound() - workspace.program.layout.permanent;
+        state.may_peak = request_.maxima != nullptr && request_.maxima->is_exceeded(workspace);
+        if (extent == Extent::errors) {
+            stepper_.inspect();
+        } else {
+            state.is_reduced = offer_steps(*this, mode_, extent);
+            state.is_expanded = true;
+        }
+    });
+    const StateReport& report = stepper_.report();
+    for (const StateError& error : report.errors) {
+        out.errors.push_back({error.error, describer_.lasting_message(error)});
+    }
+    state.is_final = report.is_final;
+    state.diverges = report.diverges;
+    state.endless_action = report.endless_action;
+    state.steps_end = out.steps.size();
+    state.errors_end = out.errors.size();
+    state.watched_end = out.watched.size();
+    state.newcomers_end = out.newcomers.size();
+    out.states.push_back(state);
+    if (request_.measures_phases) {
+        times_ = workspace.clock.times();
+    }
+}
+
+bool MachineExpander::accept(const Successor& successor) {
+    if (out_->steps.size() >= out_->most_steps) [[unlikely]] {
+        throw Stopped(StopReason::max_states);
+    }
+    out_->add_step({0, successor.action, successor.weight, successor.is_condition, successor.is_loop}, successor.key);
+    if (describes_steps_) {
+        describe(successor);
+    }
+    return true;
+}
+
+void MachineExpander::describe(const Successor& successor) {
+    if (classifier_) {
+        out_->kinds.push_back(classifier_->kind_of(successor));
+    }
+    if (request_.detail.texts) {
+        const EventStack& events = stepper_.workspace().events;
+        const Event& event = *successor.first_event;
+        Describer& describer = namer_ ? namer_->describer() : describer_;
+        out_->texts.push_back(
+            {describer.label(successor), describer.output(events.rule_code(event).rule, events.variables(event))});
+    }
+}
+
+}  // namespace graft::engine
