@@ -37,6 +37,7 @@ LoadedModel model_of(Reading reading, const ModelRequest& request) {
         model.assumptions.emplace_back("merged steps, as the grammar declares them (--steps fine branches at each)");
     }
     model.grammar = resolve_steps(std::move(reading.grammar), fine_steps);
+    std::ranges::move(confluence_assumptions(model.grammar), std::back_inserter(model.assumptions));
     for (const ModuleInfo& info : reading.modules) {
         model.sources.emplace_back(info.file);
     }

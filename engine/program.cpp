@@ -66,6 +66,13 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
             error_names.push_back(rule.name);
         }
     }
+    if (grammar.settings.reports_arithmetic()) {
+        error_names.emplace_back(arithmetic_error);
+    }
+    checks_confluence = std::ranges::count(automaton->sites, Confluence::checked, &CallSite::confluence) != 0;
+    if (checks_confluence) {
+        error_names.emplace_back(confluence_error);
+    }
     std::ranges::sort(error_names);
     error_names.erase(std::unique(error_names.begin(), error_names.end()), error_names.end());
 }

@@ -53,6 +53,8 @@ struct Program {
     std::vector<TypeId> numbered_types;
     std::vector<RuleTexts> texts;
     std::vector<std::string> error_names;  ///< Sorted.
+    /// Some procedure is `confluent` but not trusted.
+    bool checks_confluence = false;
 
 private:
     void compile(const std::vector<std::string>& watched_rules);
@@ -64,5 +66,7 @@ private:
 inline constexpr std::string_view type_error = "type";
 inline constexpr std::string_view deadlock_error = "deadlock";
 inline constexpr std::string_view divergence_error = "divergence";
+inline constexpr std::string_view arithmetic_error = "arithmetic";
+inline constexpr std::string_view confluence_error = "confluence";
 
 }  // namespace graft::engine

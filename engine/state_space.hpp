@@ -47,6 +47,7 @@ struct Expansions {
         bool diverges = false;
         bool may_peak = false;  ///< False only if it sets no record of the gauge.
         std::optional<std::uint32_t> endless_action;
+        std::optional<std::uint32_t> unfinished_action;
     };
     struct Step {
         std::size_t key_end = 0;

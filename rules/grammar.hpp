@@ -12,7 +12,13 @@
 namespace graft {
 
 struct Settings {
-    Algebra algebra = Algebra::int64;
+    Algebra algebra = Algebra::checked;
+    Reals reals = Reals::exact;
+    /// For a match that would apply but for an undefined operation: `report` the error `arithmetic`, or `ignore` it.
+    /// Either way the match makes no step. It is ignored unless the grammar is `strict`.
+    Policy arithmetic_policy = Policy::report;
+    /// Off: every `confluent` procedure counts as `confluent trusted`.
+    bool checks_confluence = true;
     /// Off: the start graph's nodes are told apart by identity. Created nodes never are.
     bool symmetry = true;
     /// For a state that breaks a multiplicity, range or containment; the error is named `type`.
@@ -26,8 +32,18 @@ struct Settings {
     /// Off: a step's default label is its name without the arguments.
     bool label_arguments = true;
 
+    [[nodiscard]] bool reports_arithmetic() const { return strict && arithmetic_policy != Policy::ignore; }
+
     bool operator==(const Settings&) const = default;
 };
+
+/// The defaults under which checkpoints of version 1 were written.
+inline Settings version_1_settings() {
+    return {.algebra = Algebra::int64,
+            .reals = Reals::mixed,
+            .arithmetic_policy = Policy::ignore,
+            .checks_confluence = false};
+}
 
 /// Everything that defines a state space. Names are resolved and modules are merged.
 struct Grammar {

@@ -250,7 +250,34 @@ private:
 
 }  // namespace
 
+void drop_confluence(Grammar& grammar) {
+    for (Procedure& procedure : grammar.procedures) {
+        procedure.confluent = procedure.is_trusted = false;
+    }
+}
+
+std::vector<std::string> confluence_assumptions(const Grammar& grammar) {
+    std::string trusted;
+    std::string sampled;
+    for (const Procedure& procedure : grammar.procedures) {
+        std::string& names = procedure.is_trusted || !grammar.settings.checks_confluence ? trusted : sampled;
+        names += procedure.confluent ? (names.empty() ? "" : ", ") + procedure.name : "";
+    }
+    std::vector<std::string> assumptions;
+    if (!trusted.empty()) {
+        assumptions.push_back("confluent, unchecked: " + trusted + " (--steps fine follows every order)");
+    }
+    if (!sampled.empty()) {
+        assumptions.push_back("confluent, where there are so many orders that only a sample is compared: " + sampled +
+                              " (--steps fine follows every order)");
+    }
+    return assumptions;
+}
+
 Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const Rule&)>& is_covered) {
+    if (fine) {
+        drop_confluence(grammar);
+    }
     if (!(grammar.main && has_restricted_call(grammar.main->body)) &&
         std::ranges::none_of(grammar.procedures, has_restricted_call, &Procedure::body)) {
         return grammar;

@@ -43,11 +43,38 @@ std::optional<Value> evaluate_boolean(Operator op, bool left, bool right) {
     }
 }
 
+/// Whether the exact result needs more than 64 bits. A shift by a count outside 0..63 has no result that fits.
+bool overflows(Operator op, std::int64_t left, std::int64_t right) {
+    constexpr std::int64_t least = std::numeric_limits<std::int64_t>::min();
+    const bool is_bad_count = right < 0 || right >= 64;
+    std::int64_t result = 0;
+    switch (op) {
+        case Operator::add:
+            return __builtin_add_overflow(left, right, &result);
+        case Operator::subtract:
+            return __builtin_sub_overflow(left, right, &result);
+        case Operator::multiply:
+            return __builtin_mul_overflow(left, right, &result);
+        case Operator::divide:
+            return left == least && right == -1;
+        case Operator::negate:
+        case Operator::absolute:
+            return left == least;
+        case Operator::shift_left:
+            return is_bad_count || (left << right) >> right != left;
+        case Operator::shift_right:
+            return is_bad_count;
+        default:
+            return false;
+    }
+}
+
 std::optional<Value> evaluate_integer(Operator op, std::int64_t left, std::int64_t right, Algebra algebra) {
     const auto a = static_cast<std::uint64_t>(left);
     const auto b = static_cast<std::uint64_t>(right);
     const std::uint64_t shift = b % (algebra == Algebra::int32 ? 32 : 64);
-    if (right == 0 && (op == Operator::divide || op == Operator::modulo)) {
+    if ((right == 0 && (op == Operator::divide || op == Operator::modulo)) ||
+        (algebra == Algebra::checked && overflows(op, left, right))) {
         return std::nullopt;
     }
     switch (op) {
@@ -98,8 +125,9 @@ std::int64_t truncated(double real, Algebra algebra) {
     return std::isnan(real) ? 0 : static_cast<std::int64_t>(std::max(real, -static_cast<double>(largest) - 1));
 }
 
-std::optional<Value> evaluate_real(Operator op, double left, double right, Algebra algebra) {
+std::optional<Value> evaluate_real(Operator op, double left, double right, Algebra algebra, Reals reals) {
     constexpr double tolerance = 1e-7;
+    constexpr double integer_bound = 0x1p63;
     // A state cannot hold a value that differs from itself.
     const auto number = [](double real) { return std::isnan(real) ? std::nullopt : std::optional<Value>(real); };
     const bool left_is_less = left < right || (left == right && std::signbit(left));
@@ -111,7 +139,8 @@ std::optional<Value> evaluate_real(Operator op, double left, double right, Algeb
         case Operator::multiply:
             return number(left * right);
         case Operator::divide:
-            return std::isinf(left / right) ? std::nullopt : number(left / right);
+            return (reals == Reals::exact ? right == 0 : std::isinf(left / right)) ? std::nullopt
+                                                                                   : number(left / right);
         case Operator::negate:
             return -left;
         case Operator::absolute:
@@ -121,9 +150,13 @@ std::optional<Value> evaluate_real(Operator op, double left, double right, Algeb
         case Operator::maximum:
             return left_is_less ? right : left;
         case Operator::to_int:
+            if (algebra == Algebra::checked && (left < -integer_bound || left >= integer_bound)) {
+                return std::nullopt;
+            }
             return truncated(left, algebra);
         default:
-            const bool close = std::abs(left - right) <= (std::abs(left) + std::abs(right) + tolerance) * tolerance;
+            const bool close = reals != Reals::exact &&
+                               std::abs(left - right) <= (std::abs(left) + std::abs(right) + tolerance) * tolerance;
             return algebra::compare(op, close ? std::partial_ordering::equivalent : left <=> right);
     }
 }
@@ -229,7 +262,7 @@ Value in_algebra(const Value& literal, Algebra algebra) {
     return integer != nullptr ? wrapped(static_cast<std::uint64_t>(*integer), algebra) : literal;
 }
 
-std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Algebra algebra) {
+std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Algebra algebra, Reals reals) {
     if (algebra == Algebra::point) {
         return evaluate_point(op, operands);
     }
@@ -249,11 +282,11 @@ std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Alge
         return algebra::evaluate_string(op, operands, algebra);
     }
     if (algebra == Algebra::big && !is_small(op, operands)) {
-        return algebra::evaluate_big(op, operands);
+        return algebra::evaluate_big(op, operands, reals);
     }
     return sort == Sort::integer
                ? evaluate_integer(op, std::get<std::int64_t>(first), std::get<std::int64_t>(last), algebra)
-               : evaluate_real(op, std::get<double>(first), std::get<double>(last), algebra);
+               : evaluate_real(op, std::get<double>(first), std::get<double>(last), algebra, reals);
 }
 
 }  // namespace graft

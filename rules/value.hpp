@@ -14,10 +14,18 @@ enum class Sort : std::uint8_t { boolean, integer, real, string };
 
 /// What numbers mean in a grammar.
 enum class Algebra : std::uint8_t {
-    int32,  ///< Integers wrap at 32 bits; reals are doubles.
-    int64,  ///< Integers wrap at 64 bits; reals are doubles.
-    big,    ///< Integers are unbounded; reals are decimal.
-    point,  ///< Each sort has one value, so data is abstracted away.
+    int32,    ///< Integers wrap at 32 bits; reals are doubles.
+    int64,    ///< Integers wrap at 64 bits; reals are doubles.
+    big,      ///< Integers are unbounded; reals are decimal.
+    point,    ///< Each sort has one value, so data is abstracted away.
+    checked,  ///< Integers have 64 bits, and an operation that overflows is undefined; reals are doubles.
+};
+
+/// How reals are compared.
+enum class Reals : std::uint8_t {
+    exact,
+    tolerant,  ///< As in GROOVE: doubles are equal if they differ by less than about one part in ten million.
+    mixed,     ///< Tolerant, except that the matcher may look up an attribute that must equal a known value.
 };
 
 /// A number of the `big` algebra that the machine's types cannot hold, in its one normal spelling.
@@ -61,6 +69,7 @@ std::optional<Value> parse_number(std::string_view text, Sort sort);
 Value in_algebra(const Value& literal, Algebra algebra);
 
 /// Applies an operator to well-sorted operands. Empty where it is undefined, as for division by zero.
-std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Algebra algebra);
+std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Algebra algebra,
+                              Reals reals = Reals::exact);
 
 }  // namespace graft

@@ -45,7 +45,10 @@ std::string to_string(const Image& image) {
 
 Probe::Probe(const Grammar& grammar, HostGraph graph, const Limits& limits)
     : graph_(std::move(graph)),
-      blank_{.settings = {.algebra = grammar.settings.algebra, .type_policy = Policy::ignore},
+      blank_{.settings = {.algebra = grammar.settings.algebra,
+                          .reals = grammar.settings.reals,
+                          .arithmetic_policy = Policy::ignore,
+                          .type_policy = Policy::ignore},
              .types = {.nodes = grammar.types.nodes},
              .start = graph_},
       limits_(limits) {

@@ -27,8 +27,7 @@ bool is_literal(const std::string& text, Sort sort) {
     if (sort == Sort::boolean) {
         return text == "true" || text == "false";
     }
-    const std::optional<Value> number = parse_number(text, sort);
-    return number && to_text(*number) == text;
+    return parse_number(text, sort).has_value();
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "analysis/lts/glob.hpp"
 #include "analysis/temporal/names.hpp"
@@ -14,6 +15,20 @@ std::string trimmed(std::string_view text) {
 std::string_view unquoted(std::string_view text) {
     const bool is_quoted = text.size() > 1 && (text.front() == '"' || text.front() == '\'');
     return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+/// A number is the same however it is spelt. Two reals are if they round to one double.
+bool is_same_value(std::string_view wanted, std::string_view given) {
+    const Sort sort = parse_number(given, Sort::integer) ? Sort::integer : Sort::real;
+    const std::optional<Value> left = parse_number(wanted, sort);
+    const std::optional<Value> right = parse_number(given, sort);
+    if (!left || !right) {
+        return unquoted(wanted) == unquoted(given);
+    }
+    if (std::holds_alternative<double>(*right)) {
+        return in_algebra(*left, Algebra::checked) == *right;
+    }
+    return evaluate(Operator::equal, std::array{*left, *right}, Algebra::big) == Value(true);
 }
 
 std::optional<std::string> instance_of(const Call& wanted, const Call& given) {
@@ -33,7 +48,7 @@ std::optional<std::string> instance_of(const Call& wanted, const Call& given) {
         const std::string& argument = (*wanted.arguments)[takes_all ? 0 : index];
         if (argument == "*") {
             instance += values[index] + ',';
-        } else if (argument != "_" && unquoted(argument) != unquoted(values[index])) {
+        } else if (argument != "_" && !is_same_value(argument, values[index])) {
             return {};
         }
     }

@@ -105,8 +105,9 @@ private:
             return place->second;
         }
         const bool is_recipe = callee.kind == Procedure::Kind::recipe;
+        const bool is_trusted = callee.is_trusted || !context_.grammar.settings.checks_confluence;
         CallSite site{hop.target, variable_count(hop.target), hop.transience + (is_recipe ? 1 : 0), is_recipe,
-                      callee.confluent};
+                      !callee.confluent ? Confluence::none : (is_trusted ? Confluence::trusted : Confluence::checked)};
         for (std::size_t index = 0; index < callee.parameters.size(); ++index) {
             const Argument& argument = algebra_.call(hop.call).arguments[index];
             const bool is_kept = argument.kind == Argument::Kind::out &&
@@ -165,11 +166,14 @@ Automaton::Automaton(PlanContext& context, Linker& linker) {
             location.steps.push_back(compiler.compile(position.calls[index], calls[index]));
         }
         location.plan = linker.link(calls);
-        location.is_confluent = std::ranges::all_of(location.steps, [&](const ControlStep& step) {
-            return std::ranges::any_of(step.frames, [&](const ControlStep::Frame& frame) {
-                return frame.site && sites[*frame.site].is_confluent;
-            });
-        });
+        location.confluence = Confluence::trusted;
+        for (const ControlStep& step : location.steps) {
+            Confluence most = Confluence::none;
+            for (const ControlStep::Frame& frame : step.frames) {
+                most = frame.site ? std::max(most, sites[*frame.site].confluence) : most;
+            }
+            location.confluence = std::min(location.confluence, most);
+        }
         context.code.registers = std::max(context.code.registers, static_cast<Register>(location.variables));
         locations.push_back(std::move(location));
     }

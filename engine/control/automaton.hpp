@@ -7,13 +7,16 @@ namespace graft::engine {
 
 using SiteId = std::uint32_t;
 
+/// What is promised about the order of some steps, from the least to the most.
+enum class Confluence : std::uint8_t { none, checked, trusted };
+
 /// A call of a procedure, as the control stack remembers it.
 struct CallSite {
     PositionId resume = 0;
     std::uint32_t caller_variables = 0;
     std::uint32_t transience = 0;  ///< A recipe counts as one more atomic block.
     bool is_recipe = false;
-    bool is_confluent = false;
+    Confluence confluence = Confluence::none;
     /// Per `out` parameter: the callee's variable, and the caller's that takes it, if any.
     std::vector<std::pair<VariableId, std::optional<VariableId>>> results;
 };
@@ -53,8 +56,8 @@ struct Location {
     std::vector<VariableId> live;
     Address plan = 0;
     std::vector<ControlStep> steps;
-    /// Every step is part of a confluent procedure.
-    bool is_confluent = false;
+    /// What holds for every step, by the procedures that it enters.
+    Confluence confluence = Confluence::none;
     /// Nothing more is tried once a step has succeeded.
     bool ends_on_success = false;
     PositionId on_success = 0;

@@ -13,7 +13,8 @@ void ControlState::push_call(SiteId id) {
     ++summary_.calls;
     summary_.call_transience += site.transience;
     summary_.recipes += site.is_recipe ? 1 : 0;
-    summary_.confluent_calls += site.is_confluent ? 1 : 0;
+    summary_.checked_calls += site.confluence == Confluence::checked ? 1 : 0;
+    summary_.trusted_calls += site.confluence == Confluence::trusted ? 1 : 0;
 }
 
 void ControlState::advance_stack(const ControlState& source, const ControlStep& step, const RuleCode& rule,
@@ -62,7 +63,8 @@ void ControlState::leave_finished_procedures() {
         --summary_.calls;
         summary_.call_transience -= site.transience;
         summary_.recipes -= site.is_recipe ? 1 : 0;
-        summary_.confluent_calls -= site.is_confluent ? 1 : 0;
+        summary_.checked_calls -= site.confluence == Confluence::checked ? 1 : 0;
+        summary_.trusted_calls -= site.confluence == Confluence::trusted ? 1 : 0;
     }
 }
 

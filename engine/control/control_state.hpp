@@ -15,7 +15,8 @@ public:
         std::uint32_t calls = 0;
         std::uint32_t call_transience = 0;
         std::uint32_t recipes = 0;
-        std::uint32_t confluent_calls = 0;
+        std::uint32_t checked_calls = 0;  ///< Of confluent procedures.
+        std::uint32_t trusted_calls = 0;
     };
 
     explicit ControlState(const Automaton& automaton) : automaton_(&automaton) {}
@@ -35,7 +36,12 @@ public:
     /// How many atomic blocks and recipes are unfinished.
     [[nodiscard]] std::uint32_t transience() const { return summary_.call_transience + location().transience; }
     [[nodiscard]] bool is_in_recipe() const { return summary_.recipes != 0; }
-    [[nodiscard]] bool is_confluent() const { return summary_.confluent_calls != 0 || location().is_confluent; }
+    [[nodiscard]] Confluence confluence() const {
+        return summary_.trusted_calls != 0
+                   ? Confluence::trusted
+                   : std::max(location().confluence,
+                              summary_.checked_calls != 0 ? Confluence::checked : Confluence::none);
+    }
     /// The `out` arguments of the outermost recipe, if the last move left it.
     [[nodiscard]] std::span<const Word> recipe_results() const { return recipe_results_; }
 

@@ -1,6 +1,7 @@
 #include "engine/flat/term_folder.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace graft::engine {
 namespace {
@@ -13,7 +14,8 @@ constexpr Word widest_tabulated_span = 255;
 TermFolder::TermFolder(PlanContext& context, bool uses_cells)
     : code_(context.code),
       layout_(context.layout),
-      arithmetic_(context.constants, context.grammar.settings.algebra),
+      settings_(context.grammar.settings),
+      arithmetic_(context.constants, settings_),
       uses_cells_(uses_cells) {}
 
 std::optional<WordRange> TermFolder::values_in(Register source) const {
@@ -57,7 +59,9 @@ TermId TermFolder::folded(TermId id, const Residual& residual) {
         return term.operands[arithmetic_.deciding_operand(term.op, values[0])];
     }
     if (values.size() == term.arity) {
-        return constant(arithmetic_.apply(term.op, values));
+        // An operation that fails stays in the plan if the matcher is to report it.
+        const Word result = arithmetic_.apply(term.op, values);
+        return result == nothing && settings_.reports_arithmetic() ? code_.terms.add(term) : constant(result);
     }
     if (const std::optional<TermId> operand = settled_extreme(term, residual)) {
         return *operand;
@@ -97,7 +101,8 @@ TermId TermFolder::with_offsets_joined(const Term& term) {
         return code_.terms.add(term);
     }
     TermId base = term.operands[0];
-    if (const std::optional<std::int64_t> inner = offset_of(code_.terms[base])) {
+    if (const std::optional<std::int64_t> inner = offset_of(code_.terms[base]);
+        inner && (settings_.algebra != Algebra::checked || is_defined(base))) {
         *offset += *inner;
         base = code_.terms[base].operands[0];
     }
@@ -157,6 +162,28 @@ Word TermFolder::value_at(TermId id, Word word) {
                            : arithmetic_.apply(term.op, {operands.data(), term.arity});
 }
 
+unsigned TermFolder::magnitude_bits(TermId id) const {
+    const Term& term = code_.terms[id];
+    if (term.arity == 0) {
+        const std::optional<WordRange> values = values_in(term.source);
+        if (!values || is_in_table(values->lowest)) {
+            return 64;
+        }
+        const auto bits_of = [](Word word) {
+            return static_cast<unsigned>(std::bit_width(static_cast<std::uint64_t>(std::abs(integer_of(word)))));
+        };
+        return tag_of(values->lowest) == Tag::small_integer
+                   ? std::max(bits_of(values->lowest), bits_of(values->highest()))
+                   : 0;
+    }
+    unsigned bits = 0;
+    for (std::size_t index = 0; index < term.arity; ++index) {
+        const unsigned more = magnitude_bits(term.operands[index]);
+        bits = term.op == Operator::multiply ? bits + more : std::max(bits, more);
+    }
+    return bits + 1;
+}
+
 bool TermFolder::is_defined(TermId id) const {
     const Term& term = code_.terms[id];
     if (term.arity == 0) {
@@ -167,8 +194,9 @@ bool TermFolder::is_defined(TermId id) const {
     const bool is_total = is_division ? divisor && tag_of(*divisor) == Tag::small_integer && integer_of(*divisor) > 0
                                       : term.op <= Operator::if_then_else && term.op != Operator::shift_left &&
                                             term.op != Operator::shift_right;
-    return is_total && std::all_of(term.operands.begin(), term.operands.begin() + term.arity,
-                                   [&](TermId operand) { return is_defined(operand); });
+    return is_total && (settings_.algebra != Algebra::checked || magnitude_bits(id) < 63) &&
+           std::all_of(term.operands.begin(), term.operands.begin() + term.arity,
+                       [&](TermId operand) { return is_defined(operand); });
 }
 
 }  // namespace graft::engine

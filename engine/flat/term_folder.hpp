@@ -38,10 +38,13 @@ private:
     /// With `word` for all that is not a constant.
     Word value_at(TermId id, Word word);
     [[nodiscard]] std::optional<TermId> settled_extreme(const Term& term, const Residual& residual) const;
+    /// An upper bound on the bits that the magnitude of an integer term needs.
+    [[nodiscard]] unsigned magnitude_bits(TermId id) const;
     TermId with_offsets_joined(const Term& term);
 
     Code& code_;
     const Layout& layout_;
+    const Settings& settings_;
     Arithmetic arithmetic_;
     bool uses_cells_;
 };

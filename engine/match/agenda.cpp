@@ -109,13 +109,26 @@ std::optional<double> Agenda::cost(const Entry& entry) const {
     }
     const Expression& test = *std::get<const Expression*>(entry.item);
     const auto assigns = [&](const Expression& left, const Expression& right) {
-        return left.kind == Expression::Kind::variable && writer_.is_bound(right);
+        return left.kind == Expression::Kind::variable && writer_.is_bound(right) && !is_matched_real(left.variable);
     };
     const bool is_ready =
         writer_.is_bound(test) ||
         (test.kind == Expression::Kind::operation && test.op == Operator::equal &&
          (assigns(test.operands[0], test.operands[1]) || assigns(test.operands[1], test.operands[0])));
     return is_ready ? std::optional(test_cost) : std::nullopt;
+}
+
+/// Reals can be equal without being one word, so an equality must not choose the word that an edge has to lead to.
+bool Agenda::is_matched_real(VariableId variable) const {
+    const Variable& declared = rule_.variables[variable];
+    if (declared.kind != Variable::Kind::value || declared.sort != Sort::real ||
+        context_.grammar.settings.reals == Reals::mixed) {
+        return false;
+    }
+    return std::ranges::count(level_.edges, std::optional(Expression::of_variable(variable)), &Edge::target) != 0 ||
+           std::ranges::count(level_.paths, variable, &PathEdge::target) != 0 ||
+           std::ranges::any_of(level_.children,
+                               [&](const Level& child) { return aggregate_results(child).contains(variable); });
 }
 
 std::optional<double> Agenda::cost(const Edge& edge) const {

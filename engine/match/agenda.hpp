@@ -35,6 +35,7 @@ private:
     /// Empty if the item has to wait.
     [[nodiscard]] std::optional<double> cost(const Entry& entry) const;
     [[nodiscard]] std::optional<double> cost(const Edge& edge) const;
+    [[nodiscard]] bool is_matched_real(VariableId variable) const;
     [[nodiscard]] double fan(const Edge& edge, bool backwards) const;
     [[nodiscard]] double population(const TypeSet& types) const;
     [[nodiscard]] std::optional<Item> best_scan() const;

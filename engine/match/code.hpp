@@ -227,6 +227,9 @@ struct Code {
     std::vector<std::vector<Case>> tables;
     std::vector<Effect> effects;
     std::vector<RuleCode> rules;
+    /// For a linked plan in which an operation can fail: the plan that finds out whether that kept a rule from
+    /// applying.
+    std::map<Address, Address> failure_plans;
     Register registers = 0;
     std::size_t most_rule_variables = 0;
 

@@ -28,6 +28,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return events_.size(); }
     [[nodiscard]] const Event& operator[](std::size_t index) const { return events_[index]; }
+    [[nodiscard]] std::span<Event> from(std::size_t first) { return std::span(events_).subspan(first); }
     [[nodiscard]] Mark mark() const { return {events_.size(), used_}; }
     void release(Mark mark) {
         events_.resize(mark.events);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/match/rule_facts.hpp"
+
 namespace graft::engine {
 namespace {
 
@@ -87,8 +89,34 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
             specialised.push_back({plan, index});
         }
     }
-    return linked_[calls] = context_.code.cells == 0 ? link(std::move(specialised))
-                                                     : link_with_cells(generic, std::move(specialised));
+    const Address start =
+        context_.code.cells == 0 ? link(std::move(specialised)) : link_with_cells(generic, std::move(specialised));
+    link_failure_plan(start, calls);
+    return linked_[calls] = start;
+}
+
+void Linker::link_failure_plan(Address plan, const std::vector<RuleCall>& calls) {
+    const Settings& settings = context_.grammar.settings;
+    const auto is_computed = [&](std::optional<TermId> input) {
+        return input && context_.code.terms[*input].arity != 0;
+    };
+    std::vector<Word> branches;
+    for (RuleCall call : calls) {
+        const Rule& rule = context_.grammar.rules[call.rule];
+        if (can_fail_arithmetically(rule.top, rule, settings) ||
+            (settings.reports_arithmetic() && std::ranges::any_of(call.inputs, is_computed))) {
+            call.finds_failures = true;
+            const auto [entry, is_new] = linked_.try_emplace({call});
+            if (is_new) {
+                const Plan generic = plan_rule(context_, call);
+                entry->second = link(Group{{generic}});
+            }
+            branches.push_back(entry->second);
+        }
+    }
+    if (!branches.empty()) {
+        context_.code.failure_plans[plan] = append({.code = Opcode::fork, .index = context_.code.lists.add(branches)});
+    }
 }
 
 Address Linker::link_with_cells(const Group& generic, Group specialised) {

@@ -30,6 +30,7 @@ private:
     };
 
     Address link(Group group, std::optional<Address> continuation = {});
+    void link_failure_plan(Address plan, const std::vector<RuleCall>& calls);
     void link_subplans(Address address, const Instruction& instruction);
     void link_branches(Address address, const Group& group);
     Address link_with_cells(const Group& generic, Group specialised);

@@ -19,8 +19,13 @@ void Matcher::find(Address plan, Wishes wishes) {
     path_ends_.clear();
     universal_depth_ = 0;
     const std::size_t first = events_.size();
+    seeks_failure_ = is_in_doubt_ = has_doubtful_match_ = false;
+    evaluator_.failure.reset();
     run(&code_.ops[plan]);
     events_.tidy(first);
+    if (evaluator_.failure && !failure) [[unlikely]] {
+        find_failure(plan);
+    }
 }
 
 [[gnu::always_inline]] inline bool Matcher::has_edge(const Op* op) const {
@@ -132,10 +137,11 @@ bool Matcher::run(const Op* op) {
                 holds = !leaves_dangling_edge(op);
                 break;
             case Opcode::some:
-                holds = run(&code_.ops[op->sub]);
-                break;
             case Opcode::none:
-                holds = !run(&code_.ops[op->sub]);
+                if (seeks_failure_) [[unlikely]] {
+                    return run_subplan_for_failure(op);
+                }
+                holds = run(&code_.ops[op->sub]) == (op->code == Opcode::some);
                 break;
             case Opcode::choice:
             case Opcode::fork:
@@ -164,19 +170,22 @@ bool Matcher::run(const Op* op) {
             case Opcode::forall:
                 return run_forall(op);
             case Opcode::each:
-                return run_each(op);
+                return is_in_doubt_ ? end_in_doubt() : run_each(op);
             case Opcode::collect:
-                return collect(op);
+                return is_in_doubt_ ? !end_in_doubt() : collect(op);
             case Opcode::record:
                 return run_record(op);
             case Opcode::succeed:
-                return true;
+                return !is_in_doubt_ || end_in_doubt();
             case Opcode::emit:
+                if (seeks_failure_) [[unlikely]] {
+                    return note_failure(op);
+                }
                 events_.push(op->index, op->sub, trail_, registers, wishes_.with_variables);
                 return wishes_.first_only;
         }
     }
-    return false;
+    return seeks_failure_ && run_past_undefined(op - 1);
 }
 
 bool Matcher::scan(const Op* op) {
@@ -353,14 +362,19 @@ bool Matcher::run_forall(const Op* op) {
     universal.choices.clear();
 
     Universal* const outer = std::exchange(universal_, &universal);
-    bool holds = !run(&code_.ops[op->sub]) && universal.matches >= op->set;
+    const bool was_in_doubt = std::exchange(is_in_doubt_, false);
+    const bool had_doubtful_match = std::exchange(has_doubtful_match_, false);
+    bool holds = !run(&code_.ops[op->sub]) && (universal.matches >= op->set || has_doubtful_match_);
+    const bool is_doubtful = std::exchange(has_doubtful_match_, had_doubtful_match);
+    is_in_doubt_ = was_in_doubt || is_doubtful;
     universal_ = outer;
     for (std::size_t index = 0; index < folds.size(); ++index) {
-        registers_[folds[index].result] = universal.totals[index];
-        holds &= universal.totals[index] != nothing;
+        registers_[folds[index].result] = is_doubtful ? undefined : universal.totals[index];
+        holds &= is_doubtful || universal.totals[index] != nothing;
     }
     const bool stop = holds && run_combinations(op + 1, universal);
     --universal_depth_;
+    is_in_doubt_ = was_in_doubt;
     return stop;
 }
 
@@ -398,7 +412,7 @@ bool Matcher::run_each(const Op* op) {
         const Word operand = registers_[fold.operand];
         total = universal.matches == 0 ? operand : evaluator_.apply(fold.op, total, operand);
         if (total == nothing) {
-            return true;
+            return !seeks_failure_ || end_in_doubt();
         }
     }
     ++universal.matches;

@@ -25,6 +25,14 @@ public:
     /// Pushes the distinct events. The caller's variables must be in the evaluator's first registers.
     void find(Address plan, Wishes wishes);
 
+    /// A match that would apply but for an operation that has no result.
+    struct Failure {
+        std::uint32_t rule = 0;
+        Arithmetic::Failure operation;
+    };
+    /// The last that `find` has met, until the caller resets it. Only if the grammar reports the error `arithmetic`.
+    std::optional<Failure> failure;
+
 private:
     /// A `forall` in progress.
     struct Universal {
@@ -57,6 +65,14 @@ private:
     bool run_each(const Op* op);
     bool collect(const Op* op);
 
+    // The search for a `Failure`, in failures.cpp.
+    void find_failure(Address plan);
+    bool run_past_undefined(const Op* op);
+    bool run_in_doubt(const Op* op);
+    bool run_subplan_for_failure(const Op* op);
+    bool end_in_doubt();
+    bool note_failure(const Op* op);
+
     [[nodiscard]] bool has_bits(const Op* op) const {
         return (graph_.bits(node_of(registers_[op->a])) & (op->set | op->clear)) == op->set;
     }
@@ -78,6 +94,12 @@ private:
     std::vector<std::unique_ptr<Universal>> universals_;
     std::size_t universal_depth_ = 0;
     Universal* universal_ = nullptr;
+
+    bool seeks_failure_ = false;
+    /// The innermost search has passed a test that an undefined value left open.
+    bool is_in_doubt_ = false;
+    /// It has reached its end in that way.
+    bool has_doubtful_match_ = false;
 };
 
 }  // namespace graft::engine

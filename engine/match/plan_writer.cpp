@@ -310,8 +310,8 @@ void PlanWriter::write_test(const Expression& test) {
             return false;
         }
         const Variable& variable = rule_.variables[side.variable];
-        return variable.kind != Variable::Kind::value ||
-               (variable.sort != Sort::real && context_.grammar.settings.algebra != Algebra::point);
+        return variable.kind != Variable::Kind::value || (variable.sort != Sort::real && !compares_values_by_terms &&
+                                                          context_.grammar.settings.algebra != Algebra::point);
     };
     if (is_comparison && std::ranges::any_of(test.operands, is_compared_as_word)) {
         write({.code = test.op == Operator::equal ? Opcode::same : Opcode::differ,

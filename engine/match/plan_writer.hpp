@@ -30,6 +30,8 @@ public:
     Plan plan;
     /// The node variables that an injective rule keeps apart from those still to be bound.
     std::vector<VariableId> distinct;
+    /// Such a comparison is slower than one of words, but has no outcome if a value is undefined.
+    bool compares_values_by_terms = false;
 
     [[nodiscard]] bool is_bound(VariableId variable) const { return bindings[variable].has_value(); }
     [[nodiscard]] bool is_bound(const Expression& expression) const;

@@ -29,7 +29,9 @@ public:
         : context_(context),
           call_(call),
           rule_(context.grammar.rules[call.rule]),
-          writer_(context, rule_, call.first_free) {}
+          writer_(context, rule_, call.first_free) {
+        writer_.compares_values_by_terms = call.finds_failures;
+    }
 
     Plan plan() {
         const Level& top = rule_.top;
@@ -80,6 +82,8 @@ private:
     [[nodiscard]] VariableSet relevant_variables(const Level& level, VariableSet variables) const {
         variables.merge(effect_variables(level));
         bool all_matter = &level == &rule_.top && rule_.forbids_dangling && !level.erased_nodes.empty();
+        // Stopping at the first match could leave one untried in which an operation fails.
+        all_matter |= &level == &rule_.top && (call_.finds_failures || has_failing_condition());
         for (const Level& child : level.children) {
             if (has_effects(child)) {
                 variables.merge(outer_variables(child, rule_));
@@ -91,6 +95,12 @@ private:
             variables.insert(level.variables.begin(), level.variables.end());
         }
         return variables;
+    }
+
+    [[nodiscard]] bool has_failing_condition() const {
+        Level condition = rule_.top;
+        condition.created_edges.clear();
+        return can_fail_arithmetically(condition, rule_, context_.grammar.settings);
     }
 
     /// Spares the search if the graph has no edge at all with some label that the rule needs.

@@ -11,6 +11,8 @@ struct RuleCall {
     Register first_free = 0;
     /// Per parameter, the term that it must equal, if any. May be empty.
     std::vector<std::optional<TermId>> inputs;
+    /// The plan is for `Matcher::find_failure`.
+    bool finds_failures = false;
 
     auto operator<=>(const RuleCall&) const = default;
 };

@@ -6,6 +6,41 @@
 
 namespace graft::engine {
 
+namespace {
+
+bool uses_operator(const Expression& expression, const auto& is_wanted) {
+    return expression.kind == Expression::Kind::operation &&
+           (is_wanted(expression.op) || std::ranges::any_of(expression.operands, [&](const Expression& operand) {
+                return uses_operator(operand, is_wanted);
+            }));
+}
+
+}  // namespace
+
+bool can_fail_arithmetically(const Level& level, const Rule& rule, const Settings& settings) {
+    const bool can_overflow = settings.algebra == Algebra::checked || settings.algebra == Algebra::big ||
+                              std::ranges::count(rule.variables, Sort::real, &Variable::sort) != 0;
+    const auto is_partial = [&](Operator op) {
+        return op == Operator::divide || op == Operator::modulo || op == Operator::to_real ||
+               (can_overflow && (op <= Operator::absolute || op == Operator::shift_left ||
+                                 op == Operator::shift_right || op == Operator::to_int));
+    };
+    const auto can_fail = [&](const Expression& expression) { return uses_operator(expression, is_partial); };
+    const auto has_failing_target = [&](const Edge& edge) { return edge.target && can_fail(*edge.target); };
+    bool found = false;
+    for_each_level(level, [&](const Level& part) {
+        found = found || std::ranges::any_of(part.tests, can_fail) ||
+                std::ranges::any_of(part.edges, has_failing_target) ||
+                std::ranges::any_of(part.created_edges, has_failing_target) ||
+                std::ranges::any_of(part.aggregates, [&](const Aggregate& fold) {
+                    const bool is_count =
+                        fold.op == Operator::add && fold.operand == Expression::of_constant(std::int64_t{1});
+                    return can_fail(fold.operand) || (is_partial(fold.op) && !is_count);
+                });
+    });
+    return found && settings.reports_arithmetic();
+}
+
 bool has_own_effects(const Level& level) {
     return !level.erased_nodes.empty() || !level.created_nodes.empty() || !level.created_edges.empty() ||
            !level.mergers.empty() || std::ranges::any_of(level.edges, &Edge::erased);

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "rules/grammar.hpp"
 #include "rules/model/traversal.hpp"
 
 namespace graft::engine {
@@ -15,6 +16,9 @@ template <typename Part>
 void add_variables(const Part& part, VariableSet& variables) {
     for_each_variable(part, [&](VariableId variable) { variables.insert(variable); });
 }
+
+/// Whether an expression of the level, or of one below it, has an operator that can make the error `arithmetic`.
+bool can_fail_arithmetically(const Level& level, const Rule& rule, const Settings& settings);
 
 /// Whether the level itself changes something.
 bool has_own_effects(const Level& level);

@@ -124,8 +124,12 @@ Word Arithmetic::apply(Operator op, std::span<const Word> operands) {
     std::array<Value, 3> values;
     std::ranges::transform(operands, values.begin(), [&](Word word) { return values_.value(word); });
     const std::span<const Value> arguments(values.data(), operands.size());
-    const std::optional<Value> result = watchdog_ != nullptr ? evaluate_watched(op, arguments, algebra_, *watchdog_)
-                                                             : evaluate(op, arguments, algebra_);
+    const std::optional<Value> result = watchdog_ != nullptr
+                                            ? evaluate_watched(op, arguments, algebra_, reals_, *watchdog_)
+                                            : evaluate(op, arguments, algebra_, reals_);
+    if (!result) {
+        failure = {op, {operands[0], operands.size() > 1 ? operands[1] : nothing}};
+    }
     return result ? values_.intern(*result) : nothing;
 }
 

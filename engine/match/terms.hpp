@@ -5,6 +5,7 @@
 #include "engine/graph/value_table.hpp"
 #include "engine/match/code.hpp"
 #include "engine/watchdog.hpp"
+#include "rules/grammar.hpp"
 
 namespace graft::engine {
 
@@ -20,8 +21,20 @@ constexpr bool is_lazy(Operator op) {
 /// Operators on words. Where an operation is undefined, the result is `nothing`.
 class Arithmetic {
 public:
-    Arithmetic(ValueTable& values, Algebra algebra, Watchdog* watchdog = nullptr)
-        : values_(values), watchdog_(watchdog), algebra_(algebra), truth_(values.intern(in_algebra(true, algebra))) {}
+    Arithmetic(ValueTable& values, const Settings& settings, Watchdog* watchdog = nullptr)
+        : values_(values),
+          watchdog_(watchdog),
+          algebra_(settings.algebra),
+          reals_(settings.reals),
+          truth_(values.intern(in_algebra(true, algebra_))) {}
+
+    /// An operator that was applied to values and had no result.
+    struct Failure {
+        Operator op = Operator::divide;
+        std::array<Word, 2> operands{nothing, nothing};
+    };
+    /// The last one, until the caller resets it.
+    std::optional<Failure> failure;
 
     [[nodiscard]] bool is_true(Word word) const { return word == truth_; }
     /// The operand that is the value of a lazy operator.
@@ -39,6 +52,7 @@ private:
     ValueTable& values_;
     Watchdog* watchdog_;
     Algebra algebra_;
+    Reals reals_;
     Word truth_;
 };
 
@@ -59,8 +73,9 @@ private:
 /// Evaluates terms.
 class Evaluator : public Arithmetic {
 public:
-    Evaluator(const Code& code, RegisterFile& registers, ValueTable& values, Algebra algebra, Watchdog& watchdog)
-        : Arithmetic(values, algebra, &watchdog), code_(code), registers_(registers.zero()) {}
+    Evaluator(const Code& code, RegisterFile& registers, ValueTable& values, const Settings& settings,
+              Watchdog& watchdog)
+        : Arithmetic(values, settings, &watchdog), code_(code), registers_(registers.zero()) {}
 
     [[nodiscard]] Word* registers() { return registers_; }
     /// Puts variables into the first registers.

@@ -21,7 +21,7 @@ std::size_t length_of(const Value& value) {
 
 }  // namespace
 
-std::optional<Value> evaluate_watched(Operator op, std::span<const Value> operands, Algebra algebra,
+std::optional<Value> evaluate_watched(Operator op, std::span<const Value> operands, Algebra algebra, Reals reals,
                                       Watchdog& watchdog) {
     std::size_t length = 0;
     for (const Value& operand : operands) {
@@ -29,11 +29,11 @@ std::optional<Value> evaluate_watched(Operator op, std::span<const Value> operan
     }
     watchdog.tick_for(length);
     if (algebra != Algebra::big || length < least_slow_length) {
-        return evaluate(op, operands, algebra);
+        return evaluate(op, operands, algebra, reals);
     }
     // The arithmetic cannot be interrupted. So it gets a thread, which a limit leaves to finish by itself.
-    std::packaged_task task([op, algebra, copies = std::vector(operands.begin(), operands.end())] {
-        return evaluate(op, copies, algebra);
+    std::packaged_task task([op, algebra, reals, copies = std::vector(operands.begin(), operands.end())] {
+        return evaluate(op, copies, algebra, reals);
     });
     std::future<std::optional<Value>> result = task.get_future();
     std::thread(std::move(task)).detach();

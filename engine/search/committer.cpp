@@ -182,6 +182,9 @@ void Committer::commit_state(Batch& batch, std::size_t index) {
         tally_.per_action[step.action] += step.weight;
     }
     count_errors(batch, index, tally_);
+    if (state.unfinished_action) {
+        tally_.unfinished_actions.insert(*state.unfinished_action);
+    }
     if (state.endless_action) {
         tally_.endless_actions.insert(*state.endless_action);
     }

@@ -31,6 +31,10 @@ Exploration conclude(const StateSpace& space, const Tally& total, const Limits& 
         if (total.per_action[action] != 0) {
             result.actions[program.action_name(action)] += total.per_action[action];
         }
+        if (total.unfinished_actions.contains(action) && program.grammar.settings.strict) {
+            result.warnings.push_back("a final state is final only because " + program.action_name(action) +
+                                      " starts there and cannot finish");
+        }
         if (total.endless_actions.contains(action) && !program.grammar.settings.strict) {
             result.warnings.push_back("recipe " + program.action_name(action) +
                                       " can run for ever; as in GROOVE, such a run counts as a failure");

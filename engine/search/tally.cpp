@@ -50,6 +50,7 @@ void Tally::add(const Tally& other) {
     combine_each(per_action, other.per_action, std::plus());
     combine_each(per_error, other.per_error, sum_of_errors);
     endless_actions.insert(other.endless_actions.begin(), other.endless_actions.end());
+    unfinished_actions.insert(other.unfinished_actions.begin(), other.unfinished_actions.end());
     combine_each(peaks, other.peaks, std::ranges::max);
     if (pump_path.empty()) {
         pump_path = other.pump_path;

@@ -48,6 +48,7 @@ struct Tally {
     std::vector<std::uint64_t> per_action;
     std::vector<Error> per_error;
     std::set<ActionId> endless_actions;
+    std::set<ActionId> unfinished_actions;
     std::vector<std::int64_t> peaks;
     std::vector<std::string> pump_path;  ///< The keys of a trace with a pump.
 };

@@ -70,6 +70,7 @@ void MachineExpander::expand(std::string_view key, Extent extent, Expansions& ou
     state.is_final = report.is_final;
     state.diverges = report.diverges;
     state.endless_action = report.endless_action;
+    state.unfinished_action = report.unfinished_action;
     state.steps_end = out.steps.size();
     state.errors_end = out.errors.size();
     state.watched_end = out.watched.size();

@@ -63,7 +63,7 @@ bool RecipeMemo::add(std::string_view key, const Entry& entry) {
         std::construct_at(ends + index, copy_into(shard.arena, entry.ends[index]));
         shard.bytes += entry.ends[index].size();
     }
-    shard.entries.try_emplace(kept, Entry{entry.lowest_transience, {ends, entry.ends.size()}});
+    shard.entries.try_emplace(kept, Entry{entry.lowest_transience, {ends, entry.ends.size()}, entry.has_changed_graph});
     return true;
 }
 

@@ -18,6 +18,7 @@ public:
     struct Entry {
         std::uint32_t lowest_transience = 0;
         std::span<const std::string_view> ends;
+        bool has_changed_graph = false;
     };
 
     /// What it returns lives as long as the memo.

@@ -88,6 +88,7 @@ std::optional<Step> Run::take(const Choice& choice, const Stepper::Mode& mode) {
         return {};
     }
     stepper_.workspace().graph.commit();
+    stepper_.workspace().matcher.failure.reset();
     history_.assign(1, {0, std::exchange(stepper_.control(), picker.picked.front().route.control)});
     Step step = apply(picker.picked.front());
     number_new_nodes(stepper_.workspace(), stepper_.control());

@@ -1,5 +1,7 @@
 #include "engine/step/stepper.hpp"
 
+#include "rules/operators.hpp"
+
 namespace graft::engine {
 namespace {
 
@@ -18,6 +20,7 @@ Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* m
 
 void Stepper::load(std::string_view key) {
     report_.errors.clear();
+    workspace_.matcher.failure.reset();
     workspace_.was_well_typed = false;
     is_symmetric_ = workspace_.codec.read(key, control_) && program_.optimisations.match_orbits;
     workspace_.clock.lap(&PhaseTimes::decode);
@@ -25,6 +28,7 @@ void Stepper::load(std::string_view key) {
 
 void Stepper::load_start() {
     workspace_.graph.load_start();
+    workspace_.matcher.failure.reset();
 
     workspace_.was_well_typed = false;
     control_.reset(program_.automaton->before_start.value_or(program_.automaton->start));
@@ -44,6 +48,13 @@ void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
     restart_ = program_.automaton->start;
     report_ = {};
     walk_positions();
+    if (workspace_.matcher.failure) {
+        throw InputError({}, "in the initial recipe, " + describe(*workspace_.matcher.failure));
+    }
+    if (order_dependent_action_) {
+        throw InputError({}, "the result of the initial recipe " + *program_.grammar.initial_recipe +
+                                 " depends on the order of the steps of a confluent procedure");
+    }
     if (report_.endless_action && program_.grammar.settings.strict) {
         throw InputError({}, "the initial recipe " + *program_.grammar.initial_recipe + " can run for ever");
     }
@@ -57,6 +68,7 @@ bool Stepper::inspect() {
     report_.is_final = false;
     report_.endless_action.reset();
     report_.diverges = false;
+    report_.unfinished_action.reset();
     report_.errors.clear();
     workspace_.events.release({});
     workspace_.watchdog.tick();
@@ -76,7 +88,30 @@ bool Stepper::inspect() {
     workspace_.try_rules(program_.errors, true, [&](ActionId rule, const Event* event) {
         goes_on &= event == nullptr || add_violation(rule, event);
     });
+    add_arithmetic_error();
     return goes_on;
+}
+
+std::string Stepper::describe(const Matcher::Failure& failure) const {
+    const auto [op, operands] = failure.operation;
+    const auto text = [&](Word word) { return to_literal(workspace_.graph.values().value(word)); };
+    const std::string symbol(name_of(op));
+    return program_.action_name(failure.rule) + " needs " +
+           (operands[1] == nothing ? symbol + "(" + text(operands[0]) + ")"
+                                   : text(operands[0]) + " " + symbol + " " + text(operands[1])) +
+           ", which is undefined or out of range";
+}
+
+void Stepper::add_arithmetic_error() {
+    if (!workspace_.matcher.failure) [[likely]] {
+        return;
+    }
+    const ErrorId error = program_.error_named(arithmetic_error);
+    if (std::ranges::count(report_.errors, error, &StateError::error) == 0) {
+        report_.errors.push_back({.error = error, .text = describe(*workspace_.matcher.failure)});
+    }
+    workspace_.matcher.failure.reset();
+    report_.is_final = false;
 }
 
 bool Stepper::add_violation(ActionId rule, const Event* event) {
@@ -100,10 +135,16 @@ void Stepper::expand(SuccessorSink& sink, const Mode& mode) {
         return;
     }
     walk_positions();
+    report_.is_final = !is_done_ && position_.location().status == Status::final;
+    add_arithmetic_error();
     if (is_done_) {
         return;
     }
-    report_.is_final = position_.location().status == Status::final;
+    if (order_dependent_action_) {
+        report_.errors.push_back({.error = program_.error_named(confluence_error),
+                                  .text = "the result of " + program_.action_name(*order_dependent_action_) +
+                                          " depends on the order of the steps of a confluent procedure"});
+    }
     if (report_.endless_action && program_.grammar.settings.strict) {
         report_.is_final = false;
         report_.errors.push_back({.error = program_.error_named(divergence_error),
@@ -111,6 +152,8 @@ void Stepper::expand(SuccessorSink& sink, const Mode& mode) {
     }
     if (!has_step_ && report_.errors.empty()) {
         add_errors_of_stuck_state();
+        add_arithmetic_error();
+        report_.unfinished_action = report_.is_final ? unfinished_action_ : std::nullopt;
     }
 }
 
@@ -128,6 +171,7 @@ void Stepper::add_errors_of_stuck_state() {
 void Stepper::walk_positions() {
     position_.restore(control_.summary(), control_.stack());
     has_step_ = is_done_ = false;
+    unfinished_action_ = order_dependent_action_ = std::nullopt;
     // GROOVE tests no property inside an atomic block, although the states there count.
     if (position_.transience() != 0 && program_.grammar.settings.strict) {
         is_done_ = !test_properties(true);
@@ -203,6 +247,7 @@ bool Stepper::try_events(std::size_t first) {
 bool Stepper::try_event(const Event& event, std::uint32_t weight) {
     workspace_.watchdog.tick_for(event.end - event.begin);
     const ControlStep& step = position_.location().steps[event.call];
+    const WorkGraph::Mark before = workspace_.graph.mark();
     workspace_.apply(event, position_, target_);
     if (mode_.with_details) {  // Looking ahead applies other events, so read what this one created first.
         arguments_.clear();
@@ -227,6 +272,13 @@ bool Stepper::try_event(const Event& event, std::uint32_t weight) {
             report_.endless_action = step.action;
         }
         report_.diverges |= in_recipe ? outcome.diverges : outcome.is_cyclic && outcome.lowest_transience != 0;
+        if (outcome.depends_on_order) {
+            order_dependent_action_ = step.action;
+        }
+        if (outcome.lowest_transience != 0 && !outcome.diverges &&
+            (outcome.has_changed_graph || workspace_.graph.mark() != before)) {
+            unfinished_action_ = step.action;
+        }
         if (in_recipe) {
             offer_recipe(event, weight);
         } else if (outcome.lowest_transience == 0) {

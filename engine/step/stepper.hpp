@@ -60,6 +60,8 @@ struct StateReport {
     std::optional<ActionId> endless_action;
     /// That, or an atomic block that starts here can go round for ever and cannot end.
     bool diverges = false;
+    /// Of a final state without steps: a recipe or atomic block that changes the graph and then cannot finish.
+    std::optional<ActionId> unfinished_action;
     std::vector<StateError> errors;
 };
 
@@ -106,6 +108,8 @@ private:
     /// False if it ends the branch.
     bool add_violation(ActionId rule, const Event* event);
     void add_errors_of_stuck_state();
+    void add_arithmetic_error();
+    [[nodiscard]] std::string describe(const Matcher::Failure& failure) const;
 
     const Program& program_;
     Workspace workspace_;
@@ -122,6 +126,8 @@ private:
     ControlState target_;
     std::vector<Word> arguments_;
     StateReport report_;
+    std::optional<ActionId> unfinished_action_;
+    std::optional<ActionId> order_dependent_action_;
     bool has_step_ = false;
     bool is_done_ = false;
 };

@@ -11,6 +11,15 @@ constexpr std::size_t first_block_bytes = 1U << 15U;
 constexpr std::uint64_t unkeyed_steps = 1024;
 constexpr std::uint64_t fewest_steps_between_keys = 16;
 
+/// All orders of a confluent procedure are followed while its states have at most this many alternatives together,
+constexpr std::uint64_t most_confluent_choices = 4096;
+/// and each at most this many: with n independent steps there are 2^n states.
+constexpr std::size_t widest_confluent_choice = 10;
+/// The first order is the matcher's, the second is the reverse, and the others are random.
+constexpr unsigned sampled_orders = 16;
+/// Long runs get fewer orders, since each step of theirs finds all matches.
+constexpr std::uint64_t most_sampled_choices = 1'000'000;
+
 std::uint64_t steps_between_keys(const WorkGraph& graph) {
     std::size_t nodes = graph.layout().changing_nodes.size();
     for (TypeId type = 0; type < graph.layout().type_count; ++type) {
@@ -23,7 +32,8 @@ std::uint64_t steps_between_keys(const WorkGraph& graph) {
 
 TransactionSearch::TransactionSearch(Workspace& workspace, RecipeMemo* memo)
     : workspace_(workspace),
-      memo_(memo),
+      // Whether a state has too many orders must not depend on what other threads have remembered.
+      memo_(workspace.program.checks_confluence ? nullptr : memo),
       control_(*workspace.program.automaton),
       other_(control_),
       first_block_(first_block_bytes),
@@ -31,19 +41,29 @@ TransactionSearch::TransactionSearch(Workspace& workspace, RecipeMemo* memo)
 
 TransactionSearch::Outcome TransactionSearch::run(const ControlState& control, bool in_recipe, const Mode& mode) {
     mode_ = mode;
+    sample_.reset();
+    routes_.clear();
+    arena_.release();
+    has_changed_graph_ = false;
+    const std::optional<Outcome> complete = search(control, in_recipe);
+    Outcome outcome = complete ? *complete : compare_sample_of_orders(control, in_recipe);
+    outcome.has_changed_graph = has_changed_graph_;
+    return outcome;
+}
+
+std::optional<TransactionSearch::Outcome> TransactionSearch::search(const ControlState& control, bool in_recipe) {
     stacks_.clear();
     ends_.clear();
     moves_.clear();
-    routes_.clear();
     unsettled_.clear();
     if (!known_.empty()) {
         known_.clear();
     }
-    arena_.release();
+    confluent_choices_ = 0;
     control_ = control;
     path_.assign(1, {.graph_mark = workspace_.graph.mark(), .steps_at_next_key = unkeyed_steps});
     arrive(path_.back(), in_recipe);
-    while (true) {
+    while (sample_ || confluent_choices_ <= most_confluent_choices) {
         if (advance(path_.back())) {
             continue;
         }
@@ -54,6 +74,39 @@ TransactionSearch::Outcome TransactionSearch::run(const ControlState& control, b
         }
         resume(path_[path_.size() - 2], path_.back());
         path_.pop_back();
+    }
+    workspace_.events.release(path_.front().event_mark);
+    workspace_.graph.undo(path_.front().graph_mark);
+    return {};
+}
+
+TransactionSearch::Outcome TransactionSearch::compare_sample_of_orders(const ControlState& control, bool in_recipe) {
+    Outcome outcome;
+    std::vector<End> all_ends;
+    std::uint64_t choices = 0;
+    for (unsigned order = 0; order < sampled_orders && choices < most_sampled_choices; ++order) {
+        sample_ = order;
+        random_.seed(order + 1);
+        const Outcome sampled = search(control, in_recipe).value();
+        choices += confluent_choices_;
+        const std::size_t own_ends = ends_.size();
+        ends_.insert(ends_.end(), all_ends.begin(), all_ends.end());
+        keep_distinct_ends(0);
+        outcome.depends_on_order |= order != 0 && (ends_.size() != own_ends || ends_.size() != all_ends.size());
+        outcome.lowest_transience = std::min(outcome.lowest_transience, sampled.lowest_transience);
+        outcome.is_cyclic |= sampled.is_cyclic;
+        outcome.diverges |= sampled.diverges;
+        all_ends = ends_;
+    }
+    return outcome;
+}
+
+void TransactionSearch::shuffle_events(std::size_t first) {
+    const std::span<Event> events = workspace_.events.from(first);
+    if (sample_ == 1) {
+        std::ranges::reverse(events);
+    } else {
+        std::ranges::shuffle(events, random_);
     }
 }
 
@@ -95,7 +148,7 @@ bool TransactionSearch::advance(Visit& visit) {
     if (!visit.is_attempting) {
         return begin_attempt(visit);
     }
-    if (!(visit.has_succeeded && control_.is_confluent())) {
+    if (!(visit.has_succeeded && follows_one_order())) {
         if (visit.next_event < workspace_.events.size()) {
             descend(visit);
             return true;
@@ -128,16 +181,25 @@ bool TransactionSearch::begin_attempt(Visit& visit) {
         return false;
     }
 
-    const bool one_will_do = control_.is_confluent() || mode_.first_end_only;
+    const bool one_will_do = follows_one_order() || mode_.first_end_only;
+    const bool is_checked = control_.confluence() == Confluence::checked && !mode_.first_end_only;
+    const bool is_shuffled = is_checked && sample_.value_or(0) != 0;
     workspace_.events.release(visit.event_mark);
-    workspace_.match(
-        control_,
-        {.first_only = one_will_do, .with_variables = mode_.with_routes, .resumes_scans = mode_.first_end_only});
+    workspace_.match(control_, {.first_only = one_will_do && !is_shuffled,
+                                .with_variables = mode_.with_routes,
+                                .resumes_scans = mode_.first_end_only});
     const std::size_t events = workspace_.events.size() - visit.event_mark.events;
     visit.next_event = visit.event_mark.events;
     visit.is_attempting = true;
     visit.has_succeeded = false;
-    visit.has_first_event_only = one_will_do && events != 0;
+    visit.has_first_event_only = one_will_do && !is_shuffled && events != 0;
+    if (is_checked && events > 1) {
+        confluent_choices_ += sample_ || events <= widest_confluent_choice ? events : most_confluent_choices + 1;
+    }
+    if (is_shuffled) {
+        shuffle_events(visit.next_event);
+        return true;
+    }
     return events + (visit.has_stepped && !one_will_do ? 1 : 0) < 2 || !recall(visit);
 }
 
@@ -145,7 +207,7 @@ bool TransactionSearch::begin_attempt(Visit& visit) {
 bool TransactionSearch::find_remaining_events(Visit& visit) {
     visit.has_first_event_only = false;
     workspace_.match(control_, {.with_variables = mode_.with_routes});
-    return control_.is_confluent() || workspace_.events.size() - visit.next_event < 2 || !recall(visit);
+    return follows_one_order() || workspace_.events.size() - visit.next_event < 2 || !recall(visit);
 }
 
 void TransactionSearch::descend(Visit& visit) {
@@ -165,10 +227,11 @@ void TransactionSearch::descend(Visit& visit) {
     }
     workspace_.apply(event, control_, other_);
     visit.has_stepped = true;
+    has_changed_graph_ |= workspace_.graph.mark() != graph_mark;
 
     // If nothing is left to do in this state, the next one takes its place on the path.
     const bool is_last_event =
-        control_.is_confluent() || (visit.next_event == events.size() && !visit.has_first_event_only);
+        follows_one_order() || (visit.next_event == events.size() && !visit.has_first_event_only);
     const bool is_sure = other_.transience() <= control_.transience() && !workspace_.can_remove;
     if (is_last_event && is_sure && location.ends_on_success && control_.is_in_recipe() && !visit.is_keyed &&
         !visit.outcome.is_cyclic && visit.outcome.lowest_transience >= control_.transience()) {
@@ -246,6 +309,7 @@ bool TransactionSearch::recall(Visit& visit) {
     std::uint32_t lowest = other_.transience();
     if (shared != nullptr) {
         lowest = shared->lowest_transience;
+        has_changed_graph_ |= shared->has_changed_graph;
         for (const std::string_view end : shared->ends) {
             ends_.push_back({end});
         }
@@ -282,11 +346,12 @@ void TransactionSearch::remember(Visit& visit) {
     keep_distinct_ends(visit.first_end);
     const std::span<const End> ends = std::span(ends_).subspan(visit.first_end);
     // The outcome of a state on a cycle depends on where the cycle was entered, and results name this thread's words.
+    // An arithmetic failure must be met again from each state that leads to it.
     if (memo_ != nullptr && !mode_.with_routes && !mode_.restart && !visit.outcome.is_cyclic &&
-        std::ranges::all_of(ends, [](const End& end) { return end.results.empty(); })) {
+        !workspace_.matcher.failure && std::ranges::all_of(ends, [](const End& end) { return end.results.empty(); })) {
         keys_.clear();
         std::ranges::transform(ends, std::back_inserter(keys_), &End::key);
-        if (memo_->add(visit.key, {visit.outcome.lowest_transience, keys_})) {
+        if (memo_->add(visit.key, {visit.outcome.lowest_transience, keys_, has_changed_graph_})) {
             known_.erase(visit.key);
             workspace_.clock.lap(&PhaseTimes::store);
             return;

@@ -7,8 +7,12 @@
 // state with a choice gets one, so that it is searched once; so does a state now and then on a long stretch, which
 // is how a run that goes round in circles is noticed. What is found out about a state on a circle is incomplete until
 // the circle's first state is done (Tarjan's components), and is then forgotten.
+//
+// In a `confluent trusted` procedure one order of the steps is followed. In one that is only `confluent`, all orders
+// are, unless they are too many. Then the search is repeated with a sample of orders, whose ends must agree.
 
 #include <deque>
+#include <random>
 #include <unordered_map>
 
 #include "engine/step/recipe_memo.hpp"
@@ -37,7 +41,10 @@ public:
         /// The fewest open atomic blocks that the run can get down to. Above 0, it cannot finish.
         std::uint32_t lowest_transience = never;
         bool is_cyclic = false;
-        bool diverges = false;  ///< It can go round without leaving the recipe.
+        bool diverges = false;           ///< It can go round without leaving the recipe.
+        bool has_changed_graph = false;  ///< A step has, on the way to where the run ends or is stuck.
+        /// A confluent procedure has too many orders to follow, and some of them end differently.
+        bool depends_on_order = false;
     };
 
     TransactionSearch(Workspace& workspace, RecipeMemo* memo);
@@ -90,6 +97,13 @@ private:
         bool has_succeeded = false;
     };
 
+    /// Nothing if there are too many orders.
+    std::optional<Outcome> search(const ControlState& control, bool in_recipe);
+    Outcome compare_sample_of_orders(const ControlState& control, bool in_recipe);
+    [[nodiscard]] bool follows_one_order() const {
+        return control_.confluence() >= (sample_ ? Confluence::checked : Confluence::trusted);
+    }
+    void shuffle_events(std::size_t first);
     void arrive(Visit& visit, bool in_recipe);
     /// False when the visit is over.
     bool advance(Visit& visit);
@@ -112,6 +126,10 @@ private:
     Workspace& workspace_;
     RecipeMemo* memo_;
     Mode mode_;
+    std::optional<unsigned> sample_;  ///< The number of the order that confluent procedures follow.
+    std::minstd_rand random_;
+    std::uint64_t confluent_choices_ = 0;
+    bool has_changed_graph_ = false;
     std::vector<Visit> path_;
     std::vector<Word> stacks_;
     ControlState control_;

@@ -7,7 +7,7 @@ Workspace::Workspace(const Program& compiled, const Watchdog& limits)
       watchdog(limits),
       registers(program.code),
       graph(program.layout, program.constants, registers.cells()),
-      evaluator(program.code, registers, graph.values(), program.grammar.settings.algebra, watchdog),
+      evaluator(program.code, registers, graph.values(), program.grammar.settings, watchdog),
       events(program.code),
       matcher(program.code, graph, evaluator, events, watchdog),
       rewriter(program.code, program.vocabulary, graph),

@@ -45,8 +45,13 @@ struct Workspace {
     void apply(const Event& event, const ControlState& source, ControlState& target) {
         const RuleCode& rule = events.rule_code(event);
         rewriter.apply(rule, events.records(event));
+        evaluator.failure.reset();
         target.advance(source, source.location().steps[event.call], rule, events.top_record(event).data(), rewriter,
                        evaluator);
+        // An argument of a procedure has no value.
+        if (evaluator.failure && program.grammar.settings.reports_arithmetic()) [[unlikely]] {
+            matcher.failure = {rule.rule, *evaluator.failure};
+        }
         clock.lap(&PhaseTimes::apply);
     }
     std::string_view key(const ControlState& control) {

@@ -128,6 +128,7 @@ private:
     Settings settings() {
         Settings result;
         result.strict = false;
+        result.reals = Reals::tolerant;
         result.symmetry = flag("checkIsomorphism", true);
         result.algebra = algebra();
         result.type_policy = choose<Policy>(

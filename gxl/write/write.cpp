@@ -76,6 +76,11 @@ bool is_real(const Expression& /*term*/, Sort sort) {
     return sort == Sort::real;
 }
 
+bool may_divide_by_zero(const Expression& term, Sort /*sort*/) {
+    return term.kind == Expression::Kind::operation && (term.op == Operator::divide || term.op == Operator::modulo) &&
+           term.operands[1].kind != Expression::Kind::constant;
+}
+
 bool exceeds_32_bits(const Expression& term, Sort sort) {
     return sort == Sort::integer && term.kind == Expression::Kind::constant &&
            in_algebra(term.constant, Algebra::int32) != term.constant;
@@ -143,7 +148,13 @@ private:
 
     void describe_differences() {
         const Settings& settings = grammar_.settings;
-        if (settings.algebra == Algebra::int64) {
+        if (settings.reals == Reals::exact && has_term(grammar_, is_real)) {
+            warn("GROOVE compares reals with a tolerance, so those that are close become equal");
+        }
+        if (settings.reports_arithmetic() && has_term(grammar_, may_divide_by_zero)) {
+            warn("GROOVE has no error 'arithmetic': a match that divides by zero is no match");
+        }
+        if (settings.algebra == Algebra::int64 || settings.algebra == Algebra::checked) {
             const bool has_reals = has_term(grammar_, is_real);
             if (has_reals && !has_term(grammar_, exceeds_32_bits)) {
                 warn("GROOVE has no 64-bit integers: beside its doubles, integers wrap at 32 bits");

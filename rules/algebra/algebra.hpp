@@ -22,7 +22,7 @@ std::string real_text(double real);
 std::optional<Value> evaluate_string(Operator op, std::span<const Value> operands, Algebra algebra);
 
 /// For numbers of the `big` algebra.
-std::optional<Value> evaluate_big(Operator op, std::span<const Value> operands);
+std::optional<Value> evaluate_big(Operator op, std::span<const Value> operands, Reals reals);
 
 /// An integer's lowest 64 bits, or the double nearest to a real.
 Value to_machine_number(const BigNumber& number);

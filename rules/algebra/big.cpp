@@ -124,7 +124,7 @@ std::optional<Value> exact_quotient(const Decimal& left, const Decimal& right) {
     return std::nullopt;
 }
 
-std::optional<Value> evaluate_decimal(Operator op, const Decimal& left, const Decimal& right) {
+std::optional<Value> evaluate_decimal(Operator op, const Decimal& left, const Decimal& right, Reals reals) {
     constexpr double tolerance = 1e-30;
     const Decimal difference = decimal_sum(left, {-right.unscaled, right.scale});
     const auto size = [](const Decimal& decimal) { return std::abs(nearest_double(spelling(decimal))); };
@@ -149,7 +149,8 @@ std::optional<Value> evaluate_decimal(Operator op, const Decimal& left, const De
             return integer_value(left.scale < 0 ? left.unscaled * power_of_ten(-left.scale)
                                                 : left.unscaled / power_of_ten(left.scale));
         default:
-            const bool close = size(difference) < (size(left) + size(right) + tolerance) * tolerance;
+            const bool close =
+                reals != Reals::exact && size(difference) < (size(left) + size(right) + tolerance) * tolerance;
             return algebra::compare(op, (close ? 0 : difference.unscaled.sign()) <=> 0);
     }
 }
@@ -221,14 +222,14 @@ std::optional<Value> parse_number(std::string_view text, Sort sort) {
     return sort == Sort::integer ? integer_value(decimal->unscaled) : real_value(*decimal);
 }
 
-std::optional<Value> algebra::evaluate_big(Operator op, std::span<const Value> operands) {
+std::optional<Value> algebra::evaluate_big(Operator op, std::span<const Value> operands, Reals reals) {
     const std::optional<Decimal> left = parse_decimal(to_text(operands.front()));
     const std::optional<Decimal> right = parse_decimal(to_text(operands.back()));
     if (!left || !right) {
         return std::nullopt;
     }
     return sort_of(operands.front()) == Sort::integer ? evaluate_unbounded(op, left->unscaled, right->unscaled)
-                                                      : evaluate_decimal(op, *left, *right);
+                                                      : evaluate_decimal(op, *left, *right, reals);
 }
 
 Value algebra::to_machine_number(const BigNumber& number) {

@@ -49,6 +49,13 @@ void read_settings(const lower::Definitions& definitions, const ReadOptions& opt
             reading.used_overrides.insert(name);
         }
     }
+    // A grammar that follows GROOVE compares reals as GROOVE does, unless it says otherwise.
+    const bool sets_reals =
+        options.overrides.contains("reals") ||
+        std::ranges::count(definitions.all(Declaration::Kind::setting), "reals", &Declaration::name) != 0;
+    if (!settings.strict && !sets_reals && settings.reals == Reals::exact) {
+        settings.reals = Reals::tolerant;
+    }
     std::ranges::copy(definitions.names(Declaration::Kind::param), std::back_inserter(reading.overridable));
 }
 
@@ -125,7 +132,7 @@ void read_into(Reading& reading, const std::vector<SourceFile>& roots, const Rea
 
     const lower::Definitions definitions(modules, grammar, reporter);
     read_settings(definitions, options, reporter, reading);
-    lower::Values values(definitions, options.overrides, grammar.settings.algebra, reporter);
+    lower::Values values(definitions, options.overrides, grammar.settings, reporter);
     for (const Declaration* param : definitions.all(Declaration::Kind::param)) {
         reporter.attempt([&] { values.named_constant({.text = param->name, .place = param->place}); });
     }

@@ -46,6 +46,9 @@ Operand Values::literal(const Term& term) {
     if (!value) {
         reporter_.fail(term.place, "this number is out of range");
     }
+    if (algebra_ == Algebra::checked && term.sort == Sort::integer && std::holds_alternative<BigNumber>(*value)) {
+        reporter_.fail(term.place, "this number needs more than 64 bits; 'setting algebra = big' allows it");
+    }
     const bool is_double = term.sort == Sort::real && algebra_ != Algebra::big;
     const Value result = is_double ? in_algebra(*value, Algebra::int64) : *value;
     if (is_double && !parse_number(to_text(result), Sort::real)) {
@@ -162,7 +165,7 @@ Value Values::folded(const Expression& expression, const Place& place) {
             return first;
         }
     }
-    const std::optional<Value> result = evaluate(expression.op, operands, algebra);
+    const std::optional<Value> result = evaluate(expression.op, operands, algebra, reals_);
     if (!result) {
         reporter_.fail(place, "the value of this expression is undefined");
     }

@@ -34,9 +34,13 @@ class Values {
 public:
     using Lookup = std::function<Operand(const Term& name)>;
 
-    Values(const Definitions& definitions, const std::map<std::string, std::string>& overrides, Algebra algebra,
-           Reporter& reporter)
-        : definitions_(definitions), overrides_(overrides), algebra_(algebra), reporter_(reporter) {}
+    Values(const Definitions& definitions, const std::map<std::string, std::string>& overrides,
+           const Settings& settings, Reporter& reporter)
+        : definitions_(definitions),
+          overrides_(overrides),
+          algebra_(settings.algebra),
+          reals_(settings.reals),
+          reporter_(reporter) {}
 
     Operand literal(const Term& term);
     /// Applies the operator or built-in function of `term`.
@@ -55,6 +59,7 @@ private:
     const Definitions& definitions_;
     const std::map<std::string, std::string>& overrides_;
     Algebra algebra_;
+    Reals reals_;
     Reporter& reporter_;
     std::map<std::string, std::optional<Value>> params_;  ///< Empty if it has an error, or while it is computed.
     std::vector<std::string> params_under_way_;

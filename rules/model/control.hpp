@@ -57,8 +57,10 @@ struct Procedure {
     Statement body;
     int priority = 0;
     /// The author's promise that, in this procedure and those it calls, the order of the steps does not affect the
-    /// result. After a recipe's first step the engine then follows one order instead of all.
+    /// result. The engine relies on it only where there are too many orders to follow them all.
     bool confluent = false;
+    /// The promise is not checked: after a recipe's first step, the engine follows one order.
+    bool is_trusted = false;
 
     std::string documentation;
     Place place;

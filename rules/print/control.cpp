@@ -48,7 +48,7 @@ public:
         return (procedure_.kind == Procedure::Kind::recipe ? "recipe " : "function ") + text::spell(procedure_.name) +
                (parameters.empty() ? "" : "(" + joined(parameters, ", ") + ")") +
                (procedure_.priority == 0 ? "" : " priority " + std::to_string(procedure_.priority)) +
-               (procedure_.confluent ? " confluent" : "");
+               (procedure_.confluent ? " confluent" : "") + (procedure_.is_trusted ? " trusted" : "");
     }
 
     [[nodiscard]] std::string block(const Statement& statement) const {

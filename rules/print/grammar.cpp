@@ -75,7 +75,7 @@ Items setting_declarations(const Settings& settings) {
         return lines;
     };
     Items lines = all_of(settings);
-    for (const std::string& usual : all_of({})) {
+    for (const std::string& usual : all_of({.reals = settings.strict ? Reals::exact : Reals::tolerant})) {
         std::erase(lines, usual);
     }
     return lines;

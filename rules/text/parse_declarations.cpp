@@ -154,6 +154,7 @@ bool parse_procedure_option(Cursor& in, Procedure& procedure) {
         procedure.priority = parse_small_integer<int>(in);
     } else if (in.accept("confluent")) {
         procedure.confluent = true;
+        procedure.is_trusted = in.accept("trusted");
     } else {
         return false;
     }

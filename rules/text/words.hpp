@@ -37,11 +37,21 @@ struct Words {
 
 inline constexpr Words<bool, 2> truth_words{{{{"true", true}, {"false", false}}}};
 
-inline constexpr Words<Algebra, 4> algebra_words{
-    {{{"int64", Algebra::int64}, {"int32", Algebra::int32}, {"big", Algebra::big}, {"point", Algebra::point}}}};
+inline constexpr Words<Algebra, 5> algebra_words{{{{"checked", Algebra::checked},
+                                                   {"int64", Algebra::int64},
+                                                   {"int32", Algebra::int32},
+                                                   {"big", Algebra::big},
+                                                   {"point", Algebra::point}}}};
 
 inline constexpr Words<Policy, 4> policy_words{
     {{{"stop", Policy::stop}, {"report", Policy::report}, {"remove", Policy::remove}, {"ignore", Policy::ignore}}}};
+
+inline constexpr Words<Reals, 3> reals_words{
+    {{{"exact", Reals::exact}, {"tolerant", Reals::tolerant}, {"mixed", Reals::mixed}}}};
+
+inline constexpr Words<Policy, 2> arithmetic_policy_words{{{{"report", Policy::report}, {"ignore", Policy::ignore}}}};
+
+inline constexpr Words<bool, 2> confluence_words{{{{"checked", true}, {"trusted", false}}}};
 
 inline constexpr Words<Role, 5> role_words{{{{"rule", Role::step},
                                              {"condition", Role::condition},
@@ -74,6 +84,9 @@ inline constexpr Words<Statement::Kind, 7> compound_words{{{{"try", Statement::K
 template <typename AnySettings, typename Visit>
 void for_each_setting(AnySettings& settings, Visit visit) {
     visit("algebra", settings.algebra, algebra_words);
+    visit("reals", settings.reals, reals_words);
+    visit("arithmetic_policy", settings.arithmetic_policy, arithmetic_policy_words);
+    visit("confluence", settings.checks_confluence, confluence_words);
     visit("symmetry", settings.symmetry, truth_words);
     visit("type_policy", settings.type_policy, policy_words);
     visit("deadlock_policy", settings.deadlock_policy, policy_words);

@@ -39,7 +39,7 @@ bool fires_plainly(const Grammar& grammar) {
                                        : rule.policy != Policy::remove;
     };
     return std::ranges::all_of(grammar.rules, is_plain) && grammar.procedures.empty() && !grammar.main &&
-           grammar.settings.algebra == Algebra::int64 && grammar.settings.type_policy != Policy::remove;
+           grammar.settings.algebra == Algebra::checked && grammar.settings.type_policy != Policy::remove;
 }
 
 std::vector<SourceFile> requested_modules(const ModelRequest& request) {

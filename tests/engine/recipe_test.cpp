@@ -150,3 +150,37 @@ TEST_CASE("a way into a circle succeeds if the circle can be left anywhere") {
 TEST_CASE("an initial recipe without a result is refused") {
     CHECK_THROWS_AS(explored(counter_with("recipe run { at(7) }\ninitial run")), graft::InputError);
 }
+
+TEST_CASE("a false promise of confluence hides no error, unless it is trusted") {
+    const auto errors_of = [](int jobs, const std::string& promise) {
+        const Exploration result = explored(R"(
+            type S { x: int, a: flag, b: flag, on: flag }
+            type Job { id: int, done: flag }
+            rule begin { s: S; not s.on; + s.on }
+            rule add { s: S; - s.a; s.x := s.x + 1 }
+            rule double { s: S; - s.b; s.x := s.x * 2 }
+            rule work { j: Job; not j.done; + j.done }
+            error bad { s: S; s.x == 3 }
+            control { all }
+            recipe all )" + promise + R"( { begin; loop { add or double or work } }
+            start { :S { x = 1, a, b }
+        )" + repeated(jobs, ":Job { id = @ }") +
+                                            "}");
+        std::string names;
+        for (const graft::Finding& error : result.errors) {
+            names += error.rule + ' ';
+        }
+        return names;
+    };
+    CHECK(errors_of(3, "confluent") == "bad ");
+    CHECK(errors_of(40, "confluent") == "bad confluence ");
+    CHECK(errors_of(3, "confluent trusted").empty());
+}
+
+TEST_CASE("a state that is final only because a recipe cannot finish is pointed out") {
+    const Exploration result = explored(counter_with("recipe run { begin; at(7) }\ncontrol { loop { run } }"));
+    CHECK(result.final_states == 1);
+    CHECK(result.warnings ==
+          std::vector<std::string>{"a final state is final only because run starts there and cannot finish"});
+    CHECK(explored(counter_with("recipe run { at(0); at(7) }\ncontrol { loop { run } }")).warnings.empty());
+}

@@ -9,7 +9,7 @@ TEST_CASE("without properties, a grammar has GROOVE's defaults") {
     const GpsGrammar read = load({{"r.gpr", "n[del:]"}, {"start.gst", "a[]"}});
     CHECK(read.start_name == "start");
     CHECK(read.grammar.start.nodes.size() == 1);
-    CHECK(read.grammar.settings == Settings{.algebra = Algebra::int32, .strict = false});
+    CHECK(read.grammar.settings == Settings{.algebra = Algebra::int32, .reals = Reals::tolerant, .strict = false});
     CHECK_FALSE(read.grammar.main);
 }
 

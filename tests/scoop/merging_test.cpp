@@ -21,7 +21,7 @@ Exploration counters(const std::string& error, bool fine) {
         rule rest {}
         function action { count(_) or mark(_) }
         merge action
-        recipe first confluent { rest; loop { merged action }; rest }
+        recipe first confluent trusted { rest; loop { merged action }; rest }
         recipe step { unmerged action; loop { merged action }; rest }
         control { first; loop { step } }
         start { :Counter { name = "a", n = 0, token = :Token }; :Counter { name = "b", n = 0 } }

@@ -164,6 +164,16 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
         model.assumptions.emplace_back("merged steps");
     }
     std::ranges::copy(root_notes(grammar.start, "assumes"), std::back_inserter(model.assumptions));
+    // The scheduler is confluent with the shipped steps. With steps of the user's, that is only a promise.
+    const auto is_own = [](const Place& place) { return place.file && !place.file->starts_with('<'); };
+    if (std::ranges::any_of(grammar.procedures, is_own, &Procedure::place) ||
+        std::ranges::any_of(grammar.rules,
+                            [&](const Rule& rule) { return rule.role == Role::step && is_own(rule.place); })) {
+        if (options.fine_steps) {
+            drop_confluence(grammar);
+        }
+        std::ranges::copy(confluence_assumptions(grammar), std::back_inserter(model.assumptions));
+    }
     const auto is_shipped = [](const Rule& rule) { return rule.place.file && *rule.place.file == "<scoop.core>"; };
     spare_observed_garbage(grammar, is_shipped);
     model.grammar = resolve_steps(std::move(grammar), false, is_shipped);

@@ -133,6 +133,7 @@ Grammar grammar_of_rules(Random& random, std::size_t most_richness, bool has_rec
                           random.between(0, most_richness)};
     Grammar grammar{.name = "random"};
     grammar.settings.algebra = Algebra::int32;
+    grammar.settings.arithmetic_policy = Policy::ignore;
     grammar.settings.strict = style.is_strict;  // The oracle does not look for divergence.
     grammar.types = style.is_typed ? vocabulary() : TypeGraph{};
     grammar.start = random_start(random, style);
