@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <initializer_list>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>
@@ -14,10 +15,20 @@
 
 namespace graft::xml {
 
-/// Without a namespace prefix.
-inline std::string_view name_of(const pugi::xml_node& element) {
-    const std::string_view full = element.name();
+using Names = std::initializer_list<std::string_view>;
+
+/// Of an element or attribute, without a namespace prefix.
+std::string_view name_of(const auto& part) {
+    const std::string_view full = part.name();
     return full.substr(full.find(':') + 1);
+}
+
+inline bool is_among(std::string_view name, Names names) {
+    return std::ranges::find(names, name) != names.end();
+}
+
+inline bool is_named(const pugi::xml_node& element, Names names) {
+    return is_among(name_of(element), names);
 }
 
 inline pugi::xml_node child(const pugi::xml_node& parent, std::string_view name) {

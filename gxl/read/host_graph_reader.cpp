@@ -22,12 +22,17 @@ public:
 
     void read(std::unordered_map<std::string, NodeIndex>& named) {
         for (const GxlEdge& edge : source_.edges) {
-            nodes_[edge.source].is_remark = nodes_[edge.source].is_remark || edge.label == "rem:";
+            nodes_[edge.source].is_remark = nodes_[edge.source].is_remark || (edge.label == "rem:" && !edge.is_literal);
         }
         for_each_label([&](const GxlEdge& edge) { describe_node(edge); });
         add_nodes(named);
+        for (std::uint32_t index = 0; index < nodes_.size(); ++index) {
+            if (const GxlNode& node = source_.nodes[index]; !node.type.empty() && !nodes_[index].is_remark) {
+                source_.check(problems_, node, [&] { add_type(index, node.type); });
+            }
+        }
         for (const auto& entry : types_) {
-            source_.check(problems_, *entry.first, [&] { add_type(*entry.first, entry.second); });
+            source_.check(problems_, *entry.first, [&] { add_type(entry.first->source, entry.second); });
         }
         for (std::size_t index = 0; index < nodes_.size() && typing_.is_typed(); ++index) {
             if (is_plain(nodes_[index]) && graph_.node(nodes_[index].index).type.empty()) {
@@ -65,6 +70,10 @@ private:
     }
 
     void describe_node(const GxlEdge& edge) {
+        if (edge.is_literal) {
+            edges_.push_back({&edge, edge.label, false});
+            return;
+        }
         const AspectLabel label = parse_aspects(edge.label, GraphKind::host);
         Node& node = nodes_[edge.source];
         if (label.aspect == Aspect::sort) {
@@ -102,7 +111,8 @@ private:
     }
 
     void add_nodes(std::unordered_map<std::string, NodeIndex>& named) {
-        for (Node& node : nodes_) {
+        for (std::size_t index = 0; index < nodes_.size(); ++index) {
+            Node& node = nodes_[index];
             if (!is_plain(node)) {
                 continue;
             }
@@ -111,20 +121,22 @@ private:
                 node.index = named.emplace(node.name, node.index).first->second;
             }
             if (static_cast<std::size_t>(node.index) == graph_.nodes.size()) {
-                graph_.add_node("", std::string(node.name));
+                // GROOVE's ids are mere numbers, but other tools' are the names that people know.
+                graph_.add_node(
+                    "", node.name.empty() && source_.foreign_offset ? source_.nodes[index].id : std::string(node.name));
             }
         }
     }
 
-    [[nodiscard]] NodeIndex source_of(const GxlEdge& edge) const {
-        if (nodes_[edge.source].value) {
+    [[nodiscard]] NodeIndex source_at(std::uint32_t node) const {
+        if (nodes_[node].value) {
             throw Malformed("a value has no type, flags or outgoing edges");
         }
-        return nodes_[edge.source].index;
+        return nodes_[node].index;
     }
 
-    void add_type(const GxlEdge& edge, std::string_view name) {
-        const NodeIndex index = source_of(edge);
+    void add_type(std::uint32_t node, std::string_view name) {
+        const NodeIndex index = source_at(node);
         std::string& type = graph_.nodes[static_cast<std::size_t>(index)].type;
         if (type.empty()) {
             type = name;
@@ -140,7 +152,7 @@ private:
     }
 
     void add_edge(const PendingEdge& pending) {
-        HostEdge edge{source_of(*pending.origin), {}, Flag{}};
+        HostEdge edge{source_at(pending.origin->source), {}, Flag{}};
         if (pending.is_assignment) {
             Assignment assignment = parse_assignment(pending.text);
             const Term& value = assignment.value;
@@ -150,11 +162,13 @@ private:
             edge.label = std::move(assignment.field);
             edge.target = value.constant;
         } else {
-            const PlainLabel plain = parse_plain_label(pending.text);
-            const Node& target = nodes_[pending.origin->target];
+            const GxlEdge& origin = *pending.origin;
+            const PlainLabel plain =
+                origin.is_literal ? PlainLabel{.name = pending.text} : parse_plain_label(pending.text);
+            const Node& target = nodes_[origin.target];
             edge.label = plain.name;
-            if (target.value) {
-                edge.target = *target.value;
+            if (const std::optional<Value>& value = origin.value ? origin.value : target.value) {
+                edge.target = *value;
             } else if (plain.kind == LabelKind::edge) {
                 edge.target = target.index;
             }

@@ -38,7 +38,7 @@ std::string suggestion(const std::string& name, const Resources& resources) {
 class GpsReader {
 public:
     GpsReader(const fs::path& path, const GpsOptions& options)
-        : options_(options), store_(path), properties_(read_properties(store_, options, problems_)) {}
+        : options_(options), store_(path, options.files), properties_(read_properties(store_, options, problems_)) {}
 
     GpsGrammar read() {
         grammar_.name = store_.name();
@@ -102,7 +102,7 @@ private:
         std::vector<GxlGraph> sources;
         for_each_active(properties_.type_graphs, ".gty", "type graph",
                         [&](const std::string& name, const SourceFile& file) {
-                            sources.push_back(parse_gxl(file, fmt::format("type graph '{}'", name)));
+                            sources.push_back(parse_groove_gxl(file, fmt::format("type graph '{}'", name)));
                         });
         grammar_.types = read_type_graphs(sources, problems_);
         problems_.add(check_grammar(grammar_));
@@ -167,7 +167,7 @@ private:
         if (has_priority) {
             name.erase(name.size() - stem.size(), priority.size() + 1);
         }
-        RuleFile rule{name, parse_gxl(noted(store_.read(path)), fmt::format("rule '{}'", name))};
+        RuleFile rule{name, parse_groove_gxl(noted(store_.read(path)), fmt::format("rule '{}'", name))};
         if (has_priority) {
             rule.source.properties["priority"] = priority;
         }

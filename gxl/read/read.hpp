@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct GpsOptions {
     std::vector<PropertyOverride> overrides;
     /// Also translates the disabled rules, into `GpsGrammar::disabled_rules`.
     bool with_disabled_rules = false;
+    /// The texts of the grammar's files, by their paths within it. If set, nothing is read from the disk.
+    const std::map<std::string, std::string>* files = nullptr;
 };
 
 struct GpsGrammar {

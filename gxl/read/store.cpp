@@ -72,9 +72,14 @@ std::string archive_root(const std::map<std::string, std::uint64_t>& files, cons
 
 }  // namespace
 
-Store::Store(const fs::path& location) : location_(location), name_(grammar_name(location)) {
+Store::Store(const fs::path& location, const std::map<std::string, std::string>* texts)
+    : location_(location), name_(grammar_name(location)), texts_(texts) {
     try {
-        if (fs::is_directory(location)) {
+        if (texts != nullptr) {
+            for (const auto& [path, text] : *texts) {
+                files_.emplace(path, 0);
+            }
+        } else if (fs::is_directory(location)) {
             list_folder();
         } else {
             list_archive();
@@ -179,6 +184,9 @@ std::map<std::string, std::string> Store::resources(std::string_view extension) 
 
 SourceFile Store::read(const std::string& path) const {
     const fs::path shown = location_ / path;
+    if (texts_ != nullptr) {
+        return {shown.string(), texts_->at(path)};
+    }
     if (archive_) {
         const std::string bytes = archive_->unpack(files_.at(path), place_of_file(shown));
         return holds_graph(path) ? xml::decode(shown.string(), bytes) : SourceFile(shown.string(), bytes);

@@ -14,8 +14,8 @@ namespace graft::groove {
 /// The files of a grammar, from a folder or a zip file. A file's path is relative to the grammar's folder.
 class Store {
 public:
-    /// Throws `InputError` if there is no grammar at `location`.
-    explicit Store(const std::filesystem::path& location);
+    /// Throws `InputError` if there is no grammar at `location`. `texts`, if set, stands for what is there.
+    Store(const std::filesystem::path& location, const std::map<std::string, std::string>* texts);
 
     /// The folder's name without `.gps`.
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -33,6 +33,7 @@ private:
 
     std::filesystem::path location_;
     std::string name_;
+    const std::map<std::string, std::string>* texts_;
     std::optional<ZipFile> archive_;
     std::map<std::string, std::uint64_t> files_;  ///< With its entry in the archive.
 };
