@@ -48,7 +48,7 @@ ExitStatus explore_command(const Options& options) {
     }
     Gallery gallery(options, outputs);
     Recorder recorder(options.out, subject.machine.grammar().name, outputs);
-    recorder.watch(how);
+    recorder.watch(how, subject.model.observation);
     Run run = options.stuck ? search_for_stuck(subject, options, how) : series.run_next(subject, how);
     recorder.finish(run);
     gallery.add(subject, run);

@@ -32,7 +32,8 @@ Recorder::Recorder(const std::vector<std::filesystem::path>& files, const std::s
     }
 }
 
-void Recorder::watch(ExploreOptions& options) {
+void Recorder::watch(ExploreOptions& options, const std::optional<Observation>& observation) {
+    observer_ = observation.value_or(Observation{}).observer;
     if (spaces_.empty() && graph_patterns_.empty()) {
         return;
     }
@@ -62,7 +63,12 @@ void Recorder::record(const StateView& state, bool is_open) {
         StateSpaceWriter& writer = space.writer();
         writer.state(state.number, {state.depth == 0, is_open, state.is_final, false, state.errors});
         for (const Transition& transition : state.transitions) {
-            writer.transition(state.number, transition.label, transition.target);
+            events_.clear();
+            if (observer_) {
+                observer_(transition, events_);
+            }
+            writer.transition(state.number, events_.size() == 1 ? events_.front() : transition.label,
+                              transition.target);
         }
     }
     if (!state.is_final && state.errors.empty()) {

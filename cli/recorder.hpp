@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "analysis/lts/observation.hpp"
 #include "analysis/run.hpp"
 #include "cli/formats.hpp"
 
@@ -12,7 +13,8 @@ class Recorder {
 public:
     Recorder(const std::vector<std::filesystem::path>& files, const std::string& name, Outputs& outputs);
 
-    void watch(ExploreOptions& options);
+    /// A model with an `observation` of its own is written as that sees it, since `equiv` does so too.
+    void watch(ExploreOptions& options, const std::optional<Observation>& observation);
     /// Adds its warnings to the run's.
     void finish(Run& run);
 
@@ -22,6 +24,8 @@ private:
     Outputs& outputs_;
     std::list<StateSpaceFile> spaces_;
     std::vector<std::filesystem::path> graph_patterns_;
+    Observer observer_;
+    std::vector<std::string> events_;
     std::uint64_t results_ = 0;
 };
 

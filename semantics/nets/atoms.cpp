@@ -15,7 +15,13 @@ constexpr std::string_view operator_marks = " \t\n+-*/%()<>=!";
 class AtomWriter {
 public:
     AtomWriter(const Net& net, bool fires_plainly)
-        : net_(net), places_(net.places), transitions_(net.transitions), fires_plainly_(fires_plainly) {}
+        : net_(net),
+          places_(net.places),
+          transitions_(net.transitions),
+          fires_plainly_(fires_plainly),
+          is_extended_(net.is_extended()) {
+        atoms.module = is_extended_ && fires_plainly ? "import nets.extended\n" : "";
+    }
 
     void add(const temporal::Atom& atom) {
         const std::string clauses = clauses_of(atom);
@@ -37,6 +43,10 @@ private:
             return declarations_ + test;
         }
         if (const NetTransition* transition = transitions_.find(atom.text); transition != nullptr && fires_plainly_) {
+            if (is_extended_) {
+                atoms.ids.insert(transition->id);
+                return fmt::format("t: Transition; t.id == {}; is_enabled(t)", to_literal(transition->id));
+            }
             std::string test = "true";
             for (const Arc& arc : transition->arcs) {
                 test += arc.takes == 0 ? "" : fmt::format("; {} >= {}", tokens_of(net_.places[arc.place]), arc.takes);
@@ -104,6 +114,7 @@ private:
     Directory<NetPlace> places_;
     Directory<NetTransition> transitions_;
     bool fires_plainly_;
+    bool is_extended_;
     std::string declarations_;
     std::size_t variables_ = 0;
 };

@@ -25,11 +25,13 @@ private:
 std::string firing_text(const Net& net, const NetTransition& transition) {
     Bag taken;
     Bag given;
+    std::string resets;
     for (const Arc& arc : transition.arcs) {
         taken.add(net.places[arc.place], arc.takes);
         given.add(net.places[arc.place], arc.gives);
+        resets += arc.resets ? ", after emptying " + net.places[arc.place].shown() : "";
     }
-    return fmt::format("{}: {} -> {}", transition.shown(), taken.text(), given.text());
+    return fmt::format("{}: {} -> {}{}", transition.shown(), taken.text(), given.text(), resets);
 }
 
 std::string marking_text(const Net& net) {
@@ -66,7 +68,8 @@ Narration describe(const Grammar& grammar, const Finding& finding) {
         return narration;
     }
     if (finding.rule == "deadlock" && narration.explanation.empty()) {
-        narration.explanation = "No transition is enabled.";
+        narration.explanation = net.final_markings.empty() ? "No transition is enabled."
+                                                           : "No transition is enabled, and the marking is not final.";
     }
     narration.explanation +=
         fmt::format("{}Marking: {}", narration.explanation.empty() ? "" : "\n", marking_text(net_of(finding.graph)));

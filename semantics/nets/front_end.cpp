@@ -18,31 +18,34 @@
 namespace graft::nets {
 namespace {
 
-constexpr const char* shipped_file = "<nets>";
+const std::vector<RuleModule>& net_modules() {
+    static const std::vector<RuleModule> modules{
+        {"nets", "nets", "place/transition nets: one rule fires any transition", embedded("nets.graft")},
+        {"nets.extended", "", "inhibitor and reset arcs, capacities, priorities and final markings",
+         embedded("nets.extended.graft")}};
+    return modules;
+}
 
 std::optional<SourceFile> shipped_source(const std::string& name) {
-    return name == "nets" ? std::optional(SourceFile(shipped_file, embedded("nets.graft"))) : std::nullopt;
+    return module_source(net_modules(), name);
 }
 
 bool is_net_grammar(const Grammar& grammar) {
-    const auto has = [&](std::string_view type, std::string_view field) {
-        return std::ranges::any_of(grammar.types.edges,
-                                   [&](const EdgeType& edge) { return edge.source == type && edge.label == field; });
-    };
-    return has("Place", "tokens") && has("Transition", "arcs") && has("Arc", "takes") && has("Arc", "gives");
+    return declares_field(grammar, "Place", "tokens") && declares_field(grammar, "Transition", "arcs") &&
+           declares_field(grammar, "Arc", "takes") && declares_field(grammar, "Arc", "gives");
 }
 
 /// Whether the steps are those of the shipped rule and no others, so that the theory of nets applies.
 bool fires_plainly(const Grammar& grammar) {
     const auto is_plain = [](const Rule& rule) {
-        return rule.role == Role::step ? rule.place.file && *rule.place.file == shipped_file
+        return rule.role == Role::step ? rule.place.file && rule.place.file->starts_with("<nets")
                                        : rule.policy != Policy::remove;
     };
     return std::ranges::all_of(grammar.rules, is_plain) && grammar.procedures.empty() && !grammar.main &&
            grammar.settings.algebra == Algebra::checked && grammar.settings.type_policy != Policy::remove;
 }
 
-std::vector<SourceFile> requested_modules(const ModelRequest& request) {
+std::vector<SourceFile> requested_modules(const ModelRequest& request, const Net& net) {
     const std::optional<SourceFile> shipped = shipped_source(request.semantics.empty() ? "nets" : request.semantics);
     if (!shipped && !std::filesystem::exists(request.semantics)) {
         refuse_file(request.input,
@@ -52,6 +55,9 @@ std::vector<SourceFile> requested_modules(const ModelRequest& request) {
         refuse_file(request.input, "--symmetry forgets the ids that further modules may read, so it takes none");
     }
     std::vector<SourceFile> modules{shipped ? *shipped : SourceFile::read(request.semantics)};
+    if (shipped && net.is_extended()) {
+        modules = {shipped_source("nets.extended").value()};
+    }
     for (const std::filesystem::path& file : request.with) {
         modules.push_back(SourceFile::read(file));
     }
@@ -71,6 +77,10 @@ void assign_tokens(Net& net, const ModelRequest& request, const Reading& reading
         if (assignment.appends || (place != nullptr && !tokens)) {
             refuse_file(request.input,
                         fmt::format("write --set {}=N, with N from 0 to {}", assignment.name, most_initial_tokens));
+        }
+        if (place != nullptr && tokens > place->capacity.value_or(most_initial_tokens)) {
+            refuse_file(request.input,
+                        fmt::format("the place '{}' has the capacity {}", assignment.name, *place->capacity));
         }
         if (place != nullptr) {
             net.places[static_cast<std::size_t>(place - net.places.data())].tokens = *tokens;
@@ -109,7 +119,8 @@ void fold_symmetries(LoadedModel& model, const std::set<std::string>& needed_ids
                (edge.label == "id" && !needed_ids.contains(grammar.start.node(edge.source).name));
     });
     for (std::size_t node = 0; node < grammar.start.nodes.size(); ++node) {
-        if (grammar.start.nodes[node].type == "Transition") {
+        if (const HostNode& named = grammar.start.nodes[node];
+            named.type == "Transition" && !needed_ids.contains(named.name)) {
             grammar.start.add_attribute(static_cast<NodeIndex>(node), "id", std::string());
         }
     }
@@ -119,9 +130,26 @@ void fold_symmetries(LoadedModel& model, const std::set<std::string>& needed_ids
     model.assumptions.emplace_back("markings that differ by a symmetry of the net count as one");
 }
 
+/// An id is private to its file, so another system can only be compared with the transitions' names.
+std::optional<Observation> observation_by_names(const Net& net) {
+    std::map<std::string, std::string, std::less<>> names;
+    for (const NetTransition& transition : net.transitions) {
+        if (transition.is_silent || !transition.name.empty()) {
+            names[transition.id] = transition.is_silent ? "tau" : transition.name;
+        }
+    }
+    if (names.empty()) {
+        return std::nullopt;
+    }
+    return Observation{[names = std::move(names)](const Transition& step, std::vector<std::string>& events) {
+        const auto found = step.action == "fire" ? names.find(step.label) : names.end();
+        events.emplace_back(found == names.end() ? step.label : found->second);
+    }};
+}
+
 LoadedModel load(const ModelRequest& request) {
     Net net = requested_net(request);
-    std::vector<SourceFile> modules = requested_modules(request);
+    std::vector<SourceFile> modules = requested_modules(request, net);
     ReadOptions options{.resolver = shipped_source};
     const Directory places(net.places);
     for (const Assignment& assignment : request.assignments) {
@@ -133,6 +161,11 @@ LoadedModel load(const ModelRequest& request) {
     if (!is_net_grammar(reading.grammar)) {
         refuse_file(request.semantics,
                     "a semantics for nets needs their types; 'graft semantics show nets' prints one");
+    }
+    if (net.is_extended() && !request.start_graph && !declares_field(reading.grammar, "Arc", "inhibits_at")) {
+        refuse_file(request.semantics,
+                    "this net has special arcs, capacities, priorities, silent transitions or final "
+                    "markings, so its semantics must import nets.extended");
     }
     assign_tokens(net, request, reading);
     const bool is_plain = fires_plainly(reading.grammar) && is_ordinary(net);
@@ -155,11 +188,15 @@ LoadedModel load(const ModelRequest& request) {
         throw InputError(std::move(flaws));
     }
     model.heeds_symmetry = true;
-    if (request.system.symmetry) {
+    if (!request.observe || request.observe->empty() || *request.observe == std::vector<std::string>{"labels"}) {
+        model.observation = observation_by_names(net);
+    }
+    // Fairness speaks of single transitions, which folding would confuse with their images.
+    if (request.system.symmetry && !(request.check && request.check->has_fairness)) {
         fold_symmetries(model, atoms.ids);
     }
     model.gauge.attribute = "tokens";
-    if (is_plain && may_grow(net)) {
+    if (is_plain && !net.has_priorities() && may_grow(net)) {
         model.gauge.find_pump = [net = std::make_shared<const Net>(std::move(net))](const Trace& trace) {
             return find_pump(*net, trace);
         };
@@ -170,14 +207,16 @@ LoadedModel load(const ModelRequest& request) {
 }  // namespace
 
 FrontEnd front_end() {
-    return {
-        .inputs = "a place/transition net (X.pnml)",
-        .reads = [](const std::filesystem::path& input) { return extension_of(input) == ".pnml"; },
-        .owns = is_net_grammar,
-        .load = load,
-        .narrate = describe,
-        .modules = {{"nets", "nets", "place/transition nets: one rule fires any transition", embedded("nets.graft")}},
-        .page = {{"net_view.js", "nets.css"}, embedded}};
+    return {.inputs = "a place/transition net (X.pnml)",
+            .reads =
+                [](const std::filesystem::path& input) {
+                    return extension_of(input) == ".pnml" || extension_of(input) == ".tapn";
+                },
+            .owns = is_net_grammar,
+            .load = load,
+            .narrate = describe,
+            .modules = net_modules(),
+            .page = {{"net_view.js", "nets.css"}, embedded}};
 }
 
 }  // namespace graft::nets

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -24,6 +26,7 @@ struct Named {
 
 struct NetPlace : Named {
     std::int64_t tokens = 0;
+    std::optional<std::int64_t> capacity;
 };
 
 /// All the arcs between one transition and one place.
@@ -31,19 +34,31 @@ struct Arc {
     std::size_t place = 0;
     std::int64_t takes = 0;
     std::int64_t gives = 0;
+    std::optional<std::int64_t> inhibits_at;  ///< So many tokens or more disable the transition.
+    bool resets = false;                      ///< The place is emptied before it gets what the arc gives.
 };
 
 struct NetTransition : Named {
     std::vector<Arc> arcs;
+    bool is_silent = false;
+    std::int64_t priority = 0;  ///< It fires only if none with a higher one is enabled.
 };
+
+/// The tokens of the marked places, by their positions in the net.
+using Marking = std::map<std::size_t, std::int64_t>;
 
 /// A marked place/transition net.
 struct Net {
     std::vector<NetPlace> places;
     std::vector<NetTransition> transitions;
+    std::vector<Marking> final_markings;
+
+    [[nodiscard]] bool has_priorities() const;
+    /// Whether it has more than `nets.graft` knows, and so needs `nets.extended.graft`.
+    [[nodiscard]] bool is_extended() const;
 };
 
-/// In the types of `nets.graft`. Places and transitions are named by their ids.
+/// In the types of the shipped modules. Places and transitions are named by their ids.
 HostGraph graph_of(const Net& net);
 /// The inverse, as far as the graph has that shape.
 Net net_of(const HostGraph& graph);

@@ -162,14 +162,19 @@ class Nets(GraftTest):
 
     def test_what_is_refused(self) -> None:
         for body, cause in (
-            ('<arc source="p" target="t"><type value="inhibitor"/></arc>', "inhibitor arcs"),
-            ('<arc source="p" target="t" type="read"/>', "read arcs"),
-            ('<arc source="p" target="t"><arctype><text>reset</text></arctype></arc>', "reset arcs"),
-            ('<arc source="p" target="t" weight="2"/>', "attribute 'weight'"),
-            ('<place id="q"><capacity><text>1</text></capacity></place>', "<capacity> in <place>"),
+            ('<arc source="t" target="p"><type value="inhibitor"/></arc>', "must lead from a place"),
+            ('<arc source="p" target="t" type="transfer"/>', "transfer arcs"),
+            ('<arc source="p" target="t" colour="2"/>', "attribute 'colour'"),
+            ('<arc source="p" target="t" inscription="[1,3]"/>', "timed nets"),
+            ('<place id="q" invariant="&lt;= 3"/>', "timed nets"),
+            ('<place id="q" initialMarking="2"><capacity><text>1</text></capacity></place>', "the capacity 1"),
+            ('<place id="q" initialMarking="2"><initialMarking><text>1</text></initialMarking></place>', "a second"),
+            ('<transition id="u"><delay/></transition>', "<delay> in <transition>"),
+            ('<transition id="u" guard="x &gt; 1"/>', "guards"), ('<transition id="u" priority="2"/>', "priorities"),
+            ('<page id="t"><net/></page>', "subprocess"),
             ('<place id="q"><hlinitialMarking/></place>', "coloured"),
-            ('<place id="q"><initialMarking>3</initialMarking></place>', "must stand in a <text>"),
-            ('<place id="q"><initialMarking><value>3</value></initialMarking></place>', "<value>"),
+            (place("q", "Default,1,Red,2"), "'Default' and 'Red'"),
+            ('<place id="q"><initialMarking><token>3</token></initialMarking></place>', "<token>"),
             (place("q", "1.5"), "whole number"), (place("q", 2**64), "whole number"), (arc("p", "t", 0), "from 1"),
             (arc("p", "t", 10**9) + arc("p", "t"), "together"),
             (arc("p", "p"), "joins two places"), (arc("p", "u"), "'u' is no place"), (place("t", 1), "already used"),
@@ -182,6 +187,131 @@ class Nets(GraftTest):
                 self.refuses(["explore", "n.pnml"], "n.pnml:4:", cause)
         for kind, cause in ((PTNET.replace("ptnet", "symmetricnet"), "coloured nets"), ("timed", "type 'timed'")):
             self.refuses(["explore", self.write("n.pnml", document("", kind))], "n.pnml:2:1", cause)
+
+
+@dataclass
+class ExtendedNet(Net):
+    inhibits: dict[str, dict[int, int]]
+    resets: dict[str, set[int]]
+    capacities: dict[int, int]
+    priorities: dict[str, int]
+
+    def pnml(self) -> str:
+        text = super().pnml()
+        for index, capacity in self.capacities.items():
+            text = text.replace(f'"p{index}"><init', f'"p{index}"><capacity><value>{capacity}</value></capacity><init')
+        for name, priority in self.priorities.items():
+            text = text.replace(f'<transition id="{name}"/>', f'<transition id="{name}"><timed><value>false</value></timed>'
+                                f'<priority><value>{priority}</value></priority></transition>')
+        arcs = [f'<arc source="p{index}" target="{name}" type="inhibitor" weight="{weight}"/>'
+                for name, limits in self.inhibits.items() for index, weight in limits.items()]
+        arcs += [f'<arc source="p{index}" target="{name}"><arctype><text>reset</text></arctype></arc>'
+                 for name, places in self.resets.items() for index in places]
+        return text.replace("</page>", "".join(arcs) + "</page>")
+
+    def successors(self, marking: Marking) -> dict[str, Marking]:
+        found = {}
+        for name, plain in super().successors(marking).items():
+            after = tuple(self.transitions[name][1][i] if i in self.resets[name] else held for i, held in enumerate(plain))
+            if (all(marking[i] < weight for i, weight in self.inhibits[name].items())
+                    and all(after[i] <= capacity for i, capacity in self.capacities.items())):
+                found[name] = after
+        highest = max((self.priorities[name] for name in found), default=0)
+        return {name: after for name, after in found.items() if self.priorities[name] == highest}
+
+
+def random_extended_net(seed: int) -> ExtendedNet:
+    rng = random.Random(seed)
+    net = random_net(seed)
+
+    def some_places() -> list[int]:
+        return [index for index in range(len(net.start)) if rng.random() < 0.15]
+
+    return ExtendedNet(net.start, net.transitions,
+                       {name: {index: rng.randint(2, 9) for index in some_places()} for name in net.transitions},
+                       {name: set(some_places()) for name in net.transitions},
+                       {index: rng.randint(4, 9) for index in some_places()},
+                       {name: rng.randint(1, 2) if seed % 4 == 0 else 1 for name in net.transitions})
+
+
+class ExtendedNets(GraftTest):
+    def test_random_nets_play_the_token_game_and_no_bounded_one_is_called_unbounded(self) -> None:
+        kinds: Counter[str] = Counter()
+        for seed in range(90):
+            net = random_extended_net(seed)
+            markings = net.reachable(600)
+            with self.subTest(seed=seed):
+                report = self.any_report("explore", self.write("n.pnml", net.pnml()), "--max-states", "1000")
+                pump = next((error for error in report["errors"] if error["rule"] == "unbounded"), None)
+                kinds["bounded" if len(markings) < 600 else "pump" if pump else "open"] += 1
+                if len(markings) < 600:
+                    self.assertEqual(
+                        (report["states"], report["transitions"], report["error_states"], pump),
+                        (len(markings), sum(len(net.successors(marking)) for marking in markings),
+                         sum(not net.successors(marking) for marking in markings), None))
+                elif pump:
+                    first = int(pump["message"].split()[1]) - 1
+                    net.run(pump["trace"] + pump["trace"][first:] * 20)
+        self.assertGreater(min(kinds["bounded"], kinds["pump"]), 3, kinds)
+
+    def test_an_inhibited_transition_is_not_enabled_in_a_formula(self) -> None:
+        self.write("n.pnml", document(place("p", 0) + '<transition id="put"/><transition id="get"/>' + arc("put", "p") +
+                                      arc("p", "get") + '<inhibitorArc source="p" target="put" weight="2"/>'))
+        for extra in ([], ["--symmetry"]):
+            self.report("check", "n.pnml", "--ltl", "G (put <-> p < 2)", *extra)
+        self.graft("convert", "n.pnml", "--out", "n.gst", "--out", "n.graft")
+        self.assertEqual([self.counts("n.gst", "--semantics", "nets"), self.counts("n.graft")], [(3, 4)] * 2)
+
+    def test_a_read_arc_takes_nothing(self) -> None:
+        self.write("n.pnml", document(place("p", 3) + '<transition id="t"/>' + arc("p", "t") +
+                                      '<arc source="p" target="t" type="read" weight="2"/>'))
+        self.assertEqual(self.counts("n.pnml", status=1), (3, 2))
+
+    def test_only_a_final_marking_is_a_proper_end(self) -> None:
+        steps = '<transition id="t"/>' + arc("p", "t") + arc("t", "q") + place("p", 1) + place("r", 0)
+        listed = ('<place id="q"/><finalmarkings><marking><place idref="q"><text>5</text></place></marking><marking>'
+                  '<place idref="q"><text>1</text></place><place idref="p"><text>0</text></place></marking></finalmarkings>')
+        for final in (listed, '<place id="q"><finalMarking><text>1</text></finalMarking></place>'):
+            self.write("n.pnml", document(steps + final))
+            for change, status in (("p=1", 0), ("p=2", 1), ("r=1", 1), ("p=0", 1)):
+                self.report("explore", "n.pnml", "--set", change, status=status)
+
+    def test_pipe_fires_immediate_transitions_first(self) -> None:
+        def transition(name: str, timed: str) -> str:
+            return (f'<transition id="{name}"><rate><value>1.0</value></rate><timed><value>{timed}</value></timed>'
+                    f'</transition><arc source="p" target="{name}"><inscription><value>Default,1,Red,0</value>'
+                    '</inscription><arcpath id="0"/><arcpath id="1"/><type value="normal"/></arc>')
+
+        self.write("n.pnml", document('<token id="Default"/><labels><text>note</text></labels>' + place("p", "Default,2") +
+                                      transition("slow", "true") + transition("now", "false"), "P/T net"))
+        (error,) = self.report("explore", "n.pnml", status=1)["errors"]
+        self.assertEqual(([step["label"] for step in error["trace"]], self.counts("n.pnml", status=1)), (["now"] * 2, (3, 2)))
+
+    def test_an_untimed_net_of_tapaal(self) -> None:
+        self.write("n.tapn", '<pnml><constant name="W" value="2"/><net active="false" id="off" type="P/T net"/>'
+                   '<net active="true" id="n" type="P/T net"><place id="a" initialMarking="6" invariant="&lt; inf" positionX="1"/>'
+                   '<place id="b" initialMarking="0"/><transition id="t" angle="0" priority="0" urgent="false"/>'
+                   '<arc source="a" target="t" type="timed" inscription="[0,inf)" weight="W"/>'
+                   '<arc source="t" target="b" type="normal" inscription="1" weight="3"/>'
+                   '<arc source="b" target="t" type="tapnInhibitor" inscription="[0,inf)" weight="4"/></net><k-bound bound="3"/></pnml>')
+        self.assertEqual(self.report("explore", "n.tapn", status=1)["bounds"], {"a": 6, "b": 6})
+
+    def test_names_are_the_labels_that_are_compared_and_written(self) -> None:
+        def chain(file: str, *transitions: str) -> str:
+            return self.write(file, document(place("p0", 1) + "".join(
+                f'<transition id="t{i}">{body}</transition><place id="p{i + 1}"/>' + arc(f"p{i}", f"t{i}") +
+                arc(f"t{i}", f"p{i + 1}") for i, body in enumerate(transitions))))
+
+        pay, ask = "<name><text>pay</text></name>", "<name><text>ask</text></name>"
+        skip = ask + '<toolspecific tool="ProM" activity="$invisible$"/>'
+        one = chain("one.pnml", pay)
+        self.report("equiv", one, chain("other.pnml", ask), "--under", "strong", status=1)
+        self.report("equiv", one, chain("two.pnml", ask, pay), "--under", "weak", "--hide", "ask")
+        self.report("equiv", one, "other.pnml", "--under", "strong", "--observe", "rules")
+        self.report("equiv", one, chain("skips.pnml", skip, pay), "--under", "weak")
+        self.report("explore", "skips.pnml", "--out", "own.aut", status=1)
+        self.report("equiv", "skips.pnml", "own.aut", "--under", "strong")
+        self.refuses(["equiv", one, "other.pnml", "--under", "strong", "--symmetry"], "--symmetry forgets")
 
 
 if __name__ == "__main__":
