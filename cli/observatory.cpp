@@ -50,6 +50,9 @@ bool texts_show_nodes(const Grammar& grammar) {
 }  // namespace
 
 Subject load_for_observing(const Options& options, const std::string& semantics, Outputs& outputs) {
+    if (options.model.system.symmetry && options.model.observe != std::vector<std::string>{"rules"}) {
+        refuse_usage("--symmetry forgets the names that labels show, so here it needs --observe rules");
+    }
     LoadedModel model = load_model(options.model, semantics, outputs);
     // Folded states would pass one node's steps off as another's. A language chooses its labels with that in mind.
     if (model.narrate == nullptr && options.model.observe != std::vector<std::string>{"rules"} &&
@@ -90,7 +93,7 @@ Run Observatory::explore(const Subject& subject, const std::string& name) {
 void Observatory::read(const std::filesystem::path& aut) {
     const double start = cpu_seconds();
     const Unwatched reading;
-    Lts lts = read_aut(aut, filter_.relabelling());
+    Lts lts = read_aut(aut, filter_.relabelling(), filter_.renamed.contains("i"));
     require_whole_state_space(aut, lts.labels);
     inquiry_.inputs.push_back({aut.string(), lts.states(), lts.moves.size()});
     systems.emplace_back(std::move(lts));
@@ -114,7 +117,7 @@ void Observatory::require_something_shown() const {
 void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts, const Limits& limits) {
     engine::Watchdog watchdog(limits);
     const Lts ordered = relabel(lts, {});
-    const MarkLabels marks{.initial = is_aut_file(file) ? "" : "$start"};
+    const MarkLabels marks{.initial = is_aut_file(file) ? "" : "$start", .silent = lts.spells_tau_as_i ? "i" : "tau"};
     StateSpaceFile space(outputs, file, file.stem().string(), marks, AutQuotes::always);
     for (StateNumber state = 0; state < ordered.states(); ++state) {
         watchdog.tick();

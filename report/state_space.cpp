@@ -172,9 +172,9 @@ void prepend(std::iostream& file, const std::string& header) {
     file.seekp(0) << header;
 }
 
-/// The format has no escapes.
-std::string aut_text(std::string_view label, AutQuotes quotes) {
-    std::string text(label);
+/// The format has no escapes. A visible `i` gets brackets, without which it would be read as silent.
+std::string aut_text(std::string_view label, AutQuotes quotes, std::string_view silent) {
+    std::string text(label == "tau" ? silent : label == "i" && quotes == AutQuotes::always ? "i()" : label);
     std::ranges::replace_if(
         text, [](unsigned char byte) { return byte < ' '; }, ' ');
     if (quotes == AutQuotes::always) {
@@ -189,7 +189,7 @@ public:
         : file_(file),
           text_(file),
           labels_(std::move(labels)),
-          spellings_([quotes](std::string_view label) { return aut_text(label, quotes); }) {}
+          spellings_([this, quotes](std::string_view label) { return aut_text(label, quotes, labels_.silent); }) {}
 
     void state(StateNumber number, const StateMarks& marks) override {
         states_ = std::max(states_, number + 1);

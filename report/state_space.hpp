@@ -25,8 +25,9 @@ struct MarkLabels {
     std::string open;
     std::string final;
     std::string result;
-    std::string error;   ///< The error's name is appended.
-    std::string number;  ///< Each `#` stands for the state's number.
+    std::string error;           ///< The error's name is appended.
+    std::string number;          ///< Each `#` stands for the state's number.
+    std::string silent = "tau";  ///< How a `.aut` file spells the label `tau`.
 };
 
 /// Writes a state space as it is found. A transition may name states that are yet to come.

@@ -66,6 +66,13 @@ public:
         return static_cast<std::uint32_t>(value);
     }
 
+    /// After a state, mCRL2 may go on with a probability and further states.
+    void refuse_distribution() const {
+        if (!at_end() && is_decimal_digit(text_[at_]) && text_.find('/', at_) != std::string_view::npos) {
+            throw Flaw{at_, "probabilistic transition systems are not supported"};
+        }
+    }
+
     std::string_view label() { return !at_end() && text_[at_] == '"' ? quoted_label() : bare_label(); }
 
 private:
@@ -119,7 +126,13 @@ private:
 
 class AutReader {
 public:
-    AutReader(const std::filesystem::path& file, const Relabelling& relabelling) : file_(file), builder_(relabelling) {}
+    AutReader(const std::filesystem::path& file, const Relabelling& relabelling, bool i_is_visible)
+        : file_(file), builder_([this, &relabelling, i_is_visible](std::string_view label) {
+              const bool is_silent = label == "i" && !i_is_visible;
+              is_from_cadp_ = is_from_cadp_ || is_silent || label.find(" !") != std::string_view::npos;
+              const std::string_view action = label == "i()" ? "i" : label;
+              return is_silent ? "tau" : relabelling ? relabelling(action) : std::string(action);
+          }) {}
 
     Lts read() {
         std::ifstream in(file_, std::ios::binary);
@@ -144,7 +157,9 @@ public:
             text.erase(0, read_lines(in ? text : text += "\n\n"));
         }
         check_totals(in.bad());
-        return builder_.build();
+        Lts lts = builder_.build();
+        lts.spells_tau_as_i = is_from_cadp_ && !has_tau_;
+        return lts;
     }
 
 private:
@@ -193,6 +208,7 @@ private:
         line.expect('(', "after des");
         const std::size_t initial_at = line.offset();
         const StateNumber initial = line.number("the initial state's number");
+        line.refuse_distribution();
         line.expect(',', "after the initial state");
         wrong_count_ = located(text, {line.offset()});
         announced_ = line.number("the number of transitions");
@@ -219,8 +235,10 @@ private:
         const std::string_view label = line.label();
         line.expect(',', "and the target state after the label");
         const StateNumber target = state("the target state's number; a label with a comma needs double quotes");
+        line.refuse_distribution();
         line.expect(')', "after the target state");
         line.expect_end();
+        has_tau_ = has_tau_ || label == "tau";
         builder_.add(source, builder_.label(label), target);
     }
 
@@ -255,6 +273,8 @@ private:
     Diagnostic wrong_count_;
     std::uint64_t line_ = 0;
     bool has_header_ = false;
+    bool has_tau_ = false;
+    bool is_from_cadp_ = false;  ///< It has a silent `i`, or a gate with an offer.
     StateNumber states_ = 0;
     std::uint64_t announced_ = 0;
     std::uint64_t transitions_ = 0;
@@ -262,8 +282,8 @@ private:
 
 }  // namespace
 
-Lts read_aut(const std::filesystem::path& file, const Relabelling& relabelling) {
-    return AutReader(file, relabelling).read();
+Lts read_aut(const std::filesystem::path& file, const Relabelling& relabelling, bool i_is_visible) {
+    return AutReader(file, relabelling, i_is_visible).read();
 }
 
 }  // namespace graft

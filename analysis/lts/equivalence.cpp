@@ -111,7 +111,9 @@ Effort for_bisimilarity(Effort effort) {
 }  // namespace
 }  // namespace lts
 
-Lts reduce(const Lts& lts, Equivalence under, const Effort& effort) {
+namespace {
+
+Lts smallest_equivalent(const Lts& lts, Equivalence under, const Effort& effort) {
     lts::Budget budget(effort);
     if (!is_bisimilarity(under)) {
         return lts::normal_form(lts, under, budget);
@@ -122,6 +124,14 @@ Lts reduce(const Lts& lts, Equivalence under, const Effort& effort) {
     }
     const auto saturation = under == Equivalence::weak ? lts::saturated(quotient, SIZE_MAX, budget) : std::nullopt;
     return saturation ? lts::weak_quotient(quotient, *saturation, budget).lts : std::move(quotient);
+}
+
+}  // namespace
+
+Lts reduce(const Lts& lts, Equivalence under, const Effort& effort) {
+    Lts result = smallest_equivalent(lts, under, effort);
+    result.spells_tau_as_i = lts.spells_tau_as_i;
+    return result;
 }
 
 bool equivalent(const Lts& left, const Lts& right, Equivalence under, const Effort& effort) {

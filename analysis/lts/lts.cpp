@@ -67,9 +67,8 @@ struct LtsBuilder::Parts {
     StateNumber last_state = 0;
 
     LabelNumber observed(std::string_view text) {
-        const auto is_silent = [](std::string_view name) { return name == "tau" || name == "i"; };
-        std::string name = relabelling && !is_silent(text) ? relabelling(text) : std::string(text);
-        if (is_silent(name)) {
+        std::string name = relabelling && text != "tau" ? relabelling(text) : std::string(text);
+        if (name == "tau") {
             return tau;
         }
         const auto [number, is_new] = labels.insert(name);

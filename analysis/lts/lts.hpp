@@ -15,7 +15,7 @@ namespace graft {
 
 using LabelNumber = std::uint32_t;
 
-/// The silent label. It is written `tau`, and `i` reads as it too.
+/// The silent label. It is written `tau`.
 inline constexpr LabelNumber tau = 0;
 
 struct Move {
@@ -35,6 +35,7 @@ struct Lts {
     std::vector<StateNumber> initial;        ///< Sorted.
     std::vector<std::uint32_t> first{0};     ///< Where the moves of each state start, and where the last ones end.
     std::vector<Move> moves;                 ///< Those of one state are sorted and different, so tau comes first.
+    bool spells_tau_as_i = false;            ///< It came from a `.aut` file of CADP, and goes back in that spelling.
 
     [[nodiscard]] StateNumber states() const { return static_cast<StateNumber>(first.size() - 1); }
     [[nodiscard]] std::span<const Move> from(StateNumber state) const {

@@ -16,7 +16,8 @@ struct Observation {
 /// What can be seen of any grammar: `labels`, `rules` (names without arguments) or `output` (line by line).
 std::optional<Observation> general_observation(std::string_view name);
 
-/// Hides and renames labels. A pattern is a whole label, or the name before a label's `(`; `*` stands for any text.
+/// Hides and renames actions. A pattern is a whole action, or its name: the `put` of `put(1)` and of `put !1`. In it,
+/// `*` stands for any text. The actions of a multi-action, as in `a|b(1)`, are filtered one by one, and sorted.
 class LabelFilter {
 public:
     std::vector<std::string> hidden;
@@ -33,7 +34,9 @@ public:
 
 private:
     std::string apply(std::string_view label);
-    bool matches(const std::vector<std::string>& patterns, std::string_view label);
+    std::string apply_to_action(std::string_view action, bool is_shown);
+    bool matches(const std::vector<std::string>& patterns, std::string_view action);
+    bool matches_whole(const std::vector<std::string>& patterns, const std::string& whole);
 
     std::set<std::string> used_;
     std::set<std::string> names_;  ///< Of the first labels, for suggestions.

@@ -32,6 +32,35 @@ class Equivalences(GraftTest):
             for other in (distinct, spelt_out):
                 self.assertTrue(self.report("equiv", alike, other, "--under", "strong")["equivalent"])
 
+    def chain(self, name: str, *labels: str) -> str:
+        steps = "".join(f'({index},"{label}",{index + 1})\n' for index, label in enumerate(labels))
+        return self.write(name, f"des (0,{len(labels)},{len(labels) + 1})\n{steps}")
+
+    def test_what_options_do_to_gates_and_multi_actions(self) -> None:
+        for label, options, seen in (
+            ("b(2)|a", [], "a|b(2)"), ("b | a|tau", [], "a|b"), ("x = b|a", [], "x = b|a"), ("f(b|a)", [], "f(b|a)"),
+            ("log(1)|go(2)", ["--hide", "log"], "go(2)"), ("log(1)|go(2)", ["--hide", "log*"], "go(2)"),
+            ("log(1)|go(2)", ["--hide", "log,go"], "tau"), ("log(1)|go(2)", ["--show", "go"], "go(2)"),
+            ("a|b(1)", ["--rename", "a=z"], "b(1)|z"), ("a|b", ["--hide", "b|a"], "tau"), ("a|b|c", ["--hide", "b|a"], "a|b|c"),
+            ("PUT !PAIR (1, 2)", ["--hide", "PUT"], "i"), ("PUT !1", ["--rename", "PUT=IN"], "IN !1"),
+            ("PUTS !1", ["--hide", "PUT"], "PUTS !1"), ("x != 1", ["--hide", "x"], "x != 1"),
+            ("i", [], "i"), ("tau", [], "tau"), ("i", ["--rename", "i=in"], "in"), ("i", ["--rename", "i=i"], "i()"),
+        ):
+            with self.subTest(label=label, options=options):
+                self.graft("reduce", self.chain("in.aut", label), "--under", "strong", *options, "--out", "out.aut")
+                self.assertIn(f'(0,"{seen}",1)', self.read("out.aut"))
+
+    def test_i_is_silent_only_in_an_aut_file(self) -> None:
+        model = self.write("i.graft", "type C\nrule i { - c: C }\nstart { :C }")
+        self.report("equiv", self.chain("i.aut", "i"), self.chain("none.aut"), "--under", "weak")
+        self.report("equiv", model, "none.aut", "--under", "weak", status=1)
+        self.report("explore", model, "--out", "own.aut")
+        self.report("equiv", model, "own.aut", "--under", "strong")
+
+    def test_a_probabilistic_system_is_refused_by_name(self) -> None:
+        for text in ('des (0,1,2)\n(0,"flip",0 1/3 1)\n', "des (0 1/2 1,0,2)\n"):
+            self.refuses(["reduce", self.write("coin.aut", text), "--under", "strong"], "probabilistic")
+
     def test_a_grammar_meets_its_specification_once_its_inner_steps_are_hidden(self) -> None:
         for under in ("branching", "divergence-branching", "weak", "weak-trace", "failures"):
             self.assertTrue(self.report("equiv", CELLS, QUEUE, "--hide", "pass", "--under", under)["equivalent"])
