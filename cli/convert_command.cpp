@@ -13,8 +13,10 @@
 #include "cli/observatory.hpp"
 #include "cli/option_values.hpp"
 #include "cli/process.hpp"
+#include "engine/explore.hpp"
 #include "engine/simulator.hpp"
 #include "engine/watchdog.hpp"
+#include "gxl/read/read.hpp"
 #include "gxl/write/write.hpp"
 #include "report/dot/dot.hpp"
 #include "report/json.hpp"
@@ -39,6 +41,32 @@ Grammar from_its_initial_state(Grammar grammar) {
         grammar.initial_recipe.reset();
     }
     return grammar;
+}
+
+/// GROOVE flags no error inside an atomic block, and has none for arithmetic or divergence. Whether a model has such
+/// an error shows only in a search, so this refuses a written grammar that lacks an error which a short search finds.
+void require_errors_kept(const Grammar& grammar, GpsFolder& folder, Limits limits) {
+    constexpr std::uint64_t states_searched = 20'000;
+    if (!grammar.settings.strict) {  // It already has GROOVE's meaning.
+        return;
+    }
+    const auto search = [&](const Grammar& searched, std::uint64_t states) {
+        limits.max_states = states;
+        return explore(Machine(searched), {.threads = 1, .limits = limits, .stop_at_first_error = true});
+    };
+    const Exploration original = search(grammar, states_searched);
+    if (original.errors.empty() && !original.complete()) {
+        folder.warnings.push_back(
+            fmt::format("GROOVE flags no arithmetic error, no divergence and no error inside an "
+                        "atomic block; the first {} states have none",
+                        original.states));
+    }
+    if (!original.errors.empty() &&
+        search(read_gps("converted.gps", {.files = &folder.files}).grammar, 10 * states_searched).errors.empty()) {
+        throw InputError({}, fmt::format("this model has the error '{}', which GROOVE would not flag in the converted "
+                                         "grammar; graft explore shows it",
+                                         original.errors.front().rule));
+    }
 }
 
 std::vector<const Rule*> chosen_rules(const Grammar& grammar, const DrawingOptions& drawing) {
@@ -85,6 +113,7 @@ std::vector<std::string> write_as(const std::filesystem::path& file, const Gramm
     const std::string extension = extension_of(file);
     if (extension == ".gps") {
         GpsFolder folder = write_gps(from_its_initial_state(grammar));
+        require_errors_kept(grammar, folder, limits);
         outputs.write_grammar_folder(file, folder.files);
         return std::move(folder.warnings);
     }

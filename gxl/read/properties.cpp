@@ -19,6 +19,11 @@ constexpr std::array<std::string_view, 28> property_keys{
     "location", "loopsAsLabels", "matchInjective", "parallelEdges", "prolog", "remark", "rhsIsNAC", "ruleEnabling",
     "startGraph", "storeOutParameters", "transitionParameters", "typeGraph", "typePolicy", "useStoredNodeIDs",
     "userOperations", "valueOracle"};
+/// Keys that earlier or later versions of GROOVE write, and that have no effect in 7.5.3.
+constexpr std::array<std::string_view, 14> idle_keys{
+    "abstractionLabels", "attributeSupport", "constraintPolicy", "controlName", "ecoreOrdering", "ecoreUseIdentifiers",
+    "enableControl", "exploration", "graphProperties", "ignoreRegExp", "showBidirectionalEdges", "subtypes",
+    "transitionBrackets", "userSettings"};
 // clang-format on
 
 PropertyMap stored_properties(const Store& store, const GpsOptions& options) {
@@ -39,14 +44,17 @@ public:
     PropertyInterpreter(const Store& store, const GpsOptions& options, Diagnostics& problems)
         : values_(stored_properties(store, options)), unset_{"", store.place()}, problems_(problems) {
         for (const PropertyOverride& change : options.overrides) {
-            if (std::ranges::find(property_keys, change.key) == property_keys.end()) {
-                problems.error(store.place(),
-                               fmt::format("'{}' is not a grammar property{}", change.key,
-                                           did_you_mean(change.key, std::vector<std::string>(property_keys.begin(),
-                                                                                             property_keys.end()))));
-            }
             const std::string value = change.append ? get(change.key).value + " " + change.value : change.value;
             values_[change.key] = {std::string(trimmed(value)), store.place()};
+        }
+        const std::vector<std::string> known(property_keys.begin(), property_keys.end());
+        for (const auto& [key, property] : values_) {
+            // Public grammars have leftovers of version control, such as `<<<<<<< .mine`, which GROOVE takes for keys.
+            if (is_hyphenated_name(key) && std::ranges::count(known, key) + std::ranges::count(idle_keys, key) == 0 &&
+                !property.value.empty()) {
+                problems.error(property.place,
+                               fmt::format("'{}' is not a grammar property{}", key, did_you_mean(key, known)));
+            }
         }
     }
 
@@ -68,6 +76,11 @@ public:
         }
         read_rule_enabling(result);
         read_action_policies(result);
+        // In GROOVE 7.5.3, `true` changes only the editor. Later versions have modes that change the semantics.
+        if (const std::string& mode = get("parallelEdges").value;
+            !mode.empty() && mode != "true" && mode != "false" && mode != "none") {
+            complain("parallelEdges", fmt::format("'{}' is not supported: graphs have no parallel edges here", mode));
+        }
         if (!get("userOperations").value.empty()) {
             complain("userOperations", "user operations are Java code, which is not supported");
         }
@@ -135,7 +148,11 @@ private:
             "typePolicy", {{"error", Policy::stop}, {"off", Policy::ignore}, {"remove", Policy::remove}});
         result.deadlock_policy = choose<Policy>("deadlockPolicy", {{"off", Policy::ignore}, {"error", Policy::report}});
         const std::string& arguments = get("transitionParameters").value;
-        result.label_arguments = arguments != "false" && arguments != "0";
+        // Early versions wrote a number.
+        const std::optional<int> number = to_number<int>(arguments);
+        result.label_arguments =
+            number ? *number != 0
+                   : choose<bool>("transitionParameters", {{"some", true}, {"true", true}, {"false", false}});
         return result;
     }
 

@@ -200,6 +200,16 @@ bool rule_switch(const GxlGraph& source, std::string_view key, bool fallback, Di
 std::optional<RuleGraph> analyse_rule(const GxlGraph& source, const RuleContext& context) {
     Diagnostics& problems = context.problems;
     const std::size_t known = problems.count();
+    // The last two are from early versions of GROOVE, and have no effect in 7.5.3.
+    const std::vector<std::string> rule_keys{"$version",        "actionRole",  "enabled",       "injective",
+                                             "matchFilter",     "printFormat", "priority",      "remark",
+                                             "transitionLabel", "confluent",   "ruleConditions"};
+    for (const auto& [key, value] : source.properties) {
+        if (std::ranges::count(rule_keys, key) == 0 && !trimmed(value).empty()) {
+            source.report(context.problems,
+                          fmt::format("'{}' is not a property of a rule{}", key, did_you_mean(key, rule_keys)));
+        }
+    }
     if (!trimmed(source.property("matchFilter")).empty()) {
         source.report(problems, "a matchFilter is Java or Groovy code, which is not supported");
     }

@@ -296,6 +296,44 @@ private:
     std::set<std::string> skippable_;  ///< The procedures that may end without a step.
 };
 
+/// Whether the program may be free to end in a state that has a step. Only `repeat` and a choice give that freedom.
+bool may_end_beside_a_step(const Procedure& main, const Grammar& grammar) {
+    bool found = false;
+    const auto look = [&](const Statement& statement) {
+        found = found || statement.kind == StatementKind::star ||
+                (statement.kind == StatementKind::choice && !is_call_or_calls(statement));
+    };
+    visit_tree(main.body, look);
+    for (const Procedure& procedure : grammar.procedures) {
+        if (procedure.kind == Procedure::Kind::function) {
+            visit_tree(procedure.body, look);
+            found = found || does_nothing(procedure.body);
+        }
+    }
+    return found;
+}
+
+bool matches_always(const Level& top) {
+    return top.variables.empty() && top.tests.empty() && top.children.empty();
+}
+
+/// Makes the rule a step that creates a marker node, and adds an error rule that matches the marker.
+/// Returns the step's name.
+std::string split_into_mark_and_error(Grammar& grammar, std::size_t index) {
+    const std::string name = grammar.rules[index].name;
+    const std::string step_name = fresh_action_name(grammar, "mark_" + name);
+    const Variable marker{.type = add_marker_type(grammar, "Marked" + std::to_string(index))};
+    Rule& rule = grammar.rules[index];
+    rule = {.name = step_name,
+            .variables = rule.variables,
+            .top = rule.top,
+            .injective = rule.injective,
+            .place = rule.place};
+    rule.top.created_nodes.push_back({add_variable(rule, marker)});
+    grammar.rules.push_back({.name = name, .role = Role::error, .variables = {marker}, .top = {.variables = {0}}});
+    return step_name;
+}
+
 /// GROOVE's default program calls every step rule, and rejects one that needs an argument.
 bool default_control_fits(const Grammar& grammar) {
     return !grammar.main && grammar.procedures.empty() && std::ranges::none_of(grammar.rules, [](const Rule& rule) {
@@ -313,6 +351,40 @@ bool is_call_or_calls(const Statement& statement) {
     return statement.kind == StatementKind::call ||
            (statement.kind == StatementKind::choice && !statement.children.empty() &&
             std::ranges::all_of(statement.children, is_call_or_calls));
+}
+
+void lower_stuck_errors(Grammar& grammar, std::vector<std::string>& warnings) {
+    const auto is_stuck_error = [](const Rule& rule) {
+        return rule.only_when_stuck && (rule.policy == Policy::stop || rule.policy == Policy::report);
+    };
+    if (std::ranges::none_of(grammar.rules, is_stuck_error)) {
+        return;
+    }
+    Procedure main = grammar.main ? *grammar.main : default_main(grammar);
+    Statement ending{.kind = StatementKind::halt};
+    if (std::ranges::any_of(grammar.rules,
+                            [&](const Rule& rule) { return is_stuck_error(rule) && matches_always(rule.top); })) {
+        // A program that never ends is deadlocked wherever it has no step.
+        std::erase_if(grammar.rules, is_stuck_error);
+        Policy& policy = grammar.settings.deadlock_policy;
+        policy = policy == Policy::ignore ? Policy::stop : policy;
+    } else if (may_end_beside_a_step(main, grammar)) {
+        warnings.emplace_back(
+            "GROOVE cannot tell where this control program is stuck, so the rules 'when stuck' are conditions");
+        return;
+    } else {
+        Statement marks{.kind = StatementKind::choice};
+        for (std::size_t index = 0; index < grammar.rules.size(); ++index) {
+            if (is_stuck_error(grammar.rules[index])) {
+                marks.children.push_back(call_of(split_into_mark_and_error(grammar, index)));
+            }
+        }
+        ending = {.kind = StatementKind::try_else, .children = {std::move(marks), {}}};
+        warnings.emplace_back(
+            "GROOVE cannot restrict a rule to stuck states, so one more step leads from each to its error");
+    }
+    main.body = {.children = {std::move(main.body), std::move(ending)}};
+    grammar.main = std::move(main);
 }
 
 void lower_control(Grammar& grammar, std::vector<std::string>& warnings) {

@@ -16,4 +16,7 @@ bool is_call_or_calls(const Statement& statement);
 /// Throws `InputError` for what the control language cannot express.
 void lower_control(Grammar& grammar, std::vector<std::string>& warnings);
 
+/// Turns the error rules `when stuck` into errors that GROOVE flags, at the end of the control program.
+void lower_stuck_errors(Grammar& grammar, std::vector<std::string>& warnings);
+
 }  // namespace graft::gps_writer

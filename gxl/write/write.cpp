@@ -93,6 +93,7 @@ public:
     GpsFolder run() {
         describe_differences();
         constraints_to_rules(grammar_);
+        lower_stuck_errors(grammar_, folder_.warnings);
         attempt([&] { lower_control(grammar_, folder_.warnings); });
         attempt([&] { checks_dangling_ = unify_dangling_check(grammar_); });
         fit_types(grammar_);
@@ -179,13 +180,10 @@ private:
                 "without symmetry, GROOVE's counts depend on how it numbers the nodes created by");
         }
         warn_of_rules(
-            [](const Rule& rule) { return rule.only_when_stuck; },
-            "GROOVE cannot restrict a rule to stuck states; these are conditions, and errors in final states");
-        warn_of_rules(
             [](const Rule& rule) {
                 return rule.role != Role::step && role_text(rule) != "condition" && rule.policy == Policy::report;
             },
-            "GROOVE ends the search at an error state, so these only mark their states with a loop");
+            "GROOVE does not search beyond an error state, so it may count fewer states where these match");
         warn_of_rules(
             [](const Rule& rule) {
                 return rule.role == Role::step &&
@@ -267,7 +265,8 @@ private:
     [[nodiscard]] std::string action_policies() const {
         std::vector<std::string> policies;
         for (const Rule& rule : grammar_.rules) {
-            if (rule.role != Role::step && role_text(rule) != "condition" && rule.policy != Policy::stop) {
+            if (rule.role != Role::step && role_text(rule) != "condition" &&
+                (rule.policy == Policy::remove || rule.policy == Policy::ignore)) {
                 policies.push_back(rule.name + (rule.policy == Policy::remove ? ":remove" : ":silent"));
             }
         }

@@ -17,10 +17,47 @@ class Convert(GraftTest):
             with self.subTest(semantics=semantics):
                 self.graft("convert", LAZY, "--semantics", semantics, "--out", "lazy.gps")
                 direct = self.report("explore", LAZY, "--semantics", semantics, status=int(semantics == "rq"))
-                written = self.report("explore", "lazy.gps")
-                self.assertEqual((written["states"], written["actions"]["step"]),
-                                 (direct["states"], direct["actions"]["step"]))
+                written = self.report("explore", "lazy.gps", status=int(semantics == "rq"))
+                self.assertEqual([error["rule"] for error in written["errors"]], [error["rule"] for error in direct["errors"]])
+                if not direct["errors"]:
+                    self.assertEqual((written["states"], written["actions"]["step"]),
+                                     (direct["states"], direct["actions"]["step"]))
                 self.assertNotIn("halt", self.read("lazy.gps/control.gcp"))
+
+    def test_a_groove_grammar_keeps_an_error_or_is_not_written(self) -> None:
+        counter = "type C { x: int(0..3) }\nrule up { c: C; c.x < 2; c.x := c.x + 1 }\nstart { :C { x = 0 } }\n"
+        for rest, status in (
+            ("error bad policy report { c: C; c.x == 1 }", 1), ("error deadlock when stuck {}", 1),
+            ("error bad when stuck { c: C; c.x == 2 }", 1), ("error bad when stuck { c: C; c.x == 1 }", 0),
+            ("setting type_policy = report\nrule leap { c: C; c.x == 2; c.x := 9 }", 1),
+            ("error bad { c: C; c.x == 1 }\ncontrol { atomic { up; up } }", None),
+            ("error bad { c: C; c.x == 3 }\ncontrol { atomic { up; up } }", 0),
+            ("error bad when stuck { c: C; c.x == 2 }\ncontrol { up; up; up }", None),
+            ("error bad when stuck { c: C; c.x == 1 }\ncontrol { repeat { up } }", 0),
+            ("rule stay { c: C; c.x := 0 }\nrecipe spin { stay; loop { stay } }\ncontrol { spin }", None),
+        ):
+            with self.subTest(rest):
+                shutil.rmtree(self.folder / "m.gps", ignore_errors=True)
+                self.report("explore", self.write("m.graft", counter + rest), status=int(status != 0))
+                if status is None:
+                    self.refuses(["convert", "m.graft", "--out", "m.gps"], "GROOVE would not flag")
+                    self.assertEqual(self.files("*.gps"), [])
+                else:
+                    self.graft("convert", "m.graft", "--out", "m.gps")
+                    self.report("explore", "m.gps", status=status)
+
+    def test_what_graft_does_not_know_of_a_groove_grammar_is_refused(self) -> None:
+        self.graft("convert", self.write("c.graft", COUNTER), "--out", "c.gps")
+        known = self.read("c.gps/system.properties")
+        for line, cause in (("parallelEdges=DPO", "'DPO' is not supported"), ("transitionParameters=all", "not one of"),
+                            ("checkDanglin=true", "did you mean 'checkDangling'")):
+            self.write("c.gps/system.properties", f"{known}{line}\n")
+            self.refuses(["explore", "c.gps"], cause)
+        self.assertEqual(self.counts("c.gps", "--set", "checkDanglin="), (6, 5))
+        self.write("c.gps/system.properties", known + "enableControl=false\nparallelEdges=false\n")
+        self.assertEqual(self.counts("c.gps"), (6, 5))
+        self.write("c.gps/up.gpr", self.read("c.gps/up.gpr").replace("actionRole", "actionrole"))
+        self.refuses(["explore", "c.gps"], "did you mean 'actionRole'")
 
     def test_a_scoop_start_graph_loads_again(self) -> None:
         program = "examples/scoop/void_call"

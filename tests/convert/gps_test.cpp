@@ -233,7 +233,7 @@ TEST_CASE("what GROOVE does differently gets a warning") {
     CHECK(warns("type A { n: int }\nstart { :A { n = 1 } }", "no 64-bit integers"));
     CHECK_FALSE(warns("setting algebra = int32", "no 64-bit integers"));
     CHECK(warns("error stuck when stuck { :A }", "stuck states"));
-    CHECK(warns("error noted policy report { :A }", "only mark their states"));
+    CHECK(warns("error noted policy report { :A }", "does not search beyond an error"));
 }
 
 }  // namespace graft::testing

@@ -42,6 +42,10 @@ TEST_CASE("random grammars keep their counts through .gps, and few are refused")
             if (!grammar.procedures.empty()) {  // After some recipes, GROOVE's test of a property is a step.
                 std::erase_if(grammar.rules, [](const Rule& rule) { return rule.role == Role::error; });
             }
+            // GROOVE's search stops at every error.
+            const auto stop_at = [](Policy& policy) { policy = policy == Policy::report ? Policy::stop : policy; };
+            std::ranges::for_each(grammar.rules, stop_at, &Rule::policy);
+            stop_at(grammar.settings.type_policy);
             const auto depth = oracle::explore_naively(grammar, 12).max_depth;
             ++all;
             GpsFolder folder;
@@ -52,7 +56,9 @@ TEST_CASE("random grammars keep their counts through .gps, and few are refused")
                 return;
             }
             const std::string size = size_of(read_gps(ScratchFolder(folder.files).path()).grammar, depth);
-            if (std::ranges::none_of(folder.warnings, [](const auto& text) { return text.ends_with("more states"); })) {
+            if (std::ranges::none_of(folder.warnings, [](const auto& text) {
+                    return text.ends_with("more states") || text.ends_with("to its error");
+                })) {
                 CHECK(size == size_of(grammar, depth));
             }
         });
