@@ -16,6 +16,7 @@ struct CheckOptions {
     std::vector<std::string> claims;
     bool skips_claims = false;
     temporal::Fairness fairness;
+    Hunting hunting;
     /// GROOVE's syntax comes with its treatment of states without steps.
     temporal::Syntax syntax = temporal::Syntax::graft;
 };

@@ -37,7 +37,8 @@ ExitStatus check_command(const Options& options, const CheckOptions& asked) {
     require_check_formats(options, outputs);
 
     Gallery gallery(options, outputs);
-    const ExploreOptions how = search_options(options);
+    ExploreOptions how = search_options(options);
+    how.hunting = asked.hunting;
     const temporal::Check check = checked.check(how);
     write_last_graph(check, options, outputs);
     gallery.add(checked.subject, check);
@@ -49,7 +50,8 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
         const Unwatched reading;
         return read_check(report);
     }();
-    if (!saved) {
+    const auto has_path = [](const temporal::Outcome& outcome) { return outcome.evidence.has_value(); };
+    if (!saved || std::ranges::none_of(saved->outcomes, has_path)) {
         return {};
     }
     // The same question gives the same machine, in which the choices mean the same.
@@ -58,10 +60,7 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
         outcome.name.empty() ? asked.formulas.push_back({outcome.logic, outcome.text})
                              : asked.claims.push_back(outcome.name);
     }
-    if (std::erase_if(saved->outcomes, [](const temporal::Outcome& outcome) { return !outcome.evidence; });
-        saved->outcomes.empty()) {
-        refuse_file(report, "the report has no counterexample or witness");
-    }
+    std::erase_if(saved->outcomes, std::not_fn(has_path));
     if (options.semantics.empty()) {
         options.semantics = {saved->run.semantics};
     }

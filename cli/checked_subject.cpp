@@ -72,6 +72,9 @@ CheckedSubject load_with(Options options, const CheckOptions& asked, const std::
     const bool is_blind = asked.fairness.empty() && std::ranges::all_of(properties, temporal::is_blind_to_merging);
     temporal::Plan plan = temporal::make_plan(model.grammar, model.vocabulary, std::move(properties), asked.fairness,
                                               asked.syntax == temporal::Syntax::groove);
+    if (!asked.hunting.distance.empty()) {
+        temporal::watch_distance(plan, model.grammar, asked.hunting.distance);
+    }
     plan.decides_errors = formulas.empty() && asked.claims.empty();
     if (!options.model.fine_steps && merges_steps(model) && !(is_blind && plan.has_only_conditions)) {
         options.model.fine_steps = true;

@@ -184,6 +184,26 @@ void declare_page(Declarer& declare, Options& options) {
     });
 }
 
+void declare_hunting(Declarer& declare, Hunting& hunting) {
+    hunting.strategies = {HuntStrategy::random, HuntStrategy::best_first, HuntStrategy::depth_first};
+    declare.heading("Hunting for deep errors");
+    declare.value(
+        "--strategy", "NAME", "Only one of breadth-first, depth-first, random and best-first",
+        [&hunting](const std::string& name) {
+            const std::map<std::string, std::vector<HuntStrategy>> named{{"breadth-first", {}},
+                                                                         {"depth-first", {HuntStrategy::depth_first}},
+                                                                         {"random", {HuntStrategy::random}},
+                                                                         {"best-first", {HuntStrategy::best_first}}};
+            if (!named.contains(name)) {
+                refuse_usage("--strategy takes breadth-first, depth-first, random or best-first, not '" + name + "'");
+            }
+            hunting.strategies = named.at(name);
+            hunting.is_alone = !hunting.strategies.empty();
+        });
+    declare.value("--seed", "N", "Fix the random choices, so that a run on one thread can be repeated",
+                  count("--seed", hunting.seed));
+}
+
 void declare_properties(Declarer& declare, CheckOptions& asked) {
     const auto add_actions = [](const char* option, std::vector<std::string>& target) {
         return [option, &target](const std::string& text) {
@@ -199,6 +219,12 @@ void declare_properties(Declarer& declare, CheckOptions& asked) {
     for (const char* const other : {"--ltl", "--ctl", "--claim"}) {
         declare.exclude("--no-claims", other);
     }
+    declare_hunting(declare, asked.hunting);
+    constexpr std::uint64_t most_traces = 100'000;
+    declare.value("--traces", "N", "Show a trace to each of up to N different error states",
+                  count("--traces", asked.hunting.traces, 1, most_traces));
+    declare.value("--distance", "CONDITION", "Hunt best first by the least value of this condition's first parameter",
+                  store(asked.hunting.distance));
     declare.heading("Fairness");
     declare.repeatable("--weak-fair", "A,B,...", "These actions cannot stay enabled for ever without being taken",
                        add_actions("--weak-fair", asked.fairness.weak));

@@ -20,6 +20,7 @@ void declare_behaviour(Declarer& declare, Options& options, const std::string& r
 void declare_json(Declarer& declare, Options& options);
 void declare_output(Declarer& declare, Options& options, const std::string& formats);
 void declare_page(Declarer& declare, Options& options);
+void declare_hunting(Declarer& declare, Hunting& hunting);
 void declare_properties(Declarer& declare, CheckOptions& asked);
 void declare_modelchecker(Declarer& declare, Options& options, CheckOptions& asked, GeneratorOptions& flags);
 void declare_generator(Declarer& declare, Options& options, GeneratorOptions& flags);

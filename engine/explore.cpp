@@ -1,5 +1,6 @@
 #include "engine/explore.hpp"
 
+#include "engine/hunt/portfolio.hpp"
 #include "engine/search/breadth_first.hpp"
 #include "engine/search/sequential.hpp"
 #include "engine/space/reduction.hpp"
@@ -18,6 +19,44 @@ Exploration explore_depth_first(const StateSpace& space, const ExploreOptions& o
     }
     const engine::Watchdog off_duty(Limits{});  // No limit on memory may refuse what reporting needs.
     return search.finish();
+}
+
+Exploration search_breadth_first(const StateSpace& space, const ExploreOptions& options, engine::LazyPool& pool,
+                                 engine::Portfolio& hunts) {
+    // A round is this small a part of the search so far, so that the hunts get their turn often.
+    constexpr std::uint64_t rounds_per_doubling = 32;
+    engine::BreadthFirstSearch search(space, options, pool);
+    const engine::Tally& tally = search.committer().own_tally();
+    while (search.run_round(hunts.is_active() ? 1 + tally.expanded / rounds_per_doubling : UINT64_MAX)) {
+        if (hunts.is_active() && !search.committer().has_stopped()) {
+            hunts.keep_pace(tally);
+        }
+        if (hunts.has_enough()) {
+            search.committer().stop(StopReason::first_error);
+        }
+    }
+    return search.finish();
+}
+
+Exploration search_and_hunt(const StateSpace& space, const StateSpace& full, const ExploreOptions& options) {
+    const engine::Clock::time_point start = engine::Clock::now();
+    engine::LazyPool pool(options.threads);
+    engine::Portfolio hunts(full, options, pool);
+    Exploration result = options.hunting.is_alone ? Exploration{.stop = StopReason::only_hunted}
+                                                  : search_breadth_first(space, options, pool, hunts);
+    const bool has_error =
+        std::ranges::any_of(result.errors, [](const Finding& found) { return found.rule != unbounded_error; });
+    const bool has_given_up = result.stop == StopReason::max_memory || result.stop == StopReason::unbounded;
+    if (options.hunting.is_alone) {
+        result.stop = hunts.run_alone().value_or(result.stop);
+    } else if (has_given_up && (!has_error || options.hunting.seeks_each_error)) {
+        hunts.run_alone();
+    }
+    const engine::Watchdog off_duty(Limits{});
+    hunts.conclude(result);
+    result.is_reduced = options.reduce.has_value();
+    result.seconds = std::chrono::duration<double>(engine::Clock::now() - start).count();
+    return result;
 }
 
 }  // namespace
@@ -44,18 +83,13 @@ Exploration explore(const Machine& machine, const ExploreOptions& options) {
     if (options.order == SearchOrder::depth_first) {
         return explore_depth_first(full, options);
     }
-    const bool may_reduce = options.reduce && machine.program().optimisations.reduction && !options.limits.max_depth;
+    // Which error states there are, and how deep a state lies, are things that no reduction keeps.
+    const bool may_reduce = options.reduce && machine.program().optimisations.reduction && !options.limits.max_depth &&
+                            options.hunting.traces == 1 && !options.hunting.is_alone;
     const std::unique_ptr<StateSpace> reduced = may_reduce ? engine::reduced_space(full, *options.reduce) : nullptr;
-    engine::LazyPool pool(options.threads);
-    engine::BreadthFirstSearch search(reduced ? *reduced : static_cast<const StateSpace&>(full), options, pool);
-    while (search.run_round()) {
-    }
-    Exploration result = search.finish();
-    result.is_reduced = reduced != nullptr;
-    for (Finding& finding : result.errors) {
-        finding.is_shortest = !result.is_reduced;
-    }
-    return result;
+    ExploreOptions in_force = options;
+    in_force.reduce = reduced ? options.reduce : std::nullopt;
+    return search_and_hunt(reduced ? *reduced : static_cast<const StateSpace&>(full), full, in_force);
 }
 
 }  // namespace graft

@@ -136,7 +136,10 @@ struct Hunting {
     std::optional<std::uint64_t> seed;     ///< If set, a search on one thread is the same every time.
     /// If set, best first goes by this watched rule: its first parameter says how far a state is from an error.
     std::string distance;
-    std::uint32_t traces = 1;  ///< With `stop_at_first_error`, how many different error states are wanted.
+    /// The search stops when so many different error states are found. Each gets a finding, so rules may repeat.
+    /// For those that the complete search finds, that takes `stop_at_first_error`.
+    std::uint32_t traces = 1;
+    bool seeks_each_error = false;  ///< The search goes on instead, and the hunts look for the other errors.
 };
 
 class Archive;
@@ -190,8 +193,7 @@ struct Finding {
     /// Each different message of the rule's matches, where it has a message that names no node; sorted, and cut
     /// to the first thousand.
     std::vector<std::string> messages;
-    bool is_shortest = true;          ///< No trace to this error has fewer steps.
-    std::vector<Trace> other_traces;  ///< To further states with the error; see `Hunting::traces`.
+    bool is_shortest = true;  ///< No trace to this error has fewer steps.
 };
 
 /// Seconds summed over all threads.

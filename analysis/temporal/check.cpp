@@ -79,7 +79,9 @@ public:
         options.observe({.kinds = true, .names = plan_.needs.names},
                         [this](const StateView& state) { return see(state); });
         options.on_end = [this](const PathKeys& keys) { conclude(keys); };
-        options.hunting.strategies.resize(plan_.decides_errors ? options.hunting.strategies.size() : 0);
+        if (!plan_.decides_errors) {
+            options.hunting.strategies.clear();
+        }
         Exploration& exploration = result_.run.exploration;
         watch_for_pumps(options);
         const std::optional<StopReason> limit = engine::until_stopped([&] {
@@ -313,8 +315,13 @@ Verdict Check::verdict() const {
 
 Check check(const Machine& machine, const Plan& plan, ExploreOptions options, const Schedule& schedule) {
     options.reduce = preserved_for(plan);
-    Check result = plan.properties.empty() ? check_errors(machine, options)
-                                           : PropertyObserver(machine, plan, options.limits, schedule).run(options);
+    Check result = plan.properties.empty() || options.hunting.is_alone
+                       ? check_errors(machine, options)
+                       : PropertyObserver(machine, plan, options.limits, schedule).run(options);
+    for (std::size_t index = result.outcomes.size(); index < plan.properties.size(); ++index) {
+        const Property& property = plan.properties[index];
+        result.outcomes.push_back({property.name, property.text, property.logic});
+    }
     const Exploration& exploration = result.run.exploration;
     result.fairness = plan.fairness;
     result.decides_errors = plan.decides_errors;
@@ -322,7 +329,8 @@ Check check(const Machine& machine, const Plan& plan, ExploreOptions options, co
                              (needs_complete_search(machine.grammar(), plan) && !exploration.complete());
     bool is_cut = exploration.unsupported.has_value();
     for (const Finding& finding : exploration.errors) {
-        if (is_decisive(machine.grammar(), plan, finding.rule)) {
+        if (is_decisive(machine.grammar(), plan, finding.rule) &&
+            std::ranges::count(result.decisive_errors, finding.rule) == 0) {
             result.decisive_errors.push_back(finding.rule);
             is_cut |= cuts_runs_short(machine.grammar(), finding.rule);
         }

@@ -180,6 +180,17 @@ bool is_blind_to_merging(const Property& property) {
     return formula != nullptr && takes_only_reaching(*formula, {.falsehood = true});
 }
 
+void watch_distance(Plan& plan, const Grammar& grammar, const std::string& condition) {
+    const auto rule = std::ranges::find(grammar.rules, condition, &Rule::name);
+    const bool has_parameter = rule != grammar.rules.end() && rule->role != Role::step && !rule->parameters.empty();
+    const Variable* const first = has_parameter ? &rule->variables[rule->parameters.front().variable] : nullptr;
+    if (first == nullptr || first->kind != Variable::Kind::value || first->sort != Sort::integer) {
+        throw InputError({std::make_shared<const std::string>("--distance")},
+                         fmt::format("there is no condition '{}' whose first parameter is an int", condition));
+    }
+    plan.needs.watched_rules.insert(condition);
+}
+
 std::optional<Preserved> preserved_for(const Plan& plan) {
     if (plan.is_grooves) {
         return {};
@@ -231,7 +242,7 @@ Plan make_plan(Grammar& grammar, const Vocabulary& vocabulary, std::vector<Prope
 
     grammar.settings.symmetry &= !plan.needs.identities;
     for (Rule& rule : grammar.rules) {
-        if (rule.role == Role::condition && !is_grooves && !planner.is_called(rule.name)) {
+        if (rule.role == Role::condition && !is_grooves && !plan.properties.empty() && !planner.is_called(rule.name)) {
             rule.role = Role::error;
             rule.policy = Policy::ignore;
         }

@@ -61,6 +61,10 @@ std::vector<Atom> atoms_of(const std::vector<Property>& properties);
 /// step hides the states in which an action is disabled, and the runs that delay it for ever.
 bool is_blind_to_merging(const Property& property);
 
+/// Has the machine watch the condition that tells hunts how far a state is from an error. Throws `InputError` unless
+/// its first parameter is an integer.
+void watch_distance(Plan& plan, const Grammar& grammar, const std::string& condition);
+
 /// What a reduction must keep, so that it changes no verdict. Empty if there can be none.
 std::optional<Preserved> preserved_for(const Plan& plan);
 

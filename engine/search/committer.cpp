@@ -211,15 +211,24 @@ void Committer::count_errors(const Batch& batch, std::size_t index, Tally& tally
         return;
     }
     ++tally.error_states;
+    bool has_trace = false;
+    std::optional<ErrorId> real_error;
     for_each_distinct(errors, [&](ErrorId id) {
-        if (options_.stop_at_first_error && space_.error_name(id) != unsupported_error) {
-            stop(StopReason::first_error);
-        }
+        real_error = space_.error_name(id) != unsupported_error ? id : real_error;
         if (Tally::Error& error = tally.per_error[id]; error.states++ == 0) {
             error.depth = batch.depth;
             error.first = batch.sources[index].id;
+            has_trace = true;
         }
     });
+    if (options_.stop_at_first_error && real_error) {
+        if (!has_trace && options_.hunting.traces > 1) {
+            further_errors_.emplace_back(*real_error, batch.sources[index].id);
+        }
+        if (++traced_states_ >= options_.hunting.traces) {
+            stop(StopReason::first_error);
+        }
+    }
     for (const auto& [id, message] : errors) {
         if (message) {
             tally.per_error[id].add_message(*message);
@@ -348,7 +357,10 @@ Tally Committer::total() {
 Exploration Committer::finish() {
     tally_.add(open_tally_);
     const Tally all = total();
-    Exploration result = conclude(space_, all, options_.limits);
+    Exploration result = conclude(space_, all, options_);
+    for (const auto& [error, state] : further_errors_) {
+        add_finding(result, finding_of(space_.machine(), {error, group_.path_to(state, store_)}, false, options_));
+    }
     const std::optional<StopReason> open = std::ranges::max(all_gather(group_, reason_for_open_states_));
     const bool was_cut_short = stop_reason_ != StopReason::first_error && stop_reason_ != StopReason::observer;
     if (stop_reason_ && (was_cut_short || !all.is_closed() || proviso_.has_unchecked_cycles())) {

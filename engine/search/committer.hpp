@@ -86,6 +86,9 @@ private:
     Tally open_tally_;  ///< The errors of states that are not expanded. A resumed search will meet them again.
     std::optional<StopReason> reason_for_open_states_;
     bool is_store_usable_ = true;
+    std::uint32_t traced_states_ = 0;
+    std::vector<std::pair<ErrorId, StateId>>
+        further_errors_;  ///< Beyond the first state of each; see `Hunting::traces`.
     RecordWriter strays_;
     StateId pump_candidate_ = no_parent;
 

@@ -1,18 +1,23 @@
 #include "engine/search/conclusion.hpp"
 
+#include "engine/hunt/shortening.hpp"
+
 namespace graft::engine {
 
-Finding finding_at_end_of(const Machine& machine, std::span<const std::string> path, ErrorId error,
-                          const Limits& limits) {
-    Run run(machine, limits_for_replay(limits));
-    return {.rule = machine.program().error_names[error],
+Finding finding_of(const Machine& machine, ErrorPath path, bool may_wander, const ExploreOptions& options) {
+    const Limits limits = limits_for_replay(options.limits);
+    const bool is_shortest = may_wander ? shorten(path, machine, options.hunting.traces > 1, limits)
+                                        : options.order == SearchOrder::breadth_first;
+    Run run(machine, limits);
+    return {.rule = machine.program().error_names[path.error],
             .states = 1,
-            .trace = run.follow(views_of(path)),
-            .match = run.error(error),
-            .graph = run.describer().graph()};
+            .trace = run.follow(views_of(path.keys)),
+            .match = run.error(path.error),
+            .graph = run.describer().graph(),
+            .is_shortest = is_shortest};
 }
 
-Exploration conclude(const StateSpace& space, const Tally& total, const Limits& limits) {
+Exploration conclude(const StateSpace& space, const Tally& total, const ExploreOptions& options) {
     const Program& program = space.machine().program();
     Exploration result{.states = total.states(),
                        .open_states = total.states() - total.expanded,
@@ -42,8 +47,8 @@ Exploration conclude(const StateSpace& space, const Tally& total, const Limits& 
     }
     for (ErrorId error = 0; error < total.per_error.size(); ++error) {
         if (const Tally::Error& found = total.per_error[error]; found.states != 0) {
-            Finding& finding = result.errors.emplace_back(
-                finding_at_end_of(space.machine(), space.machine_path(found.path), error, limits));
+            Finding& finding = result.errors.emplace_back(finding_of(
+                space.machine(), {error, space.machine_path(found.path)}, options.reduce.has_value(), options));
             finding.states = found.states;
             finding.messages = {found.messages.begin(), found.messages.end()};
         }

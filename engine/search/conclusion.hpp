@@ -15,12 +15,17 @@ inline std::vector<std::string_view> views_of(std::span<const std::string> keys)
     return {keys.begin(), keys.end()};
 }
 
-/// The counts, findings and warnings of a tally whose paths are known.
-Exploration conclude(const StateSpace& space, const Tally& total, const Limits& limits);
+/// A path of the machine to a state with an error.
+struct ErrorPath {
+    ErrorId error = 0;
+    std::vector<std::string> keys;
+};
 
-/// Replays a path of the machine whose last state has the error.
-Finding finding_at_end_of(const Machine& machine, std::span<const std::string> path, ErrorId error,
-                          const Limits& limits);
+/// The counts, findings and warnings of a tally whose paths are known.
+Exploration conclude(const StateSpace& space, const Tally& total, const ExploreOptions& options);
+
+/// Replays the path, with no reduction. One that `may_wander` is shortened first.
+Finding finding_of(const Machine& machine, ErrorPath path, bool may_wander, const ExploreOptions& options);
 
 /// Keeps the errors sorted by rule.
 inline void add_finding(Exploration& result, Finding finding) {

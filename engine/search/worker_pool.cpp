@@ -1,5 +1,6 @@
 #include "engine/search/worker_pool.hpp"
 
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_pipeline.h>
 
 #include "engine/search/ordering.hpp"
@@ -12,13 +13,27 @@ constexpr std::size_t batches_per_thread = 8;
 }  // namespace
 
 WorkerPool::WorkerPool(unsigned threads) {
-    const auto cores = static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
-    threads = threads == 0 ? cores : threads;
-    if (threads > cores) {
+    if (threads > static_cast<unsigned>(tbb::this_task_arena::max_concurrency())) {
         oversubscription_.emplace(tbb::global_control::max_allowed_parallelism, threads);
     }
     arena_.initialize(static_cast<int>(threads));
     batches_.resize(batches_per_thread * threads);
+}
+
+void WorkerPool::for_each(std::size_t count, const std::function<void(std::size_t)>& work) {
+    // Static, since a task can read what it has captured only once it is ordered.
+    static char before = 0;
+    static char after = 0;
+    const auto task = [&](std::size_t index) {
+        { const OrderedOn starts(&before); }
+        work(index);
+        const OrderedOn ends(&after);
+    };
+    arena_.execute([&] {
+        { const OrderedOn starts(&before); }
+        tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner());
+        const OrderedOn ends(&after);
+    });
 }
 
 void WorkerPool::run(const Stages& stages) {

@@ -18,12 +18,13 @@ public:
         std::function<void(Batch&)> commit;
     };
 
-    /// 0: all cores.
     explicit WorkerPool(unsigned threads);
 
     /// How many batches are under way at most.
     [[nodiscard]] std::size_t capacity() const { return batches_.size(); }
     void run(const Stages& stages);
+    /// Calls `work` on each number below `count`, on all threads.
+    void for_each(std::size_t count, const std::function<void(std::size_t)>& work);
 
 private:
     std::optional<tbb::global_control> oversubscription_;
@@ -34,10 +35,14 @@ private:
 /// Starting threads takes a millisecond, which a small search should not pay.
 class LazyPool {
 public:
+    /// 0: all cores.
     explicit LazyPool(unsigned threads) : threads_(threads) {}
 
+    [[nodiscard]] unsigned threads() const {
+        return threads_ != 0 ? threads_ : static_cast<unsigned>(tbb::this_task_arena::max_concurrency());
+    }
     [[nodiscard]] bool is_started() const { return pool_.has_value(); }
-    WorkerPool& get() { return pool_ ? *pool_ : pool_.emplace(threads_); }
+    WorkerPool& get() { return pool_ ? *pool_ : pool_.emplace(threads()); }
 
 private:
     unsigned threads_;

@@ -208,11 +208,11 @@ bool Stepper::test_properties(bool is_in_transaction) {
 
 bool Stepper::try_steps() {
     const EventStack::Mark mark = workspace_.events.mark();
-    workspace_.match(
-        position_,
-        {.first_only = mode_.first_only, .with_variables = mode_.with_details, .resumes_scans = mode_.first_only});
+    const bool one_will_do = mode_.first_only && mode_.chooser == nullptr;
+    workspace_.match(position_,
+                     {.first_only = one_will_do, .with_variables = mode_.with_details, .resumes_scans = one_will_do});
     bool success = try_events(mark.events);
-    if (mode_.first_only && !is_done_ && workspace_.events.size() != mark.events) {
+    if (one_will_do && !is_done_ && workspace_.events.size() != mark.events) {
         workspace_.events.release(mark);
         workspace_.match(position_, {.with_variables = mode_.with_details});
         success = try_events(mark.events);

@@ -62,9 +62,51 @@ class Paths(CheckTest):
         self.assertEqual((len(path["prefix"]), path["cycle"], path["end"]), (5, [], "dead"))
         self.holds(counter, "--ltl", "F G ($dead & $final & Y $dead)", "--ctl", "AG ($dead -> EX $dead)")
 
-    def test_a_state_that_an_error_ends_is_dead_and_is_counted(self) -> None:
+    def test_a_deadlock_cuts_no_run_short(self) -> None:
         report = self.report("check", PHILOSOPHERS, "--ltl", "G (deadlock <-> $dead & $error)")
-        self.assertEqual((report["holds"], report["ended_by_error"]), (True, 1))
+        self.assertEqual((report["holds"], report["ended_by_error"]), (True, 0))
+        partial = self.write("partial.graft", COUNTER + "error deadlock { c: Counter; c.n == 2 }\n"
+                                                        "condition high { c: Counter; c.n == 4 }")
+        self.assertEqual(len(self.report("check", partial, "--ltl", "G !high", status=1)["counterexample"]["prefix"]), 4)
+
+    def test_an_error_that_cuts_a_run_short_is_a_finding_and_leaves_no_verdict(self) -> None:
+        for depth in (2, 1000):
+            rules = COUNTER + "error bad %s { c: Counter; c.n == %d }\ncondition at(n: int) { :Counter { n = n } }"
+            for formula in (f"G !at({depth + 1})", "F at(1)"):
+                question = ("--ltl", formula, "--set", "limit=2000")
+                report = self.report("check", self.write("cut.graft", rules % ("", depth)), *question, status=1)
+                self.assertEqual([(error["rule"], len(error["trace"])) for error in report["errors"]], [("bad", depth)])
+                self.assertEqual((report["holds"], report["properties"][0]["holds"]), (False, None))
+            reported = self.write("reported.graft", rules % ("policy report", depth))
+            self.assertTrue(self.report("check", reported, *question)["holds"])
+
+    def test_a_step_that_never_ends_is_a_run(self) -> None:
+        rules = """
+            type C { x: int, done: flag }
+            rule spin { c: C; not c.done; c.x := 1 - c.x }
+            rule stop { c: C; not c.done; + c.done }
+            rule never { c: C; c.x == 5 }
+            condition fin { c: C; c.done }
+            start { :C { x = 0 } }
+            """
+        endless = "spin; loop { spin }; never"
+        for control in ("recipe forever { %s }\ncontrol { forever or stop }" % endless,
+                        "setting strict = false\nrecipe forever { %s }\ncontrol { forever or stop }" % endless,
+                        "control { atomic { %s } or stop }" % endless):
+            for question in (("--ltl", "F fin"), ("--ltl", "F fin", "--strong-fair", "stop"), ("--ctl", "AF fin")):
+                report = self.report("check", self.write("endless.graft", rules + control), *question, status=1)
+                path = report.get("counterexample") or report["witness"]
+                self.assertEqual((report["properties"][0]["holds"], path["prefix"], path["end"]), (False, [], "divergence"))
+        # The run does not come out of that step again.
+        self.graft("check", "endless.graft", "--ltl", "X fin | G !fin")
+
+    def test_without_a_formula_the_error_rules_are_decided(self) -> None:
+        report = self.report("check", PHILOSOPHERS, status=1)
+        self.assertEqual((report["holds"], report["errors"][0]["rule"], report["errors"][0]["shortest"]),
+                         (False, "deadlock", True))
+        safe = self.write("safe.graft", COUNTER + "error bad { c: Counter; c.n == 7 }")
+        self.assertTrue(self.report("check", safe)["holds"])
+        self.assertIsNone(self.report("check", safe, "--set", "limit=9", "--max-states", "3", status=3)["holds"])
 
     def test_ctl_shows_a_path_through_nested_operators(self) -> None:
         report = self.report("check", PETERSON, "--ctl", "EF (at(asked0) & EG !at(critical0))")
@@ -219,7 +261,6 @@ class Syntax(CheckTest):
             self.assertIn(phrase, note["message"])
 
     def test_bad_requests(self) -> None:
-        self.refuses(["check", PHILOSOPHERS], "no claims")
         self.refuses(["check", PHILOSOPHERS, "--claim", "live"], "no claim 'live'")
         self.refuses(["check", PHILOSOPHERS, "--ltl", "F eat", "--weak-fair", "aet(*)"], "no action", "'eat'")
         self.refuses(["check", PHILOSOPHERS, "--ltl", "F eat", "--fair-processes"], "no processes")

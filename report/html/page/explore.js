@@ -28,7 +28,7 @@ export function errorSections(result, model) {
     return [
       note(
         `${error.rule}, in ${counted(error.states, "state")}.`,
-        run && ` The shortest trace has ${counted(run.length, "step")}.`,
+        run && ` The ${error.shortest ? "shortest " : ""}trace has ${counted(run.length, "step")}.`,
       ),
       run
         ? [explanation(run), new Player(model, run).element]

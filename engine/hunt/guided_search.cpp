@@ -1,0 +1,196 @@
+#include <charconv>
+#include <queue>
+#include <random>
+
+#include "engine/hunt/hunt.hpp"
+#include "engine/search/sequential.hpp"
+
+namespace graft::engine {
+namespace {
+
+constexpr std::uint64_t fewest_states_in_episode = 2048;
+constexpr std::uint64_t most_bytes_in_episode = 24U << 20U;
+constexpr std::uint64_t bytes_per_open_state = 48;
+constexpr std::uint64_t narrowest_beam = 4;
+
+using Found = SequentialSearch::Found;
+
+/// The states that an episode has found and not expanded. A state is judged by its parent, since what it is worth
+/// itself shows only when it is expanded.
+class Frontier {
+public:
+    /// A beam goes depth by depth, and expands only so many of the best states of each.
+    Frontier(std::optional<std::uint64_t> beam_width, std::uint64_t seed) : beam_width_(beam_width), random_(seed) {}
+
+    void push(const Found& state, std::int64_t cost) {
+        const auto depth = static_cast<std::int64_t>(state.depth);
+        const auto tie = static_cast<std::uint32_t>(random_());
+        heap_.push(beam_width_ ? Entry{depth, cost, tie, state} : Entry{cost, -depth, tie, state});
+    }
+
+    std::optional<Found> pop() {
+        while (!heap_.empty()) {
+            const Found next = heap_.top().state;
+            heap_.pop();
+            taken_at_depth_ = next.depth == std::exchange(depth_, next.depth) ? taken_at_depth_ + 1 : 1;
+            if (!beam_width_ || taken_at_depth_ <= *beam_width_) {
+                return next;
+            }
+            has_dropped_ = true;
+        }
+        return {};
+    }
+
+    [[nodiscard]] std::size_t size() const { return heap_.size(); }
+    [[nodiscard]] bool has_dropped() const { return has_dropped_; }
+
+private:
+    struct Entry {
+        std::int64_t first = 0;
+        std::int64_t second = 0;
+        std::uint32_t tie = 0;
+        Found state;
+
+        bool operator<(const Entry& other) const {
+            return std::tie(other.first, other.second, other.tie) < std::tie(first, second, tie);
+        }
+    };
+
+    std::optional<std::uint64_t> beam_width_;
+    std::minstd_rand random_;
+    std::priority_queue<Entry> heap_;
+    std::uint64_t depth_ = 0;
+    std::uint64_t taken_at_depth_ = 0;
+    bool has_dropped_ = false;
+};
+
+class GuidedSearch : public Hunt {
+public:
+    GuidedSearch(const HuntContext& context, FrontierKind kind, std::uint64_t seed)
+        : Hunt(context), context_(context), kind_(kind), random_(seed), options_{.limits = context.limits} {
+        options_.limits.max_states.reset();
+        if (kind == FrontierKind::distance) {
+            options_.observe({.kinds = true, .names = true}, [this](const StateView& state) {
+                read_distance(state);
+                return true;
+            });
+        }
+    }
+
+    bool advance() override {
+        std::optional<Found> next = search_ && !is_episode_over() ? frontier_->pop() : std::nullopt;
+        if (!next) {
+            if (search_ && !is_episode_over() && !frontier_->has_dropped()) {
+                return false;
+            }
+            start_episode();
+            return true;
+        }
+        const std::span<const Found> found = search_->expand(*next);
+        const Batch& expansion = search_->last();
+        ++log.states;
+        log.depth = std::max(log.depth, next->depth);
+        log.work += 1 + expansion.steps.size();
+        for (const Expansions::Error& error : expansion.errors) {
+            if (context_.is_wanted[error.error]) {
+                const Committer& committer = search_->committer();
+                log.found.push_back({error.error, committer.group().path_to(next->state.id, committer.store())});
+                break;
+            }
+        }
+        push_successors(expansion, found);
+        return true;
+    }
+
+private:
+    [[nodiscard]] bool is_beam() const {
+        return kind_ == FrontierKind::narrow_beam || kind_ == FrontierKind::wide_beam;
+    }
+
+    [[nodiscard]] bool is_episode_over() const {
+        const Committer& committer = search_->committer();
+        return committer.has_stopped() || committer.store().size() > most_states_ ||
+               committer.store().bytes() + bytes_per_open_state * frontier_->size() > most_bytes_in_episode;
+    }
+
+    void start_episode() {
+        if (const std::optional<StopReason> reason = search_ ? search_->committer().stop_reason() : std::nullopt) {
+            search_.reset();
+            throw Stopped(*reason);
+        }
+        // A wider beam does all that a narrower one does, until it no longer fits the memory.
+        const bool may_widen = search_ && !is_episode_over();
+        width_ = may_widen ? 2 * width_ : narrowest_beam;
+        const std::uint64_t reach = reach_of_episode(++episode_);
+        most_states_ = fewest_states_in_episode * (is_beam() ? width_ : reach * reach);
+        frontier_.emplace(is_beam() ? std::optional(width_) : std::nullopt, random_());
+        times_taken_.assign(log.fired.size(), 0);
+        for (const Found& initial : search_.emplace(context_.space, options_).start()) {
+            frontier_->push(initial, 0);
+        }
+        log.work += fewest_states_in_episode / 16;
+    }
+
+    void push_successors(const Batch& expansion, std::span<const Found> found) {
+        const auto steps =
+            static_cast<std::int64_t>(std::ranges::count(expansion.steps, false, &Expansions::Step::is_loop));
+        // The new states are in the order of the steps that first lead to them.
+        for (std::size_t step = 0, next = 0; step < expansion.steps.size(); ++step) {
+            const ActionId action = expansion.steps[step].action;
+            log.fired[action] = true;
+            if (next < found.size() && expansion.targets[step].ref == found[next].state.ref) {
+                frontier_->push(found[next++], cost_of_successor(steps, action));
+            }
+        }
+    }
+
+    std::int64_t cost_of_successor(std::int64_t steps, ActionId action) {
+        switch (kind_) {
+            case FrontierKind::fewest_steps:
+            case FrontierKind::narrow_beam:
+                return steps;
+            case FrontierKind::wide_beam:
+                return -steps;
+            case FrontierKind::rarest_action:
+                return std::bit_width(times_taken_[action]++);
+            case FrontierKind::distance:
+                return distance_;
+            case FrontierKind::stack:
+                break;
+        }
+        return 0;
+    }
+
+    /// The least value that the rule's first parameter takes. Without a match, the state is as far as can be.
+    void read_distance(const StateView& state) {
+        distance_ = std::numeric_limits<std::int64_t>::max();
+        for (const KindNumber match : state.watched) {
+            if (const StepKind& kind = state.kinds[match]; kind.action == context_.distance) {
+                const std::string& text = kind.arguments.front();
+                std::int64_t value = distance_;
+                std::from_chars(text.data(), text.data() + text.size(), value);
+                distance_ = std::min(distance_, value);
+            }
+        }
+    }
+
+    const HuntContext& context_;
+    FrontierKind kind_;
+    std::mt19937_64 random_;
+    ExploreOptions options_;
+    std::optional<SequentialSearch> search_;
+    std::optional<Frontier> frontier_;
+    std::uint64_t episode_ = 0;
+    std::uint64_t width_ = narrowest_beam;
+    std::uint64_t most_states_ = 0;
+    std::vector<std::uint64_t> times_taken_;
+    std::int64_t distance_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Hunt> guided_search(const HuntContext& context, FrontierKind kind, std::uint64_t seed) {
+    return std::make_unique<GuidedSearch>(context, kind, seed);
+}
+
+}  // namespace graft::engine

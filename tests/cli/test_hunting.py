@@ -1,0 +1,93 @@
+"""graft check and compare on systems that are far too large to search, and whose errors lie deep."""
+import json
+import unittest
+from typing import Any
+
+from harness import LAZY, GraftTest
+
+STRATEGIES = ("depth-first", "random", "best-first")
+
+# Switches go on one by one, and a clock that has no bearing on them ticks. Only all of them together are an error.
+SWITCHES = """
+param needed = 40
+type Switch { number: int, on: flag }
+type Clock { time: int }
+rule turn(s: Switch) by s { not s.on; + s.on }
+rule tick(c: Clock) by c { c.time := (c.time + 1) %% 1000 }
+rule unused { c: Clock; c.time < 0 }
+error all_on { count { :Switch { on } } == needed }
+start { :Clock { time = 0 }; %s }
+""" % "; ".join(f":Switch {{ number = {number} }}" for number in range(40))
+
+# Each dial has ten positions, and just one of their 10^12 combinations opens the safe.
+SAFE = """
+type Dial { at: int, code: int, number: int }
+rule up(d: Dial) { d.at := (d.at + 1) %% 10 }
+error opened { not { d: Dial; d.at != d.code } }
+condition left(n: int) { forall { d: Dial; collect n = sum((d.code - d.at + 10) %% 10) } }
+start { %s }
+""" % "; ".join(f":Dial {{ at = 0, code = {3 + dial % 5}, number = {dial} }}" for dial in range(12))
+
+
+class Hunts(GraftTest):
+    def found(self, *arguments: str) -> Any:
+        report = self.report("check", *arguments, "--timeout", "100", status=1)
+        self.assertGreater(report["hunted_states"], 0)
+        return report
+
+    def test_each_strategy_finds_the_error_and_its_trace_has_no_needless_step(self) -> None:
+        model = self.write("switches.graft", SWITCHES)
+        for options in [("--without", "reduction"), *(("--strategy", name) for name in STRATEGIES)]:
+            with self.subTest(options):
+                report = self.found(model, *options, "--seed", "1")
+                (error,) = report["errors"]
+                self.assertEqual([step["action"] for step in error["trace"]], ["turn"] * 40)
+                self.assertFalse(error["shortest"])
+                self.graft("simulate", model, "--replay", self.write("report.json", json.dumps(report)), status=1)
+
+    def test_a_seed_repeats_a_run_on_one_thread(self) -> None:
+        question = (self.write("switches.graft", SWITCHES), "--without", "reduction", "--threads", "1", "--seed")
+        first = self.found(*question, "5")
+        self.assertEqual(first, self.found(*question, "5"))
+        self.assertNotEqual(first["errors"], self.found(*question, "6")["errors"])
+
+    def test_a_hunt_that_finds_nothing_is_no_verdict_and_says_what_it_covered(self) -> None:
+        model = self.write("switches.graft", SWITCHES)
+        for strategy in STRATEGIES:
+            question = ("check", model, "--set", "needed=41", "--strategy", strategy, "--max-states", "2000")
+            report = self.report(*question, status=3)
+            self.assertEqual((report["holds"], report["complete"], report["never_fired"]), (None, False, ["unused"]))
+            self.assertGreaterEqual(report["hunted_depth"], 40)
+        self.assertIn("Never fired: unused.", self.graft(*question, status=3).stdout)
+
+    def test_without_hunting_there_is_only_the_complete_search(self) -> None:
+        model = self.write("switches.graft", SWITCHES)
+        for options in (("--without", "hunting"), ("--strategy", "breadth-first")):
+            report = self.report("check", model, *options, "--without", "reduction", "--max-states", "5000", status=3)
+            self.assertEqual(report["hunted_states"], 0)
+
+    def test_a_distance_guides_best_first(self) -> None:
+        safe = self.write("safe.graft", SAFE)
+        question = (safe, "--strategy", "best-first", "--max-states", "5000")
+        self.assertEqual(len(self.found(*question, "--distance", "left")["errors"][0]["trace"]), 57)
+        self.graft("check", *question, status=3)
+        self.refuses(["check", safe, "--distance", "opened"], "no condition 'opened'")
+
+    def test_several_traces_end_in_different_states(self) -> None:
+        model = self.write("switches.graft", SWITCHES)
+        for needed in (1, 30):
+            errors = self.report("check", model, "--set", f"needed={needed}", "--traces", "5", status=1)["errors"]
+            ends = {(frozenset(step["label"] for step in error["trace"]), len(error["trace"])) for error in errors}
+            self.assertEqual((len(errors), len(ends)), (5, 5))
+
+    def test_many_lazy_philosophers_deadlock(self) -> None:
+        report = self.found(LAZY, "--semantics", "rq", "--set", "philosopher_count=12", "--seed", "1")
+        self.assertEqual(report["errors"][0]["rule"], "deadlock")
+
+    def test_explore_points_to_check_at_a_limit(self) -> None:
+        run = self.graft("explore", self.write("switches.graft", SWITCHES), "--max-states", "10", status=3)
+        self.assertIn("graft check", run.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()
