@@ -1,9 +1,11 @@
 #include "cli/checkpoint_file.hpp"
 
 #define XXH_INLINE_ALL
+#include <fmt/core.h>
 #include <xxhash.h>
 
 #include <boost/endian/arithmetic.hpp>
+#include <fstream>
 
 #include "base/diagnostics.hpp"
 
@@ -11,7 +13,7 @@ namespace graft::cli {
 namespace {
 
 constexpr std::string_view checkpoint_signature = "graft checkpoint ";
-constexpr std::string_view checkpoint_version = "1\n";
+constexpr std::string_view checkpoint_version = "2\n";
 
 using StoredNumber = boost::endian::little_uint64_t;
 
@@ -25,6 +27,17 @@ std::uint64_t checksum_of(const BlockHead& head, std::string_view bytes, std::ui
 }
 
 }  // namespace
+
+bool is_checkpoint_or_empty(const std::filesystem::path& file) {
+    std::string start(checkpoint_signature.size(), '\0');
+    std::ifstream in(file, std::ios::binary);
+    return std::filesystem::is_regular_file(std::filesystem::symlink_status(file)) && in.is_open() &&
+           (in.read(start.data(), std::ssize(start)).gcount() == 0 || start == checkpoint_signature);
+}
+
+std::string stable_hash(std::string_view bytes) {
+    return fmt::format("{:016x}", XXH3_64bits(bytes.data(), bytes.size()));
+}
 
 CheckpointWriter::CheckpointWriter(std::ostream& out) : out_(out) {
     out_ << checkpoint_signature << checkpoint_version;
@@ -45,7 +58,8 @@ CheckpointReader::CheckpointReader(std::istream& in, std::string file) : in_(in)
     if (!line.starts_with(checkpoint_signature)) {
         refuse("this is not a checkpoint of graft");
     }
-    if (!line.ends_with(checkpoint_version)) {
+    version_ = line.ends_with(checkpoint_version) ? 2 : 1;
+    if (version_ == 1 && !line.ends_with("1\n")) {
         refuse("this checkpoint is damaged, or from a later version of graft");
     }
 }

@@ -1,10 +1,11 @@
 #pragma once
 
-// The file of a checkpoint: the line `graft checkpoint 1`, then blocks. A block is its section and its size, its bytes,
+// The file of a checkpoint: the line `graft checkpoint 2`, then blocks. A block is its section and its size, its bytes,
 // and an XXH3 hash of these three and the hash of the block before; numbers have 64 bits, the lowest byte first.
-// An empty block ends the file.
+// An empty block ends the file. Version 1 differs only in what the blocks hold.
 
 #include <cstdint>
+#include <filesystem>
 #include <istream>
 #include <optional>
 #include <ostream>
@@ -12,6 +13,12 @@
 #include <string_view>
 
 namespace graft::cli {
+
+/// Whether the file is empty or begins as a checkpoint does.
+bool is_checkpoint_or_empty(const std::filesystem::path& file);
+
+/// In hexadecimal, and the same in every release.
+std::string stable_hash(std::string_view bytes);
 
 struct CheckpointBlock {
     std::uint64_t section = 0;
@@ -34,6 +41,7 @@ class CheckpointReader {
 public:
     CheckpointReader(std::istream& in, std::string file);
 
+    [[nodiscard]] int version() const { return version_; }
     /// Nothing after the last.
     std::optional<CheckpointBlock> read();
 
@@ -43,6 +51,7 @@ private:
 
     std::istream& in_;
     std::string file_;
+    int version_ = 0;
     std::uint64_t left_ = 0;
     std::uint64_t checksum_ = 0;
     bool has_ended_ = false;

@@ -18,25 +18,16 @@ constexpr Seconds longest_interval{300};
 constexpr int age_per_interval = 4;
 constexpr int interval_per_save = 10;
 
-/// The line of `text` in which it first differs from `other`.
-std::string first_difference(std::string_view text, std::string_view other) {
-    constexpr std::size_t longest_quote = 100;
-    const auto place = static_cast<std::size_t>(std::ranges::mismatch(text, other).in1 - text.begin());
-    text.remove_prefix(text.substr(0, place).rfind('\n') + 1);
-    text = text.substr(0, text.find('\n'));
-    return std::string(text.substr(std::min(text.find_first_not_of(' '), text.size()), longest_quote));
-}
-
 }  // namespace
 
-Checkpoints::Checkpoints(CheckpointOptions options, std::vector<std::string> subjects, Outputs& outputs)
-    : options_(std::move(options)), subjects_(std::move(subjects)), latest_(options_.resume) {
+Checkpoints::Checkpoints(CheckpointOptions options, const std::vector<StoredModel>& current, Outputs& outputs)
+    : options_(std::move(options)), models_(current), latest_(options_.resume) {
     if (!options_.file.empty()) {
         outputs.check(options_.file);
         outputs.protect({options_.file});
     }
     if (!options_.resume.empty()) {
-        check_resumed_file();
+        read_models(current);
         outputs.protect({options_.resume});
         plan_next_save({});
     }
@@ -45,11 +36,11 @@ Checkpoints::Checkpoints(CheckpointOptions options, std::vector<std::string> sub
     }
 }
 
-void Checkpoints::check_resumed_file() {
+void Checkpoints::read_models(const std::vector<StoredModel>& current) {
     if (!fs::is_regular_file(latest_)) {
         refuse_file(latest_, "there is no such checkpoint to resume");
     }
-    std::vector<std::string> saved;
+    models_.clear();
     std::ifstream in(latest_, std::ios::binary);
     if (!in) {
         refuse_file(latest_, "cannot read this file");
@@ -57,17 +48,49 @@ void Checkpoints::check_resumed_file() {
     CheckpointReader reader(in, latest_.string());
     while (std::optional<CheckpointBlock> block = reader.read()) {
         if (block->section == 0) {
-            saved.push_back(std::move(block->bytes));
+            models_.emplace_back(block->bytes, reader.version());
         }
     }
-    if (saved.size() != subjects_.size()) {
+    if (models_.size() != current.size()) {
         refuse_file(latest_, fmt::format("this checkpoint is of another command: it has {} searches, not {}",
-                                         saved.size(), subjects_.size()));
+                                         models_.size(), current.size()));
     }
-    if (const auto [theirs, ours] = std::ranges::mismatch(saved, subjects_); theirs != saved.end()) {
-        refuse_file(latest_, fmt::format("this checkpoint is of another grammar: it has '{}' where this one has '{}'",
-                                         first_difference(*theirs, *ours), first_difference(*ours, *theirs)));
+    resumed_version_ = reader.version();
+    for (std::size_t search = 0; search < models_.size(); ++search) {
+        models_[search].identify_with(current[search], latest_);
     }
+}
+
+void Checkpoints::prepare(std::size_t search, Subject& subject, NameOrder order) {
+    if (resumed_version_ != 1) {
+        return;
+    }
+    const auto read_blocks = [&](const std::function<void(std::string_view)>& visit) {
+        std::ifstream in(latest_, std::ios::binary);
+        CheckpointReader reader(in, latest_.string());
+        while (const std::optional<CheckpointBlock> block = reader.read()) {
+            if (block->section == search + 1) {
+                visit(block->bytes);
+            }
+        }
+    };
+    if (std::optional<BlockMigration> migration = migrate_version_1(
+            subject.machine,
+            {read_blocks, models_[search].without, {std::move(order), version_1_module_order(), {}}})) {
+        migrations_[search + 1] = std::move(*migration);
+    } else {
+        subject.model.warnings.push_back(fmt::format(
+            "the states in {} could not be decoded, so its model was searched from the start", latest_.string()));
+    }
+}
+
+std::optional<std::string> Checkpoints::upgraded(CheckpointBlock block, const CheckpointReader& reader,
+                                                 bool is_first) const {
+    if (reader.version() != 1) {
+        return std::move(block.bytes);
+    }
+    const auto migration = migrations_.find(block.section);
+    return migration == migrations_.end() ? std::nullopt : std::optional(migration->second(block.bytes, is_first));
 }
 
 /// Forgetting `--resume` must not cost a night's run.
@@ -85,6 +108,7 @@ void Checkpoints::set_aside_earlier_file() const {
 
 void Checkpoints::begin_next_search() {
     ++search_;
+    has_read_ = false;
     if (!options_.resume.empty()) {
         resumed_ = std::ifstream(latest_, std::ios::binary);
         reader_.emplace(resumed_, latest_.string());
@@ -94,7 +118,7 @@ void Checkpoints::begin_next_search() {
 std::optional<std::string> Checkpoints::read() {
     while (std::optional<CheckpointBlock> block = reader_ ? reader_->read() : std::nullopt) {
         if (block->section == search_) {
-            return std::move(block->bytes);
+            return upgraded(std::move(*block), *reader_, !std::exchange(has_read_, true));
         }
     }
     resumed_.close();  // Or the disk would keep it after it is replaced.
@@ -107,8 +131,7 @@ bool Checkpoints::wants_save(bool is_last) const {
 
 void Checkpoints::save(const std::function<void(const Sink&)>& write) {
     const Clock::time_point begin = Clock::now();
-    // Under a fixed name, what a killed run left is replaced and does not pile up.
-    Draft draft(options_.file, ".part");
+    Draft draft(options_.file, is_checkpoint_or_empty);
     std::ofstream out(draft.path(), std::ios::binary);
     CheckpointWriter writer(out);
     int error = 0;
@@ -116,8 +139,8 @@ void Checkpoints::save(const std::function<void(const Sink&)>& write) {
         writer.write(section, block);
         error = error == 0 && !out.flush() ? errno : error;
     };
-    for (const std::string& subject : subjects_) {
-        put(0, subject);
+    for (const StoredModel& model : models_) {
+        put(0, model.text());
     }
     write([&](std::string_view block) { put(search_, block); });
     try {
@@ -142,14 +165,19 @@ void Checkpoints::save(const std::function<void(const Sink&)>& write) {
 }
 
 void Checkpoints::copy_other_searches(const std::function<void(std::uint64_t, std::string_view)>& put) const {
-    if (subjects_.size() == 1 || !fs::exists(latest_)) {
+    if (models_.size() == 1 || !fs::exists(latest_)) {
         return;
     }
     std::ifstream in(latest_, std::ios::binary);
     CheckpointReader earlier(in, latest_.string());
-    while (const std::optional<CheckpointBlock> block = earlier.read()) {
-        if (block->section != 0 && block->section != search_) {
-            put(block->section, block->bytes);
+    std::set<std::uint64_t> begun;
+    while (std::optional<CheckpointBlock> block = earlier.read()) {
+        const std::uint64_t section = block->section;
+        if (section == 0 || section == search_) {
+            continue;
+        }
+        if (const auto bytes = upgraded(std::move(*block), earlier, begun.insert(section).second)) {
+            put(section, *bytes);
         }
     }
 }

@@ -6,6 +6,7 @@
 #include "cli/checkpoint_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/stored_model.hpp"
 #include "engine/archive.hpp"
 
 namespace graft::cli {
@@ -14,8 +15,14 @@ namespace graft::cli {
 /// the file says what they search, and section N has the progress of the Nth.
 class Checkpoints : public Archive {
 public:
-    /// Throws `InputError` if the file to resume is damaged, or if its section 0 has other blocks than `subjects`.
-    Checkpoints(CheckpointOptions options, std::vector<std::string> subjects, Outputs& outputs);
+    /// Throws `InputError` if the file to resume is damaged, or is of other inputs.
+    Checkpoints(CheckpointOptions options, const std::vector<StoredModel>& current, Outputs& outputs);
+
+    /// Those of the resumed file, or else the current ones.
+    [[nodiscard]] const std::vector<StoredModel>& models() const { return models_; }
+    /// For each search of a resumed file, before the first begins. `subject` has the stored rules, and `order` is that
+    /// of the input's own.
+    void prepare(std::size_t search, Subject& subject, NameOrder order);
 
     void begin_next_search();
     /// Why the file is older than the last search's end; empty if it is not.
@@ -28,17 +35,22 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    void check_resumed_file();
+    void read_models(const std::vector<StoredModel>& current);
+    /// In the form of this version. Nothing if it could not be migrated.
+    std::optional<std::string> upgraded(CheckpointBlock block, const CheckpointReader& reader, bool is_first) const;
     void set_aside_earlier_file() const;
     void copy_other_searches(const std::function<void(std::uint64_t, std::string_view)>& put) const;
     void plan_next_save(Clock::duration last_one_took);
 
     CheckpointOptions options_;
-    std::vector<std::string> subjects_;
+    std::vector<StoredModel> models_;
+    int resumed_version_ = 0;
+    std::map<std::uint64_t, BlockMigration> migrations_;  ///< By section.
     std::uint64_t search_ = 0;
     std::filesystem::path latest_;  ///< The file that has all that was saved, if any.
     std::ifstream resumed_;
     std::optional<CheckpointReader> reader_;
+    bool has_read_ = false;  ///< A block of this search.
     Clock::time_point start_ = Clock::now();
     Clock::time_point due_ = start_;
     std::string failure_;

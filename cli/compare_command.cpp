@@ -73,10 +73,10 @@ ExitStatus compare_command(const Options& given, const std::vector<std::filesyst
     inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
     // All are loaded first, so that a mistake in the last does not cost the searches before it.
     std::vector<std::vector<Subject>> rows;
-    std::vector<const Subject*> all_subjects;
+    std::vector<Subject*> all_subjects;
     rows.reserve(inputs.size());
     for (const std::filesystem::path& input : inputs) {
-        for (const Subject& subject : rows.emplace_back(load_subjects(options, input, outputs))) {
+        for (Subject& subject : rows.emplace_back(load_subjects(options, input, outputs))) {
             all_subjects.push_back(&subject);
         }
     }

@@ -29,7 +29,7 @@ Run search_for_stuck(const Subject& subject, const Options& options, ExploreOpti
 ExitStatus explore_command(const Options& options) {
     const Stopwatch loading;
     Outputs outputs;
-    const Subject subject = Subject::load(options, options.only_semantics(), outputs);
+    Subject subject = Subject::load(options, options.only_semantics(), outputs);
     const double load_seconds = loading.seconds();
 
     ExploreOptions how = search_options(options);

@@ -225,7 +225,10 @@ LoadedModel load_model(ModelRequest request, const std::string& semantics, Outpu
         if (!semantics.empty()) {
             model.semantics = semantics;
         }
-        outputs.protect(files_read(request, model));
+        model.files = files_read(request, model);
+        outputs.protect(model.files);
+        request.start_graph.reset();
+        model.request = request;
         return model;
     } catch (const InputError& error) {
         throw with_file(error, request.input);

@@ -26,21 +26,23 @@ fs::path real_path(const fs::path& path) {
     return resolved.has_filename() ? resolved : resolved.parent_path();
 }
 
-fs::path unused_name_beside(const fs::path& target) {
-    static unsigned serial = 0;
-    return target.parent_path() / fmt::format(".graft-{}-{}.part", getpid(), ++serial);
+fs::path draft_name(const fs::path& target, bool (*is_leftover)(const fs::path&)) {
+    static std::atomic<unsigned> serial = 0;
+    const auto exists = [](const fs::path& path) { return fs::exists(fs::symlink_status(path)); };
+    fs::path name = target.parent_path() / fmt::format(".{}.graft-part", target.filename().string().substr(0, 200));
+    if (is_leftover != nullptr && (!exists(name) || is_leftover(name))) {
+        return name;
+    }
+    do {
+        name = target.parent_path() / fmt::format(".graft-{}-{}.part", getpid(), ++serial);
+    } while (exists(name));
+    return name;
 }
 
 void fill_file(const fs::path& file, std::string_view text, const fs::path& target) {
     if (!(std::ofstream(file, std::ios::binary) << text << std::flush)) {
         refuse_for_errno(target);
     }
-}
-
-bool is_part_of_a_grammar(const fs::path& file) {
-    const std::string extension = extension_of(file);
-    return extension == ".gpr" || extension == ".gst" || extension == ".gty" || extension == ".gcp" ||
-           extension == ".properties";
 }
 
 bool belongs_to_grammar(const fs::path& file, const fs::path& grammar) {
@@ -56,13 +58,19 @@ bool belongs_to_grammar(const fs::path& file, const fs::path& grammar) {
 
 }  // namespace
 
+bool is_part_of_a_grammar(const fs::path& file) {
+    const std::string extension = extension_of(file);
+    return extension == ".gpr" || extension == ".gst" || extension == ".gty" || extension == ".gcp" ||
+           extension == ".properties";
+}
+
 void refuse_for_errno(const fs::path& target, int error) {
     refuse_file(target, "cannot write here: " + std::generic_category().message(error));
 }
 
-Draft::Draft(const fs::path& target, const std::string& suffix)
+Draft::Draft(const fs::path& target, bool (*is_leftover)(const fs::path&))
     : target_(real_path(target)),
-      path_(suffix.empty() ? unused_name_beside(target_) : fs::path(target_.string() + suffix)),
+      path_(draft_name(target_, is_leftover)),
       entry_(std::find(draft_paths.begin(), draft_paths.end(), nullptr)) {
     if (entry_ == draft_paths.end()) {
         refuse_file(target, fmt::format("graft writes at most {} files at once", draft_paths.size()));

@@ -13,14 +13,18 @@
 
 namespace graft::cli {
 
+/// Whether it has the extension of one of a GROOVE grammar's files.
+bool is_part_of_a_grammar(const std::filesystem::path& file);
+
 /// Throws the `InputError` for a file that cannot be written.
 [[noreturn]] void refuse_for_errno(const std::filesystem::path& target, int error = errno);
 
 /// A file or folder that is built beside its target, and takes the target's name only when it is whole.
 class Draft {
 public:
-    /// With a suffix, it is built under the target's name and that.
-    explicit Draft(const std::filesystem::path& target, const std::string& suffix = "");
+    /// With `is_leftover`, it is built under a fixed name, so that what killed runs leave does not pile up. It replaces
+    /// only a file of that name that `is_leftover` accepts.
+    explicit Draft(const std::filesystem::path& target, bool (*is_leftover)(const std::filesystem::path&) = nullptr);
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
     ~Draft();

@@ -44,6 +44,7 @@ Narration Subject::narration_of(const Finding& finding) const {
 Run Subject::conclude(Exploration exploration) const {
     const Grammar& grammar = machine.grammar();
     Run run{model.semantics, std::move(exploration), {}, error_rules(grammar), model.assumptions, grammar.warnings};
+    run.warnings.insert(run.warnings.end(), model.warnings.begin(), model.warnings.end());
     for (const Finding& finding : run.exploration.errors) {
         run.narrations.push_back(narration_of(finding));
     }

@@ -9,27 +9,9 @@
 #include "cli/limits.hpp"
 #include "cli/option_values.hpp"
 #include "cli/peers.hpp"
-#include "rules/printer.hpp"
 
 namespace graft::cli {
 namespace {
-
-/// All that the keys of a search's states depend on.
-std::string subject_text(const Subject& subject, const Optimisations& optimisations) {
-    std::string text;
-    for (const OptimisationSwitch& one : optimisation_switches) {
-        text += optimisations.*one.enabled ? "" : fmt::format("// --without {}\n", one.name);
-    }
-    Grammar grammar = subject.machine.grammar();
-    grammar.name.clear();  // It comes from the name of a file.
-    for (Rule& rule : grammar.rules) {
-        rule.documentation.clear();
-    }
-    for (Procedure& procedure : grammar.procedures) {
-        procedure.documentation.clear();
-    }
-    return text + print_grammar(grammar);
-}
 
 /// `mpirun` may have bound the process to some cores, or have left all to all.
 unsigned share_of_the_cores(const Peers& peers) {
@@ -39,8 +21,7 @@ unsigned share_of_the_cores(const Peers& peers) {
 
 }  // namespace
 
-Series::Series(const Options& options, const std::vector<const Subject*>& subjects, Outputs& outputs)
-    : options_(options) {
+Series::Series(const Options& options, const std::vector<Subject*>& subjects, Outputs& outputs) : options_(options) {
     const CheckpointOptions& checkpoint = options.checkpoint;
     if (checkpoint.interval && checkpoint.file.empty()) {
         refuse_usage("--checkpoint-every needs --checkpoint");
@@ -48,16 +29,31 @@ Series::Series(const Options& options, const std::vector<const Subject*>& subjec
     if (!checkpoint.is_wanted() && options.peers == nullptr) {
         return;
     }
-    std::vector<std::string> texts;
+    const Unwatched reading;
+    std::vector<StoredModel> current;
     for (const Subject* subject : subjects) {
-        texts.push_back(subject_text(*subject, options.optimisations));
-        if (options.peers != nullptr && !options.peers->agree_on(texts.back())) {
+        current.emplace_back(*subject);
+        std::string text = current.back().text();
+        for (const OptimisationSwitch& one : optimisation_switches) {
+            text += options.optimisations.*one.enabled ? '+' : '-';
+        }
+        if (options.peers != nullptr && !options.peers->agree_on(text)) {
             refuse_file(options.model.input, "the processes have not all read the same model");
         }
     }
     if (checkpoint.is_wanted() && reports()) {
-        const Unwatched reading;
-        checkpoints_.emplace(checkpoint, std::move(texts), outputs);
+        checkpoints_.emplace(checkpoint, current, outputs);
+    }
+    for (std::size_t search = 0; search < subjects.size() && !checkpoint.resume.empty(); ++search) {
+        std::string text = checkpoints_ ? checkpoints_->models()[search].text() : "";
+        if (options.peers != nullptr) {
+            text = options.peers->exchange(std::vector(options.peers->size(), text)).front();
+        }
+        NameOrder order = name_order(subjects[search]->machine.grammar());
+        StoredModel(text, 2).impose_on(*subjects[search], current[search]);
+        if (checkpoints_) {
+            checkpoints_->prepare(search, *subjects[search], std::move(order));
+        }
     }
 }
 

@@ -8,8 +8,8 @@ namespace graft::cli {
 /// The searches of `explore` or `compare`, which may be saved, resumed and shared among processes.
 class Series {
 public:
-    /// The subjects are those that will be run, in order.
-    Series(const Options& options, const std::vector<const Subject*>& subjects, Outputs& outputs);
+    /// The subjects are those that will be run, in order. Each gets the rules of a resumed checkpoint.
+    Series(const Options& options, const std::vector<Subject*>& subjects, Outputs& outputs);
 
     /// Of several processes, only one does.
     [[nodiscard]] bool reports() const;

@@ -8,7 +8,7 @@
 namespace graft {
 
 /// Keeps the progress of one search, as blocks of bytes. It must give them back unchanged, and only to a search of the
-/// same grammar under the same optimisations. Of a cluster, only the leader's archive is used.
+/// same grammar. Of a cluster, only the leader's archive is used.
 class Archive {
 public:
     /// Takes the next block.

@@ -22,6 +22,7 @@ public:
                      const std::vector<std::string>& numbered_types = {});
 
     [[nodiscard]] const Grammar& grammar() const;
+    [[nodiscard]] const Optimisations& optimisations() const;
     [[nodiscard]] const engine::Program& program() const { return *program_; }
 
 private:

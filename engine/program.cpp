@@ -147,6 +147,10 @@ Machine::Machine(Grammar grammar, Optimisations optimisations, const std::vector
     : program_(
           std::make_shared<const engine::Program>(std::move(grammar), optimisations, watched_rules, numbered_types)) {}
 
+const Optimisations& Machine::optimisations() const {
+    return program_->optimisations;
+}
+
 const Grammar& Machine::grammar() const {
     return program_->grammar;
 }

@@ -15,6 +15,7 @@ public:
     /// The space and the options must outlive it.
     Committer(const StateSpace& space, const ExploreOptions& options, CycleProviso::Kind proviso = {});
 
+    [[nodiscard]] const StateSpace& space() const { return space_; }
     [[nodiscard]] const ExploreOptions& options() const { return options_; }
     [[nodiscard]] const StateStore& store() const { return store_; }
     [[nodiscard]] const ProcessGroup& group() const { return group_; }

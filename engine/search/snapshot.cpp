@@ -1,54 +1,145 @@
 #include "engine/search/snapshot.hpp"
 
 #include "base/hash.hpp"
+#include "engine/persist/saved_search.hpp"
 #include "engine/search/packing.hpp"
+#include "engine/space/machine_space.hpp"
+#include "engine/step/run.hpp"
 
 namespace graft::engine {
 namespace {
 
 constexpr std::size_t block_bytes = 1U << 20U;
 constexpr unsigned most_processes = 1U << 24U;
+constexpr std::uint64_t sampled_state = 1000;
 
-struct Heading {
-    std::uint32_t processes = 1;
-    Tally total;
+/// Translates between a tally, which has numbers and keys, and its saved form, which has names and plain states.
+class TotalsTranslator {
+public:
+    explicit TotalsTranslator(StateTranslator& states) : states_(states), program_(states.program()) {}
 
-    void serialize(auto& archive) { archive(processes, total); }
+    SavedTotals saved(const Tally& total) {
+        SavedTotals saved{.states_per_depth = total.states_per_depth,
+                          .expanded = total.expanded,
+                          .strays = total.strays,
+                          .final_states = total.final_states,
+                          .error_states = total.error_states,
+                          .peaks = total.peaks,
+                          .pump_path = saved_path(total.pump_path)};
+        for (ActionId action = 0; action < total.per_action.size(); ++action) {
+            saved.transitions[program_.action_name(action)] += total.per_action[action];
+        }
+        for (const ActionId action : total.endless_actions) {
+            saved.endless_actions.insert(program_.action_name(action));
+        }
+        for (const ActionId action : total.unfinished_actions) {
+            saved.unfinished_actions.insert(program_.action_name(action));
+        }
+        for (ErrorId id = 0; id < total.per_error.size(); ++id) {
+            if (const Tally::Error& error = total.per_error[id]; error.states != 0) {
+                saved.errors[program_.error_names[id]] = {error.states, error.messages, error.depth,
+                                                          saved_path(error.path)};
+            }
+        }
+        for (NodeId node = 0; node + 1 < total.peaks.size(); ++node) {
+            saved.peaks[start_index(node)] = total.peaks[node];
+        }
+        return saved;
+    }
+
+    Tally tally(SavedTotals saved) {
+        Tally total = Tally::blank(program_);
+        total.states_per_depth = saved.states_per_depth;
+        total.expanded = saved.expanded;
+        total.strays = saved.strays;
+        total.final_states = saved.final_states;
+        total.error_states = saved.error_states;
+        total.pump_path = keys_of(saved.pump_path);
+        for (ActionId action = 0; action < total.per_action.size(); ++action) {
+            total.per_action[action] = std::exchange(saved.transitions[program_.action_name(action)], 0);
+            if (saved.endless_actions.erase(program_.action_name(action)) != 0) {
+                total.endless_actions.insert(action);
+            }
+            if (saved.unfinished_actions.erase(program_.action_name(action)) != 0) {
+                total.unfinished_actions.insert(action);
+            }
+        }
+        for (const auto& [name, error] : saved.errors) {
+            if (std::ranges::count(program_.error_names, name) == 0 || error.path.empty()) {
+                refuse_saved_search();
+            }
+            total.per_error[program_.error_named(name)] = {
+                .states = error.states, .messages = error.messages, .depth = error.depth, .path = keys_of(error.path)};
+        }
+        if (std::ranges::any_of(saved.transitions, [](const auto& unknown) { return unknown.second != 0; }) ||
+            (saved.peaks.size() > 1 && saved.peaks.size() != program_.start.types.size() + 1)) {
+            refuse_saved_search();
+        }
+        total.peaks = saved.peaks;
+        for (NodeId node = 0; node + 1 < total.peaks.size(); ++node) {
+            total.peaks[node] = saved.peaks[start_index(node)];
+        }
+        return total;
+    }
+
+    SavedPath saved_path(const std::vector<std::string>& keys) {
+        SavedPath path;
+        for (StateWriter writer(states_); const std::string& key : keys) {
+            path.emplace_back(writer.write(states_.plain_state(key)));
+        }
+        return path;
+    }
+
+    std::vector<std::string> keys_of(const SavedPath& path) {
+        std::vector<std::string> keys;
+        for (StateReader reader(states_); const std::string& state : path) {
+            keys.emplace_back(states_.key(reader.read(state)));
+        }
+        return keys;
+    }
+
+private:
+    [[nodiscard]] std::size_t start_index(NodeId node) const {
+        return static_cast<std::size_t>(program_.layout.start_index[node]);
+    }
+
+    StateTranslator& states_;
+    const Program& program_;
 };
-
-/// What a block of states holds, in their order within a depth.
-enum class Stratum : std::uint8_t { expanded, open, strays };
 
 class Saver {
 public:
-    Saver(const ProcessGroup& group, const StateStore& store, const Archive::Sink& sink)
-        : group_(group), store_(store), sink_(sink) {}
+    Saver(const ProcessGroup& group, const StateStore& store, StateTranslator& translator, const Archive::Sink& sink)
+        : group_(group), store_(store), translator_(translator), sink_(sink) {}
 
     /// Sends this process's next states, up to that number.
     void send_states(std::uint64_t depth, Stratum stratum, std::uint64_t end) {
         do {
-            start_block(depth, stratum);
+            StateWriter writer = start_block(depth, stratum);
             const std::uint64_t first = sent_;
             for (; sent_ < end && block_.bytes().size() < block_bytes; ++sent_) {
                 last_ = store_.next(last_);
-                block_.put_state(last_.parent, store_.key(last_.state));
+                block_.put_state(last_.parent, writer.write(translator_.plain_state(store_.key(last_.state))));
             }
             send_block(sent_ != first);
         } while (std::ranges::count(all_gather(group_, sent_ < end), true) != 0);
     }
 
     void send_strays(std::uint64_t depth, const RecordWriter& strays) {
-        start_block(depth, Stratum::strays);
-        block_.bytes() += strays.bytes();
+        StateWriter writer = start_block(depth, Stratum::strays);
+        for (RecordReader in(strays.bytes()); !in.at_end();) {
+            const auto [parent, key] = in.state();
+            block_.put_state(parent, writer.write(translator_.plain_state(key)));
+        }
         send_block(!strays.bytes().empty());
     }
 
 private:
-    void start_block(std::uint64_t depth, Stratum stratum) {
+    StateWriter start_block(std::uint64_t depth, Stratum stratum) {
         block_.clear();
-        block_.put_number(depth);
-        block_.put_number(static_cast<std::uint64_t>(stratum));
-        block_.put_number(group_.rank());
+        BlockHeading{depth, stratum, group_.rank()}.write(block_);
+        translator_.values().clear();
+        return StateWriter(translator_);
     }
 
     void send_block(bool has_states) {
@@ -61,6 +152,7 @@ private:
 
     const ProcessGroup& group_;
     const StateStore& store_;
+    StateTranslator& translator_;
     const Archive::Sink& sink_;
     RecordWriter block_;
     StateStore::Entry last_;
@@ -70,17 +162,20 @@ private:
 /// Sees all saved states, and keeps those that this process owns.
 class Loader {
 public:
-    Loader(const ProcessGroup& group, const StateStore& store, Committer& committer, unsigned saved_processes)
-        : group_(group), store_(store), committer_(committer), saved_(saved_processes), counts_(group.size()) {}
+    Loader(const ProcessGroup& group, const StateStore& store, Committer& committer, StateTranslator& translator,
+           unsigned saved_processes)
+        : group_(group),
+          store_(store),
+          committer_(committer),
+          translator_(translator),
+          saved_(saved_processes),
+          counts_(group.size()) {}
 
     void load(std::string_view block) {
         RecordReader in(block);
-        const std::uint64_t depth = in.number();
-        const std::uint64_t kind = in.number();
-        const std::uint64_t process = in.number();
-        const auto stratum = static_cast<Stratum>(kind);
-        if (kind > static_cast<std::uint64_t>(Stratum::strays) || process >= saved_.size() ||
-            (open_depth_ && stratum == Stratum::expanded) || (has_strays_ && stratum != Stratum::strays)) {
+        const auto [depth, stratum, process] = BlockHeading::read(in);
+        if (stratum > Stratum::strays || process >= saved_.size() || (open_depth_ && stratum == Stratum::expanded) ||
+            (has_strays_ && stratum != Stratum::strays)) {
             refuse_saved_search();
         }
         go_to(depth);
@@ -88,8 +183,10 @@ public:
         if (stratum != Stratum::expanded && !open_depth_) {
             open_depth_ = depth;
         }
-        while (!in.at_end()) {
-            load(in.state(), stratum, process);
+        translator_.values().clear();
+        for (StateReader reader(translator_); !in.at_end();) {
+            const auto [parent, state] = in.state();
+            load({parent, translator_.key(reader.read(state))}, stratum, process);
         }
     }
 
@@ -101,10 +198,10 @@ private:
         std::uint64_t parents_begin = 0;
         std::uint64_t parents_end = 0;
         std::uint64_t end = 0;
-        std::deque<StateId> new_ids;  ///< From `parents_begin` on, if the number of processes has changed.
+        std::deque<StateId> new_ids;  ///< From `parents_begin` on, unless one process resumes what one saved.
     };
 
-    [[nodiscard]] bool keeps_ids() const { return saved_.size() == group_.size(); }
+    [[nodiscard]] bool keeps_ids() const { return saved_.is_alone() && group_.is_alone(); }
 
     void go_to(std::uint64_t depth) {
         if (depth == depth_) {
@@ -140,8 +237,6 @@ private:
         ++part.end;
         if (!keeps_ids()) {
             part.new_ids.push_back(group_.id(owner, counts_[owner]++));
-        } else if (owner != process) {
-            refuse_saved_search();
         }
         if (owner != group_.rank()) {
             return;
@@ -156,6 +251,7 @@ private:
     const ProcessGroup& group_;
     const StateStore& store_;
     Committer& committer_;
+    StateTranslator& translator_;
     const Partitioning saved_;
     std::map<std::uint64_t, Part> parts_;
     std::vector<std::uint64_t> counts_;  ///< Per process of the group, its states so far.
@@ -168,30 +264,49 @@ bool is_finished(const Tally& total) {
     return total.is_closed() && total.expanded != 0;
 }
 
-void check(const Heading& heading, const Tally& blank) {
-    const Tally& total = heading.total;
-    if (heading.processes == 0 || heading.processes > most_processes ||
-        total.per_action.size() != blank.per_action.size() || total.per_error.size() != blank.per_error.size() ||
-        std::ranges::any_of(total.per_error,
-                            [](const Tally::Error& error) { return error.states != 0 && error.path.empty(); })) {
+/// The keys on the way to one of the early states. All processes call it together.
+std::vector<std::string> sample_path(const ProcessGroup& group, const StateStore& store) {
+    const StateId own =
+        store.size() == 0 ? no_parent : group.id(group.rank(), std::min(store.size() - 1, sampled_state));
+    return group.path_to(std::ranges::max(all_gather(group, own)), store);
+}
+
+bool is_reduced(const StateSpace& space) {
+    return typeid(space) != typeid(MachineSpace);
+}
+
+void require_path(const StateSpace& space, const std::vector<std::string>& keys) {
+    try {
+        if (!keys.empty()) {
+            const std::vector<std::string> path = space.machine_path(keys);
+            Run(space.machine(), {}).follow(std::vector<std::string_view>(path.begin(), path.end()), false);
+        }
+    } catch (const InputError&) {
         refuse_saved_search();
     }
 }
 
 }  // namespace
 
-void save_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer,
+void save_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store, Committer& committer,
                    const Archive::Sink& sink) {
-    const Heading heading{group.size(), committer.total()};
+    const Tally total = committer.total();
+    const std::vector<std::string> sample = sample_path(group, store);
+    StateTranslator translator(space.machine().program());
     if (group.is_leader()) {
-        sink(packed(heading));
+        TotalsTranslator totals(translator);
+        SavedTotals saved = totals.saved(total);
+        saved.processes = group.size();
+        saved.is_reduced = is_reduced(space);
+        saved.sample_path = totals.saved_path(sample);
+        sink(packed(saved));
     }
-    if (is_finished(heading.total)) {
+    if (is_finished(total)) {
         return;
     }
     const Tally& own = committer.own_tally();
-    const std::size_t depths = heading.total.states_per_depth.size();
-    Saver saver(group, store, sink);
+    const std::size_t depths = total.states_per_depth.size();
+    Saver saver(group, store, translator, sink);
     for (std::uint64_t depth = 0, end = 0; depth < depths; ++depth) {
         end += depth < own.states_per_depth.size() ? own.states_per_depth[depth] : 0;
         saver.send_states(depth, Stratum::expanded, std::min(end, own.expanded));
@@ -200,7 +315,8 @@ void save_snapshot(const ProcessGroup& group, const StateStore& store, Committer
     saver.send_strays(depths - 1, committer.strays());
 }
 
-Resumption load_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer, Archive* archive) {
+Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store,
+                         Committer& committer, Archive* archive) {
     const auto next_block = [&] {
         const bool reads = group.is_leader() && archive != nullptr && !committer.has_stopped();
         return group.broadcast(0, reads ? archive->read().value_or("") : "");
@@ -209,12 +325,21 @@ Resumption load_snapshot(const ProcessGroup& group, const StateStore& store, Com
     if (block.empty()) {
         return {};
     }
-    auto heading = unpacked<Heading>(std::move(block));
-    check(heading, committer.own_tally());
-    Tally& total = heading.total;
+    const auto saved = unpacked<SavedTotals>(std::move(block));
+    if (saved.processes == 0 || saved.processes > most_processes) {
+        refuse_saved_search();
+    }
+    if (saved.is_reduced != is_reduced(space)) {
+        throw InputError({}, saved.is_reduced ? "the saved search was reduced, and this one is not"
+                                              : "the saved search was not reduced; resume it with --without reduction");
+    }
+    StateTranslator translator(space.machine().program());
+    TotalsTranslator totals(translator);
+    require_path(space, totals.keys_of(saved.sample_path));
+    Tally total = totals.tally(saved);
     Resumption resumption{is_finished(total) ? Resumption::Kind::finished : Resumption::Kind::going_on, total.states()};
 
-    Loader loader(group, store, committer, heading.processes);
+    Loader loader(group, store, committer, translator, saved.processes);
     while (!(block = next_block()).empty()) {
         if (committer.has_stopped()) {
             continue;

@@ -1,8 +1,8 @@
 #pragma once
 
-// A breadth-first search as blocks of bytes. The first has the number of processes and their total tally. Unless the
-// search is finished, the others have the states, depth by depth and the expanded ones first, so that they can be dealt
-// out to any number of processes and each store again starts with its expanded states.
+// A breadth-first search as blocks of bytes, which engine/persist/saved_search.hpp describes. The states come depth by
+// depth and the expanded ones first, so that they can be dealt out to any number of processes and each store again
+// starts with its expanded states.
 //
 // All processes call these functions together, and the blocks pass through the leader.
 
@@ -12,7 +12,8 @@
 namespace graft::engine {
 
 /// The sink is the leader's.
-void save_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer, const Archive::Sink& sink);
+void save_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store, Committer& committer,
+                   const Archive::Sink& sink);
 
 struct Resumption {
     enum class Kind : std::uint8_t {
@@ -28,6 +29,7 @@ struct Resumption {
 };
 
 /// Throws `InputError` if the blocks are not those of a search of this program.
-Resumption load_snapshot(const ProcessGroup& group, const StateStore& store, Committer& committer, Archive* archive);
+Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store,
+                         Committer& committer, Archive* archive);
 
 }  // namespace graft::engine

@@ -8,8 +8,7 @@
 namespace graft::engine {
 
 /// What a search knows of some states. Tallies of different states add up.
-///
-/// Checkpoints hold these fields in the order of `serialize`, so a change here is a new version of their format.
+/// Checkpoints hold them as `SavedTotals`.
 struct Tally {
     struct Error {
         std::uint64_t states = 0;
@@ -36,7 +35,7 @@ struct Tally {
 
     void serialize(auto& archive) {
         archive(states_per_depth, expanded, strays, final_states, error_states, per_action, per_error, endless_actions,
-                peaks, pump_path);
+                unfinished_actions, peaks, pump_path);
     }
 
     std::vector<std::uint64_t> states_per_depth;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -65,6 +66,11 @@ struct LoadedModel {
     Gauge gauge;                                 ///< For a search of all states.
     temporal::Vocabulary vocabulary;             ///< What `ModelRequest::check` comes to.
     std::string how_to_shrink;                   ///< Advice for a search that reaches a limit.
+    std::vector<std::string> warnings;           ///< Beside the grammar's own.
+
+    // The workbench sets these.
+    ModelRequest request;
+    std::set<std::filesystem::path> files;  ///< All that were read.
 };
 
 struct RuleModule {

@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 import resource
 import signal
@@ -56,7 +57,7 @@ class Checkpoints(GraftTest):
             run.wait()
             resumed = self.report(*command, "--resume", "saved", "--checkpoint", "saved", status=1)
             self.assertEqual(essence(resumed), essence(whole))
-            self.assertEqual(self.files("saved*"), ["saved"])
+            self.assertEqual(self.files("saved*") + self.files(".saved*"), ["saved"])
             resumed_at.add(resumed["resumed_states"])
         self.assertGreater(len(resumed_at), 2)
 
@@ -101,7 +102,6 @@ class Checkpoints(GraftTest):
         model = self.write("counter.graft", COUNTER)
         self.graft("explore", model, "--checkpoint", "saved", "--max-states", "2", status=3)
         self.refuses(["explore", model, "--resume", "saved", "--set", "limit=7"], "saved", "another grammar", "< 7")
-        self.refuses(["explore", model, "--resume", "saved", "--without", "cells"], "--without cells")
         self.refuses(["explore", model, "--resume", "missing"], "missing", "no such checkpoint")
         self.refuses(["explore", model, "--resume", model], "not a checkpoint")
 
@@ -139,16 +139,46 @@ class Checkpoints(GraftTest):
         self.refuses(["compare", LAZY, "--semantics", "rq,qoq", "--behaviour", "--checkpoint", "saved"], "--behaviour")
         self.assertEqual(self.files("saved*"), [])
 
-    def test_the_checkpoints_of_earlier_versions_resume(self) -> None:
-        """If this fails, keys or a shipped semantics have changed: add a migration, and keep these files."""
-        files = sorted(STORED.glob("*/*.gz"))
-        self.assertGreaterEqual(len(files), len(SAMPLES))
-        for file in files:
-            with self.subTest(file):
-                (self.folder / "stored").write_bytes(gzip.decompress(file.read_bytes()))
-                resumed = self.any_report("explore", *SAMPLES[file.stem], "--resume", "stored")
-                self.assertEqual(essence(resumed), essence(self.any_report("explore", *SAMPLES[file.stem])))
-                self.assertLess(resumed["resumed_states"], resumed["states"])
+    def test_the_states_do_not_depend_on_how_keys_are_made(self) -> None:
+        plain = ["--without", "all"]
+        for name, arguments in SAMPLES.items():
+            whole = self.any_report("explore", *arguments)
+            for saving, resuming in ((plain, []), ([], plain)) if name not in ("scoop", "pi") else ():
+                with self.subTest(name, saving=saving):
+                    cut = self.any_report("explore", *arguments, *saving, "--checkpoint", name, "--max-states",
+                                          str(whole["states"] // 2))
+                    resumed = self.any_report("explore", *arguments, *resuming, "--resume", name)
+                    self.assertEqual((essence(resumed), resumed["resumed_states"]), (essence(whole), cut["states"]))
+
+    def test_no_file_beside_the_checkpoint_is_replaced(self) -> None:
+        for name in ("saved.part", ".saved.graft-part"):
+            self.write(name, "Notes.\n")
+        self.graft("explore", *table(4), "--checkpoint", "saved", status=1)
+        self.assertEqual([self.read("saved.part"), self.read(".saved.graft-part")], ["Notes.\n"] * 2)
+
+    def stored(self, file: Path) -> str:
+        (self.folder / "stored").write_bytes(gzip.decompress(file.read_bytes()))
+        return "stored"
+
+    def test_the_checkpoints_of_earlier_releases_resume_from_their_states(self) -> None:
+        """`expected.json` has what the release that wrote each file found in an unbroken run."""
+        for folder in sorted(STORED.iterdir()):
+            for name, expected in json.loads((folder / "expected.json").read_text()).items():
+                with self.subTest(name, version=folder.name):
+                    # Where there is no input, the report is about the stored model.
+                    arguments = SAMPLES.get(name, ["examples/river.graft"])
+                    resumed = self.any_report("explore", *arguments, "--resume", self.stored(folder / f"{name}.gz"))
+                    found = {**essence(resumed), "resumed_states": resumed["resumed_states"]}
+                    self.assertEqual(json.loads(json.dumps(found)), expected)
+                    if name not in SAMPLES:
+                        self.assertIn("the stored model", " ".join(resumed["assumptions"]))
+
+    def test_a_checkpoint_of_version_1_keeps_its_meaning_when_it_is_saved_again(self) -> None:
+        expected = json.loads((STORED / "1/expected.json").read_text())["wrapping"]
+        command = ["explore", "examples/river.graft", "--checkpoint", "stored", "--resume", "stored"]
+        self.stored(STORED / "1/wrapping.gz")
+        self.report(*command, "--max-states", str(expected["resumed_states"] + 1), status=3)
+        self.assertEqual(self.any_report(*command)["states"], expected["states"])
 
 
 if __name__ == "__main__":
