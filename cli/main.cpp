@@ -4,9 +4,9 @@
 #include <csignal>
 #include <cstdio>
 
-#include "cli/commands.hpp"
-#include "cli/peers.hpp"
-#include "cli/process.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/process/peers.hpp"
+#include "cli/process/terminal.hpp"
 #include "report/json.hpp"
 
 namespace graft::cli {

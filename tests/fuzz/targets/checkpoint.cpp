@@ -1,7 +1,7 @@
 #include <sstream>
 
 #include "../target.hpp"
-#include "cli/checkpoint_file.hpp"
+#include "workbench/checkpoint/file.hpp"
 
 namespace graft::fuzz {
 

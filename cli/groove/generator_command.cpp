@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <ctime>
+#include <random>
+
+#include "cli/groove/strategies.hpp"
+#include "workbench/load/load.hpp"
+#include "cli/process/terminal.hpp"
+#include "report/text.hpp"
+
+namespace graft::cli {
+namespace {
+
+std::filesystem::path existing_or_extended(const std::filesystem::path& path, const char* extension) {
+    const std::filesystem::path extended = path.string() + extension;
+    const bool is_complete = extension_of(path) == extension || !std::filesystem::exists(extended);
+    return is_complete ? path : extended;
+}
+
+std::string timestamp(const char* format) {
+    const std::time_t now = std::time(nullptr);
+    std::array<char, 64> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), format, std::localtime(&now))};
+}
+
+std::string opening_lines(const Subject& subject, const GeneratorPlan& plan, const GeneratorOptions& flags) {
+    std::string command_line;
+    for (const std::string& argument : flags.command_line) {
+        const char* quote = argument.find(' ') == std::string::npos ? "" : "\"";
+        command_line += fmt::format("{}{}{}{}", command_line.empty() ? "" : " ", quote, argument, quote);
+    }
+    return fmt::format(
+        "Grammar:\t{}\nStart graph:\t{}\nExploration:\t{} / {} / {}\nTimestamp:\t{}\nCommand line:\t{}\n",
+        subject.machine.grammar().name, subject.model.start_name, plan.strategy.description, plan.acceptor.description,
+        plan.result_count == 0 ? "infinite" : std::to_string(plan.result_count), timestamp("%a %b %d %H:%M:%S %Z %Y"),
+        command_line);
+}
+
+std::string closing_lines(const Generated& generated, double seconds, bool in_detail) {
+    const Exploration& counts = generated.exploration;
+    std::string text =
+        fmt::format("\n\n\nExploration finished\n\n\n{:<20}{:.0f}\n{:<20}{}\n\n{:<14}{}\n",
+                    "Time (ms):", 1000 * seconds, "Space (kB):", peak_memory() / 1024, "States:", counts.states);
+    const auto detail = [&](const char* name, std::uint64_t count) {
+        text += in_detail && count > 0 ? fmt::format("    {:<14}{}\n", name, count) : "";
+    };
+    detail("Closed:", counts.open_states > 0 ? counts.states - counts.open_states : 0);
+    detail("Result:", generated.results);
+    detail("Errors:", counts.error_states);
+    detail("Final:", counts.final_states);
+    const std::string results = fmt::format("Exploration result: {} states, 0 transitions", generated.results);
+    return text + fmt::format("{:<14}{}\n\n{}\n", "Transitions:", counts.transitions,
+                              generated.conclusion.empty() ? results : generated.conclusion);
+}
+
+/// Whether something other than the strategy and the acceptor ended the run.
+bool was_cut_short(StopReason reason) {
+    return reason != StopReason::complete && reason != StopReason::max_depth && reason != StopReason::observer;
+}
+
+}  // namespace
+
+void complete_groove_paths(ModelRequest& request) {
+    request.input = existing_or_extended(request.input, ".gps");
+    if (request.properties_file) {
+        request.properties_file = existing_or_extended(*request.properties_file, ".properties");
+    }
+}
+
+ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
+    complete_groove_paths(options.model);
+    Outputs outputs;
+    LoadedModel model = load_model(options.model, "", outputs);
+    const GeneratorPlan plan = make_plan(flags, model.exploration_strategy, model.grammar);
+    const bool by_formula = plan.strategy.kind == Strategy::Kind::ltl;
+    const CheckOptions asked{.formulas = {{temporal::Logic::ltl, plan.strategy.formula}},
+                             .syntax = temporal::Syntax::groove};
+    const CheckedSubject checked =
+        by_formula ? CheckedSubject::load(options, asked, outputs)
+                   : CheckedSubject{Subject::compile(std::move(model), options, plan.watched_rules())};
+    const Subject& subject = checked.subject;
+    const Grammar& grammar = subject.machine.grammar();
+    const std::string id = grammar.name + '@' + subject.model.start_name;
+    Archive archive(flags, id, outputs);
+    const std::filesystem::path log = instantiate(flags.log_folder / timestamp("#-%a_%b_%d_%H-%M-%S_%Z_%Y.log"), id);
+    if (!flags.log_folder.empty()) {
+        outputs.check(log);
+    }
+    warn(grammar.warnings);
+
+    const bool at_random = plan.strategy.kind == Strategy::Kind::random;
+    const std::uint64_t seed = flags.seed ? *flags.seed : at_random ? std::random_device()() : 0;
+    const std::string opening =
+        opening_lines(subject, plan, flags) + (at_random ? fmt::format("Seed:\t\t{}\n", seed) : "");
+    if (flags.verbosity > 0) {
+        print(opening);
+    }
+    const Stopwatch clock;
+    const ExploreOptions how = search_options(options);
+    const Generated generated = by_formula ? generate_by_formula(checked, how, archive)
+                                : at_random || plan.strategy.kind == Strategy::Kind::linear
+                                    ? generate_by_walk(subject.machine, plan, how.limits, seed, archive)
+                                    : generate_by_search(subject, plan, how, archive);
+    const double seconds = clock.seconds();
+
+    const std::string saved = archive.finish();
+    if (flags.verbosity > 0) {
+        print(closing_lines(generated, seconds, flags.verbosity > 1) + (saved.empty() ? "" : '\n' + saved + '\n'));
+    }
+    if (!flags.log_folder.empty()) {
+        outputs.write(log, opening + closing_lines(generated, seconds, true));
+    }
+    warn(generated.exploration.warnings);
+    if (was_cut_short(generated.exploration.stop)) {
+        warn({"the counts are incomplete: the search stopped " + why_stopped(generated.exploration.stop, how.limits)});
+        return ExitStatus::no_verdict;
+    }
+    return ExitStatus::clean;
+}
+
+}  // namespace graft::cli

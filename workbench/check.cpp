@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analysis/temporal/groove_paths.hpp"
+#include "workbench/check.hpp"
+#include "cli/process/limits.hpp"
+#include "workbench/load/load.hpp"
+#include "cli/options/values.hpp"
+#include "cli/process/terminal.hpp"
+#include "report/model/phrases.hpp"
+
+namespace graft::cli {
+namespace {
+
+/// Messages call a formula by its option, and number those after the first.
+std::vector<SourceFile> formula_sources(const CheckOptions& asked) {
+    std::vector<SourceFile> sources;
+    std::map<temporal::Logic, int> counts;
+    for (const auto& [logic, text] : asked.formulas) {
+        const int count = ++counts[logic];
+        sources.emplace_back(
+            fmt::format("{}{}{}", asked.syntax == temporal::Syntax::groove ? "-" : "--",
+                        logic == temporal::Logic::ltl ? "ltl" : "ctl", count == 1 ? "" : fmt::format(" #{}", count)),
+            text);
+    }
+    return sources;
+}
+
+std::vector<temporal::Property> parse_properties(const CheckOptions& asked, const std::vector<SourceFile>& sources) {
+    std::vector<temporal::Property> properties;
+    for (const auto& [logic, text] : asked.formulas) {
+        temporal::Formula formula = temporal::parse_formula(sources[properties.size()], logic, asked.syntax);
+        if (asked.syntax == temporal::Syntax::groove) {
+            formula = temporal::with_groove_paths(std::move(formula), logic);
+        }
+        properties.push_back({"", text, logic, std::move(formula)});
+    }
+    return properties;
+}
+
+void add_claims(std::vector<temporal::Claim>& claims, const ModelRequest& request,
+                std::vector<temporal::Property>& properties) {
+    std::vector<std::string> names;
+    std::ranges::transform(claims, std::back_inserter(names), &temporal::Claim::name);
+    const temporal::Question& question = request.check.value();
+    for (const std::string& name : question.claims) {
+        if (std::ranges::count(names, name) == 0) {
+            refuse_file(request.input, fmt::format("there is no claim '{}'; the input has {}", name,
+                                                   names.empty() ? "none" : phrases::listed(names)));
+        }
+    }
+    std::erase_if(claims, [&](const temporal::Claim& claim) {
+        const bool is_asked = question.all_claims || std::ranges::count(question.claims, claim.name) != 0;
+        if (is_asked) {
+            properties.push_back({claim.name, claim.text, temporal::Logic::ltl, claim.body});
+        }
+        return is_asked;
+    });
+}
+
+bool merges_steps(const LoadedModel& model) {
+    return std::ranges::any_of(model.assumptions,
+                               [](const std::string& text) { return text.starts_with("merged steps"); });
+}
+
+CheckedSubject load_with(Options options, const CheckOptions& asked, const std::vector<temporal::Property>& formulas,
+                         Outputs& outputs) {
+    LoadedModel model = load_model(options.model, options.only_semantics(), outputs);
+    std::vector<temporal::Property> properties = formulas;
+    add_claims(model.vocabulary.claims, options.model, properties);
+    const bool is_blind = asked.fairness.empty() && std::ranges::all_of(properties, temporal::is_blind_to_merging);
+    temporal::Plan plan = temporal::make_plan(model.grammar, model.vocabulary, std::move(properties), asked.fairness,
+                                              asked.syntax == temporal::Syntax::groove);
+    if (!asked.hunting.distance.empty()) {
+        temporal::watch_distance(plan, model.grammar, asked.hunting.distance);
+    }
+    plan.decides_errors = formulas.empty() && asked.claims.empty();
+    if (!options.model.fine_steps && merges_steps(model) && !(is_blind && plan.has_only_conditions)) {
+        options.model.fine_steps = true;
+        return load_with(std::move(options), asked, formulas, outputs);
+    }
+    const temporal::Needs& needs = plan.needs;
+    Subject subject =
+        Subject::compile(std::move(model), options, {needs.watched_rules.begin(), needs.watched_rules.end()},
+                         {needs.numbered_types.begin(), needs.numbered_types.end()});
+    return {std::move(subject), std::move(plan), options.model.fine_steps};
+}
+
+}  // namespace
+
+CheckedSubject CheckedSubject::load(const Options& options, const CheckOptions& asked, Outputs& outputs) {
+    const Unwatched reading;
+    const std::vector<SourceFile> sources = formula_sources(asked);
+    try {
+        const std::vector<temporal::Property> formulas = parse_properties(asked, sources);
+        Options request = options;
+        request.model.check = {temporal::atoms_of(formulas), asked.claims,
+                               formulas.empty() && asked.claims.empty() && !asked.skips_claims,
+                               !asked.fairness.empty()};
+        std::erase_if(request.model.check->atoms, [](const temporal::Atom& atom) {
+            return std::ranges::count(temporal::mark_names, atom.text) != 0;
+        });
+        request.model.system.symmetry &= asked.fairness.empty();
+        return load_with(std::move(request), asked, formulas, outputs);
+    } catch (const InputError& error) {
+        std::vector<Diagnostic> diagnostics = with_file(error, options.model.input).diagnostics();
+        for (Diagnostic& diagnostic : diagnostics) {
+            if (const auto source = std::ranges::find(sources, diagnostic.file, &SourceFile::name);
+                source != sources.end()) {
+                diagnostic.source_line = source->line(diagnostic.line);
+            }
+        }
+        throw InputError(std::move(diagnostics));
+    }
+}
+
+temporal::Check CheckedSubject::check(ExploreOptions how) const {
+    const ProgressLine progress(how, subject.model.semantics);
+    how.gauge = subject.model.gauge;
+    temporal::Check result = temporal::check(subject.machine, plan, how);
+    result.run.exploration.bounds = {};
+    const std::vector<std::string> warnings = std::move(result.run.warnings);
+    result.run = subject.conclude(std::move(result.run.exploration));
+    result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());
+    result.has_fine_steps = has_fine_steps;
+    for (temporal::Outcome& outcome : result.outcomes) {
+        if (outcome.evidence) {
+            narrate(*outcome.evidence);
+        }
+    }
+    return result;
+}
+
+void CheckedSubject::narrate(temporal::Evidence& evidence) const {
+    const auto in_language = subject.model.narrate;
+    evidence.narration =
+        in_language != nullptr ? in_language(subject.machine.grammar(), evidence.path) : graft::narrate(evidence.path);
+}
+
+}  // namespace graft::cli

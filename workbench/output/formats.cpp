@@ -1,0 +1,78 @@
+#include "workbench/output/formats.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "workbench/output/graphviz.hpp"
+#include "cli/options/values.hpp"
+#include "gxl/write/write.hpp"
+#include "report/dot/dot.hpp"
+
+namespace graft::cli {
+
+void require_format(const std::filesystem::path& file, const std::string& extensions) {
+    const std::vector<std::string> known = split(extensions, ' ');
+    const std::string extension = extension_of(file);
+    if (std::find(known.begin(), known.end(), extension) == known.end()) {
+        refuse_file(file, fmt::format("{}; the formats here are {}",
+                                      extension.empty() ? "the name has no extension to pick a format"
+                                                        : fmt::format("cannot write {} files", extension),
+                                      extensions));
+    }
+}
+
+void require_whole_state_space(const std::filesystem::path& file, const std::vector<std::string>& labels) {
+    if (std::ranges::count(labels, open_mark) != 0) {
+        refuse_file(file, fmt::format("this is only the part of a state space that a stopped search saw, so no verdict "
+                                      "can rest on it; its loops {} mark the states that were not expanded",
+                                      open_mark));
+    }
+}
+
+std::filesystem::path instantiate(const std::filesystem::path& pattern, const std::string& filling) {
+    return pattern.parent_path() /
+           boost::replace_all_copy(pattern.filename().string(), "#", boost::replace_all_copy(filling, "/", "_"));
+}
+
+bool is_picture_file(const std::filesystem::path& file) {
+    return extension_of(file) == ".dot" || extension_of(file) == ".svg";
+}
+
+std::string picture_text(const Outputs& outputs, const std::filesystem::path& file, const std::string& dot) {
+    return extension_of(file) == ".svg" ? to_svg(dot, outputs.check(file)) : dot;
+}
+
+std::string graph_file_text(const Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph) {
+    const std::string name = file.stem().string();
+    return is_picture_file(file) ? picture_text(outputs, file, write_dot(graph, name)) : write_gst(graph, name);
+}
+
+void write_picture(Outputs& outputs, const std::filesystem::path& file, const std::string& dot) {
+    outputs.write(file, picture_text(outputs, file, dot));
+}
+
+void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph) {
+    outputs.write(file, graph_file_text(outputs, file, graph));
+}
+
+StateSpaceFile::StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
+                               const MarkLabels& labels, AutQuotes quotes)
+    : stream_(outputs, file) {
+    const std::string extension = extension_of(file);
+    if (extension == ".aut") {
+        writer_ = aut_writer(stream_.out(), labels, quotes);
+    } else if (extension == ".dot") {
+        writer_ = dot_writer(stream_.out(), name);
+    } else {
+        writer_ = gxl_writer(stream_.out(), name, labels);
+    }
+}
+
+void StateSpaceFile::publish() {
+    writer_->finish();
+    stream_.publish();
+}
+
+}  // namespace graft::cli
