@@ -20,7 +20,7 @@ struct Inquiry {
     std::vector<InputSummary> inputs;
     std::string observed;                    ///< As in `printed output`.
     StopReason stop = StopReason::complete;  ///< Of the check itself.
-    std::vector<std::string> assumptions;
+    std::vector<Assumption> assumptions;
     std::vector<std::string> warnings;
     double read_cpu_seconds = 0;  ///< To read or explore the inputs.
     double check_cpu_seconds = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "rules/model/default_control.hpp"
+
 namespace graft {
 namespace {
 
@@ -20,19 +22,36 @@ void for_each_call(Body& statement, const Visit& visit) {
     }
 }
 
-/// The rules and procedures that run inside some recipe.
-std::set<std::string> called_by_recipes(const Grammar& grammar) {
-    std::set<std::string> called;
+/// These procedures, and all that they call.
+std::set<std::string> with_callees(const Grammar& grammar, std::set<std::string> names) {
     for (bool grew = true; grew;) {
         grew = false;
         for (const Procedure& procedure : grammar.procedures) {
-            if (procedure.kind == Procedure::Kind::recipe || called.contains(procedure.name)) {
-                for_each_call(procedure.body,
-                              [&](const Statement& call) { grew |= called.insert(call.callee).second; });
+            if (names.contains(procedure.name)) {
+                for_each_call(procedure.body, [&](const Statement& call) { grew |= names.insert(call.callee).second; });
             }
         }
     }
-    return called;
+    return names;
+}
+
+/// The rules and procedures that the control program or the initial recipe can come to.
+std::set<std::string> ever_called(const Grammar& grammar) {
+    std::set<std::string> names{grammar.initial_recipe.value_or("")};
+    const Procedure main = grammar.main ? *grammar.main : default_main(grammar);
+    for_each_call(main.body, [&](const Statement& call) { names.insert(call.callee); });
+    return with_callees(grammar, std::move(names));
+}
+
+bool is_called_in_a_recipe(const Grammar& grammar, const std::string& rule) {
+    const std::set<std::string> called = ever_called(grammar);
+    std::set<std::string> recipes;
+    for (const Procedure& procedure : grammar.procedures) {
+        if (procedure.kind == Procedure::Kind::recipe && called.contains(procedure.name)) {
+            recipes.insert(procedure.name);
+        }
+    }
+    return with_callees(grammar, std::move(recipes)).contains(rule);
 }
 
 /// Returns whether there was a call.
@@ -66,11 +85,10 @@ void remove_effects(Level& level) {
     }
 }
 
-bool must_be_applied(const Grammar& grammar, const Rule& rule) {
-    const auto is_input = [](const Parameter& parameter) { return parameter.direction == Direction::in; };
+/// Whether only applying the rule shows that it matches.
+bool needs_application(const Rule& rule) {
     return (rule.forbids_dangling && !rule.top.erased_nodes.empty()) ||
-           std::any_of(rule.parameters.begin(), rule.parameters.end(), is_input) ||
-           called_by_recipes(grammar).contains(rule.name);
+           std::ranges::count(rule.parameters, Direction::in, &Parameter::direction) != 0;
 }
 
 /// The error rule that matches where `step` does.
@@ -121,12 +139,24 @@ bool make_error_rule(Grammar& grammar, const std::string& name) {
         return false;
     }
     if (found->role == Role::error) {
+        for (Rule& rule : grammar.rules) {
+            rule.policy = rule.name == name && !reports(rule.policy) ? Policy::stop : rule.policy;
+        }
         return true;
     }
-    const bool applied = must_be_applied(grammar, *found);
-    Rule error = applied ? leave_marker(*found, grammar.types) : left_hand_side(*found);
-    error.role = Role::error;
-    error.policy = Policy::stop;
+    std::vector<Rule> errors;
+    if (!needs_application(*found)) {
+        errors.push_back(left_hand_side(*found));
+    } else if (!ever_called(grammar).contains(name)) {
+        throw InputError(found->place, "--error-rule: " + name +
+                                           " has an input or a dangling check, so it counts where it is applied; "
+                                           "but the control program never calls it");
+    }
+    // Error rules are not tried inside recipes.
+    const bool applied = errors.empty() || is_called_in_a_recipe(grammar, name);
+    if (applied) {
+        errors.push_back(leave_marker(*found, grammar.types));
+    }
 
     // Calls need a rule to name, even one that never gets its turn.
     found->name = name + "_step";
@@ -134,7 +164,11 @@ bool make_error_rule(Grammar& grammar, const std::string& name) {
     if (!rename_calls(grammar, name, found->name) && !applied) {
         grammar.rules.erase(found);
     }
-    grammar.rules.push_back(std::move(error));
+    for (Rule& error : errors) {
+        error.role = Role::error;
+        error.policy = Policy::stop;
+        grammar.rules.push_back(std::move(error));
+    }
     return true;
 }
 

@@ -4,6 +4,12 @@
 
 namespace graft {
 
+std::vector<std::string> texts_of(const std::vector<Assumption>& assumptions) {
+    std::vector<std::string> texts;
+    std::ranges::transform(assumptions, std::back_inserter(texts), &Assumption::text);
+    return texts;
+}
+
 Verdict Run::verdict() const {
     if (!exploration.errors.empty()) {
         return Verdict::finding;

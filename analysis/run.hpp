@@ -17,13 +17,35 @@ enum class Verdict : std::uint8_t {
     unknown,
 };
 
+/// Something that a verdict rests on, and that its report must name.
+struct Assumption {
+    enum class Kind : std::uint8_t {
+        merged_steps,  ///< Some orders of steps are left out, as they are declared not to matter.
+        trusted,       ///< A promise in the rules is not checked.
+        symmetry,      ///< Symmetric states count as one.
+        selection,     ///< The verdict is about a part of the input.
+        environment,   ///< What the program gets from outside, such as input or random numbers.
+        stored_model,  ///< The rules or settings are those of a checkpoint.
+        other,
+    };
+
+    Assumption(std::string phrase, Kind of_kind = Kind::other) : text(std::move(phrase)), kind(of_kind) {}
+
+    std::string text;
+    Kind kind;
+
+    bool operator==(const Assumption&) const = default;
+};
+
+std::vector<std::string> texts_of(const std::vector<Assumption>& assumptions);
+
 /// One exploration of one model, with all that is needed to judge it.
 struct Run {
     std::string semantics;  ///< As the user named it; empty for a grammar that brings its own.
     Exploration exploration;
     std::vector<Narration> narrations;  ///< One for each of `exploration.errors`.
     std::set<std::string> error_rules;  ///< The errors that the model defines, matched or not.
-    std::vector<std::string> assumptions;
+    std::vector<Assumption> assumptions;
     std::vector<std::string> warnings;
     std::vector<std::string> unchecked_claims;  ///< The temporal properties that the input states.
 

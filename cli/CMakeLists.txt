@@ -1,17 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-foreach(name ${GRAFT_SEMANTICS})
-  string(APPEND includes "#include \"semantics/${name}/front_end.hpp\"\n")
-  string(APPEND calls "${name}::front_end(), ")
-  list(APPEND languages graft::${name})
-endforeach()
-configure_file(shipped_front_ends.hpp.in shipped_front_ends.hpp @ONLY)
-
-graft_library(cli USES graft::report graft::front_end
-              PRIVATE graft::gxl ${languages} CLI11::CLI11 Boost::headers fmt::fmt TBB::tbb ${CMAKE_DL_LIBS})
-target_include_directories(graft_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+graft_library(cli USES graft::workbench PRIVATE CLI11::CLI11 fmt::fmt ${CMAKE_DL_LIBS})
 # CLI11 takes long to optimise and runs once.
-set_source_files_properties(declarer.cpp PROPERTIES COMPILE_OPTIONS -O1
+set_source_files_properties(options/declarer.cpp PROPERTIES COMPILE_OPTIONS -O1
                             COMPILE_DEFINITIONS GRAFT_VERSION="${PROJECT_VERSION}")
 
 add_executable(graft $<TARGET_OBJECTS:graft_cli>)

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
 
 #include "cli/commands/commands.hpp"
+#include "cli/options/help.hpp"
 #include "cli/process/peers.hpp"
 #include "cli/process/terminal.hpp"
 #include "report/json.hpp"
@@ -50,8 +52,17 @@ ExitStatus run_and_report(const std::vector<std::string>& arguments) {
         std::fputs(json_report(ending.complaints).c_str(), stdout);
         std::fflush(stdout);
     }
+    // Scripts that call GROOVE's tools look for `Error: ` and `Usage: `.
+    const std::optional<std::string> usage = help::groove_usage(arguments.empty() ? "" : arguments.front());
     for (const Diagnostic& complaint : ending.complaints) {
-        std::fputs((to_string(complaint) + '\n').c_str(), stderr);
+        std::string text = to_string(complaint);
+        if (const std::size_t word = text.find("error: "); usage) {
+            text = "Error: " + (word != std::string::npos ? text.erase(word, std::strlen("error: ")) : text);
+        }
+        std::fputs((text + '\n').c_str(), stderr);
+    }
+    if (usage && !ending.complaints.empty() && ending.status == ExitStatus::bad_input) {
+        std::fputs(("Usage: " + *usage + '\n').c_str(), stderr);
     }
     return ending.status;
 }

@@ -9,7 +9,7 @@ install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
 # The API is these headers and those that they include. docs/install.md lists them.
 set(public_headers
     rules/grammar.hpp rules/reader.hpp gxl/read/read.hpp gxl/write/write.hpp engine/explore.hpp engine/simulator.hpp
-    analysis/compare.hpp analysis/lts/equivalence.hpp report/json.hpp report/text.hpp)
+    analysis/compare.hpp analysis/lts/equivalence.hpp report/json.hpp report/text.hpp workbench/workbench.hpp)
 foreach(name ${GRAFT_SEMANTICS})
   list(APPEND public_headers semantics/${name}/front_end.hpp)
 endforeach()

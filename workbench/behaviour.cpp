@@ -3,19 +3,18 @@
 #include <algorithm>
 
 #include "analysis/lts/aut.hpp"
-#include "workbench/output/formats.hpp"
-#include "cli/process/limits.hpp"
-#include "workbench/load/load.hpp"
-#include "cli/options/values.hpp"
-#include "cli/process/terminal.hpp"
+#include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
 #include "report/model/phrases.hpp"
+#include "workbench/load/load.hpp"
+#include "workbench/output/formats.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
-void add_new_notes(std::vector<std::string>& notes, const std::vector<std::string>& more) {
-    for (const std::string& note : more) {
+template <class Note>
+void add_new_notes(std::vector<Note>& notes, const std::vector<Note>& more) {
+    for (const Note& note : more) {
         if (std::ranges::find(notes, note) == notes.end()) {
             notes.push_back(note);
         }
@@ -49,37 +48,38 @@ bool texts_show_nodes(const Grammar& grammar) {
 
 }  // namespace
 
-Subject load_for_observing(const Options& options, const std::string& semantics, Outputs& outputs) {
-    if (options.model.system.symmetry && options.model.observe != std::vector<std::string>{"rules"}) {
+Model load_observed_model(const ModelRequest& request, const Optimisations& optimisations) {
+    if (request.symmetry && request.observe != std::vector<std::string>{"rules"}) {
         refuse_usage("--symmetry forgets the names that labels show, so here it needs --observe rules");
     }
-    LoadedModel model = load_model(options.model, semantics, outputs);
+    LoadedModel model = load_input(request);
     // Folded states would pass one node's steps off as another's. A language chooses its labels with that in mind.
-    if (model.narrate == nullptr && options.model.observe != std::vector<std::string>{"rules"} &&
+    if (model.narrate == nullptr && request.observe != std::vector<std::string>{"rules"} &&
         texts_show_nodes(model.grammar)) {
         model.grammar.settings.symmetry = false;
     }
-    return Subject::compile(std::move(model), options);
+    return compile_model(std::move(model), optimisations);
 }
 
-bool is_aut_file(const std::filesystem::path& path) {
-    return extension_of(path) == ".aut";
+BehaviourInput load_behaviour(const ModelRequest& request, const Optimisations& optimisations) {
+    if (kind_of_input(request).is_transition_system()) {
+        return {request.input.string()};
+    }
+    return {request.input.string(), load_observed_model(request, optimisations)};
 }
 
-Observatory::Observatory(const Options& options, const ExploreOptions& how)
-    : how_(how), filter_(options.behaviour.filter) {
-    inquiry_.under = options.behaviour.under.value_or(Equivalence::weak_trace);
+Behaviours::Behaviours(Equivalence under, LabelFilter filter, const ExploreOptions& how)
+    : effort_{how.threads, how.limits}, filter_(std::move(filter)) {
+    inquiry_.under = under;
     inquiry_.observed = Observation{}.meaning;
 }
 
-Run Observatory::explore(const Subject& subject, const std::string& name) {
+Run Behaviours::add(const Model& model, const std::string& name, ExploreOptions how) {
     const double start = cpu_seconds();
-    ExploreOptions how = how_;
-    how.gauge = subject.model.gauge;
-    const ProgressLine progress(how, name);
-    const Observation observation = subject.model.observation.value_or(Observation{});
-    ExploredLts explored = explore_lts(subject.machine, how, filter_.relabelling(), observation.observer);
-    Run run = subject.conclude(std::move(explored.exploration));
+    how.gauge = model.gauge;
+    const Observation observation = model.observation.value_or(Observation{});
+    ExploredLts explored = explore_lts(model.machine, how, filter_.relabelling(), observation.observer);
+    Run run = model.conclude(std::move(explored.exploration));
     const Exploration& found = run.exploration;
     inquiry_.inputs.push_back({name, found.states, found.transitions, explored.ended_by_error, found.stop});
     inquiry_.observed = observation.meaning;
@@ -90,7 +90,12 @@ Run Observatory::explore(const Subject& subject, const std::string& name) {
     return run;
 }
 
-void Observatory::read(const std::filesystem::path& aut) {
+void Behaviours::add(const BehaviourInput& input, const ExploreOptions& how) {
+    if (input.model) {
+        add(*input.model, input.name, how);
+        return;
+    }
+    const std::filesystem::path aut = input.name;
     const double start = cpu_seconds();
     const Unwatched reading;
     Lts lts = read_aut(aut, filter_.relabelling(), filter_.renamed.contains("i"));
@@ -100,7 +105,7 @@ void Observatory::read(const std::filesystem::path& aut) {
     inquiry_.read_cpu_seconds += cpu_seconds() - start;
 }
 
-Inquiry Observatory::inquiry() const {
+Inquiry Behaviours::inquiry() const {
     Inquiry inquiry = inquiry_;
     if (inquiry.explored_all()) {
         add_new_notes(inquiry.warnings, filter_.warnings());
@@ -108,25 +113,38 @@ Inquiry Observatory::inquiry() const {
     return inquiry;
 }
 
-void Observatory::require_something_shown() const {
+Reduction Behaviours::reduce(Lts& quotient) const {
+    Reduction result{inquiry()};
+    if (const std::optional<Lts>& lts = systems.at(0)) {
+        attempt(result, [&] { quotient = graft::reduce(*lts, result.under, effort_); });
+    }
+    result.states = quotient.states();
+    result.transitions = quotient.moves.size();
+    return result;
+}
+
+EquivalenceCheck Behaviours::check_equivalence(bool is_inclusion) const {
     if (inquiry_.explored_all() && filter_.shows_nothing()) {
         refuse_usage("--show leaves nothing to compare: " + phrases::listed(filter_.warnings()));
     }
-}
-
-void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts, const Limits& limits) {
-    engine::Watchdog watchdog(limits);
-    const Lts ordered = relabel(lts, {});
-    const MarkLabels marks{.initial = is_aut_file(file) ? "" : "$start", .silent = lts.spells_tau_as_i ? "i" : "tau"};
-    StateSpaceFile space(outputs, file, file.stem().string(), marks, AutQuotes::always);
-    for (StateNumber state = 0; state < ordered.states(); ++state) {
-        watchdog.tick();
-        space.writer().state(state, {.is_initial = state < ordered.initial.size()});
-        for (const Move& move : ordered.from(state)) {
-            space.writer().transition(state, ordered.labels[move.label], move.target);
-        }
+    EquivalenceCheck result{inquiry(), is_inclusion};
+    const std::optional<Lts>& left = systems.at(0);
+    const std::optional<Lts>& right = systems.at(1);
+    if (left && right) {
+        attempt(result,
+                [&] { result.witness = (is_inclusion ? excess : difference)(*left, *right, result.under, effort_); });
     }
-    space.publish();
+    return result;
 }
 
-}  // namespace graft::cli
+Comparison Behaviours::compare(std::vector<Run> runs) {
+    Comparison comparison = graft::compare(std::move(runs));
+    Inquiry question = inquiry();
+    for (const Run& run : comparison.runs) {  // The comparison reports these itself.
+        std::erase_if(question.warnings, [&](const auto& text) { return std::ranges::count(run.warnings, text) > 0; });
+    }
+    comparison.behaviour = compare_behaviour(question, std::move(systems), effort_);
+    return comparison;
+}
+
+}  // namespace graft

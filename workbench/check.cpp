@@ -1,16 +1,15 @@
+#include "workbench/check.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "analysis/temporal/groove_paths.hpp"
-#include "workbench/check.hpp"
-#include "cli/process/limits.hpp"
-#include "workbench/load/load.hpp"
-#include "cli/options/values.hpp"
-#include "cli/process/terminal.hpp"
+#include "engine/unwatched.hpp"
 #include "report/model/phrases.hpp"
+#include "workbench/load/load.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 /// Messages call a formula by its option, and number those after the first.
@@ -60,15 +59,14 @@ void add_claims(std::vector<temporal::Claim>& claims, const ModelRequest& reques
 }
 
 bool merges_steps(const LoadedModel& model) {
-    return std::ranges::any_of(model.assumptions,
-                               [](const std::string& text) { return text.starts_with("merged steps"); });
+    return std::ranges::count(model.assumptions, Assumption::Kind::merged_steps, &Assumption::kind) != 0;
 }
 
-CheckedSubject load_with(Options options, const CheckOptions& asked, const std::vector<temporal::Property>& formulas,
-                         Outputs& outputs) {
-    LoadedModel model = load_model(options.model, options.only_semantics(), outputs);
+CheckedModel load_with(ModelRequest request, const CheckOptions& asked, const std::vector<temporal::Property>& formulas,
+                       const Optimisations& optimisations) {
+    LoadedModel model = load_input(request);
     std::vector<temporal::Property> properties = formulas;
-    add_claims(model.vocabulary.claims, options.model, properties);
+    add_claims(model.vocabulary.claims, request, properties);
     const bool is_blind = asked.fairness.empty() && std::ranges::all_of(properties, temporal::is_blind_to_merging);
     temporal::Plan plan = temporal::make_plan(model.grammar, model.vocabulary, std::move(properties), asked.fairness,
                                               asked.syntax == temporal::Syntax::groove);
@@ -76,35 +74,35 @@ CheckedSubject load_with(Options options, const CheckOptions& asked, const std::
         temporal::watch_distance(plan, model.grammar, asked.hunting.distance);
     }
     plan.decides_errors = formulas.empty() && asked.claims.empty();
-    if (!options.model.fine_steps && merges_steps(model) && !(is_blind && plan.has_only_conditions)) {
-        options.model.fine_steps = true;
-        return load_with(std::move(options), asked, formulas, outputs);
+    if (!request.fine_steps && merges_steps(model) && !(is_blind && plan.has_only_conditions)) {
+        request.fine_steps = true;
+        return load_with(std::move(request), asked, formulas, optimisations);
     }
     const temporal::Needs& needs = plan.needs;
-    Subject subject =
-        Subject::compile(std::move(model), options, {needs.watched_rules.begin(), needs.watched_rules.end()},
-                         {needs.numbered_types.begin(), needs.numbered_types.end()});
-    return {std::move(subject), std::move(plan), options.model.fine_steps};
+    Model compiled =
+        compile_model(std::move(model), optimisations, {needs.watched_rules.begin(), needs.watched_rules.end()},
+                      {needs.numbered_types.begin(), needs.numbered_types.end()});
+    return {std::move(compiled), std::move(plan), request.fine_steps};
 }
 
 }  // namespace
 
-CheckedSubject CheckedSubject::load(const Options& options, const CheckOptions& asked, Outputs& outputs) {
+CheckedModel CheckedModel::load(const ModelRequest& given, const CheckOptions& asked,
+                                const Optimisations& optimisations) {
     const Unwatched reading;
     const std::vector<SourceFile> sources = formula_sources(asked);
     try {
         const std::vector<temporal::Property> formulas = parse_properties(asked, sources);
-        Options request = options;
-        request.model.check = {temporal::atoms_of(formulas), asked.claims,
-                               formulas.empty() && asked.claims.empty() && !asked.skips_claims,
-                               !asked.fairness.empty()};
-        std::erase_if(request.model.check->atoms, [](const temporal::Atom& atom) {
+        ModelRequest request = given;
+        request.check = {temporal::atoms_of(formulas), asked.claims,
+                         formulas.empty() && asked.claims.empty() && !asked.skips_claims, !asked.fairness.empty()};
+        std::erase_if(request.check->atoms, [](const temporal::Atom& atom) {
             return std::ranges::count(temporal::mark_names, atom.text) != 0;
         });
-        request.model.system.symmetry &= asked.fairness.empty();
-        return load_with(std::move(request), asked, formulas, outputs);
+        request.symmetry &= asked.fairness.empty();
+        return load_with(std::move(request), asked, formulas, optimisations);
     } catch (const InputError& error) {
-        std::vector<Diagnostic> diagnostics = with_file(error, options.model.input).diagnostics();
+        std::vector<Diagnostic> diagnostics = with_file(error, given.input).diagnostics();
         for (Diagnostic& diagnostic : diagnostics) {
             if (const auto source = std::ranges::find(sources, diagnostic.file, &SourceFile::name);
                 source != sources.end()) {
@@ -115,13 +113,12 @@ CheckedSubject CheckedSubject::load(const Options& options, const CheckOptions& 
     }
 }
 
-temporal::Check CheckedSubject::check(ExploreOptions how) const {
-    const ProgressLine progress(how, subject.model.semantics);
-    how.gauge = subject.model.gauge;
-    temporal::Check result = temporal::check(subject.machine, plan, how);
+temporal::Check CheckedModel::check(ExploreOptions how) const {
+    how.gauge = model.gauge;
+    temporal::Check result = temporal::check(model.machine, plan, how);
     result.run.exploration.bounds = {};
     const std::vector<std::string> warnings = std::move(result.run.warnings);
-    result.run = subject.conclude(std::move(result.run.exploration));
+    result.run = model.conclude(std::move(result.run.exploration));
     result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());
     result.has_fine_steps = has_fine_steps;
     for (temporal::Outcome& outcome : result.outcomes) {
@@ -132,10 +129,8 @@ temporal::Check CheckedSubject::check(ExploreOptions how) const {
     return result;
 }
 
-void CheckedSubject::narrate(temporal::Evidence& evidence) const {
-    const auto in_language = subject.model.narrate;
-    evidence.narration =
-        in_language != nullptr ? in_language(subject.machine.grammar(), evidence.path) : graft::narrate(evidence.path);
+void CheckedModel::narrate(temporal::Evidence& evidence) const {
+    evidence.narration = model.narration_of(evidence.path);
 }
 
-}  // namespace graft::cli
+}  // namespace graft

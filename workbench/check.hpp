@@ -4,7 +4,7 @@
 #include "analysis/temporal/parser.hpp"
 #include "workbench/model.hpp"
 
-namespace graft::cli {
+namespace graft {
 
 struct CheckOptions {
     struct Formula {
@@ -22,22 +22,17 @@ struct CheckOptions {
 };
 
 /// A model that is compiled for some properties.
-struct CheckedSubject {
-    Subject subject;
+struct CheckedModel {
+    Model model;
     temporal::Plan plan;
     bool has_fine_steps = false;
 
-    static CheckedSubject load(const Options& options, const CheckOptions& asked, Outputs& outputs);
+    static CheckedModel load(const ModelRequest& request, const CheckOptions& asked,
+                             const Optimisations& optimisations = {});
 
-    /// Checks with a progress line, and puts what was found into words.
-    [[nodiscard]] temporal::Check check(ExploreOptions how) const;
+    /// Checks, and puts what was found into words.
+    [[nodiscard]] temporal::Check check(ExploreOptions how = {}) const;
     void narrate(temporal::Evidence& evidence) const;
 };
 
-ExitStatus check_command(const Options& options, const CheckOptions& asked);
-/// Takes the paths of a saved report of `check` again. Empty if the report is of another kind.
-std::optional<ExitStatus> replay_check(Options options, const std::filesystem::path& report);
-/// With the flags of GROOVE's ModelChecker.
-ExitStatus modelchecker_command(Options options, CheckOptions asked, const GeneratorOptions& flags);
-
-}  // namespace graft::cli
+}  // namespace graft

@@ -1,3 +1,5 @@
+#include "workbench/convert.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,25 +8,19 @@
 
 #include "analysis/lts/aut.hpp"
 #include "base/source.hpp"
-#include "cli/commands/commands.hpp"
-#include "workbench/output/formats.hpp"
-#include "cli/process/limits.hpp"
-#include "workbench/load/load.hpp"
-#include "workbench/behaviour.hpp"
-#include "cli/options/values.hpp"
-#include "cli/process/terminal.hpp"
 #include "engine/explore.hpp"
 #include "engine/simulator.hpp"
+#include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
 #include "gxl/read/read.hpp"
 #include "gxl/write/write.hpp"
 #include "report/dot/dot.hpp"
-#include "report/json.hpp"
 #include "rules/model/default_control.hpp"
 #include "rules/printer.hpp"
-#include "semantics/promela/front_end.hpp"
+#include "workbench/load/load.hpp"
+#include "workbench/output/formats.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 /// GROOVE has no initial recipe, and would count one more state for it. With only one result it is not needed.
@@ -102,7 +98,7 @@ void draw_rules(const std::filesystem::path& pattern, const std::vector<const Ru
             file = instantiate(pattern, fmt::format("{}-{}", rule->name, serial));
         }
         watchdog.check();
-        outputs.write_in_series(file, picture_text(outputs, file, write_dot(*rule)));
+        outputs.write_in_series(pattern, file, picture_text(outputs, file, write_dot(*rule)));
     }
     outputs.end_series();
 }
@@ -132,21 +128,23 @@ std::vector<std::string> write_as(const std::filesystem::path& file, const Gramm
     return {};
 }
 
-std::vector<std::string> write_model(const std::vector<std::filesystem::path>& files, const Options& options,
-                                     const DrawingOptions& drawing, Outputs& outputs) {
-    const LoadedModel model = load_model(options.model, options.only_semantics(), outputs);
+std::vector<std::string> write_model(const std::vector<std::filesystem::path>& files, const ModelRequest& request,
+                                     const DrawingOptions& drawing, const Limits& limits, Outputs& outputs) {
+    const LoadedModel model = load_input(request);
+    const FrontEnd* language = kind_of_input(request).front_end;
+    outputs.protect(model.files);
     std::vector<std::string> warnings = model.grammar.warnings;
     for (const std::filesystem::path& file : files) {
         try {
-            if (is_picture_file(file) && !drawing.types && !drawing.has_rules() &&
-                promela::front_end().reads(options.model.input)) {
-                write_picture(outputs, file, promela::draw_state_machines(options.model, dot_string));
+            if (is_picture_file(file) && !drawing.types && !drawing.has_rules() && language != nullptr &&
+                language->draw) {
+                write_picture(outputs, file, language->draw(request));
                 continue;
             }
-            const std::vector<std::string> more = write_as(file, model.grammar, drawing, options.limits, outputs);
+            const std::vector<std::string> more = write_as(file, model.grammar, drawing, limits, outputs);
             warnings.insert(warnings.end(), more.begin(), more.end());
         } catch (const InputError& error) {
-            throw with_file(error, options.model.input);
+            throw with_file(error, request.input);
         }
     }
     return warnings;
@@ -154,48 +152,41 @@ std::vector<std::string> write_model(const std::vector<std::filesystem::path>& f
 
 }  // namespace
 
-ExitStatus convert_command(const Options& options, const DrawingOptions& drawing) {
+std::vector<std::string> convert(const ModelRequest& request, const std::vector<std::filesystem::path>& files,
+                                 Outputs& outputs, const DrawingOptions& drawing, const Limits& limits) {
     if (drawing.types && drawing.has_rules()) {
         refuse_usage("a picture shows the type graph or a rule; give --types without --rule and --rules");
     }
     const bool draws_grammar = drawing.types || drawing.has_rules();
-    const std::filesystem::path& input = options.model.input;
+    const std::filesystem::path& input = request.input;
+    const bool is_aut = kind_of_input(request).is_transition_system();
     std::vector<std::filesystem::path> model_files;
     std::vector<std::filesystem::path> system_files;
-    for (const std::filesystem::path& file : options.out) {
-        if (is_aut_file(file) && !is_aut_file(input)) {
+    for (const std::filesystem::path& file : files) {
+        if (extension_of(file) == ".aut" && !is_aut) {
             refuse_file(file, "a model's state space is written by graft explore --out, or graft reduce --out");
         }
-        require_format(file, draws_grammar
-                                 ? ".dot .svg"
-                                 : fmt::format(".graft .gps {}{}", graph_formats, is_aut_file(input) ? " .aut" : ""));
-        const std::string extension = extension_of(file);
+        require_format(
+            file, draws_grammar ? ".dot .svg" : fmt::format(".graft .gps {}{}", graph_formats, is_aut ? " .aut" : ""));
+        const std::string extension = extension_of(outputs.reserve(file));
         const bool is_system =
-            is_aut_file(input) && !draws_grammar && extension != ".graft" && extension != ".gps" && extension != ".gst";
+            is_aut && !draws_grammar && extension != ".graft" && extension != ".gps" && extension != ".gst";
         if (is_system && extension == ".svg") {
             refuse_file(file, "a transition system is drawn as .dot, which Graphviz turns into SVG");
         }
         (is_system ? system_files : model_files).push_back(file);
     }
-    Outputs outputs;
-    std::optional<Unwatched> converting(std::in_place);
-    const std::vector<std::string> warnings =
-        model_files.empty() ? std::vector<std::string>() : write_model(model_files, options, drawing, outputs);
+    const Unwatched converting;
+    std::vector<std::string> warnings =
+        model_files.empty() ? std::vector<std::string>() : write_model(model_files, request, drawing, limits, outputs);
     if (!system_files.empty()) {
         outputs.protect({input});
         const Lts lts = read_aut(input);
         for (const std::filesystem::path& file : system_files) {
-            write_lts(outputs, file, lts, options.limits);
+            write_lts(outputs, file, lts, limits);
         }
     }
-    converting.reset();
-    if (options.json) {
-        print(
-            json_report_of_conversion(warnings, {.input = options.model.input.string(), .written = outputs.written()}));
-    } else {
-        warn(warnings);
-    }
-    return ExitStatus::clean;
+    return warnings;
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -1,78 +1,88 @@
 #include "workbench/explore.hpp"
 
 #include <fmt/core.h>
-#include <tbb/info.h>
 
 #include <algorithm>
-#include <thread>
 
-#include "cli/process/limits.hpp"
-#include "cli/options/values.hpp"
-#include "cli/process/peers.hpp"
+#include "engine/cluster.hpp"
+#include "engine/unwatched.hpp"
+#include "workbench/checkpoint/checkpoints.hpp"
+#include "workbench/resources.hpp"
 
-namespace graft::cli {
-namespace {
+namespace graft {
 
-/// `mpirun` may have bound the process to some cores, or have left all to all.
-unsigned share_of_the_cores(const Peers& peers) {
-    return std::clamp(std::thread::hardware_concurrency() / peers.neighbours(), 1U,
-                      static_cast<unsigned>(tbb::info::default_concurrency()));
+Run explore(const Model& model, ExploreOptions how) {
+    how.gauge = model.gauge;
+    how.threads = how.threads != 0 ? how.threads : usable_threads();
+    return model.conclude(model.search ? model.search(model.machine, how) : explore(model.machine, how));
 }
 
-}  // namespace
+Run explore(Model& model, const ExploreOptions& how, const CheckpointOptions& checkpoint) {
+    Outputs outputs;
+    outputs.protect(model.files);
+    return SearchSeries({&model}, checkpoint, how.cluster, outputs).explore_next(model, how);
+}
 
-Series::Series(const Options& options, const std::vector<Subject*>& subjects, Outputs& outputs) : options_(options) {
-    const CheckpointOptions& checkpoint = options.checkpoint;
-    if (checkpoint.interval && checkpoint.file.empty()) {
+Comparison compare(std::span<const Model> models, const ExploreOptions& how) {
+    std::vector<Run> runs;
+    std::ranges::transform(models, std::back_inserter(runs), [&](const Model& model) { return explore(model, how); });
+    return compare(std::move(runs));
+}
+
+SearchSeries::SearchSeries(const std::vector<Model*>& models, CheckpointOptions checkpoint, Cluster* cluster,
+                           Outputs& outputs)
+    : options_(std::move(checkpoint)), cluster_(cluster) {
+    if (options_.interval && options_.file.empty()) {
         refuse_usage("--checkpoint-every needs --checkpoint");
     }
-    if (!checkpoint.is_wanted() && options.peers == nullptr) {
+    if (!options_.is_wanted() && cluster_ == nullptr) {
         return;
     }
     const Unwatched reading;
     std::vector<StoredModel> current;
-    for (const Subject* subject : subjects) {
-        current.emplace_back(*subject);
-        std::string text = current.back().text();
+    for (const Model* model : models) {
+        // The processes swap keys, which also depend on the optimisations.
+        std::string digest = stable_hash(current.emplace_back(*model).text());
         for (const OptimisationSwitch& one : optimisation_switches) {
-            text += options.optimisations.*one.enabled ? '+' : '-';
+            digest += model->machine.optimisations().*one.enabled ? '+' : '-';
         }
-        if (options.peers != nullptr && !options.peers->agree_on(text)) {
-            refuse_file(options.model.input, "the processes have not all read the same model");
+        if (cluster_ != nullptr &&
+            std::ranges::count(cluster_->exchange(std::vector(cluster_->size(), digest)), digest) != cluster_->size()) {
+            refuse_file(model->request.input, "the processes have not all read the same model");
         }
     }
-    if (checkpoint.is_wanted() && reports()) {
-        checkpoints_.emplace(checkpoint, current, outputs);
+    if (options_.is_wanted() && is_leader()) {
+        checkpoints_ = std::make_unique<Checkpoints>(options_, current, outputs);
     }
-    for (std::size_t search = 0; search < subjects.size() && !checkpoint.resume.empty(); ++search) {
-        std::string text = checkpoints_ ? checkpoints_->models()[search].text() : "";
-        if (options.peers != nullptr) {
-            text = options.peers->exchange(std::vector(options.peers->size(), text)).front();
-        }
-        NameOrder order = name_order(subjects[search]->machine.grammar());
-        StoredModel(text, 2).impose_on(*subjects[search], current[search]);
+    for (std::size_t search = 0; search < models.size() && !options_.resume.empty(); ++search) {
+        NameOrder order = name_order(models[search]->grammar());
+        StoredModel(broadcast(checkpoints_ ? checkpoints_->models()[search].text() : ""), 2)
+            .impose_on(*models[search], current[search]);
         if (checkpoints_) {
-            checkpoints_->prepare(search, *subjects[search], std::move(order));
+            checkpoints_->prepare(search, *models[search], std::move(order));
         }
     }
 }
 
-bool Series::reports() const {
-    return options_.peers == nullptr || options_.peers->rank() == 0;
+SearchSeries::~SearchSeries() = default;
+
+bool SearchSeries::is_leader() const {
+    return cluster_ == nullptr || cluster_->rank() == 0;
 }
 
-Run Series::run_next(const Subject& subject, ExploreOptions how) {
-    how.cluster = options_.peers;
-    if (options_.peers != nullptr && how.threads == 0) {
-        how.threads = share_of_the_cores(*options_.peers);
-    }
+std::string SearchSeries::broadcast(const std::string& text) const {
+    return cluster_ == nullptr ? text : cluster_->exchange(std::vector(cluster_->size(), text)).front();
+}
+
+Run SearchSeries::run_next(ExploreOptions how, const std::function<Run(const ExploreOptions&)>& search) {
+    how.cluster = cluster_;
+    how.archive = checkpoints_.get();
     if (!checkpoints_) {
-        return subject.conclude(search(subject, how));
+        return search(how);
     }
     checkpoints_->begin_next_search();
-    how.archive = &*checkpoints_;
-    Run run = subject.conclude(search(subject, how));
-    const std::string file = options_.checkpoint.file.string();
+    Run run = search(how);
+    const std::string file = options_.file.string();
     if (!checkpoints_->failure().empty()) {
         run.warnings.push_back(fmt::format("the end of this search is not in {}: {}", file, checkpoints_->failure()));
     } else if (!run.exploration.complete() && std::filesystem::exists(file)) {
@@ -81,11 +91,8 @@ Run Series::run_next(const Subject& subject, ExploreOptions how) {
     return run;
 }
 
-void require_plain_search(const Options& options, std::string_view what) {
-    if (options.checkpoint.is_wanted() || options.peers != nullptr) {
-        refuse_usage(fmt::format("{} needs all transitions in one run of one process, so it does not go with {}", what,
-                                 options.peers != nullptr ? "--distributed" : "--checkpoint or --resume"));
-    }
+Run SearchSeries::explore_next(const Model& model, const ExploreOptions& how) {
+    return run_next(how, [&](const ExploreOptions& options) { return explore(model, options); });
 }
 
-}  // namespace graft::cli
+}  // namespace graft

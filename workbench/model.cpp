@@ -4,47 +4,68 @@
 #include <utility>
 
 #include "analysis/error_rules.hpp"
-#include "workbench/load/grammar_files.hpp"
-#include "cli/process/limits.hpp"
+#include "engine/simulator.hpp"
+#include "engine/unwatched.hpp"
+#include "engine/watchdog.hpp"
 #include "workbench/load/load.hpp"
-#include "cli/process/terminal.hpp"
 
-namespace graft::cli {
+namespace graft {
+namespace {
 
-ExitStatus exit_status(Verdict verdict) {
-    if (verdict == Verdict::unknown) {
-        return ExitStatus::no_verdict;
+/// A search of nothing would end in "no error".
+void require_something_to_explore(const Machine& machine) {
+    const Grammar& grammar = machine.grammar();
+    const bool may_remove_start =
+        !grammar.initial_recipe && (grammar.settings.type_policy == Policy::remove ||
+                                    std::ranges::count(grammar.rules, Policy::remove, &Rule::policy) != 0);
+    if (may_remove_start && Simulator(machine).initial_count() == 0) {
+        throw InputError({}, "there is no initial state: the start graph breaks a constraint whose policy is remove");
     }
-    return verdict == Verdict::finding ? ExitStatus::finding : ExitStatus::clean;
+    // GROOVE counts one state for an empty start graph, and some of its grammars have one on purpose.
+    if (!grammar.start.nodes.empty() || (!grammar.settings.strict && !grammar.rules.empty())) {
+        return;
+    }
+    if (Simulator start(machine); start.graph().nodes.empty() && !start.take_first()) {
+        throw InputError({},
+                         "there is nothing to explore: the start graph is empty, and no rule applies to it; "
+                         "write one with 'start { ... }', or give one to --start");
+    }
 }
 
-Subject Subject::compile(LoadedModel model, const Options& options, const std::vector<std::string>& watched_rules,
-                         const std::vector<std::string>& numbered_types) {
-    if (model.semantics.empty() && is_graph_file(options.model.input)) {
-        refuse_file(options.model.input,
-                    "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
+}  // namespace
+
+Model compile_model(LoadedModel model, const Optimisations& optimisations,
+                    const std::vector<std::string>& watched_rules, const std::vector<std::string>& numbered_types) {
+    const std::filesystem::path input = model.request.input;
+    if (model.semantics.empty() && !input.empty() &&
+        kind_of_input(model.request).notation == InputKind::Notation::graph) {
+        refuse_file(input, "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
     }
     try {
         const Unwatched compiling;
-        Machine machine(std::move(model.grammar), options.optimisations, watched_rules, numbered_types);
+        Machine machine(std::move(model.grammar), optimisations, watched_rules, numbered_types);
+        engine::until_stopped([&] { require_something_to_explore(machine); });  // The search will meet that limit too.
         return {std::move(model), std::move(machine)};
     } catch (const InputError& error) {
-        throw with_file(error, options.model.input);
+        throw with_file(error, input);
     }
 }
 
-Subject Subject::load(const Options& options, const std::string& semantics, Outputs& outputs) {
-    return compile(load_model(options.model, semantics, outputs), options);
+Model load_model(const ModelRequest& request, const Optimisations& optimisations) {
+    return compile_model(load_input(request), optimisations);
 }
 
-Narration Subject::narration_of(const Finding& finding) const {
-    return model.narrate != nullptr ? model.narrate(machine.grammar(), finding) : narrate(finding);
+Narration Model::narration_of(const Finding& finding) const {
+    return narrate ? narrate(grammar(), finding) : graft::narrate(finding);
 }
 
-Run Subject::conclude(Exploration exploration) const {
+Run Model::conclude(Exploration exploration) const {
     const Grammar& grammar = machine.grammar();
-    Run run{model.semantics, std::move(exploration), {}, error_rules(grammar), model.assumptions, grammar.warnings};
-    run.warnings.insert(run.warnings.end(), model.warnings.begin(), model.warnings.end());
+    Run run{semantics, std::move(exploration), {}, error_rules(grammar), assumptions, grammar.warnings};
+    run.warnings.insert(run.warnings.end(), warnings.begin(), warnings.end());
+    if (search) {
+        run.error_rules.insert(search_errors.begin(), search_errors.end());
+    }
     for (const Finding& finding : run.exploration.errors) {
         run.narrations.push_back(narration_of(finding));
     }
@@ -53,34 +74,18 @@ Run Subject::conclude(Exploration exploration) const {
             run.warnings.push_back(warning);
         }
     }
-    for (const temporal::Claim& claim : model.vocabulary.claims) {
+    for (const temporal::Claim& claim : vocabulary.claims) {
         run.unchecked_claims.push_back(claim.name);
     }
     const StopReason stop = run.exploration.stop;
     if (stop == StopReason::recipe_steps) {
         run.warnings.emplace_back("one step did not come to an end; a loop or a recursion may be endless");
     }
-    if (!model.how_to_shrink.empty() && !run.exploration.complete() && stop != StopReason::first_error &&
+    if (!how_to_shrink.empty() && !run.exploration.complete() && stop != StopReason::first_error &&
         stop != StopReason::observer) {
-        run.warnings.push_back(model.how_to_shrink);
-    }
-    if (grammar.start.nodes.empty() && run.exploration.complete() && run.exploration.transitions == 0) {
-        run.warnings.emplace_back("the start graph is empty; write one with 'start { ... }', or give one to --start");
+        run.warnings.push_back(how_to_shrink);
     }
     return run;
 }
 
-ExploreOptions search_options(const Options& options) {
-    return {.threads = options.threads,
-            .limits = options.limits,
-            .stop_at_first_error = options.first,
-            .measure_phases = options.stats};
-}
-
-Exploration search(const Subject& subject, ExploreOptions options) {
-    const ProgressLine progress(options, subject.model.semantics);
-    options.gauge = subject.model.gauge;
-    return explore(subject.machine, options);
-}
-
-}  // namespace graft::cli
+}  // namespace graft

@@ -7,7 +7,7 @@
 #include "report/model/check.hpp"
 #include "semantics/front_end/front_end.hpp"
 
-namespace graft::cli {
+namespace graft {
 
 std::vector<ReportedTrace> chosen_traces(const std::filesystem::path& file, const std::string& rule,
                                          const std::string& semantics) {
@@ -35,4 +35,4 @@ void follow_saved(Session& session, const std::filesystem::path& file, const Rep
     }
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -3,7 +3,7 @@
 #include "analysis/debug/session.hpp"
 #include "report/json.hpp"
 
-namespace graft::cli {
+namespace graft {
 
 /// The traces in a JSON file, all under one semantics: `semantics` if the file knows it, or else the first by name.
 /// With `rule`, only those to that error. Throws `InputError` if there is none.
@@ -13,4 +13,4 @@ std::vector<ReportedTrace> chosen_traces(const std::filesystem::path& file, cons
 /// Throws `InputError` about the file if the trace does not fit.
 void follow_saved(Session& session, const std::filesystem::path& file, const ReportedTrace& saved);
 
-}  // namespace graft::cli
+}  // namespace graft

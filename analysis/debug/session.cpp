@@ -51,7 +51,7 @@ void offer_unfinishable_recipes(const ControlRounds& tried, std::vector<Offer>& 
 }  // namespace
 
 Session::Session(const Machine& machine, const Limits& limits, Narrator narrator)
-    : machine_(machine), limits_(limits), narrator_(narrator), simulator_(machine, limits) {}
+    : machine_(machine), limits_(limits), narrator_(std::move(narrator)), simulator_(machine, limits) {}
 
 bool Session::is_in_recipe(const ControlRounds& tried) const {
     return is_stepping_inside() && (cannot_finish_ || !tried.leaves_recipes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <random>
 #include <set>
 
@@ -40,7 +41,7 @@ struct Outlook {
 /// A run that a person steers. A call that reaches a limit throws `Stopped`.
 class Session {
 public:
-    using Narrator = Narration (*)(const Grammar& grammar, const Finding& finding);
+    using Narrator = std::function<Narration(const Grammar& grammar, const Finding& finding)>;
 
     /// Without a narrator, steps are told by their rules.
     Session(const Machine& machine, const Limits& limits, Narrator narrator = nullptr);

@@ -1,11 +1,8 @@
 #include <algorithm>
 
-#include "workbench/check.hpp"
-#include "workbench/output/formats.hpp"
-#include "workbench/output/page.hpp"
-#include "cli/process/limits.hpp"
-#include "workbench/load/load.hpp"
 #include "cli/commands/invocation.hpp"
+#include "engine/unwatched.hpp"
+#include "workbench/output/formats.hpp"
 
 namespace graft::cli {
 namespace {
@@ -20,29 +17,26 @@ void write_last_graph(const temporal::Check& check, const Options& options, Outp
     }
 }
 
-void require_check_formats(const Options& options, Outputs& outputs) {
-    for (const std::filesystem::path& file : options.out) {
-        require_format(file, ".gst .json .txt");
-        outputs.check(file);
-    }
+CheckedModel load_checked(Invocation& call, const CheckOptions& asked) {
+    CheckedModel checked = CheckedModel::load(call.options.request(), asked, call.options.optimisations);
+    call.outputs.protect(checked.model.files);
+    call.prepare_outputs(".gst .json .txt");
+    return checked;
 }
 
 }  // namespace
 
 ExitStatus check_command(const Options& options, const CheckOptions& asked) {
-    const Stopwatch loading;
-    Outputs outputs;
-    const CheckedSubject checked = CheckedSubject::load(options, asked, outputs);
-    const double load_seconds = loading.seconds();
-    require_check_formats(options, outputs);
-
-    Gallery gallery(options, outputs);
-    ExploreOptions how = search_options(options);
-    how.hunting = asked.hunting;
-    const temporal::Check check = checked.check(how);
-    write_last_graph(check, options, outputs);
-    gallery.add(checked.subject, check);
-    return publish(check, options, how.limits, load_seconds, outputs, gallery.exhibits);
+    Invocation call(options);
+    const CheckedModel checked = load_checked(call, asked);
+    const temporal::Check check = [&] {
+        ProgressLine search = call.search(checked.model.semantics);
+        search.options.hunting = asked.hunting;
+        return checked.check(search.options);
+    }();
+    write_last_graph(check, options, call.outputs);
+    call.add_to_page(checked.model, check);
+    return call.publish(check);
 }
 
 std::optional<ExitStatus> replay_check(Options options, const std::filesystem::path& report) {
@@ -65,21 +59,20 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
         options.semantics = {saved->run.semantics};
     }
     options.model.fine_steps = saved->has_fine_steps;
-    Outputs outputs;
-    outputs.protect({report});
-    const CheckedSubject checked = CheckedSubject::load(options, asked, outputs);
-    require_check_formats(options, outputs);
+    Invocation call(options);
+    call.outputs.protect({report});
+    const CheckedModel checked = load_checked(call, asked);
     for (temporal::Outcome& outcome : saved->outcomes) {
         try {
-            temporal::replay(checked.subject.machine, outcome.evidence.value(), options.limits);
+            temporal::replay(checked.model.machine, outcome.evidence.value(), options.limits);
         } catch (const InputError& error) {
             throw with_file(error, report);
         }
         checked.narrate(outcome.evidence.value());
     }
     saved->is_replay = true;
-    write_last_graph(*saved, options, outputs);
-    return publish(*saved, options, {}, 0, outputs);
+    write_last_graph(*saved, options, call.outputs);
+    return call.publish(*saved);
 }
 
 }  // namespace graft::cli

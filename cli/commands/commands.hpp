@@ -8,7 +8,7 @@
 
 #include "analysis/lts/equivalence.hpp"
 #include "analysis/run.hpp"
-#include "semantics/front_end/front_end.hpp"
+#include "workbench/workbench.hpp"
 
 namespace graft::cli {
 
@@ -23,18 +23,7 @@ struct BehaviourOptions {
     std::optional<Equivalence> under;
     std::optional<std::string> under_name;  ///< For `equiv`, in place of `under`: its meaning depends on the inputs.
     bool inclusion = false;
-    bool wants_relation = false;
-    bool cancels_nothing = false;
     LabelFilter filter;
-};
-
-/// For `explore` and `compare`.
-struct CheckpointOptions {
-    std::filesystem::path file;
-    std::filesystem::path resume;
-    std::optional<double> interval;  ///< Seconds.
-
-    [[nodiscard]] bool is_wanted() const { return !file.empty() || !resume.empty(); }
 };
 
 class Peers;
@@ -51,23 +40,17 @@ struct Options {
     Peers* peers = nullptr;  ///< With `--distributed`.
     unsigned threads = 0;
     bool first = false;
-    bool stuck = false;
     bool stats = false;
     bool json = false;
     std::vector<std::filesystem::path> out;
     std::filesystem::path html;
 
-    /// For the commands that take one semantics. Empty if none is given.
-    [[nodiscard]] std::string only_semantics() const { return semantics.empty() ? "" : semantics.front(); }
-};
-
-/// What `convert` draws in place of the start graph.
-struct DrawingOptions {
-    bool types = false;
-    bool all_rules = false;
-    std::vector<std::string> rules;
-
-    [[nodiscard]] bool has_rules() const { return all_rules || !rules.empty(); }
+    /// For the commands that take one semantics.
+    [[nodiscard]] ModelRequest request() const {
+        ModelRequest whole = model;
+        whole.semantics = semantics.empty() ? "" : semantics.front();
+        return whole;
+    }
 };
 
 /// For `simulate` and `explain`.
@@ -100,17 +83,21 @@ struct GeneratorOptions {
 
 /// Each prints its report, or throws `InputError`.
 ExitStatus explore_command(const Options& options);
-ExitStatus compare_command(const Options& given, const std::vector<std::filesystem::path>& more_inputs);
+ExitStatus compare_command(const Options& options, const std::vector<std::filesystem::path>& more_inputs);
 ExitStatus equiv_command(Options options);
-ExitStatus pi_test_command(const Options& options);
+ExitStatus check_command(const Options& options, const CheckOptions& asked);
 ExitStatus reduce_command(const Options& options);
-ExitStatus ports_command(const Options& options, bool with_fallback);
+ExitStatus language_command(const Options& options, const FrontEnd& language, const LanguageCommand& command);
 ExitStatus convert_command(const Options& options, const DrawingOptions& drawing);
 ExitStatus simulate_command(const Options& options, const DebugOptions& debug);
 ExitStatus explain_command(const Options& options, const DebugOptions& debug);
 ExitStatus list_semantics_command(const Options& options);
 ExitStatus show_semantics_command(const Options& options, const std::string& name);
 ExitStatus generator_command(Options options, const GeneratorOptions& flags);
+ExitStatus modelchecker_command(Options options, CheckOptions asked, const GeneratorOptions& flags);
+
+/// Takes the paths of a saved report of `check` again. Empty if the report is of another kind.
+std::optional<ExitStatus> replay_check(Options options, const std::filesystem::path& report);
 
 /// Parses the command line and runs the command. Throws `InputError` for bad usage too.
 ExitStatus run_command_line(std::vector<std::string> arguments, Peers* peers);

@@ -3,53 +3,20 @@
 #include <algorithm>
 #include <utility>
 
-#include "workbench/output/formats.hpp"
-#include "workbench/output/page.hpp"
-#include "workbench/behaviour.hpp"
-#include "cli/options/values.hpp"
 #include "cli/commands/invocation.hpp"
-#include "workbench/explore.hpp"
+#include "cli/options/values.hpp"
 
 namespace graft::cli {
 namespace {
 
-/// Comparing behaviour observes the language's default, unless the user names something else.
-Options with_observation(Options options) {
-    const BehaviourOptions& behaviour = options.behaviour;
-    if (behaviour.is_compared) {
-        require_plain_search(options, "--behaviour");
-        require_inclusion(behaviour.under, "--behaviour");
-        options.model.observe = options.model.observe.value_or(std::vector<std::string>());
-    } else if (behaviour.under || options.model.observe || !behaviour.filter.empty()) {
-        refuse_usage("--under, --observe, --hide, --show and --rename need --behaviour");
+std::vector<Model> load_under_each_semantics(Invocation& call, const std::filesystem::path& input) {
+    const Options& options = call.options;
+    ModelRequest request = options.model;
+    request.input = input;
+    if (options.behaviour.is_compared) {  // It observes the language's default, unless the user names something else.
+        request.observe = request.observe.value_or(std::vector<std::string>());
     }
-    return options;
-}
-
-Comparison compare_subjects(const std::vector<Subject>& subjects, const Options& options, const ExploreOptions& how,
-                            Series& series) {
-    Observatory observatory(options, how);
-    std::vector<Run> runs;
-    runs.reserve(subjects.size());
-    for (const Subject& subject : subjects) {
-        runs.push_back(options.behaviour.is_compared ? observatory.explore(subject, subject.model.semantics)
-                                                     : series.run_next(subject, how));
-    }
-    Comparison comparison = compare(std::move(runs));
-    if (options.behaviour.is_compared) {
-        Inquiry inquiry = observatory.inquiry();
-        for (const Run& run : comparison.runs) {  // The comparison reports these itself.
-            std::erase_if(inquiry.warnings,
-                          [&](const auto& text) { return std::ranges::count(run.warnings, text) > 0; });
-        }
-        comparison.behaviour = compare_behaviour(inquiry, std::move(observatory.systems), observatory.effort());
-    }
-    return comparison;
-}
-
-std::vector<Subject> load_subjects(Options options, const std::filesystem::path& input, Outputs& outputs) {
-    options.model.input = input;
-    std::vector<Subject> subjects;
+    std::vector<Model> models;
     for (const std::string& semantics : options.semantics) {
         if (semantics.empty()) {
             refuse_usage("--semantics has an empty name in its list");
@@ -57,52 +24,58 @@ std::vector<Subject> load_subjects(Options options, const std::filesystem::path&
         if (std::count(options.semantics.begin(), options.semantics.end(), semantics) > 1) {
             refuse_usage(fmt::format("--semantics names {} twice", semantics));
         }
-        subjects.push_back(
-            (options.behaviour.is_compared ? load_for_observing : Subject::load)(options, semantics, outputs));
+        request.semantics = semantics;
+        models.push_back((request.observe ? load_observed_model : load_model)(request, options.optimisations));
+        call.outputs.protect(models.back().files);
     }
-    return subjects;
+    return models;
+}
+
+Comparison compare_models(const Invocation& call, const std::vector<Model>& models, SearchSeries& series) {
+    const BehaviourOptions& asked = call.options.behaviour;
+    Behaviours behaviours(asked.under.value_or(Equivalence::weak_trace), asked.filter, call.search_options());
+    std::vector<Run> runs;
+    for (const Model& model : models) {
+        const ProgressLine search = call.search(model.semantics);
+        runs.push_back(asked.is_compared ? behaviours.add(model, model.semantics, search.options)
+                                         : series.explore_next(model, search.options));
+    }
+    return asked.is_compared ? behaviours.compare(std::move(runs)) : compare(std::move(runs));
 }
 
 }  // namespace
 
-ExitStatus compare_command(const Options& given, const std::vector<std::filesystem::path>& more_inputs) {
-    const Options options = with_observation(given);
-    const Stopwatch loading;
-    Outputs outputs;
+ExitStatus compare_command(const Options& options, const std::vector<std::filesystem::path>& more_inputs) {
+    Invocation call(options);
+    if (const BehaviourOptions& asked = options.behaviour; asked.is_compared) {
+        call.require_plain_search("--behaviour");
+        require_inclusion(asked.under, "--behaviour");
+    } else if (asked.under || options.model.observe || !asked.filter.empty()) {
+        refuse_usage("--under, --observe, --hide, --show and --rename need --behaviour");
+    }
     std::vector<std::filesystem::path> inputs{options.model.input};
     inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
     // All are loaded first, so that a mistake in the last does not cost the searches before it.
-    std::vector<std::vector<Subject>> rows;
-    std::vector<Subject*> all_subjects;
+    std::vector<std::vector<Model>> rows;
+    std::vector<Model*> all_models;
     rows.reserve(inputs.size());
     for (const std::filesystem::path& input : inputs) {
-        for (Subject& subject : rows.emplace_back(load_subjects(options, input, outputs))) {
-            all_subjects.push_back(&subject);
+        for (Model& model : rows.emplace_back(load_under_each_semantics(call, input))) {
+            all_models.push_back(&model);
         }
     }
-    Series series(options, all_subjects, outputs);
-    if (!series.reports()) {
-        for (const Subject* subject : all_subjects) {
-            series.run_next(*subject, search_options(options));
-        }
-        return ExitStatus::clean;
-    }
-    for (const std::filesystem::path& file : options.out) {
-        require_format(outputs.check(file), ".json .txt");
-    }
-    const double load_seconds = loading.seconds();
-
-    const ExploreOptions how = search_options(options);
-    Gallery gallery(options, outputs);
+    call.prepare_outputs(".json .txt");
+    SearchSeries series = call.series(all_models);
     ComparisonMatrix matrix;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-        const std::vector<Subject> subjects = std::exchange(rows[row], {});
-        matrix.entries.push_back({inputs[row].string(), compare_subjects(subjects, options, how, series)});
-        gallery.add(subjects, matrix.entries.back().comparison, inputs[row]);
+        const std::vector<Model> models = std::exchange(rows[row], {});
+        matrix.entries.push_back({inputs[row].string(), compare_models(call, models, series)});
+        call.add_to_page(models, matrix.entries.back().comparison);
     }
-    return more_inputs.empty() ? publish(matrix.entries.front().comparison, options, how.limits, load_seconds, outputs,
-                                         gallery.exhibits)
-                               : publish(matrix, options, how.limits, load_seconds, outputs, gallery.exhibits);
+    if (!series.is_leader()) {
+        return ExitStatus::clean;
+    }
+    return more_inputs.empty() ? call.publish(matrix.entries.front().comparison) : call.publish(matrix);
 }
 
 }  // namespace graft::cli

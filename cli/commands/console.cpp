@@ -9,18 +9,18 @@
 
 #include "analysis/static_part.hpp"
 #include "base/source.hpp"
-#include "workbench/output/formats.hpp"
 #include "cli/options/help.hpp"
-#include "cli/process/limits.hpp"
 #include "cli/options/values.hpp"
+#include "cli/process/limits.hpp"
 #include "cli/process/terminal.hpp"
-#include "workbench/saved_traces.hpp"
 #include "engine/watchdog.hpp"
 #include "report/json.hpp"
 #include "report/model/phrases.hpp"
 #include "report/text.hpp"
 #include "report/text/graph_text.hpp"
 #include "rules/model/type_hierarchy.hpp"
+#include "workbench/output/formats.hpp"
+#include "workbench/saved_traces.hpp"
 
 namespace graft::cli {
 namespace {
@@ -54,11 +54,11 @@ std::string saved_formats() {
     return std::string(".json ") + graph_formats;
 }
 
-Console::Console(const Subject& subject, const Options& options, Outputs& outputs, std::optional<std::uint64_t> seed)
-    : subject_(subject),
+Console::Console(const Model& model, const Options& options, Outputs& outputs, std::optional<std::uint64_t> seed)
+    : model_(model),
       options_(options),
       outputs_(outputs),
-      session_(subject.machine, options.limits, subject.model.narrate),
+      session_(model.machine, options.limits, model.narrate),
       seed_(seed) {}
 
 void Console::say(const std::string& text) const {
@@ -162,6 +162,19 @@ void Console::list_steps(const std::string& argument) {
 void Console::tell_steps(std::size_t earlier_length) {
     if (!options_.json && session_.length() > earlier_length) {
         say("Took:\n" + text_report(report_of_steps(session_.lines(earlier_length), false)));
+    }
+    tell_output(earlier_length);
+}
+
+void Console::tell_output(std::size_t earlier_length) const {
+    std::string output;
+    for (const Step& step : std::span(session_.walk().trace.steps).subspan(earlier_length)) {
+        std::ranges::for_each(step.applications, [&](const Application& applied) { output += applied.output; });
+    }
+    if (options_.json) {
+        std::fwrite(output.data(), 1, output.size(), stderr);
+    } else if (!output.empty()) {
+        say(fmt::format("Printed:\n{}{}", output, output.ends_with('\n') ? "" : "\n"));
     }
 }
 
@@ -304,6 +317,7 @@ void Console::show_trace(const std::string& /*argument*/) {
 void Console::recount() {
     say(fmt::format("Replayed {}:\n{}", phrases::counted(session_.length(), "step"),
                     text_report(report_of_steps(session_.lines(), true))));
+    tell_output(0);
     list_steps("");
 }
 
@@ -335,14 +349,14 @@ void Console::save(const std::filesystem::path& file, const Simulation& simulati
 
 void Console::save_as(const std::string& argument) {
     require_argument("save", argument, "a file name");
-    save(argument, {subject_.model.semantics, session_, session_.outlook(), StopReason::complete, seed_used()});
+    save(argument, {model_.semantics, session_, session_.outlook(), StopReason::complete, seed_used()});
 }
 
 void Console::load(const std::string& argument) {
     require_argument("load", argument, "a file name");
     const Walk present = session_.walk();
     try {
-        follow_saved(session_, argument, chosen_traces(argument, "", subject_.model.semantics).front());
+        follow_saved(session_, argument, chosen_traces(argument, "", model_.semantics).front());
     } catch (const InputError&) {
         session_.follow(present);
         throw;

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "workbench/model.hpp"
+#include "cli/commands/commands.hpp"
 #include "report/model/debug.hpp"
 
 namespace graft::cli {
@@ -11,7 +11,7 @@ namespace graft::cli {
 class Console {
 public:
     /// With `--json` it prints nothing.
-    Console(const Subject& subject, const Options& options, Outputs& outputs, std::optional<std::uint64_t> seed);
+    Console(const Model& model, const Options& options, Outputs& outputs, std::optional<std::uint64_t> seed);
 
     [[nodiscard]] Session& session() { return session_; }
 
@@ -48,10 +48,12 @@ private:
     [[nodiscard]] Offer offer_named(const std::string& name);
     std::mt19937_64& dice();
     void tell_steps(std::size_t earlier_length);
+    /// What the model printed in those steps.
+    void tell_output(std::size_t earlier_length) const;
     void announce(std::size_t earlier_length);
     void say(const std::string& text) const;
 
-    const Subject& subject_;
+    const Model& model_;
     const Options& options_;
     Outputs& outputs_;
     Session session_;

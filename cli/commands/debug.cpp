@@ -3,30 +3,26 @@
 #include <algorithm>
 
 #include "analysis/replay.hpp"
-#include "workbench/check.hpp"
 #include "cli/commands/console.hpp"
-#include "workbench/output/formats.hpp"
-#include "cli/process/limits.hpp"
-#include "workbench/load/load.hpp"
-#include "cli/options/values.hpp"
-#include "cli/process/terminal.hpp"
-#include "workbench/saved_traces.hpp"
-#include "workbench/model.hpp"
+#include "cli/commands/invocation.hpp"
+#include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
-#include "report/json.hpp"
 #include "report/model/phrases.hpp"
-#include "report/text.hpp"
-#include "semantics/interaction/stuck.hpp"
+#include "workbench/output/formats.hpp"
+#include "workbench/saved_traces.hpp"
 
 namespace graft::cli {
 namespace {
 
 /// Under the semantics of the traces, unless the user names one.
-Subject load_for(const std::vector<ReportedTrace>& traces, const Options& options, const std::filesystem::path& report,
-                 Outputs& outputs) {
+Model load_for(const std::vector<ReportedTrace>& traces, const Options& options, const std::filesystem::path& report,
+               Outputs& outputs) {
     outputs.protect({report});
-    const bool is_implied = options.semantics.empty() && !traces.empty();
-    return Subject::load(options, is_implied ? traces.front().semantics : options.only_semantics(), outputs);
+    ModelRequest request = options.request();
+    request.semantics = options.semantics.empty() && !traces.empty() ? traces.front().semantics : request.semantics;
+    Model model = load_model(request, options.optimisations);
+    outputs.protect(model.files);
+    return model;
 }
 
 /// Empty if no file is named.
@@ -36,7 +32,7 @@ std::vector<ReportedTrace> traces_asked_for(const Options& options, const DebugO
     }
     const Unwatched reading;
     return debug.traces.empty() ? std::vector<ReportedTrace>()
-                                : chosen_traces(debug.traces, debug.error, options.only_semantics());
+                                : chosen_traces(debug.traces, debug.error, options.request().semantics);
 }
 
 void go_to_end(Session& session, const std::vector<ReportedTrace>& traces, const DebugOptions& debug) {
@@ -63,14 +59,14 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
         refuse_usage("--out writes the last graph of one trace; choose that with --error");
     }
     Outputs outputs;
-    const Subject subject = load_for(traces, options, report, outputs);
+    const Model model = load_for(traces, options, report, outputs);
     Exploration replayed;
     for (const ReportedTrace& reported : traces) {
         try {
-            const bool is_stuck = subject.model.heeds_system_options && reported.rule == interaction::stuck_error;
-            const bool is_pump = subject.model.gauge.find_pump && reported.rule == unbounded_error;
+            const bool needs_search = model.search_errors.contains(reported.rule);
+            const bool is_pump = model.gauge.find_pump && reported.rule == unbounded_error;
             replayed.errors.push_back(
-                graft::replay(subject.machine, reported.rule, reported.trace, options.limits, !is_stuck && !is_pump));
+                graft::replay(model.machine, reported.rule, reported.trace, options.limits, !needs_search && !is_pump));
         } catch (const InputError& error) {
             throw with_file(error, report);
         }
@@ -79,7 +75,7 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
         require_format(file, graph_formats);
         write_graph(outputs, file, replayed.errors.front().graph);
     }
-    const Run run = subject.conclude(std::move(replayed));
+    const Run run = model.conclude(std::move(replayed));
     const ReportContext context{.input = options.model.input.string(), .written = outputs.written()};
     print(options.json ? json_report(Replay{run}, context) : text_report(Replay{run}, context));
     return ExitStatus::finding;
@@ -97,12 +93,12 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
         return replay_errors(options, debug.traces, traces);
     }
     Outputs outputs;
-    const Subject subject = load_for(traces, options, debug.traces, outputs);
+    const Model model = load_for(traces, options, debug.traces, outputs);
     for (const std::filesystem::path& file : options.out) {
-        require_format(outputs.check(file), saved_formats());
+        require_format(outputs.reserve(file), saved_formats());
     }
-    warn(subject.machine.grammar().warnings);
-    Console console(subject, options, outputs, debug.seed);
+    warn(model.machine.grammar().warnings);
+    Console console(model, options, outputs, debug.seed);
     std::optional<Outlook> outlook;
     const std::optional<StopReason> stop = engine::until_stopped([&] {
         go_to_end(console.session(), traces, debug);
@@ -118,7 +114,7 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
     if (stop && !options.json) {
         print(fmt::format("The run stopped {}.\n", why_stopped(*stop, options.limits)));
     }
-    const Simulation simulation{subject.model.semantics, console.session(), std::move(outlook),
+    const Simulation simulation{model.semantics, console.session(), std::move(outlook),
                                 stop.value_or(StopReason::complete), console.seed_used()};
     for (const std::filesystem::path& file : options.out) {
         console.save(file, simulation);
@@ -134,9 +130,9 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
 ExitStatus explain_command(const Options& options, const DebugOptions& debug) {
     const std::vector<ReportedTrace> traces = traces_asked_for(options, debug);
     Outputs outputs;
-    const Subject subject = load_for(traces, options, debug.traces, outputs);
-    warn(subject.machine.grammar().warnings);
-    Session session(subject.machine, options.limits, subject.model.narrate);
+    const Model model = load_for(traces, options, debug.traces, outputs);
+    warn(model.machine.grammar().warnings);
+    Session session(model.machine, options.limits, model.narrate);
     go_to_end(session, traces, debug);
     const Explanation explanation = explain(session, debug.subject, debug.assignments);
     print(options.json ? json_report(explanation, {options.model.input.string()}) : text_report(explanation, {}));

@@ -1,41 +1,62 @@
 #pragma once
 
+#include <chrono>
+
 #include "cli/commands/commands.hpp"
-#include "workbench/output/outputs.hpp"
 #include "cli/process/terminal.hpp"
-#include "report/html/page.hpp"
-#include "report/json.hpp"
-#include "report/model/check.hpp"
-#include "report/text.hpp"
 
 namespace graft::cli {
 
-/// Writes the report of a run or a comparison to the `.json` and `.txt` outputs and to the page, and prints it.
-template <class Result>
-ExitStatus publish(const Result& result, const Options& options, const Limits& limits, double load_seconds,
-                   Outputs& outputs, const Exhibits& exhibits = {}) {
-    ReportContext context{options.model.input.string(), limits};
-    if (options.stats) {
-        context.costs = {load_seconds, peak_memory()};
+class Stopwatch {
+public:
+    [[nodiscard]] double seconds() const {
+        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     }
-    const auto report = [&](bool json) { return json ? json_report(result, context) : text_report(result, context); };
-    try {
-        for (const std::filesystem::path& file : options.out) {
-            const std::string extension = extension_of(file);
-            if (extension == ".json" || extension == ".txt") {
-                outputs.write(file, report(extension == ".json"));
-            }
+
+private:
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+/// What most commands do around their question: load, make sure of the outputs, search, and publish a report.
+class Invocation {
+public:
+    explicit Invocation(const Options& given) : options(given) {}
+
+    /// No output will replace a file that the model was read from.
+    Model load(const ModelRequest& request);
+    /// Ends the loading. Says now, and not after a long search, if an output cannot be written. `formats` are those
+    /// that
+    /// `--out` takes, separated by blanks.
+    void prepare_outputs(const std::string& formats);
+
+    /// Refuses `--checkpoint`, `--resume` and `--distributed`, since `what` must see all states in one process and one
+    /// go.
+    void require_plain_search(std::string_view what) const;
+    [[nodiscard]] SearchSeries series(const std::vector<Model*>& models);
+    /// The options of a search, which shows its progress for as long as the result lives.
+    [[nodiscard]] ProgressLine search(std::string title) const { return {search_options(), std::move(title)}; }
+    [[nodiscard]] ExploreOptions search_options() const;
+
+    /// The arguments are those of `PageBuilder::add`.
+    void add_to_page(const auto& models, const auto& result) {
+        if (page) {
+            page->add(models, result);
         }
-        if (!options.html.empty()) {
-            outputs.write(options.html, html_report(report_of(result, context), options.command, exhibits, limits));
-        }
-    } catch (const InputError&) {
-        print(options.json ? "" : report(false));  // A full disk must not cost the result.
-        throw;
     }
-    context.written = outputs.written();
-    print(report(options.json));
-    return exit_status(result.verdict());
-}
+
+    /// Writes the report to the `.json` and `.txt` outputs and to the page, and prints it.
+    ExitStatus publish_report(const std::function<Report(const ReportContext&)>& report);
+    ExitStatus publish(const auto& result) {
+        return publish_report([&](const ReportContext& context) { return report_of(result, context); });
+    }
+
+    const Options& options;
+    Outputs outputs;
+    std::optional<PageBuilder> page;  ///< With `--html`.
+
+private:
+    Stopwatch clock_;
+    double load_seconds_ = 0;
+};
 
 }  // namespace graft::cli

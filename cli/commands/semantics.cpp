@@ -1,11 +1,10 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
-#include "workbench/load/front_ends.hpp"
-#include "cli/options/values.hpp"
 #include "cli/process/terminal.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "workbench/load/front_ends.hpp"
 
 namespace graft::cli {
 namespace {

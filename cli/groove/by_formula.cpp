@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -8,11 +8,11 @@
 
 namespace graft::cli {
 
-Generated generate_by_formula(const CheckedSubject& checked, ExploreOptions options, Archive& archive) {
-    if (archive.saves_state_space()) {
+Generated generate_by_formula(const CheckedModel& checked, ExploreOptions options, SavedFiles& files) {
+    if (files.saves_state_space()) {
         const auto save = [&](const StateView& state, bool is_open) {
-            archive.add_state(state.number, {state.depth == 0, is_open, state.is_final, false, state.errors},
-                              state.transitions);
+            files.add_state(state.number, {state.depth == 0, is_open, state.is_final, false, state.errors},
+                            state.transitions);
             return true;
         };
         options.on_state = [save](const StateView& state) { return save(state, false); };
@@ -21,7 +21,7 @@ Generated generate_by_formula(const CheckedSubject& checked, ExploreOptions opti
     const ProgressLine progress(options, "");
     // The states of a dive would have numbers of their own.
     temporal::Check check =
-        temporal::check(checked.subject.machine, checked.plan, options, {.first_probe = UINT64_MAX});
+        temporal::check(checked.model.machine, checked.plan, progress.options, {.first_probe = UINT64_MAX});
     const temporal::Outcome& outcome = check.outcomes.front();
     Generated generated{std::move(check.run.exploration)};
     if (!outcome.holds) {
@@ -35,21 +35,27 @@ Generated generate_by_formula(const CheckedSubject& checked, ExploreOptions opti
     }
 
     const Trace& trace = outcome.evidence->path.trace;
-    Simulator simulator(checked.subject.machine);
+    Simulator simulator(checked.model.machine);
     simulator.restart(trace.initial);
     std::set<StateNumber> results;
-    std::string names;
+    std::vector<std::string> names;
+    std::string path;
     for (std::size_t index = 0; index <= trace.steps.size(); ++index) {
-        if (const StateNumber state = outcome.evidence->states[index]; results.insert(state).second) {
-            names += fmt::format("{}s{}", index == 0 ? "" : ", ", state);
-            archive.add_result(state, [&] { return simulator.graph(); });
+        const StateNumber state = outcome.evidence->states[index];
+        const bool starts_cycle =
+            outcome.evidence->end != temporal::Evidence::End::open && index == outcome.evidence->prefix_steps;
+        names.push_back(fmt::format("s{}", state));
+        path += fmt::format("{}{}", starts_cycle ? "(cycle) " : "", names.back());
+        if (results.insert(state).second) {
+            files.add_result(state, [&] { return simulator.graph(); });
         }
         if (index < trace.steps.size()) {
-            simulator.take(trace.steps[index].choice);
+            path += fmt::format(" --{}--> ", simulator.take(trace.steps[index].choice).label);
         }
     }
     generated.results = results.size();
-    generated.conclusion = fmt::format("{} is violated; counterexample: [{}]", outcome.text, names);
+    generated.conclusion =
+        fmt::format("{} is violated; counterexample: [{}]\nPath: {}", outcome.text, fmt::join(names, ", "), path);
     return generated;
 }
 

@@ -36,12 +36,12 @@ bool is_too_large(const HostGraph& graph, const Strategy& strategy) {
                        [&](const auto& bound) { return edge_count(graph, bound.first) > bound.second; });
 }
 
-/// Watches a search: picks the results, feeds the archive, and says which states to expand.
+/// Watches a search: picks the results, saves the files, and says which states to expand.
 class SearchObserver {
 public:
-    SearchObserver(const Grammar& grammar, const GeneratorPlan& plan, Archive& archive)
+    SearchObserver(const Grammar& grammar, const GeneratorPlan& plan, SavedFiles& files)
         : plan_(plan),
-          archive_(archive),
+          files_(files),
           rules_print_(std::any_of(grammar.rules.begin(), grammar.rules.end(),
                                    [](const Rule& rule) { return !rule.output.empty(); })) {}
 
@@ -49,8 +49,7 @@ public:
     [[nodiscard]] bool is_idle() const {
         const Acceptor::Kind kind = plan_.acceptor.kind;
         return kind != Acceptor::Kind::formula && kind != Acceptor::Kind::action && plan_.result_count == 0 &&
-               !plan_.strategy.stops_after && !archive_.saves_state_space() && !archive_.saves_results() &&
-               !rules_print_;
+               !plan_.strategy.stops_after && !files_.saves_state_space() && !files_.saves_results() && !rules_print_;
     }
 
     [[nodiscard]] std::uint64_t results(const Exploration& exploration) const {
@@ -63,11 +62,11 @@ public:
     /// Returns whether to go on.
     bool see(const StateView& state, bool is_open) {
         const bool is_result = accepts(state);
-        archive_.add_state(state.number, {state.depth == 0, is_open, state.is_final, is_result, state.errors},
-                           state.transitions);
+        files_.add_state(state.number, {state.depth == 0, is_open, state.is_final, is_result, state.errors},
+                         state.transitions);
         if (is_result) {
             ++results_;
-            archive_.add_result(state.number, state.graph);
+            files_.add_result(state.number, state.graph);
         }
         const bool ends_branch = !is_open && plan_.strategy.stops_after && plan_.strategy.stop->holds(state.matches);
         found_ = std::max(found_, state.number + 1);
@@ -114,7 +113,7 @@ private:
     }
 
     const GeneratorPlan& plan_;
-    Archive& archive_;
+    SavedFiles& files_;
     bool rules_print_;
     std::uint64_t results_ = 0;
     StateNumber found_ = 0;                   ///< States are numbered as they are found.
@@ -123,14 +122,13 @@ private:
 
 }  // namespace
 
-Generated generate_by_search(const Subject& subject, const GeneratorPlan& plan, ExploreOptions options,
-                             Archive& archive) {
+Generated generate_by_search(const Model& model, const GeneratorPlan& plan, ExploreOptions options, SavedFiles& files) {
     const Strategy& strategy = plan.strategy;
     options.limits.max_depth = strategy.max_depth;
     if (strategy.kind == Strategy::Kind::depth_first) {
         options.order = SearchOrder::depth_first;
     }
-    SearchObserver observer(subject.machine.grammar(), plan, archive);
+    SearchObserver observer(model.machine.grammar(), plan, files);
     if (strategy.stop || strategy.most_nodes || !strategy.most_edges.empty()) {
         options.expand_if = [&](const StateView& state) { return observer.expands(state); };
     }
@@ -138,7 +136,7 @@ Generated generate_by_search(const Subject& subject, const GeneratorPlan& plan, 
         options.on_state = [&](const StateView& state) { return observer.see(state, false); };
         options.on_open_state = [&](const StateView& state) { observer.see(state, true); };
     }
-    Generated generated{search(subject, std::move(options))};
+    Generated generated{explore(model, ProgressLine(options, model.semantics).options).exploration};
     generated.results = observer.results(generated.exploration);
     return generated;
 }

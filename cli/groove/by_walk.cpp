@@ -42,10 +42,10 @@ struct Turn {
 class Walker {
 public:
     Walker(const Machine& machine, const GeneratorPlan& plan, const Limits& limits, std::uint64_t seed,
-           Archive& archive, bool checks_every_state)
+           SavedFiles& files, bool checks_every_state)
         : plan_(plan),
           limits_(limits),
-          archive_(archive),
+          files_(files),
           simulator_(machine, limits),
           random_(seed),
           checks_every_state_(checks_every_state) {
@@ -86,12 +86,12 @@ public:
                 transitions.push_back({.target = target, .label = label});
             }
             const bool is_result = std::binary_search(results_.begin(), results_.end(), state);
-            archive_.add_state(state, {state == 0, records_[state].is_open, is_final && state == here(), is_result},
-                               transitions);
+            files_.add_state(state, {state == 0, records_[state].is_open, is_final && state == here(), is_result},
+                             transitions);
         }
         // Graphs are found by walking again, which a limit that has been reached would stop.
         for (const StateNumber state : counts_.complete() ? results_ : std::vector<StateNumber>{}) {
-            archive_.add_result(state, [&] {
+            files_.add_result(state, [&] {
                 go_to(state);
                 return simulator_.graph();
             });
@@ -111,7 +111,7 @@ private:
     [[nodiscard]] bool is_random() const { return plan_.strategy.kind == Strategy::Kind::random; }
 
     void enter() {
-        if (archive_.saves_state_space()) {
+        if (files_.saves_state_space()) {
             records_.emplace_back();
         }
         const Acceptor& acceptor = plan_.acceptor;
@@ -125,7 +125,7 @@ private:
     /// Moves on to a new state, if there is one.
     bool advance() {
         // Listing all steps costs time in the size of the graph, so it waits until something needs it.
-        const bool needs_list = !conditions_.empty() || archive_.saves_state_space();
+        const bool needs_list = !conditions_.empty() || files_.saves_state_space();
         has_ended_ = (needs_list || !advance_at_once()) && !advance_by_list();
         return !has_ended_;
     }
@@ -151,7 +151,7 @@ private:
             count(step, source, settle({Turn::Kind::choice, *picked}));
             untried.erase(picked);
         }
-        if (archive_.saves_state_space()) {
+        if (files_.saves_state_space()) {
             records_[source].is_open = !untried.empty();
         }
         return here() != source;
@@ -185,7 +185,7 @@ private:
 
     void count(const Step& step, StateNumber source, StateNumber target) {
         ++counts_.transitions;
-        if (archive_.saves_state_space()) {
+        if (files_.saves_state_space()) {
             records_[source].transitions.emplace_back(target, step.label);
         }
         if (plan_.acceptor.kind == Acceptor::Kind::action && step.action == plan_.acceptor.action &&
@@ -234,7 +234,7 @@ private:
 
     const GeneratorPlan& plan_;
     const Limits& limits_;
-    Archive& archive_;
+    SavedFiles& files_;
     std::set<std::string> conditions_;
     engine::Watchdog watchdog_{limits_};
 
@@ -259,9 +259,9 @@ private:
 }  // namespace
 
 Generated generate_by_walk(const Machine& machine, const GeneratorPlan& plan, const Limits& limits, std::uint64_t seed,
-                           Archive& archive) {
+                           SavedFiles& files) {
     for (const bool checks_every_state : {false, true}) {
-        Walker walk(machine, plan, limits, seed, archive, checks_every_state);
+        Walker walk(machine, plan, limits, seed, files, checks_every_state);
         if (walk.run()) {
             return walk.report();
         }

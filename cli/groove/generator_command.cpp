@@ -4,8 +4,8 @@
 #include <ctime>
 #include <random>
 
+#include "cli/commands/invocation.hpp"
 #include "cli/groove/strategies.hpp"
-#include "workbench/load/load.hpp"
 #include "cli/process/terminal.hpp"
 #include "report/text.hpp"
 
@@ -24,7 +24,7 @@ std::string timestamp(const char* format) {
     return {text.data(), std::strftime(text.data(), text.size(), format, std::localtime(&now))};
 }
 
-std::string opening_lines(const Subject& subject, const GeneratorPlan& plan, const GeneratorOptions& flags) {
+std::string opening_lines(const Model& model, const GeneratorPlan& plan, const GeneratorOptions& flags) {
     std::string command_line;
     for (const std::string& argument : flags.command_line) {
         const char* quote = argument.find(' ') == std::string::npos ? "" : "\"";
@@ -32,7 +32,7 @@ std::string opening_lines(const Subject& subject, const GeneratorPlan& plan, con
     }
     return fmt::format(
         "Grammar:\t{}\nStart graph:\t{}\nExploration:\t{} / {} / {}\nTimestamp:\t{}\nCommand line:\t{}\n",
-        subject.machine.grammar().name, subject.model.start_name, plan.strategy.description, plan.acceptor.description,
+        model.machine.grammar().name, model.start_name, plan.strategy.description, plan.acceptor.description,
         plan.result_count == 0 ? "infinite" : std::to_string(plan.result_count), timestamp("%a %b %d %H:%M:%S %Z %Y"),
         command_line);
 }
@@ -71,40 +71,40 @@ void complete_groove_paths(ModelRequest& request) {
 ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
     complete_groove_paths(options.model);
     Outputs outputs;
-    LoadedModel model = load_model(options.model, "", outputs);
-    const GeneratorPlan plan = make_plan(flags, model.exploration_strategy, model.grammar);
+    LoadedModel loaded = load_input(options.model);
+    outputs.protect(loaded.files);
+    const GeneratorPlan plan = make_plan(flags, loaded.exploration_strategy, loaded.grammar);
     const bool by_formula = plan.strategy.kind == Strategy::Kind::ltl;
     const CheckOptions asked{.formulas = {{temporal::Logic::ltl, plan.strategy.formula}},
                              .syntax = temporal::Syntax::groove};
-    const CheckedSubject checked =
-        by_formula ? CheckedSubject::load(options, asked, outputs)
-                   : CheckedSubject{Subject::compile(std::move(model), options, plan.watched_rules())};
-    const Subject& subject = checked.subject;
-    const Grammar& grammar = subject.machine.grammar();
-    const std::string id = grammar.name + '@' + subject.model.start_name;
-    Archive archive(flags, id, outputs);
+    const CheckedModel checked = by_formula ? CheckedModel::load(options.model, asked)
+                                            : CheckedModel{compile_model(std::move(loaded), {}, plan.watched_rules())};
+    const Model& model = checked.model;
+    const Grammar& grammar = model.machine.grammar();
+    const std::string id = grammar.name + '@' + model.start_name;
+    SavedFiles files(flags, id, outputs);
     const std::filesystem::path log = instantiate(flags.log_folder / timestamp("#-%a_%b_%d_%H-%M-%S_%Z_%Y.log"), id);
     if (!flags.log_folder.empty()) {
-        outputs.check(log);
+        outputs.reserve(log);
     }
     warn(grammar.warnings);
 
     const bool at_random = plan.strategy.kind == Strategy::Kind::random;
     const std::uint64_t seed = flags.seed ? *flags.seed : at_random ? std::random_device()() : 0;
     const std::string opening =
-        opening_lines(subject, plan, flags) + (at_random ? fmt::format("Seed:\t\t{}\n", seed) : "");
+        opening_lines(model, plan, flags) + (at_random ? fmt::format("Seed:\t\t{}\n", seed) : "");
     if (flags.verbosity > 0) {
         print(opening);
     }
     const Stopwatch clock;
-    const ExploreOptions how = search_options(options);
-    const Generated generated = by_formula ? generate_by_formula(checked, how, archive)
+    const ExploreOptions how = Invocation(options).search_options();
+    const Generated generated = by_formula ? generate_by_formula(checked, how, files)
                                 : at_random || plan.strategy.kind == Strategy::Kind::linear
-                                    ? generate_by_walk(subject.machine, plan, how.limits, seed, archive)
-                                    : generate_by_search(subject, plan, how, archive);
+                                    ? generate_by_walk(model.machine, plan, how.limits, seed, files)
+                                    : generate_by_search(model, plan, how, files);
     const double seconds = clock.seconds();
 
-    const std::string saved = archive.finish();
+    const std::string saved = files.finish();
     if (flags.verbosity > 0) {
         print(closing_lines(generated, seconds, flags.verbosity > 1) + (saved.empty() ? "" : '\n' + saved + '\n'));
     }

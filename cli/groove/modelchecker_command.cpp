@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "workbench/check.hpp"
+#include "cli/commands/invocation.hpp"
 #include "cli/groove/strategies.hpp"
 #include "cli/options/values.hpp"
 #include "cli/process/terminal.hpp"
@@ -44,17 +44,15 @@ ExitStatus modelchecker_command(Options options, CheckOptions asked, const Gener
         refuse_file(options.model.input, "checking a saved state space is not supported; give the grammar");
     }
     asked.syntax = temporal::Syntax::groove;
-    Outputs outputs;
-    const CheckedSubject checked = CheckedSubject::load(options, asked, outputs);
-    const std::string& strategy = checked.subject.model.exploration_strategy;
+    const CheckedModel checked = CheckedModel::load(options.model, asked);
+    const std::string& strategy = checked.model.exploration_strategy;
     if (!flags.strategy && !explores_everything(strategy.substr(0, strategy.find(' ')))) {
         warn({fmt::format("the formulas are checked on all states, not on those of the explorationStrategy '{}'",
                           strategy)});
     }
 
     const Stopwatch checking;
-    const ExploreOptions how = search_options(options);
-    const temporal::Check check = checked.check(how);
+    const temporal::Check check = checked.check(Invocation(options).search("").options);
     if (flags.verbosity > 0) {
         print(fmt::format("Rule system:\t{}\n\n{:<14}{}\n{:<14}{}\n\n", options.model.input.string(),
                           "States:", check.run.exploration.states, "Transitions:", check.run.exploration.transitions));
@@ -66,7 +64,7 @@ ExitStatus modelchecker_command(Options options, CheckOptions asked, const Gener
     }
     warn(check.run.warnings);
     if (std::ranges::count(check.outcomes, std::optional<bool>(), &temporal::Outcome::holds) != 0) {
-        warn({"the search stopped " + why_stopped(check.run.exploration.stop, how.limits)});
+        warn({"the search stopped " + why_stopped(check.run.exploration.stop, options.limits)});
     }
     return exit_status(check.verdict());
 }

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "cli/options/values.hpp"
+#include "engine/persist/migration.hpp"
 
 namespace graft::cli {
 namespace {
@@ -47,12 +48,18 @@ Strategy up_to_rule(const std::string& argument, const Grammar& grammar) {
     return strategy;
 }
 
-Strategy edge_bounds(const std::string& argument) {
+Strategy edge_bounds(const std::string& argument, const Grammar& grammar) {
+    std::vector<std::string> labels;
+    std::ranges::transform(name_order(grammar), std::back_inserter(labels), &NameOrder::value_type::second);
     Strategy strategy;
     for (const std::string& bound : split(argument, ',')) {
         const std::vector<std::string> sides = split(bound, '>');
         if (sides.size() != 2 || sides[0].empty()) {
             refuse_usage(fmt::format("cebound takes LABEL>N, not '{}'", bound));
+        }
+        if (std::ranges::count(labels, sides[0]) == 0) {
+            refuse_usage(
+                fmt::format("cebound: the grammar has no label '{}'{}", sides[0], did_you_mean(sides[0], labels)));
         }
         strategy.most_edges[sides[0]] = parse_count("cebound", sides[1]);
     }
@@ -96,7 +103,7 @@ Strategy parse_strategy(const std::string& text, const Grammar& grammar) {
         return {.most_nodes = parse_count(keyword, argument)};
     }
     if (keyword == "cebound") {
-        return edge_bounds(argument);
+        return edge_bounds(argument, grammar);
     }
     refuse_phrase("strategy", text, keyword.starts_with("ltl") || keyword == "minimax" || keyword == "remote");
 }

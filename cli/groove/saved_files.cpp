@@ -51,13 +51,13 @@ std::filesystem::path with_extension(std::filesystem::path file, const char* ext
 
 }  // namespace
 
-Archive::Archive(const GeneratorOptions& flags, const std::string& id, Outputs& outputs)
+SavedFiles::SavedFiles(const GeneratorOptions& flags, const std::string& id, Outputs& outputs)
     : outputs_(outputs), traces_only_(flags.traces), spanning_only_(flags.spanning) {
     if (!flags.state_space_pattern.empty()) {
         std::filesystem::path pattern = flags.state_space_pattern;
         pattern = with_extension(std::filesystem::is_directory(pattern) ? pattern / "#" : pattern, ".gxl");
         require_format(pattern, state_space_formats);
-        space_path_ = instantiate(pattern, id);
+        space_path_ = outputs.reserve(instantiate(pattern, id));
         space_.emplace(outputs, space_path_, id, parse_mark_flags(flags.mark_flags.value_or("sofr")),
                        AutQuotes::around_commas);
     } else if (flags.mark_flags) {
@@ -65,11 +65,11 @@ Archive::Archive(const GeneratorOptions& flags, const std::string& id, Outputs& 
     }
     if (!flags.result_pattern.empty()) {
         result_pattern_ = with_extension(flags.result_pattern, ".gst");
-        require_format(outputs.check(result_pattern_), graph_formats);
+        require_format(outputs.reserve(result_pattern_), graph_formats);
     }
 }
 
-void Archive::add_state(StateNumber number, const StateMarks& marks, std::span<const Transition> transitions) {
+void SavedFiles::add_state(StateNumber number, const StateMarks& marks, std::span<const Transition> transitions) {
     if (!space_) {
         return;
     }
@@ -90,15 +90,15 @@ void Archive::add_state(StateNumber number, const StateMarks& marks, std::span<c
     }
 }
 
-void Archive::add_result(StateNumber number, const std::function<HostGraph()>& graph) {
+void SavedFiles::add_result(StateNumber number, const std::function<HostGraph()>& graph) {
     if (saves_results()) {
         const std::filesystem::path file = instantiate(result_pattern_, std::to_string(number));
-        outputs_.write_in_series(file, graph_file_text(outputs_, file, graph()));
+        outputs_.write_in_series(result_pattern_, file, graph_file_text(outputs_, file, graph()));
         saved_results_ += fmt::format("State saved: {}\n", file.string());
     }
 }
 
-std::string Archive::finish() {
+std::string SavedFiles::finish() {
     outputs_.end_series();
     std::string lines;
     if (space_) {
@@ -116,19 +116,19 @@ std::string Archive::finish() {
     return lines;
 }
 
-Archive::Kept& Archive::kept(StateNumber number) {
+SavedFiles::Kept& SavedFiles::kept(StateNumber number) {
     kept_.resize(std::max<std::size_t>(kept_.size(), number + 1));
     return kept_[number];
 }
 
-bool Archive::discover(StateNumber number) {
+bool SavedFiles::discover(StateNumber number) {
     discovered_.resize(std::max<std::size_t>(discovered_.size(), number + 1));
     const bool is_new = !discovered_[number];
     discovered_[number] = true;
     return is_new;
 }
 
-void Archive::write_traces() {
+void SavedFiles::write_traces() {
     // A parent has a lower number than its child, so one pass downwards finds all ancestors.
     std::vector<bool> needed(kept_.size());
     for (std::size_t state = kept_.size(); state-- > 0;) {

@@ -14,10 +14,10 @@
 namespace graft::cli {
 
 /// What the Generator's `-o` and `-f` save.
-class Archive {
+class SavedFiles {
 public:
     /// `id` names the grammar and its start graph. Throws `InputError` if a file cannot be written.
-    Archive(const GeneratorOptions& flags, const std::string& id, Outputs& outputs);
+    SavedFiles(const GeneratorOptions& flags, const std::string& id, Outputs& outputs);
 
     [[nodiscard]] bool saves_state_space() const { return space_.has_value(); }
     [[nodiscard]] bool saves_results() const { return !result_pattern_.empty(); }

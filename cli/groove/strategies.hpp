@@ -2,9 +2,8 @@
 
 #include <cstdint>
 
-#include "workbench/check.hpp"
-#include "cli/groove/saved_files.hpp"
 #include "cli/groove/plan.hpp"
+#include "cli/groove/saved_files.hpp"
 
 namespace graft::cli {
 
@@ -18,14 +17,13 @@ struct Generated {
 void complete_groove_paths(ModelRequest& request);
 
 /// The `ltl` strategy. Its results are the states of a counterexample.
-Generated generate_by_formula(const CheckedSubject& checked, ExploreOptions options, Archive& archive);
+Generated generate_by_formula(const CheckedModel& checked, ExploreOptions options, SavedFiles& files);
 
 /// The strategies that take all transitions of a state.
-Generated generate_by_search(const Subject& subject, const GeneratorPlan& plan, ExploreOptions options,
-                             Archive& archive);
+Generated generate_by_search(const Model& model, const GeneratorPlan& plan, ExploreOptions options, SavedFiles& files);
 
 /// The linear and the random strategy.
 Generated generate_by_walk(const Machine& machine, const GeneratorPlan& plan, const Limits& limits, std::uint64_t seed,
-                           Archive& archive);
+                           SavedFiles& files);
 
 }  // namespace graft::cli

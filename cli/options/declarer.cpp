@@ -27,9 +27,17 @@ Declarer Declarer::command(const std::string& name, const std::string& summary, 
     return Declarer({command_, added});
 }
 
-void Declarer::flag(const std::string& name, bool& target, const std::string& help) {
-    const auto set = [&target] { target = true; };
-    command_->add_flag_callback(name, set, help)->group(heading_);
+std::string Declarer::name() const {
+    return command_->get_name();
+}
+
+bool Declarer::has_command(const std::string& name) const {
+    const auto is_named = [&](const CLI::App* candidate) { return candidate->get_name() == name; };
+    return !std::as_const(*command_).get_subcommands(is_named).empty();
+}
+
+void Declarer::flag(const std::string& name, std::function<void()> given, const std::string& help) {
+    command_->add_flag_callback(name, std::move(given), help)->group(heading_);
 }
 
 void Declarer::value(const std::string& name, const std::string& kind, const std::string& help, const Handler& handle) {
@@ -68,8 +76,7 @@ void Declarer::parse(std::vector<std::string> arguments) {
         refuse_usage("name a command\n\n" + command_->help());
     }
     const std::string first = arguments.front();
-    const auto is_named = [&](const CLI::App* candidate) { return candidate->get_name() == first; };
-    if (!first.starts_with('-') && std::as_const(*command_).get_subcommands(is_named).empty()) {
+    if (!first.starts_with('-') && !has_command(first)) {
         refuse_usage(fmt::format("'{}' is not a command; see graft --help", first));
     }
     std::reverse(arguments.begin(), arguments.end());

@@ -27,8 +27,15 @@ public:
     Declarer command(const std::string& name, const std::string& summary, Footer footer,
                      std::function<void()> chosen = nullptr);
 
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] bool has_command(const std::string& name) const;
+
     void heading(std::string text) { heading_ = std::move(text); }
-    void flag(const std::string& name, bool& target, const std::string& help);
+    void flag(const std::string& name, std::function<void()> given, const std::string& help);
+    void flag(const std::string& name, bool& target, const std::string& help) {
+        flag(
+            name, [&target] { target = true; }, help);
+    }
     void value(const std::string& name, const std::string& kind, const std::string& help, const Handler& handle);
     void repeatable(const std::string& name, const std::string& kind, const std::string& help, const Handler& handle);
     /// A positional that takes all remaining arguments.

@@ -1,6 +1,6 @@
 #include "cli/options/groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -18,15 +18,6 @@ Declarer::Handler append_each(std::vector<std::string>& target) {
         const std::vector<std::string> names = split(list, ',');
         target.insert(target.end(), names.begin(), names.end());
     };
-}
-
-void declare_system(Declarer& declare, SystemOptions& system) {
-    declare.heading("Interaction systems");
-    declare.flag("--symmetry", system.symmetry, "Fold identical components, or parts of a net, together");
-    declare.repeatable("--partial", "A,B,...", "The partial behaviour of these components",
-                       append_each(system.partial));
-    declare.repeatable("--ports", "A:P,B:Q,...", "The port behaviour of these ports", append_each(system.ports));
-    declare.value("--view", "A:P", "The view of a component through its port", store(system.view));
 }
 
 void declare_formulas(Declarer& declare, CheckOptions& asked, const std::string& ltl_help,
@@ -57,15 +48,33 @@ void declare_groove_settings(Declarer& declare, ModelRequest& model, GeneratorOp
 
 }  // namespace
 
-void declare_set(Declarer& declare, ModelRequest& model, const std::string& help) {
-    declare.repeatable("--set", "NAME=VALUE", help, assign("--set", model));
+void declare_input(Declarer& declare, ModelRequest& model, const std::string& help) {
+    declare.value("INPUT", "", help, store(model.input));
+    declare.require("INPUT");
+    declare.heading("Model");
+    declare.value("--format", "NAME",
+                  fmt::format("What the input is, whatever its name: {}", fmt::join(format_names(), ", ")),
+                  store(model.format));
+    declare.repeatable("--set", "NAME=VALUE", "Override a constant, parameter or grammar property (repeatable)",
+                       assign("--set", model));
+}
+
+void declare_language_options(Declarer& declare, ModelRequest& model, const std::vector<LanguageOption>& options) {
+    for (const LanguageOption& option : options) {
+        const auto add = [&model, name = option.name](const std::string& value) {
+            model.options[name].push_back(value);
+        };
+        if (option.command.empty() || option.command == declare.name()) {
+            option.value.empty() ? declare.flag(
+                                       option.name, [add] { add(""); }, option.help)
+                                 : declare.repeatable(option.name, option.value, option.help, add);
+        }
+    }
 }
 
 void declare_model(Declarer& declare, Options& options, const char* semantics_help) {
     ModelRequest& model = options.model;
-    declare.value("INPUT", "", "A grammar, a start graph or a program; see below", store(model.input));
-    declare.require("INPUT");
-    declare.heading("Model");
+    declare_input(declare, model, "A grammar, a start graph or a program; see below");
     if (semantics_help != nullptr) {
         declare.repeatable("--semantics", "A,B,...", semantics_help, append_each(options.semantics));
     } else {
@@ -76,7 +85,6 @@ void declare_model(Declarer& declare, Options& options, const char* semantics_he
     declare.repeatable("--with", "FILE", "Add a module, such as further error rules (repeatable)", append(model.with));
     declare.repeatable("--error-rule", "NAME", "Treat an ordinary rule as an error rule (repeatable)",
                        append(model.error_rules));
-    declare_set(declare, model, "Override a constant, parameter or grammar property (repeatable)");
     declare.value("--steps", "merged|fine", "Merge the steps whose order cannot matter (default), or branch at each",
                   [&](const std::string& text) {
                       if (text != "fine" && text != "merged") {
@@ -84,7 +92,15 @@ void declare_model(Declarer& declare, Options& options, const char* semantics_he
                       }
                       model.fine_steps = text == "fine";
                   });
-    declare_system(declare, model.system);
+    declare.flag("--symmetry", model.symmetry, "Fold the parts of the input that differ only in name");
+    for (const FrontEnd& language : front_ends()) {
+        declare.heading("For " + language.inputs);
+        declare_language_options(declare, model, language.options);
+        for (const LanguageCommand& command : language.commands) {
+            declare_language_options(declare, model,
+                                     command.name == declare.name() ? command.options : std::vector<LanguageOption>());
+        }
+    }
 }
 
 void declare_time_and_memory(Declarer& declare, Limits& limits) {

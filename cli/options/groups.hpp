@@ -1,13 +1,14 @@
 #pragma once
 
-#include "workbench/check.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/declarer.hpp"
 
 /// Groups of options, so that each means the same in every command that takes it.
 namespace graft::cli {
 
-void declare_set(Declarer& declare, ModelRequest& model, const std::string& help);
+/// With `--format` and `--set`.
+void declare_input(Declarer& declare, ModelRequest& model, const std::string& help);
+void declare_language_options(Declarer& declare, ModelRequest& model, const std::vector<LanguageOption>& options);
 /// `semantics_help` is for a command that takes a list of them.
 void declare_model(Declarer& declare, Options& options, const char* semantics_help = nullptr);
 void declare_time_and_memory(Declarer& declare, Limits& limits);

@@ -1,16 +1,19 @@
 #include "cli/options/help.hpp"
 
-#include "workbench/load/load.hpp"
+#include <map>
+
 #include "engine/options.hpp"
 #include "report/text.hpp"
+#include "workbench/load/front_ends.hpp"
+#include "workbench/load/input_kind.hpp"
 
 namespace graft::cli::help {
 namespace {
 
 std::string inputs() {
     std::string text = "INPUT is one of:\n";
-    for (const std::string_view kind : input_kinds()) {
-        text += "  " + std::string(kind) + '\n';
+    for (const std::string& kind : input_kinds()) {
+        text += "  " + kind + '\n';
     }
     return text + '\n';
 }
@@ -36,87 +39,130 @@ std::string relations() {
 )";
 }
 
-}  // namespace
+/// Both parts are whole lines.
+struct Footer {
+    std::string text;
+    std::string examples;
+};
 
-std::string program() {
-    return R"(Exit status:
+std::map<std::string, Footer> general_footers() {
+    return {
+        {"",
+         {R"(Exit status:
   0   complete, and nothing is wrong
   1   a finding: an error rule matched, a property is violated, the semantics disagree, or two inputs are not equivalent
   2   bad input or usage
   3   no verdict: a limit was reached, or there was nothing to compare
-
-Try:
-  graft explore examples/philosophers.graft
-  graft compare examples/scoop/lazy_philosophers --semantics rq,qoq
-  graft COMMAND --help)";
-}
-
-std::string explore() {
-    return inputs() + R"(--out writes, by extension:
+)",
+          R"(  graft explore examples/philosophers.graft
+  graft COMMAND --help
+)"}},
+        {"explore",
+         {inputs() + R"(--out writes, by extension:
   .gxl .aut .dot   the state space, as it is found
   .gst             the first final or error state; with # in the name, each of them, by number
   .json .txt       the report
 
-)" + optimisations() +
-           R"(Examples:
-  graft explore examples/philosophers.graft --out states.dot
-  graft explore examples/scoop/lazy_philosophers --semantics rq --first
-  graft explore grammar.gps --start large --error-rule raise_error --json)";
-}
-
-std::string compare() {
-    return inputs() + R"(A discrepancy is an error that is reachable under one semantics and, after a complete
+)" + optimisations(),
+          R"(  graft explore examples/philosophers.graft --out states.dot
+  graft explore grammar.gps --start large --error-rule raise_error --json
+)"}},
+        {"compare",
+         {inputs() + R"(A discrepancy is an error that is reachable under one semantics and, after a complete
 search, not under another. --timeout is for all searches together. Several inputs give a matrix.
-For SCOOP, --observe takes calls (default), output, labels, rules, and names of features.
-
-Examples:
-  graft compare examples/scoop/lazy_philosophers --semantics rq,qoq
-  graft compare examples/scoop/*/ --semantics rq,qoq,dscoop
-  graft compare program --semantics qoq,my_queue.graft --with starvation.graft
-  graft compare model.graft --semantics old.graft,new.graft --behaviour --show send,receive
-  graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error)";
-}
-
-std::string check() {
-    return inputs() + R"(Formulas, from the tightest operators to the loosest:
+)",
+          R"(  graft compare model.graft --semantics old.graft,new.graft --behaviour --show send,receive
+  graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error
+)"}},
+        {"check",
+         {inputs() + R"(Formulas, from the tightest operators to the loosest:
   ! X F G   Y Z O H    not; next, eventually, always; previously (strong, weak), once, so far
   U W R S              until, weak until, release, since
   &   |   ->   <->
 CTL puts A or E before each future operator: AG EF f, A[f U g].
 
-An atom is a condition, an enabled rule such as eat or eat(kant, _), a place, COMPONENT@STATE, or a
-Promela expression; also $start, $dead, $final and $error. An action is a rule, a recipe or a label:
+An atom is a condition, an enabled rule such as eat or eat(kant, _), what the input's language
+offers, or $start, $dead, $final and $error. An action is a rule, a recipe or a label:
 eat is one action, and eat(*) one for each argument.
-
-Examples:
-  graft check examples/temporal/peterson.graft --ltl 'G (at(asked0) -> F at(critical0))' --weak-fair '*'
-  graft check examples/philosophers.graft --ctl 'AG EF $final')";
-}
-
-std::string modelchecker() {
-    return R"(Formulas are in GROOVE's syntax, and may stand before or after the grammar. -g is accepted before GRAMMAR.
+)",
+          R"(  graft check examples/temporal/peterson.graft --ltl 'G (at(asked0) -> F at(critical0))' --weak-fair '*'
+  graft check examples/philosophers.graft --ctl 'AG EF $final'
+)"}},
+        {"modelchecker",
+         {R"(Formulas are in GROOVE's syntax, and may stand before or after the grammar. -g is accepted before GRAMMAR.
 The exit status is 1 if a formula is violated.
+)",
+          R"(  graft modelchecker -ctl 'AG !eat' -ltl 'F $final' ferryman.gps
+)"}},
+        {"equiv",
+         {inputs() + relations(),
+          R"(  graft equiv examples/buffer/cells.graft examples/buffer/queue.aut --hide pass --under branching
+  graft equiv implementation.aut specification.aut --under failures --included
+)"}},
+        {"reduce",
+         {inputs() + relations(),
+          R"(  graft reduce examples/buffer/cells.graft --hide pass --under branching --out small.dot
+)"}},
+        {"simulate",
+         {inputs() + "Without --random or --replay, it reads commands from standard input:\n" + console() + R"(
+With a saved trace, give the input and the model options that it was made with.
+)",
+          R"(  graft simulate examples/philosophers.graft
+  graft simulate examples/philosophers.graft --random 100 --seed 1 --out run.json
+  graft simulate examples/philosophers.graft --replay run.json --out last.dot
+)"}},
+        {"explain",
+         {inputs() + R"(It shows the largest partial match and what fails, or else what keeps the rule from its turn:
+a priority, the control program, or a recipe that cannot finish. The status is 0 if the rule
+applies, and 1 if not.
+)",
+          R"(  graft explain examples/philosophers.graft eat
+  graft explain examples/philosophers.graft take_left p=kant --after run.json
+)"}},
+        {"convert",
+         {inputs() + R"(SVG needs Graphviz's program dot.
+)",
+          R"(  graft convert grammar.gps --out grammar.graft
+  graft convert examples/philosophers.graft --rules --out '#.svg'
+)"}},
+        {"semantics", {"", R"()"}},
+        {"generator",
+         {R"(STRATEGY (default: the grammar's explorationStrategy, or bfs):
+  bfs[:N], dfs[:N]           breadth or depth first, to depth N if that is not 0
+  linear, random             follow one path, by the first or by a random step
+  uptorule:bfs->[!]RULE      do not expand states that RULE matches (or, with !, does not);
+                             with => expand them but not their successors; also dfs, and bfs3 for a depth
+  cnbound:N                  do not expand states with more than N nodes
+  cebound:LABEL>N,...        do not expand states that exceed all of these numbers of edges
+  state                      expand the start state only
+  ltl:FORMULA                search for a counterexample to an LTL formula
 
-Example:
-  graft modelchecker -ctl 'AG !eat' -ltl 'F $final' ferryman.gps)";
+ACCEPTOR (default: the grammar's, or final):
+  final, any, none           final states, all states, no states
+  inv:[!]RULE                states that RULE matches (or does not)
+  ruleapp:RULE               states with a transition by RULE
+  formula:F                  states where F holds: rule names with !, &, |, -> and brackets
+  cycle                      with ltl: the states of the counterexample
+)",
+          R"(  graft generator -s dfs -a final -r 1 -f 'result-#.gst' grammar.gps start
+)"}},
+    };
 }
 
-std::string equiv() {
-    return inputs() + relations() +
-           R"(A .pi file alone is a test of two processes, or of the two that --start names. RELATION is then:
-  strong-X, weak-X       with X one of ground, early, late, early-congruence, late-congruence
-  all                    those ten (default)
-  FILE.graft             a game of your own
+}  // namespace
 
-Examples:
-  graft equiv examples/pi/handover.pi --under weak-late
-  graft equiv examples/buffer/cells.graft examples/buffer/queue.aut --hide pass --under branching
-  graft equiv implementation.aut specification.aut --under failures --included)";
-}
-
-std::string reduce() {
-    return inputs() + relations() + R"(Example:
-  graft reduce examples/buffer/cells.graft --hide pass --under branching --out small.dot)";
+std::string footer(const std::string& command) {
+    auto [text, examples] = general_footers()[command];
+    for (const FrontEnd& language : front_ends()) {
+        for (const LanguageHelp& more : language.help) {
+            text += more.command == command ? more.text : "";
+            examples += more.command == command ? more.examples : "";
+        }
+    }
+    text.erase(text.find_last_not_of('\n') + 1);
+    return examples.empty()
+               ? text
+               : text + (text.empty() ? "" : "\n\n") + "Examples:\n" + examples.substr(0, examples.size() - 1);
 }
 
 std::string console() {
@@ -138,77 +184,14 @@ std::string console() {
 )";
 }
 
-std::string simulate() {
-    return inputs() + "Without --random or --replay, it reads commands from standard input:\n" + console() + R"(
-With a saved trace, give the input and the model options that it was made with.
-
-Examples:
-  graft simulate examples/philosophers.graft
-  graft simulate examples/philosophers.graft --random 100 --seed 1 --out run.json
-  graft simulate examples/philosophers.graft --replay run.json --out last.dot)";
-}
-
-std::string explain() {
-    return inputs() + R"(It shows the largest partial match and what fails, or else what keeps the rule from its turn:
-a priority, the control program, or a recipe that cannot finish. The status is 0 if the rule
-applies, and 1 if not.
-
-Examples:
-  graft explain examples/philosophers.graft eat
-  graft explain examples/philosophers.graft take_left p=kant --after run.json)";
-}
-
-std::string ports() {
-    return R"(It checks six premises, each on one component or two ports. If all hold, the system has no
-deadlock (exit 0). A failed premise is not a deadlock (exit 3). With --fallback, the search
-then decides (exit 0 or 1).
-
---out writes, by extension:
-  .is          the system without loops, with a minimal protocol for each port that had none
-  .dot         both communication graphs
-  .json .txt   the report
-
-Examples:
-  graft ports examples/interaction/conveyor.is --set n=1000
-  graft ports examples/interaction/round_table.is --fallback --out graphs.dot)";
-}
-
-std::string convert() {
-    return inputs() + R"(Examples:
-  graft convert grammar.gps --out grammar.graft
-  graft convert examples/scoop/lazy_philosophers --semantics rq --out philosophers.gps
-  graft convert examples/scoop/lazy_philosophers --out start.gst
-  graft convert examples/philosophers.graft --rules --out '#.svg'
-
-SVG needs Graphviz's program dot.)";
-}
-
-std::string semantics() {
-    return R"(Example:
-  graft semantics show rq > my_queue.graft
-  graft compare examples/scoop/order_preserved --semantics rq,my_queue.graft)";
-}
-
-std::string generator() {
-    return R"(STRATEGY (default: the grammar's explorationStrategy, or bfs):
-  bfs[:N], dfs[:N]           breadth or depth first, to depth N if that is not 0
-  linear, random             follow one path, by the first or by a random step
-  uptorule:bfs->[!]RULE      do not expand states that RULE matches (or, with !, does not);
-                             with => expand them but not their successors; also dfs, and bfs3 for a depth
-  cnbound:N                  do not expand states with more than N nodes
-  cebound:LABEL>N,...        do not expand states that exceed all of these numbers of edges
-  state                      expand the start state only
-  ltl:FORMULA                search for a counterexample to an LTL formula
-
-ACCEPTOR (default: the grammar's, or final):
-  final, any, none           final states, all states, no states
-  inv:[!]RULE                states that RULE matches (or does not)
-  ruleapp:RULE               states with a transition by RULE
-  formula:F                  states where F holds: rule names with !, &, |, -> and brackets
-  cycle                      with ltl: the states of the counterexample
-
-Example:
-  graft generator -s dfs -a final -r 1 -f 'result-#.gst' grammar.gps start)";
+std::optional<std::string> groove_usage(const std::string& command) {
+    if (command == "generator") {
+        return "graft generator [-s STRATEGY] [-a ACCEPTOR] [-r N] [-o FILE] [-f FILE] [OPTIONS] GRAMMAR [START...]";
+    }
+    if (command == "modelchecker") {
+        return "graft modelchecker [-ctl FORMULA]... [-ltl FORMULA]... [OPTIONS] GRAMMAR [START...]";
+    }
+    return {};
 }
 
 }  // namespace graft::cli::help

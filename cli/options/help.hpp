@@ -1,24 +1,17 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-/// What `--help` says below the options.
 namespace graft::cli::help {
 
-std::string program();
-std::string explore();
-std::string compare();
-std::string check();
-std::string equiv();
-std::string reduce();
-std::string simulate();
-/// The commands of its dialogue.
+/// What `--help` says below the options of a command. The program's own name is empty here.
+std::string footer(const std::string& command);
+
+/// The commands of the dialogue of `simulate`.
 std::string console();
-std::string explain();
-std::string ports();
-std::string convert();
-std::string semantics();
-std::string generator();
-std::string modelchecker();
+
+/// Of a command that stands in for one of GROOVE's tools.
+std::optional<std::string> groove_usage(const std::string& command);
 
 }  // namespace graft::cli::help

@@ -38,10 +38,6 @@ std::optional<double> bytes_in(std::string unit) {
 
 }  // namespace
 
-void refuse_usage(const std::string& message) {
-    throw InputError({}, message);
-}
-
 std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t least, std::uint64_t most) {
     std::string_view rest = text;
     const auto count = take_number<std::uint64_t>(rest);
@@ -144,18 +140,6 @@ void switch_off(Optimisations& optimisations, std::string_view name) {
     if (!found) {
         refuse_value("--without", name, known + "or all");
     }
-}
-
-std::vector<std::string> split(const std::string& text, char separator) {
-    std::vector<std::string> parts(1);
-    for (const char character : text) {
-        if (character == separator) {
-            parts.emplace_back();
-        } else {
-            parts.back() += character;
-        }
-    }
-    return parts;
 }
 
 }  // namespace graft::cli

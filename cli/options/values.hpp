@@ -12,9 +12,6 @@
 /// The values that options take. Each function throws an `InputError` that names `option`.
 namespace graft::cli {
 
-/// Throws `InputError` about the command line.
-[[noreturn]] void refuse_usage(const std::string& message);
-
 std::uint64_t parse_count(std::string_view option, std::string_view text, std::uint64_t least = 0,
                           std::uint64_t most = UINT64_MAX);
 double parse_seconds(std::string_view option, std::string_view text);
@@ -29,7 +26,5 @@ std::vector<std::string> parse_labels(std::string_view option, std::string_view 
 /// Adds each `OLD=NEW` of such a list.
 void parse_renaming(std::string_view option, std::string_view text, LabelFilter& filter);
 void switch_off(Optimisations& optimisations, std::string_view name);
-
-std::vector<std::string> split(const std::string& text, char separator);
 
 }  // namespace graft::cli

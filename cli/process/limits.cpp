@@ -1,5 +1,7 @@
 #include "cli/process/limits.hpp"
 
+#include <malloc.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -9,13 +11,14 @@
 #include <exception>
 #include <map>
 
-#include "workbench/resources.hpp"
-#include "workbench/output/outputs.hpp"
 #include "cli/process/peers.hpp"
 #include "cli/process/terminal.hpp"
+#include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
 #include "report/json.hpp"
 #include "report/text.hpp"
+#include "workbench/output/outputs.hpp"
+#include "workbench/resources.hpp"
 
 namespace graft::cli {
 namespace {
@@ -95,8 +98,10 @@ void on_timer(int /*signal*/) {
     errno = error;
 }
 
-void set_timer(suseconds_t microseconds) {
-    const itimerval timer{{0, microseconds}, {0, microseconds}};
+void on_unwatched_work(bool begins) {
+    unwatched_depth += begins ? 1 : -1;
+    const suseconds_t interval = unwatched_depth == 0 ? 0 : microseconds_between_looks;
+    const itimerval timer{{0, interval}, {0, interval}};
     setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
@@ -106,11 +111,13 @@ ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>
     Limits& limits = options.limits;
     restart_timeout();
     limits.timeout_origin = &timeout_origin;
-    if (!limits.max_memory) {
-        limits.max_memory = usable_memory() / 100 * 85 / (options.peers != nullptr ? options.peers->neighbours() : 1);
-    }
+    const unsigned processes = options.peers != nullptr ? options.peers->neighbours() : 1;
+    limits.max_memory = limits.max_memory ? limits.max_memory : usable_memory() / 100 * 85 / processes;
+    options.threads = options.threads != 0 ? options.threads : usable_threads(processes);
     limits.interrupt = &interrupted;
-    spare_address_space();
+    if (address_space_limit() != RLIM_INFINITY) {
+        mallopt(M_ARENA_MAX, 2);  // Or each thread's heap would reserve 64 MiB of it.
+    }
     listen_for_requests(SA_RESTART);
 
     const auto report = [&](StopReason reason, bool is_loading) {
@@ -125,6 +132,7 @@ ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>
     usual_termination = std::set_terminate(on_termination);
     timer_watchdog.emplace(limits);
     handle(SIGALRM, on_timer);
+    Unwatched::listener = on_unwatched_work;
     try {
         return command();
     } catch (const Stopped& stopped) {
@@ -138,18 +146,6 @@ ExitStatus run_within_limits(Options& options, const std::function<ExitStatus()>
 
 void restart_timeout() {
     timeout_origin = Clock::now();
-}
-
-Unwatched::Unwatched() {
-    if (unwatched_depth++ == 0) {
-        set_timer(microseconds_between_looks);
-    }
-}
-
-Unwatched::~Unwatched() {
-    if (--unwatched_depth == 0) {
-        set_timer(0);
-    }
 }
 
 void wait_interruptibly(const std::function<void()>& wait) {

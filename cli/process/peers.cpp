@@ -7,9 +7,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "base/hash.hpp"
-#include "cli/options/values.hpp"
-
 namespace graft::cli {
 namespace {
 
@@ -57,11 +54,6 @@ std::vector<std::string> Peers::exchange(std::vector<std::string> messages) {
         }
     }
     return messages;
-}
-
-bool Peers::agree_on(const std::string& text) {
-    const std::string digest = std::to_string(hash_bytes(text));
-    return std::ranges::count(exchange(std::vector(size(), digest)), digest) == size();
 }
 
 void Peers::leave(ExitStatus status, const std::string& problem) {

@@ -20,8 +20,6 @@ public:
 
     /// How many of them share this machine.
     [[nodiscard]] unsigned neighbours() const { return neighbours_; }
-    /// Whether all give the same text.
-    [[nodiscard]] bool agree_on(const std::string& text);
     /// Each process calls it once, at its end, with what went wrong if anything did.
     void leave(ExitStatus status, const std::string& problem);
 

@@ -60,7 +60,7 @@ std::uint64_t peak_memory() {
     return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
 }
 
-ProgressLine::ProgressLine(ExploreOptions& options, std::string title) : title_(std::move(title)) {
+ProgressLine::ProgressLine(ExploreOptions how, std::string title) : options(std::move(how)), title_(std::move(title)) {
     if (isatty(STDERR_FILENO) != 0) {
         options.on_progress = [this](const Progress& progress) { show(progress); };
     }

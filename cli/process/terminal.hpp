@@ -30,13 +30,15 @@ void warn(const std::vector<std::string>& warnings);
 /// The most that the process has held so far.
 std::uint64_t peak_memory();
 
-/// Shows a search's progress on standard error while it lives, if that is a terminal.
+/// While it lives, a search with its options shows its progress on standard error, if that is a terminal.
 class ProgressLine {
 public:
-    ProgressLine(ExploreOptions& options, std::string title);
+    ProgressLine(ExploreOptions how, std::string title);
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
     ~ProgressLine();
+
+    ExploreOptions options;
 
 private:
     void show(const Progress& progress);

@@ -14,3 +14,6 @@ endif()
 
 add_executable(round_table round_table.cpp)
 target_link_libraries(round_table PRIVATE graft::engine)
+
+add_executable(compare_semantics compare_semantics.cpp)
+target_link_libraries(compare_semantics PRIVATE graft::workbench)

@@ -118,7 +118,7 @@ Json inquiry_fields(const Inquiry& inquiry, const ReportContext& context) {
                                   {"complete", input.stop == StopReason::complete}});
     }
     json["stop_reason"] = stop_name(stop);
-    json["assumptions"] = inquiry.assumptions;
+    set_assumptions(json, inquiry.assumptions);
     json["warnings"] = inquiry.warnings;
     if (context.costs) {
         json["stats"] = {{"read_cpu_seconds", inquiry.read_cpu_seconds},
@@ -143,7 +143,7 @@ Report finish_inquiry(ReportBuilder& report, const Inquiry& inquiry, Verdict ver
         report.say("Statistics: {:.3f} CPU seconds to read or explore, {:.3f} to check; peak memory {}",
                    inquiry.read_cpu_seconds, inquiry.check_cpu_seconds, size_text(costs->peak_bytes));
     }
-    report.add(Note::Kind::assumption, inquiry.assumptions);
+    report.add(Note::Kind::assumption, texts_of(inquiry.assumptions));
     report.add(Note::Kind::warning, inquiry.warnings);
     answer.update(inquiry_fields(inquiry, report.context));
     return report.finish(verdict, std::move(answer));

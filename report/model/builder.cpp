@@ -131,6 +131,14 @@ std::string size_text(std::uint64_t bytes) {
     return fmt::format("{:.{}f} {}", amount, unit == 0 || amount >= 100 ? 0 : 1, units[unit]);
 }
 
+void set_assumptions(Json& json, const std::vector<Assumption>& assumptions) {
+    json["assumptions"] = texts_of(assumptions);
+    json["assumption_kinds"] = list_of(assumptions, [](const Assumption& assumption) {
+        return name_among(assumption.kind,
+                          {"merged_steps", "trusted", "symmetry", "selection", "environment", "stored_model", "other"});
+    });
+}
+
 void set_unless_empty(Json& json, const char* key, const std::string& text) {
     if (!text.empty()) {
         json[key] = text;

@@ -92,6 +92,7 @@ const char* name_among(Enum value, std::initializer_list<const char*> names) {
 }
 
 const char* stop_name(StopReason reason);
+void set_assumptions(Json& json, const std::vector<Assumption>& assumptions);
 void set_unless_empty(Json& json, const char* key, const std::string& text);
 Json bindings_json(const std::vector<Binding>& bindings);
 

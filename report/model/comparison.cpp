@@ -114,7 +114,7 @@ std::vector<std::string> pooled(const std::map<std::string, std::vector<std::str
 std::vector<std::string> pooled(const Comparison& comparison, Note::Kind kind) {
     std::map<std::string, std::vector<std::string>> semantics_with;
     for (const Run& run : comparison.runs) {
-        for (const std::string& remark : kind == Note::Kind::assumption ? run.assumptions : run.warnings) {
+        for (const std::string& remark : kind == Note::Kind::assumption ? texts_of(run.assumptions) : run.warnings) {
             semantics_with[remark].push_back(run.semantics);
         }
     }

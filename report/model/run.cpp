@@ -120,7 +120,7 @@ Json run_fields(ReportBuilder& report, const Run& run) {
     }
     json["error_rules"] = run.error_rules;
     json["errors"] = errors_json(report, run);
-    json["assumptions"] = run.assumptions;
+    set_assumptions(json, run.assumptions);
     json["warnings"] = run.warnings;
     json["unchecked_claims"] = run.unchecked_claims;
     if (const std::optional<Costs>& costs = report.context.costs) {
@@ -224,7 +224,7 @@ void add_remarks(ReportBuilder& report, const Run& run) {
         report.say("Not checked: the claim{} {}; see graft check.", claims.size() == 1 ? "" : "s",
                    phrases::listed(claims));
     }
-    report.add(Note::Kind::assumption, run.assumptions);
+    report.add(Note::Kind::assumption, texts_of(run.assumptions));
     report.add(Note::Kind::warning, run.warnings);
 }
 

@@ -50,9 +50,9 @@ LoadedModel load(const ModelRequest& request) {
 }  // namespace
 
 FrontEnd front_end() {
-    return {.inputs = "a labelled transition system (X.aut)",
-            .reads = [](const std::filesystem::path& input) { return extension_of(input) == ".aut"; },
-            .owns = [](const Grammar&) { return false; },
+    return {.formats = {"aut"},
+            .inputs = "a labelled transition system (X.aut)",
+            .reads = has_extension({".aut"}),
             .load = load,
             .modules = {{"aut", "", "a token that walks along a transition system", embedded("aut.graft")}}};
 }

@@ -1,1 +1,1 @@
-graft_library(semantics/front_end USES graft::report)
+graft_library(semantics/front_end USES graft::report PRIVATE Boost::headers)

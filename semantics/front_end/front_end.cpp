@@ -1,6 +1,7 @@
 #include "semantics/front_end/front_end.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 
 namespace graft {
@@ -23,6 +24,21 @@ std::optional<SourceFile> module_source(std::span<const RuleModule> modules, std
 bool declares_field(const Grammar& grammar, std::string_view type, std::string_view label) {
     return std::ranges::any_of(grammar.types.edges,
                                [&](const EdgeType& edge) { return edge.source == type && edge.label == label; });
+}
+
+std::function<bool(const std::filesystem::path&)> has_extension(std::set<std::string> extensions) {
+    return [extensions = std::move(extensions)](const std::filesystem::path& input) {
+        return extensions.contains(extension_of(input));
+    };
+}
+
+std::vector<std::string> split(const std::string& text, char separator) {
+    std::vector<std::string> parts;
+    return boost::split(parts, text, [&](char character) { return character == separator; });
+}
+
+void refuse_usage(const std::string& message) {
+    throw InputError({}, message);
 }
 
 void refuse_file(const std::filesystem::path& file, const std::string& message) {

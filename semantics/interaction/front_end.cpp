@@ -8,8 +8,10 @@
 #include "semantics/interaction/describe.hpp"
 #include "semantics/interaction/embedded.hpp"
 #include "semantics/interaction/modules.hpp"
+#include "semantics/interaction/ports/command.hpp"
 #include "semantics/interaction/selection.hpp"
 #include "semantics/interaction/start_graph.hpp"
+#include "semantics/interaction/stuck.hpp"
 #include "semantics/interaction/text/text.hpp"
 
 namespace graft::interaction {
@@ -46,18 +48,49 @@ Grammar requested_rules(const ModelRequest& request, const std::string& module, 
     return read_rules(std::move(roots), with_pointers);
 }
 
+SystemOptions selected_by(const ModelRequest& request) {
+    const auto names = [&](const std::string& option) {
+        std::vector<std::string> all;
+        for (const std::string& list :
+             request.options.contains(option) ? request.options.at(option) : std::vector<std::string>()) {
+            std::ranges::move(split(list, ','), std::back_inserter(all));
+        }
+        return all;
+    };
+    const std::vector<std::string> views = names("--view");
+    if (views.size() > 1) {
+        refuse_usage("--view takes one port");
+    }
+    return {names("--partial"), names("--ports"), views.empty() ? "" : views.front()};
+}
+
 LoadedModel loaded(Grammar grammar, const ModelRequest& request) {
     LoadedModel model{std::move(grammar), request.semantics.empty() ? "interaction" : request.semantics};
     model.narrate = describe;
-    model.heeds_system_options = true;
-    if (request.system.symmetry) {
-        model.assumptions.emplace_back("states that differ by a symmetry of the system count as one");
+    model.heeds_symmetry = true;
+    model.search_errors = {stuck_error};
+    if (request.symmetry) {
+        model.assumptions.emplace_back("states that differ by a symmetry of the system count as one",
+                                       Assumption::Kind::symmetry);
+    }
+    if (request.options.contains("--stuck")) {
+        if (request.symmetry || request.options.contains("--ports") || request.options.contains("--view")) {
+            refuse_file(request.input,
+                        "--stuck follows components by name, so it does not go with --symmetry, --ports or --view");
+        }
+        model.search_option = "--stuck";
+        model.search = [](const Machine& machine, ExploreOptions options) {
+            StuckWatch watch(machine, options);
+            Exploration exploration = explore(machine, options);
+            watch.conclude(exploration);
+            return exploration;
+        };
     }
     return model;
 }
 
 LoadedModel model_of_graph(const HostGraph& start, const ModelRequest& request) {
-    if (!request.assignments.empty() || request.system.selects_part()) {
+    if (!request.assignments.empty() || selected_by(request).selects_part()) {
         refuse_file(request.input, "--set, --partial, --ports and --view need the .is file, not its start graph");
     }
     const bool with_pointers = std::ranges::count(start.edges, "at", &HostEdge::label) != 0;
@@ -65,7 +98,7 @@ LoadedModel model_of_graph(const HostGraph& start, const ModelRequest& request) 
     if (std::vector<Diagnostic> errors = check_graph(start, rules.types); !errors.empty()) {
         throw InputError(std::move(errors));
     }
-    return loaded(with_graph(std::move(rules), start, request.system.symmetry), request);
+    return loaded(with_graph(std::move(rules), start, request.symmetry), request);
 }
 
 LoadedModel load(const ModelRequest& request) {
@@ -81,37 +114,42 @@ LoadedModel load(const ModelRequest& request) {
 }  // namespace
 
 LoadedModel model_of(const System& system, const ModelRequest& request) {
-    const Selection selection = select_behaviour(system, request.system);
+    const Selection selection = select_behaviour(system, selected_by(request));
     const System& explored = selection.cut ? *selection.cut : system;
     const std::optional<Words> words = request.check ? std::optional(Words(explored, *request.check)) : std::nullopt;
-    if (request.system.symmetry && words && words->names_interaction()) {
+    if (request.symmetry && words && words->names_interaction()) {
         ModelRequest unfolded = request;
-        unfolded.system.symmetry = false;
+        unfolded.symmetry = false;
         return model_of(system, unfolded);
     }
     Grammar rules = requested_rules(request, selection.module, prefers_pointers(explored), words);
     rules.name = request.input.stem().string();
-    LoadedModel model = loaded(with_system(std::move(rules), explored, request.system.symmetry), request);
+    LoadedModel model = loaded(with_system(std::move(rules), explored, request.symmetry), request);
     if (words) {
         words->mark(model.grammar.start);
         model.vocabulary = words->vocabulary;
     }
     if (!selection.assumption.empty()) {
-        model.assumptions.push_back(selection.assumption);
+        model.assumptions.emplace_back(selection.assumption, Assumption::Kind::selection);
     }
     return model;
 }
 
 FrontEnd front_end() {
-    const auto reads = [](const std::filesystem::path& input) { return extension_of(input) == ".is"; };
-    return {"an interaction system (X.is)",
-            reads,
-            is_interaction_grammar,
-            load,
-            describe,
-            shipped_modules(),
-            nullptr,
-            {{"components_view.js", "ports.js", "interaction.css"}, embedded}};
+    return {.formats = {"interaction", "is"},
+            .inputs = "an interaction system (X.is)",
+            .reads = has_extension({".is"}),
+            .owns = is_interaction_grammar,
+            .load = load,
+            .narrate = describe,
+            .modules = shipped_modules(),
+
+            .options = {{"--partial", "A,B,...", "The partial behaviour of these components"},
+                        {"--ports", "A:P,B:Q,...", "The port behaviour of these ports"},
+                        {"--view", "A:P", "The view of a component through its port"},
+                        {"--stuck", "", "Also find the components that can stop for ever while others run", "explore"}},
+            .commands = {ports_command()},
+            .help = {ports_help()}};
 }
 
 }  // namespace graft::interaction

@@ -8,6 +8,15 @@
 
 namespace graft::interaction {
 
+/// Which behaviour of a system is meant. By default it is the global one.
+struct SystemOptions {
+    std::vector<std::string> partial;  ///< Components.
+    std::vector<std::string> ports;
+    std::string view;  ///< A port.
+
+    [[nodiscard]] bool selects_part() const { return !partial.empty() || !ports.empty() || !view.empty(); }
+};
+
 /// A behaviour that the user asked for.
 struct Selection {
     std::optional<System> cut;  ///< Empty: the whole system.

@@ -51,7 +51,7 @@ std::vector<SourceFile> requested_modules(const ModelRequest& request, const Net
         refuse_file(request.input,
                     fmt::format("'{}' is no semantics for nets; use nets or a .graft file", request.semantics));
     }
-    if (request.system.symmetry && (!shipped || !request.with.empty())) {
+    if (request.symmetry && (!shipped || !request.with.empty())) {
         refuse_file(request.input, "--symmetry forgets the ids that further modules may read, so it takes none");
     }
     std::vector<SourceFile> modules{shipped ? *shipped : SourceFile::read(request.semantics)};
@@ -95,7 +95,7 @@ Net requested_net(const ModelRequest& request) {
     if (!request.start_graph) {
         return read_pnml(xml::read(request.input), request.start.empty() ? "" : request.start.front());
     }
-    if (!request.assignments.empty() || request.system.symmetry) {
+    if (!request.assignments.empty() || request.symmetry) {
         refuse_file(request.input, "--set and --symmetry need the .pnml file, not its start graph");
     }
     return net_of(*request.start_graph);
@@ -127,7 +127,8 @@ void fold_symmetries(LoadedModel& model, const std::set<std::string>& needed_ids
     Rule& fire = *std::ranges::find(grammar.rules, "fire", &Rule::name);
     fire.label = {Expression::of_variable(fire.parameters.front().variable)};
     grammar.settings.symmetry = true;
-    model.assumptions.emplace_back("markings that differ by a symmetry of the net count as one");
+    model.assumptions.emplace_back("markings that differ by a symmetry of the net count as one",
+                                   Assumption::Kind::symmetry);
 }
 
 /// An id is private to its file, so another system can only be compared with the transitions' names.
@@ -192,7 +193,7 @@ LoadedModel load(const ModelRequest& request) {
         model.observation = observation_by_names(net);
     }
     // Fairness speaks of single transitions, which folding would confuse with their images.
-    if (request.system.symmetry && !(request.check && request.check->has_fairness)) {
+    if (request.symmetry && !(request.check && request.check->has_fairness)) {
         fold_symmetries(model, atoms.ids);
     }
     model.gauge.attribute = "tokens";
@@ -207,11 +208,9 @@ LoadedModel load(const ModelRequest& request) {
 }  // namespace
 
 FrontEnd front_end() {
-    return {.inputs = "a place/transition net (X.pnml)",
-            .reads =
-                [](const std::filesystem::path& input) {
-                    return extension_of(input) == ".pnml" || extension_of(input) == ".tapn";
-                },
+    return {.formats = {"pnml", "nets"},
+            .inputs = "a place/transition net (X.pnml)",
+            .reads = has_extension({".pnml", ".tapn"}),
             .owns = is_net_grammar,
             .load = load,
             .narrate = describe,

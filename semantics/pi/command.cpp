@@ -1,36 +1,37 @@
+#include "semantics/pi/command.hpp"
+
 #include <fmt/format.h>
 
-#include "workbench/output/formats.hpp"
-#include "workbench/output/page.hpp"
-#include "cli/process/limits.hpp"
-#include "workbench/load/load.hpp"
-#include "cli/options/values.hpp"
-#include "cli/commands/invocation.hpp"
+#include <algorithm>
+
+#include "engine/unwatched.hpp"
+#include "semantics/front_end/command.hpp"
 #include "semantics/pi/report/pi_test.hpp"
 #include "semantics/pi/text/reader.hpp"
 
-namespace graft::cli {
+namespace graft::pi {
 namespace {
 
-void refuse_options_of_other_inputs(const Options& options) {
-    const ModelRequest& model = options.model;
-    if (!options.semantics.empty() || !model.with.empty() || !model.error_rules.empty()) {
+void refuse_options_of_other_inputs(const ModelRequest& request) {
+    if (!request.semantics.empty() || !request.with.empty() || !request.error_rules.empty()) {
         refuse_usage(
             "the test in a .pi file takes no --semantics, --with or --error-rule; --under takes a .graft file");
     }
-    if (model.observe || !options.behaviour.filter.empty() || options.behaviour.inclusion || model.system.symmetry ||
-        model.system.selects_part()) {
+    const auto is_known = [](const auto& option) {
+        return option.first == "--under" || option.first == "--relation" || option.first == "--no-cancel";
+    };
+    if (request.observe || request.symmetry || !std::ranges::all_of(request.options, is_known)) {
         refuse_usage("the test in a .pi file takes no option that selects, hides or renames behaviour, nor --included");
     }
-    if (model.start.size() != 2 && !model.start.empty()) {
+    if (request.start.size() != 2 && !request.start.empty()) {
         refuse_usage("give --start twice, once for each process, or not at all");
     }
 }
 
-void choose_equivalences(const std::string& under, pi::TestRequest& request) {
+void choose_equivalences(const std::string& under, TestRequest& request) {
     if (under == "all") {
-        request.equivalences = pi::all_equivalences();
-    } else if (const std::optional<pi::Equivalence> equivalence = pi::equivalence_named(under)) {
+        request.equivalences = all_equivalences();
+    } else if (const std::optional<Equivalence> equivalence = equivalence_named(under)) {
         request.equivalences = {*equivalence};
     } else if (extension_of(under) == ".graft") {
         request.game = SourceFile::read(under);
@@ -42,44 +43,40 @@ void choose_equivalences(const std::string& under, pi::TestRequest& request) {
     }
 }
 
-}  // namespace
-
-ExitStatus pi_test_command(const Options& options) {
-    refuse_options_of_other_inputs(options);
-    const BehaviourOptions& asked = options.behaviour;
-    const std::filesystem::path& input = options.model.input;
-    pi::TestRequest request{.assignments = options.model.assignments,
-                            .takes_shortcuts = !asked.cancels_nothing,
-                            .wants_relation = asked.wants_relation,
-                            .threads = options.threads,
-                            .optimisations = options.optimisations};
-    const std::string under = asked.under_name.value_or("all");
+void run_test(const CommandContext& context) {
+    const ModelRequest& model = context.request;
+    refuse_options_of_other_inputs(model);
+    TestRequest request{.assignments = model.assignments,
+                        .takes_shortcuts = !model.options.contains("--no-cancel"),
+                        .wants_relation = model.options.contains("--relation"),
+                        .threads = context.search.threads,
+                        .optimisations = context.optimisations};
+    request.limits = context.search.limits;
+    const std::string under = model.options.contains("--under") ? model.options.at("--under").front() : "all";
     choose_equivalences(under, request);
-    Outputs outputs;
-    outputs.protect({input});
-    for (const std::filesystem::path& file : options.out) {
-        require_format(outputs.check(file), ".json .txt");
-    }
-    const Gallery gallery(options, outputs);
-    const pi::Program program = [&] {
+    const Program program = [&] {
         const Unwatched reading;
-        return pi::read_program(SourceFile::read(input), options.model.start);
+        return read_program(SourceFile::read(model.input), model.start);
     }();
     if (program.subjects.size() != 2) {
-        refuse_file(input,
+        refuse_file(model.input,
                     "there are no two processes to compare: end the file with TEST P WITH Q;; or give --start twice");
     }
-
-    request.limits = options.limits;
-    try {
-        PiTest test{pi::decide(program, request)};
-        if (request.equivalences.size() == 1 && request.equivalences.front().name() != under) {
-            test.alias = under;
-        }
-        return publish(test, options, request.limits, 0, outputs, gallery.exhibits);
-    } catch (const InputError& error) {
-        throw with_file(error, input);
+    context.has_loaded();
+    PiTest test{decide(program, request)};
+    if (request.equivalences.size() == 1 && request.equivalences.front().name() != under) {
+        test.alias = under;
     }
+    context.publish([&](const ReportContext& about) { return report_of(test, about); }, nullptr);
 }
 
-}  // namespace graft::cli
+}  // namespace
+
+LanguageCommand test_command() {
+    return {.name = "equiv",
+            .options = {{"--relation", "", "Where the answer is yes, also print the relation"},
+                        {"--no-cancel", "", "Cancel no equivalent parallel components"}},
+            .run = run_test};
+}
+
+}  // namespace graft::pi

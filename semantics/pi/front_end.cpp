@@ -2,6 +2,7 @@
 
 #include "rules/check.hpp"
 #include "semantics/pi/atoms.hpp"
+#include "semantics/pi/command.hpp"
 #include "semantics/pi/describe.hpp"
 #include "semantics/pi/embedded.hpp"
 #include "semantics/pi/modules.hpp"
@@ -44,7 +45,8 @@ LoadedModel load(const ModelRequest& request) {
         const Program program = read_program(SourceFile::read(request.input), request.start);
         start = agent_graph(program);
         if (program.subjects.size() > 1) {
-            model.assumptions.emplace_back("the process is the left one of the test; --start names another");
+            model.assumptions.emplace_back("the process is the left one of the test; --start names another",
+                                           Assumption::Kind::selection);
         }
         if (request.check) {
             roots.push_back(define_atoms(*request.check, program, start, model.vocabulary));
@@ -57,7 +59,7 @@ LoadedModel load(const ModelRequest& request) {
     model.grammar.name = request.input.stem().string();
     model.grammar.start = std::move(start);
     if (model.semantics == "ground" || model.semantics == "pi.ground") {
-        model.assumptions.emplace_back("every input receives a new name");
+        model.assumptions.emplace_back("every input receives a new name", Assumption::Kind::environment);
     } else {
         model.how_to_shrink = "--semantics ground receives only new names, and has far fewer states";
     }
@@ -70,15 +72,23 @@ LoadedModel load(const ModelRequest& request) {
 }  // namespace
 
 FrontEnd front_end() {
-    const auto reads = [](const std::filesystem::path& input) { return extension_of(input) == ".pi"; };
-    return {"pi-calculus agents in PiET's syntax (X.pi)",
-            reads,
-            is_agent_grammar,
-            load,
-            describe,
-            shipped_modules(),
-            nullptr,
-            {{"pi.js", "pi.css"}, embedded}};
+    return {
+        .formats = {"pi"},
+        .inputs = "pi-calculus agents in PiET's syntax (X.pi)",
+        .reads = has_extension({".pi"}),
+        .owns = is_agent_grammar,
+        .load = load,
+        .narrate = describe,
+        .modules = shipped_modules(),
+
+        .commands = {test_command()},
+        .help = {{"equiv",
+                  R"(A .pi file alone is a test of two processes, or of the two that --start names. RELATION is then:
+  strong-X, weak-X       with X one of ground, early, late, early-congruence, late-congruence
+  all                    those ten (default)
+  FILE.graft             a game of your own
+)",
+                  "  graft equiv examples/pi/handover.pi --under weak-late\n"}}};
 }
 
 }  // namespace graft::pi

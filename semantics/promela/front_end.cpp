@@ -92,18 +92,20 @@ LoadedModel model_of(const Program& program, const ModelRequest& request) {
     return model;
 }
 
-std::string draw_state_machines(const ModelRequest& request, DotQuoter dot_text) {
-    return with_program(request, [&](const Program& program, const Sources&) {
-        return drawing_of(program, request.input.stem().string(), dot_text);
-    });
-}
-
 FrontEnd front_end() {
-    const auto reads = [](const std::filesystem::path& input) {
-        static const std::set<std::string> extensions{".pml", ".prom", ".promela", ".pr", ".prm", ".pm", ".spin"};
-        return extensions.contains(extension_of(input));
+    const auto draw = [](const ModelRequest& request) {
+        return with_program(request, [&](const Program& program, const Sources&) {
+            return drawing_of(program, request.input.stem().string());
+        });
     };
-    return {"a Promela model (X.pml)", reads, is_promela_grammar, load, describe, shipped_modules()};
+    return {.formats = {"promela", "pml"},
+            .inputs = "a Promela model (X.pml)",
+            .reads = has_extension({".pml", ".prom", ".promela", ".pr", ".prm", ".pm", ".spin"}),
+            .owns = is_promela_grammar,
+            .load = load,
+            .narrate = describe,
+            .modules = shipped_modules(),
+            .draw = draw};
 }
 
 }  // namespace graft::promela

@@ -81,8 +81,28 @@ LoadedModel load_requested(const ModelRequest& request) {
 }  // namespace
 
 FrontEnd front_end() {
-    return {"a SCOOP program (X.ecf, or a folder of .e files)",   is_program,     is_scoop, load_requested, describe,
-            {shipped_modules().begin(), shipped_modules().end()}, load_requested, page()};
+    const std::string lazy = " examples/scoop/lazy_philosophers --semantics ";
+    return {.formats = {"scoop", "eiffel", "ecf"},
+            .inputs = "a SCOOP program (X.ecf, or a folder of .e files)",
+            .reads = is_program,
+            .owns = is_scoop,
+            .load = load_requested,
+            .narrate = describe,
+            .modules = {shipped_modules().begin(), shipped_modules().end()},
+            .has_observations = true,
+            .page = page(),
+            .help = {{"", "", "  graft compare" + lazy + "rq,qoq\n"},
+                     {"explore", "", "  graft explore" + lazy + "rq --first\n"},
+                     {"compare",
+                      "For SCOOP, --observe takes calls (default), output, labels, rules, and names of features.\n",
+                      "  graft compare" + lazy +
+                          "rq,qoq\n"
+                          "  graft compare examples/scoop/*/ --semantics rq,qoq,dscoop\n"
+                          "  graft compare program --semantics qoq,my_queue.graft --with starvation.graft\n"},
+                     {"convert", "", "  graft convert" + lazy + "rq --out philosophers.gps\n"},
+                     {"semantics", "",
+                      "  graft semantics show rq > my_queue.graft\n"
+                      "  graft compare examples/scoop/order_preserved --semantics rq,my_queue.graft\n"}}};
 }
 
 }  // namespace graft::scoop

@@ -47,10 +47,10 @@ struct ModelOptions {
 };
 
 struct Model {
-    Grammar grammar;                       ///< Ready for the engine and for the writers.
-    bool merges_steps = false;             ///< Off if the steps are fine, by request or for want of a `merge`.
-    std::vector<std::string> assumptions;  ///< What a verdict must name, a phrase each.
-    std::string how_to_shrink;             ///< Names the constants that may decide the program's size.
+    Grammar grammar;            ///< Ready for the engine and for the writers.
+    bool merges_steps = false;  ///< Off if the steps are fine, by request or for want of a `merge`.
+    std::vector<Assumption> assumptions;
+    std::string how_to_shrink;  ///< Names the constants that may decide the program's size.
 };
 
 /// The modules of an execution model, as one grammar without a start graph.

@@ -27,12 +27,8 @@ function(fuzz_target name)
   endif()
 endfunction()
 
-add_library(checkpoint_file STATIC ${PROJECT_SOURCE_DIR}/cli/checkpoint_file.cpp)
-target_include_directories(checkpoint_file PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(checkpoint_file PUBLIC graft::rules PRIVATE Boost::headers)
-
 fuzz_target(aut graft::aut)
-fuzz_target(checkpoint checkpoint_file)
+fuzz_target(checkpoint graft::workbench)
 fuzz_target(ecf graft::scoop)
 fuzz_target(eiffel graft::scoop)
 fuzz_target(formula graft::analysis)

@@ -11,11 +11,11 @@ inline System system_of(const std::string& text, const std::vector<Assignment>& 
     return read_system(SourceFile("test.is", text), values);
 }
 
-inline Machine machine_of(const System& system, const SystemOptions& options = {}) {
-    return Machine(model_of(system, {.system = options}).grammar);
+inline Machine machine_of(const System& system, const ModelRequest& options = {}) {
+    return Machine(model_of(system, options).grammar);
 }
 
-inline Exploration explored(const System& system, const SystemOptions& options = {}) {
+inline Exploration explored(const System& system, const ModelRequest& options = {}) {
     return explore(machine_of(system, options), {.threads = 1});
 }
 

@@ -68,7 +68,7 @@ TEST_CASE("the command line is given with --set, and the verdict says so") {
         "check n.to_integer + argument_count /= argument (1).to_integer end end end end");
     const Run bare(load_program(folder.path()));
     CHECK(bare.answer() == "");
-    CHECK(bare.model.assumptions.back().starts_with("the command line has no arguments"));
+    CHECK(bare.model.assumptions.back().text.starts_with("the command line has no arguments"));
     CHECK(Run(load_program(folder.path(), {{"arguments", "7  -n 4"}})).answer() == "check");
     CHECK(Run(load_program(folder.path(), {{"arguments", "8 -n 4"}})).answer() == "");
 }
@@ -120,7 +120,7 @@ TEST_CASE("RANDOM, TIME and the console are fixed, and the verdict says so") {
     const Run run(load_program(folder.path(), {{"input", "4,x"}}));
     CHECK(run.answer() == "check");
     for (const char* word : {"seed", "clock", "4,x"}) {
-        CHECK(std::ranges::count_if(run.model.assumptions, [&](const std::string& phrase) {
+        CHECK(std::ranges::count_if(texts_of(run.model.assumptions), [&](const std::string& phrase) {
                   return phrase.find(word) != std::string::npos;
               }) == 1);
     }

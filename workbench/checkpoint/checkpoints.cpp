@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/process/terminal.hpp"
-
-namespace graft::cli {
+namespace graft {
 namespace {
 
 namespace fs = std::filesystem;
@@ -23,7 +21,7 @@ constexpr int interval_per_save = 10;
 Checkpoints::Checkpoints(CheckpointOptions options, const std::vector<StoredModel>& current, Outputs& outputs)
     : options_(std::move(options)), models_(current), latest_(options_.resume) {
     if (!options_.file.empty()) {
-        outputs.check(options_.file);
+        outputs.reserve(options_.file);
         outputs.protect({options_.file});
     }
     if (!options_.resume.empty()) {
@@ -61,7 +59,7 @@ void Checkpoints::read_models(const std::vector<StoredModel>& current) {
     }
 }
 
-void Checkpoints::prepare(std::size_t search, Subject& subject, NameOrder order) {
+void Checkpoints::prepare(std::size_t search, Model& model, NameOrder order) {
     if (resumed_version_ != 1) {
         return;
     }
@@ -75,11 +73,10 @@ void Checkpoints::prepare(std::size_t search, Subject& subject, NameOrder order)
         }
     };
     if (std::optional<BlockMigration> migration = migrate_version_1(
-            subject.machine,
-            {read_blocks, models_[search].without, {std::move(order), version_1_module_order(), {}}})) {
+            model.machine, {read_blocks, models_[search].without, {std::move(order), version_1_module_order(), {}}})) {
         migrations_[search + 1] = std::move(*migration);
     } else {
-        subject.model.warnings.push_back(fmt::format(
+        model.warnings.push_back(fmt::format(
             "the states in {} could not be decoded, so its model was searched from the start", latest_.string()));
     }
 }
@@ -103,7 +100,7 @@ void Checkpoints::set_aside_earlier_file() const {
     for (int number = 1; fs::exists(aside = fmt::format("{}.{}", file.string(), number)); ++number) {
     }
     fs::rename(file, aside);
-    warn({fmt::format("{} exists and is not resumed; it is kept as {}", file.string(), aside.string())});
+    warn(fmt::format("{} exists and is not resumed; it is kept as {}", file.string(), aside.string()));
 }
 
 void Checkpoints::begin_next_search() {
@@ -158,7 +155,7 @@ void Checkpoints::save(const std::function<void(const Sink&)>& write) {
         }
         // The search is worth more than its checkpoint, and the disk may have room later.
         if (std::exchange(failure_, problem.diagnostics().front().message).empty()) {
-            warn({fmt::format("{} is not up to date: {}", options_.file.string(), failure_)});
+            warn(fmt::format("{} is not up to date: {}", options_.file.string(), failure_));
         }
     }
     plan_next_save(Clock::now() - begin);
@@ -182,6 +179,12 @@ void Checkpoints::copy_other_searches(const std::function<void(std::uint64_t, st
     }
 }
 
+void Checkpoints::warn(const std::string& warning) const {
+    if (options_.warn) {
+        options_.warn(warning);
+    }
+}
+
 void Checkpoints::plan_next_save(Clock::duration last_one_took) {
     const Clock::time_point now = Clock::now();
     const Seconds usual =
@@ -190,4 +193,4 @@ void Checkpoints::plan_next_save(Clock::duration last_one_took) {
     due_ = now + std::chrono::duration_cast<Clock::duration>(options_.interval ? Seconds(*options_.interval) : usual);
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -3,13 +3,12 @@
 #include <chrono>
 #include <fstream>
 
-#include "workbench/checkpoint/file.hpp"
-#include "cli/commands/commands.hpp"
-#include "workbench/output/outputs.hpp"
-#include "workbench/checkpoint/stored_model.hpp"
 #include "engine/archive.hpp"
+#include "workbench/checkpoint/file.hpp"
+#include "workbench/checkpoint/stored_model.hpp"
+#include "workbench/explore.hpp"
 
-namespace graft::cli {
+namespace graft {
 
 /// What `--checkpoint` and `--resume` do for the searches of one command, which run one after the other. Section 0 of
 /// the file says what they search, and section N has the progress of the Nth.
@@ -20,9 +19,9 @@ public:
 
     /// Those of the resumed file, or else the current ones.
     [[nodiscard]] const std::vector<StoredModel>& models() const { return models_; }
-    /// For each search of a resumed file, before the first begins. `subject` has the stored rules, and `order` is that
+    /// For each search of a resumed file, before the first begins. `model` has the stored rules, and `order` is that
     /// of the input's own.
-    void prepare(std::size_t search, Subject& subject, NameOrder order);
+    void prepare(std::size_t search, Model& model, NameOrder order);
 
     void begin_next_search();
     /// Why the file is older than the last search's end; empty if it is not.
@@ -40,6 +39,7 @@ private:
     std::optional<std::string> upgraded(CheckpointBlock block, const CheckpointReader& reader, bool is_first) const;
     void set_aside_earlier_file() const;
     void copy_other_searches(const std::function<void(std::uint64_t, std::string_view)>& put) const;
+    void warn(const std::string& warning) const;
     void plan_next_save(Clock::duration last_one_took);
 
     CheckpointOptions options_;
@@ -56,4 +56,4 @@ private:
     std::string failure_;
 };
 
-}  // namespace graft::cli
+}  // namespace graft

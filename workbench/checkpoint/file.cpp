@@ -9,7 +9,7 @@
 
 #include "base/diagnostics.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 constexpr std::string_view checkpoint_signature = "graft checkpoint ";
@@ -93,4 +93,4 @@ void CheckpointReader::read_bytes(void* bytes, std::uint64_t size) {
     left_ -= size;
 }
 
-}  // namespace graft::cli
+}  // namespace graft

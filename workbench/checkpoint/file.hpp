@@ -12,7 +12,7 @@
 #include <string>
 #include <string_view>
 
-namespace graft::cli {
+namespace graft {
 
 /// Whether the file is empty or begins as a checkpoint does.
 bool is_checkpoint_or_empty(const std::filesystem::path& file);
@@ -57,4 +57,4 @@ private:
     bool has_ended_ = false;
 };
 
-}  // namespace graft::cli
+}  // namespace graft

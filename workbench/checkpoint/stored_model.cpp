@@ -7,11 +7,11 @@
 #include <fstream>
 #include <sstream>
 
-#include "workbench/checkpoint/file.hpp"
 #include "rules/printer.hpp"
 #include "rules/reader.hpp"
+#include "workbench/checkpoint/file.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 namespace fs = std::filesystem;
@@ -56,10 +56,11 @@ std::vector<std::string> origin_of(const LoadedModel& model) {
         lines.push_back(fmt::format("// --set {}", to_literal(name + (appends ? "+=" : "=") + value)));
     }
     add("--steps", std::vector<std::string>(request.fine_steps ? 1 : 0, "fine"));
-    add("--symmetry", std::vector<std::string>(request.system.symmetry ? 1 : 0, "on"));
-    add("--partial", request.system.partial);
-    add("--ports", request.system.ports);
-    add("--view", std::vector(request.system.view.empty() ? 0 : 1, request.system.view));
+    add("--symmetry", std::vector<std::string>(request.symmetry ? 1 : 0, "on"));
+    add("--format", std::vector(request.format.empty() ? 0 : 1, request.format));
+    for (const auto& [option, values] : request.options) {
+        add(option, values);
+    }
     std::set<std::string> files;
     for (const fs::path& file : model.files) {
         if (std::error_code missing; fs::exists(file, missing)) {
@@ -90,10 +91,10 @@ std::string first_difference(std::string_view text, std::string_view other) {
 /// Its lines, but for what version 1 wrote differently because its defaults were others.
 std::vector<std::string> lines_apart_from_defaults(const std::string& grammar) {
     std::vector<std::string> lines;
-    boost::split(lines, boost::replace_all_copy(grammar, "confluent trusted ", "confluent "), boost::is_any_of("\n"));
+    boost::split(lines, boost::replace_all_copy(grammar, " confluent trusted", " confluent"), boost::is_any_of("\n"));
     std::erase_if(lines, [](const std::string& line) {
         return line.empty() || line == "setting algebra = int64" || line.starts_with("setting arithmetic_policy") ||
-               line.starts_with("setting reals") || line.starts_with("setting checks_confluence");
+               line.starts_with("setting reals") || line.starts_with("setting confluence");
     });
     return lines;
 }
@@ -104,8 +105,8 @@ std::string_view start_graph_in(std::string_view grammar) {
 
 }  // namespace
 
-StoredModel::StoredModel(const Subject& subject)
-    : origin_(origin_of(subject.model)), grammar_(grammar_text(subject.machine.grammar())) {}
+StoredModel::StoredModel(const Model& model)
+    : origin_(origin_of(model)), grammar_(grammar_text(model.machine.grammar())) {}
 
 StoredModel::StoredModel(std::string_view text, int version) : is_of_version_1_(version == 1) {
     while (text.starts_with("// ")) {
@@ -144,31 +145,33 @@ void StoredModel::identify_with(const StoredModel& current, const fs::path& chec
     }
 }
 
-void StoredModel::impose_on(Subject& subject, const StoredModel& current) const {
+void StoredModel::impose_on(Model& model, const StoredModel& current) const {
     const bool is_same = has_same_rules(current);
     if (is_same && !is_of_version_1_) {
         return;
     }
-    LoadedModel& model = subject.model;
     Grammar grammar = add_modules({.settings = is_of_version_1_ ? version_1_settings() : Settings()},
                                   {SourceFile("<checkpoint>", grammar_)})
                           .grammar;
-    grammar.name = subject.machine.grammar().name;
-    subject.machine = Machine(std::move(grammar), subject.machine.optimisations());
+    grammar.name = model.machine.grammar().name;
+    model.machine = Machine(std::move(grammar), model.machine.optimisations());
     if (is_of_version_1_) {
-        model.assumptions.emplace_back("the stored arithmetic of version 1, in which integers wrap");
+        model.assumptions.emplace_back("the stored arithmetic of version 1, in which integers wrap",
+                                       Assumption::Kind::stored_model);
     }
     if (is_same) {
         return;
     }
     model.narrate = nullptr;  // It knows the graphs of today's modules.
     if (!origin_.empty()) {
-        model.assumptions.emplace_back("the rules stored in the checkpoint; the shipped ones have changed since");
+        model.assumptions.emplace_back("the rules stored in the checkpoint; the shipped ones have changed since",
+                                       Assumption::Kind::stored_model);
         return;
     }
     model.assumptions.emplace_back(
         "the stored model, which this report is about: a checkpoint of version 1 has no sources, and its rules differ "
-        "from those of the input");
+        "from those of the input",
+        Assumption::Kind::stored_model);
     model.vocabulary = {};
     if (start_graph_in(grammar_) != start_graph_in(current.grammar_)) {
         model.gauge.find_pump = nullptr;
@@ -190,4 +193,4 @@ NameOrder version_1_module_order() {
     return order;
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -3,16 +3,16 @@
 #include <set>
 #include <string>
 
-#include "workbench/model.hpp"
 #include "engine/persist/migration.hpp"
+#include "workbench/model.hpp"
 
-namespace graft::cli {
+namespace graft {
 
 /// What a checkpoint says about the model of one search: its grammar as `.graft` text, after comment lines that
 /// identify the input by its options and by the hashes of its files.
 class StoredModel {
 public:
-    explicit StoredModel(const Subject& subject);
+    explicit StoredModel(const Model& model);
     StoredModel(std::string_view text, int version);
 
     [[nodiscard]] std::string text() const;
@@ -20,8 +20,8 @@ public:
     /// Throws `InputError` about the checkpoint unless it was made of the same input as `current`, or cannot tell.
     /// A checkpoint of version 1 whose rules are still the same learns here what its input is.
     void identify_with(const StoredModel& current, const std::filesystem::path& checkpoint);
-    /// Replaces the subject's rules with the stored ones, if they differ. Its assumptions then say so.
-    void impose_on(Subject& subject, const StoredModel& current) const;
+    /// Replaces the model's rules with the stored ones, if they differ. Its assumptions then say so.
+    void impose_on(Model& model, const StoredModel& current) const;
 
     /// Of version 1: the optimisations that were off.
     std::set<std::string> without;
@@ -38,4 +38,4 @@ private:
 /// printed order to be found by trial.
 NameOrder version_1_module_order();
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -2,11 +2,25 @@
 
 #include "shipped_front_ends.hpp"
 
-namespace graft::cli {
+namespace graft {
+namespace {
 
-const std::vector<FrontEnd>& front_ends() {
-    static const std::vector<FrontEnd> all = shipped_front_ends();
+std::deque<FrontEnd>& all_front_ends() {
+    static std::deque<FrontEnd> all = shipped_front_ends();
     return all;
+}
+
+}  // namespace
+
+const std::deque<FrontEnd>& front_ends() {
+    return all_front_ends();
+}
+
+void add_front_end(FrontEnd front_end) {
+    if (front_end.formats.empty() || !front_end.load) {
+        throw std::invalid_argument("a front end needs a format and a function that loads");
+    }
+    all_front_ends().push_front(std::move(front_end));
 }
 
 std::pair<const FrontEnd*, const RuleModule*> find_shipped(std::string_view name) {
@@ -20,4 +34,4 @@ std::pair<const FrontEnd*, const RuleModule*> find_shipped(std::string_view name
     return {};
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "workbench/load/front_ends.hpp"
-#include "cli/options/values.hpp"
 #include "gxl/read/read.hpp"
 #include "rules/check.hpp"
 #include "rules/merging.hpp"
 #include "rules/reader.hpp"
+#include "workbench/load/front_ends.hpp"
+#include "workbench/load/input_kind.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 std::optional<SourceFile> shipped_source(const std::string& name) {
@@ -34,10 +34,13 @@ LoadedModel model_of(Reading reading, const ModelRequest& request) {
     LoadedModel model;
     const bool fine_steps = request.fine_steps || request.observe;  // Merging would hide orders of observed steps.
     if (!reading.grammar.mergeable.empty() && !fine_steps) {
-        model.assumptions.emplace_back("merged steps, as the grammar declares them (--steps fine branches at each)");
+        model.assumptions.emplace_back("merged steps, as the grammar declares them (--steps fine branches at each)",
+                                       Assumption::Kind::merged_steps);
     }
     model.grammar = resolve_steps(std::move(reading.grammar), fine_steps);
-    std::ranges::move(confluence_assumptions(model.grammar), std::back_inserter(model.assumptions));
+    for (const std::string& promise : confluence_assumptions(model.grammar)) {
+        model.assumptions.emplace_back(promise, Assumption::Kind::trusted);
+    }
     for (const ModuleInfo& info : reading.modules) {
         model.sources.emplace_back(info.file);
     }
@@ -91,17 +94,6 @@ std::vector<std::filesystem::path> start_files(const std::filesystem::path& gram
 }
 
 }  // namespace
-
-bool is_graph_file(const std::filesystem::path& path) {
-    const std::string extension = extension_of(path);
-    return extension == ".gst" || extension == ".gxl";
-}
-
-bool is_groove_grammar(const std::filesystem::path& path) {
-    const std::string extension = extension_of(path);
-    return extension == ".gps" || extension == ".zip" || extension == ".jar" ||
-           (std::filesystem::is_directory(path) && extension_of(std::filesystem::canonical(path)) == ".gps");
-}
 
 LoadedModel load_groove_grammar(const std::filesystem::path& grammar, const ModelRequest& request) {
     GpsOptions options{.start = request.start,
@@ -160,4 +152,4 @@ LoadedModel load_text_grammar(const std::vector<std::string>& modules, const Mod
     return model;
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -3,14 +3,11 @@
 #include "semantics/front_end/front_end.hpp"
 
 /// Models that are written as rules, in either notation.
-namespace graft::cli {
-
-bool is_graph_file(const std::filesystem::path& path);
-bool is_groove_grammar(const std::filesystem::path& path);
+namespace graft {
 
 /// Of the request, these read everything but `input` and `semantics`.
 LoadedModel load_groove_grammar(const std::filesystem::path& grammar, const ModelRequest& request);
 /// Each module is a path or a shipped name.
 LoadedModel load_text_grammar(const std::vector<std::string>& modules, const ModelRequest& request);
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -7,14 +7,13 @@
 
 #include "analysis/error_rules.hpp"
 #include "base/source.hpp"
-#include "workbench/output/formats.hpp"
+#include "engine/unwatched.hpp"
+#include "gxl/read/read.hpp"
 #include "workbench/load/front_ends.hpp"
 #include "workbench/load/grammar_files.hpp"
-#include "cli/process/limits.hpp"
-#include "cli/options/values.hpp"
-#include "gxl/read/read.hpp"
+#include "workbench/output/formats.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 /// What is neither shipped nor a path from here may lie beside the input, and may lack its `.graft`.
@@ -71,16 +70,33 @@ void require_semantics_exists(const std::string& semantics) {
 }
 
 const FrontEnd* owner_of(const Grammar& grammar) {
-    const auto owns = [&](const FrontEnd& front_end) { return front_end.owns(grammar); };
+    const auto owns = [&](const FrontEnd& front_end) { return front_end.owns && front_end.owns(grammar); };
     const auto found = std::find_if(front_ends().begin(), front_ends().end(), owns);
     return found == front_ends().end() ? nullptr : &*found;
 }
 
-LoadedModel load_in(const FrontEnd& front_end, ModelRequest& request) {
-    if (request.observe && front_end.load_observed != nullptr) {
-        return front_end.load_observed(request);
+/// Refuses the options that are some other language's.
+void require_options_of(const FrontEnd* language, const ModelRequest& request) {
+    for (const auto& option : request.options) {
+        const auto is_among = [&](const std::vector<LanguageOption>& options) {
+            return std::ranges::count(options, option.first, &LanguageOption::name) != 0;
+        };
+        if (language != nullptr && is_among(language->options)) {
+            continue;
+        }
+        for (const FrontEnd& owner : front_ends()) {
+            if (is_among(owner.options) || std::ranges::any_of(owner.commands, is_among, &LanguageCommand::options)) {
+                refuse_file(request.input, fmt::format("{} is for {}{}", option.first, owner.inputs,
+                                                       is_among(owner.options) ? "" : ", as the only input"));
+            }
+        }
+        refuse_usage(fmt::format("there is no option {}", option.first));
     }
-    request.fine_steps |= request.observe.has_value();
+}
+
+LoadedModel load_in(const FrontEnd& front_end, ModelRequest& request, const FrontEnd*& language) {
+    language = &front_end;
+    request.fine_steps |= request.observe && !front_end.has_observations;
     return front_end.load(request);
 }
 
@@ -92,7 +108,7 @@ Observation observation_named(const std::vector<std::string>& words) {
     return std::move(*observation);
 }
 
-LoadedModel load_start_graph(ModelRequest& request) {
+LoadedModel load_start_graph(ModelRequest& request, const FrontEnd*& language) {
     if (!request.start.empty()) {
         refuse_file(request.input, "this is a start graph, so --start cannot name another");
     }
@@ -101,40 +117,39 @@ LoadedModel load_start_graph(ModelRequest& request) {
         return load_text_grammar({}, request);
     }
     if (const FrontEnd* front_end = find_shipped(request.semantics).first) {
-        return load_in(*front_end, request);
+        return load_in(*front_end, request, language);
     }
     if (is_groove_grammar(request.semantics)) {
         return load_groove_grammar(request.semantics, request);
     }
     LoadedModel model = load_text_grammar({request.semantics}, request);
     const FrontEnd* owner = owner_of(model.grammar);
-    return owner != nullptr ? load_in(*owner, request) : std::move(model);
+    return owner != nullptr ? load_in(*owner, request, language) : std::move(model);
 }
 
-LoadedModel load_program(const FrontEnd& front_end, ModelRequest& request) {
+LoadedModel load_program(const FrontEnd& front_end, ModelRequest& request, const FrontEnd*& language) {
     if (request.semantics.empty() || !is_groove_grammar(request.semantics)) {
-        return load_in(front_end, request);
+        return load_in(front_end, request, language);
     }
     const ModelRequest program{.input = request.input, .start = request.start, .assignments = request.assignments};
     request.start_graph = front_end.load(program).grammar.start;
-    request.assignments.clear();
-    return load_groove_grammar(request.semantics, request);
+    ModelRequest rest = request;
+    rest.assignments.clear();
+    return load_groove_grammar(request.semantics, rest);
 }
 
 [[noreturn]] void refuse_input(const std::filesystem::path& input) {
     std::string message = "graft cannot tell what this is; it reads:";
-    for (const std::string_view kind : input_kinds()) {
+    for (const std::string& kind : input_kinds()) {
         message += fmt::format("\n  {}", kind);
     }
-    refuse_file(input, message);
+    refuse_file(input, message + "\nFor a file with another name, give --format.");
 }
 
-LoadedModel load_by_kind(ModelRequest& request) {
+/// Sets `language` if a front end made the model.
+LoadedModel load_by_kind(const InputKind& kind, ModelRequest& request, const FrontEnd*& language) {
     const std::filesystem::path& input = request.input;
-    if (!std::filesystem::exists(input)) {
-        refuse_file(input, "no such file or folder");
-    }
-    if (is_groove_grammar(input)) {
+    if (kind.notation == InputKind::Notation::groove_grammar) {
         if (!request.semantics.empty()) {
             refuse_file(input,
                         "a GROOVE grammar is its own semantics; to run one start graph under several grammars, "
@@ -146,12 +161,12 @@ LoadedModel load_by_kind(ModelRequest& request) {
         refuse_file(input, "only a GROOVE grammar takes a properties file");
     }
     require_semantics_exists(request.semantics);
-    if (is_graph_file(input)) {
-        LoadedModel model = load_start_graph(request);
+    if (kind.notation == InputKind::Notation::graph) {
+        LoadedModel model = load_start_graph(request, language);
         model.start_name = input.stem().string();
         return model;
     }
-    if (extension_of(input) == ".graft") {
+    if (kind.notation == InputKind::Notation::rules) {
         if (request.semantics.empty()) {
             return load_text_grammar({input.string()}, request);
         }
@@ -161,12 +176,10 @@ LoadedModel load_by_kind(ModelRequest& request) {
         }
         return load_text_grammar({input.string(), request.semantics}, request);
     }
-    for (const FrontEnd& front_end : front_ends()) {
-        if (front_end.reads(input)) {
-            return load_program(front_end, request);
-        }
+    if (kind.front_end == nullptr) {
+        refuse_input(input);
     }
-    refuse_input(input);
+    return load_program(*kind.front_end, request, language);
 }
 
 void make_error_rules(Grammar& grammar, const std::vector<std::string>& names) {
@@ -199,20 +212,22 @@ std::set<std::filesystem::path> files_read(const ModelRequest& request, const Lo
 
 }  // namespace
 
-LoadedModel load_model(ModelRequest request, const std::string& semantics, Outputs& outputs) {
+LoadedModel load_input(ModelRequest request) {
     const Unwatched reading;
+    const InputKind kind = kind_of_input(request);
+    const std::string semantics = request.semantics;
     choose_semantics(request, semantics);
     // Merging keeps visible only what the error rules read, and these are not error rules yet.
     request.fine_steps |= !request.error_rules.empty();
     try {
-        LoadedModel model = load_by_kind(request);
-        if (!model.heeds_system_options &&
-            (request.system.selects_part() || (request.system.symmetry && !model.heeds_symmetry))) {
+        const FrontEnd* language = nullptr;
+        LoadedModel model = load_by_kind(kind, request, language);
+        require_options_of(language, request);
+        if (request.symmetry && !model.heeds_symmetry) {
             refuse_file(request.input,
-                        "--symmetry, --partial, --ports and --view are for interaction systems (X.is); "
-                        "nets take --symmetry too");
+                        "--symmetry is for inputs whose parts have names to ignore, and not for this one");
         }
-        if (extension_of(request.input) == ".aut") {
+        if (kind.is_transition_system()) {
             require_whole_state_space(request.input, model.vocabulary.action_names);
         }
         make_error_rules(model.grammar, request.error_rules);
@@ -226,23 +241,12 @@ LoadedModel load_model(ModelRequest request, const std::string& semantics, Outpu
             model.semantics = semantics;
         }
         model.files = files_read(request, model);
-        outputs.protect(model.files);
         request.start_graph.reset();
         model.request = request;
         return model;
     } catch (const InputError& error) {
         throw with_file(error, request.input);
     }
-}
-
-std::vector<std::string_view> input_kinds() {
-    std::vector<std::string_view> kinds{"a grammar in text (X.graft)",
-                                        "a GROOVE grammar (X.gps, a folder or a zip file)",
-                                        "a start graph (X.gst, X.gxl), with --semantics"};
-    for (const FrontEnd& front_end : front_ends()) {
-        kinds.push_back(front_end.inputs);
-    }
-    return kinds;
 }
 
 InputError with_file(const InputError& error, const std::filesystem::path& file) {
@@ -255,4 +259,4 @@ InputError with_file(const InputError& error, const std::filesystem::path& file)
     return InputError(std::move(diagnostics));
 }
 
-}  // namespace graft::cli
+}  // namespace graft

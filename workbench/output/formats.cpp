@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
-#include "workbench/output/graphviz.hpp"
-#include "cli/options/values.hpp"
+#include "engine/watchdog.hpp"
 #include "gxl/write/write.hpp"
 #include "report/dot/dot.hpp"
+#include "semantics/front_end/front_end.hpp"
+#include "workbench/output/graphviz.hpp"
 
-namespace graft::cli {
+namespace graft {
 
 void require_format(const std::filesystem::path& file, const std::string& extensions) {
     const std::vector<std::string> known = split(extensions, ' ');
@@ -57,6 +58,22 @@ void write_graph(Outputs& outputs, const std::filesystem::path& file, const Host
     outputs.write(file, graph_file_text(outputs, file, graph));
 }
 
+void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts, const Limits& limits) {
+    engine::Watchdog watchdog(limits);
+    const Lts ordered = relabel(lts, {});
+    const MarkLabels marks{.initial = extension_of(file) == ".aut" ? "" : "$start",
+                           .silent = lts.spells_tau_as_i ? "i" : "tau"};
+    StateSpaceFile space(outputs, file, file.stem().string(), marks, AutQuotes::always);
+    for (StateNumber state = 0; state < ordered.states(); ++state) {
+        watchdog.tick();
+        space.writer().state(state, {.is_initial = state < ordered.initial.size()});
+        for (const Move& move : ordered.from(state)) {
+            space.writer().transition(state, ordered.labels[move.label], move.target);
+        }
+    }
+    space.publish();
+}
+
 StateSpaceFile::StateSpaceFile(Outputs& outputs, const std::filesystem::path& file, const std::string& name,
                                const MarkLabels& labels, AutQuotes quotes)
     : stream_(outputs, file) {
@@ -75,4 +92,4 @@ void StateSpaceFile::publish() {
     stream_.publish();
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -4,11 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "workbench/output/outputs.hpp"
+#include "analysis/lts/lts.hpp"
 #include "report/state_space.hpp"
+#include "workbench/output/outputs.hpp"
 
 /// Files whose extension picks their format.
-namespace graft::cli {
+namespace graft {
 
 /// Throws `InputError` unless the extension is among `extensions`, which are separated by blanks.
 void require_format(const std::filesystem::path& file, const std::string& extensions);
@@ -30,6 +31,8 @@ std::string picture_text(const Outputs& outputs, const std::filesystem::path& fi
 std::string graph_file_text(const Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph);
 void write_picture(Outputs& outputs, const std::filesystem::path& file, const std::string& dot);
 void write_graph(Outputs& outputs, const std::filesystem::path& file, const HostGraph& graph);
+/// As `.aut`, `.dot` or `.gxl`, from state 0 onwards.
+void write_lts(Outputs& outputs, const std::filesystem::path& file, const Lts& lts, const Limits& limits = {});
 
 class StateSpaceFile {
 public:
@@ -48,4 +51,4 @@ private:
     std::unique_ptr<StateSpaceWriter> writer_;
 };
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -11,10 +11,10 @@
 #include <iterator>
 #include <system_error>
 
-#include "workbench/output/outputs.hpp"
 #include "semantics/front_end/front_end.hpp"
+#include "workbench/output/outputs.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 /// Beyond this, `dot` can take minutes, and nobody can read the result.
@@ -48,4 +48,4 @@ std::string to_svg(const std::string& dot, const std::filesystem::path& file) {
     return {std::istreambuf_iterator<char>(svg), {}};
 }
 
-}  // namespace graft::cli
+}  // namespace graft

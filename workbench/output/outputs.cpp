@@ -11,7 +11,7 @@
 
 #include "semantics/front_end/front_end.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 namespace fs = std::filesystem;
@@ -45,6 +45,14 @@ void fill_file(const fs::path& file, std::string_view text, const fs::path& targ
     }
 }
 
+[[noreturn]] void refuse_shared_place(const fs::path& target) {
+    refuse_file(target, "two outputs cannot share this file, since one would replace the other");
+}
+
+bool is_within(const fs::path& real, const fs::path& folder) {
+    return std::mismatch(folder.begin(), folder.end(), real.begin(), real.end()).first == folder.end();
+}
+
 bool belongs_to_grammar(const fs::path& file, const fs::path& grammar) {
     std::error_code missing;
     if (!fs::is_directory(grammar, missing)) {
@@ -52,8 +60,7 @@ bool belongs_to_grammar(const fs::path& file, const fs::path& grammar) {
     }
     const fs::path folder = real_path(grammar);
     const fs::path real = real_path(file);
-    return extension_of(folder) == ".gps" && is_part_of_a_grammar(real) &&
-           std::mismatch(folder.begin(), folder.end(), real.begin(), real.end()).first == folder.end();
+    return extension_of(folder) == ".gps" && is_part_of_a_grammar(real) && is_within(real, folder);
 }
 
 }  // namespace
@@ -151,13 +158,26 @@ const fs::path& Outputs::check(const fs::path& target) const {
     return target;
 }
 
+const fs::path& Outputs::reserve(const fs::path& target) {
+    const fs::path real = real_path(target);
+    if (std::ranges::any_of(reserved_,
+                            [&](const fs::path& other) { return is_within(real, other) || is_within(other, real); })) {
+        refuse_shared_place(target);
+    }
+    reserved_.insert(real);
+    return extension_of(target) == ".gps" ? target : check(target);
+}
+
 void Outputs::write(const fs::path& target, std::string_view text) {
     Stream file(*this, target);
     file.out() << text;
     file.publish();
 }
 
-void Outputs::write_in_series(const fs::path& target, std::string_view text) {
+void Outputs::write_in_series(const fs::path& pattern, const fs::path& target, std::string_view text) {
+    if (target != pattern && reserved_.size() > 1 && reserved_.contains(real_path(target))) {
+        refuse_shared_place(target);
+    }
     fill_file(series_.emplace_back(check(target)).path(), text, target);
     written_.push_back(target.string());
     if (series_.size() == longest_batch) {
@@ -221,4 +241,4 @@ void Outputs::check_is_no_input(const fs::path& existing) const {
     }
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::cli {
+namespace graft {
 
 /// Whether it has the extension of one of a GROOVE grammar's files.
 bool is_part_of_a_grammar(const std::filesystem::path& file);
@@ -70,12 +70,16 @@ public:
 
     /// Says now, and not after a long search, if the file cannot be written. Returns it.
     const std::filesystem::path& check(const std::filesystem::path& target) const;
+    /// The same, for one of the files that the user named: it also refuses one that shares its place with another.
+    const std::filesystem::path& reserve(const std::filesystem::path& target);
 
     void write(const std::filesystem::path& target, std::string_view text);
 
     /// For one of many files. They appear in batches, and the last at `end_series`, as waiting for the disk costs more
     /// than writing.
-    void write_in_series(const std::filesystem::path& target, std::string_view text);
+    /// `target` is made from `pattern`.
+    void write_in_series(const std::filesystem::path& pattern, const std::filesystem::path& target,
+                         std::string_view text);
     void end_series();
 
     /// Writes a GROOVE grammar. It replaces an earlier one, but no folder that holds anything else.
@@ -88,8 +92,9 @@ private:
     void check_is_no_input(const std::filesystem::path& existing) const;
 
     std::set<std::filesystem::path> inputs_;
+    std::set<std::filesystem::path> reserved_;  ///< With links followed.
     std::vector<std::string> written_;
     std::list<Draft> series_;
 };
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -1,33 +1,30 @@
 #pragma once
 
 #include "analysis/temporal/check.hpp"
-#include "workbench/model.hpp"
 #include "report/html/page.hpp"
+#include "workbench/model.hpp"
 
-namespace graft::cli {
+namespace graft {
 
-/// Gathers what the page of `--html` shows. Without that option it keeps nothing.
-class Gallery {
+/// Gathers what a page shows beyond the report, for `html_report`.
+class PageBuilder {
 public:
-    /// Says now, and not after a long search, if the page cannot be written.
-    Gallery(const Options& options, const Outputs& outputs);
-
-    [[nodiscard]] bool is_wanted() const { return !options_.html.empty(); }
+    /// The limits are for the runs and samples that the page needs of its own.
+    explicit PageBuilder(const Limits& limits = {});
 
     /// The model's state space, and a run to each error.
-    void add(const Subject& subject, const Run& run);
+    void add(const Model& model, const Run& run);
     /// Also, for each error, the closest run under each semantics that does not reach it.
-    void add(const std::vector<Subject>& subjects, const Comparison& comparison, const std::filesystem::path& input);
+    void add(const std::vector<Model>& models, const Comparison& comparison);
     /// The counterexamples and witnesses.
-    void add(const Subject& subject, const temporal::Check& check);
+    void add(const Model& model, const temporal::Check& check);
 
     Exhibits exhibits;
 
 private:
-    ShownModel& add_model(const Subject& subject, const std::filesystem::path& input);
-    void add(const Subject& subject, const Run& run, const std::filesystem::path& input);
+    ShownModel& add_model(const Model& model, const Exploration& exploration);
 
-    const Options& options_;
+    Limits limits_;
 };
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -6,7 +6,7 @@
 
 #include "semantics/front_end/front_end.hpp"
 
-namespace graft::cli {
+namespace graft {
 namespace {
 
 bool is_numbered(const std::filesystem::path& pattern) {
@@ -21,8 +21,7 @@ Recorder::Recorder(const std::vector<std::filesystem::path>& files, const std::s
     // A tool that reads .aut takes marks for behaviour, but without this one it would take open states for dead.
     const MarkLabels aut_labels{.open = open_mark};
     for (const std::filesystem::path& file : files) {
-        require_format(file, fmt::format("{} .gst .json .txt", state_space_formats));
-        const std::string extension = extension_of(outputs.check(file));
+        const std::string extension = extension_of(file);
         if (extension == ".gst") {
             graph_patterns_.push_back(file);
         } else if (extension != ".json" && extension != ".txt") {
@@ -78,9 +77,9 @@ void Recorder::record(const StateView& state, bool is_open) {
     for (const std::filesystem::path& pattern : graph_patterns_) {
         if (results_ == 1 || is_numbered(pattern)) {
             const std::filesystem::path file = instantiate(pattern, std::to_string(state.number));
-            outputs_.write_in_series(file, graph_file_text(outputs_, file, state.graph()));
+            outputs_.write_in_series(pattern, file, graph_file_text(outputs_, file, state.graph()));
         }
     }
 }
 
-}  // namespace graft::cli
+}  // namespace graft

@@ -6,9 +6,9 @@
 #include "analysis/run.hpp"
 #include "workbench/output/formats.hpp"
 
-namespace graft::cli {
+namespace graft {
 
-/// Writes what `explore --out` asks for while the search runs.
+/// Writes what `explore --out` asks for while the search runs. It leaves out the `.json` and `.txt` files.
 class Recorder {
 public:
     Recorder(const std::vector<std::filesystem::path>& files, const std::string& name, Outputs& outputs);
@@ -29,4 +29,4 @@ private:
     std::uint64_t results_ = 0;
 };
 
-}  // namespace graft::cli
+}  // namespace graft

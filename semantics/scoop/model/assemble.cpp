@@ -161,9 +161,11 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     }
     Model model{{}, std::ranges::any_of(grammar.mergeable, is_action), {}, how_to_shrink(grammar.start)};
     if (model.merges_steps) {
-        model.assumptions.emplace_back("merged steps");
+        model.assumptions.emplace_back("merged steps", Assumption::Kind::merged_steps);
     }
-    std::ranges::copy(root_notes(grammar.start, "assumes"), std::back_inserter(model.assumptions));
+    for (const std::string& note : root_notes(grammar.start, "assumes")) {
+        model.assumptions.emplace_back(note, Assumption::Kind::environment);
+    }
     // The scheduler is confluent with the shipped steps. With steps of the user's, that is only a promise.
     const auto is_own = [](const Place& place) { return place.file && !place.file->starts_with('<'); };
     if (std::ranges::any_of(grammar.procedures, is_own, &Procedure::place) ||
@@ -172,7 +174,9 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
         if (options.fine_steps) {
             drop_confluence(grammar);
         }
-        std::ranges::copy(confluence_assumptions(grammar), std::back_inserter(model.assumptions));
+        for (const std::string& promise : confluence_assumptions(grammar)) {
+            model.assumptions.emplace_back(promise, Assumption::Kind::trusted);
+        }
     }
     const auto is_shipped = [](const Rule& rule) { return rule.place.file && *rule.place.file == "<scoop.core>"; };
     spare_observed_garbage(grammar, is_shipped);

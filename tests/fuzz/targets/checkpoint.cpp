@@ -7,7 +7,7 @@ namespace graft::fuzz {
 
 const Target checkpoint_target("checkpoint", [](std::string_view bytes) {
     std::istringstream in{std::string(bytes)};
-    for (cli::CheckpointReader reader(in, "saved"); reader.read();) {
+    for (CheckpointReader reader(in, "saved"); reader.read();) {
     }
 });
 

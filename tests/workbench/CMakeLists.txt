@@ -1,0 +1,1 @@
+graft_tests(workbench graft::workbench)
