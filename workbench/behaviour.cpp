@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analysis/lts/aut.hpp"
 #include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
 #include "report/model/phrases.hpp"
+#include "semantics/aut/reader.hpp"
 #include "workbench/load/load.hpp"
 #include "workbench/output/formats.hpp"
 

@@ -6,7 +6,6 @@
 #include <map>
 #include <utility>
 
-#include "analysis/lts/aut.hpp"
 #include "base/source.hpp"
 #include "engine/explore.hpp"
 #include "engine/simulator.hpp"
@@ -17,6 +16,7 @@
 #include "report/dot/dot.hpp"
 #include "rules/model/default_control.hpp"
 #include "rules/printer.hpp"
+#include "semantics/aut/reader.hpp"
 #include "workbench/load/load.hpp"
 #include "workbench/output/formats.hpp"
 

@@ -35,7 +35,7 @@ struct Lts {
     std::vector<StateNumber> initial;        ///< Sorted.
     std::vector<std::uint32_t> first{0};     ///< Where the moves of each state start, and where the last ones end.
     std::vector<Move> moves;                 ///< Those of one state are sorted and different, so tau comes first.
-    bool spells_tau_as_i = false;            ///< It came from a `.aut` file of CADP, and goes back in that spelling.
+    bool spells_tau_as_i = false;  ///< Its file spelt the silent label so, and it is written back the same way.
 
     [[nodiscard]] StateNumber states() const { return static_cast<StateNumber>(first.size() - 1); }
     [[nodiscard]] std::span<const Move> from(StateNumber state) const {

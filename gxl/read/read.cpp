@@ -6,13 +6,13 @@
 #include <deque>
 
 #include "base/xml.hpp"
-#include "gxl/read/control_resolver.hpp"
-#include "gxl/read/host_constraints.hpp"
-#include "gxl/read/host_graph_reader.hpp"
-#include "gxl/read/rule_reader.hpp"
-#include "gxl/read/text.hpp"
-#include "gxl/read/type_flags.hpp"
-#include "gxl/read/type_graph_reader.hpp"
+#include "gxl/read/control/control_resolver.hpp"
+#include "gxl/read/graphs/host_constraints.hpp"
+#include "gxl/read/graphs/host_graph_reader.hpp"
+#include "gxl/read/graphs/type_graph_reader.hpp"
+#include "gxl/read/labels/text.hpp"
+#include "gxl/read/rules/rule_reader.hpp"
+#include "gxl/read/rules/type_flags.hpp"
 #include "rules/check.hpp"
 
 namespace graft::groove {

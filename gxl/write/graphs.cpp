@@ -7,7 +7,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "gxl/read/text.hpp"
+#include "gxl/read/labels/text.hpp"
 #include "gxl/write/aspect_graph.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"

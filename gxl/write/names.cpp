@@ -8,7 +8,7 @@
 #include <functional>
 #include <map>
 
-#include "gxl/read/text.hpp"
+#include "gxl/read/labels/text.hpp"
 #include "gxl/write/notation.hpp"
 #include "gxl/write/traversal.hpp"
 

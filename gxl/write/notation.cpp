@@ -7,8 +7,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "gxl/read/signatures.hpp"
-#include "gxl/read/text.hpp"
+#include "gxl/read/labels/signatures.hpp"
+#include "gxl/read/labels/text.hpp"
 #include "rules/operators.hpp"
 
 namespace graft::gps_writer {

@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <set>
 
-#include "gxl/read/text.hpp"
+#include "gxl/read/labels/text.hpp"
 #include "gxl/write/drawing.hpp"
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/names.hpp"

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "gxl/read/path_typing.hpp"
+#include "gxl/read/graphs/path_typing.hpp"
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gxl/read/typing.hpp"
+#include "gxl/read/graphs/typing.hpp"
 #include "rules/grammar.hpp"
 
 namespace graft::gps_writer {

@@ -1,8 +1,8 @@
 #include "semantics/aut/front_end.hpp"
 
-#include "analysis/lts/aut.hpp"
 #include "rules/reader.hpp"
 #include "semantics/aut/embedded.hpp"
+#include "semantics/aut/reader.hpp"
 
 namespace graft::aut {
 namespace {
