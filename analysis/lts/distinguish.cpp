@@ -1,11 +1,10 @@
 // Two blocks were parted in some round because one had a step that the other lacked. The formula says that there is
 // such a step, to a state that differs from each target of the other block, and those were parted earlier. So that
 // formulas can be shared, each holds on the whole of the one block, as it was then, and nowhere on the other.
-#include "analysis/lts/distinguish.hpp"
-
 #include <map>
 #include <unordered_map>
 
+#include "analysis/lts/quotient.hpp"
 #include "analysis/lts/refine/signature_rounds.hpp"
 
 namespace graft::lts {

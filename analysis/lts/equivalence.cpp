@@ -1,7 +1,7 @@
 #include "analysis/lts/equivalence.hpp"
 
-#include "analysis/lts/distinguish.hpp"
 #include "analysis/lts/linear_time.hpp"
+#include "analysis/lts/quotient.hpp"
 
 namespace graft {
 namespace lts {

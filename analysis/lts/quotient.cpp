@@ -1,6 +1,9 @@
 #include "analysis/lts/quotient.hpp"
 
-#include "analysis/lts/refine/smaller_half.hpp"
+#include <cassert>
+
+#include "analysis/lts/refine/signature_rounds.hpp"
+#include "base/components.hpp"
 
 namespace graft::lts {
 namespace {
@@ -63,6 +66,30 @@ Sides Quotient::image(const Sides& sides) const {
     return {{image(sides.initial[0]), image(sides.initial[1])}};
 }
 
+Quotient contract_silent_cycles(const Lts& lts, bool mark_divergence, Budget& budget) {
+    std::vector<StateNumber> class_of(lts.states());
+    std::vector<bool> diverges;
+    const auto next_silent = [&](StateNumber state, ComponentFinder::EdgePosition& at) {
+        budget.tick();
+        const std::uint32_t move = lts.first[state] + at.edge++;
+        const bool is_silent = move < lts.first[state + 1] && lts.moves[move].label == tau;
+        return is_silent ? std::optional(lts.moves[move].target) : std::nullopt;
+    };
+    ComponentFinder(lts.states()).split_all(next_silent, [&](std::span<const StateNumber> states, bool has_cycle) {
+        // A state whose only step is silent joins its successor, which does away with plain silent chains.
+        const std::span<const Move> moves = lts.from(states.front());
+        if (!has_cycle && moves.size() == 1 && moves.front().label == tau) {
+            class_of[states.front()] = class_of[moves.front().target];
+            return;
+        }
+        for (const StateNumber state : states) {
+            class_of[state] = static_cast<StateNumber>(diverges.size());
+        }
+        diverges.push_back(has_cycle && mark_divergence);
+    });
+    return merge_classes(lts, std::move(class_of), static_cast<StateNumber>(diverges.size()), diverges);
+}
+
 Quotient strong_quotient(const Lts& lts, Budget& budget) {
     return quotient_by_lowest_states(lts, none, budget);
 }
@@ -92,6 +119,7 @@ std::optional<Lts> saturated(const Lts& lts, std::size_t most_moves, Budget& bud
     for (StateNumber state = 0; state < lts.states(); ++state) {
         closure.moves.push_back({tau, state});
         for (const Move& move : lts.from(state, tau)) {
+            assert(move.target < state);  // So its closure is complete.
             copy(closure, closure, move.target, none);
         }
         closure.close_state();

@@ -1,8 +1,9 @@
 #pragma once
 
+// Bisimulation quotients. A system is *descending* if its silent steps all lead to lower states.
+
 #include "analysis/lts/budget.hpp"
 
-/// Bisimulation quotients. A system is *descending* if its silent steps all lead to lower states.
 namespace graft::lts {
 
 /// Two systems as one, with the initial states of each. These stay up to date as the system is reduced.
@@ -44,5 +45,9 @@ Quotient weak_quotient(const Lts& lts, const Lts& saturation, Budget& budget);
 /// The system of the classes, with the steps of all their members but the silent ones within a class.
 Quotient merge_classes(const Lts& lts, std::vector<StateNumber> class_of, StateNumber classes,
                        const std::vector<bool>& diverges = {});
+
+/// A formula that tells the sides apart, given that no two states of `minimal` are bisimilar. `modality` is `step`
+/// for strong bisimilarity, `weak_step` for that of a saturation, and `until` for branching in a descending system.
+Witness distinguishing_formula(const Lts& minimal, const Sides& sides, ModalFormula::Kind modality, Budget& budget);
 
 }  // namespace graft::lts

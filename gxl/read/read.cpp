@@ -7,13 +7,12 @@
 
 #include "base/xml.hpp"
 #include "gxl/read/control/control_resolver.hpp"
-#include "gxl/read/graphs/host_constraints.hpp"
-#include "gxl/read/graphs/host_graph_reader.hpp"
-#include "gxl/read/graphs/type_graph_reader.hpp"
+#include "gxl/read/graphs/graph_readers.hpp"
 #include "gxl/read/labels/text.hpp"
 #include "gxl/read/rules/rule_reader.hpp"
 #include "gxl/read/rules/type_flags.hpp"
 #include "rules/check.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::groove {
 
@@ -24,7 +23,7 @@ namespace fs = std::filesystem;
 using Resources = std::map<std::string, std::string>;
 
 bool creates_nodes(const Level& level) {
-    return !level.created_nodes.empty() || std::ranges::any_of(level.children, creates_nodes);
+    return !level.created_nodes.empty();
 }
 
 std::string suggestion(const std::string& name, const Resources& resources) {
@@ -280,7 +279,7 @@ private:
 
     void keep_symmetry_if_needed() {
         if (!grammar_.settings.symmetry &&
-            std::ranges::any_of(grammar_.rules, [](const Rule& rule) { return creates_nodes(rule.top); })) {
+            std::ranges::any_of(grammar_.rules, [](const Rule& rule) { return any_level(rule.top, creates_nodes); })) {
             grammar_.settings.symmetry = true;
             grammar_.warnings.emplace_back(
                 "checkIsomorphism=false is not honoured, because rules create nodes; states count up to isomorphism");

@@ -1,5 +1,4 @@
-#include "gxl/write/constraints.hpp"
-
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "gxl/write/typing.hpp"
 

@@ -1,10 +1,9 @@
-#include "gxl/write/control_lowering.hpp"
-
 #include <map>
 #include <set>
 
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "rules/model/default_control.hpp"
 
@@ -24,7 +23,7 @@ void remove_idle_functions(Grammar& grammar) {
             return is_idle(procedure) && idle.insert(procedure.name).second;
         });
         const auto drop_calls = [&](Procedure& procedure) {
-            visit_tree(procedure.body, [&](Statement& statement) {
+            for_each_statement(procedure.body, [&](Statement& statement) {
                 if (statement.kind == StatementKind::call && idle.contains(statement.callee)) {
                     statement = {};
                 }
@@ -84,7 +83,7 @@ void replace_halts_in_recipes(Grammar& grammar) {
     while (!pending.empty()) {
         Procedure& procedure = *pending.back();
         pending.pop_back();
-        visit_tree(procedure.body, [&](Statement& statement) {
+        for_each_statement(procedure.body, [&](Statement& statement) {
             if (statement.kind == StatementKind::while_do && does_nothing(statement.children.front())) {
                 statement = {.children = {{StatementKind::alap, {statement.children.back()}}, {StatementKind::halt}}};
             } else if (statement.kind == StatementKind::halt ||
@@ -203,7 +202,7 @@ private:
     }
 
     void lower(Procedure& procedure) {
-        visit_tree(procedure.body, [&](Statement& statement) {
+        for_each_statement(procedure.body, [&](Statement& statement) {
             const StatementKind kind = statement.kind;
             if (kind == StatementKind::group) {
                 statement = by_priority(statement.children);
@@ -303,10 +302,10 @@ bool may_end_beside_a_step(const Procedure& main, const Grammar& grammar) {
         found = found || statement.kind == StatementKind::star ||
                 (statement.kind == StatementKind::choice && !is_call_or_calls(statement));
     };
-    visit_tree(main.body, look);
+    for_each_statement(main.body, look);
     for (const Procedure& procedure : grammar.procedures) {
         if (procedure.kind == Procedure::Kind::function) {
-            visit_tree(procedure.body, look);
+            for_each_statement(procedure.body, look);
             found = found || does_nothing(procedure.body);
         }
     }

@@ -1,13 +1,11 @@
-#include "gxl/write/control_text.hpp"
-
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/join.hpp>
 
-#include "gxl/write/control_lowering.hpp"
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {

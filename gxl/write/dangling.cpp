@@ -1,10 +1,9 @@
-#include "gxl/write/dangling.hpp"
-
 #include <map>
 #include <set>
 
 #include "gxl/write/notation.hpp"
 #include "gxl/write/quantifiers.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "rules/model/type_hierarchy.hpp"
 
@@ -22,7 +21,7 @@ Labels labels_of(const Grammar& grammar) {
         labels.emplace(std::holds_alternative<Flag>(edge.target) ? LabelKind::flag : LabelKind::edge, edge.label);
     }
     for (const Rule& rule : grammar.rules) {
-        visit_tree(rule.top, [&](const Level& level) {
+        for_each_level(rule.top, [&](const Level& level) {
             for (const Edge& edge : level.created_edges) {
                 if (edge.label.is_plain()) {
                     labels.emplace(edge.label.kind, edge.label.names.front());

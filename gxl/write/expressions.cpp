@@ -36,7 +36,7 @@ public:
         }
         Guards guards;
         std::vector<Edge> created = std::exchange(level_.created_edges, {});
-        visit_expressions(level_, [&](Expression& expression) { expression = total(std::move(expression), guards); });
+        for_each_expression(level_, [&](Expression& expression) { expression = total(std::move(expression), guards); });
         for (Edge& edge : created) {
             if (edge.target) {
                 edge.target = total(std::move(*edge.target), guards, stores_undefined_);
@@ -206,7 +206,7 @@ std::optional<Definition> as_definition(const Expression& test, const std::funct
 }
 
 void lower_expressions(Rule& rule, bool stores_undefined) {
-    visit_tree(rule.top, [&](Level& level) { ExpressionLowering(rule, level, stores_undefined).run(); });
+    for_each_level(rule.top, [&](Level& level) { ExpressionLowering(rule, level, stores_undefined).run(); });
 }
 
 }  // namespace graft::gps_writer

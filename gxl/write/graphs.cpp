@@ -1,5 +1,3 @@
-#include "gxl/write/graphs.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "gxl/write/aspect_graph.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
+#include "gxl/write/stages.hpp"
 
 namespace graft::gps_writer {
 namespace {

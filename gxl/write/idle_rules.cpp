@@ -1,7 +1,6 @@
-#include "gxl/write/idle_rules.hpp"
-
 #include <set>
 
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {
@@ -13,7 +12,7 @@ std::set<std::string> occurring_types(const Grammar& grammar) {
         types.insert(node.type);
     }
     for (const Rule& rule : grammar.rules) {
-        visit_tree(rule.top, [&](const Level& level) {
+        for_each_level(rule.top, [&](const Level& level) {
             for (const CreatedNode& node : level.created_nodes) {
                 types.insert(rule.variables[node.variable].type);
             }

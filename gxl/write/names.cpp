@@ -45,14 +45,14 @@ std::string plain_word(std::string_view wish, char also = '_') {
 using LabelVisitor = std::function<void(LabelKind kind, std::string& name, bool in_expression)>;
 
 void visit_patterns(Rule& rule, const std::function<void(LabelPattern&, bool in_path)>& visit) {
-    visit_tree(rule.top, [&](Level& level) {
+    for_each_level(rule.top, [&](Level& level) {
         for (auto* edges : {&level.edges, &level.created_edges}) {
             for (Edge& edge : *edges) {
                 visit(edge.label, false);
             }
         }
         for (PathEdge& edge : level.paths) {
-            visit_term(edge.path, [&](Path& part) {
+            for_each_subterm(edge.path, [&](Path& part) {
                 if (part.kind == Path::Kind::label) {
                     visit(part.label, true);
                 }
@@ -167,7 +167,7 @@ void rename_callees(Grammar& grammar, const std::map<std::string, std::string>& 
         }
     };
     const auto rename_calls = [&](Procedure& procedure) {
-        visit_tree(procedure.body, [&](Statement& statement) { rename(statement.callee); });
+        for_each_statement(procedure.body, [&](Statement& statement) { rename(statement.callee); });
     };
     std::ranges::for_each(grammar.procedures, rename_calls);
     if (grammar.main) {

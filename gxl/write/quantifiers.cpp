@@ -29,12 +29,6 @@ bool is_negative(const Level& level) {
     return level.quantifier == Quantifier::none;
 }
 
-bool has_effects(const Level& level) {
-    return !level.erased_nodes.empty() || !level.created_nodes.empty() || !level.created_edges.empty() ||
-           !level.mergers.empty() || std::ranges::any_of(level.edges, &Edge::erased) ||
-           std::ranges::any_of(level.children, has_effects);
-}
-
 /// Moves the elements that are `chosen` out of `items`.
 template <typename Item, typename Predicate>
 std::vector<Item> extract(std::vector<Item>& items, const Predicate& chosen) {
@@ -167,7 +161,7 @@ public:
     void lower_erasures() {
         std::set<VariableId> erased;
         const std::set<VariableId> extended = extended_variables(rule_);
-        visit_tree(rule_.top, [&](Level& level) {
+        for_each_level(rule_.top, [&](Level& level) {
             for (VariableId& node : level.erased_nodes) {
                 const bool is_local = holds(level.variables, node);
                 if (extended.contains(node) || !(is_local || erased.contains(node))) {
@@ -203,7 +197,7 @@ private:
     static void lower_existential(Level& level) {
         for (Level& child : level.children) {
             const bool chooses = child.quantifier == Quantifier::exists || child.quantifier == Quantifier::optional;
-            if (child.quantifier == Quantifier::any_of || (chooses && !has_effects(child))) {
+            if (child.quantifier == Quantifier::any_of || (chooses && !any_level(child, changes_graph))) {
                 child = around(Quantifier::forall, std::move(child));
             }
         }
@@ -306,7 +300,7 @@ private:
         late.edges = extract(level.edges, [&](const Edge& edge) { return edge.target && is_late(*edge.target); });
         std::vector<Level> embargoes = extract(level.children, [&](const Level& child) {
             bool found = false;
-            visit_expressions(child, [&](const Expression& expression) { found = found || is_late(expression); });
+            for_each_expression(child, [&](const Expression& expression) { found = found || is_late(expression); });
             return found;
         });
         const bool filters = late.tests.size() > defined.size() || !late.edges.empty() || !embargoes.empty();
@@ -367,7 +361,7 @@ std::vector<VariableId> values_read(const Level& level, std::span<const Variable
 
 std::set<VariableId> extended_variables(const Rule& rule) {
     std::set<VariableId> extended;
-    visit_tree(rule.top, [&](const Level& level) {
+    for_each_level(rule.top, [&](const Level& level) {
         for (const Edge& edge : level.created_edges) {
             extended.insert(edge.source);
             if (edge.target && is_variable(*edge.target)) {

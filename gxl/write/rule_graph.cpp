@@ -1,6 +1,4 @@
 // Expressions are drawn with product nodes, since GROOVE drops the level of a `let:` or `test:` label.
-#include "gxl/write/rule_graph.hpp"
-
 #include <boost/algorithm/string/join.hpp>
 #include <set>
 
@@ -10,6 +8,7 @@
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
 #include "gxl/write/quantifiers.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "gxl/write/typing.hpp"
 

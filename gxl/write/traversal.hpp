@@ -4,51 +4,15 @@
 #include <functional>
 #include <utility>
 
-#include "rules/model/control.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft::gps_writer {
-
-/// Calls `visit` on a level or statement and then on all below it.
-template <typename Tree, typename Visit>
-void visit_tree(Tree& tree, const Visit& visit) {
-    visit(tree);
-    for (auto& child : tree.children) {
-        visit_tree(child, visit);
-    }
-}
-
-/// Calls `visit` on an expression or path and then on all its parts.
-template <typename Term, typename Visit>
-void visit_term(Term& term, const Visit& visit) {
-    visit(term);
-    for (auto& operand : term.operands) {
-        visit_term(operand, visit);
-    }
-}
-
-/// Calls `visit` on each whole expression that stands in the level itself.
-template <typename SomeLevel, typename Visit>
-void visit_expressions(SomeLevel& level, const Visit& visit) {
-    for (auto* edges : {&level.edges, &level.created_edges}) {
-        for (auto& edge : *edges) {
-            if (edge.target) {
-                visit(*edge.target);
-            }
-        }
-    }
-    std::ranges::for_each(level.tests, visit);
-    for (auto& aggregate : level.aggregates) {
-        visit(aggregate.operand);
-    }
-}
 
 /// Whether `chosen` holds for some variable of the expression.
 template <typename Predicate>
 bool mentions(const Expression& expression, const Predicate& chosen) {
     bool found = false;
-    visit_term(expression, [&](const Expression& part) {
-        found = found || (part.kind == Expression::Kind::variable && chosen(part.variable));
-    });
+    for_each_variable(expression, [&](VariableId variable) { found = found || chosen(variable); });
     return found;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "gxl/read/graphs/path_typing.hpp"
+#include "gxl/read/graphs/typing.hpp"
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
@@ -57,7 +57,7 @@ std::string top_type(TypeGraph& types) {
 void create_at_narrowed(Rule& rule, Level& level, VariableId node, const std::string& type,
                         const TypeHierarchy& types) {
     std::vector<VariableId*> ends;
-    visit_tree(level, [&](Level& inner) {
+    for_each_level(level, [&](Level& inner) {
         for (Edge& edge : inner.created_edges) {
             if (!can_create(edge, rule, types)) {
                 ends.push_back(&edge.source);
@@ -108,7 +108,7 @@ void narrow_types(Rule& rule, Level& level, const TypeHierarchy& types) {
 /// A node that is created with the type of another has at least the type that the other is tested for.
 void narrow_created_types(Rule& rule, const TypeHierarchy& types) {
     std::map<VariableId, std::string> bounds;
-    visit_tree(rule.top, [&](const Level& level) {
+    for_each_level(rule.top, [&](const Level& level) {
         for (const auto& [source, label, target, erased] : level.edges) {
             if (label.kind == LabelKind::type && label.variable) {
                 const std::string& declared = rule.variables[source].type;
@@ -131,7 +131,7 @@ std::vector<std::string> possible_types(VariableId node, const Rule& rule, const
     const std::span<const std::string> below = types.subtypes(variable.type);
     std::vector<std::string> possible =
         variable.exact_type ? std::vector{variable.type} : std::vector(below.begin(), below.end());
-    visit_tree(rule.top, [&](const Level& level) {
+    for_each_level(rule.top, [&](const Level& level) {
         for (const Edge& edge : level.edges) {
             if (edge.source == node && edge.label.kind == LabelKind::type && holds(level.variables, node)) {
                 std::erase_if(possible, [&](const std::string& type) {
@@ -145,15 +145,16 @@ std::vector<std::string> possible_types(VariableId node, const Rule& rule, const
 }
 
 bool is_merged(VariableId node, const Level& level) {
-    return holds(level.mergers, node, &Merger::from) || holds(level.mergers, node, &Merger::into) ||
-           std::ranges::any_of(level.children, [&](const Level& child) { return is_merged(node, child); });
+    return any_level(level, [&](const Level& inner) {
+        return holds(inner.mergers, node, &Merger::from) || holds(inner.mergers, node, &Merger::into);
+    });
 }
 
 /// The labels and targets of matched edges that only subtypes of their variables' types have.
 std::set<std::pair<std::string, EdgeTarget>> undeclared_edges(const Grammar& grammar, const TypeHierarchy& types) {
     std::set<std::pair<std::string, EdgeTarget>> undeclared;
     for (const Rule& rule : grammar.rules) {
-        visit_tree(rule.top, [&](const Level& level) {
+        for_each_level(rule.top, [&](const Level& level) {
             for (const Edge& edge : level.edges) {
                 const bool names_labels = edge.label.kind != LabelKind::type && !edge.label.negated;
                 for (const std::string& label : edge.label.names) {
@@ -188,7 +189,7 @@ void orient_mergers(Rule& rule, const TypeHierarchy& types) {
                    return types.is_subtype(rule.variables[into].type, type);
                });
     };
-    visit_tree(rule.top, [&](Level& level) {
+    for_each_level(rule.top, [&](Level& level) {
         for (const CreatedNode& node : level.created_nodes) {
             rule.variables[node.variable].exact_type = !node.type_variable && is_merged(node.variable, rule.top);
         }
@@ -211,7 +212,7 @@ void require_possible_paths(const Rule& rule, const groove::Typing& types) {
         return groove::ends_below(types, variable.kind == Variable::Kind::node ? groove::EdgeEnd(variable.type)
                                                                                : groove::EdgeEnd(variable.sort));
     };
-    visit_tree(rule.top, [&](const Level& level) {
+    for_each_level(rule.top, [&](const Level& level) {
         for (const PathEdge& edge : level.paths) {
             if (types.is_typed() &&
                 !groove::may_connect(types, ends_of(edge.source), edge.path, ends_of(edge.target))) {
@@ -235,7 +236,7 @@ void fit_types(Grammar& grammar) {
     }
     const TypeHierarchy types(grammar.types);
     for (Rule& rule : grammar.rules) {
-        visit_tree(rule.top, [&](Level& level) { narrow_types(rule, level, types); });
+        for_each_level(rule.top, [&](Level& level) { narrow_types(rule, level, types); });
         narrow_created_types(rule, types);
     }
     for (const auto& [label, target] : undeclared_edges(grammar, types)) {

@@ -5,7 +5,7 @@
 
 namespace graft::gps_writer {
 
-using EdgeTarget = decltype(EdgeType::target);
+using EdgeTarget = groove::EdgeEnd;
 
 bool covers(const EdgeTarget& declared, const EdgeTarget& target, const TypeHierarchy& types);
 

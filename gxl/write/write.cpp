@@ -6,17 +6,11 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
 
-#include "gxl/write/constraints.hpp"
-#include "gxl/write/control_lowering.hpp"
-#include "gxl/write/control_text.hpp"
-#include "gxl/write/dangling.hpp"
 #include "gxl/write/expressions.hpp"
-#include "gxl/write/graphs.hpp"
-#include "gxl/write/idle_rules.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
 #include "gxl/write/quantifiers.hpp"
-#include "gxl/write/rule_graph.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "gxl/write/typing.hpp"
 
@@ -61,9 +55,9 @@ bool has_term(const Grammar& grammar, const std::function<bool(const Expression&
         return value != nullptr && chosen(Expression::of_constant(*value), sort_of(*value));
     });
     for (const Rule& rule : grammar.rules) {
-        visit_tree(rule.top, [&](const Level& level) {
-            visit_expressions(level, [&](const Expression& whole) {
-                visit_term(whole, [&](const Expression& part) {
+        for_each_level(rule.top, [&](const Level& level) {
+            for_each_expression(level, [&](const Expression& whole) {
+                for_each_subterm(whole, [&](const Expression& part) {
                     found = found || chosen(part, expression_sort(part, rule.variables));
                 });
             });
@@ -172,10 +166,7 @@ private:
         if (!settings.symmetry) {
             warn_of_rules(
                 [](const Rule& rule) {
-                    bool creates = false;
-                    visit_tree(rule.top,
-                               [&](const Level& level) { creates = creates || !level.created_nodes.empty(); });
-                    return creates;
+                    return any_level(rule.top, [](const Level& level) { return !level.created_nodes.empty(); });
                 },
                 "without symmetry, GROOVE's counts depend on how it numbers the nodes created by");
         }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/lts/distinguish.hpp"
-#include "analysis/lts/refine/smaller_half.hpp"
+#include "analysis/lts/quotient.hpp"
+#include "analysis/lts/refine/signature_rounds.hpp"
 #include "definitions.hpp"
 
 namespace graft {

@@ -96,4 +96,9 @@ private:
     std::vector<std::uint64_t> entries_;
 };
 
+/// Finishes what `rounds`, after one round at least, has begun, in near-linear time whatever the system. Returns the
+/// block of each state.
+std::vector<BlockNumber> refine_by_smaller_halves(const Lts& lts, LabelNumber silent, SignatureRounds& rounds,
+                                                  Budget& budget);
+
 }  // namespace graft::lts

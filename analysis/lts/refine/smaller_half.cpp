@@ -4,9 +4,8 @@
 // block out of its constellation, and restores stability. A block is split by two searches that take turns, one for
 // the states that can reach a slice and one for those that cannot, so a split costs what its lighter half weighs.
 // The price is some 50 bytes a transition, and little locality.
-#include "analysis/lts/refine/smaller_half.hpp"
-
 #include "analysis/lts/refine/chain.hpp"
+#include "analysis/lts/refine/signature_rounds.hpp"
 #include "analysis/lts/refine/sliced_partition.hpp"
 
 namespace graft::lts {

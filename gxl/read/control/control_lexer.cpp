@@ -1,9 +1,8 @@
-#include "gxl/read/control/control_lexer.hpp"
-
 #include <algorithm>
 #include <array>
 
 #include "base/parsing/scanner.hpp"
+#include "gxl/read/control/control_parser.hpp"
 #include "gxl/read/labels/text.hpp"
 
 namespace graft::groove {

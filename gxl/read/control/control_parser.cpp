@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/parsing/cursor.hpp"
-#include "gxl/read/control/control_lexer.hpp"
 #include "gxl/read/labels/aspect_label.hpp"
 #include "gxl/read/labels/problems.hpp"
 #include "gxl/read/labels/text.hpp"

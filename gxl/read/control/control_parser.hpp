@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/parsing/token.hpp"
 #include "base/source.hpp"
 #include "rules/model/control.hpp"
 
@@ -60,5 +61,8 @@ ControlProgram parse_control(const SourceFile& file, const std::string& name);
 inline std::string package_of(const std::string& name) {
     return name.substr(0, name.rfind('.') + 1);
 }
+
+/// The tokens of a control program, which refer to its text. A string keeps its quotes. Throws `InputError`.
+std::vector<Token> control_tokens(const SourceFile& file);
 
 }  // namespace graft::groove

@@ -1,11 +1,10 @@
-#include "gxl/read/graphs/host_constraints.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "gxl/read/graphs/host_graph_reader.hpp"
+#include "base/components.hpp"
+#include "gxl/read/graphs/graph_readers.hpp"
 
 namespace graft::groove {
 
@@ -36,32 +35,21 @@ TypedEdges constrained_edges(const HostGraph& graph, const Typing& typing) {
     return found;
 }
 
-/// Takes away nodes that nothing contains until none is left, or only cycles are.
 bool has_cycle(std::size_t nodes, const TypedEdges& edges) {
-    std::vector<std::vector<std::size_t>> parts(nodes);
-    std::vector<std::size_t> containers(nodes);
+    std::vector<std::vector<std::uint32_t>> parts(nodes);
     for (const auto& [type, instances] : edges) {
         for (const HostEdge* edge : instances) {
             if (const auto* part = std::get_if<NodeIndex>(&edge->target); part != nullptr && type->is_containment) {
-                parts[static_cast<std::size_t>(edge->source)].push_back(static_cast<std::size_t>(*part));
-                ++containers[static_cast<std::size_t>(*part)];
+                parts[static_cast<std::size_t>(edge->source)].push_back(static_cast<std::uint32_t>(*part));
             }
         }
     }
-    std::vector<std::size_t> free;
-    for (std::size_t node = 0; node < nodes; ++node) {
-        if (containers[node] == 0) {
-            free.push_back(node);
-        }
-    }
-    for (std::size_t next = 0; next < free.size(); ++next) {
-        for (const std::size_t part : parts[free[next]]) {
-            if (--containers[part] == 0) {
-                free.push_back(part);
-            }
-        }
-    }
-    return free.size() < nodes;
+    const auto next_part = [&](std::uint32_t node, ComponentFinder::EdgePosition& at) {
+        return at.edge < parts[node].size() ? std::optional(parts[node][at.edge++]) : std::nullopt;
+    };
+    bool found = false;
+    ComponentFinder(nodes).split_all(next_part, [&](auto /*nodes*/, bool is_cyclic) { found = found || is_cyclic; });
+    return found;
 }
 
 class MultiplicityCheck {

@@ -1,10 +1,9 @@
-#include "gxl/read/graphs/host_graph_reader.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <unordered_map>
 
+#include "gxl/read/graphs/graph_readers.hpp"
 #include "gxl/read/labels/aspect_label.hpp"
 #include "gxl/read/labels/term.hpp"
 #include "gxl/read/labels/text.hpp"

@@ -1,6 +1,6 @@
-#include "gxl/read/graphs/path_typing.hpp"
-
 #include <algorithm>
+
+#include "gxl/read/graphs/typing.hpp"
 
 namespace graft::groove {
 

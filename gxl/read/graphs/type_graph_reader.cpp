@@ -1,11 +1,10 @@
-#include "gxl/read/graphs/type_graph_reader.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "gxl/read/graphs/graph_readers.hpp"
 #include "gxl/read/graphs/typing.hpp"
 #include "gxl/read/labels/aspect_label.hpp"
 #include "gxl/read/labels/text.hpp"

@@ -1,10 +1,9 @@
-#include "gxl/read/rules/rule_edges.hpp"
-
 #include <fmt/core.h>
 
 #include <map>
 
 #include "gxl/read/graphs/typing.hpp"
+#include "gxl/read/rules/rule_stages.hpp"
 
 namespace graft::groove {
 

@@ -8,7 +8,7 @@
 
 #include "gxl/read/labels/signatures.hpp"
 #include "gxl/read/labels/text.hpp"
-#include "gxl/read/rules/rule_edges.hpp"
+#include "gxl/read/rules/rule_stages.hpp"
 
 namespace graft::groove {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "gxl/read/rules/rule_graph.hpp"
 #include "gxl/read/storage/properties.hpp"
 
@@ -19,5 +21,9 @@ void inline_values(RuleGraph& graph);
 
 /// Fills the variables, levels, parameters and anchors of `rule`. Throws `InputError`.
 void build_rule(const RuleGraph& graph, Rule& rule);
+
+/// Gives each label its use and level, and adds it to a graph whose nodes and levels are known.
+void add_rule_edges(RuleGraph& graph, const std::vector<DataLabel>& labels, const Typing& typing,
+                    Diagnostics& problems);
 
 }  // namespace graft::groove

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "gxl/read/graphs/path_typing.hpp"
+#include "gxl/read/graphs/typing.hpp"
 #include "gxl/read/rules/rule_stages.hpp"
 
 namespace graft::groove {

@@ -1,0 +1,54 @@
+#pragma once
+
+// The stages of `write_gps`. The first ones rewrite the grammar until GROOVE can express it, and the last ones spell it
+// out.
+
+#include <string>
+
+#include "gxl/write/aspect_graph.hpp"
+#include "rules/grammar.hpp"
+#include "rules/model/control.hpp"
+#include "rules/model/type_graph.hpp"
+#include "rules/model/type_hierarchy.hpp"
+
+namespace graft::gps_writer {
+
+/// Makes `forbidden` rules of the constraints that GROOVE's type graphs lack, or would check at the wrong moment.
+void constraints_to_rules(Grammar& grammar);
+
+using StatementKind = Statement::Kind;
+
+bool does_nothing(const Statement& statement);
+
+/// Whether GROOVE takes the statement as a condition, or before a `*`: it is a call or a choice of calls.
+bool is_call_or_calls(const Statement& statement);
+
+/// Leaves only the statements that GROOVE's control language has: no group, no function that does nothing, no
+/// compound condition, and no initial recipe. `main` stays empty only where GROOVE's default is the same.
+/// Throws `InputError` for what the control language cannot express.
+void lower_control(Grammar& grammar, std::vector<std::string>& warnings);
+
+/// Turns the error rules `when stuck` into errors that GROOVE flags, at the end of the control program.
+void lower_stuck_errors(Grammar& grammar, std::vector<std::string>& warnings);
+
+/// GROOVE checks for dangling edges in all rules or in none. Returns which it is to be; if that does not suit all,
+/// those that want the check get it as negative levels.
+bool unify_dangling_check(Grammar& grammar);
+
+/// If the rule needs a node of a type that no reachable graph has: a rule that can be called like it and only asks
+/// for that node.
+std::optional<Rule> idle_stand_in(const Rule& rule, const Grammar& grammar, const TypeHierarchy& types);
+
+/// Draws the rule's levels and parameters into an empty graph. The rule must have been through `lower_expressions`
+/// and `lower_quantifiers`. Throws `Inexpressible`.
+void draw_rule(const Rule& rule, const TypeHierarchy& types, Algebra algebra, AspectGraph& graph);
+
+/// In GROOVE's control language. The grammar must have been through `lower_control`. Both throw `Inexpressible`.
+std::string procedure_text(const Procedure& procedure);
+std::string main_text(const Procedure& main);
+
+/// The labels must be spellable; see `rename_labels`.
+std::string host_graph_gxl(const HostGraph& graph, const std::string& name);
+std::string type_graph_gxl(const TypeGraph& types, const std::string& name);
+
+}  // namespace graft::gps_writer
