@@ -61,15 +61,38 @@ void add_differing_places(Comparison& comparison, const ComparedError& error) {
     }
 }
 
+void add_outcomes(Comparison& comparison) {
+    constexpr std::size_t most_traced = 100;
+    std::set<std::string> texts;
+    for (const Run& run : comparison.runs) {
+        std::ranges::transform(run.exploration.outcomes, std::inserter(texts, texts.end()), &Outcome::text);
+    }
+    std::size_t traced = 0;
+    for (const std::string& text : texts) {
+        ComparedOutcome& outcome = comparison.outcomes.emplace_back(ComparedOutcome{{}, text});
+        for (std::size_t index = 0; index < comparison.runs.size(); ++index) {
+            const Run& run = comparison.runs[index];
+            (run.outcome(text) != nullptr ? outcome.matched_under
+                                          : (run.exploration.complete() ? outcome.not_under : outcome.unknown_under))
+                .push_back(index);
+        }
+        if (Run& witness = comparison.runs[outcome.matched_under.front()];
+            outcome.differs() && traced++ < most_traced) {
+            witness.trace(*witness.outcome(text));
+        }
+    }
+}
+
 }  // namespace
 
 bool Comparison::has_subject() const {
-    const auto defines_errors = [](const Run& run) { return !run.error_rules.empty(); };
+    const auto defines_errors = [](const Run& run) { return !run.error_rules.empty() || run.has_outcomes; };
     return runs.size() > 1 && (behaviour || !errors.empty() || std::any_of(runs.begin(), runs.end(), defines_errors));
 }
 
 Verdict Comparison::verdict() const {
-    if (std::any_of(errors.begin(), errors.end(), [](const ComparedError& error) { return error.differs(); })) {
+    if (std::any_of(errors.begin(), errors.end(), [](const ComparedError& error) { return error.differs(); }) ||
+        std::ranges::any_of(outcomes, &ComparedOutcome::differs)) {
         return Verdict::finding;
     }
     if (behaviour) {
@@ -93,6 +116,7 @@ Comparison compare(std::vector<Run> runs) {
         comparison.errors.push_back(compare_error(comparison.runs, rule));
         add_differing_places(comparison, comparison.errors.back());
     }
+    add_outcomes(comparison);
     return comparison;
 }
 

@@ -32,19 +32,25 @@ struct DifferingPlace : Reachability {
     std::string message;
 };
 
+struct ComparedOutcome : Reachability {
+    std::string text;
+};
+
 struct Comparison {
     std::vector<Run> runs;
     std::vector<ComparedError> errors;  ///< Sorted by rule.
     std::vector<DifferingPlace> differing_places;
+    /// Sorted. For the first few that differ, the first run under which they are reachable has a trace.
+    std::vector<ComparedOutcome> outcomes;
     std::optional<BehaviourComparison> behaviour;  ///< If it was asked for.
 
-    /// Whether there are two runs and an error rule, or their behaviour, to tell them apart by.
+    /// Whether there are two runs and an error rule, an outcome or their behaviour to tell them apart by.
     [[nodiscard]] bool has_subject() const;
     /// A discrepancy is a finding; an error that all semantics share is not.
     [[nodiscard]] Verdict verdict() const;
 };
 
-/// Compares runs of one input under several semantics by the errors that they reach.
+/// Compares runs of one input under several semantics by the errors and outcomes that they reach.
 Comparison compare(std::vector<Run> runs);
 
 }  // namespace graft

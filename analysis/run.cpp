@@ -23,7 +23,33 @@ const Finding* Run::finding(std::string_view rule) const {
     return found == exploration.errors.end() ? nullptr : &*found;
 }
 
+const Outcome* Run::outcome(std::string_view text) const {
+    const auto found = std::ranges::lower_bound(exploration.outcomes, text, {}, &Outcome::text);
+    return found == exploration.outcomes.end() || found->text != text ? nullptr : &*found;
+}
+
+void Run::trace(const Outcome& outcome) {
+    Finding finding = outcome.run();
+    Narration narration = narrate ? narrate(finding) : graft::narrate(finding);
+    outcome_runs[outcome.text] = {std::move(finding), std::move(narration)};
+}
+
+bool Run::trace_outcomes(const std::string& text) {
+    bool found = false;
+    for (const Outcome& candidate : exploration.outcomes) {
+        if (candidate.text == text || (outcome(text) == nullptr && candidate.text.find(text) != std::string::npos)) {
+            trace(candidate);
+            found = true;
+        }
+    }
+    return found;
+}
+
 const Narration& Run::narration(const Finding& finding) const {
+    if (const auto traced = outcome_runs.find(finding.match.label);
+        traced != outcome_runs.end() && &traced->second.first == &finding) {
+        return traced->second.second;
+    }
     return narrations[static_cast<std::size_t>(&finding - exploration.errors.data())];
 }
 

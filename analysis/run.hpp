@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -48,11 +50,22 @@ struct Run {
     std::vector<Assumption> assumptions;
     std::vector<std::string> warnings;
     std::vector<std::string> unchecked_claims;  ///< The temporal properties that the input states.
+    bool has_outcomes = false;                  ///< The grammar says what a run's outcome is.
+    std::function<Narration(const Finding&)> narrate;
+    /// The runs to some of the outcomes, by their text.
+    std::map<std::string, std::pair<Finding, Narration>> outcome_runs;
 
     [[nodiscard]] Verdict verdict() const;
     /// Null if the rule did not match.
     [[nodiscard]] const Finding* finding(std::string_view rule) const;
+    /// Of an error, or of one of the `outcome_runs`.
     [[nodiscard]] const Narration& narration(const Finding& finding) const;
+    /// Null if no state has that outcome.
+    [[nodiscard]] const Outcome* outcome(std::string_view text) const;
+    /// Adds it to the `outcome_runs`.
+    void trace(const Outcome& outcome);
+    /// Traces the outcome with that text, or else all that contain it. False if there is none.
+    bool trace_outcomes(const std::string& text);
 };
 
 }  // namespace graft

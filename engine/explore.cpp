@@ -55,6 +55,11 @@ Exploration search_and_hunt(const StateSpace& space, const StateSpace& full, con
     const engine::Watchdog off_duty(Limits{});
     hunts.conclude(result);
     result.is_reduced = options.reduce.has_value();
+    for (std::uint32_t rule = 0; rule < result.phases.inner_applications.size(); ++rule) {
+        if (const std::uint64_t count = result.phases.inner_applications[rule]; count != 0) {
+            result.inner_applications[space.action_name(rule)] += count;
+        }
+    }
     result.seconds = std::chrono::duration<double>(engine::Clock::now() - start).count();
     return result;
 }

@@ -196,6 +196,14 @@ struct Finding {
     bool is_shortest = true;  ///< No trace to this error has fewer steps.
 };
 
+/// What the grammar's outcome rules say of some states that have no step.
+struct Outcome {
+    std::string text;
+    std::uint64_t states = 0;
+    /// Replays a run to one of them. The finding's `match` has only the text, as its label.
+    std::function<Finding()> run;
+};
+
 /// Seconds summed over all threads.
 struct PhaseTimes {
     double decode = 0;
@@ -203,6 +211,7 @@ struct PhaseTimes {
     double apply = 0;
     double canonise = 0;
     double store = 0;
+    std::vector<std::uint64_t> inner_applications;  ///< Per rule; see `Exploration::inner_applications`.
 };
 
 /// What the hunts have covered.
@@ -223,6 +232,10 @@ struct Exploration {
     std::uint64_t depth = 0;
     std::map<std::string, std::uint64_t> actions;  ///< Transitions per rule or recipe.
     std::vector<Finding> errors;                   ///< Sorted by rule.
+    /// With `measure_phases`: how often each rule was applied inside a recipe, also in runs that failed. What threads
+    /// remember of recipes spares some applications, so only their presence is the same in every search.
+    std::map<std::string, std::uint64_t> inner_applications;
+    std::vector<Outcome> outcomes;  ///< Sorted.
     std::vector<std::uint64_t> states_per_depth;
     Bounds bounds;
     std::vector<std::string> warnings;

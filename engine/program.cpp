@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/machine.hpp"
+#include "rules/check.hpp"
 
 namespace graft::engine {
 namespace {
@@ -24,6 +25,15 @@ bool can_be_violated(const Rule& rule) {
     return rule.role != Role::step && rule.role != Role::condition && rule.policy != Policy::ignore;
 }
 
+/// The compiler relies on what the checks establish.
+Grammar checked(Grammar grammar) {
+    if (std::vector<Diagnostic> flaws = grammar.is_checked ? std::vector<Diagnostic>{} : check_grammar(grammar);
+        !flaws.empty()) {
+        throw InputError(std::move(flaws));
+    }
+    return grammar;
+}
+
 /// Taking a stuck state away could leave the state before it stuck, and so on.
 void refuse_removal_of_stuck_states(const Grammar& grammar) {
     if (grammar.settings.deadlock_policy == Policy::remove) {
@@ -41,7 +51,7 @@ void refuse_removal_of_stuck_states(const Grammar& grammar) {
 
 Program::Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules,
                  const std::vector<std::string>& numbered)
-    : grammar(std::move(source)),
+    : grammar(checked(std::move(source))),
       optimisations(enabled),
       vocabulary(grammar),
       start(grammar, vocabulary, constants),
@@ -93,6 +103,7 @@ void Program::compile(const std::vector<std::string>& watched_rules) {
     PlanContext context{grammar, vocabulary, footprint, layout, constants, code};
     Linker linker(context, optimisations);
     code.registers = 1;
+    linker.link_functions();
     automaton.emplace(context, linker);
 
     const auto is_error = [](const Rule& rule) { return rule.role == Role::error && can_be_violated(rule); };
@@ -101,6 +112,7 @@ void Program::compile(const std::vector<std::string>& watched_rules) {
     errors = link_rules(grammar, linker, [&](const Rule& rule) { return is_error(rule) && !rule.only_when_stuck; });
     stuck_errors =
         link_rules(grammar, linker, [&](const Rule& rule) { return is_error(rule) && rule.only_when_stuck; });
+    outcomes = link_rules(grammar, linker, [](const Rule& rule) { return rule.gives_outcome; });
     removals = link_rules(grammar, linker,
                           [](const Rule& rule) { return can_be_violated(rule) && rule.policy == Policy::remove; });
     for (const std::string& name : watched_rules) {
@@ -126,6 +138,17 @@ void Program::compile_texts() {
     for (const Rule& rule : grammar.rules) {
         texts.push_back({terms_of(rule.label), terms_of(rule.output)});
         code.registers = std::max(code.registers, static_cast<Register>(rule.variables.size()));
+    }
+    for (const Procedure& procedure : grammar.procedures) {
+        Template label = procedure.label;
+        for (Expression& part : label) {  // The registers will hold the arguments.
+            for_each_subterm(part, [&](Expression& term) {
+                const auto parameter = std::ranges::find(procedure.parameters, term.variable, &Parameter::variable);
+                term.variable = static_cast<VariableId>(parameter - procedure.parameters.begin());
+            });
+        }
+        texts.push_back({terms_of(label)});
+        code.registers = std::max(code.registers, static_cast<Register>(procedure.parameters.size()));
     }
 }
 

@@ -48,10 +48,11 @@ struct Program {
     RuleSet properties;
     RuleSet errors;
     RuleSet stuck_errors;
+    RuleSet outcomes;
     RuleSet removals;
     std::map<std::string, Address, std::less<>> watched;
     std::vector<TypeId> numbered_types;
-    std::vector<RuleTexts> texts;
+    std::vector<RuleTexts> texts;          ///< Per action.
     std::vector<std::string> error_names;  ///< Sorted.
     /// Some procedure is `confluent` but not trusted.
     bool checks_confluence = false;

@@ -12,6 +12,7 @@ void Expansions::truncate(std::size_t kept) {
     steps.resize(last.steps_end);
     keys.resize(steps.empty() ? 0 : steps.back().key_end);
     errors.resize(last.errors_end);
+    outcomes.resize(last.outcomes_end);
     texts.resize(std::min(texts.size(), last.steps_end));
     kinds.resize(std::min(kinds.size(), last.steps_end));
     watched.resize(last.watched_end);

@@ -39,6 +39,7 @@ struct Expansions {
         std::size_t errors_end = 0;
         std::size_t watched_end = 0;
         std::size_t newcomers_end = 0;
+        std::size_t outcomes_end = 0;
 
         std::uint32_t nodes = 0;  ///< Those of its graph that rules can delete or have created.
         bool is_expanded = false;
@@ -92,6 +93,7 @@ struct Expansions {
     std::vector<Step> steps;
     std::string keys;
     std::vector<Error> errors;
+    std::vector<std::string> outcomes;         ///< At most one for each state.
     std::vector<Texts> texts;                  ///< Per step, with `Detail::texts`.
     std::vector<engine::KindRecord*> kinds;    ///< Per step, with `Detail::kinds`,
     std::vector<engine::KindRecord*> watched;  ///< as are these two.

@@ -62,6 +62,11 @@ struct Grammar {
     std::vector<std::string> mergeable;
     /// What the user should know about how the input was read.
     std::vector<std::string> warnings;
+    /// The cases of the functions that expressions call: conditions with `in` parameters and a result. A call has the
+    /// value of the first case of that name that gives one. All matches of that case must give the same.
+    std::vector<Rule> functions;
+    /// The readers set this. Without it, a `Machine` runs `check_grammar` first.
+    bool is_checked = false;
 };
 
 }  // namespace graft

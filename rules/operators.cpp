@@ -17,7 +17,7 @@ struct OperatorSignatures {
 };
 
 /// In the order of `Operator`.
-constexpr std::array<OperatorSignatures, static_cast<std::size_t>(Operator::to_string) + 1> operator_table{{
+constexpr std::array<OperatorSignatures, static_cast<std::size_t>(Operator::call) + 1> operator_table{{
     {"+", {"iii", "rrr", "sss"}},
     {"-", {"iii", "rrr"}},
     {"*", {"iii", "rrr"}},
@@ -55,6 +55,8 @@ constexpr std::array<OperatorSignatures, static_cast<std::size_t>(Operator::to_s
     {"to_int", {"ri", "si"}},
     {"to_real", {"ir", "sr"}},
     {"to_string", {"bs", "is", "rs", "ss"}},
+    {"in", {"iiib"}},
+    {"def", {}},
 }};
 
 Sort sort_with_initial(char initial) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,6 +14,8 @@
 
 namespace graft {
 
+struct ConcreteSyntax;
+
 struct ReadOptions {
     /// Finds an imported module, such as `scoop.core`, that is not beside the importing file.
     std::function<std::optional<SourceFile>(const std::string& module)> resolver;
@@ -20,6 +23,8 @@ struct ReadOptions {
     std::map<std::string, std::string> overrides;
     /// The start graph to take. By default it is the one without a name, or else the first.
     std::optional<std::string> start;
+    /// A test of the first root. Its start graph and its `apply` then replace the grammar's start graph and control.
+    std::optional<std::string> test;
 };
 
 struct ModuleInfo {
@@ -34,6 +39,8 @@ struct Reading {
     std::set<std::string> used_overrides;
     std::vector<std::string> overridable;  ///< The names of all `param` constants and settings.
     std::vector<std::string> start_names;
+    std::shared_ptr<const ConcreteSyntax> syntax;  ///< Null unless some module has a `syntax` block.
+    std::vector<HostGraph> expected_results;       ///< Of `ReadOptions::test`.
 };
 
 /// Merges `.graft` modules, and those they import, into one checked grammar, named after the first.

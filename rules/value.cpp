@@ -271,6 +271,10 @@ std::optional<Value> evaluate(Operator op, std::span<const Value> operands, Alge
     if (op == Operator::if_then_else) {
         return std::get<bool>(first) ? operands[1] : last;
     }
+    if (op == Operator::within) {
+        return evaluate(Operator::less_equal, std::array{operands[1], first}, algebra, reals) == Value(true) &&
+               evaluate(Operator::less_equal, std::array{first, last}, algebra, reals) == Value(true);
+    }
     if (op == Operator::to_string) {
         return to_text(first);
     }

@@ -48,6 +48,8 @@ enum class Operator : std::uint8_t {
     logical_not, logical_and, logical_or, if_then_else,
     concatenate, length, substring, suffix, index_of,
     is_bool, is_int, is_real, to_bool, to_int, to_real, to_string,
+    within,  ///< `x in a..b`. It gives a value to a variable `x` that has none: each in turn.
+    call,    ///< Of one of the grammar's functions; see `Expression::of_call`.
     // clang-format on
 };
 

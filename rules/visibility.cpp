@@ -5,6 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include "rules/model/traversal.hpp"
+
 namespace graft {
 namespace {
 
@@ -255,7 +257,7 @@ private:
     std::vector<VariableId> created_;
 };
 
-Visibility::Visibility(const Grammar& grammar) : types_(grammar.types) {
+Visibility::Visibility(const Grammar& grammar) : types_(grammar.types), functions_(grammar.functions) {
     for (const Rule& rule : grammar.rules) {
         note_creations(rule, rule.top, {});
     }
@@ -284,6 +286,9 @@ bool Visibility::is_innate(const std::string& source_type, const LabelPattern& l
 
 void Visibility::observe(const Rule& observer, bool keeps_matches, bool keeps_failures) {
     read(observer.top, {.variables = observer.variables}, {keeps_matches, keeps_failures});
+    for (const Rule* function : called_cases(observer, functions_)) {
+        read(function->top, {.variables = function->variables}, {true, true});
+    }
 }
 
 /// `polarity` says whether the level's holding is needed or forbidden.

@@ -57,6 +57,7 @@ private:
     [[nodiscard]] bool is_innate(const std::string& source_type, const LabelPattern& label) const;
 
     TypeHierarchy types_;
+    const std::vector<Rule>& functions_;
     std::vector<std::pair<std::string, LabelPattern>> added_later_;
     bool merges_nodes_ = false;
     std::vector<Reading> readings_;

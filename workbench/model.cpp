@@ -69,6 +69,12 @@ Run Model::conclude(Exploration exploration) const {
     for (const Finding& finding : run.exploration.errors) {
         run.narrations.push_back(narration_of(finding));
     }
+    run.has_outcomes = std::ranges::any_of(grammar.rules, &Rule::gives_outcome);
+    if (run.has_outcomes && narrate) {
+        run.narrate = [in_language = narrate, own = machine](const Finding& finding) {
+            return in_language(own.grammar(), finding);
+        };
+    }
     for (const std::string& warning : run.exploration.warnings) {
         if (std::find(run.warnings.begin(), run.warnings.end(), warning) == run.warnings.end()) {
             run.warnings.push_back(warning);

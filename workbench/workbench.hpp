@@ -14,4 +14,6 @@
 #include "workbench/explore.hpp"
 #include "workbench/load/front_ends.hpp"
 #include "workbench/output/page.hpp"
+#include "workbench/program_search.hpp"
 #include "workbench/resources.hpp"
+#include "workbench/tests.hpp"

@@ -182,6 +182,10 @@ bool RuleReader::prepare(Clause& clause, const Variables& bound) const {
         is_connected = is_bound(clause.part.paths.front().source) || is_bound(clause.part.paths.front().target);
     } else if (clause.kind == Kind::node) {
         can_bind = mentioned;
+    } else if (clause.kind == Kind::test && is_operation(clause.part.tests.front(), Operator::within)) {
+        if (const Expression& chosen = clause.part.tests.front().operands.front(); is_variable(chosen)) {
+            can_bind.insert(chosen.variable);
+        }
     } else if (clause.kind == Kind::test && is_operation(clause.part.tests.front(), Operator::equal)) {
         const std::vector<Expression>& sides = clause.part.tests.front().operands;
         for (const std::size_t side : {0, 1}) {

@@ -50,7 +50,9 @@ Probe::Probe(const Grammar& grammar, HostGraph graph, const Limits& limits)
                           .arithmetic_policy = Policy::ignore,
                           .type_policy = Policy::ignore},
              .types = {.nodes = grammar.types.nodes},
-             .start = graph_},
+             .start = graph_,
+             .functions = grammar.functions,
+             .is_checked = true},
       limits_(limits) {
     for (std::size_t index = 0; index < graph_.nodes.size(); ++index) {
         nodes_[graph_.nodes[index].name] = static_cast<NodeIndex>(index);

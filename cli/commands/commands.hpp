@@ -41,6 +41,7 @@ struct Options {
     unsigned threads = 0;
     bool first = false;
     bool stats = false;
+    std::vector<std::string> outcomes;  ///< Those to trace.
     bool json = false;
     std::vector<std::filesystem::path> out;
     std::filesystem::path html;
@@ -51,6 +52,16 @@ struct Options {
         whole.semantics = semantics.empty() ? "" : semantics.front();
         return whole;
     }
+};
+
+/// For `compare --search` and `--shrink`.
+struct SearchFlags {
+    bool searches = false;
+    bool shrinks = false;
+    bool wants_all = false;
+    std::optional<unsigned> max_size;
+    std::uint64_t seed = 0;
+    std::string generator;
 };
 
 /// For `simulate` and `explain`.
@@ -84,6 +95,8 @@ struct GeneratorOptions {
 /// Each prints its report, or throws `InputError`.
 ExitStatus explore_command(const Options& options);
 ExitStatus compare_command(const Options& options, const std::vector<std::filesystem::path>& more_inputs);
+ExitStatus program_search_command(const Options& options, const SearchFlags& flags);
+ExitStatus test_command(const Options& options, const std::vector<std::filesystem::path>& paths);
 ExitStatus equiv_command(Options options);
 ExitStatus check_command(const Options& options, const CheckOptions& asked);
 ExitStatus reduce_command(const Options& options);

@@ -26,6 +26,11 @@ ExitStatus explore_command(const Options& options) {
         return ExitStatus::clean;
     }
     recorder.finish(run);
+    for (const std::string& text : options.outcomes) {
+        if (!run.trace_outcomes(text)) {
+            run.warnings.push_back("--outcome: no outcome that was found contains '" + text + "'");
+        }
+    }
     call.add_to_page(model, run);
     return call.publish(run);
 }

@@ -59,6 +59,8 @@ private:
         Declarer explore = add(program_, "explore", "Visit every reachable state, and report each error with a trace",
                                [this] { return explore_command(options_); });
         declare_model(explore, options_);
+        explore.repeatable("--outcome", "TEXT", "Show a run to each outcome that contains the text (repeatable)",
+                           append(options_.outcomes));
         declare_search(explore, options_);
         declare_output(explore, options_, "Write the state space, result graphs or report; see below (repeatable)");
         declare_page(explore, options_);
@@ -66,14 +68,22 @@ private:
 
         Declarer compare =
             add(program_, "compare", "Explore inputs under several semantics, and show where they disagree",
-                [this] { return compare_command(options_, more_inputs_); });
+                [this] { return run_comparison(); });
         declare_model(compare, options_, "Shipped names, .graft files or .gps grammars; A+FILE adds a module to A");
         compare.require("--semantics");
         compare.rest("MORE", "Further inputs, for a matrix of inputs against semantics", append(more_inputs_));
         declare_behaviour(compare, options_, "weak-trace (default), failures or trace");
         compare.flag("--behaviour", options_.behaviour.is_compared, "Also compare what can be observed");
+        compare.require("INPUT", false);
+        compare.heading("Finding a program on which they disagree");
+        compare.flag("--search", search_.searches, "Take no input, and look for a smallest such program");
+        compare.value("--max-size", "N", "Look at no larger program", count("--max-size", search_.max_size, 0, 1000));
+        compare.flag("--all", search_.wants_all, "Find every minimal one; --out X.graft saves them for graft test");
+        compare.value("--generator", "FILE", "Write the programs by this module's syntax", store(search_.generator));
+        compare.value("--seed", "N", "Fix the random programs", count("--seed", search_.seed));
+        compare.flag("--shrink", search_.shrinks, "Make the input as small as it can be and still disagree");
         declare_search(compare, options_);
-        declare_output(compare, options_, "Also write the report to a .json or .txt file");
+        declare_output(compare, options_, "Also write the report (.json, .txt), or the program that was found");
         declare_page(compare, options_);
         declare_long_runs(compare, options_, is_distributed_);
 
@@ -86,7 +96,28 @@ private:
         declare_page(check, options_);
     }
 
+    ExitStatus run_comparison() {
+        if ((search_.searches || search_.shrinks) && more_inputs_.empty()) {
+            return program_search_command(options_, search_);
+        }
+        if (search_.searches || search_.shrinks || search_.wants_all || search_.max_size ||
+            !search_.generator.empty()) {
+            refuse_usage(
+                "--max-size, --all and --generator go with --search, which takes no input; --shrink takes one");
+        }
+        if (options_.model.input.empty()) {
+            refuse_usage("INPUT is required, unless --search is to look for one");
+        }
+        return compare_command(options_, more_inputs_);
+    }
+
     void declare_debugging_commands() {
+        Declarer test = add(program_, "test", "Run the tests in .graft files, and report the rules that never fired",
+                            [this] { return test_command(options_, more_inputs_); });
+        test.rest("PATH", "Files or folders; the default is the current folder", append(more_inputs_));
+        declare_search(test, options_, false);
+        declare_output(test, options_, "Also write the report to a .json or .txt file");
+
         Declarer simulate = add(program_, "simulate", "Take steps by hand or at random, or replay a trace",
                                 [this] { return simulate_command(options_, debug_); });
         declare_model(simulate, options_);
@@ -198,6 +229,7 @@ private:
     CheckOptions check_;
     DrawingOptions drawing_;
     DebugOptions debug_;
+    SearchFlags search_;
     GeneratorOptions generator_;
     std::vector<std::filesystem::path> more_inputs_;
     std::string module_;

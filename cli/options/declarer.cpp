@@ -59,8 +59,8 @@ void Declarer::rest(const std::string& name, const std::string& help, const Hand
     command_->get_option(name)->expected(0, -1)->allow_extra_args();
 }
 
-void Declarer::require(const std::string& name) {
-    command_->get_option(name)->required();
+void Declarer::require(const std::string& name, bool is_required) {
+    command_->get_option(name)->required(is_required);
 }
 
 void Declarer::exclude(const std::string& name, const std::string& other) {

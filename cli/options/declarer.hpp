@@ -41,7 +41,7 @@ public:
     /// A positional that takes all remaining arguments.
     void rest(const std::string& name, const std::string& help, const Handler& handle);
 
-    void require(const std::string& name);
+    void require(const std::string& name, bool is_required = true);
     void exclude(const std::string& name, const std::string& other);
     /// Handles each use as it comes, which keeps the order among several options.
     void keep_order(const std::string& name);

@@ -68,12 +68,16 @@ std::map<std::string, Footer> general_footers() {
   graft explore grammar.gps --start large --error-rule raise_error --json
 )"}},
         {"compare",
-         {inputs() + R"(A discrepancy is an error that is reachable under one semantics and, after a complete
+         {inputs() + R"(A discrepancy is an error or outcome that is reachable under one semantics and, after a complete
 search, not under another. --timeout is for all searches together. Several inputs give a matrix.
 )",
           R"(  graft compare model.graft --semantics old.graft,new.graft --behaviour --show send,receive
   graft compare start.gst --semantics old.gps,new.gps --error-rule raise_error
+  graft compare --search --semantics examples/litmus/sc.graft,examples/litmus/tso.graft
 )"}},
+        {"test",
+         {"A 'test' declaration states results, errors or outcomes; see docs/testing.md.\n",
+          "  graft test examples/actors\n"}},
         {"check",
          {inputs() + R"(Formulas, from the tightest operators to the loosest:
   ! X F G   Y Z O H    not; next, eventually, always; previously (strong, weak), once, so far

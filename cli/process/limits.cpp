@@ -38,7 +38,7 @@ std::optional<engine::Watchdog> timer_watchdog;
 std::map<StopReason, std::string> last_words;
 std::string out_of_memory_words;
 std::terminate_handler usual_termination = nullptr;
-int unwatched_depth = 0;
+std::atomic<int> unwatched_depth = 0;  ///< Tests and searches for programs load on several threads.
 
 void handle(int signal, void (*handler)(int), int flags = SA_RESTART) {
     struct sigaction action {};

@@ -45,7 +45,9 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
         }
     }
     find_changing_nodes(footprint);
-    is_flat = optimisations.cells && mobile_types.none() && permanent == start_types.size() && group.empty();
+    // Guarded commands do not show what a function reads.
+    is_flat = optimisations.cells && grammar.functions.empty() && mobile_types.none() &&
+              permanent == start_types.size() && group.empty();
     if (is_flat && grammar.settings.algebra != Algebra::point) {
         assign_cells(grammar, vocabulary, footprint);
     }

@@ -20,6 +20,9 @@ Vocabulary::Vocabulary(const Grammar& grammar) : labels_(1) {
     for (const Rule& rule : grammar.rules) {
         add(rule);
     }
+    for (const Rule& function : grammar.functions) {
+        add(function);
+    }
     for (const EdgeType& edge : grammar.types.edges) {
         add(kind_of(edge), edge.label);
     }

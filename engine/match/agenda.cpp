@@ -8,6 +8,8 @@ namespace {
 constexpr double test_cost = 0;
 constexpr double negation_cost = 1.1;
 constexpr double path_cost = 6;
+/// A call comes after the clauses that may guard its recursion.
+constexpr double call_cost = 1e6;
 /// Above this cost, an item waits until all the level's nodes are bound.
 constexpr double deferred_cost = 1e9;
 
@@ -108,6 +110,14 @@ std::optional<double> Agenda::cost(const Entry& entry) const {
         return has_effects(**level) ? 2 * deferred_cost : deferred_cost;
     }
     const Expression& test = *std::get<const Expression*>(entry.item);
+    if (test.kind == Expression::Kind::operation && test.op == Operator::within && !writer_.is_bound(test)) {
+        // A choice from a range comes last, as anything else may yet determine the variable.
+        const bool is_choice = test.operands[0].kind == Expression::Kind::variable &&
+                               writer_.is_bound(test.operands[1]) && writer_.is_bound(test.operands[2]);
+        return is_choice ? std::optional(1.5 * deferred_cost) : std::nullopt;
+    }
+    bool has_call = false;
+    for_each_subterm(test, [&](const Expression& part) { has_call |= part.is_call(); });
     const auto assigns = [&](const Expression& left, const Expression& right) {
         return left.kind == Expression::Kind::variable && writer_.is_bound(right) && !is_matched_real(left.variable);
     };
@@ -115,7 +125,7 @@ std::optional<double> Agenda::cost(const Entry& entry) const {
         writer_.is_bound(test) ||
         (test.kind == Expression::Kind::operation && test.op == Operator::equal &&
          (assigns(test.operands[0], test.operands[1]) || assigns(test.operands[1], test.operands[0])));
-    return is_ready ? std::optional(test_cost) : std::nullopt;
+    return is_ready ? std::optional(has_call ? call_cost : test_cost) : std::nullopt;
 }
 
 /// Reals can be equal without being one word, so an equality must not choose the word that an edge has to lead to.

@@ -21,6 +21,7 @@ enum class Opcode : std::uint8_t {
     each_of,  ///< to the words of list `index`
     out,      ///< to the targets of `a`'s edges
     in,       ///< to the sources of the edges into `a`
+    range,    ///< to the integers from `a` to `c`
     any_out,
     any_in,
     path,     ///< to the ends of automaton `index` from `a`
@@ -63,7 +64,8 @@ enum class Opcode : std::uint8_t {
     record,   ///< Notes register list `index` for effect `sub`.
 
     succeed,
-    emit,  ///< A match of rule code `sub`, for the caller's alternative number `index`.
+    result,  ///< Ends a function's case, whose value is term `index`.
+    emit,    ///< A match of rule code `sub`, for the caller's alternative number `index`.
 };
 
 /// Where a label's edges can be.
@@ -95,7 +97,8 @@ struct Case {
 
 using TermId = std::uint32_t;
 
-/// An expression over registers.
+/// An expression over registers. For a call, `source` is the function; the first operand is the first argument, and the
+/// second a term like this one with the other arguments.
 struct Term {
     std::uint8_t arity = 0;  ///< 0 for the register `source`.
     Operator op = Operator::add;
@@ -195,6 +198,13 @@ struct RuleCode {
     bool top_record_decides = true;
 };
 
+struct FunctionCode {
+    Word name = nothing;
+    std::size_t parameters = 0;
+    Register registers = 0;  ///< How many its cases use.
+    std::vector<Address> cases;
+};
+
 /// Stores each different item once.
 template <typename Item>
 class Pool {
@@ -227,6 +237,8 @@ struct Code {
     std::vector<std::vector<Case>> tables;
     std::vector<Effect> effects;
     std::vector<RuleCode> rules;
+    std::vector<FunctionCode> functions;
+    std::map<std::string, Register> function_numbers;
     /// For a linked plan in which an operation can fail: the plan that finds out whether that kept a rule from
     /// applying.
     std::map<Address, Address> failure_plans;

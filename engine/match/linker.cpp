@@ -69,7 +69,37 @@ void order_guards(std::vector<Plan>& plans, const Code& code, const Cells& cells
     }
 }
 
+bool has_call(TermId id, const Code& code) {
+    const Term& term = code.terms[id];
+    return term.arity != 0 &&
+           (term.op == Operator::call || std::any_of(term.operands.begin(), term.operands.begin() + term.arity,
+                                                     [&](TermId operand) { return has_call(operand, code); }));
+}
+
+/// Whether the plan calls a function or counts through a range, which the specialiser cannot follow.
+bool is_general(const Plan& plan, const Code& code) {
+    return std::ranges::any_of(plan, [&](const Instruction& next) {
+        const bool has_term = next.op.code == Opcode::compute || next.op.code == Opcode::holds;
+        return next.op.code == Opcode::range || (has_term && has_call(next.op.index, code)) ||
+               std::ranges::any_of(next.subplans, [&](const Plan& subplan) { return is_general(subplan, code); });
+    });
+}
+
 }  // namespace
+
+void Linker::link_functions() {
+    Code& code = context_.code;
+    for (const Rule& definition : context_.grammar.functions) {
+        if (code.function_numbers.try_emplace(definition.name, code.functions.size()).second) {
+            code.functions.push_back({context_.constants.intern(definition.name), definition.parameters.size()});
+        }
+    }
+    for (const Rule& definition : context_.grammar.functions) {
+        FunctionCode& function = code.functions[static_cast<std::size_t>(code.function_numbers.at(definition.name))];
+        const Plan plan = plan_function_case(context_, definition, function);
+        function.cases.push_back(link(Group{{plan}}));
+    }
+}
 
 Address Linker::link(const std::vector<RuleCall>& calls) {
     if (const auto known = linked_.find(calls); known != linked_.end()) {
@@ -82,7 +112,9 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
         Plans& plans = entry->second;
         if (is_new) {
             plans.generic = plan_rule(context_, calls[index]);
-            plans.specialised = specialise(context_, plans.generic, calls[index].first_free, budget_);
+            plans.specialised = is_general(plans.generic, context_.code)
+                                    ? std::vector<Plan>(1, plans.generic)
+                                    : specialise(context_, plans.generic, calls[index].first_free, budget_);
         }
         generic.push_back({plans.generic, index});
         for (const Plan& plan : plans.specialised) {

@@ -16,6 +16,8 @@ public:
 
     /// The code that finds the matches of all the calls. Each match names its call by position.
     Address link(const std::vector<RuleCall>& calls);
+    /// Must come before any rule that calls one.
+    void link_functions();
 
 private:
     /// What is left of one plan.

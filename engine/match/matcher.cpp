@@ -11,13 +11,15 @@ Matcher::Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator,
       events_(events),
       watchdog_(watchdog),
       registers_(evaluator.registers()),
-      paths_(code, graph) {}
+      paths_(code, graph) {
+    evaluator.call = [this](const Term& term) { return call(term); };
+}
 
 void Matcher::find(Address plan, Wishes wishes) {
     wishes_ = wishes;
     trail_.clear();
     path_ends_.clear();
-    universal_depth_ = 0;
+    universal_depth_ = call_depth_ = 0;
     const std::size_t first = events_.size();
     seeks_failure_ = is_in_doubt_ = has_doubtful_match_ = false;
     evaluator_.failure.reset();
@@ -78,6 +80,8 @@ bool Matcher::run(const Op* op) {
                 registers[op->b] = end_of(edges.front());
                 break;
             }
+            case Opcode::range:
+                return run_range(op);
             case Opcode::any_out:
             case Opcode::any_in:
                 return run_any_edge(op);
@@ -177,6 +181,8 @@ bool Matcher::run(const Op* op) {
                 return run_record(op);
             case Opcode::succeed:
                 return !is_in_doubt_ || end_in_doubt();
+            case Opcode::result:
+                return note_result(op);
             case Opcode::emit:
                 if (seeks_failure_) [[unlikely]] {
                     return note_failure(op);

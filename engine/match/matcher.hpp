@@ -65,6 +65,11 @@ private:
     bool run_each(const Op* op);
     bool collect(const Op* op);
 
+    // In functions.cpp.
+    Word call(const Term& term);
+    bool note_result(const Op* op);
+    bool run_range(const Op* op);
+
     // The search for a `Failure`, in failures.cpp.
     void find_failure(Address plan);
     bool run_past_undefined(const Op* op);
@@ -94,6 +99,15 @@ private:
     std::vector<std::unique_ptr<Universal>> universals_;
     std::size_t universal_depth_ = 0;
     Universal* universal_ = nullptr;
+
+    /// The innermost call of a function.
+    struct Call {
+        const FunctionCode* function = nullptr;
+        Word result = nothing;
+    };
+    Call call_;
+    std::size_t call_depth_ = 0;
+    std::vector<Word> saved_registers_;
 
     bool seeks_failure_ = false;
     /// The innermost search has passed a test that an undefined value left open.

@@ -1,6 +1,7 @@
 #include "engine/match/plan_writer.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/match/terms.hpp"
 
@@ -297,7 +298,30 @@ void PlanWriter::add_moves(const Path& path, std::uint32_t from, std::uint32_t t
     }
 }
 
+/// A short range with known ends becomes a list, which the specialiser understands.
+void PlanWriter::write_range(const Expression& test) {
+    constexpr Word longest_list = 4096;
+    const Register first = operand(test.operands[1]);
+    const Register last = operand(test.operands[2]);
+    const Register chosen = fresh_register();
+    Code& code = context_.code;
+    const auto is_known = [&](Register end) {
+        return code.is_constant(end) && tag_of(code.constant_in(end)) == Tag::small_integer;
+    };
+    if (is_known(first) && is_known(last) && code.constant_in(last) - code.constant_in(first) < longest_list) {
+        std::vector<Word> values(code.constant_in(last) - code.constant_in(first) + 1);
+        std::iota(values.rbegin(), values.rend(), code.constant_in(first));  // The matcher starts at the back.
+        write({.code = Opcode::each_of, .b = chosen, .index = code.lists.add(values)});
+    } else {
+        write({.code = Opcode::range, .a = first, .b = chosen, .c = last});
+    }
+    bind(test.operands[0].variable, chosen);
+}
+
 void PlanWriter::write_test(const Expression& test) {
+    if (test.kind == Expression::Kind::operation && test.op == Operator::within && !is_bound(test)) {
+        return write_range(test);
+    }
     const bool is_comparison =
         test.kind == Expression::Kind::operation && (test.op == Operator::equal || test.op == Operator::not_equal);
     if (!is_bound(test)) {

@@ -38,6 +38,7 @@ public:
     [[nodiscard]] const TypeSet& types_of(VariableId node) const { return types_[node]; }
 
     Register fresh_register();
+    [[nodiscard]] Register most_registers() const { return next_register_; }
     /// A register that holds the expression's value.
     Register operand(const Expression& expression);
     Register operand(TermId term);
@@ -56,12 +57,13 @@ public:
     /// One end must be bound, and so must a target that is not a variable.
     void write_edge(const Edge& edge);
     void write_path(const PathEdge& edge);
-    /// An equality may have one side that is an unbound variable.
+    /// An equality may have one side that is an unbound variable, and `within` its first operand.
     void write_test(const Expression& test);
     void write_negation(Plan negated);
 
 private:
     void write_plain_edge(const Edge& edge, LabelId label);
+    void write_range(const Expression& test);
     void write_wildcard(const Edge& edge);
     void write_type_test(const Edge& edge);
     void write_bits(Register node, std::uint64_t set, std::uint64_t clear);

@@ -25,11 +25,8 @@ bool any_child(const Level& /*child*/) {
 
 class RulePlanner {
 public:
-    RulePlanner(PlanContext& context, const RuleCall& call)
-        : context_(context),
-          call_(call),
-          rule_(context.grammar.rules[call.rule]),
-          writer_(context, rule_, call.first_free) {
+    RulePlanner(PlanContext& context, const Rule& rule, const RuleCall& call)
+        : context_(context), call_(call), rule_(rule), writer_(context, rule_, call.first_free) {
         writer_.compares_values_by_terms = call.finds_failures;
     }
 
@@ -48,6 +45,19 @@ public:
         write_pattern(top, children_where(top, any_child), relevant_variables(top, identity));
         write_dangling_tests();
         write_emit(identity);
+        return std::move(writer_.plan);
+    }
+
+    Plan plan_case(FunctionCode& function) {
+        open(rule_.top);
+        for (std::size_t index = 0; index < rule_.parameters.size(); ++index) {
+            writer_.unify(rule_.parameters[index].variable, static_cast<Register>(index));
+        }
+        VariableSet needed;
+        add_variables(rule_.result.value(), needed);
+        write_pattern(rule_.top, children_where(rule_.top, any_child), relevant_variables(rule_.top, needed));
+        writer_.write({.code = Opcode::result, .index = writer_.term(rule_.result.value())});
+        function.registers = std::max(function.registers, writer_.most_registers());
         return std::move(writer_.plan);
     }
 
@@ -390,7 +400,13 @@ private:
 }  // namespace
 
 Plan plan_rule(PlanContext& context, const RuleCall& call) {
-    return RulePlanner(context, call).plan();
+    return RulePlanner(context, context.grammar.rules[call.rule], call).plan();
+}
+
+Plan plan_function_case(PlanContext& context, const Rule& definition, FunctionCode& function) {
+    const RuleCall call{.first_free = static_cast<Register>(definition.parameters.size())};
+    context.code.registers = std::max(context.code.registers, call.first_free);
+    return RulePlanner(context, definition, call).plan_case(function);
 }
 
 }  // namespace graft::engine

@@ -21,7 +21,7 @@ bool can_fail_arithmetically(const Level& level, const Rule& rule, const Setting
     const bool can_overflow = settings.algebra == Algebra::checked || settings.algebra == Algebra::big ||
                               std::ranges::count(rule.variables, Sort::real, &Variable::sort) != 0;
     const auto is_partial = [&](Operator op) {
-        return op == Operator::divide || op == Operator::modulo || op == Operator::to_real ||
+        return op == Operator::divide || op == Operator::modulo || op == Operator::to_real || op == Operator::call ||
                (can_overflow && (op <= Operator::absolute || op == Operator::shift_left ||
                                  op == Operator::shift_right || op == Operator::to_int));
     };

@@ -59,6 +59,19 @@ TermId compile_term(const Expression& expression, const std::function<Register(V
         term.source = code.constant(constants.intern(in_algebra(expression.constant, algebra)));
     } else if (expression.kind == Expression::Kind::variable) {
         term.source = register_of(expression.variable);
+    } else if (expression.is_call()) {
+        const TermId none = code.terms.add({.source = code.constant(boolean_word(false))});
+        term = {2, Operator::call, code.function_numbers.at(expression.function()), {none, none}};
+        for (std::size_t index = expression.operands.size(); index-- != 0;) {
+            const TermId argument = compile_term(expression.operands[index], register_of, code, constants, algebra);
+            term.operands = {argument, index + 1 == expression.operands.size() ? none : code.terms.add(term)};
+        }
+    } else if (expression.op == Operator::within) {
+        const std::vector<Expression>& parts = expression.operands;
+        const Expression bounds = Expression::of_operation(
+            Operator::logical_and, {Expression::of_operation(Operator::less_equal, {parts[1], parts[0]}),
+                                    Expression::of_operation(Operator::less_equal, {parts[0], parts[2]})});
+        return compile_term(bounds, register_of, code, constants, algebra);
     } else {
         term.op = expression.op;
         for (const Expression& operand : expression.operands) {
@@ -91,6 +104,9 @@ Word Arithmetic::apply(Operator op, Word left, Word right) {
 }
 
 Word Evaluator::operate(const Term& term) {
+    if (term.op == Operator::call) [[unlikely]] {
+        return call(term);
+    }
     const Word first = value(term.operands[0]);
     if (is_lazy(term.op)) {
         const std::size_t deciding = deciding_operand(term.op, first);

@@ -87,6 +87,9 @@ public:
     }
     bool holds(TermId id) { return is_true(value(id)); }
 
+    /// Gives the value of a call. The matcher sets it, since functions read the graph.
+    std::function<Word(const Term&)> call;
+
 private:
     Word operate(const Term& term);
 

@@ -46,10 +46,11 @@ struct SavedTotals {
     std::vector<std::int64_t> peaks;
     SavedPath pump_path;
     SavedPath sample_path;  ///< A reader that cannot follow it does not mean the same by the states.
+    std::map<std::string, Error> outcomes;
 
     void serialize(auto& archive) {
         archive(processes, is_reduced, states_per_depth, expanded, strays, final_states, error_states, transitions,
-                errors, endless_actions, unfinished_actions, peaks, pump_path, sample_path);
+                errors, endless_actions, unfinished_actions, peaks, pump_path, sample_path, outcomes);
     }
 };
 

@@ -194,6 +194,12 @@ void Committer::commit_state(Batch& batch, std::size_t index) {
     }
     ++tally_.expanded;
     tally_.final_states += state.is_final ? 1 : 0;
+    for (const std::string& outcome : batch.part(batch.outcomes, index, &Expansions::State::outcomes_end)) {
+        if (Tally::Error& found = tally_.per_outcome[outcome]; found.states++ == 0) {
+            found.depth = batch.depth;
+            found.first = batch.sources[index].id;
+        }
+    }
     if (proviso_.needs_numbers()) {
         proviso_.note_expansion(batch, index);
     }
@@ -349,6 +355,11 @@ Tally Committer::total() {
     for (Tally::Error& error : sum.per_error) {
         if (error.states != 0 && error.path.empty()) {
             error.path = group_.path_to(error.first, store_);
+        }
+    }
+    for (auto& [outcome, found] : sum.per_outcome) {
+        if (found.path.empty()) {
+            found.path = group_.path_to(found.first, store_);
         }
     }
     return sum;

@@ -53,6 +53,19 @@ Exploration conclude(const StateSpace& space, const Tally& total, const ExploreO
             finding.messages = {found.messages.begin(), found.messages.end()};
         }
     }
+    for (const auto& [outcome, found] : total.per_outcome) {
+        const auto replay = [machine = space.machine(), path = space.machine_path(found.path), text = outcome,
+                             limits = options.limits] {
+            Run run(machine, limits_for_replay(limits));
+            return Finding{.rule = "outcome",
+                           .states = 1,
+                           .trace = run.follow(views_of(path)),
+                           .match = {"outcome", text},
+                           .graph = run.describer().graph(),
+                           .is_shortest = false};
+        };
+        result.outcomes.push_back({outcome, found.states, replay});
+    }
     return result;
 }
 

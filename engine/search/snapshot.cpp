@@ -41,6 +41,9 @@ public:
                                                           saved_path(error.path)};
             }
         }
+        for (const auto& [text, outcome] : total.per_outcome) {
+            saved.outcomes[text] = {outcome.states, {}, outcome.depth, saved_path(outcome.path)};
+        }
         for (NodeId node = 0; node + 1 < total.peaks.size(); ++node) {
             saved.peaks[start_index(node)] = total.peaks[node];
         }
@@ -70,6 +73,12 @@ public:
             }
             total.per_error[program_.error_named(name)] = {
                 .states = error.states, .messages = error.messages, .depth = error.depth, .path = keys_of(error.path)};
+        }
+        for (const auto& [text, outcome] : saved.outcomes) {
+            if (outcome.path.empty()) {
+                refuse_saved_search();
+            }
+            total.per_outcome[text] = {.states = outcome.states, .depth = outcome.depth, .path = keys_of(outcome.path)};
         }
         if (std::ranges::any_of(saved.transitions, [](const auto& unknown) { return unknown.second != 0; }) ||
             (saved.peaks.size() > 1 && saved.peaks.size() != program_.start.types.size() + 1)) {

@@ -49,6 +49,9 @@ void Tally::add(const Tally& other) {
     error_states += other.error_states;
     combine_each(per_action, other.per_action, std::plus());
     combine_each(per_error, other.per_error, sum_of_errors);
+    for (const auto& [outcome, more] : other.per_outcome) {
+        per_outcome[outcome] = sum_of_errors(std::move(per_outcome[outcome]), more);
+    }
     endless_actions.insert(other.endless_actions.begin(), other.endless_actions.end());
     unfinished_actions.insert(other.unfinished_actions.begin(), other.unfinished_actions.end());
     combine_each(peaks, other.peaks, std::ranges::max);

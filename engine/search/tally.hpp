@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "engine/program.hpp"
@@ -35,7 +36,7 @@ struct Tally {
 
     void serialize(auto& archive) {
         archive(states_per_depth, expanded, strays, final_states, error_states, per_action, per_error, endless_actions,
-                unfinished_actions, peaks, pump_path);
+                unfinished_actions, peaks, pump_path, per_outcome);
     }
 
     std::vector<std::uint64_t> states_per_depth;
@@ -46,6 +47,7 @@ struct Tally {
     std::uint64_t error_states = 0;
     std::vector<std::uint64_t> per_action;
     std::vector<Error> per_error;
+    std::map<std::string, Error> per_outcome;
     std::set<ActionId> endless_actions;
     std::set<ActionId> unfinished_actions;
     std::vector<std::int64_t> peaks;

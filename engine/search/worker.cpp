@@ -17,6 +17,10 @@ void Worker::add_times_to(PhaseTimes& total) const {
          {&PhaseTimes::decode, &PhaseTimes::match, &PhaseTimes::apply, &PhaseTimes::canonise, &PhaseTimes::store}) {
         total.*phase += own.*phase + clock_.times().*phase;
     }
+    total.inner_applications.resize(std::max(total.inner_applications.size(), own.inner_applications.size()));
+    for (std::size_t rule = 0; rule < own.inner_applications.size(); ++rule) {
+        total.inner_applications[rule] += own.inner_applications[rule];
+    }
 }
 
 void Worker::find_initial_states(Batch& batch) {

@@ -67,6 +67,10 @@ void MachineExpander::expand(std::string_view key, Extent extent, Expansions& ou
     for (const StateError& error : report.errors) {
         out.errors.push_back({error.error, describer_.lasting_message(error)});
     }
+    if (report.outcome && state.is_expanded) {
+        out.outcomes.push_back(*report.outcome);
+    }
+    state.outcomes_end = out.outcomes.size();
     state.is_final = report.is_final;
     state.diverges = report.diverges;
     state.endless_action = report.endless_action;

@@ -131,6 +131,9 @@ std::string Describer::label(const Successor& successor) {
 
 std::string Describer::label(ActionId action, ActionId first_rule, std::span<const Word> variables,
                              std::span<const Word> arguments) {
+    if (action != first_rule && !program_.texts[action].label.empty()) {
+        return text(program_.texts[action].label, arguments);
+    }
     if (!program_.texts[first_rule].label.empty()) {
         return text(program_.texts[first_rule].label, variables);
     }

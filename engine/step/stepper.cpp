@@ -1,5 +1,7 @@
 #include "engine/step/stepper.hpp"
 
+#include <set>
+
 #include "rules/operators.hpp"
 
 namespace graft::engine {
@@ -69,6 +71,7 @@ bool Stepper::inspect() {
     report_.endless_action.reset();
     report_.diverges = false;
     report_.unfinished_action.reset();
+    report_.outcome.reset();
     report_.errors.clear();
     workspace_.events.release({});
     workspace_.watchdog.tick();
@@ -95,6 +98,10 @@ bool Stepper::inspect() {
 std::string Stepper::describe(const Matcher::Failure& failure) const {
     const auto [op, operands] = failure.operation;
     const auto text = [&](Word word) { return to_literal(workspace_.graph.values().value(word)); };
+    if (op == Operator::call) {
+        return program_.action_name(failure.rule) + " needs a value of " +
+               workspace_.graph.values().string(operands[0]) + ", but the matches of one case give several";
+    }
     const std::string symbol(name_of(op));
     return program_.action_name(failure.rule) + " needs " +
            (operands[1] == nothing ? symbol + "(" + text(operands[0]) + ")"
@@ -152,6 +159,7 @@ void Stepper::expand(SuccessorSink& sink, const Mode& mode) {
     }
     if (!has_step_ && report_.errors.empty()) {
         add_errors_of_stuck_state();
+        add_outcome();
         add_arithmetic_error();
         report_.unfinished_action = report_.is_final ? unfinished_action_ : std::nullopt;
     }
@@ -165,6 +173,25 @@ void Stepper::add_errors_of_stuck_state() {
     workspace_.try_rules(program_.stuck_errors, true, [&](ActionId rule, const Event* event) {
         report_.is_final &= event == nullptr || add_violation(rule, event);
     });
+}
+
+void Stepper::add_outcome() {
+    std::set<std::string> parts;
+    workspace_.try_rules(program_.outcomes, true, [&](ActionId rule, const Event* event) {
+        if (event != nullptr) {
+            workspace_.evaluator.load(workspace_.events.variables(*event));
+            std::string part;
+            for (const TermId term : program_.texts[rule].label) {
+                const Word word = workspace_.evaluator.value(term);
+                part +=
+                    tag_of(word) >= Tag::label || is_node(word) ? "?" : to_text(workspace_.graph.values().value(word));
+            }
+            parts.insert(std::move(part));
+        }
+    });
+    for (const std::string& part : parts) {
+        report_.outcome = report_.outcome ? *report_.outcome + "; " + part : part;
+    }
 }
 
 /// Follows the control program's verdicts from the state's own position, and offers the steps on the way.

@@ -63,6 +63,8 @@ struct StateReport {
     /// Of a final state without steps: a recipe or atomic block that changes the graph and then cannot finish.
     std::optional<ActionId> unfinished_action;
     std::vector<StateError> errors;
+    /// Of a state with no step: the different messages of the outcome rules, sorted and joined. Empty without any.
+    std::optional<std::string> outcome;
 };
 
 /// Finds the errors and transitions of one state at a time. It knows no store and no search order.
@@ -108,6 +110,7 @@ private:
     /// False if it ends the branch.
     bool add_violation(ActionId rule, const Event* event);
     void add_errors_of_stuck_state();
+    void add_outcome();
     void add_arithmetic_error();
     [[nodiscard]] std::string describe(const Matcher::Failure& failure) const;
 

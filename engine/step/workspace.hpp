@@ -21,6 +21,13 @@ public:
             last_ = now;
         }
     }
+    void count_inner_application(ActionId rule) {
+        if (enabled_) [[unlikely]] {
+            times_.inner_applications.resize(std::max<std::size_t>(times_.inner_applications.size(), rule + 1));
+            ++times_.inner_applications[rule];
+        }
+    }
+    [[nodiscard]] bool is_enabled() const { return enabled_; }
     [[nodiscard]] const PhaseTimes& times() const { return times_; }
 
 private:
@@ -44,6 +51,9 @@ struct Workspace {
     /// Applies one of those events.
     void apply(const Event& event, const ControlState& source, ControlState& target) {
         const RuleCode& rule = events.rule_code(event);
+        if (clock.is_enabled() && (source.is_in_recipe() || source.location().steps[event.call].enters_recipe())) {
+            clock.count_inner_application(rule.rule);
+        }
         rewriter.apply(rule, events.records(event));
         evaluator.failure.reset();
         target.advance(source, source.location().steps[event.call], rule, events.top_record(event).data(), rewriter,

@@ -105,6 +105,7 @@ private:
                         });
         grammar_.types = read_type_graphs(sources, problems_);
         problems_.add(check_grammar(grammar_));
+        grammar_.is_checked = true;
         if (problems_.count() != known) {
             problems_.throw_if_any();
         }

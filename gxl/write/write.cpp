@@ -13,6 +13,7 @@
 #include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "gxl/write/typing.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft {
 namespace gps_writer {
@@ -85,6 +86,7 @@ public:
     explicit GpsWriter(Grammar grammar) : grammar_(std::move(grammar)) {}
 
     GpsFolder run() {
+        refuse_computations();
         describe_differences();
         constraints_to_rules(grammar_);
         lower_stuck_errors(grammar_, folder_.warnings);
@@ -139,6 +141,38 @@ private:
         if (!names.empty()) {
             warn(message + ": " + boost::join(names, ", "));
         }
+    }
+
+    /// Functions and ranges have no counterpart. An outcome or a recipe's label changes no state space.
+    void refuse_computations() {
+        for (const Rule& rule : grammar_.rules) {
+            std::set<std::string> constructs;
+            for_each_function_call(rule, [&](const Expression& call) {
+                constructs.insert("a call of the def '" + call.function() + "'");
+            });
+            for_each_level(rule.top, [&](const Level& level) {
+                for_each_expression(level, [&](const Expression& whole) {
+                    for_each_subterm(whole, [&](const Expression& part) {
+                        if (part.kind == Expression::Kind::operation && part.op == Operator::within) {
+                            constructs.insert("a choice from a range or an enumeration");
+                        }
+                    });
+                });
+            });
+            for (const std::string& construct : rule.gives_outcome ? std::set<std::string>{} : constructs) {
+                refusals_.push_back(refusal(rule.place, rule.name, construct).diagnostics().front());
+            }
+        }
+        if (!refusals_.empty()) {
+            throw InputError(std::move(refusals_));
+        }
+        if (std::erase_if(grammar_.rules, [](const Rule& rule) { return rule.gives_outcome; }) != 0) {
+            warn("GROOVE has no outcomes, so the 'outcome' declarations are left out");
+        }
+        if (!std::ranges::all_of(grammar_.procedures, &Template::empty, &Procedure::label)) {
+            warn("GROOVE labels a recipe by its name and arguments, so the labels of recipes are left out");
+        }
+        warn_of_rules(std::mem_fn(&Rule::is_observable), "GROOVE has no 'observable', so these are ordinary rules");
     }
 
     void describe_differences() {

@@ -15,6 +15,9 @@ namespace graft {
 
 using Json = nlohmann::ordered_json;
 
+/// In a text report.
+inline constexpr std::size_t most_outcomes_listed = 200;
+
 /// Some steps of a run, and the lines that tell the whole run.
 struct TraceView {
     std::span<const Step> steps;
@@ -99,6 +102,7 @@ Json bindings_json(const std::vector<Binding>& bindings);
 // The parts of reports that other reports include. A function `add_...` adds blocks, and returns any fields.
 
 Json add_run(ReportBuilder& report, const Run& run);
+Json add_comparison(ReportBuilder& report, const Comparison& comparison);
 Json run_fields(ReportBuilder& report, const Run& run);
 /// The error's message, place, match and trace.
 Json evidence_fields(ReportBuilder& report, const Run& run, const Finding& finding);

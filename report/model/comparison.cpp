@@ -35,6 +35,45 @@ Table comparison_table(const Comparison& comparison) {
     return {.rows = std::move(rows), .gap = 4};
 }
 
+/// Those that differ come first, so that a long list is not cut before them.
+void add_outcome_table(ReportBuilder& report, const Comparison& comparison) {
+    std::vector<ComparedOutcome> outcomes = comparison.outcomes;
+    std::stable_partition(outcomes.begin(), outcomes.end(), std::mem_fn(&ComparedOutcome::differs));
+    std::vector<Row> rows{{"outcome"}};
+    std::ranges::transform(comparison.runs, std::back_inserter(rows.front()), &Run::semantics);
+    for (const ComparedOutcome& outcome : std::span(outcomes).first(std::min(outcomes.size(), most_outcomes_listed))) {
+        Row& row = rows.emplace_back(Row{outcome.text});
+        for (const Run& run : comparison.runs) {
+            row.emplace_back(run.outcome(outcome.text) != nullptr ? "yes"
+                                                                  : (run.exploration.complete() ? "no" : "unknown"));
+        }
+    }
+    if (outcomes.size() > most_outcomes_listed) {
+        rows.push_back({"...", "--json has all"});
+    }
+    if (!outcomes.empty()) {
+        report.add(Table{.rows = std::move(rows), .gap = 4});
+        report.blank_line();
+    }
+}
+
+void add_differing_outcomes(ReportBuilder& report, const Comparison& comparison) {
+    const auto first = std::ranges::find_if(comparison.outcomes, &ComparedOutcome::differs);
+    if (first == comparison.outcomes.end()) {
+        return;
+    }
+    const Run& witness = comparison.runs[first->matched_under.front()];
+    add_trace(report,
+              fmt::format("Discrepancy: the outcome {} is reachable {}, not {}.", first->text,
+                          under(comparison, first->matched_under), under(comparison, first->not_under)),
+              witness, witness.outcome_runs.at(first->text).first);
+    if (const auto others = std::ranges::count_if(comparison.outcomes, &ComparedOutcome::differs) - 1; others != 0) {
+        report.say("The table shows {} that not all reach; explore --outcome TEXT traces one.",
+                   phrases::counted(static_cast<std::size_t>(others), "further outcome"));
+    }
+    report.blank_line();
+}
+
 std::string headline(const Comparison& comparison, const ComparedError& error) {
     const std::string reachable = error.rule + " is reachable " + under(comparison, error.matched_under);
     if (error.is_shared()) {
@@ -86,6 +125,8 @@ void add_verdict(ReportBuilder& report, const Comparison& comparison) {
         report.say("No verdict.");
     } else if (comparison.verdict() == Verdict::clean && comparison.behaviour) {
         report.say("No discrepancy: these semantics allow the same behaviour, and reach the same errors.");
+    } else if (comparison.verdict() == Verdict::clean && !comparison.outcomes.empty()) {
+        report.say("No discrepancy: the same outcomes and errors are reachable under all of these semantics.");
     } else if (comparison.verdict() == Verdict::clean) {
         report.say("No discrepancy: {}{}.",
                    comparison.errors.empty() ? "no error is reachable under any of these semantics"
@@ -160,6 +201,17 @@ Json comparison_fields(ReportBuilder& report, const Comparison& comparison) {
             json["shared_errors"].push_back(error.rule);
         }
     }
+    for (const ComparedOutcome& outcome : comparison.outcomes) {
+        if (outcome.differs()) {
+            const Run& witness = comparison.runs[outcome.matched_under.front()];
+            Json& discrepancy =
+                json["discrepancies"].emplace_back(reachability_json(ComparedError{outcome, "outcome"}));
+            discrepancy.update({{"outcome", outcome.text}, {"trace_under", witness.semantics}});
+            if (const auto traced = witness.outcome_runs.find(outcome.text); traced != witness.outcome_runs.end()) {
+                discrepancy.update(evidence_fields(report, witness, traced->second.first));
+            }
+        }
+    }
     for (const DifferingPlace& place : comparison.differing_places) {
         Json& entry = json["differing_places"].emplace_back(reachability_json(place));
         entry.update({{"place", place.place}, {"message", place.message}});
@@ -176,6 +228,9 @@ Json comparison_fields(ReportBuilder& report, const Comparison& comparison) {
 std::string matrix_cell(const Run& run) {
     std::vector<std::string> errors;
     std::ranges::transform(run.exploration.errors, std::back_inserter(errors), &Finding::rule);
+    if (run.has_outcomes) {
+        errors.insert(errors.begin(), std::to_string(run.exploration.outcomes.size()));
+    }
     if (!run.exploration.complete()) {
         errors.emplace_back("?");
     }
@@ -196,6 +251,9 @@ std::string matrix_remark(const Comparison& comparison) {
             differences.push_back(error.rule);
         }
     }
+    if (std::ranges::any_of(comparison.outcomes, &ComparedOutcome::differs)) {
+        differences.emplace_back("outcomes");
+    }
     if (comparison.behaviour && comparison.behaviour->verdict() == Verdict::finding) {
         differences.emplace_back("behaviour");
     }
@@ -204,12 +262,12 @@ std::string matrix_remark(const Comparison& comparison) {
 
 }  // namespace
 
-Report report_of(const Comparison& comparison, const ReportContext& context) {
-    ReportBuilder report(context);
+Json add_comparison(ReportBuilder& report, const Comparison& comparison) {
     report.add(comparison_table(comparison));
     report.blank_line();
+    add_outcome_table(report, comparison);
     for (const Run& run : comparison.runs) {
-        if (context.costs) {
+        if (report.context.costs) {
             report.say("Statistics under {}:", run.semantics);
             add_statistics(report, run.exploration);
         }
@@ -219,6 +277,7 @@ Report report_of(const Comparison& comparison, const ReportContext& context) {
     for (const ComparedError& error : errors) {
         add_compared_error(report, comparison, error);
     }
+    add_differing_outcomes(report, comparison);
     if (comparison.behaviour && comparison.runs.size() > 1) {
         add_behaviour(report, *comparison.behaviour);
         report.blank_line();
@@ -227,7 +286,13 @@ Report report_of(const Comparison& comparison, const ReportContext& context) {
     for (const Note::Kind kind : {Note::Kind::assumption, Note::Kind::warning}) {
         report.add(kind, pooled(comparison, kind));
     }
-    return report.finish(comparison.verdict(), comparison_fields(report, comparison));
+    return comparison_fields(report, comparison);
+}
+
+Report report_of(const Comparison& comparison, const ReportContext& context) {
+    ReportBuilder report(context);
+    Json fields = add_comparison(report, comparison);
+    return report.finish(comparison.verdict(), std::move(fields));
 }
 
 Report report_of(const ComparisonMatrix& matrix, const ReportContext& context) {
@@ -245,7 +310,9 @@ Report report_of(const ComparisonMatrix& matrix, const ReportContext& context) {
     }
     report.add(Table{std::move(rows)});
     report.blank_line();
-    report.say("A cell lists the reachable errors: - is none, and ? a search that stopped.");
+    const bool has_outcomes = std::ranges::any_of(matrix.entries.front().comparison.runs, &Run::has_outcomes);
+    report.say("A cell lists {}the reachable errors: - is none, and ? a search that stopped.",
+               has_outcomes ? "the number of outcomes and " : "");
     const std::string all = phrases::counted(matrix.entries.size(), "input");
     if (matrix.verdict() == Verdict::clean) {
         report.say("No discrepancy in {}.", all);

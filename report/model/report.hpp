@@ -46,7 +46,9 @@ struct Note {
     std::string text;
 };
 
+struct ProgramSearch;
 struct ReportFields;
+struct TestRun;
 
 /// A result as plain data, from which the text, the JSON and the page are written. It refers to the result's traces,
 /// and so must not outlive the result.
@@ -78,6 +80,8 @@ Report report_of(const Replay& replay, const ReportContext& context);
 Report report_of(const NoVerdict& result, const ReportContext& context);
 Report report_of(const Comparison& comparison, const ReportContext& context);
 Report report_of(const ComparisonMatrix& matrix, const ReportContext& context);
+Report report_of(const ProgramSearch& search, const ReportContext& context);
+Report report_of(const TestRun& run, const ReportContext& context);
 Report report_of(const Reduction& reduction, const ReportContext& context);
 Report report_of(const EquivalenceCheck& check, const ReportContext& context);
 

@@ -66,6 +66,28 @@ void add_bounds(ReportBuilder& report, const Exploration& exploration) {
     report.blank_line();
 }
 
+void add_outcomes(ReportBuilder& report, const Run& run) {
+    const std::vector<Outcome>& outcomes = run.exploration.outcomes;
+    if (!run.has_outcomes) {
+        return;
+    }
+    report.say("{}{}{}", run.exploration.complete() ? "" : "At least ", phrases::counted(outcomes.size(), "outcome"),
+               outcomes.empty() ? "." : ":");
+    Table table{.indent = 2};
+    for (const Outcome& outcome : std::span(outcomes).first(std::min(outcomes.size(), most_outcomes_listed))) {
+        table.rows.push_back({outcome.text});
+    }
+    if (outcomes.size() > most_outcomes_listed) {
+        table.rows.push_back({"...", "--json has all"});
+    }
+    report.add(std::move(table));
+    report.blank_line();
+    for (const auto& [text, traced] : run.outcome_runs) {
+        add_trace(report, "The outcome " + text + " is reachable.", run, traced.first);
+        report.blank_line();
+    }
+}
+
 Json errors_json(ReportBuilder& report, const Run& run) {
     return list_of(run.exploration.errors, [&](const Finding& finding) {
         Json json{{"rule", finding.rule}, {"states", finding.states}, {"messages", finding.messages}};
@@ -120,6 +142,11 @@ Json run_fields(ReportBuilder& report, const Run& run) {
     }
     json["error_rules"] = run.error_rules;
     json["errors"] = errors_json(report, run);
+    if (run.has_outcomes) {
+        json["outcomes"] = list_of(exploration.outcomes, [](const Outcome& outcome) { return outcome.text; });
+        json["outcome_traces"] = list_of(
+            run.outcome_runs, [&](const auto& traced) { return evidence_fields(report, run, traced.second.first); });
+    }
     set_assumptions(json, run.assumptions);
     json["warnings"] = run.warnings;
     json["unchecked_claims"] = run.unchecked_claims;
@@ -131,6 +158,7 @@ Json run_fields(ReportBuilder& report, const Run& run) {
             {"store_bytes", exploration.store_bytes},
             {"bytes_per_state", share(exploration.store_bytes, std::max<std::uint64_t>(exploration.states, 1))},
             {"peak_bytes", costs->peak_bytes},
+            {"inner_applications", object_json(exploration.inner_applications)},
             {"phase_seconds", object_json(phase_seconds(exploration))}};
     }
     return json;
@@ -170,7 +198,14 @@ void add_statistics(ReportBuilder& report, const Exploration& exploration) {
     for (const auto& [action, count] : exploration.actions) {
         actions.push_back({action, std::to_string(count)});
     }
-    for (std::vector<Row>* rows : {&totals, &phases, &actions}) {
+    std::vector<Row> inner;
+    for (const auto& [rule, count] : exploration.inner_applications) {
+        if (inner.empty()) {
+            inner.push_back({"rule in a recipe", "applications"});
+        }
+        inner.push_back({rule, std::to_string(count)});
+    }
+    for (std::vector<Row>* rows : {&totals, &phases, &actions, &inner}) {
         report.add(Table{std::move(*rows), 2});
         report.blank_line();
     }
@@ -240,6 +275,7 @@ Json add_run(ReportBuilder& report, const Run& run) {
     report.add(std::move(counts));
     report.blank_line();
     add_bounds(report, exploration);
+    add_outcomes(report, run);
     if (report.context.costs) {
         report.say("Statistics:");
         add_statistics(report, exploration);

@@ -23,6 +23,9 @@ std::vector<bool> check_rule(const Rule& rule, const TypeHierarchy& hierarchy, E
 /// `needs_input` holds the result of `check_rule` for each rule.
 void check_control(const Grammar& grammar, std::span<const std::vector<bool>> needs_input, Errors& errors);
 
+/// That the cases of a function agree, and that each call fits them.
+void check_functions(const Grammar& grammar, Errors& errors);
+
 /// Unguarded recursion, and recipes that may end without a step.
 void check_progress(const Grammar& grammar, Errors& errors);
 

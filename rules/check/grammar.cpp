@@ -94,6 +94,12 @@ std::vector<Diagnostic> check_grammar(const Grammar& grammar) {
     for (const Rule& rule : grammar.rules) {
         needs_input.push_back(checks::check_rule(rule, hierarchy, errors));
     }
+    for (const Rule& function : grammar.functions) {
+        checks::check_rule(function, hierarchy, errors);
+    }
+    if (errors.empty()) {
+        checks::check_functions(grammar, errors);
+    }
     checks::check_control(grammar, needs_input, errors);
     checks::check_progress(grammar, errors);
     std::ranges::move(check_graph(grammar.start, grammar.types), std::back_inserter(errors));
@@ -101,6 +107,14 @@ std::vector<Diagnostic> check_grammar(const Grammar& grammar) {
 }
 
 std::vector<Diagnostic> check_graph(const HostGraph& graph, const TypeGraph& types, const Place& place) {
+    const auto is_loose = [&](const HostEdge& edge) {
+        const auto* target = std::get_if<NodeIndex>(&edge.target);
+        return static_cast<std::size_t>(std::max(edge.source, target != nullptr ? *target : edge.source)) >=
+               graph.nodes.size();
+    };
+    if (std::ranges::any_of(graph.edges, is_loose)) {
+        return {diagnostic_at(place, "in the start graph, an end of an edge is no node of the graph")};
+    }
     const TypeHierarchy hierarchy(types);
     return hierarchy.is_typed() ? GraphChecker(graph, hierarchy).run(place) : checks::Errors{};
 }

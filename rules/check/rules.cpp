@@ -26,6 +26,9 @@ public:
         if (rule_.only_when_stuck && rule_.role != Role::error) {
             complain(rule_.place, "'when stuck' is for error rules");
         }
+        if (rule_.is_observable && rule_.role != Role::step) {
+            complain(rule_.place, "'observable' is for rules that take steps");
+        }
         if (rule_.policy != Policy::stop && rule_.role == Role::step) {
             complain(rule_.place, "a policy is for error rules, forbidden rules and invariants");
         }
@@ -125,6 +128,15 @@ private:
     }
 
     bool bind_by(const Expression& test) {
+        if (test.kind == Expression::Kind::operation && test.op == Operator::within && test.operands.size() == 3) {
+            const Expression& chosen = test.operands[0];
+            const bool binds = chosen.kind == Expression::Kind::variable && !bound_[chosen.variable] &&
+                               is_bound(test.operands[1]) && is_bound(test.operands[2]);
+            if (binds) {
+                bound_[chosen.variable] = true;
+            }
+            return binds;
+        }
         if (test.kind != Expression::Kind::operation || test.op != Operator::equal || test.operands.size() != 2) {
             return false;
         }
@@ -155,7 +167,7 @@ private:
                 const char* advice = is_mentioned_inside(level, id)
                                          ? " in its own level, and an inner one cannot; move what uses it inside, or "
                                            "let the inner level choose a node that holds the value"
-                                         : "; it needs an attribute, an equation or a call to do so";
+                                         : "; it needs an attribute, an equation, a range or a call to do so";
                 complain(variable.place, "nothing gives " +
                                              (variable.name.empty() ? "a variable" : "'" + variable.name + "'") +
                                              " a value" + advice);

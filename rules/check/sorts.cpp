@@ -18,6 +18,9 @@ std::string_view sort_name(const Expression& expression, std::span<const Variabl
             return {};
         }
     }
+    if (expression.is_call()) {
+        return expression.result_sort ? name_of(*expression.result_sort) : "node";
+    }
     const std::string_view result = result_sort_name(expression.op, operands);
     if (result.empty()) {
         complain(misapplication(expression.op, operands));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "rules/lower/lower.hpp"
@@ -81,7 +82,7 @@ Signatures signatures_of(const Grammar& grammar, const std::vector<const Declara
     for (const Declaration* procedure : procedures) {
         auto& signature = signatures[procedure->name] = {};
         for (const text::ParameterSyntax& parameter : procedure->parameters) {
-            signature.push_back(declared_parameter(parameter.type, context));
+            signature.push_back(declared_parameter(context.values.plain_type(parameter.type), context));
         }
         if (!std::ranges::all_of(signature, &std::optional<Variable>::has_value)) {
             untyped.push_back(procedure);
@@ -117,10 +118,16 @@ public:
 
     Procedure build() && {
         const std::size_t failures = context_.reporter.failures();
-        procedure_.name = declaration_.kind == Declaration::Kind::control ? "main" : declaration_.name;
+        procedure_.name = declaration_.kind == Declaration::Kind::procedure ? declaration_.name : "main";
         procedure_.documentation = declaration_.documentation;
         procedure_.place = declaration_.place;
         declare_parameters();
+        for (const Term& part : declaration_.label) {
+            context_.reporter.attempt([&] {
+                procedure_.label.push_back(
+                    context_.values.plain(part, [&](const Term& name) { return named(name); }).expression);
+            });
+        }
         for_each_call(declaration_.statement, [&](const StatementSyntax& call) { declare_results(call); });
         procedure_.body = statement(declaration_.statement);
         if (context_.reporter.failures() > failures || declaration_.has_syntax_error || !declaration_.has_body) {
@@ -232,9 +239,69 @@ void lower_initial(const Declaration& initial, const Signatures& signatures, Rep
     grammar.initial_recipe = initial.name;
 }
 
+/// Adds all that the statement calls, directly or through procedures.
+void add_callees(const Statement& body, const Grammar& grammar, std::set<std::string>& callees) {
+    for_each_statement(body, [&](const Statement& call) {
+        if (call.kind == Statement::Kind::call && callees.insert(call.callee).second) {
+            if (const auto procedure = std::ranges::find(grammar.procedures, call.callee, &Procedure::name);
+                procedure != grammar.procedures.end()) {
+                add_callees(procedure->body, grammar, callees);
+            }
+        }
+    });
+}
+
+/// The blocks run one after the other. Each is a function, so that it has variables of its own.
+Grammar split_off_elaboration(std::vector<Procedure> blocks, Grammar& grammar) {
+    Grammar elaboration{
+        .name = grammar.name, .settings = grammar.settings, .types = grammar.types, .main = Procedure{.name = "main"}};
+    elaboration.settings.type_policy = elaboration.settings.deadlock_policy = Policy::ignore;
+    std::set<std::string> called;
+    for (Procedure& block : blocks) {
+        for_each_statement(block.body, [](const Statement& statement) {
+            if (statement.kind == Statement::Kind::group && statement.callee == default_group_mark) {
+                throw InputError(statement.place, "in 'elaborate', list the members of a group, as in 'any { a, b }'");
+            }
+        });
+        add_callees(block.body, grammar, called);
+        block.name = "elaborate " + std::to_string(elaboration.procedures.size() + 1);
+        elaboration.main->body.children.push_back({.kind = Statement::Kind::call, .callee = block.name});
+        elaboration.procedures.push_back(std::move(block));
+    }
+    std::set<std::string> kept;
+    for (const Procedure& procedure : grammar.procedures) {
+        if (!called.contains(procedure.name)) {
+            add_callees(procedure.body, grammar, kept);
+        }
+    }
+    if (grammar.main) {
+        add_callees(grammar.main->body, grammar, kept);
+    }
+    const auto move_over = [&](auto& actions, auto& elaborating) {
+        std::ranges::copy_if(actions, std::back_inserter(elaborating),
+                             [&](const auto& action) { return called.contains(action.name); });
+        std::erase_if(actions,
+                      [&](const auto& action) { return called.contains(action.name) && !kept.contains(action.name); });
+    };
+    std::vector<Rule> errors;
+    std::ranges::copy_if(grammar.rules, std::back_inserter(errors), [&](const Rule& rule) {
+        return rule.role == Role::error && called.contains(rule.name) && !kept.contains(rule.name);
+    });
+    move_over(grammar.rules, elaboration.rules);
+    move_over(grammar.procedures, elaboration.procedures);
+    std::set<const Rule*> needed;
+    for (const Rule& rule : elaboration.rules) {
+        std::ranges::copy(called_cases(rule, grammar.functions), std::inserter(needed, needed.end()));
+    }
+    std::ranges::copy_if(grammar.functions, std::back_inserter(elaboration.functions),
+                         [&](const Rule& function) { return needed.contains(&function); });
+    std::ranges::move(errors, std::back_inserter(grammar.rules));  // An error rule may share its name with a step.
+    return elaboration;
+}
+
 }  // namespace
 
-void lower_control(Context& context, Grammar& grammar) {
+std::optional<Grammar> lower_control(Context& context, Grammar& grammar, const std::optional<Declaration>& applied) {
     const std::vector<const Declaration*> procedures = context.definitions.all(Declaration::Kind::procedure);
     const Signatures signatures = signatures_of(grammar, procedures, context);
     for (const Declaration* procedure : procedures) {
@@ -250,15 +317,26 @@ void lower_control(Context& context, Grammar& grammar) {
             }
         }
     }
+    const std::vector<const Declaration*> controls =
+        applied ? std::vector{&*applied} : context.definitions.all(Declaration::Kind::control);
+    for (const Declaration* control : controls) {
+        grammar.main = ProcedureBuilder(*control, signatures, context).build();
+    }
+    std::vector<Procedure> blocks;
+    for (const Declaration* block : context.definitions.all(Declaration::Kind::elaboration)) {
+        blocks.push_back(ProcedureBuilder(*block, signatures, context).build());
+    }
+    std::optional<Grammar> elaboration =
+        blocks.empty() ? std::nullopt : std::optional(split_off_elaboration(std::move(blocks), grammar));
     const Statement group = default_group(grammar);
     std::size_t default_calls = 0;
     for (Procedure& procedure : grammar.procedures) {
         fill_default_groups(procedure.body, group, default_calls);
     }
-    for (const Declaration* control : context.definitions.all(Declaration::Kind::control)) {
-        fill_default_groups(grammar.main.emplace(ProcedureBuilder(*control, signatures, context).build()).body, group,
-                            default_calls);
+    if (!controls.empty()) {
+        fill_default_groups(grammar.main.value().body, group, default_calls);
     }
+    return elaboration;
 }
 
 }  // namespace graft::lower

@@ -10,7 +10,11 @@ bool is_definition(const Declaration& declaration) {
     using enum Declaration::Kind;
     const Declaration::Kind kind = declaration.kind;
     return kind == param || kind == path || kind == pattern || kind == rule || kind == procedure || kind == control ||
-           kind == initial || kind == start;
+           kind == initial || kind == start || kind == function || kind == enumeration;
+}
+
+bool has_several_definitions(const Declaration& declaration) {
+    return declaration.rule.role == Role::error || declaration.kind == Declaration::Kind::function;
 }
 
 std::string subject_of(const Declaration& declaration) {
@@ -90,7 +94,7 @@ Definitions::Definitions(std::vector<text::LoadedModule>& modules, Grammar& base
 
 Definitions::Key Definitions::key_of(const Declaration& declaration) {
     return {declaration.kind == Declaration::Kind::procedure ? Declaration::Kind::rule : declaration.kind,
-            declaration.rule.role == Role::error,
+            has_several_definitions(declaration),
             declaration.kind == Declaration::Kind::initial ? "" : declaration.name};
 }
 
@@ -129,14 +133,14 @@ void Definitions::define(Declaration& declaration) {
     Entry& entry = entries_[key];
     if (declaration.is_override) {
         replace(declaration, entry);
-    } else if (!key.is_error && (entry.is_in_base || !entry.definitions.empty())) {
+    } else if (!key.may_repeat && (entry.is_in_base || !entry.definitions.empty())) {
         const Declaration* earlier = entry.definitions.empty() ? nullptr : entry.definitions.back();
         const bool is_own = earlier != nullptr && earlier->place.file == declaration.place.file;
         reporter_.fail(declaration.place, subject_of(declaration) + " is already defined" +
                                               (earlier != nullptr ? ", at " + file_and_line(*earlier) : "") +
                                               (is_own ? "" : "; write 'override' to replace it"));
     }
-    if (entry.point != nullptr) {
+    if (entry.point != nullptr && declaration.kind != Declaration::Kind::function) {
         inherit_signature(declaration, *entry.point);
     }
     entry.definitions.push_back(&declaration);
@@ -149,7 +153,7 @@ void Definitions::replace(const Declaration& declaration, Entry& entry) {
     }
     std::erase_if(entry.definitions,
                   [&](const Declaration* earlier) { return earlier->place.file != declaration.place.file; });
-    if (!entry.definitions.empty() && declaration.rule.role != Role::error) {
+    if (!entry.definitions.empty() && !has_several_definitions(declaration)) {
         reporter_.fail(declaration.place, subject_of(declaration) + " is already defined in this module, at " +
                                               file_and_line(*entry.definitions.back()));
     }
@@ -193,6 +197,14 @@ std::vector<const Declaration*> Definitions::all(Declaration::Kind kind) const {
 const Declaration* Definitions::find(Declaration::Kind kind, const std::string& name) const {
     const auto entry = entries_.find({kind, false, name});
     return entry == entries_.end() || entry->second.definitions.empty() ? nullptr : entry->second.definitions.back();
+}
+
+const Declaration* Definitions::signature(const std::string& function) const {
+    const auto entry = entries_.find({Declaration::Kind::function, true, function});
+    if (entry == entries_.end() || entry->second.definitions.empty()) {
+        return nullptr;
+    }
+    return entry->second.point != nullptr ? entry->second.point : entry->second.definitions.front();
 }
 
 std::vector<std::string> Definitions::names(Declaration::Kind kind) const {

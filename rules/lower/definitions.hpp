@@ -20,7 +20,9 @@ public:
 
     /// In the order of the modules. An open point that nothing fills is among them, without a body.
     [[nodiscard]] std::vector<const Declaration*> all(Declaration::Kind kind) const;
-    /// A param, path, pattern or start graph; null if there is none.
+    /// The open point of a `def`, or else its first case; null if there is none.
+    [[nodiscard]] const Declaration* signature(const std::string& function) const;
+    /// A param, enumeration, path, pattern or start graph; null if there is none.
     [[nodiscard]] const Declaration* find(Declaration::Kind kind, const std::string& name) const;
     [[nodiscard]] std::vector<std::string> names(Declaration::Kind kind) const;
 
@@ -28,7 +30,7 @@ private:
     /// What shares a name: procedures count as rules, and error rules stand apart.
     struct Key {
         Declaration::Kind kind = Declaration::Kind::rule;
-        bool is_error = false;
+        bool may_repeat = false;  ///< An error rule, or a case of a `def`.
         std::string name;
 
         auto operator<=>(const Key&) const = default;

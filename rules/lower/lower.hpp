@@ -21,7 +21,10 @@ struct Context {
 Rule lower_rule(const Declaration& declaration, Context& context);
 
 /// Adds the procedures, the control program, the initial recipe and what may be merged. The rules are there already.
-void lower_control(Context& context, Grammar& grammar);
+/// With `applied`, the control program is that statement.
+///
+/// Returns the grammar that runs the `elaborate` blocks, if there are any. What only they call leaves `grammar`.
+std::optional<Grammar> lower_control(Context& context, Grammar& grammar, const std::optional<Declaration>& applied);
 
 HostGraph lower_start(const Declaration& declaration, Context& context);
 

@@ -4,6 +4,7 @@
 
 #include "rules/check.hpp"
 #include "rules/lower/lower.hpp"
+#include "rules/model/epilogue.hpp"
 #include "rules/text/words.hpp"
 
 namespace graft {
@@ -117,6 +118,65 @@ void check_whole(const Grammar& grammar, const std::vector<Place>& faulty_places
     diagnostics.add(errors);
 }
 
+/// The blocks of all modules, in their order.
+void read_syntax(std::optional<Grammar> elaboration, lower::Context& context, Reading& reading) {
+    const std::vector<const Declaration*> blocks = context.definitions.all(Declaration::Kind::syntax);
+    const auto syntax = std::make_shared<ConcreteSyntax>(ConcreteSyntax{.elaboration = std::move(elaboration)});
+    const auto append = [](auto& list, const auto& more) { list.insert(list.end(), more.begin(), more.end()); };
+    for (const Declaration* block : blocks) {
+        append(syntax->productions, block->syntax->productions);
+        append(syntax->tokens, block->syntax->tokens);
+        append(syntax->comments, block->syntax->comments);
+        append(syntax->priorities, block->syntax->priorities);
+        append(syntax->scopes, block->syntax->scopes);
+        syntax->is_caseless |= block->syntax->is_caseless;
+    }
+    for (const auto& [field, enumeration] : context.values.enumeration_fields) {
+        std::ranges::transform(enumeration->terms, std::back_inserter(syntax->enumerations[field]), &text::Term::text);
+    }
+    for (const Declaration* search : context.definitions.all(Declaration::Kind::search)) {
+        append(syntax->search_hints, search->syntax->search_hints);
+        for (const Declaration& filter : search->parts) {
+            syntax->search_filters.push_back(lower::lower_rule(filter, context));
+        }
+    }
+    reading.syntax = blocks.empty() ? nullptr : syntax;
+}
+
+const Declaration* chosen_test(const lower::Definitions& definitions, const std::vector<SourceFile>& roots,
+                               const ReadOptions& options) {
+    for (const Declaration* test : definitions.all(Declaration::Kind::test)) {
+        if (test->name == options.test && *test->place.file == roots.front().name()) {
+            return test;
+        }
+    }
+    return nullptr;
+}
+
+void read_test_graphs(const Declaration& test, lower::Context& context, Reading& reading) {
+    if (test.has_start) {
+        reading.grammar.start = lower::lower_start(test, context);
+    }
+    for (const Declaration& result : test.parts) {
+        reading.expected_results.push_back(lower::lower_start(result, context));
+    }
+}
+
+void read_garbage(lower::Context& context, Grammar& grammar) {
+    const std::vector<const Declaration*> declarations = context.definitions.all(Declaration::Kind::garbage);
+    std::vector<std::string> types;
+    for (const Declaration* garbage : declarations) {
+        for (const text::Term& type : garbage->terms) {
+            if (context.reporter.attempt([&] { context.schema.check_type(type.text, type.place); })) {
+                types.push_back(type.text);
+            }
+        }
+    }
+    if (!types.empty()) {
+        collect_garbage(grammar, types, declarations.front()->place);
+    }
+}
+
 void read_into(Reading& reading, const std::vector<SourceFile>& roots, const ReadOptions& options,
                Diagnostics& diagnostics) {
     lower::Reporter reporter(diagnostics);
@@ -142,10 +202,37 @@ void read_into(Reading& reading, const std::vector<SourceFile>& roots, const Rea
     for (const Declaration* rule : definitions.all(Declaration::Kind::rule)) {
         grammar.rules.push_back(lower::lower_rule(*rule, context));
     }
+    for (const Declaration* function : definitions.all(Declaration::Kind::function)) {
+        if (definitions.find(Declaration::Kind::pattern, function->name) != nullptr) {
+            reporter.error(function->place, in_quotes(function->name) + " is the name of a pattern too");
+        }
+        grammar.functions.push_back(lower::lower_rule(*function, context));
+    }
     check_expansions(context);
-    lower::lower_control(context, grammar);
+    const Declaration* test = chosen_test(definitions, roots, options);
+    std::optional<Declaration> applied;
+    if (test != nullptr && test->applied) {
+        applied = {
+            .kind = Declaration::Kind::control, .place = test->place, .has_body = true, .statement = *test->applied};
+    }
+    std::optional<Grammar> elaboration = lower::lower_control(context, grammar, applied);
+    if (applied) {
+        grammar.initial_recipe.reset();
+    }
+    if (elaboration) {
+        check_whole(*elaboration, context.faulty_places, diagnostics);
+        elaboration->is_checked = true;
+    }
+    read_syntax(std::move(elaboration), context, reading);
     read_start(options, roots.empty() ? Place{} : roots.front().place(), context, reading);
+    if (test != nullptr) {
+        read_test_graphs(*test, context, reading);
+    }
     check_whole(grammar, context.faulty_places, diagnostics);
+    if (diagnostics.empty()) {
+        read_garbage(context, grammar);
+    }
+    grammar.is_checked = true;
     grammar.warnings.insert(grammar.warnings.end(), reporter.warnings().begin(), reporter.warnings().end());
 }
 

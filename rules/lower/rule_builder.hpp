@@ -30,9 +30,10 @@ struct Site {
     Frame* frame = nullptr;
     Scope* scope = nullptr;
     Reading reading = Reading::strict;
-    bool creating = false;  ///< A declaration here creates its node.
+    bool creating = false;        ///< A declaration here creates its node.
+    bool is_conditional = false;  ///< In an operand that `if`, `and` or `or` may leave unevaluated.
 
-    [[nodiscard]] Site matching() const { return {frame, scope, reading, false}; }
+    [[nodiscard]] Site matching() const { return {frame, scope, reading, false, is_conditional}; }
     [[nodiscard]] Site for_creation() const { return {frame, scope, reading, true}; }
     [[nodiscard]] Site with(Reading other) const { return {frame, scope, other, false}; }
 };
@@ -173,6 +174,13 @@ private:
     LabelPattern label_pattern(const Term& label, Site site);
     Path path(const Term& term, Site site);
     [[nodiscard]] const Declaration* named_path(const Term& label) const;
+
+    // rule_calls.cpp
+    [[nodiscard]] const Declaration* called_function(const Term& term) const;
+    Operand call_or_value(const Term& term, Site site);
+    Operand called(const Term& term, Site site);
+    void lower_result(Site site);
+    void restrict_to_members(const Operand& variable, const Declaration& enumeration, const Place& place, Site site);
 
     // rule_effects.cpp
     void require_effects(const Place& place, Site site);

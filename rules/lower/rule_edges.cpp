@@ -73,6 +73,9 @@ void RuleBuilder::link(VariableId source, const LabelPattern& label, const std::
             end = target->is_node() ? EdgeEnd(types_of(target->expression.variable, frame)) : EdgeEnd(target->sort);
         }
         context_.schema.check_edge(source_types, label.names.front(), end, action == Action::create, place);
+        if (target && target->has_sort(Sort::string)) {
+            context_.values.check_member(context_.schema.find_field(source_types, label.names.front()), *target, place);
+        }
     }
     Edge edge{source, label, target ? std::optional(target->expression) : std::nullopt, action == Action::erase};
     if (action != Action::match) {

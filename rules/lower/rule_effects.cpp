@@ -4,6 +4,9 @@
 namespace graft::lower {
 
 void RuleBuilder::require_effects(const Place& place, Site site) {
+    if (declaration_.result || rule_.gives_outcome) {
+        reporter_.fail(place, std::string(declaration_.result ? "a 'def'" : "an outcome") + " cannot change the graph");
+    }
     if (rule_.role != Role::step) {
         reporter_.fail(
             place, "a rule declared with " + in_quotes(text::role_words.word(rule_.role)) + " cannot change the graph");

@@ -51,6 +51,7 @@ Rule lower_rule(const Declaration& declaration, Context& context) {
     if (context.reporter.failures() > failures || declaration.has_syntax_error || !declaration.has_body) {
         context.faulty_places.push_back(rule.place);
         rule.top = {.place = rule.place};
+        rule.result.reset();
         for (Variable& variable : rule.variables) {
             variable.place = rule.place;
         }
@@ -290,15 +291,33 @@ void RuleBuilder::lower_compound(const Term& condition, Site site) {
 
 void RuleBuilder::lower_head(Site site) {
     const auto matched = [&](const Term& term) {
-        Operand operand = value(term, site.with(Site::Reading::lazy));
+        Operand operand = value(term, site.with(rule_.gives_outcome ? Site::Reading::strict : Site::Reading::lazy));
         require_matched(operand.expression, term.place);
         return operand;
     };
+    // A text may be put together after the step, when a function would read the changed graph.
+    const auto settled = [&](const Operand& operand, const Place& place) {
+        bool has_call = false;
+        for_each_subterm(operand.expression, [&](const Expression& part) { has_call |= part.is_call(); });
+        return has_call ? Expression::of_variable(as_variable(operand, place, site)) : operand.expression;
+    };
     for (const Term& part : declaration_.label) {
-        reporter_.attempt([&] { rule_.label.push_back(matched(part).expression); });
+        reporter_.attempt([&] {
+            const Operand shown = matched(part);
+            if ((rule_.gives_outcome || rule_.is_observable) && shown.kind != Variable::Kind::value) {
+                reporter_.fail(
+                    part.place,
+                    "this text may show only values, as nodes have no lasting names; show an attribute of this one");
+            }
+            rule_.label.push_back(settled(shown, part.place));
+        });
+    }
+    if (declaration_.result) {
+        reporter_.attempt([&] { lower_result(site); });
     }
     for (const Term& part : declaration_.output) {
-        reporter_.attempt([&] { rule_.output.push_back(value(part, site.with(Site::Reading::lazy)).expression); });
+        reporter_.attempt(
+            [&] { rule_.output.push_back(settled(value(part, site.with(Site::Reading::lazy)), part.place)); });
     }
     for (const Term& anchor : declaration_.anchors) {
         reporter_.attempt([&] { rule_.anchors.push_back(as_variable(matched(anchor), anchor.place, site)); });

@@ -7,6 +7,12 @@ Operand RuleBuilder::value(const Term& term, Site site) {
     if (is_structural(term)) {
         return counted(term, site);
     }
+    if (!term.indices.empty() || term.kind == Term::Kind::repetition) {
+        reporter_.fail(term.place, "only a start graph has indexed names and 'for'");
+    }
+    if (called_function(term) != nullptr) {
+        return called(term, site);
+    }
     switch (term.kind) {
         case Term::Kind::literal:
             return context_.values.literal(term);
@@ -54,6 +60,9 @@ Operand RuleBuilder::declared(const Term& declaration, Site site) {
     if (site.reading == Site::Reading::probe) {
         throw NeedsLevel();
     }
+    if (!declaration.indices.empty()) {
+        reporter_.fail(declaration.place, "only a start graph has indexed names");
+    }
     Operand operand = declaration.text.empty() ? new_variable("", *declaration.type, declaration.place, site)
                                                : resolve(declaration.text, declaration.place, site);
     const Action action = site.creating ? Action::create : Action::match;
@@ -80,6 +89,7 @@ Operand RuleBuilder::operation(const Term& term, Site site) {
             const bool asks_presence =
                 term.is_logical() && part.kind == Term::Kind::field && !field_use(part, site).is_boolean();
             operands.push_back(asks_presence ? counted(part, site) : value(part, site));
+            site.is_conditional |= term.is_logical() || term.is_operation(Operator::if_then_else);
         });
     }
     if (!is_sound) {

@@ -176,6 +176,11 @@ Operand RuleBuilder::new_variable(Variable variable, Site site) {
 }
 
 Operand RuleBuilder::new_variable(const std::string& name, const TypeSyntax& type, const Place& place, Site site) {
+    if (const Declaration* enumeration = context_.values.enumeration_of(type)) {
+        Operand member = new_variable(name, context_.values.plain_type(type), place, site);
+        restrict_to_members(member, *enumeration, place, site);
+        return member;
+    }
     Variable variable{.name = name, .sort = type.sort, .exact_type = type.exact, .place = place};
     std::optional<VariableId> type_variable;
     if (type.kind == TypeSyntax::Kind::value) {
@@ -237,6 +242,10 @@ Operand RuleBuilder::evaluate_definition(const std::string& name, const NameBind
 void RuleBuilder::constrain(const Operand& operand, const TypeSyntax& type, const Place& place, Site site) {
     if (type.kind == TypeSyntax::Kind::missing) {
         return;
+    }
+    if (const Declaration* enumeration = context_.values.enumeration_of(type)) {
+        constrain(operand, context_.values.plain_type(type), place, site);
+        return context_.values.check_member(enumeration, operand, place);
     }
     const bool wants_node = type.kind == TypeSyntax::Kind::node;
     if (wants_node ? !operand.is_node() : type.kind != TypeSyntax::Kind::value || !operand.has_sort(type.sort)) {

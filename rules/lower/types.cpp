@@ -15,6 +15,9 @@ public:
     }
 
     void declare(const Declaration& type) {
+        if (values_.enumeration_of({.kind = text::TypeSyntax::Kind::node, .name = type.name}) != nullptr) {
+            reporter_.error(type.place, in_quotes(type.name) + " is the name of an enumeration too");
+        }
         if (!positions_.emplace(type.name, types_.nodes.size()).second) {
             reporter_.error(type.place, "the type " + in_quotes(type.name) +
                                             " is already declared; write 'extend type' to add to it");
@@ -60,7 +63,10 @@ private:
     EdgeType edge_type(const std::string& source, const text::FieldSyntax& field) {
         EdgeType edge = field.edge;
         edge.source = source;
-        const text::TypeSyntax& target = field.target;
+        const text::TypeSyntax target = values_.plain_type(field.target);
+        if (const Declaration* enumeration = values_.enumeration_of(field.target)) {
+            values_.enumeration_fields[{source, edge.label}] = enumeration;
+        }
         if (target.kind == text::TypeSyntax::Kind::value) {
             edge.target = target.sort;
         } else if (target.kind == text::TypeSyntax::Kind::node && !target.name.empty() && !target.exact) {

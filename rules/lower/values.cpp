@@ -64,8 +64,12 @@ Operator Values::function_named(const Term& call) {
             return op;
         }
     }
+    if (definitions_.signature(call.text) != nullptr) {
+        reporter_.fail(call.place, in_quotes(call.text) + " may read the graph, so only a rule or a 'def' can call it");
+    }
     reporter_.unknown(call.place, "unknown pattern or function " + in_quotes(call.text), call.text, [&] {
         std::ranges::copy(definitions_.names(Declaration::Kind::pattern), std::back_inserter(names));
+        std::ranges::copy(definitions_.names(Declaration::Kind::function), std::back_inserter(names));
         return names;
     });
 }
@@ -90,9 +94,17 @@ Operand Values::apply(const Term& term, std::vector<Operand> operands) {
 Operand Values::named_constant(const Term& name, const std::function<std::vector<std::string>()>& variables) {
     const Declaration* param = definitions_.find(Declaration::Kind::param, name.text);
     if (param == nullptr) {
+        std::vector<std::string> members;
+        for (const Declaration* enumeration : definitions_.all(Declaration::Kind::enumeration)) {
+            std::ranges::transform(enumeration->terms, std::back_inserter(members), &Term::text);
+        }
+        if (std::ranges::count(members, name.text) != 0) {
+            return Operand::of_constant(name.text);
+        }
         reporter_.unknown(name.place, in_quotes(name.text) + " is not declared", name.text, [&] {
             std::vector<std::string> names = variables ? variables() : std::vector<std::string>{};
             std::ranges::copy(definitions_.names(Declaration::Kind::param), std::back_inserter(names));
+            std::ranges::copy(members, std::back_inserter(names));
             return names;
         });
     }
@@ -131,7 +143,7 @@ Operand Values::plain(const Term& term, const Lookup& lookup) {
     if (term.kind == Term::Kind::literal) {
         return literal(term);
     }
-    if (term.kind == Term::Kind::name) {
+    if (term.kind == Term::Kind::name && term.indices.empty()) {
         return lookup(term);
     }
     if (term.kind != Term::Kind::operation && term.kind != Term::Kind::call) {
@@ -144,8 +156,44 @@ Operand Values::plain(const Term& term, const Lookup& lookup) {
     return apply(term, std::move(operands));
 }
 
-Value Values::constant(const Term& term) {
-    return folded(plain(term, [&](const Term& name) { return named_constant(name); }).expression, term.place);
+Value Values::constant(const Term& term, const std::map<std::string, Value>& counters) {
+    const auto lookup = [&](const Term& name) {
+        const auto counter = counters.find(name.text);
+        return counter != counters.end() ? Operand::of_constant(counter->second) : named_constant(name);
+    };
+    return folded(plain(term, lookup).expression, term.place);
+}
+
+const Declaration* Values::enumeration_of(const text::TypeSyntax& type) const {
+    return type.kind == text::TypeSyntax::Kind::node ? definitions_.find(Declaration::Kind::enumeration, type.name)
+                                                     : nullptr;
+}
+
+text::TypeSyntax Values::plain_type(const text::TypeSyntax& type) const {
+    return enumeration_of(type) == nullptr
+               ? type
+               : text::TypeSyntax{.kind = text::TypeSyntax::Kind::value, .sort = Sort::string, .place = type.place};
+}
+
+void Values::check_member(const Declaration* enumeration, const Operand& operand, const Place& place) {
+    const Expression& value = operand.expression;
+    if (enumeration == nullptr || !operand.has_sort(Sort::string)) {
+        return;
+    }
+    if (value.kind == Expression::Kind::constant &&
+        std::ranges::count(enumeration->terms, to_text(value.constant), &Term::text) == 0) {
+        reporter_.fail(place,
+                       in_quotes(to_text(value.constant)) + " is not a member of " + in_quotes(enumeration->name));
+    }
+    for (std::size_t branch = 1; value.op == Operator::if_then_else && branch < value.operands.size(); ++branch) {
+        check_member(enumeration, {value.operands[branch], Variable::Kind::value, Sort::string}, place);
+    }
+}
+
+void Values::check_member(const EdgeType* field, const Operand& operand, const Place& place) {
+    if (field != nullptr && !enumeration_fields.empty() && enumeration_fields.contains({field->source, field->label})) {
+        check_member(enumeration_fields.at({field->source, field->label}), operand, place);
+    }
 }
 
 Value Values::folded(const Expression& expression, const Place& place) {

@@ -49,7 +49,20 @@ public:
     Operand named_constant(const Term& name, const std::function<std::vector<std::string>()>& variables = {});
     /// An expression that does not look at a graph.
     Operand plain(const Term& term, const Lookup& lookup);
-    Value constant(const Term& term);
+    /// `counters` are the variables of the repetitions around the term.
+    Value constant(const Term& term, const std::map<std::string, Value>& counters = {});
+
+    /// Null unless the type is an enumeration. The members of one are strings.
+    [[nodiscard]] const Declaration* enumeration_of(const text::TypeSyntax& type) const;
+    /// `string` in place of an enumeration.
+    [[nodiscard]] text::TypeSyntax plain_type(const text::TypeSyntax& type) const;
+    /// Refuses a constant that the operand may stand for, if it is not in the enumeration. That may be null.
+    void check_member(const Declaration* enumeration, const Operand& operand, const Place& place);
+    /// The same for the value of a field, which may be null.
+    void check_member(const EdgeType* field, const Operand& operand, const Place& place);
+
+    /// By the type that declares the field, and its label.
+    std::map<std::pair<std::string, std::string>, const Declaration*> enumeration_fields;
 
 private:
     Value param_value(const Declaration& param);

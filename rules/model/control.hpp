@@ -61,6 +61,7 @@ struct Procedure {
     bool confluent = false;
     /// The promise is not checked: after a recipe's first step, the engine follows one order.
     bool is_trusted = false;
+    Template label;  ///< Of a recipe, over its parameters. By default its first rule gives the label.
 
     std::string documentation;
     Place place;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -35,12 +36,20 @@ struct Expression {
     VariableId variable = 0;
     Operator op = Operator::add;
     std::vector<Expression> operands;
+    std::optional<Sort> result_sort;  ///< Of a call; empty if it gives a node.
 
     static Expression of_constant(Value value) { return {Kind::constant, std::move(value), 0, {}, {}}; }
     static Expression of_variable(VariableId variable) { return {Kind::variable, {}, variable, {}, {}}; }
     static Expression of_operation(Operator op, std::vector<Expression> operands) {
         return {Kind::operation, {}, 0, op, std::move(operands)};
     }
+    /// The operands are the arguments. The call is undefined where no case of the function applies.
+    static Expression of_call(std::string function, std::optional<Sort> result_sort) {
+        return {Kind::operation, std::move(function), 0, Operator::call, {}, result_sort};
+    }
+
+    [[nodiscard]] bool is_call() const { return kind == Kind::operation && op == Operator::call; }
+    [[nodiscard]] const std::string& function() const { return std::get<std::string>(constant); }
 
     bool operator==(const Expression&) const = default;
 };

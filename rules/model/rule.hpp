@@ -88,7 +88,7 @@ enum class Quantifier : std::uint8_t {
 /// matches, and under `forall` it is demanded of every match.
 ///
 /// A value variable gets its value from an edge or path that ends in it, from a test `equal` that has it alone
-/// on one side, from an aggregate, or as a parameter.
+/// on one side, from a test `within`, from an aggregate, or as a parameter.
 ///
 /// The effects of all levels happen at once, on the graph as it was matched. An edge that is both deleted and
 /// created stays. Deleting a node deletes its edges, also those just created, and whatever is merged with it.
@@ -159,6 +159,12 @@ struct Rule {
     Policy policy = Policy::stop;  ///< For the roles `forbidden`, `invariant` and `error`.
     /// An error rule that is tried only in states with no step and no other error.
     bool only_when_stuck = false;
+    /// Such a rule, with the policy `ignore`, whose messages together are the state's outcome.
+    bool gives_outcome = false;
+    /// Its label is an event of the behaviour, also inside a recipe. If any rule is observable, no other label is.
+    bool is_observable = false;
+    /// Of a function's case: the value that a match gives.
+    std::optional<Expression> result;
 
     std::string documentation;
     Place place;

@@ -68,6 +68,39 @@ void for_each_expression(SomeLevel& level, const Visit& visit) {
     }
 }
 
+/// Calls `visit` on each call of a function anywhere in the rule. The rule reads all that those functions read.
+template <typename Visit>
+void for_each_function_call(const Rule& rule, const Visit& visit) {
+    const auto search = [&](const Expression& whole) {
+        for_each_subterm(whole, [&](const Expression& part) {
+            if (part.is_call()) {
+                visit(part);
+            }
+        });
+    };
+    for_each_level(rule.top, [&](const Level& level) { for_each_expression(level, search); });
+    std::ranges::for_each(rule.label, search);
+    std::ranges::for_each(rule.output, search);
+    if (rule.result) {
+        search(*rule.result);
+    }
+}
+
+/// The cases, among `functions`, that the rule calls directly or through others.
+inline std::vector<const Rule*> called_cases(const Rule& rule, const std::vector<Rule>& functions) {
+    std::vector<const Rule*> cases;
+    for (std::size_t done = 0; done <= cases.size() && !functions.empty(); ++done) {
+        for_each_function_call(done == 0 ? rule : *cases[done - 1], [&](const Expression& call) {
+            for (const Rule& function : functions) {
+                if (function.name == call.function() && std::ranges::count(cases, &function) == 0) {
+                    cases.push_back(&function);
+                }
+            }
+        });
+    }
+    return cases;
+}
+
 /// Whether the level itself, apart from those inside it, changes the graph.
 inline bool changes_graph(const Level& level) {
     return !level.erased_nodes.empty() || !level.created_nodes.empty() || !level.created_edges.empty() ||
@@ -137,7 +170,7 @@ void for_each_variable(const Level& level, const Visit& visit) {
     }
 }
 
-/// Each mention in the rule's parameters, anchors, label, owner and output.
+/// Each mention in the rule's parameters, anchors, label, owner, output and result.
 template <typename Visit>
 void for_each_head_variable(const Rule& rule, const Visit& visit) {
     for (const Parameter& parameter : rule.parameters) {
@@ -150,6 +183,9 @@ void for_each_head_variable(const Rule& rule, const Visit& visit) {
         for (const Expression& part : *text) {
             for_each_variable(part, visit);
         }
+    }
+    if (rule.result) {
+        for_each_variable(*rule.result, visit);
     }
     if (rule.owner) {
         visit(*rule.owner);

@@ -47,6 +47,9 @@ public:
         }
         return (procedure_.kind == Procedure::Kind::recipe ? "recipe " : "function ") + text::spell(procedure_.name) +
                (parameters.empty() ? "" : "(" + joined(parameters, ", ") + ")") +
+               (procedure_.label.empty()
+                    ? ""
+                    : " " + template_text(procedure_.label, [&](VariableId id, bool) { return names_[id]; })) +
                (procedure_.priority == 0 ? "" : " priority " + std::to_string(procedure_.priority)) +
                (procedure_.confluent ? " confluent" : "") + (procedure_.is_trusted ? " trusted" : "");
     }

@@ -24,7 +24,8 @@ std::string term_text(const Expression& expression, const VariableText& variable
         return parenthesised(text, text.starts_with('-') && context > Precedence::unary);
     }
     const Operator op = expression.op;
-    const std::string name(name_of(op));
+    const std::string name =
+        expression.is_call() ? text::spell(expression.function(), text::NameUse::variable) : std::string(name_of(op));
     is_certain = is_certain && op != Operator::logical_not && op != Operator::logical_and &&
                  op != Operator::logical_or && op != Operator::if_then_else;
     const auto operand = [&](std::size_t index, Precedence needed) {
@@ -36,6 +37,11 @@ std::string term_text(const Expression& expression, const VariableText& variable
         const std::string left = operand(0, own == Precedence::comparison ? tighter(own) : own);
         const std::string right = operand(1, own < Precedence::negation ? own : tighter(own));
         return parenthesised(left + " " + name + " " + right, own < context);
+    }
+    if (op == Operator::within) {
+        const Precedence ends = tighter(Precedence::comparison);
+        return parenthesised(operand(0, ends) + " in " + operand(1, ends) + ".." + operand(2, ends),
+                             Precedence::comparison < context);
     }
     if (op == Operator::logical_not) {
         return parenthesised("not " + operand(0, tighter(Precedence::comparison)), Precedence::negation < context);

@@ -28,8 +28,10 @@ Fields::Fields(const Grammar& grammar) : hierarchy_(grammar.types) {
         return;
     }
     LabelUses uses;
-    for (const Rule& rule : grammar.rules) {
-        for_each_level(rule.top, [&](const Level& level) { note_label_uses(rule, level, uses); });
+    for (const auto* rules : {&grammar.functions, &grammar.rules}) {
+        for (const Rule& rule : *rules) {
+            for_each_level(rule.top, [&](const Level& level) { note_label_uses(rule, level, uses); });
+        }
     }
     for (const auto& [label, sorts] : uses) {
         if (const std::optional<Sort> sort = sort_named(*sorts.begin()); sort && sorts.size() == 1) {

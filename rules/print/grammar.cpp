@@ -107,8 +107,10 @@ std::string print_grammar(const Grammar& grammar) {
     }
     Items sections{module_declaration(grammar.name), joined(setting_declarations(grammar.settings), "\n"),
                    joined(types, "\n")};
-    for (const Rule& rule : grammar.rules) {
-        sections.push_back(print::rule_text(rule, fields));
+    for (const auto* rules : {&grammar.functions, &grammar.rules}) {
+        for (const Rule& rule : *rules) {
+            sections.push_back(print::rule_text(rule, fields));
+        }
     }
     const Statement group = default_group(grammar);
     for (const Procedure& procedure : grammar.procedures) {

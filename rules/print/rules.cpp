@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "rules/check/checks.hpp"
 #include "rules/model/traversal.hpp"
 #include "rules/print/expressions.hpp"
 #include "rules/print/layout.hpp"
@@ -39,7 +40,18 @@ public:
 
     std::string run() && {
         const std::string parameters = parameter_list();
-        const std::string body = braced(clauses(rule_.top), "; ", 0);
+        const Items items = clauses(rule_.top);
+        const std::string body = braced(items, "; ", 0);
+        if (rule_.result) {
+            return documentation_text(rule_.documentation) + "def " + text::spell(rule_.name, text::NameUse::variable) +
+                   (parameters.empty() ? "()" : parameters) + ": " +
+                   std::string(checks::sort_name(*rule_.result, rule_.variables, [](const std::string&) {})) + " = " +
+                   value(*rule_.result) + (items.empty() ? "" : " when " + body);
+        }
+        if (rule_.gives_outcome) {
+            return documentation_text(rule_.documentation) + "outcome " + template_text(rule_.label, variables()) +
+                   " " + body;
+        }
         return documentation_text(rule_.documentation) + text::role_words.word(rule_.role) + " " +
                text::spell(rule_.name) + parameters + options() + " " + body;
     }
@@ -98,7 +110,7 @@ private:
         for (const auto& [id, direction] : rule_.parameters) {
             const bool is_created = std::ranges::count(rule_.top.created_nodes, id, &CreatedNode::variable) > 0;
             const std::string prefix =
-                direction == Direction::in_or_out ? "" : (direction == Direction::in ? "in " : "out ");
+                direction == Direction::in_or_out || rule_.result ? "" : (direction == Direction::in ? "in " : "out ");
             const bool is_typed_later = is_created || rule_.variables[id].kind == Variable::Kind::label;
             items.push_back((is_created ? "out " : prefix) + (is_typed_later ? name(id) : end(id)));
         }
@@ -114,6 +126,7 @@ private:
         text += rule_.owner ? " by " + variables()(*rule_.owner, false) : "";
         text += rule_.output.empty() ? "" : " prints " + template_text(rule_.output, variables());
         text += rule_.priority == 0 ? "" : " priority " + std::to_string(rule_.priority);
+        text += rule_.is_observable ? " observable" : "";
         text += rule_.injective ? " injective" : "";
         text += rule_.forbids_dangling ? " no_dangling" : "";
         text += anchors.empty() ? "" : " anchor " + joined(anchors, ", ");

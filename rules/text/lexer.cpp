@@ -101,7 +101,7 @@ private:
     }
 
     Token& read_symbol() {
-        constexpr std::string_view singles = "{}()[]<>+-*/%&|^~!?.,:;=$";
+        constexpr std::string_view singles = "{}()[]<>+-*/%&|^~!?.,:;=$@";
         if (!in_.take_one_of({"->", ":=", "==", "!=", "<=", ">=", "<<", ">>", ".."})) {
             const std::string character(in_.take_character());
             if (singles.find(character) == std::string_view::npos) {

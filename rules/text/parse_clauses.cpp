@@ -72,6 +72,17 @@ std::optional<Term> parse_keyword_clause(Cursor& in) {
     if (in.accept("collect")) {
         return parse_collect(in, place);
     }
+    if (in.at("for") && in.at_name(NameUse::variable, 1) && in.continues("in", 2)) {
+        in.take();
+        Term repetition = parse_name(in, "a variable", NameUse::variable);
+        repetition.kind = Term::Kind::repetition;
+        in.take();
+        parse_range(in, repetition);
+        for (Term& clause : parse_clauses(in)) {
+            attach(in, repetition, std::move(clause));
+        }
+        return repetition;
+    }
     if (in.accept("let")) {
         Term let = parse_name(in, "a variable", NameUse::variable);
         let.kind = Term::Kind::let;

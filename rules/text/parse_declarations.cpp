@@ -6,7 +6,7 @@
 namespace graft::text {
 namespace {
 
-constexpr Words<Declaration::Kind, 20> declaration_words{{{
+constexpr Words<Declaration::Kind, 28> declaration_words{{{
     {"module", Declaration::Kind::module},       {"import", Declaration::Kind::import},
     {"type", Declaration::Kind::type},           {"extend", Declaration::Kind::extension},
     {"attribute", Declaration::Kind::attribute}, {"param", Declaration::Kind::param},
@@ -17,6 +17,10 @@ constexpr Words<Declaration::Kind, 20> declaration_words{{{
     {"function", Declaration::Kind::procedure},  {"recipe", Declaration::Kind::procedure},
     {"control", Declaration::Kind::control},     {"initial", Declaration::Kind::initial},
     {"merge", Declaration::Kind::merge},         {"start", Declaration::Kind::start},
+    {"def", Declaration::Kind::function},        {"enum", Declaration::Kind::enumeration},
+    {"garbage", Declaration::Kind::garbage},     {"outcome", Declaration::Kind::rule},
+    {"syntax", Declaration::Kind::syntax},       {"elaborate", Declaration::Kind::elaboration},
+    {"search", Declaration::Kind::search},       {"test", Declaration::Kind::test},
 }}};
 
 template <typename Integer>
@@ -127,6 +131,8 @@ bool parse_rule_option(Cursor& in, Declaration& declaration) {
         rule.priority = parse_small_integer<int>(in);
     } else if (in.accept("injective")) {
         rule.injective = true;
+    } else if (in.accept("observable")) {
+        rule.is_observable = true;
     } else if (in.accept("no_dangling")) {
         rule.forbids_dangling = true;
     } else if (in.accept("anchor")) {
@@ -149,8 +155,11 @@ bool parse_rule_option(Cursor& in, Declaration& declaration) {
     return true;
 }
 
-bool parse_procedure_option(Cursor& in, Procedure& procedure) {
-    if (in.accept("priority")) {
+bool parse_procedure_option(Cursor& in, Declaration& declaration) {
+    Procedure& procedure = declaration.procedure;
+    if (in.at(Token::Kind::string) && procedure.kind == Procedure::Kind::recipe) {
+        declaration.label = parse_template(in);
+    } else if (in.accept("priority")) {
         procedure.priority = parse_small_integer<int>(in);
     } else if (in.accept("confluent")) {
         procedure.confluent = true;
@@ -168,7 +177,7 @@ void parse_callable(Cursor& in, Declaration& declaration) {
     }
     const bool is_procedure = declaration.kind == Declaration::Kind::procedure;
     for (bool more = declaration.kind != Declaration::Kind::pattern; more;) {
-        more = is_procedure ? parse_procedure_option(in, declaration.procedure) : parse_rule_option(in, declaration);
+        more = is_procedure ? parse_procedure_option(in, declaration) : parse_rule_option(in, declaration);
     }
     declaration.has_body = in.at("{") || !declaration.is_open;
     if (!declaration.has_body) {
@@ -176,7 +185,7 @@ void parse_callable(Cursor& in, Declaration& declaration) {
     }
     if (!in.at("{") && in.at(Token::Kind::word)) {
         const std::vector<std::string> options{"by",     "prints", "priority", "injective", "no_dangling",
-                                               "anchor", "policy", "when",     "confluent"};
+                                               "anchor", "policy", "when",     "confluent", "observable"};
         in.expected("'{'", did_you_mean(in.peek().text, options));
     }
     if (is_procedure) {
@@ -186,19 +195,60 @@ void parse_callable(Cursor& in, Declaration& declaration) {
     }
 }
 
+/// `(parameters): type = result when { clauses }`
+void parse_function_case(Cursor& in, Declaration& declaration) {
+    in.expect("(");
+    in.list(
+        [&] {
+            ParameterSyntax& parameter = declaration.parameters.emplace_back(parse_parameter(in));
+            if (parameter.direction || parameter.type.kind == TypeSyntax::Kind::missing) {
+                throw InputError(parameter.place, "a parameter of a 'def' has a type and no direction");
+            }
+            parameter.direction = Direction::in;
+        },
+        ")");
+    in.expect(":", "; a 'def' names the type of its result");
+    declaration.result_type = parse_type(in);
+    declaration.rule.role = Role::condition;
+    declaration.has_body = in.at("=") || !declaration.is_open;
+    if (declaration.has_body) {
+        in.expect("=");
+        declaration.result = parse_expression(in);
+        if (in.accept("when")) {
+            declaration.terms = parse_clauses(in);
+        }
+    }
+}
+
+/// `"text" { clauses }`, whose clauses are optional.
+void parse_outcome(Cursor& in, Declaration& declaration) {
+    declaration.label = parse_template(in);
+    if (in.at("{")) {
+        declaration.terms = parse_clauses(in);
+    }
+}
+
+void parse_members(Cursor& in, Declaration& enumeration) {
+    in.block([&] { enumeration.terms.push_back(parse_name(in, "a member", NameUse::variable)); }, ",");
+    if (enumeration.terms.empty()) {
+        throw InputError(enumeration.place, "an enumeration needs a member");
+    }
+}
+
 void parse_declared_name(Cursor& in, Declaration& declaration) {
     using enum Declaration::Kind;
     const Declaration::Kind kind = declaration.kind;
-    if (kind == control || kind == merge || (kind == start && in.at("{"))) {
+    if (kind == control || kind == merge || kind == garbage || kind == syntax || kind == elaboration ||
+        kind == search || declaration.rule.gives_outcome || (kind == start && in.at("{"))) {
         return;
     }
     if (kind == extension) {
         in.expect("type");
     }
     declaration.place = in.place();
-    declaration.names_file = kind == import && in.at(Token::Kind::string);
-    NameUse use = kind == type || kind == extension ? NameUse::type : NameUse::label;
-    use = kind == param || kind == pattern ? NameUse::variable : use;
+    declaration.names_file = (kind == import || kind == test) && in.at(Token::Kind::string);
+    NameUse use = kind == type || kind == extension || kind == enumeration ? NameUse::type : NameUse::label;
+    use = kind == param || kind == pattern || kind == function ? NameUse::variable : use;
     declaration.name = declaration.names_file ? in.take().text : in.name("a name", use);
     while ((kind == module || kind == import) && in.accept_on_line(".")) {
         declaration.name += "." + in.name("a name");
@@ -231,7 +281,19 @@ void parse_declared_body(Cursor& in, Declaration& declaration) {
         case pattern:
         case rule:
         case procedure:
-            return parse_callable(in, declaration);
+            return declaration.rule.gives_outcome ? parse_outcome(in, declaration) : parse_callable(in, declaration);
+        case function:
+            return parse_function_case(in, declaration);
+        case enumeration:
+            return parse_members(in, declaration);
+        case garbage:
+            return parse_names(in, declaration.terms, "a type", NameUse::type);
+        case syntax:
+        case search:
+            return parse_syntax_block(in, declaration);
+        case test:
+            return parse_test_block(in, declaration);
+        case elaboration:
         case control:
             declaration.statement = parse_statements(in);
             return;
@@ -248,12 +310,12 @@ void parse_declared_body(Cursor& in, Declaration& declaration) {
 void check_modifiers(const Cursor& in, const Declaration& declaration) {
     using enum Declaration::Kind;
     const Declaration::Kind kind = declaration.kind;
-    const bool is_plug_in =
-        (kind == rule && declaration.rule.role == Role::step) || kind == procedure || kind == pattern || kind == path;
+    const bool is_plug_in = (kind == rule && declaration.rule.role == Role::step) || kind == procedure ||
+                            kind == pattern || kind == path || kind == function;
     const bool is_replaceable =
         is_plug_in || kind == rule || kind == param || kind == control || kind == initial || kind == start;
     if (declaration.is_open && !is_plug_in) {
-        in.diagnostics().error(declaration.place, "only a rule, function, recipe, pattern or path can be open");
+        in.diagnostics().error(declaration.place, "only a rule, function, recipe, pattern, path or def can be open");
     }
     if (declaration.is_override && !is_replaceable) {
         in.diagnostics().error(declaration.place, "this cannot be overridden");
@@ -279,13 +341,16 @@ Declaration parse_declaration_head(Cursor& in) {
         for (const auto& entry : declaration_words.entries) {
             words.emplace_back(entry.first);
         }
-        in.expected("a declaration", word == "enum"
-                                         ? "; for a choice of kinds, declare an abstract type and a subtype for each"
-                                         : did_you_mean(word, words));
+        in.expected("a declaration", did_you_mean(word, words));
     }
     in.take();
     declaration.kind = *kind;
     declaration.rule.role = role_words.meaning(word).value_or(Role::step);
+    if (word == "outcome") {
+        declaration.name = word;
+        declaration.rule = {
+            .role = Role::error, .policy = Policy::ignore, .only_when_stuck = true, .gives_outcome = true};
+    }
     declaration.procedure.kind = word == "recipe" ? Procedure::Kind::recipe : Procedure::Kind::function;
     check_modifiers(in, declaration);
     parse_declared_name(in, declaration);

@@ -59,10 +59,15 @@ Term parse_named(Cursor& in) {
         return count;
     }
     Term term = parse_name(in, "an expression", NameUse::variable);
-    if (in.continues(":")) {
-        return parse_typed(in, term.text, term.place);
+    if (in.accept_on_line("[")) {
+        in.list([&] { term.indices.push_back(parse_expression(in)); }, "]");
     }
-    if (in.accept_on_line("(")) {
+    if (in.continues(":")) {
+        Term declaration = parse_typed(in, term.text, term.place);
+        declaration.indices = std::move(term.indices);
+        return declaration;
+    }
+    if (term.indices.empty() && in.accept_on_line("(")) {
         term.kind = Term::Kind::call;
         in.list([&] { attach(in, term, parse_expression(in)); }, ")");
     }
@@ -189,6 +194,9 @@ Term parse_at(Cursor& in, Precedence loosest) {
         } else if (loosest <= Precedence::comparison && in.accept_on_line("is")) {
             Term label = parse_label(in, LabelKind::type);
             term = compose(in, {.kind = Term::Kind::is, .place = place}, std::move(term), std::move(label));
+        } else if (loosest <= Precedence::comparison && in.accept_on_line("in")) {
+            term = compose(in, operation_at(Operator::within, place), std::move(term));
+            parse_range(in, term);
         } else if (at_left_arrow(in)) {
             throw InputError(place, "arrows point to the right; an edge against the arrow is written 'x -~label-> y'");
         } else {
@@ -234,6 +242,12 @@ Term parse_name(Cursor& in, std::string_view what, NameUse use) {
 
 Term parse_expression(Cursor& in) {
     return parse_at(in, Precedence::conditional);
+}
+
+void parse_range(Cursor& in, Term& whole) {
+    attach(in, whole, parse_at(in, tighter(Precedence::comparison)));
+    in.expect("..");
+    attach(in, whole, parse_at(in, tighter(Precedence::comparison)));
 }
 
 Term parse_branches(Cursor& in, Term condition, const Place& place) {

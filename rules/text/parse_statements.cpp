@@ -94,6 +94,10 @@ StatementSyntax parse_statement(Cursor& in, bool is_condition) {
 
 }  // namespace
 
+StatementSyntax parse_control_statement(Cursor& in) {
+    return parse_choice(in, false);
+}
+
 StatementSyntax parse_statements(Cursor& in) {
     StatementSyntax sequence{.place = in.place()};
     in.block([&] { sequence.children.push_back(parse_choice(in, false)); });

@@ -31,6 +31,15 @@ Term parse_level(Cursor& in, Quantifier quantifier, const Place& place);
 
 /// `{ statements }`
 StatementSyntax parse_statements(Cursor& in);
+/// A statement, or a choice among several.
+StatementSyntax parse_control_statement(Cursor& in);
+
+/// The body of `syntax` or `search`.
+void parse_syntax_block(Cursor& in, Declaration& declaration);
+void parse_test_block(Cursor& in, Declaration& declaration);
+
+/// `a..b`, whose ends become the next parts of `whole`.
+void parse_range(Cursor& in, Term& whole);
 
 /// Adds a part to a term, within the limit on nesting.
 void attach(Cursor& in, Term& whole, Term part);

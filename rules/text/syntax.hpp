@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "rules/model/control.hpp"
-#include "rules/model/type_graph.hpp"
+#include "rules/expectation.hpp"
+#include "rules/model/concrete_syntax.hpp"
 
 namespace graft::text {
 
@@ -49,6 +49,7 @@ struct Term {
         merge,        ///< `merge parts[0] into parts[1]`
         collect,      ///< `collect parts[0] = op(parts[1])`
         out,          ///< The argument `out text`
+        repetition,   ///< `for text in parts[0]..parts[1] { parts[2] ... }`
     };
 
     Kind kind = Kind::nothing;
@@ -62,6 +63,7 @@ struct Term {
     std::string text;
     std::shared_ptr<const TypeSyntax> type;
     std::vector<Term> parts;
+    std::vector<Term> indices;  ///< Of a name or declaration in a start graph: `text[i, j]`.
     Place place;
 
     [[nodiscard]] bool is_operation(Operator which) const { return kind == Kind::operation && op == which; }
@@ -101,7 +103,7 @@ struct Declaration {
     enum class Kind : std::uint8_t {
         // clang-format off
         module, import, type, extension, attribute, param, setting, path, pattern, rule, procedure, control,
-        initial, merge, start,
+        initial, merge, start, function, enumeration, garbage, syntax, elaboration, search, test,
         // clang-format on
     };
 
@@ -129,6 +131,15 @@ struct Declaration {
     std::vector<Term> output;
     std::vector<Term> anchors;
     std::optional<Term> owner;
+
+    TypeSyntax result_type;  ///< Of a function's case, whose clauses are in `terms`.
+    std::optional<Term> result;
+
+    std::shared_ptr<ConcreteSyntax> syntax;  ///< Of a `syntax` or `search` block.
+    std::vector<Declaration> parts;          ///< The filters of a `search`, or the results that a test expects.
+    std::shared_ptr<Expectation> test;
+    bool has_start = false;  ///< Of a test: `terms` is its start graph.
+    std::optional<StatementSyntax> applied;
 };
 
 struct Module {

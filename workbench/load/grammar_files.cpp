@@ -9,6 +9,7 @@
 #include "rules/check.hpp"
 #include "rules/merging.hpp"
 #include "rules/reader.hpp"
+#include "workbench/load/declared_programs.hpp"
 #include "workbench/load/front_ends.hpp"
 #include "workbench/load/input_kind.hpp"
 
@@ -149,6 +150,57 @@ LoadedModel load_text_grammar(const std::vector<std::string>& modules, const Mod
     if (!start.empty()) {
         model.start_name = start_is_file ? std::filesystem::path(start).stem().string() : start;
     }
+    return model;
+}
+
+std::shared_ptr<const declared::Language> load_language(const ModelRequest& request) {
+    const RuleModule* shipped = find_shipped(request.semantics).second;
+    if (request.semantics.empty() || is_groove_grammar(request.semantics) ||
+        (shipped != nullptr && !shipped->alias.empty())) {
+        return nullptr;
+    }
+    static declared::LanguageCache cache;
+    std::shared_ptr<const declared::Language> language =
+        cache.language(read_sources({request.semantics}, request), read_options(request));
+    if (language != nullptr) {
+        require_overrides_used(language->reading, request);
+    }
+    return language;
+}
+
+std::optional<LoadedModel> load_declared_program(const ModelRequest& request) {
+    const std::shared_ptr<const declared::Language> language = load_language(request);
+    if (language == nullptr) {
+        return {};
+    }
+    if (!request.start.empty()) {
+        refuse_file(request.input, "a program is its own start graph, so --start cannot name another");
+    }
+    Reading reading = language->reading;
+    reading.grammar.start = language->start_graph(SourceFile::read(request.input));
+    if (request.observe && *request.observe != std::vector<std::string>{"rules"}) {
+        reading.grammar.settings.symmetry = false;  // Labels name a program's phrases only if those are told apart.
+    }
+    LoadedModel model = model_of(std::move(reading), request);
+    model.narrate = [language](const Grammar& grammar, const Finding& finding) {
+        return language->narrate(grammar, finding);
+    };
+    model.start_name = request.input.stem().string();
+    return model;
+}
+
+LoadedModel load_test_grammar(const ModelRequest& request, const std::string& test,
+                              std::vector<HostGraph>& expected_results) {
+    std::vector<std::string> modules{request.input.string(), request.semantics};
+    std::erase(modules, "");
+    ReadOptions options = read_options(request);
+    options.test = test;
+    options.start = request.start.empty() ? std::nullopt : std::optional(request.start.front());
+    Reading reading = read_modules(read_sources(modules, request), options);
+    require_overrides_used(reading, request);
+    expected_results = std::move(reading.expected_results);
+    LoadedModel model = model_of(std::move(reading), request);
+    model.request = request;
     return model;
 }
 

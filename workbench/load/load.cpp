@@ -9,6 +9,8 @@
 #include "base/source.hpp"
 #include "engine/unwatched.hpp"
 #include "gxl/read/read.hpp"
+#include "rules/model/epilogue.hpp"
+#include "workbench/load/declared_programs.hpp"
 #include "workbench/load/front_ends.hpp"
 #include "workbench/load/grammar_files.hpp"
 #include "workbench/output/formats.hpp"
@@ -108,6 +110,16 @@ Observation observation_named(const std::vector<std::string>& words) {
     return std::move(*observation);
 }
 
+Observation observe_marked_rules(Grammar& grammar) {
+    const auto observer = [labelled = expose_observable_labels(grammar)](const Transition& step,
+                                                                         std::vector<std::string>& events) {
+        if (!step.label.empty() && labelled.contains(std::string(step.action))) {
+            events = split(std::string(step.label.substr(0, step.label.size() - 1)), '\n');
+        }
+    };
+    return {observer, "the labels of observable rules"};
+}
+
 LoadedModel load_start_graph(ModelRequest& request, const FrontEnd*& language) {
     if (!request.start.empty()) {
         refuse_file(request.input, "this is a start graph, so --start cannot name another");
@@ -143,7 +155,9 @@ LoadedModel load_program(const FrontEnd& front_end, ModelRequest& request, const
     for (const std::string& kind : input_kinds()) {
         message += fmt::format("\n  {}", kind);
     }
-    refuse_file(input, message + "\nFor a file with another name, give --format.");
+    refuse_file(input, message +
+                           "\n  a program in any language, with a --semantics that declares its syntax\nFor a file "
+                           "with another name, give --format.");
 }
 
 /// Sets `language` if a front end made the model.
@@ -177,7 +191,11 @@ LoadedModel load_by_kind(const InputKind& kind, ModelRequest& request, const Fro
         return load_text_grammar({input.string(), request.semantics}, request);
     }
     if (kind.front_end == nullptr) {
-        refuse_input(input);
+        std::optional<LoadedModel> model = load_declared_program(request);
+        if (!model) {
+            refuse_input(input);
+        }
+        return std::move(*model);
     }
     return load_program(*kind.front_end, request, language);
 }
@@ -232,7 +250,9 @@ LoadedModel load_input(ModelRequest request) {
         }
         make_error_rules(model.grammar, request.error_rules);
         if (request.observe && !model.observation) {
-            model.observation = observation_named(*request.observe);
+            const bool has_events =
+                request.observe->empty() && std::ranges::any_of(model.grammar.rules, &Rule::is_observable);
+            model.observation = has_events ? observe_marked_rules(model.grammar) : observation_named(*request.observe);
         }
         if (const FrontEnd* owner = owner_of(model.grammar)) {
             model.narrate = owner->narrate;
@@ -247,6 +267,12 @@ LoadedModel load_input(ModelRequest request) {
     } catch (const InputError& error) {
         throw with_file(error, request.input);
     }
+}
+
+ModelRequest with_located_semantics(ModelRequest request) {
+    choose_semantics(request, std::string(request.semantics));
+    require_semantics_exists(request.semantics);
+    return request;
 }
 
 InputError with_file(const InputError& error, const std::filesystem::path& file) {

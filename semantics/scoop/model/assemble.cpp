@@ -95,6 +95,7 @@ std::span<const RuleModule> shipped_modules() {
         shipped("scoop.order", "", "for --with: one client's requests must be served in the order of logging"),
         shipped("scoop.events", "", "what compare --behaviour observes"),
         shipped("scoop.fairness", "", "the names of steps, for check with fairness"),
+        shipped("scoop.generator", "", "the small programs that compare --search tries"),
         shipped("scoop.core", "", "blocks, wait conditions, separate calls, errors, and the points that a model fills"),
         shipped("scoop.scheduler", "", "how the steps of handlers make up transitions, and how far a loop runs in one"),
         shipped("scoop.sequential", "", "what a handler does with its own frames and objects"),
