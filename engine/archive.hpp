@@ -27,4 +27,7 @@ public:
     virtual void save(const std::function<void(const Sink&)>& write) = 0;
 };
 
+/// Whether the search whose first block this is left states out; see `ExploreOptions::reduce`.
+bool is_reduced_search(std::string first_block);
+
 }  // namespace graft

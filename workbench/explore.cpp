@@ -77,11 +77,17 @@ std::string SearchSeries::broadcast(const std::string& text) const {
 Run SearchSeries::run_next(ExploreOptions how, const std::function<Run(const ExploreOptions&)>& search) {
     how.cluster = cluster_;
     how.archive = checkpoints_.get();
-    if (!checkpoints_) {
-        return search(how);
+    if (checkpoints_) {
+        checkpoints_->begin_next_search();
     }
-    checkpoints_->begin_next_search();
+    if (!options_.resume.empty() &&
+        broadcast(checkpoints_ && checkpoints_->resumes_full_search() ? "full" : "") == "full") {
+        how.reduce.reset();
+    }
     Run run = search(how);
+    if (!checkpoints_) {
+        return run;
+    }
     const std::string file = options_.file.string();
     if (!checkpoints_->failure().empty()) {
         run.warnings.push_back(fmt::format("the end of this search is not in {}: {}", file, checkpoints_->failure()));

@@ -25,7 +25,6 @@ void Invocation::prepare_outputs(const std::string& formats) {
     if (options.peers != nullptr && options.peers->rank() != 0) {
         return;
     }
-    outputs.protect({options.checkpoint.resume});
     for (const std::filesystem::path& file : options.out) {
         require_format(file, formats);
         outputs.reserve(file);

@@ -376,3 +376,7 @@ Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, con
 }
 
 }  // namespace graft::engine
+
+bool graft::is_reduced_search(std::string first_block) {
+    return engine::unpacked<engine::SavedTotals>(std::move(first_block)).is_reduced;
+}

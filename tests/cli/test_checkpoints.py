@@ -86,6 +86,12 @@ class Checkpoints(GraftTest):
         self.refuses(["compare", LAZY, "--semantics", "rq,dscoop", "--resume", "saved"], "another grammar")
         self.refuses(["explore", LAZY, "--semantics", "rq", "--resume", "saved"], "another command")
 
+    def test_a_search_that_was_not_reduced_goes_on_without_reduction(self) -> None:
+        command = ["compare", *table(5), "--semantics", "interaction,interaction.global"]
+        whole = self.any_report(*command, "--without", "reduction")
+        self.any_report(*command, "--without", "reduction", "--checkpoint", "saved", "--max-states", "10")
+        self.assertEqual(essence(self.any_report(*command, "--resume", "saved")), essence(whole))
+
     def test_an_unbounded_net_stays_unbounded(self) -> None:
         for options in (["--checkpoint", "saved"], ["--resume", "saved"]):
             report = self.report("explore", "examples/nets/producer.pnml", *options, status=1)

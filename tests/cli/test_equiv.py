@@ -141,7 +141,7 @@ class AutFiles(GraftTest):
                 self.refuses([*command, self.write("bad.aut", text)], f"bad.aut:{place}:", cause)
         (self.folder / "wide.aut").write_text(LATE, encoding="utf-16")
         self.refuses(["reduce", "wide.aut", "--under", "strong"], "UTF-16")
-        self.refuses(["reduce", "missing.aut", "--under", "strong"], "missing.aut", "cannot read")
+        self.refuses(["reduce", "missing.aut", "--under", "strong"], "missing.aut", "no such file")
 
     def test_they_are_explored_and_converted_like_any_input(self) -> None:
         self.assertEqual(self.counts(self.write("early.aut", EARLY), "--out", "explored.aut"), (5, 4))

@@ -32,8 +32,8 @@ class Behaviours(GraftTest):
         self.refuses(["explore", KIOSK, "--view", "bank:line", "--partial", "bank"], "only one")
         self.refuses(["explore", KIOSK, "--stuck", "--symmetry"], "by name")
         self.refuses(["explore", GREY], "grey_box.is:3:11", "grey box")
-        self.refuses(["explore", PHILOSOPHERS, "--symmetry"], "interaction systems")
-        self.refuses(["explore", PHILOSOPHERS, "--stuck"], "interaction systems")
+        self.refuses(["explore", PHILOSOPHERS, "--symmetry"], "--symmetry is for")
+        self.refuses(["explore", PHILOSOPHERS, "--stuck"], "an interaction system")
         self.refuses(["ports", PHILOSOPHERS], "X.is")
         self.refuses(["ports", KIOSK, "--out", KIOSK], "input")
 
@@ -69,7 +69,7 @@ class Behaviours(GraftTest):
         self.graft("convert", TABLE, "--out", "t.graft", "--out", "t.gst", "--out", "t.gps")
         for model in (["t.graft"], ["t.gst", "--semantics", "interaction"]):
             self.assertEqual(self.counts(*model, status=1), (14, 27))
-        self.assertEqual(self.report("explore", "t.gps")["states"], 14)
+        self.assertEqual(self.report("explore", "t.gps", status=1)["states"], 14)
 
     def test_stuck_components(self) -> None:
         self.graft("explore", BATTERY)

@@ -47,6 +47,8 @@ void Checkpoints::read_models(const std::vector<StoredModel>& current) {
     while (std::optional<CheckpointBlock> block = reader.read()) {
         if (block->section == 0) {
             models_.emplace_back(block->bytes, reader.version());
+        } else if (!was_reduced_.contains(block->section)) {
+            was_reduced_[block->section] = reader.version() != 1 && is_reduced_search(std::move(block->bytes));
         }
     }
     if (models_.size() != current.size()) {

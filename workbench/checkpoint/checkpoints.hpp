@@ -24,6 +24,10 @@ public:
     void prepare(std::size_t search, Model& model, NameOrder order);
 
     void begin_next_search();
+    /// Whether this search was saved without reduction, and so has to go on without.
+    [[nodiscard]] bool resumes_full_search() const {
+        return was_reduced_.contains(search_) && !was_reduced_.at(search_);
+    }
     /// Why the file is older than the last search's end; empty if it is not.
     [[nodiscard]] const std::string& failure() const { return failure_; }
 
@@ -45,6 +49,7 @@ private:
     CheckpointOptions options_;
     std::vector<StoredModel> models_;
     int resumed_version_ = 0;
+    std::map<std::uint64_t, bool> was_reduced_;           ///< By section, for each search that has begun.
     std::map<std::uint64_t, BlockMigration> migrations_;  ///< By section.
     std::uint64_t search_ = 0;
     std::filesystem::path latest_;  ///< The file that has all that was saved, if any.
