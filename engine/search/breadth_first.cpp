@@ -12,6 +12,10 @@ constexpr double batch_seconds = 150e-6;
 constexpr double least_parallel_seconds = 100e-6;
 /// Starting the threads takes about this long, so a shorter search does without.
 constexpr double thread_start_seconds = 1e-3;
+/// Beside slower states, committing takes next to nothing. With less work, waiting for each other costs the threads
+/// more.
+constexpr double most_seconds_for_parallel_commit = 40e-6;
+constexpr double least_seconds_for_parallel_commit = 500e-6;
 constexpr std::uint64_t largest_batch = 512;
 /// In a cluster all rounds are equally long, so that no process waits for a slower one within a level.
 constexpr std::chrono::milliseconds round_length{20};
@@ -121,6 +125,10 @@ Exploration BreadthFirstSearch::finish() {
     for (const std::unique_ptr<Worker>& worker : workers_) {
         worker->add_times_to(result.phases);
     }
+    result.serial_seconds += lone_seconds_;
+    if (parallel_commit_) {
+        parallel_commit_->add_times_to(result);
+    }
     const auto sum = [&](std::uint64_t own) {
         const std::vector<std::uint64_t> all = all_gather(group_, own);
         return std::reduce(all.begin(), all.end());
@@ -203,6 +211,13 @@ void BreadthFirstSearch::expand_states(std::uint64_t quota) {
             fill(own_batch_, std::min(states, batch_size()));
             workers_.local()->expand(own_batch_);
             commit(own_batch_);
+            lone_seconds_ += options_.threads != 1 ? own_batch_.seconds : 0;
+            continue;
+        }
+        if (group_.is_alone() && !has_observer(options_) &&
+            seconds_per_state_<most_seconds_for_parallel_commit&& static_cast<double>(states) * seconds_per_state_>
+                least_seconds_for_parallel_commit) {
+            expand_and_commit_in_parallel(std::min(states, batch_size() * pool_.get().capacity()));
             continue;
         }
         const std::uint64_t size = std::min(batch_size(), 1 + states / pool_.get().capacity());
@@ -215,6 +230,27 @@ void BreadthFirstSearch::expand_states(std::uint64_t quota) {
                              },
                          .commit = [&](Batch& batch) { commit(batch); }});
     }
+}
+
+void BreadthFirstSearch::expand_and_commit_in_parallel(std::uint64_t states) {
+    WorkerPool& pool = pool_.get();
+    if (!parallel_commit_) {
+        parallel_commit_.emplace(committer_, pool);
+    }
+    const std::span<Batch> batches = pool.batches().first(std::min<std::uint64_t>(states, pool.capacity()));
+    const std::uint64_t first = level_.next;
+    parallel_commit_->run(batches, [&](Batch& batch, std::size_t index) {
+        batch.reset(level_.depth, extent());
+        const std::uint64_t begin = first + states * index / batches.size();
+        for (std::uint64_t number = begin; number < first + states * (index + 1) / batches.size(); ++number) {
+            const StateRef state = number == begin ? store_.entry(number).state : store_.next(batch.sources.back().ref);
+            batch.sources.push_back({state, group_.id(0, number)});
+        }
+        workers_.local()->expand(batch);
+    });
+    level_.next += states;
+    level_.last = batches.back().sources.back().ref;
+    note_time(batches.front());
 }
 
 void BreadthFirstSearch::exchange_successors() {
@@ -249,9 +285,13 @@ std::uint64_t BreadthFirstSearch::batch_size() const {
     return static_cast<std::uint64_t>(std::clamp(batch_seconds / seconds_per_state_, 1.0, double{largest_batch}));
 }
 
-bool BreadthFirstSearch::fill(Batch& batch, std::uint64_t states) {
+Extent BreadthFirstSearch::extent() const {
     const std::optional<std::uint64_t> max_depth = options_.limits.max_depth;
-    batch.reset(level_.depth, max_depth && level_.depth >= *max_depth ? Extent::errors : Extent::reduced);
+    return max_depth && level_.depth >= *max_depth ? Extent::errors : Extent::reduced;
+}
+
+bool BreadthFirstSearch::fill(Batch& batch, std::uint64_t states) {
+    batch.reset(level_.depth, extent());
     while (batch.sources.size() < states) {
         level_.last = store_.next(level_.last);
         batch.sources.push_back({level_.last, group_.id(group_.rank(), level_.next++)});
@@ -262,6 +302,10 @@ bool BreadthFirstSearch::fill(Batch& batch, std::uint64_t states) {
 void BreadthFirstSearch::commit(Batch& batch) {
     outbox_.post(batch.outgoing);
     committer_.commit(batch);
+    note_time(batch);
+}
+
+void BreadthFirstSearch::note_time(const Batch& batch) {
     busy_seconds_ += batch.seconds;
     if (!batch.states.empty()) {
         seconds_per_state_ += (batch.seconds / static_cast<double>(batch.states.size()) - seconds_per_state_) / 4;

@@ -78,6 +78,30 @@ void Committer::commit(Batch& batch) {
     report_progress();
 }
 
+bool Committer::make_room(std::uint64_t states, const StateStore::ForEach& for_each) {
+    const std::uint64_t growth = store_.imminent_growth(states);
+    if (store_.size() + states > most_states_ || (growth != 0 && watchdog_.reached(growth))) {
+        return false;
+    }
+    store_.make_room(states, for_each);
+    return true;
+}
+
+StateStore::Appender Committer::reserve(const StateStore::Demand& demand, std::uint64_t depth) {
+    tally_.states_per_depth.resize(std::max<std::size_t>(tally_.states_per_depth.size(), depth + 1));
+    const StateStore::Appender appender = store_.reserve(demand);
+    tally_.states_per_depth[depth] += demand.states;
+    return appender;
+}
+
+void Committer::commit_counts(std::uint64_t states, std::span<const std::pair<ActionId, std::uint64_t>> transitions) {
+    tally_.expanded += states;
+    for (const auto& [action, count] : transitions) {
+        tally_.per_action[action] += count;
+    }
+    report_progress();
+}
+
 void Committer::commit_arrivals(Batch& batch) {
     clock_.start(options_.measure_phases);
     tally_.states_per_depth.resize(batch.depth + 2);

@@ -30,6 +30,12 @@ public:
     /// Successors from other processes. Their sources count as expanded, so none is lost even after a stop.
     void commit_arrivals(Batch& batch);
 
+    // The parts of `commit`, for a `ParallelCommit`.
+    /// False if so many new states might pass a limit.
+    bool make_room(std::uint64_t states, const StateStore::ForEach& for_each);
+    StateStore::Appender reserve(const StateStore::Demand& demand, std::uint64_t depth);
+    void commit_counts(std::uint64_t states, std::span<const std::pair<ActionId, std::uint64_t>> transitions);
+
     /// May be asked from any thread.
     [[nodiscard]] bool has_stopped() const { return has_stopped_.load(std::memory_order_relaxed); }
     [[nodiscard]] std::optional<StopReason> stop_reason() const { return stop_reason_; }

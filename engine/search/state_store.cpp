@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <utility>
 
 #include "base/hash.hpp"
@@ -13,6 +14,15 @@ constexpr std::size_t first_table_buckets = 1U << 7U;
 constexpr std::size_t first_chunk_bytes = 1U << 20U;
 
 constexpr std::uint64_t most_states_per_bucket = 9;
+
+std::uint64_t distance_between(StateId earlier, StateId parent) {
+    return fold_sign(static_cast<std::int64_t>(parent - earlier));
+}
+
+/// As `write_number` writes it.
+std::size_t bytes_of_number(std::uint64_t number) {
+    return (static_cast<std::size_t>(std::bit_width(number | 1U)) + 6) / 7;
+}
 
 std::int64_t read_distance(const char*& in) {
     return unfold_sign(read_number([&] { return *in++; }));
@@ -50,78 +60,140 @@ StateRef StateStore::allocate(std::size_t bytes) {
     return place;
 }
 
-StateRef StateStore::add(std::string_view key, std::uint64_t hash, StateId parent) {
-    if (size_ == growth_size_) {
-        grow();
+void StateStore::add_to(Demand& demand, std::string_view key, StateId parent) const {
+    demand.bytes += 1 + key.size() + (key.size() + 1 >= long_key ? sizeof(std::size_t) : 0) + number_bytes_;
+    if (demand.states++ == 0) {
+        demand.first_parent = parent;
+    } else {
+        demand.bytes += bytes_of_number(distance_between(demand.last_parent, parent));
     }
-    const std::size_t size = key.size() + 1;
-    const bool is_long = size >= long_key;
-    std::array<char, longest_number> distance{};
-    const auto distance_bytes = static_cast<std::size_t>(
-        write_number(fold_sign(static_cast<std::int64_t>(parent - std::exchange(last_parent_, parent))),
-                     distance.data()) -
-        distance.data());
-    const StateRef state = allocate(size + (is_long ? sizeof size : 0) + number_bytes_ + distance_bytes);
-    if (size_ % states_per_landmark == 0) {
-        landmarks_.push_back({state, parent});
+    demand.last_parent = parent;
+}
+
+StateStore::Appender StateStore::reserve(const Demand& demand) {
+    Appender appender;
+    if (demand.states == 0) {
+        return appender;
     }
-    char* next = record(state);
-    const auto write = [&](const void* bytes, std::size_t count) {
+    assert(size_ + demand.states <= growth_size_);
+    while (landmarks_.size() * states_per_landmark < size_ + demand.states) {
+        landmarks_.emplace_back();
+    }
+    appender.free_ = allocate(demand.bytes + bytes_of_number(distance_between(last_parent_, demand.first_parent)));
+    appender.store_ = this;
+    appender.number_ = std::exchange(size_, size_ + demand.states);
+    appender.last_parent_ = std::exchange(last_parent_, demand.last_parent);
+    return appender;
+}
+
+StateRef StateStore::Appender::write(std::string_view key, StateId parent) {
+    const StateRef state = free_;
+    if (number_ % states_per_landmark == 0) {
+        store_->landmarks_[number_ / states_per_landmark] = {state, parent};
+    }
+    char* const start = store_->record(state);
+    char* next = start;
+    const auto put = [&](const void* bytes, std::size_t count) {
         std::memcpy(next, bytes, count);
         next += count;
     };
+    const std::size_t size = key.size() + 1;
     *next++ = static_cast<char>(std::min(size, long_key));
-    if (is_long) {
-        write(&size, sizeof size);
+    if (size >= long_key) {
+        put(&size, sizeof size);
     }
-    write(key.data(), key.size());
-    if (number_bytes_ != 0) {
-        write(&size_, sizeof(StateNumber));
+    put(key.data(), key.size());
+    if (store_->keeps_numbers()) {
+        const auto number = static_cast<StateNumber>(number_);
+        put(&number, sizeof number);
     }
-    for (std::size_t index = 0; index < distance_bytes; ++index) {
-        *next++ = distance[index];
-    }
-    ++size_;
-    enter(table(), hash, state);
+    next = write_number(distance_between(std::exchange(last_parent_, parent), parent), next);
+    free_ += static_cast<StateRef>(next - start);
+    ++number_;
     return state;
 }
 
-inline void StateStore::Bucket::add(std::uint64_t hash, StateRef state) {
-    unsigned used = 0;
-    for (const std::uint64_t word : heads) {
-        used += (static_cast<unsigned>(std::bit_width(word)) + 15) / 16;
-    }
-    std::atomic_ref(places[used]).store(static_cast<std::uint32_t>(state), std::memory_order_relaxed);
-    std::atomic_ref(heads[used / 4])
-        .store(heads[used / 4] | (tag_of(hash) | state >> 32U) << used % 4 * 16, std::memory_order_release);
+void StateStore::Appender::enter(std::uint64_t hash, StateRef state) const {
+    StateStore::enter<true>(store_->table(), hash, state);
 }
 
-void StateStore::enter(const Table& table, std::uint64_t hash, StateRef state) {
-    std::uint64_t index = hash;
-    while (table.bucket(index).is_full()) {
-        ++index;
+[[gnu::flatten]] StateRef StateStore::add(std::string_view key, std::uint64_t hash, StateId parent) {
+    if (size_ == growth_size_) {
+        grow(nullptr);
     }
-    table.bucket(index).add(hash, state);
+    Demand demand;
+    add_to(demand, key, parent);
+    const StateRef state = reserve(demand).write(key, parent);
+    enter<false>(table(), hash, state);
+    return state;
+}
+
+void StateStore::make_room(std::uint64_t additions, const ForEach& for_each) {
+    while (size_ + additions > growth_size_) {
+        grow(for_each);
+    }
+}
+
+template <bool is_shared>
+bool StateStore::Bucket::add(std::uint64_t hash, StateRef state) {
+    for (unsigned word = 0; word < heads.size(); ++word) {
+        const std::atomic_ref four(heads[word]);
+        for (std::uint64_t held = four.load(std::memory_order_relaxed);;) {
+            const unsigned lane = (static_cast<unsigned>(std::bit_width(held)) + 15) / 16;
+            if (lane == 4 || 4 * word + lane == entries) {
+                break;
+            }
+            const std::uint64_t extended = held | (tag_of(hash) | state >> 32U) << lane * 16;
+            if (is_shared && !four.compare_exchange_weak(held, extended, std::memory_order_relaxed)) {
+                continue;
+            }
+            std::atomic_ref(places[4 * word + lane])
+                .store(static_cast<std::uint32_t>(state), std::memory_order_relaxed);
+            if (!is_shared) {
+                four.store(extended, std::memory_order_release);
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+template <bool is_shared>
+void StateStore::enter(const Table& table, std::uint64_t hash, StateRef state) {
+    for (std::uint64_t index = hash; !table.bucket(index).add<is_shared>(hash, state); ++index) {
+    }
+}
+
+template <bool is_shared>
+void StateStore::enter_range(const Table& table, std::uint64_t first, std::uint64_t end) const {
+    std::array<std::pair<std::uint64_t, StateRef>, 32> ahead{};
+    StateRef state = no_state;
+    for (std::uint64_t number = first; number < end + ahead.size(); ++number) {
+        auto& [hash, waiting] = ahead[number % ahead.size()];
+        if (waiting != no_state) {
+            enter<is_shared>(table, hash, std::exchange(waiting, no_state));
+        }
+        if (number < end) {
+            waiting = state = number == first ? entry(first).state : next(state);
+            hash = hash_bytes(key(state));
+            __builtin_prefetch(&table.bucket(hash), 1);
+        }
+    }
 }
 
 /// Rebuilds from the records, so that the old table can go first and the two never take memory together.
-void StateStore::grow() {
+[[gnu::noinline]] void StateStore::grow(const ForEach& for_each) {
     constexpr std::size_t small_table = 1U << 15U;
+    constexpr std::uint64_t states_per_task = 1U << 12U;
     Table& old = tables_.back();
     const Table& larger = tables_.emplace_back((old.mask + 1) * (old.mask + 1 < small_table ? 4 : 2));
     old.pages.discard();
-    std::array<std::pair<std::uint64_t, StateRef>, 32> ahead{};
-    StateRef state = no_state;
-    for (std::uint64_t index = 0; index < size_ + ahead.size(); ++index) {
-        auto& [hash, waiting] = ahead[index % ahead.size()];
-        if (waiting != no_state) {
-            enter(larger, hash, std::exchange(waiting, no_state));
-        }
-        if (index < size_) {
-            waiting = state = next(state);
-            hash = hash_bytes(key(state));
-            __builtin_prefetch(&larger.bucket(hash), 1);
-        }
+    if (for_each) {
+        for_each((size_ + states_per_task - 1) / states_per_task, [&](std::size_t task) {
+            enter_range<true>(larger, task * states_per_task, std::min(size_, (task + 1) * states_per_task));
+        });
+    } else {
+        enter_range<false>(larger, 0, size_);
     }
     table_.store(&larger, std::memory_order_release);
     growth_size_ = most_states_per_bucket * (larger.mask + 1);

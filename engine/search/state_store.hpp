@@ -6,7 +6,8 @@
 // holds only the distance, and a list beside them has every 64th parent in full.
 //
 // One thread adds while any number look up, without locks. A look-up that races with an addition, or with the table's
-// growth, may miss a state but never finds a wrong one; the adding thread always has the last word.
+// growth, may miss a state but never finds a wrong one; the adding thread always has the last word. Several
+// threads can also add at once, through appenders, while none looks up.
 
 #include <algorithm>
 #include <array>
@@ -15,6 +16,7 @@
 #include <cstdint>
 #include <cstring>
 #include <deque>
+#include <functional>
 #include <string_view>
 
 #include "engine/explore.hpp"
@@ -35,15 +37,42 @@ public:
         StateId parent = no_parent;
     };
 
+    /// The room that a row of new states needs.
+    struct Demand {
+        std::uint64_t states = 0;
+        std::size_t bytes = 0;  ///< Without the distance of the first one's parent.
+        StateId first_parent = no_parent;
+        StateId last_parent = no_parent;
+    };
+    /// Fills the room of one `Demand`. Several can do so at once, while no thread looks anything up.
+    class Appender {
+    public:
+        /// Of the next state.
+        [[nodiscard]] std::uint64_t number() const { return number_; }
+        StateRef write(std::string_view key, StateId parent);
+        /// Lets `find` find a state that has been written.
+        void enter(std::uint64_t hash, StateRef state) const;
+
+    private:
+        friend class StateStore;
+
+        StateStore* store_ = nullptr;
+        std::uint64_t number_ = 0;
+        StateRef free_ = no_state;
+        StateId last_parent_ = no_parent;
+    };
+    /// Calls a function on each number below a count, perhaps on several threads.
+    using ForEach = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
+
     /// Numbers take four bytes a state, so they are kept only on request.
     explicit StateStore(bool keeps_numbers);
 
     [[nodiscard]] std::uint64_t size() const { return size_; }
     [[nodiscard]] std::uint64_t bytes() const;
     [[nodiscard]] bool keeps_numbers() const { return number_bytes_ != 0; }
-    /// How much more memory the next addition can take at once, beyond its record.
-    [[nodiscard]] std::uint64_t imminent_growth() const {
-        return size_ == growth_size_ ? sizeof(Bucket) * (table().mask + 1) : 0;
+    /// How much more memory the next additions can take at once, beyond their records.
+    [[nodiscard]] std::uint64_t imminent_growth(std::uint64_t additions = 1) const {
+        return size_ + additions > growth_size_ ? sizeof(Bucket) * (table().mask + 1) : 0;
     }
 
     void prefetch_slot(std::uint64_t hash) const { __builtin_prefetch(&table().bucket(hash)); }
@@ -69,6 +98,14 @@ public:
     /// For a key that the adding thread has just failed to find.
     StateRef add(std::string_view key, std::uint64_t hash, StateId parent);
 
+    // To add on several threads: make room in the table, and reserve for each thread's states in their order.
+    void make_room(std::uint64_t additions, const ForEach& for_each);
+    static bool fits_one_appender(std::size_t states, std::size_t key_bytes) {
+        return key_bytes + states * most_bytes_beside_key < std::size_t{1} << (offset_bits - 2);
+    }
+    void add_to(Demand& demand, std::string_view key, StateId parent) const;
+    Appender reserve(const Demand& demand);
+
     [[nodiscard]] std::string_view key(StateRef state) const {
         const char* next = record(state);
         std::size_t size = static_cast<unsigned char>(*next++);
@@ -91,6 +128,7 @@ private:
     static constexpr std::uint64_t states_per_landmark = 64;
     /// A record starts with its key's size plus one, or with this and then that. A 0 ends the chunk.
     static constexpr std::size_t long_key = 255;
+    static constexpr std::size_t most_bytes_beside_key = 1 + sizeof(std::size_t) + sizeof(StateNumber) + longest_number;
 
     /// Entries fill it in order. Each has a 16-bit head (a byte of the hash that is never 0, over the highest byte of
     /// the place) and the rest of the place.
@@ -103,7 +141,9 @@ private:
         static std::uint64_t tag_of(std::uint64_t hash) { return std::max<std::uint64_t>(hash >> 56U, 1) << 8U; }
         std::uint64_t four_heads(unsigned word) { return std::atomic_ref(heads[word]).load(std::memory_order_acquire); }
         bool is_full() { return four_heads(2) >> 16U != 0; }
-        void add(std::uint64_t hash, StateRef state);
+        /// False if it is full. With `is_shared`, other threads may add too, but none may look up.
+        template <bool is_shared>
+        bool add(std::uint64_t hash, StateRef state);
 
         /// Calls `visit` on the states that may have this hash, until it returns true.
         template <typename Visit>
@@ -140,7 +180,10 @@ private:
         return chunk_starts_.as<char*>()[state >> offset_bits] + (state & ((StateRef{1} << offset_bits) - 1));
     }
     StateRef allocate(std::size_t bytes);
-    void grow();
+    void grow(const ForEach& for_each);
+    template <bool is_shared>
+    void enter_range(const Table& table, std::uint64_t first, std::uint64_t end) const;
+    template <bool is_shared>
     static void enter(const Table& table, std::uint64_t hash, StateRef state);
 
     std::atomic<const Table*> table_;

@@ -8,7 +8,7 @@
 namespace graft::engine {
 namespace {
 
-constexpr std::size_t batches_per_thread = 8;
+constexpr std::size_t batches_per_thread = 12;
 
 }  // namespace
 

@@ -22,6 +22,8 @@ public:
 
     /// How many batches are under way at most.
     [[nodiscard]] std::size_t capacity() const { return batches_.size(); }
+    /// For a caller that does not use `run`.
+    [[nodiscard]] std::span<Batch> batches() { return batches_; }
     void run(const Stages& stages);
     /// Calls `work` on each number below `count`, on all threads.
     void for_each(std::size_t count, const std::function<void(std::size_t)>& work);

@@ -109,6 +109,30 @@ TEST_SUITE("parallel") {
         }
     }
 
+    TEST_CASE("threads that store states together give the counts, traces and cuts of one thread") {
+        // Its levels are wide and its states cheap, and it has errors in some batches but not in all.
+        const graft::Machine machine(grammar_of(R"(
+            type Lamp { on: flag, number: int }
+            rule turn { l: Lamp; not l.on; + l.on }
+            error bright policy report { count { l: Lamp; l.on; l.number < 9 } == 9 }
+            start {)" + repeated(14, ":Lamp { number = @ }") +
+                                                "}"));
+        const auto summary = [&](const ExploreOptions& options) {
+            const Exploration result = graft::explore(machine, options);
+            std::vector<std::uint64_t> numbers = result.states_per_depth;
+            numbers.insert(numbers.end(),
+                           {result.transitions, result.open_states, result.error_states, result.final_states});
+            for (const graft::Step& step : result.errors.at(0).trace.steps) {
+                numbers.push_back(step.choice);
+            }
+            return numbers;
+        };
+        CHECK(summary({.threads = 3}).at(7) == 3432);
+        for (const graft::Limits& limits : {graft::Limits{}, graft::Limits{.max_states = 15500}}) {
+            CHECK(summary({.threads = 3, .limits = limits}) == summary({.threads = 1, .limits = limits}));
+        }
+    }
+
     TEST_CASE("threads share what they learn about recipes") {
         const graft::Machine machine(grammar_of(R"(
             type Girl { knows: Secret*, calls: Girl? }
