@@ -8,6 +8,7 @@
 #include "engine/unwatched.hpp"
 #include "report/model/phrases.hpp"
 #include "workbench/load/load.hpp"
+#include "workbench/resources.hpp"
 
 namespace graft {
 namespace {
@@ -65,6 +66,9 @@ bool merges_steps(const LoadedModel& model) {
 CheckedModel load_with(ModelRequest request, const CheckOptions& asked, const std::vector<temporal::Property>& formulas,
                        const Optimisations& optimisations) {
     LoadedModel model = load_input(request);
+    if (model.search) {
+        refuse_usage(model.search_option + " is for explore and compare");
+    }
     std::vector<temporal::Property> properties = formulas;
     add_claims(model.vocabulary.claims, request, properties);
     const bool is_blind = asked.fairness.empty() && std::ranges::all_of(properties, temporal::is_blind_to_merging);
@@ -82,7 +86,7 @@ CheckedModel load_with(ModelRequest request, const CheckOptions& asked, const st
     Model compiled =
         compile_model(std::move(model), optimisations, {needs.watched_rules.begin(), needs.watched_rules.end()},
                       {needs.numbered_types.begin(), needs.numbered_types.end()});
-    return {std::move(compiled), std::move(plan), request.fine_steps};
+    return {std::move(compiled), std::move(plan), request.fine_steps, asked.hunting};
 }
 
 }  // namespace
@@ -115,6 +119,8 @@ CheckedModel CheckedModel::load(const ModelRequest& given, const CheckOptions& a
 
 temporal::Check CheckedModel::check(ExploreOptions how) const {
     how.gauge = model.gauge;
+    how.hunting = hunting;
+    how.threads = how.threads != 0 ? how.threads : usable_threads();
     temporal::Check result = temporal::check(model.machine, plan, how);
     result.run.exploration.bounds = {};
     const std::vector<std::string> warnings = std::move(result.run.warnings);

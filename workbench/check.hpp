@@ -2,7 +2,7 @@
 
 #include "analysis/temporal/check.hpp"
 #include "analysis/temporal/parser.hpp"
-#include "workbench/model.hpp"
+#include "workbench/explore.hpp"
 
 namespace graft {
 
@@ -16,7 +16,7 @@ struct CheckOptions {
     std::vector<std::string> claims;
     bool skips_claims = false;
     temporal::Fairness fairness;
-    Hunting hunting;
+    Hunting hunting = default_hunting();
     /// GROOVE's syntax comes with its treatment of states without steps.
     temporal::Syntax syntax = temporal::Syntax::graft;
 };
@@ -26,6 +26,7 @@ struct CheckedModel {
     Model model;
     temporal::Plan plan;
     bool has_fine_steps = false;
+    Hunting hunting;
 
     static CheckedModel load(const ModelRequest& request, const CheckOptions& asked,
                              const Optimisations& optimisations = {});

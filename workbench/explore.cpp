@@ -23,9 +23,20 @@ Run explore(Model& model, const ExploreOptions& how, const CheckpointOptions& ch
     return SearchSeries({&model}, checkpoint, how.cluster, outputs).explore_next(model, how);
 }
 
+ExploreOptions for_comparison(const Model& model, ExploreOptions how, Hunting hunting) {
+    // An error that is no rule's, such as unbounded growth, may show only in states that a reduction leaves out.
+    if (!model.search && !model.gauge.find_pump) {
+        how.reduce = {.errors = Preserved::Errors::each};
+    }
+    how.hunting = std::move(hunting);
+    how.hunting.seeks_each_error = !how.stop_at_first_error;
+    return how;
+}
+
 Comparison compare(std::span<const Model> models, const ExploreOptions& how) {
     std::vector<Run> runs;
-    std::ranges::transform(models, std::back_inserter(runs), [&](const Model& model) { return explore(model, how); });
+    std::ranges::transform(models, std::back_inserter(runs),
+                           [&](const Model& model) { return explore(model, for_comparison(model, how)); });
     return compare(std::move(runs));
 }
 

@@ -23,7 +23,15 @@ Run explore(const Model& model, ExploreOptions how = {});
 /// Saves the search, resumes it, or both. A resumed model gets the checkpoint's rules.
 Run explore(Model& model, const ExploreOptions& how, const CheckpointOptions& checkpoint);
 
-/// Explores each, and compares them by the errors that they reach.
+/// Every strategy, beside the complete search.
+inline Hunting default_hunting() {
+    return {{HuntStrategy::random, HuntStrategy::best_first, HuntStrategy::depth_first}};
+}
+
+/// The options of a search that finds the same errors, places and outcomes as `explore`, from fewer states if it can.
+ExploreOptions for_comparison(const Model& model, ExploreOptions how, Hunting hunting = default_hunting());
+
+/// Searches each in that way, and compares them by the errors that they reach.
 Comparison compare(std::span<const Model> models, const ExploreOptions& how = {});
 
 class Checkpoints;

@@ -10,9 +10,11 @@ namespace {
 void write_last_graph(const temporal::Check& check, const Options& options, Outputs& outputs) {
     const auto shown = std::ranges::find_if(
         check.outcomes, [](const temporal::Outcome& outcome) { return outcome.evidence.has_value(); });
+    const std::vector<Finding>& errors = check.run.exploration.errors;
     for (const std::filesystem::path& file : options.out) {
-        if (extension_of(file) == ".gst" && shown != check.outcomes.end()) {
-            write_graph(outputs, file, shown->evidence.value().path.graph);
+        if (extension_of(file) == ".gst" && (shown != check.outcomes.end() || !errors.empty())) {
+            write_graph(outputs, file,
+                        shown != check.outcomes.end() ? shown->evidence.value().path.graph : errors.front().graph);
         }
     }
 }
@@ -28,12 +30,24 @@ CheckedModel load_checked(Invocation& call, const CheckOptions& asked) {
 
 ExitStatus check_command(const Options& options, const CheckOptions& asked) {
     Invocation call(options);
-    const CheckedModel checked = load_checked(call, asked);
-    const temporal::Check check = [&] {
-        ProgressLine search = call.search(checked.model.semantics);
-        search.options.hunting = asked.hunting;
-        return checked.check(search.options);
-    }();
+    CheckedModel checked = load_checked(call, asked);
+    if (!checked.plan.properties.empty()) {
+        call.require_plain_search(checked.plan.decides_errors ? "a claim (see --no-claims)" : "a formula");
+    } else if (asked.hunting.is_alone || asked.hunting.traces > 1) {
+        call.require_plain_search(asked.hunting.is_alone ? "--strategy" : "--traces");
+    }
+    if (asked.hunting.is_alone && !checked.plan.decides_errors) {
+        refuse_usage("--strategy hunts for errors, so it does not go with a formula or --claim");
+    }
+    SearchSeries series = call.series({&checked.model});
+    temporal::Check check;
+    check.run = series.run_next(call.search(checked.model.semantics).options, [&](const ExploreOptions& how) {
+        check = checked.check(how);
+        return std::move(check.run);
+    });
+    if (!series.is_leader()) {
+        return ExitStatus::clean;
+    }
     write_last_graph(check, options, call.outputs);
     call.add_to_page(checked.model, check);
     return call.publish(check);
@@ -44,8 +58,7 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
         const Unwatched reading;
         return read_check(report);
     }();
-    const auto has_path = [](const temporal::Outcome& outcome) { return outcome.evidence.has_value(); };
-    if (!saved || std::ranges::none_of(saved->outcomes, has_path)) {
+    if (!saved) {
         return {};
     }
     // The same question gives the same machine, in which the choices mean the same.
@@ -54,7 +67,7 @@ std::optional<ExitStatus> replay_check(Options options, const std::filesystem::p
         outcome.name.empty() ? asked.formulas.push_back({outcome.logic, outcome.text})
                              : asked.claims.push_back(outcome.name);
     }
-    std::erase_if(saved->outcomes, std::not_fn(has_path));
+    std::erase_if(saved->outcomes, [](const temporal::Outcome& outcome) { return !outcome.evidence; });
     if (options.semantics.empty()) {
         options.semantics = {saved->run.semantics};
     }

@@ -37,7 +37,8 @@ struct Options {
     Optimisations optimisations;
     Limits limits;
     CheckpointOptions checkpoint;
-    Peers* peers = nullptr;  ///< With `--distributed`.
+    Hunting hunting = default_hunting();  ///< Of `compare`.
+    Peers* peers = nullptr;               ///< With `--distributed`.
     unsigned threads = 0;
     bool first = false;
     bool stats = false;

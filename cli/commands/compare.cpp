@@ -37,8 +37,9 @@ Comparison compare_models(const Invocation& call, const std::vector<Model>& mode
     std::vector<Run> runs;
     for (const Model& model : models) {
         const ProgressLine search = call.search(model.semantics);
-        runs.push_back(asked.is_compared ? behaviours.add(model, model.semantics, search.options)
-                                         : series.explore_next(model, search.options));
+        runs.push_back(asked.is_compared
+                           ? behaviours.add(model, model.semantics, search.options)
+                           : series.explore_next(model, for_comparison(model, search.options, call.options.hunting)));
     }
     return asked.is_compared ? behaviours.compare(std::move(runs)) : compare(std::move(runs));
 }
@@ -50,8 +51,14 @@ ExitStatus compare_command(const Options& options, const std::vector<std::filesy
     if (const BehaviourOptions& asked = options.behaviour; asked.is_compared) {
         call.require_plain_search("--behaviour");
         require_inclusion(asked.under, "--behaviour");
+        if (options.hunting.is_alone) {
+            refuse_usage("--strategy hunts for errors, so it does not go with --behaviour");
+        }
     } else if (asked.under || options.model.observe || !asked.filter.empty()) {
         refuse_usage("--under, --observe, --hide, --show and --rename need --behaviour");
+    }
+    if (options.hunting.is_alone) {
+        call.require_plain_search("--strategy");
     }
     std::vector<std::filesystem::path> inputs{options.model.input};
     inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());

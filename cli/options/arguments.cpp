@@ -80,8 +80,8 @@ private:
         compare.value("--max-size", "N", "Look at no larger program", count("--max-size", search_.max_size, 0, 1000));
         compare.flag("--all", search_.wants_all, "Find every minimal one; --out X.graft saves them for graft test");
         compare.value("--generator", "FILE", "Write the programs by this module's syntax", store(search_.generator));
-        compare.value("--seed", "N", "Fix the random programs", count("--seed", search_.seed));
         compare.flag("--shrink", search_.shrinks, "Make the input as small as it can be and still disagree");
+        declare_hunting(compare, options_.hunting);
         declare_search(compare, options_);
         declare_output(compare, options_, "Also write the report (.json, .txt), or the program that was found");
         declare_page(compare, options_);
@@ -94,10 +94,12 @@ private:
         declare_search(check, options_, false);
         declare_output(check, options_, "Write the path's last graph (.gst) or the report (.json, .txt)");
         declare_page(check, options_);
+        declare_long_runs(check, options_, is_distributed_);
     }
 
     ExitStatus run_comparison() {
         if ((search_.searches || search_.shrinks) && more_inputs_.empty()) {
+            search_.seed = options_.hunting.seed.value_or(search_.seed);
             return program_search_command(options_, search_);
         }
         if (search_.searches || search_.shrinks || search_.wants_all || search_.max_size ||

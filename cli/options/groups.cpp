@@ -201,7 +201,6 @@ void declare_page(Declarer& declare, Options& options) {
 }
 
 void declare_hunting(Declarer& declare, Hunting& hunting) {
-    hunting.strategies = {HuntStrategy::random, HuntStrategy::best_first, HuntStrategy::depth_first};
     declare.heading("Hunting for deep errors");
     declare.value(
         "--strategy", "NAME", "Only one of breadth-first, depth-first, random and best-first",

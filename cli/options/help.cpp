@@ -89,7 +89,8 @@ An atom is a condition, an enabled rule such as eat or eat(kant, _), what the in
 offers, or $start, $dead, $final and $error. An action is a rule, a recipe or a label:
 eat is one action, and eat(*) one for each argument.
 )",
-          R"(  graft check examples/temporal/peterson.graft --ltl 'G (at(asked0) -> F at(critical0))' --weak-fair '*'
+          R"(  graft check examples/philosophers.graft
+  graft check examples/temporal/peterson.graft --ltl 'G (at(asked0) -> F at(critical0))' --weak-fair '*'
   graft check examples/philosophers.graft --ctl 'AG EF $final'
 )"}},
         {"modelchecker",

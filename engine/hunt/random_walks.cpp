@@ -32,6 +32,7 @@ public:
           salt_(random_()),
           // Finding all results of a recipe costs more than finding one, so only some walks choose among them.
           varies_results_(random_() % 4 == 0),
+          keeps_in_step_(priorities == Priorities::sites && random_() % 2 == 0),
           // Few changes of priority suit errors that need a long run of one process, and many those in a busy system.
           steps_per_change_(1 + (plan.expected_length >> random_() % 2 * (random_() % 8))) {}
 
@@ -48,8 +49,10 @@ public:
         const std::optional<Walker::Taken> taken =
             varies_results_ ? walker_.take_result(priority, static_cast<std::size_t>(std::countr_zero(random_())))
                             : walker_.take_first(priority);
-        if (taken && priorities_ != Priorities::none && random_() % steps_per_change_ == 0) {
-            lowered_[holder_of(taken->identity)] = --lowest_;
+        if (taken && keeps_in_step_) {
+            ranks_.try_emplace(taken->identity.site, highest_rank - ranks_.size());
+        } else if (taken && priorities_ != Priorities::none && random_() % steps_per_change_ == 0) {
+            ranks_[holder_of(taken->identity)] = --lowest_;
         }
         steps_ += taken ? 1 : 0;
         return taken;
@@ -60,6 +63,9 @@ public:
 
 private:
     static constexpr unsigned tie_bits = 16;
+    // The ranks that are drawn at random lie between these two.
+    static constexpr std::uint64_t first_lowered = 2 * longest_walk;
+    static constexpr std::uint64_t highest_rank = std::uint64_t{1} << 40U;
 
     [[nodiscard]] std::uint64_t holder_of(const StepIdentity& step) const {
         if (priorities_ == Priorities::sites) {
@@ -72,14 +78,12 @@ private:
         if (priorities_ == Priorities::none) {
             return random_() | 1U;
         }
-        const auto lowered = lowered_.find(holder_of(step));
-        const std::uint64_t rank = lowered != lowered_.end()
-                                       ? lowered->second
+        const auto fixed = ranks_.find(holder_of(step));
+        const std::uint64_t rank = fixed != ranks_.end()
+                                       ? fixed->second
                                        : first_lowered + (scatter(scatter(holder_of(step) + 1) ^ salt_) >> 32U);
         return rank << tie_bits | random_() >> (64 - tie_bits);
     }
-
-    static constexpr std::uint64_t first_lowered = 2 * longest_walk;
 
     Walker& walker_;
     Priorities priorities_;
@@ -87,8 +91,10 @@ private:
     std::mt19937_64 random_;
     std::uint64_t salt_;
     bool varies_results_;
+    /// A site that no process has passed yet comes last, so all processes get as far as they can before any goes on.
+    bool keeps_in_step_;
     std::uint64_t steps_per_change_;
-    std::unordered_map<std::uint64_t, std::uint64_t> lowered_;
+    std::unordered_map<std::uint64_t, std::uint64_t> ranks_;
     std::uint64_t lowest_ = first_lowered;
     std::uint64_t steps_ = 0;
 };

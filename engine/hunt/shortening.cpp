@@ -23,26 +23,30 @@ constexpr std::int64_t effort_for_shortest = 30'000;
 constexpr std::int64_t effort_near_path = 150'000;
 constexpr std::int64_t effort_for_dropping = 150'000;
 constexpr std::int64_t effort_for_grouping = 40'000;
+/// The size of a state does not show how long its recipes run. So past the least effort, a phase also has a deadline.
+constexpr std::int64_t least_effort = 2000;
+constexpr std::chrono::milliseconds longest_phase{250};
 constexpr std::uint32_t widest_detour = 8;
 
 class Shortener {
 public:
-    Shortener(ErrorPath& path, const Machine& machine, bool keeps_end, const Limits& limits)
+    Shortener(ErrorPath& path, const Machine& machine, const Hunting& hunting, const Limits& limits)
         : path_(path),
           full_(machine),
           options_{.limits = limits},
-          end_(keeps_end ? std::optional(path.keys.back()) : std::nullopt),
+          end_(hunting.traces > 1 ? std::optional(path.keys.back()) : std::nullopt),
           effort_per_step_(1 + std::ssize(path.keys.back()) / key_bytes_per_effort),
+          is_repeatable_(hunting.seed.has_value()),
           walker_(machine.program(), Watchdog(limits)) {}
 
     bool run() {
-        effort_ = effort_for_shortest;
+        allow(effort_for_shortest);
         const bool is_shortest = search_near_path(std::numeric_limits<std::uint32_t>::max());
         if (!is_shortest) {
             cut_loops();
             edit_script(effort_for_dropping, &Shortener::drop_steps);
-            effort_ = effort_near_path;
-            for (std::uint32_t detour = 0; detour <= widest_detour && effort_ > 0;) {
+            allow(effort_near_path);
+            for (std::uint32_t detour = 0; detour <= widest_detour && has_effort_left();) {
                 const std::size_t length = path_.keys.size();
                 search_near_path(detour);
                 detour += detour == 0 || path_.keys.size() == length ? 1 : 0;
@@ -54,6 +58,16 @@ public:
 
 private:
     using Script = std::vector<Walker::Taken>;
+
+    void allow(std::int64_t effort) {
+        effort_ = effort;
+        hurry_below_ = effort - least_effort;
+        deadline_ = Clock::now() + longest_phase;
+    }
+
+    [[nodiscard]] bool has_effort_left() const {
+        return effort_ > 0 && (is_repeatable_ || effort_ > hurry_below_ || Clock::now() < deadline_);
+    }
 
     void cut_loops() {
         std::unordered_map<std::string_view, std::size_t> last_visit;
@@ -82,7 +96,8 @@ private:
                 }
             }
         };
-        for (enqueue(search.start(), 1); !queue.empty() && effort_ > 0 && !committer.has_stopped(); queue.pop_front()) {
+        for (enqueue(search.start(), 1); !queue.empty() && has_effort_left() && !committer.has_stopped();
+             queue.pop_front()) {
             const auto [state, steps_off_path] = queue.front();
             enqueue(search.expand(state), steps_off_path + 1);
             effort_ -= effort_per_step_ * (1 + std::ssize(search.last().steps));
@@ -98,7 +113,7 @@ private:
     }
 
     void edit_script(std::int64_t effort, void (Shortener::*edit)()) {
-        effort_ = effort;
+        allow(effort);
         if (!read_script()) {
             return;
         }
@@ -120,7 +135,7 @@ private:
         const Walker::Priority stays = [&](const StepIdentity& step) {
             return !script_.empty() && step.owner == script_.back().identity.owner ? 1 : 0;
         };
-        for (std::size_t next = 1; next < path_.keys.size() && effort_ > 0; ++next) {
+        for (std::size_t next = 1; next < path_.keys.size() && has_effort_left(); ++next) {
             const std::optional<Walker::Taken> taken = walker_.take(stays, [&](std::string_view key) {
                 effort_ -= effort_per_step_;
                 return key == path_.keys[next];
@@ -160,7 +175,7 @@ private:
     }
 
     bool try_script(const Script& candidate) {
-        std::optional<Script> taken = effort_ > 0 ? play(candidate) : std::nullopt;
+        std::optional<Script> taken = has_effort_left() ? play(candidate) : std::nullopt;
         if (taken) {
             script_ = std::move(*taken);
             has_edited_ = true;
@@ -180,11 +195,11 @@ private:
     }
 
     void drop_steps() {
-        for (std::size_t length = script_.size() + 1; script_.size() < length && effort_ > 0;) {
+        for (std::size_t length = script_.size() + 1; script_.size() < length && has_effort_left();) {
             length = script_.size();
             drop_rounds_of_processes();
-            for (std::size_t chunk = std::bit_floor(script_.size()); chunk != 0 && effort_ > 0; chunk /= 2) {
-                for (std::size_t end = script_.size(); end != 0 && effort_ > 0;
+            for (std::size_t chunk = std::bit_floor(script_.size()); chunk != 0 && has_effort_left(); chunk /= 2) {
+                for (std::size_t end = script_.size(); end != 0 && has_effort_left();
                      end = std::min(end - std::min(end, chunk), script_.size())) {
                     try_without(end - std::min(end, chunk), end, std::nullopt);
                 }
@@ -196,7 +211,7 @@ private:
     void drop_rounds_of_processes() {
         std::set<Word> tried_whole;
         std::set<std::uint64_t> tried;
-        for (std::size_t first = 0; first < script_.size() && effort_ > 0;) {
+        for (std::size_t first = 0; first < script_.size() && has_effort_left();) {
             const StepIdentity step = script_[first].identity;
             if (step.owner != nothing && tried_whole.insert(step.owner).second &&
                 try_without(first, script_.size(), step.owner)) {
@@ -214,7 +229,7 @@ private:
 
     /// Where another process takes over, tries to bring forward the next steps of the one that has just moved.
     void group_by_process() {
-        for (std::size_t next = 1; next < script_.size() && effort_ > 0; ++next) {
+        for (std::size_t next = 1; next < script_.size() && has_effort_left(); ++next) {
             const Word owner = script_[next - 1].identity.owner;
             Script candidate = script_;
             const auto here = candidate.begin() + static_cast<std::ptrdiff_t>(next);
@@ -233,6 +248,9 @@ private:
     std::optional<std::string> end_;
     std::int64_t effort_per_step_;
     std::int64_t effort_ = 0;
+    std::int64_t hurry_below_ = 0;
+    Clock::time_point deadline_;
+    bool is_repeatable_;
     Walker walker_;
     Script script_;
     bool has_edited_ = false;
@@ -240,10 +258,10 @@ private:
 
 }  // namespace
 
-bool shorten(ErrorPath& path, const Machine& machine, bool keeps_end, const Limits& limits) {
+bool shorten(ErrorPath& path, const Machine& machine, const Hunting& hunting, const Limits& limits) {
     bool is_shortest = false;
     // The path is whole at all times, so one that a limit has interrupted is still right.
-    until_stopped([&] { is_shortest = Shortener(path, machine, keeps_end, limits).run(); });
+    until_stopped([&] { is_shortest = Shortener(path, machine, hunting, limits).run(); });
     return is_shortest;
 }
 

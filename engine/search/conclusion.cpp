@@ -6,8 +6,8 @@ namespace graft::engine {
 
 Finding finding_of(const Machine& machine, ErrorPath path, bool may_wander, const ExploreOptions& options) {
     const Limits limits = limits_for_replay(options.limits);
-    const bool is_shortest = may_wander ? shorten(path, machine, options.hunting.traces > 1, limits)
-                                        : options.order == SearchOrder::breadth_first;
+    const bool is_shortest =
+        may_wander ? shorten(path, machine, options.hunting, limits) : options.order == SearchOrder::breadth_first;
     Run run(machine, limits);
     return {.rule = machine.program().error_names[path.error],
             .states = 1,

@@ -116,7 +116,8 @@ std::optional<temporal::Check> read_check(const std::filesystem::path& report) {
         fairness.at("weak_processes").get_to(check.fairness.weak_processes);
         fairness.at("strong_processes").get_to(check.fairness.strong_processes);
         std::ranges::transform(saved_list(json.at("properties")), std::back_inserter(check.outcomes), saved_outcome);
-        return std::optional(std::move(check));
+        const auto has_path = [](const temporal::Outcome& outcome) { return outcome.evidence.has_value(); };
+        return std::ranges::any_of(check.outcomes, has_path) ? std::optional(std::move(check)) : std::nullopt;
     });
 }
 

@@ -110,8 +110,10 @@ Json evidence_fields(ReportBuilder& report, const Run& run, const Finding& findi
 void add_trace(ReportBuilder& report, const std::string& announcement, const Run& run, const Finding& finding);
 /// The sentence that says whether the run has errors.
 std::string verdict_of_run(const Run& run, const Limits& limits);
-/// How the search has saved work, and what its hunts have covered if that is all there is to show.
-void add_method(ReportBuilder& report, const Exploration& exploration);
+/// Says that a search was reduced. `where` is empty, or starts with a blank.
+void add_reduction(ReportBuilder& report, const std::string& where);
+/// What the hunts have covered, if that is all there is to show.
+void add_hunts(ReportBuilder& report, const Exploration& exploration);
 /// Time and memory, in three tables.
 void add_statistics(ReportBuilder& report, const Exploration& exploration);
 /// What was left unchecked, assumed and warned of.

@@ -121,7 +121,10 @@ void add_caveats(ReportBuilder& report, const temporal::Check& check) {
         report.say("The search stopped {}{}.", why_stopped(exploration.stop, report.context.limits),
                    check.may_hide_errors ? "; an error may lie beyond" : "");
     }
-    add_method(report, exploration);
+    add_hunts(report, exploration);
+    if (exploration.is_reduced) {
+        add_reduction(report, "");
+    }
     add_fairness(report, "weak", check.fairness.weak, check.fairness.weak_processes);
     add_fairness(report, "strong", check.fairness.strong, check.fairness.strong_processes);
     add_remarks(report, check.run);

@@ -133,11 +133,19 @@ void add_verdict(ReportBuilder& report, const Comparison& comparison) {
                                              : "the same errors are reachable under all of these semantics",
                    comparison.differing_places.empty() ? "" : ", though at different places");
     }
+    std::vector<std::size_t> reduced;
     for (const Run& run : comparison.runs) {
         if (!run.exploration.complete()) {
             report.say("The search under {} stopped {}; more errors may lie beyond.", run.semantics,
                        why_stopped(run.exploration.stop, report.context.limits));
+            add_hunts(report, run.exploration);
         }
+        if (run.exploration.is_reduced) {
+            reduced.push_back(static_cast<std::size_t>(&run - comparison.runs.data()));
+        }
+    }
+    if (!reduced.empty()) {
+        add_reduction(report, " " + under(comparison, reduced));
     }
 }
 

@@ -239,10 +239,12 @@ void add_trace(ReportBuilder& report, const std::string& announcement, const Run
     report.add(narration);
 }
 
-void add_method(ReportBuilder& report, const Exploration& exploration) {
-    if (exploration.is_reduced) {
-        report.say("Reduced: orders of steps that commute were left out. --without reduction searches them all.");
-    }
+void add_reduction(ReportBuilder& report, const std::string& where) {
+    report.say("Reduced{}: states that cannot change the verdict were left out (--without reduction keeps them).",
+               where);
+}
+
+void add_hunts(ReportBuilder& report, const Exploration& exploration) {
     const HuntCoverage& hunted = exploration.hunted;
     if (hunted.states == 0 || exploration.complete() || !exploration.errors.empty()) {
         return;
