@@ -18,6 +18,15 @@ void require_fit(bool fits) {
     }
 }
 
+/// The start nodes below this number have the same number in every state, and keys rely on that.
+NodeId fixed_nodes(const Layout& layout) {
+    return layout.permanent;
+}
+
+void append_difference(const PlainState& left, const PlainState& right, PlainState& result) {
+    std::set_symmetric_difference(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(result));
+}
+
 /// Of the nodes that a state removes (or else adds), those of types that no rule creates or deletes. They come in the
 /// canonical order of the edges that no rule changes.
 std::vector<NodeId> lasting_nodes_in_order(const Program& program, const PlainState& state, bool is_removed,
@@ -64,11 +73,64 @@ std::vector<NodeId> lasting_nodes_in_order(const Program& program, const PlainSt
     return ordered;
 }
 
+using NodeNames = std::map<NodeId, NodeId>;
+
+/// Which start node each added node of a lasting type is. Any isomorphism of the unchanging part will do.
+NodeNames names_by_structure(const Program& program, const PlainState& state, const ValueTable& values) {
+    const std::vector<NodeId> old_nodes = lasting_nodes_in_order(program, state, true, values);
+    const std::vector<NodeId> new_nodes = lasting_nodes_in_order(program, state, false, values);
+    require_fit(old_nodes.size() == new_nodes.size());
+    NodeNames names;
+    for (std::size_t place = 0; place < old_nodes.size(); ++place) {
+        names[new_nodes[place]] = old_nodes[place];
+    }
+    return names;
+}
+
+/// The same for the start nodes that `is_unique` accepts. Their types, and the flags and attributes that no rule
+/// changes, tell them from all other nodes.
+NodeNames names_by_attributes(const Program& program, const PlainState& state, const auto& is_unique) {
+    std::map<std::vector<Word>, NodeId> removed;
+    NodeNames names;
+    for (const Fact& type : state) {
+        if (!type.is_type() || (type.is_removed && !is_unique(type.node))) {
+            continue;
+        }
+        std::vector<Word> traits{type.target};
+        for (auto fact = std::lower_bound(state.begin(), state.end(), Fact{type.node}); !fact->is_type(); ++fact) {
+            if (!fact->leads_to_node() && !program.footprint.labels[fact->label].changed_on.test(type.target)) {
+                traits.push_back(edge_word(fact->label, fact->target));
+            }
+        }
+        if (type.is_removed) {  // These come first.
+            removed[traits] = type.node;
+        } else if (removed.contains(traits)) {
+            names[type.node] = removed[traits];
+        }
+    }
+    return names;
+}
+
+PlainState renamed(const PlainState& state, const NodeNames& names) {
+    const auto named = [&](NodeId node) { return names.contains(node) ? names.at(node) : node; };
+    PlainState removed;
+    PlainState added;
+    for (const Fact& fact : state) {
+        const Word target = fact.leads_to_node() ? named(node_of(fact.target)) : fact.target;
+        (fact.is_removed ? removed : added).push_back({named(fact.node), fact.label, target, fact.is_removed});
+    }
+    assert(std::is_sorted(removed.begin(), removed.end()));
+    std::sort(added.begin(), added.end());
+    PlainState result;
+    append_difference(removed, added, result);
+    return result;
+}
+
 }  // namespace
 
 void find_difference(const PlainState& left, const PlainState& right, PlainState& result) {
     result.clear();
-    std::set_symmetric_difference(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(result));
+    append_difference(left, right, result);
 }
 
 StateTranslator::StateTranslator(const Program& program)
@@ -82,68 +144,119 @@ StateTranslator::StateTranslator(const Program& program)
         nodes_[static_cast<NodeId>(program.layout.start_index[node])] = node;
     }
     stepper_.load_start();
-    list_facts(start_facts_, true);
+    for (const NodeId node : program.layout.changing_nodes) {
+        start_nodes_.push_back({graph_.bits(node), {graph_.out(node).begin(), graph_.out(node).end()}});
+        list_edges(node, true, start_nodes_.back().facts);
+    }
+    for (CellId cell = 0; cell < program.layout.cells.all().size(); ++cell) {
+        start_cells_.push_back(graph_.cell(cell));
+    }
+    list_mobile_nodes(true, mobile_start_facts_);
 }
 
 const PlainState& StateTranslator::plain_state(std::string_view key) {
     uses_of_start_left_ = 0;
     stepper_.load(key);
-    list_facts(facts_, false);
-    find_difference(start_facts_, facts_, difference_);
+    difference_.clear();
+    for (std::size_t place = 0; place < start_nodes_.size(); ++place) {
+        if (const NodeId node = program_.layout.changing_nodes[place]; !is_as_at_start(node, start_nodes_[place])) {
+            facts_.clear();
+            list_edges(node, false, facts_);
+            append_difference(start_nodes_[place].facts, facts_, difference_);
+        }
+    }
+    const auto of_permanent_nodes = std::ssize(difference_);
+    facts_.clear();
+    list_mobile_nodes(false, facts_);
+    append_difference(mobile_start_facts_, facts_, difference_);
+    std::inplace_merge(difference_.begin(), difference_.begin() + of_permanent_nodes, difference_.end());
+    list_control(difference_);
+    assert(std::is_sorted(difference_.begin(), difference_.end()));
     return difference_;
 }
 
-void StateTranslator::list_facts(PlainState& facts, bool is_start) {
+bool StateTranslator::is_as_at_start(NodeId node, const StartNode& start) const {
     const Layout& layout = program_.layout;
-    const auto index_of = [&](NodeId node) {
-        return is_start || node < layout.permanent ? static_cast<NodeId>(layout.start_index[node])
-                                                   : start_size_ + node - layout.permanent;
-    };
-    const auto plain_word = [&](Word word) -> Word {
-        if (is_node(word)) {
-            return index_of(node_of(word));
-        }
-        return graph_.values().is_local(word) ? values_.intern(graph_.values().value(word)) : word;
-    };
-    const auto list_edges = [&](NodeId node) {
-        const auto first = static_cast<std::ptrdiff_t>(facts.size());
-        graph_.any_edge(node, false, [&](Word edge) {
-            const Word target = label_of(edge) != Vocabulary::identity_label
-                                    ? plain_word(end_of(edge))
-                                    : integer_word(static_cast<NodeId>(
-                                          layout.start_index.at(layout.permanent + integer_of(end_of(edge)))));
-            facts.push_back({index_of(node), label_of(edge), target, is_start});
+    for (CellId cell = layout.cells.first_of(node); cell != layout.cells.first_of(node + 1); ++cell) {
+        if (graph_.cell(cell) != start_cells_[cell]) {
             return false;
-        });
-        std::sort(facts.begin() + first, facts.end());
-    };
-    facts.clear();
-    std::ranges::for_each(layout.changing_nodes, list_edges);
-    graph_.for_each_mobile_node([&](NodeId node) {
-        list_edges(node);
-        facts.push_back({index_of(node), Fact::type_label, graph_.type(node), is_start});
-    });
-    if (!is_start) {
-        const std::span<const Word> stack = stepper_.control().stack();
-        facts.push_back({Fact::control, 0, integer_word(stepper_.control().summary().position)});
-        for (LabelId entry = 0; entry < stack.size(); ++entry) {
-            if (stack[entry] != nothing) {
-                facts.push_back({Fact::control, 1 + entry, plain_word(stack[entry])});
-            }
         }
     }
+    // The number of a node that is not fixed means another node in each state.
+    const auto is_same = [&](Word edge, Word other) {
+        return edge == other && (!is_node(end_of(edge)) || end_of(edge) < fixed_nodes(layout));
+    };
+    return graph_.bits(node) == start.bits && std::ranges::equal(graph_.out(node), start.edges, is_same);
+}
+
+NodeId StateTranslator::index_of(NodeId node, bool is_start) const {
+    const NodeId fixed = fixed_nodes(program_.layout);
+    return is_start || node < fixed ? static_cast<NodeId>(program_.layout.start_index[node])
+                                    : start_size_ + node - fixed;
+}
+
+Word StateTranslator::plain_word(Word word, bool is_start) {
+    if (is_node(word)) {
+        return index_of(node_of(word), is_start);
+    }
+    return graph_.values().is_local(word) ? values_.intern(graph_.values().value(word)) : word;
+}
+
+void StateTranslator::list_edges(NodeId node, bool is_start, PlainState& facts) {
+    const Layout& layout = program_.layout;
+    const auto first = std::ssize(facts);
+    graph_.any_edge(node, false, [&](Word edge) {
+        if (label_of(edge) == Vocabulary::identity_label) {
+            const auto start_node = static_cast<NodeId>(layout.permanent + integer_of(end_of(edge)));
+            assert(start_node < start_size_);  // A search that numbers created nodes is not saved.
+            facts.push_back(
+                {index_of(node, is_start), label_of(edge), integer_word(index_of(start_node, true)), is_start});
+        } else if (node >= layout.permanent || !layout.is_static(node, label_of(edge))) {
+            facts.push_back({index_of(node, is_start), label_of(edge), plain_word(end_of(edge), is_start), is_start});
+        }
+        return false;
+    });
+    std::sort(facts.begin() + first, facts.end());
+}
+
+void StateTranslator::list_mobile_nodes(bool is_start, PlainState& facts) {
+    graph_.for_each_mobile_node([&](NodeId node) {
+        list_edges(node, is_start, facts);
+        facts.push_back({index_of(node, is_start), Fact::type_label, graph_.type(node), is_start});
+    });
     if (!std::is_sorted(facts.begin(), facts.end())) {
         std::sort(facts.begin(), facts.end());
     }
 }
 
+void StateTranslator::list_control(PlainState& facts) {
+    const std::span<const Word> stack = stepper_.control().stack();
+    facts.push_back({Fact::control, 0, integer_word(stepper_.control().summary().position)});
+    for (LabelId entry = 0; entry < stack.size(); ++entry) {
+        if (stack[entry] != nothing) {
+            facts.push_back({Fact::control, 1 + entry, plain_word(stack[entry], false)});
+        }
+    }
+}
+
 std::string_view StateTranslator::key(const PlainState& given) {
-    const auto removes_permanent_node = [&](const Fact& fact) {
-        return fact.is_type() && fact.is_removed && node_at(fact.node) < program_.layout.permanent;
+    // The state's writer may have had fewer fixed nodes. It then removed them, and added them again without their
+    // names.
+    const Layout& layout = program_.layout;
+    const auto removes_node_below = [&](const PlainState& state, NodeId bound) {
+        return std::ranges::any_of(
+            state, [&](const Fact& fact) { return fact.is_type() && fact.is_removed && node_at(fact.node) < bound; });
     };
-    const bool needs_names = std::ranges::any_of(given, removes_permanent_node);
-    const PlainState& state = needs_names ? facts_ = with_permanent_nodes_named(given) : given;
-    require_fit(!needs_names || std::ranges::none_of(state, removes_permanent_node));
+    const bool needs_names = removes_node_below(given, fixed_nodes(layout));
+    if (needs_names) {
+        facts_ = removes_node_below(given, layout.permanent)
+                     ? renamed(given, names_by_structure(program_, given, values_))
+                     : given;
+        require_fit(!removes_node_below(facts_, layout.permanent));
+        const auto is_fixed = [&](NodeId index) { return node_at(index) < fixed_nodes(layout); };
+        facts_ = renamed(facts_, names_by_attributes(program_, facts_, is_fixed));
+    }
+    const PlainState& state = needs_names ? facts_ : given;
 
     if (uses_of_start_left_ == 0) {
         stepper_.load_start();
@@ -234,28 +347,6 @@ void StateTranslator::set_control(std::span<const Fact> facts) {
         }
         control.push_call(site);
     }
-}
-
-PlainState StateTranslator::with_permanent_nodes_named(const PlainState& state) const {
-    const std::vector<NodeId> old_nodes = lasting_nodes_in_order(program_, state, true, values_);
-    const std::vector<NodeId> new_nodes = lasting_nodes_in_order(program_, state, false, values_);
-    require_fit(old_nodes.size() == new_nodes.size());
-    std::map<NodeId, NodeId> names;
-    for (std::size_t place = 0; place < old_nodes.size(); ++place) {
-        names[new_nodes[place]] = old_nodes[place];
-    }
-    const auto named = [&](NodeId node) { return names.contains(node) ? names[node] : node; };
-    PlainState removed;
-    PlainState added;
-    for (const Fact& fact : state) {
-        const Word target = fact.leads_to_node() ? named(node_of(fact.target)) : fact.target;
-        (fact.is_removed ? removed : added).push_back({named(fact.node), fact.label, target, fact.is_removed});
-    }
-    assert(std::is_sorted(removed.begin(), removed.end()));
-    std::sort(added.begin(), added.end());
-    PlainState result;
-    find_difference(removed, added, result);
-    return result;
 }
 
 }  // namespace graft::engine

@@ -54,22 +54,35 @@ public:
     std::string_view key(const PlainState& state);
 
 private:
-    void list_facts(PlainState& facts, bool is_start);
+    /// A changing permanent node as the start graph has it.
+    struct StartNode {
+        std::uint64_t bits = 0;
+        std::vector<Word> edges;  ///< Those in its list.
+        PlainState facts;
+    };
+
+    [[nodiscard]] bool is_as_at_start(NodeId node, const StartNode& start) const;
+    [[nodiscard]] NodeId index_of(NodeId node, bool is_start) const;
+    Word plain_word(Word word, bool is_start);
+    /// Each appends to `facts`, in order.
+    void list_edges(NodeId node, bool is_start, PlainState& facts);
+    void list_mobile_nodes(bool is_start, PlainState& facts);
+    void list_control(PlainState& facts);
     /// Gives each node of the state its number in the graph.
     void add_nodes(const PlainState& state);
     [[nodiscard]] NodeId node_at(Word index) const;
     Word word_in_graph(Word target);
     Word edge_in_graph(const Fact& fact);
     void set_control(std::span<const Fact> facts);
-    /// For a state whose writer did not know that some nodes are permanent: finds out which is which.
-    [[nodiscard]] PlainState with_permanent_nodes_named(const PlainState& state) const;
 
     const Program& program_;
     Stepper stepper_;
     WorkGraph& graph_;
     ValueTable values_;
     const NodeId start_size_;
-    PlainState start_facts_;  ///< Those of the nodes that can change.
+    std::vector<StartNode> start_nodes_;
+    std::vector<Word> start_cells_;
+    PlainState mobile_start_facts_;
     PlainState facts_;
     PlainState difference_;
     std::vector<NodeId> nodes_;  ///< Per node of a plain state, its number in the graph.

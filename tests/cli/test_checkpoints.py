@@ -156,6 +156,14 @@ class Checkpoints(GraftTest):
                     resumed = self.any_report("explore", *arguments, *resuming, "--resume", name)
                     self.assertEqual((essence(resumed), resumed["resumed_states"]), (essence(whole), cut["states"]))
 
+    def test_start_nodes_that_rules_delete_are_recognised_under_other_keys(self) -> None:
+        items = "; ".join(f":Item {{ n = {n} }}" for n in range(100))
+        model = self.write("items.graft", f"type Item {{ n: int }}\nrule drop {{ - i: Item; i.n < 5 }}\nstart {{ {items} }}")
+        for symmetry in ("symmetry=true", "symmetry=false"):
+            for saving, resuming in (([], []), (["--without", "all"], []), ([], ["--without", "all"])):
+                self.report("explore", model, "--set", symmetry, *saving, "--checkpoint", "saved", "--max-states", "20", status=3)
+                self.assertEqual(self.counts(model, "--set", symmetry, *resuming, "--resume", "saved"), (32, 80))
+
     def test_no_file_beside_the_checkpoint_is_replaced(self) -> None:
         for name in ("saved.part", ".saved.graft-part"):
             self.write(name, "Notes.\n")

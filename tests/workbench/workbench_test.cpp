@@ -87,6 +87,30 @@ TEST_CASE("a front end is made at run time") {
     CHECK_THROWS_AS(load_model({folder.path / "b.txt"}), InputError);
 }
 
+TEST_CASE("a checkpoint is resumed under its own rules when the language's have changed") {
+    static int step = 1;
+    const auto load = [](const ModelRequest&) {
+        const std::string rules =
+            "type C { n: int }\nstart { :C { n = 12 } }\nrule down { c: C; c.n > 0; c.n := c.n - ";
+        return LoadedModel{read_modules({SourceFile("rules", rules + std::to_string(step) + " }")}).grammar};
+    };
+    add_front_end({.formats = {"changing"}, .inputs = "anything", .reads = has_extension({".changing"}), .load = load});
+    Folder folder;
+    Model before = load_model({folder.write("a.changing", "text")});
+    (void)explore(before, {.limits = {.max_states = 5}}, {.file = folder.path / "saved"});
+
+    step = 3;
+    Model after = load_model({folder.write("moved.changing", "text")});
+    CHECK(explore(after).exploration.states == 5);
+    const Run run = explore(after, {}, {.resume = folder.path / "saved"});
+    CHECK(run.exploration.states == 13);
+    CHECK(run.exploration.resumed_states == 5);
+    CHECK(run.assumptions.back().kind == Assumption::Kind::stored_model);
+
+    Model edited = load_model({folder.write("a.changing", "other text")});
+    CHECK_THROWS_AS((void)explore(edited, {}, {.resume = folder.path / "saved"}), InputError);
+}
+
 TEST_CASE("the limits of unified control groups count shared memory, memory.high and the quota") {
     Folder root;
     root.write("proc/self/cgroup", "0::/jobs/one\n");
