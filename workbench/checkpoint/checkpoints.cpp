@@ -16,6 +16,17 @@ constexpr Seconds longest_interval{300};
 constexpr int age_per_interval = 4;
 constexpr int interval_per_save = 10;
 
+/// Calls `visit(block, version)` on each block. Throws `InputError` if the file is damaged.
+void for_each_block(const fs::path& file, const auto& visit) {
+    std::ifstream in(file, std::ios::binary);
+    if (!in) {
+        refuse_file(file, "cannot read this file");
+    }
+    for (CheckpointReader reader(in, file.string()); std::optional<CheckpointBlock> block = reader.read();) {
+        visit(std::move(*block), reader.version());
+    }
+}
+
 }  // namespace
 
 Checkpoints::Checkpoints(CheckpointOptions options, const std::vector<StoredModel>& current, Outputs& outputs)
@@ -39,23 +50,18 @@ void Checkpoints::read_models(const std::vector<StoredModel>& current) {
         refuse_file(latest_, "there is no such checkpoint to resume");
     }
     models_.clear();
-    std::ifstream in(latest_, std::ios::binary);
-    if (!in) {
-        refuse_file(latest_, "cannot read this file");
-    }
-    CheckpointReader reader(in, latest_.string());
-    while (std::optional<CheckpointBlock> block = reader.read()) {
-        if (block->section == 0) {
-            models_.emplace_back(block->bytes, reader.version());
-        } else if (!was_reduced_.contains(block->section)) {
-            was_reduced_[block->section] = reader.version() != 1 && is_reduced_search(std::move(block->bytes));
+    for_each_block(latest_, [&](CheckpointBlock block, int version) {
+        resumed_version_ = version;
+        if (block.section == 0) {
+            models_.emplace_back(block.bytes, version);
+        } else if (!was_reduced_.contains(block.section)) {
+            was_reduced_[block.section] = version != 1 && is_reduced_search(std::move(block.bytes));
         }
-    }
+    });
     if (models_.size() != current.size()) {
         refuse_file(latest_, fmt::format("this checkpoint is of another command: it has {} searches, not {}",
                                          models_.size(), current.size()));
     }
-    resumed_version_ = reader.version();
     for (std::size_t search = 0; search < models_.size(); ++search) {
         models_[search].identify_with(current[search], latest_);
     }
@@ -66,13 +72,11 @@ void Checkpoints::prepare(std::size_t search, Model& model, NameOrder order) {
         return;
     }
     const auto read_blocks = [&](const std::function<void(std::string_view)>& visit) {
-        std::ifstream in(latest_, std::ios::binary);
-        CheckpointReader reader(in, latest_.string());
-        while (const std::optional<CheckpointBlock> block = reader.read()) {
-            if (block->section == search + 1) {
-                visit(block->bytes);
+        for_each_block(latest_, [&](const CheckpointBlock& block, int /*version*/) {
+            if (block.section == search + 1) {
+                visit(block.bytes);
             }
-        }
+        });
     };
     if (std::optional<BlockMigration> migration = migrate_version_1(
             model.machine, {read_blocks, models_[search].without, {std::move(order), version_1_module_order(), {}}})) {
@@ -83,9 +87,8 @@ void Checkpoints::prepare(std::size_t search, Model& model, NameOrder order) {
     }
 }
 
-std::optional<std::string> Checkpoints::upgraded(CheckpointBlock block, const CheckpointReader& reader,
-                                                 bool is_first) const {
-    if (reader.version() != 1) {
+std::optional<std::string> Checkpoints::upgraded(CheckpointBlock block, int version, bool is_first) const {
+    if (version != 1) {
         return std::move(block.bytes);
     }
     const auto migration = migrations_.find(block.section);
@@ -117,7 +120,7 @@ void Checkpoints::begin_next_search() {
 std::optional<std::string> Checkpoints::read() {
     while (std::optional<CheckpointBlock> block = reader_ ? reader_->read() : std::nullopt) {
         if (block->section == search_) {
-            return upgraded(std::move(*block), *reader_, !std::exchange(has_read_, true));
+            return upgraded(std::move(*block), reader_->version(), !std::exchange(has_read_, true));
         }
     }
     resumed_.close();  // Or the disk would keep it after it is replaced.
@@ -167,18 +170,16 @@ void Checkpoints::copy_other_searches(const std::function<void(std::uint64_t, st
     if (models_.size() == 1 || !fs::exists(latest_)) {
         return;
     }
-    std::ifstream in(latest_, std::ios::binary);
-    CheckpointReader earlier(in, latest_.string());
     std::set<std::uint64_t> begun;
-    while (std::optional<CheckpointBlock> block = earlier.read()) {
-        const std::uint64_t section = block->section;
+    for_each_block(latest_, [&](CheckpointBlock block, int version) {
+        const std::uint64_t section = block.section;
         if (section == 0 || section == search_) {
-            continue;
+            return;
         }
-        if (const auto bytes = upgraded(std::move(*block), earlier, begun.insert(section).second)) {
+        if (const auto bytes = upgraded(std::move(block), version, begun.insert(section).second)) {
             put(section, *bytes);
         }
-    }
+    });
 }
 
 void Checkpoints::warn(const std::string& warning) const {

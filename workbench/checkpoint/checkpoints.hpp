@@ -40,7 +40,7 @@ private:
 
     void read_models(const std::vector<StoredModel>& current);
     /// In the form of this version. Nothing if it could not be migrated.
-    std::optional<std::string> upgraded(CheckpointBlock block, const CheckpointReader& reader, bool is_first) const;
+    std::optional<std::string> upgraded(CheckpointBlock block, int version, bool is_first) const;
     void set_aside_earlier_file() const;
     void copy_other_searches(const std::function<void(std::uint64_t, std::string_view)>& put) const;
     void warn(const std::string& warning) const;
