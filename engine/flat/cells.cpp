@@ -54,10 +54,12 @@ std::map<TypeId, Cell> cells_for(const Columns& columns, LabelId label, const Fo
         if (!values || column.has_several || (use.is_added_alone && declared.upper != 1)) {
             return {};
         }
-        cells[type] = {
-            .values = *values,
-            .label = static_cast<std::uint16_t>(label),
-            .is_optional = column.edges < footprint.start_nodes[type] || (use.is_erased_alone && declared.lower == 0)};
+        const bool is_optional =
+            column.edges < footprint.start_nodes[type] || (use.is_erased_alone && declared.lower == 0);
+        cells[type] = {.values = *values,
+                       .label = static_cast<std::uint16_t>(label),
+                       .is_optional = is_optional,
+                       .has_declared_range = column.declared != nullptr && column.declared->range};
     }
     return cells;
 }

@@ -6,6 +6,7 @@
 // Which labels get cells, and which values those admit, is only a guess. An edge that does not fit stays in its node's
 // list, and a state that has such an edge, or lacks one that was expected, is *irregular* and takes the general way.
 
+#include <compare>
 #include <span>
 #include <vector>
 
@@ -25,8 +26,16 @@ struct WordRange {
     [[nodiscard]] bool covers(WordRange other) const {
         return contains(other.lowest) && other.span <= span - (other.lowest - lowest);
     }
+    [[nodiscard]] bool meets(WordRange other) const { return contains(other.lowest) || other.contains(lowest); }
+    /// The least range around the words that it shares with `test`. It must meet `test`, and must not wrap around.
+    [[nodiscard]] WordRange narrowed(WordRange test) const {
+        return between(test.contains(lowest) ? lowest : test.lowest,
+                       test.contains(highest()) ? highest() : test.highest());
+    }
     [[nodiscard]] Word highest() const { return lowest + span; }
     [[nodiscard]] WordRange complement() const { return between(highest() + 1, lowest - 1); }
+
+    auto operator<=>(const WordRange&) const = default;
 };
 
 struct Cell {
@@ -34,6 +43,7 @@ struct Cell {
     NodeId node = 0;
     std::uint16_t label = 0;
     bool is_optional = false;
+    bool has_declared_range = false;
     Word start = nothing;
     Word rest = nothing;  ///< The value that it is expected to have most of the time.
 

@@ -13,12 +13,14 @@ struct Residual {
     Register next_free = 0;
     /// The cells that the plan has tested, with the values that are left.
     std::map<Register, WordRange> known;
+    /// Into how many plans the keys of look-ups have split the one that this came from.
+    std::size_t cases = 1;
 
     [[nodiscard]] Register name(Register generic) const {
         return generic < 0 ? generic : names[static_cast<std::size_t>(generic)];
     }
     /// An empty plan that starts from what this one knows.
-    [[nodiscard]] Residual scope() const { return {{}, names, next_free, known}; }
+    [[nodiscard]] Residual scope() const { return {{}, names, next_free, known, cases}; }
 };
 
 }  // namespace graft::engine

@@ -113,8 +113,7 @@ bool ResidualWriter::write_range_test(Op op, Residual& residual) {
             return tested.covers(*values);
         }
         if (!tested.contains(values->lowest) || !tested.contains(values->highest())) {
-            left = WordRange::between(tested.contains(values->lowest) ? values->lowest : tested.lowest,
-                                      tested.contains(values->highest()) ? values->highest() : tested.highest());
+            left = values->narrowed(tested);
         }
     }
     if (left && op.a < 0) {
@@ -323,6 +322,17 @@ std::optional<Op> ResidualWriter::range_test(const Term& comparison) const {
     const bool is_strict = comparison.op == Operator::less || comparison.op == Operator::greater;
     const WordRange below = WordRange::between(0, *bound - (is_strict == is_upper_bound ? 1 : 0));
     return within(cell.source, is_upper_bound ? below : below.complement());
+}
+
+std::optional<WordRange> ResidualWriter::values_decided_by_cell(Register source, Word example,
+                                                                const Residual& residual) {
+    if (source < 0) {
+        return terms_.values_in(source, residual);
+    }
+    const Op last = residual.plan.empty() ? Op{} : residual.plan.back().op;
+    const bool is_decided =
+        last.code == Opcode::compute && last.b == source && terms_.preimage(last.index, example, residual);
+    return is_decided ? std::optional(WordRange::between(0, nothing)) : std::nullopt;
 }
 
 bool ResidualWriter::cannot_fail(const Op& op) const {

@@ -25,6 +25,9 @@ public:
 
     /// What holds the edge of this label on a node that is known, if a cell does.
     [[nodiscard]] std::optional<Register> cell_of(Register node, LabelId label, const Residual& residual) const;
+    /// The values that the register can hold, if a test of one cell can tell whether it holds `example`.
+    [[nodiscard]] std::optional<WordRange> values_decided_by_cell(Register source, Word example,
+                                                                  const Residual& residual);
     /// Whether the operation goes on to the next one exactly once, whatever the graph.
     [[nodiscard]] bool cannot_fail(const Op& op) const;
 

@@ -16,6 +16,9 @@ namespace {
 constexpr std::size_t longest_unrolling = 256;
 
 constexpr std::size_t widest_modest_choice = 4;
+/// A plan for each key of a look-up makes faster code, and tells reduction which cells are used. But several look-ups
+/// in one rule multiply, so beyond this many plans they are left to run time.
+constexpr std::size_t most_look_up_cases = 256;
 
 using Instructions = std::span<const Instruction>;
 
@@ -143,9 +146,36 @@ private:
             case Opcode::out:
             case Opcode::in:
                 return code_.is_constant(residual.name(op.a)) && unroll_edges(op, residual, results);
+            case Opcode::look_up:
+                return unroll_look_up(op, residual, results);
             default:
                 return false;
         }
+    }
+
+    bool unroll_look_up(const Op& op, const Residual& residual, Residuals& results) {
+        const Register key = residual.name(op.a);
+        std::span<const Case> table = code_.tables[op.index];
+        const std::optional<WordRange> keys = writer_.values_decided_by_cell(key, table.front().key, residual);
+        if (!keys) {
+            return false;
+        }
+        table = {std::ranges::lower_bound(table, keys->lowest, {}, &Case::key),
+                 std::ranges::upper_bound(table, keys->highest(), {}, &Case::key)};
+        const std::size_t cases =
+            table.empty() ? 1 : std::min<Word>(table.size(), table.back().key - table.front().key + 1);
+        const bool can_split = ambition_.splits_choices && open_quantifiers_ == 0;
+        if (cases > 1 && (can_split ? cases * residual.cases > most_look_up_cases : cases > widest_modest_choice)) {
+            return false;
+        }
+        for (const Case& entry : table) {
+            branch(residual, results, [&](Residual& copy) {
+                copy.cases *= cases;
+                copy.names[static_cast<std::size_t>(op.b)] = code_.constant(entry.address);
+                return writer_.write_equality(key, code_.constant(entry.key), copy);
+            });
+        }
+        return true;
     }
 
     bool unroll_edges(const Op& op, const Residual& residual, Residuals& results) {
@@ -254,8 +284,20 @@ private:
         const Opcode code = instruction.op.code;
         bool can_hold = true;
         if (code == Opcode::some) {
-            can_hold = write_presence(instruction.subplans.front(), residual);
-        } else if (code == Opcode::none) {
+            Residuals ways = inner(instruction.subplans.front(), residual);
+            if (ambition_.splits_choices && ways.size() > 1 && are_exclusive(ways)) {
+                for (Residual& way : ways) {
+                    branch(residual, results, [&](Residual& copy) { return write_only_way(std::move(way), copy); });
+                }
+                return;
+            }
+            if (write_presence(std::move(ways), residual)) {
+                results.push_back(std::move(residual));
+            }
+            return;
+        }
+        ++open_quantifiers_;
+        if (code == Opcode::none) {
             can_hold = write_absence(inner(instruction.subplans.front(), residual), residual.plan);
         } else if (code == Opcode::forall) {
             can_hold = write_forall(instruction, residual);
@@ -271,24 +313,50 @@ private:
                 write_ways(std::move(ways), residual);
             }
         }
+        --open_quantifiers_;
         if (can_hold) {
             results.push_back(std::move(residual));
         }
     }
 
+    /// Whether at most one of them has a match, and then only one, as their tests of cells show.
+    bool are_exclusive(const Residuals& ways) {
+        const auto differ = [](const Residual& left, const Residual& right) {
+            return std::ranges::any_of(left.known, [&](const auto& entry) {
+                const auto other = right.known.find(entry.first);
+                return other != right.known.end() && !other->second.meets(entry.second);
+            });
+        };
+        if (ways.size() > most_look_up_cases) {
+            return false;
+        }
+        spend(ways.size() * ways.size() / 16);
+        for (auto way = ways.begin(); way != ways.end(); ++way) {
+            if (std::ranges::any_of(way->plan, can_repeat) ||
+                !std::all_of(ways.begin(), way, [&](const Residual& earlier) { return differ(earlier, *way); })) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// For a subplan that has at most one match, and so needs no search of its own.
+    static bool write_only_way(Residual way, Residual& residual) {
+        std::move(way.plan.begin(), way.plan.end() - 1, std::back_inserter(residual.plan));
+        residual.names = std::move(way.names);
+        residual.known = std::move(way.known);
+        residual.cases = way.cases;
+        return true;
+    }
+
     /// The variables that the subplan binds are reported with the match, so they must be found afterwards.
-    bool write_presence(const Plan& subplan, Residual& residual) {
-        Residuals ways = inner(subplan, residual);
+    bool write_presence(Residuals ways, Residual& residual) {
         if (const auto certain = std::ranges::find_if(ways, is_certain); certain != ways.end()) {
             residual.names = certain->names;
             return true;
         }
         if (ways.size() == 1 && std::ranges::none_of(ways.front().plan, can_repeat)) {
-            residual.names = ways.front().names;
-            residual.known = ways.front().known;
-            ways.front().plan.pop_back();
-            write_ways(std::move(ways), residual);
-            return true;
+            return write_only_way(std::move(ways.front()), residual);
         }
         for (std::size_t generic = 0; generic < residual.names.size() && !ways.empty(); ++generic) {
             const auto agrees = [&](const Residual& way) { return way.names[generic] == ways.front().names[generic]; };
@@ -390,7 +458,7 @@ private:
     Ambition ambition_;
     std::size_t& budget_;
     bool is_first_choice_ = true;
-
+    std::size_t open_quantifiers_ = 0;  ///< Inside these, the residuals stay in one plan and are tried one by one.
     bool has_paid_ = false;
 };
 

@@ -7,6 +7,8 @@ namespace {
 
 constexpr double test_cost = 0;
 constexpr double negation_cost = 1.1;
+/// It comes after the attributes of the nodes that are known, whose tests may make it needless.
+constexpr double look_up_cost = 0.15;
 constexpr double path_cost = 6;
 /// A call comes after the clauses that may guard its recursion.
 constexpr double call_cost = 1e6;
@@ -146,6 +148,9 @@ std::optional<double> Agenda::cost(const Edge& edge) const {
     const bool has_target = !edge.target || writer_.is_bound(*edge.target);
     if (has_source && has_target) {
         return edge.label.is_plain() ? test_cost : 1;
+    }
+    if (const std::optional<NodeTable> table = has_target ? writer_.table_for(edge) : std::nullopt) {
+        return table->nodes_per_key + look_up_cost;
     }
     if (!edge.target || edge.target->kind != Expression::Kind::variable) {
         return {};

@@ -3,8 +3,12 @@
 // The small machine that rules are compiled for. An operation that binds a register tries each candidate in turn
 // with the operations after it; one that tests gives up on the current candidate.
 
+#include <algorithm>
 #include <compare>
 #include <map>
+#include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "engine/graph/vocabulary.hpp"
@@ -22,6 +26,7 @@ enum class Opcode : std::uint8_t {
     out,      ///< to the targets of `a`'s edges
     in,       ///< to the sources of the edges into `a`
     range,    ///< to the integers from `a` to `c`
+    look_up,  ///< to the nodes of table `index` under the key `a`; `set` is 1 if no key has two
     any_out,
     any_in,
     path,     ///< to the ends of automaton `index` from `a`
@@ -94,6 +99,15 @@ struct Case {
 
     auto operator<=>(const Case&) const = default;
 };
+
+/// The entries of a sorted table for a key. If its keys are distinct, they are likely to be consecutive as well.
+inline std::span<const Case> cases_for(std::span<const Case> table, Word key, bool has_distinct_keys) {
+    if (const Word place = has_distinct_keys ? key - table.front().key : table.size();
+        place < table.size() && table[place].key == key) {
+        return table.subspan(place, 1);
+    }
+    return {std::ranges::lower_bound(table, key, {}, &Case::key), std::ranges::upper_bound(table, key, {}, &Case::key)};
+}
 
 using TermId = std::uint32_t;
 
@@ -224,6 +238,15 @@ private:
     std::map<Item, std::uint32_t> numbers_;
 };
 
+struct Instruction;
+using Plan = std::vector<Instruction>;
+
+/// A table of the permanent nodes of some types, by the value of an attribute that never changes.
+struct NodeTable {
+    std::uint32_t table = 0;
+    double nodes_per_key = 0;
+};
+
 struct Code {
     std::vector<Op> ops;
     Register cells = 0;
@@ -235,6 +258,9 @@ struct Code {
     Pool<std::vector<Fold>> folds;
     Pool<PathAutomaton> automata;
     std::vector<std::vector<Case>> tables;
+    std::map<std::pair<LabelId, TypeSet>, std::optional<NodeTable>> node_tables;
+    /// Of a flat graph: for each linked plan, and each of its calls, the residual plans that it was made from.
+    std::map<Address, std::vector<std::shared_ptr<const std::vector<Plan>>>> residuals;
     std::vector<Effect> effects;
     std::vector<RuleCode> rules;
     std::vector<FunctionCode> functions;
@@ -260,9 +286,10 @@ struct Instruction {
     bool operator==(const Instruction&) const = default;
 };
 
-using Plan = std::vector<Instruction>;
-
 inline bool tries_candidates(const Instruction& instruction) {
+    if (instruction.op.code == Opcode::look_up) {
+        return instruction.op.set == 0;
+    }
     return instruction.op.code <= Opcode::path || instruction.op.code == Opcode::choice;
 }
 

@@ -107,23 +107,29 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
     }
     Group generic;
     Group specialised;
+    std::vector<std::shared_ptr<const std::vector<Plan>>> residuals;
     for (std::uint32_t index = 0; index < calls.size(); ++index) {
         const auto [entry, is_new] = plans_.try_emplace(calls[index]);
         Plans& plans = entry->second;
         if (is_new) {
             plans.generic = plan_rule(context_, calls[index]);
-            plans.specialised = is_general(plans.generic, context_.code)
-                                    ? std::vector<Plan>(1, plans.generic)
-                                    : specialise(context_, plans.generic, calls[index].first_free, budget_);
+            plans.specialised = std::make_shared<const std::vector<Plan>>(
+                is_general(plans.generic, context_.code)
+                    ? std::vector<Plan>(1, plans.generic)
+                    : specialise(context_, plans.generic, calls[index].first_free, budget_));
         }
         generic.push_back({plans.generic, index});
-        for (const Plan& plan : plans.specialised) {
+        residuals.push_back(plans.specialised);
+        for (const Plan& plan : *plans.specialised) {
             specialised.push_back({plan, index});
         }
     }
     const Address start =
         context_.code.cells == 0 ? link(std::move(specialised)) : link_with_cells(generic, std::move(specialised));
     link_failure_plan(start, calls);
+    if (context_.layout.is_flat) {
+        context_.code.residuals[start] = std::move(residuals);
+    }
     return linked_[calls] = start;
 }
 

@@ -28,7 +28,7 @@ private:
     using Group = std::vector<Rest>;
     struct Plans {
         Plan generic;
-        std::vector<Plan> specialised;
+        std::shared_ptr<const std::vector<Plan>> specialised;
     };
 
     Address link(Group group, std::optional<Address> continuation = {});

@@ -82,6 +82,14 @@ bool Matcher::run(const Op* op) {
             }
             case Opcode::range:
                 return run_range(op);
+            case Opcode::look_up: {
+                const std::span<const Case> found = cases_for(code_.tables[op->index], a, op->set != 0);
+                if (found.size() != 1) {
+                    return run_for_each(op, found);
+                }
+                registers[op->b] = found.front().address;
+                break;
+            }
             case Opcode::any_out:
             case Opcode::any_in:
                 return run_any_edge(op);
@@ -153,7 +161,10 @@ bool Matcher::run(const Op* op) {
             case Opcode::jump:
                 return run(&code_.ops[op->sub]);
             case Opcode::if_irregular:
-                op = graph_.is_regular() ? op : &code_.ops[op->sub] - 1;
+                if (!graph_.is_regular()) [[unlikely]] {
+                    has_met_irregular_graph = true;
+                    op = &code_.ops[op->sub] - 1;
+                }
                 break;
             case Opcode::switch_word: {
                 const std::vector<Word>& addresses = code_.lists[op->index];
@@ -270,6 +281,13 @@ bool Matcher::run_for_each(const Op* op, Edges edges) {
         }
     }
     return false;
+}
+
+bool Matcher::run_for_each(const Op* op, std::span<const Case> nodes) {
+    return std::ranges::any_of(nodes, [&](const Case& entry) {
+        registers_[op->b] = entry.address;
+        return run(op + 1);
+    });
 }
 
 bool Matcher::run_any_edge(const Op* op) {

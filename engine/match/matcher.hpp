@@ -32,6 +32,8 @@ public:
     };
     /// The last that `find` has met, until the caller resets it. Only if the grammar reports the error `arithmetic`.
     std::optional<Failure> failure;
+    /// It has fallen back on the plans for irregular graphs, since the caller last reset this.
+    bool has_met_irregular_graph = false;
 
 private:
     /// A `forall` in progress.
@@ -54,6 +56,7 @@ private:
     bool run_fork(const Op* op);
     bool run_cell_switch(const Op* op);
     bool run_for_each(const Op* op, Edges edges);
+    bool run_for_each(const Op* op, std::span<const Case> nodes);
     bool run_any_edge(const Op* op);
     bool run_path(const Op* op);
     bool run_switch(const Op* op);

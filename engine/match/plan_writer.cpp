@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/graph/edge_list.hpp"
 #include "engine/match/terms.hpp"
 
 namespace graft::engine {
@@ -10,6 +11,35 @@ namespace {
 
 bool is_variable(const std::optional<Expression>& expression) {
     return expression && expression->kind == Expression::Kind::variable;
+}
+
+std::optional<NodeTable> make_node_table(LabelId label, const TypeSet& types, PlanContext& context) {
+    constexpr double most_nodes_per_key = 16;
+    const Layout& layout = context.layout;
+    const auto mobile = std::span(layout.start_types).subspan(layout.permanent);
+    if (layout.labels[label].bit != 0 ||
+        types.intersects(layout.labels[label].dynamic_sources | context.footprint.created_types) ||
+        std::ranges::any_of(mobile, [&](TypeId type) { return types.test(type); })) {
+        return {};
+    }
+    std::vector<Case> table;
+    for (NodeId node = 0; node < layout.permanent; ++node) {
+        for (const Word edge :
+             types.test(layout.start_types[node]) ? with_label(layout.static_out.of(node), label) : Edges()) {
+            table.push_back({end_of(edge), node});
+        }
+    }
+    std::sort(table.begin(), table.end());
+    double keys = 0;
+    for (std::size_t index = 0; index < table.size(); ++index) {
+        keys += index == 0 || table[index].key != table[index - 1].key ? 1 : 0;
+    }
+    const auto nodes = static_cast<double>(table.size());
+    if (table.empty() || nodes > most_nodes_per_key * keys) {
+        return {};
+    }
+    context.code.tables.push_back(std::move(table));
+    return NodeTable{static_cast<std::uint32_t>(context.code.tables.size() - 1), nodes / keys};
 }
 
 }  // namespace
@@ -26,6 +56,24 @@ bool PlanWriter::is_bound(const Expression& expression) const {
         return is_bound(expression.variable);
     }
     return std::ranges::all_of(expression.operands, [&](const Expression& operand) { return is_bound(operand); });
+}
+
+std::optional<NodeTable> PlanWriter::table_for(const Edge& edge) const {
+    const bool is_to_node =
+        is_variable(edge.target) && rule_.variables[edge.target->variable].kind != Variable::Kind::value;
+    // A constant is no reason to start there, except that the specialiser looks it up once and for all.
+    const bool is_moot =
+        edge.target && edge.target->kind == Expression::Kind::constant && (!context_.layout.is_flat || plan.empty());
+    if (!edge.target || is_to_node || is_moot || !edge.label.is_plain() || edge.label.kind != LabelKind::edge ||
+        compares_values_by_terms) {
+        return {};
+    }
+    const LabelId label = context_.vocabulary.label(edge.label.kind, edge.label.names[0]);
+    const auto [entry, is_new] = context_.code.node_tables.try_emplace({label, types_[edge.source]});
+    if (is_new) {
+        entry->second = make_node_table(label, types_[edge.source], context_);
+    }
+    return entry->second;
 }
 
 Register PlanWriter::fresh_register() {
@@ -161,7 +209,17 @@ std::uint8_t PlanWriter::among(LabelId label, VariableId source) const {
 
 void PlanWriter::write_plain_edge(const Edge& edge, LabelId label) {
     const bool backwards = !is_bound(edge.source);
+    const std::optional<NodeTable> table = backwards ? table_for(edge) : std::nullopt;
     const Register near = backwards ? operand(*edge.target) : *bindings[edge.source];
+    if (table) {
+        const Register found = fresh_register();
+        write({.code = Opcode::look_up,
+               .a = near,
+               .b = found,
+               .index = table->table,
+               .set = table->nodes_per_key == 1 ? 1U : 0U});
+        return bind(edge.source, found);
+    }
     if (const LabelLayout& kept = context_.layout.labels[label]; kept.bit != 0) {
         write_bits(near, kept.bit, 0);
         if (backwards) {

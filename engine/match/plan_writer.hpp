@@ -37,6 +37,9 @@ public:
     [[nodiscard]] bool is_bound(const Expression& expression) const;
     [[nodiscard]] const TypeSet& types_of(VariableId node) const { return types_[node]; }
 
+    /// The table that finds the source of an edge from the value that it leads to, if that pays.
+    [[nodiscard]] std::optional<NodeTable> table_for(const Edge& edge) const;
+
     Register fresh_register();
     [[nodiscard]] Register most_registers() const { return next_register_; }
     /// A register that holds the expression's value.
