@@ -94,7 +94,17 @@ Exploration explore(const Machine& machine, const ExploreOptions& options) {
     const std::unique_ptr<StateSpace> reduced = may_reduce ? engine::reduced_space(full, *options.reduce) : nullptr;
     ExploreOptions in_force = options;
     in_force.reduce = reduced ? options.reduce : std::nullopt;
-    return search_and_hunt(reduced ? *reduced : static_cast<const StateSpace&>(full), full, in_force);
+    const engine::Clock::time_point start = engine::Clock::now();
+    try {
+        return search_and_hunt(reduced ? *reduced : static_cast<const StateSpace&>(full), full, in_force);
+    } catch (const engine::ReductionFailed&) {
+        if (options.archive != nullptr || options.cluster != nullptr || engine::has_observer(options)) {
+            throw;
+        }
+    }
+    in_force.reduce.reset();
+    in_force.limits = engine::limits_since(options.limits, start);
+    return search_and_hunt(full, full, in_force);
 }
 
 }  // namespace graft

@@ -16,6 +16,9 @@ public:
 
     [[nodiscard]] bool empty() const { return constraints_.empty() && !forbids_undefined_; }
 
+    /// Whether every regular flat graph keeps to them.
+    [[nodiscard]] bool hold_if_regular() const { return hold_if_regular_ && !forbids_undefined_; }
+
     struct Violation {
         NodeId node = 0;
         std::string_view problem;  ///< Completes a sentence that starts with the node.

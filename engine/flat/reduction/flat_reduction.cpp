@@ -1,0 +1,399 @@
+#include "engine/flat/reduction/flat_reduction.hpp"
+
+#include <cassert>
+#include <numeric>
+
+#include "engine/flat/reduction/stubborn_sets.hpp"
+
+namespace graft::engine {
+namespace {
+
+constexpr std::size_t longest_prologue = 1000;
+
+/// Stubborn sets are sought only while they pay. The amounts are in the units of `Dependence::work`.
+class WorkAccount {
+public:
+    [[nodiscard]] std::int64_t allowance() const { return is_open_ ? balance_ + first_balance / 16 : 0; }
+    void settle(std::size_t events, std::size_t pruned, std::int64_t work) {
+        balance_ += static_cast<std::int64_t>(events + pruned * reward_per_pruned_event) - work;
+        balance_ = std::min(balance_, first_balance);
+        // A reduction that is on for only a few states at a time leaves out next to nothing.
+        is_open_ = balance_ > (is_open_ ? 0 : first_balance / 16);
+    }
+
+private:
+    static constexpr std::int64_t first_balance = 2'000'000;
+    static constexpr std::size_t reward_per_pruned_event = 200;
+
+    std::int64_t balance_ = first_balance;
+    bool is_open_ = true;
+};
+
+class KeyCollector final : public SuccessorSink {
+public:
+    bool accept(const Successor& successor) override {
+        if (!successor.is_condition) {
+            keys.emplace_back(successor.key);
+        }
+        return true;
+    }
+
+    std::vector<std::string> keys;
+};
+
+bool is_at_loop(const ControlState& control, const Program& program) {
+    return control.summary().position == program.automaton->start && control.summary().calls == 0;
+}
+
+/// Makes a step into reduced steps, on one workspace.
+class StepFinisher final : PrivateSteps::Listener {
+public:
+    StepFinisher(const FlatAnalysis& analysis, PrivacyTables& tables, Workspace& workspace)
+        : dead_cells_(analysis.dead_cells),
+          workspace_(workspace),
+          graph_(workspace.graph),
+          private_steps_(tables, workspace) {}
+
+    /// The graph is the step's target. Unless it `is_loaded` from a key, its log holds the step's edits.
+    bool finish(Successor step, const FlatTransition* transition, bool is_loaded, SuccessorSink& sink) {
+        step_ = step;
+        sink_ = &sink;
+        is_loaded_ = is_loaded;
+        goes_on_ = true;
+        const WorkGraph::Mark mark = graph_.mark();
+        if (transition != nullptr && !transition->may_cause_error && graph_.is_regular() &&
+            is_at_loop(*step.control, workspace_.program)) {
+            private_steps_.run(transition->writes, *this, trail != nullptr);
+        } else {
+            reach(0, true);
+        }
+        graph_.undo(mark);
+        return goes_on_;
+    }
+
+    /// If set, it holds the keys of the states on the way to each step that the sink sees.
+    std::vector<std::string>* trail = nullptr;
+
+private:
+    void reach(std::size_t steps, bool is_end) override {
+        if (trail != nullptr) [[unlikely]] {
+            const WorkGraph::Mark mark = graph_.mark();
+            dead_cells_.reset_all(graph_);
+            trail->resize(steps);
+            trail->emplace_back(workspace_.key(*step_.control));
+            graph_.undo(mark);
+        }
+        if (!is_end || !goes_on_) {
+            return;
+        }
+        if (graph_.is_regular() && !dead_cells_.roots.empty()) {
+            reset_dead_cells();
+        }
+        step_.key = workspace_.key(*step_.control);
+        goes_on_ = sink_->accept(step_);
+    }
+
+    void reset_dead_cells() {
+        if (is_loaded_) {
+            return dead_cells_.reset_all(graph_);
+        }
+        changed_.clear();
+        graph_.for_each_edit([](NodeId) {},
+                             [&](CellId cell) {
+                                 if (const DeadCells::OfCell& known = dead_cells_.of_cell[cell];
+                                     known.counter != DeadCells::never || !known.dead_at.empty()) {
+                                     changed_.push_back(cell);
+                                 }
+                             });
+        std::ranges::for_each(changed_, [&](CellId cell) { dead_cells_.reset_after(cell, graph_); });
+    }
+
+    const DeadCells& dead_cells_;
+    Workspace& workspace_;
+    WorkGraph& graph_;
+    PrivateSteps private_steps_;
+    std::vector<CellId> changed_;
+
+    // Of the step under way.
+    Successor step_;
+    SuccessorSink* sink_ = nullptr;
+    bool is_loaded_ = false;
+    bool goes_on_ = true;
+};
+
+class FlatSpace final : public StateSpace {
+public:
+    FlatSpace(const MachineSpace& whole, FlatAnalysis known)
+        : StateSpace(whole.machine()), full(whole), analysis(std::move(known)), groups(analysis.transitions) {}
+
+    [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request, const Watchdog& watchdog) const override;
+    [[nodiscard]] std::vector<std::string> machine_path(std::vector<std::string> keys) const override;
+    [[nodiscard]] bool needs_cycle_proviso() const override { return true; }
+
+    const MachineSpace& full;
+    FlatAnalysis analysis;
+    TransitionGroups groups;
+};
+
+/// Reduces the steps of the state that a stepper has loaded.
+class FlatReducer final : public SuccessorSink, public EventChooser {
+public:
+    FlatReducer(const FlatSpace& space, Stepper& stepper)
+        : transitions_(space.analysis.transitions),
+          stepper_(stepper),
+          program_(stepper.workspace().program),
+          dependence_(transitions_, program_),
+          tables_(transitions_, space.groups, dependence_),
+          stubborn_sets_(transitions_, dependence_),
+          finisher_(space.analysis, tables_, stepper.workspace()),
+          is_enabled_(transitions_.all.size()) {
+        if (!program_.automaton->sites.empty()) {
+            recipe_ends_ = std::make_unique<RecipeEnds>(space.analysis, tables_, stepper.workspace());
+        }
+    }
+
+    /// True if it has left steps out.
+    bool expand(SuccessorSink& sink, Stepper::Mode mode, bool may_prune) {
+        Workspace& workspace = stepper_.workspace();
+        sink_ = &sink;
+        has_pruned_ = has_step_ = has_irregular_step_ = is_second_pass_ = false;
+        mode.with_keys = false;
+        mode.chooser = may_prune && is_at_loop(stepper_.control(), program_) ? this : nullptr;
+        has_chosen_ = false;
+        workspace.matcher.has_met_irregular_graph = false;
+        stepper_.expand(*this, mode);
+        // Recipes can fail, and a step that overflows a cell is an error that could hide others.
+        if (has_pruned_ && (!has_step_ || has_irregular_step_)) {
+            has_pruned_ = false;
+            is_second_pass_ = true;
+            mode.chooser = nullptr;
+            stepper_.expand(*this, mode);
+        }
+        if (workspace.matcher.has_met_irregular_graph) {
+            throw ReductionFailed("a value has left the range that the reduction had counted on");
+        }
+        return has_pruned_;
+    }
+
+    void keep_trail(std::vector<std::string>& trail) {
+        finisher_.trail = &trail;
+        if (recipe_ends_) {
+            recipe_ends_->finisher.trail = &trail;
+        }
+    }
+
+private:
+    /// The ends of a recipe come as keys, so they are finished on a graph of their own.
+    struct RecipeEnds {
+        RecipeEnds(const FlatAnalysis& analysis, PrivacyTables& tables, const Workspace& main)
+            : workspace(main.program, main.watchdog),
+              control(*main.program.automaton),
+              finisher(analysis, tables, workspace) {}
+
+        Workspace workspace;
+        ControlState control;
+        StepFinisher finisher;
+    };
+
+    std::span<const std::uint32_t> choose(Workspace& workspace, std::size_t first) override {
+        // If the stubborn set has failed, the lower priorities must not be tried in place of the other steps.
+        const std::size_t count = has_pruned_ ? 0 : workspace.events.size() - first;
+        chosen_.resize(count);
+        std::iota(chosen_.begin(), chosen_.end(), 0);
+        if (!std::exchange(has_chosen_, true) && count > 1) {
+            const std::int64_t work_before = dependence_.work;
+            if (account_.allowance() > 0 && workspace.graph.is_regular()) {
+                keep_stubborn_set(workspace, first);
+            }
+            has_pruned_ = chosen_.size() != count;
+            account_.settle(count, count - chosen_.size(), dependence_.work - work_before);
+        }
+        return chosen_;
+    }
+
+    void keep_stubborn_set(Workspace& workspace, std::size_t first) {
+        const auto transition_of = [&](std::uint32_t index) {
+            return transitions_.of_rule_code[workspace.events[first + index].rule_code];
+        };
+        enabled_.clear();
+        bool are_possible = true;
+        for (const std::uint32_t index : chosen_) {
+            const TransitionId id = transition_of(index);
+            are_possible &= transitions_[id].is_possible;
+            if (std::exchange(is_enabled_[id], 1) == 0) {
+                enabled_.push_back(id);
+            }
+        }
+        const StubbornSets::Members kept = are_possible && enabled_.size() > 1
+                                               ? stubborn_sets_.find(enabled_, workspace.graph, account_.allowance())
+                                               : 0;
+        for (std::size_t index = 0; index < enabled_.size(); ++index) {
+            is_enabled_[enabled_[index]] = index < 64 && (kept >> index & 1U) != 0 ? 1 : 0;
+        }
+        if (kept != 0) {
+            std::erase_if(chosen_, [&](std::uint32_t index) { return is_enabled_[transition_of(index)] == 0; });
+            std::ranges::for_each(enabled_, [&](TransitionId id) { is_enabled_[id] = 0; });
+        }
+    }
+
+    bool accept(const Successor& successor) override {
+        if (successor.is_condition) {
+            assert(successor.is_loop);
+            return is_second_pass_ || sink_->accept(successor);
+        }
+        has_step_ = true;
+        const TransitionId id = transitions_.of_rule_code[successor.first_event->rule_code];
+        const FlatTransition* transition = id != FlatTransitions::none ? &transitions_[id] : nullptr;
+        if (successor.key.empty()) {
+            has_irregular_step_ |= !stepper_.workspace().graph.is_regular();
+            return finisher_.finish(successor, transition, false, *sink_);
+        }
+        Successor end = successor;
+        end.control = &recipe_ends_->control;
+        recipe_ends_->workspace.codec.read(successor.key, recipe_ends_->control);
+        has_irregular_step_ |= !recipe_ends_->workspace.graph.is_regular();
+        return recipe_ends_->finisher.finish(end, transition, true, *sink_);
+    }
+
+    const FlatTransitions& transitions_;
+    Stepper& stepper_;
+    const Program& program_;
+    Dependence dependence_;
+    PrivacyTables tables_;
+    StubbornSets stubborn_sets_;
+    StepFinisher finisher_;
+    std::unique_ptr<RecipeEnds> recipe_ends_;
+    WorkAccount account_;
+    std::vector<std::uint8_t> is_enabled_;  ///< All zero between calls.
+    std::vector<TransitionId> enabled_;
+    std::vector<std::uint32_t> chosen_;
+
+    // Of the expansion under way.
+    SuccessorSink* sink_ = nullptr;
+    bool has_chosen_ = false;
+    bool has_pruned_ = false;
+    bool has_step_ = false;
+    bool has_irregular_step_ = false;
+    bool is_second_pass_ = false;
+};
+
+class FlatExpander final : public MachineExpander {
+public:
+    FlatExpander(const FlatSpace& space, const StateSpace::Request& request, const Watchdog& watchdog)
+        : MachineExpander(space.full, request, watchdog), reducer_(space, stepper()) {}
+
+private:
+    bool offer_steps(engine::SuccessorSink& sink, const Stepper::Mode& mode, Extent extent) override {
+        return reducer_.expand(sink, mode, extent == Extent::reduced);
+    }
+
+    FlatReducer reducer_;
+};
+
+/// Copies the trail of the step that leads to a key.
+class TrailFinder final : public SuccessorSink {
+public:
+    bool accept(const Successor& successor) override {
+        const bool is_wanted = !successor.is_condition && successor.key == wanted;
+        if (is_wanted && (found.empty() || trail.size() < found.size())) {
+            found = trail;
+        }
+        return true;
+    }
+
+    std::string_view wanted;
+    std::vector<std::string> trail;
+    std::vector<std::string> found;
+};
+
+std::unique_ptr<Expander> FlatSpace::expander(const Request& request, const Watchdog& watchdog) const {
+    return std::make_unique<FlatExpander>(*this, request, watchdog);
+}
+
+std::vector<std::string> FlatSpace::machine_path(std::vector<std::string> keys) const {
+    Stepper stepper(machine().program(), Watchdog(Limits{}), full.memo());
+    FlatReducer reducer(*this, stepper);
+    TrailFinder finder;
+    reducer.keep_trail(finder.trail);
+    // Initial states are real. From there, each state of the trails stands for a real one with other dead cells.
+    std::vector<std::string> path(keys.begin(), keys.begin() + (keys.empty() ? 0 : 1));
+    for (std::size_t index = 1; index < keys.size(); ++index) {
+        finder.wanted = keys[index];
+        finder.found.clear();
+        stepper.load(keys[index - 1]);
+        reducer.expand(finder, {}, false);
+        if (finder.found.empty() && keys[index] == keys[index - 1]) {  // A run that has ended, or a condition's loop.
+            path.push_back(path.back());
+            continue;
+        }
+        assert(!finder.found.empty());
+        for (const std::string& wanted : finder.found) {
+            KeyCollector real;
+            stepper.load(path.back());
+            stepper.expand(real, {});
+            const auto next = std::ranges::find_if(real.keys, [&](const std::string& key) {
+                stepper.load(key);
+                analysis.dead_cells.reset_all(stepper.workspace().graph);
+                const bool is_wanted = stepper.workspace().key(stepper.control()) == wanted;
+                stepper.workspace().graph.undo(0);
+                return is_wanted;
+            });
+            if (next == real.keys.end()) {
+                throw std::logic_error("a step of the reduced search cannot be replayed");
+            }
+            path.push_back(*next);
+        }
+    }
+    return path;
+}
+
+/// Loads the state that every run passes before its first choice, such as the one in which all processes have been
+/// started. False if there are several initial states.
+bool load_end_of_prologue(Stepper& stepper) {
+    KeyCollector next;
+    stepper.find_initial_states(next, {});
+    std::string key;
+    for (std::size_t steps = 0; next.keys.size() == 1 && steps < longest_prologue; ++steps) {
+        key = std::move(next.keys.front());
+        next.keys.clear();
+        stepper.load(key);
+        stepper.expand(next, {});
+        if (!stepper.report().errors.empty() || stepper.report().diverges) {
+            break;
+        }
+    }
+    if (!key.empty()) {
+        stepper.load(key);
+    }
+    return !key.empty();
+}
+
+}  // namespace
+
+std::optional<FlatAnalysis> analyse_flat(const MachineSpace& full) {
+    const Program& program = full.machine().program();
+    std::optional<GuardedCommands> commands = guarded_commands(program);
+    std::optional<FlatTransitions> transitions =
+        commands ? flat_transitions(program, std::move(*commands)) : std::nullopt;
+    if (!transitions) {
+        return {};
+    }
+    // The search itself will meet whatever limit ends this.
+    Stepper stepper(program, Watchdog({.timeout = 1, .max_recipe_steps = 100'000}), nullptr);
+    stepper.load_start();
+    const bool starts_regular = stepper.workspace().graph.is_regular();
+    bool has_prologue = false;
+    until_stopped([&] { has_prologue = load_end_of_prologue(stepper); });
+    if (!starts_regular || stepper.workspace().matcher.has_met_irregular_graph) {
+        return {};
+    }
+    transitions->index(has_prologue && stepper.workspace().graph.is_regular() ? &stepper.workspace().graph : nullptr);
+    DeadCells dead_cells(transitions->source, program.layout.cells);
+    return FlatAnalysis{std::move(*transitions), std::move(dead_cells)};
+}
+
+std::unique_ptr<StateSpace> reduced_flat_space(const MachineSpace& full, FlatAnalysis analysis) {
+    return std::make_unique<FlatSpace>(full, std::move(analysis));
+}
+
+}  // namespace graft::engine
