@@ -20,7 +20,8 @@ constexpr int not_started = 127;
 class ScratchFile {
 public:
     explicit ScratchFile(const std::string& text = "") {
-        if (!file_ || std::fputs(text.c_str(), file_.get()) < 0) {
+        if (!file_ || std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() ||
+            std::fflush(file_.get()) != 0) {
             throw std::system_error(errno, std::generic_category(), "cannot write a temporary file");
         }
         std::rewind(file_.get());
@@ -37,9 +38,19 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{std::tmpfile(), std::fclose};
 };
 
+void restrict_this_process(const ProcessLimits& limits) {
+    for (const auto& [resource, most] :
+         {std::pair{RLIMIT_FSIZE, limits.output_bytes}, std::pair{RLIMIT_AS, limits.memory_bytes},
+          std::pair{RLIMIT_CPU, limits.cpu_seconds}, std::pair{RLIMIT_CORE, std::size_t{0}}}) {
+        const rlimit limit{most, most};
+        setrlimit(resource, &limit);
+    }
+}
+
 }  // namespace
 
-ProcessResult run_limited(std::vector<std::string> command, const std::string& input, const ProcessLimits& limits) {
+ProcessResult run_program(std::vector<std::string> command, const std::string& input,
+                          const std::optional<ProcessLimits>& limits) {
     const std::array<ScratchFile, 3> streams{ScratchFile(input), ScratchFile(), ScratchFile()};
     std::vector<char*> arguments;
     arguments.reserve(command.size() + 1);
@@ -52,11 +63,8 @@ ProcessResult run_limited(std::vector<std::string> command, const std::string& i
         throw std::system_error(errno, std::generic_category(), "cannot start a process");
     }
     if (child == 0) {
-        for (const auto& [resource, most] :
-             {std::pair{RLIMIT_FSIZE, limits.output_bytes}, std::pair{RLIMIT_AS, limits.memory_bytes},
-              std::pair{RLIMIT_CPU, limits.cpu_seconds}, std::pair{RLIMIT_CORE, std::size_t{0}}}) {
-            const rlimit limit{most, most};
-            setrlimit(resource, &limit);
+        if (limits) {
+            restrict_this_process(*limits);
         }
         for (std::size_t stream = 0; stream < streams.size(); ++stream) {
             dup2(streams[stream].descriptor(), static_cast<int>(stream));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct ProcessResult {
 };
 
 /// Runs a program, with no shell. Throws `std::system_error` if there is no room for it.
-ProcessResult run_limited(std::vector<std::string> command, const std::string& input, const ProcessLimits& limits);
+ProcessResult run_program(std::vector<std::string> command, const std::string& input,
+                          const std::optional<ProcessLimits>& limits = {});
 
 }  // namespace graft

@@ -1,18 +1,11 @@
 #include "workbench/output/graphviz.hpp"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <fstream>
-#include <iterator>
-#include <system_error>
 
+#include "base/subprocess.hpp"
 #include "semantics/front_end/front_end.hpp"
-#include "workbench/output/outputs.hpp"
 
 namespace graft {
 namespace {
@@ -28,24 +21,14 @@ std::string to_svg(const std::string& dot, const std::filesystem::path& file) {
                                       "with Graphviz's sfdp",
                                       most_picture_parts));
     }
-    const Draft source(file);
-    const Draft result(file);
-    if (!(std::ofstream(source.path(), std::ios::binary) << dot << std::flush)) {
-        refuse_for_errno(file);
+    ProcessResult layout = run_program({"dot", "-Tsvg"}, dot);
+    if (!layout.succeeded) {
+        refuse_file(file, layout.was_started
+                              ? "Graphviz could not lay out this picture: " +
+                                    layout.messages.substr(0, layout.messages.find('\n'))
+                              : "SVG needs Graphviz's program dot; install graphviz, or write a .dot file");
     }
-    std::array<std::string, 4> words{"dot", "-Tsvg", "-o" + result.path().string(), source.path().string()};
-    const std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(), words[3].data(), nullptr};
-    pid_t child = 0;
-    if (const int error = posix_spawnp(&child, "dot", nullptr, nullptr, arguments.data(), environ); error != 0) {
-        refuse_file(file, fmt::format("SVG needs Graphviz's program dot ({}); install graphviz, or write a .dot file",
-                                      std::generic_category().message(error)));
-    }
-    int status = 0;
-    if (waitpid(child, &status, 0) != child || status != 0) {
-        refuse_file(file, "Graphviz could not lay out this picture");
-    }
-    std::ifstream svg(result.path(), std::ios::binary);
-    return {std::istreambuf_iterator<char>(svg), {}};
+    return std::move(layout.output);
 }
 
 }  // namespace graft

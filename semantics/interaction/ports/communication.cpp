@@ -2,9 +2,9 @@
 
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/breadth_first_search.hpp>
-#include <boost/pending/disjoint_sets.hpp>
 #include <tuple>
 
+#include "base/disjoint_sets.hpp"
 #include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
@@ -113,19 +113,18 @@ CommunicationGraph component_graph(const System& system, const Communication& co
 TreeDefects tree_defects(const CommunicationGraph& graph) {
     TreeDefects defects;
     Forest forest(graph.vertices.size());
-    boost::disjoint_sets_with_storage<> parts(graph.vertices.size());
+    DisjointSets parts;
+    parts.reset(graph.vertices.size());
     for (const auto& [one, other] : graph.edges) {
-        if (parts.find_set(one) != parts.find_set(other)) {
-            parts.union_set(one, other);
+        if (parts.find(one) != parts.find(other)) {
+            parts.join(one, other);
             add_edge(one, other, forest);
         } else if (defects.cycle.empty()) {
             defects.cycle = path_in(forest, one, other);
         }
     }
-    std::vector<bool> is_seen(graph.vertices.size());
     for (Index vertex = 0; vertex < graph.vertices.size(); ++vertex) {
-        if (const std::size_t part = parts.find_set(vertex); !is_seen[part]) {
-            is_seen[part] = true;
+        if (parts.find(vertex) == vertex) {
             defects.islands.push_back(vertex);
         }
     }

@@ -92,7 +92,7 @@ std::string preprocess(const std::filesystem::path& file, const std::vector<Assi
     }
     command.insert(command.end(), {"-include", (std::filesystem::path(".") / file).string(), "-"});
 
-    ProcessResult cpp = run_limited(std::move(command), appendix, cpp_limits);
+    ProcessResult cpp = run_program(std::move(command), appendix, cpp_limits);
     if (!cpp.was_started) {
         refuse_file(file, "Promela needs the C preprocessor, but there is no program 'cpp'; install it");
     }
