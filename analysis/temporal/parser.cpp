@@ -6,7 +6,7 @@
 #include <array>
 
 #include "analysis/temporal/scanner.hpp"
-#include "base/parsing/nesting.hpp"
+#include "base/parsing/infix.hpp"
 
 namespace graft::temporal {
 namespace {
@@ -19,7 +19,7 @@ public:
         : scanner_(source, syntax), is_grooves_(syntax == Syntax::groove) {}
 
     Formula whole() {
-        Formula formula = equivalence(0);
+        Formula formula = binary(0);
         if (!scanner_.at_end()) {
             scanner_.expected("an operator");
         }
@@ -34,44 +34,49 @@ private:
         return formula;
     }
 
-    Formula equivalence(int depth) {
-        Formula left = implication(depth);
-        return scanner_.take_symbol("<->") ? Formula::of(Kind::equivalence, std::move(left), equivalence(depth + 1))
-                                           : std::move(left);
-    }
+    static constexpr int until_power = 4;
 
-    Formula implication(int depth) {
-        Formula left = junction(Kind::disjunction, depth);
-        if (scanner_.take_symbol("->")) {
-            return Formula::of(Kind::implication, std::move(left), implication(depth + 1));
+    /// An operator means its own spelling.
+    [[nodiscard]] std::optional<InfixOperator<std::string_view>> next_operator() const {
+        using enum Grouping;
+        constexpr std::array<InfixOperator<std::string_view>, 7> symbols{{{"<->", 0, right, 3},
+                                                                          {"->", 1, right, 2},
+                                                                          {"<-", 1, right, 2},
+                                                                          {"||", 2, any, 2},
+                                                                          {"|", 2, any, 1},
+                                                                          {"&&", 3, any, 2},
+                                                                          {"&", 3, any, 1}}};
+        for (const auto& symbol : symbols) {
+            if (scanner_.at_symbol(symbol.meaning) && (is_grooves_ || symbol.meaning != "<-")) {
+                return symbol;
+            }
         }
-        if (is_grooves_ && !Scanner(scanner_).take_symbol("<->") && scanner_.take_symbol("<-")) {
-            return Formula::of(Kind::implication, implication(depth + 1), std::move(left));
-        }
-        return left;
-    }
-
-    Formula junction(Kind kind, int depth) {
-        const std::string_view symbol = kind == Kind::disjunction ? "||" : "&&";
-        Formula all{kind};
-        do {
-            all.operands.push_back(kind == Kind::disjunction ? junction(Kind::conjunction, depth) : binary(depth));
-        } while (scanner_.take_symbol(symbol) || scanner_.take_symbol(symbol.substr(1)));
-        return all.operands.size() == 1 ? std::move(all.operands.front()) : std::move(all);
-    }
-
-    Formula binary(int depth) {
-        Formula left = unary(depth);
         const std::string_view word = scanner_.word();
-        constexpr std::array kinds{Kind::until, Kind::weak_until, Kind::release, Kind::release, Kind::since};
-        const std::size_t index = binary_letters().find(word);
-        if (word.size() != 1 || index == std::string_view::npos) {
+        return is_binary(word) ? std::optional(InfixOperator<std::string_view>{word, until_power, right})
+                               : std::nullopt;
+    }
+
+    static Formula joined(std::string_view symbol, const Place& place, Formula left, Formula right) {
+        constexpr std::string_view first_letters = "<-|&UWRVMS";
+        constexpr std::array kinds{Kind::equivalence, Kind::implication, Kind::disjunction, Kind::conjunction,
+                                   Kind::until,       Kind::weak_until,  Kind::release,     Kind::release,
+                                   Kind::release,     Kind::since};
+        if (symbol == "<-") {
+            return Formula::of(Kind::implication, std::move(right), std::move(left));
+        }
+        const Kind kind = kinds.at(first_letters.find(symbol.front()));
+        if (left.kind == kind && (kind == Kind::conjunction || kind == Kind::disjunction)) {
+            left.operands.push_back(std::move(right));
             return left;
         }
-        const Place place = scanner_.place();
-        scanner_.skip_word();
-        Formula result = placed(Formula::of(kinds.at(index), std::move(left), binary(depth + 1)), place);
-        return word == "M" ? strong_release(std::move(result)) : std::move(result);
+        Formula result = placed(Formula::of(kind, std::move(left), std::move(right)), place);
+        return symbol == "M" ? strong_release(std::move(result)) : std::move(result);
+    }
+
+    Formula binary(int depth, int loosest = 0) {
+        const auto operand = [&](int power) { return binary(depth + 1, power); };
+        return with_infixes(
+            scanner_, unary(depth), loosest, [&] { return next_operator(); }, operand, joined);
     }
 
     /// `f M g` is `!(!f W !g)`.
@@ -105,11 +110,13 @@ private:
     [[nodiscard]] bool is_left_operand() const {
         Scanner ahead = scanner_;
         ahead.skip_word();
-        const std::string_view word = ahead.word();
-        return word.size() == 1 && binary_letters().find(word) != std::string_view::npos && ahead.word_has_operand();
+        return is_binary(ahead.word()) && ahead.word_has_operand();
     }
 
-    [[nodiscard]] std::string_view binary_letters() const { return is_grooves_ ? "UWRM" : "UWRVS"; }
+    [[nodiscard]] bool is_binary(std::string_view word) const {
+        return word.size() == 1 &&
+               std::string_view(is_grooves_ ? "UWRM" : "UWRVS").find(word) != std::string_view::npos;
+    }
 
     /// One operator, or several future ones and path quantifiers in a row.
     [[nodiscard]] bool is_prefix(std::string_view word) const {
@@ -124,7 +131,7 @@ private:
         const Place place = scanner_.place();
         scanner_.skip_word();
         depth += static_cast<int>(word.size());
-        Formula formula = is_grooves_ && word.size() == 1 ? binary(depth) : unary(depth);
+        Formula formula = is_grooves_ && word.size() == 1 ? binary(depth, until_power) : unary(depth);
         for (; !word.empty(); word.remove_suffix(1)) {
             formula = placed(quantified(kinds.at(prefix_letters.find(word.back())), std::move(formula)), place);
         }
@@ -147,7 +154,7 @@ private:
         }
         for (const auto& [open, close] : {std::pair{"(", ")"}, {"[", "]"}}) {
             if (scanner_.take_symbol(open)) {
-                Formula inner = equivalence(depth + 1);
+                Formula inner = binary(depth + 1);
                 if (!scanner_.take_symbol(close)) {
                     scanner_.expected(fmt::format("an operator or '{}'", close));
                 }

@@ -33,8 +33,8 @@ std::size_t Scanner::after_blanks(std::size_t position) const {
 }
 
 bool Scanner::take_symbol(std::string_view symbol) {
-    const bool found = text_.substr(position_).starts_with(symbol);
-    move_to(position_ + (found ? symbol.size() : 0));
+    const bool found = at_symbol(symbol);
+    skip(found ? symbol.size() : 0);
     return found;
 }
 

@@ -19,6 +19,8 @@ public:
     [[noreturn]] void fail(const std::string& message) const { throw InputError(place(), message); }
     [[noreturn]] void expected(std::string_view what) const;
 
+    [[nodiscard]] bool at_symbol(std::string_view symbol) const { return text_.substr(position_).starts_with(symbol); }
+    void skip(std::size_t characters) { move_to(position_ + characters); }
     bool take_symbol(std::string_view symbol);
     /// The name that comes next. Empty if there is none, or if it goes on as an atom does, as in `X > 1` or `A@idle`.
     [[nodiscard]] std::string_view word() const;

@@ -33,6 +33,7 @@ public:
     [[nodiscard]] std::string text_since(std::size_t start) const;
 
     void move_to(std::size_t position) { position_ = position; }
+    void skip(std::size_t tokens) { position_ += tokens; }
     const Token& take();
     bool accept(std::string_view text);
     void expect(std::string_view text, std::string_view advice = {});

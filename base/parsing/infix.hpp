@@ -21,7 +21,7 @@ struct InfixOperator {
     Meaning meaning;
     int power = 0;  ///< Higher binds tighter.
     Grouping grouping = Grouping::left;
-    std::size_t tokens = 1;
+    std::size_t length = 1;  ///< In tokens, or in characters for a parser that has none.
 };
 
 template <typename Tree>
@@ -36,11 +36,10 @@ Tree join_chain(std::span<Tree> operands, std::span<const Place> between, const 
 }
 
 /// Extends `left` by the operators that follow it, while their power is at least `loosest`.
-/// `next_operator()` gives an optional `InfixOperator` without taking it, `operand(loosest)` reads what follows one,
-/// and `join(meaning, place, left, right)` builds a node.
+/// `in` has `place()` and `skip(length)`. `next_operator()` gives an optional `InfixOperator` without taking it,
+/// `operand(loosest)` reads what follows one, and `join(meaning, place, left, right)` builds a node.
 template <typename Tree>
-Tree with_infixes(TokenCursor& in, Tree left, int loosest, const auto& next_operator, const auto& operand,
-                  const auto& join) {
+Tree with_infixes(auto& in, Tree left, int loosest, const auto& next_operator, const auto& operand, const auto& join) {
     for (auto next = next_operator(); next && next->power >= loosest;) {
         const auto infix = *next;
         std::vector<Tree> operands;
@@ -48,7 +47,7 @@ Tree with_infixes(TokenCursor& in, Tree left, int loosest, const auto& next_oper
         operands.push_back(std::move(left));
         do {
             between.push_back(in.place());
-            in.move_to(in.position() + next->tokens);
+            in.skip(next->length);
             operands.push_back(operand(infix.power + (infix.grouping == Grouping::right ? 0 : 1)));
             next = next_operator();
         } while (infix.grouping == Grouping::any && next && next->meaning == infix.meaning);

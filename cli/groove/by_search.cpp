@@ -68,7 +68,7 @@ public:
             ++results_;
             files_.add_result(state.number, state.graph);
         }
-        const bool ends_branch = !is_open && plan_.strategy.stops_after && plan_.strategy.stop->holds(state.matches);
+        const bool ends_branch = !is_open && plan_.strategy.stops_after && holds(*plan_.strategy.stop, state.matches);
         found_ = std::max(found_, state.number + 1);
         for (const Transition& transition : state.transitions) {
             print(transition.output);
@@ -89,7 +89,7 @@ public:
         if (strategy.stops_after) {
             return !beyond_.contains(state.number);
         }
-        return strategy.stop ? !strategy.stop->holds(state.matches) : !is_too_large(state.graph(), strategy);
+        return strategy.stop ? !holds(*strategy.stop, state.matches) : !is_too_large(state.graph(), strategy);
     }
 
 private:
@@ -101,7 +101,7 @@ private:
             case Acceptor::Kind::any:
                 return true;
             case Acceptor::Kind::formula:
-                return !plan_.is_enough(results_) && acceptor.formula.holds(state.matches);
+                return !plan_.is_enough(results_) && holds(acceptor.formula, state.matches);
             case Acceptor::Kind::action:
                 return std::any_of(state.transitions.begin(), state.transitions.end(),
                                    [&](const Transition& transition) { return transition.action == acceptor.action; });

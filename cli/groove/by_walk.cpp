@@ -117,7 +117,7 @@ private:
         const Acceptor& acceptor = plan_.acceptor;
         const auto matches = [&](std::string_view rule) { return simulator_.matches(rule); };
         if (acceptor.kind == Acceptor::Kind::any ||
-            (acceptor.kind == Acceptor::Kind::formula && acceptor.formula.holds(matches))) {
+            (acceptor.kind == Acceptor::Kind::formula && holds(acceptor.formula, matches))) {
             results_.push_back(here());
         }
     }

@@ -10,14 +10,16 @@
 namespace graft::cli {
 namespace {
 
+using temporal::Formula;
+
 constexpr int deepest_formula = 1000;
 
 class FormulaParser {
 public:
     FormulaParser(std::string_view text, const Grammar& grammar) : text_(text), rest_(text), grammar_(grammar) {}
 
-    RuleFormula whole() {
-        RuleFormula result = formula(0);
+    Formula whole() {
+        Formula result = formula(0);
         if (!rest_.empty()) {
             expected("an operator");
         }
@@ -25,38 +27,31 @@ public:
     }
 
 private:
-    using Kind = RuleFormula::Kind;
+    using Kind = Formula::Kind;
 
-    static RuleFormula combined(Kind kind, RuleFormula first) {
-        RuleFormula result{kind};
-        result.operands.push_back(std::move(first));
-        return result;
-    }
-
-    RuleFormula formula(int depth) {
+    Formula formula(int depth) {
         if (depth > deepest_formula) {
             refuse_usage(fmt::format("a formula has at most {} nested operators", deepest_formula));
         }
         if (take("!")) {
-            return combined(Kind::negation, formula(depth + 1));
+            return Formula::of(Kind::negation, formula(depth + 1));
         }
-        RuleFormula left = operand(depth);
-        if (take("&&") || take("&")) {
-            left = combined(Kind::conjunction, std::move(left));
-        } else if (take("||") || take("|")) {
-            left = combined(Kind::disjunction, std::move(left));
-        } else if (take("->")) {
-            left = combined(Kind::disjunction, combined(Kind::negation, std::move(left)));
-        } else {
-            return left;
+        Formula left = operand(depth);
+        for (const auto& [symbol, kind] : {std::pair{"&&", Kind::conjunction},
+                                           {"&", Kind::conjunction},
+                                           {"||", Kind::disjunction},
+                                           {"|", Kind::disjunction},
+                                           {"->", Kind::implication}}) {
+            if (take(symbol)) {
+                return Formula::of(kind, std::move(left), formula(depth + 1));
+            }
         }
-        left.operands.push_back(formula(depth + 1));
         return left;
     }
 
-    RuleFormula operand(int depth) {
+    Formula operand(int depth) {
         if (take("(")) {
-            RuleFormula inner = formula(depth + 1);
+            Formula inner = formula(depth + 1);
             if (!take(")")) {
                 expected("')'");
             }
@@ -68,7 +63,7 @@ private:
         }
         require_rule(name, grammar_);
         rest_.remove_prefix(name.size());
-        return {Kind::rule, name};
+        return Formula::of_atom(name);
     }
 
     bool take(std::string_view token) {
@@ -89,21 +84,23 @@ private:
 
 }  // namespace
 
-bool RuleFormula::holds(const std::function<bool(std::string_view)>& matches) const {
-    switch (kind) {
-        case Kind::negation:
-            return !operands[0].holds(matches);
-        case Kind::conjunction:
-            return operands[0].holds(matches) && operands[1].holds(matches);
-        case Kind::disjunction:
-            return operands[0].holds(matches) || operands[1].holds(matches);
-        case Kind::rule:
-            break;
+bool holds(const Formula& formula, const std::function<bool(std::string_view)>& matches) {
+    const auto operand = [&](std::size_t index) { return holds(formula.operands[index], matches); };
+    switch (formula.kind) {
+        case Formula::Kind::negation:
+            return !operand(0);
+        case Formula::Kind::conjunction:
+            return operand(0) && operand(1);
+        case Formula::Kind::disjunction:
+            return operand(0) || operand(1);
+        case Formula::Kind::implication:
+            return !operand(0) || operand(1);
+        default:
+            return matches(formula.atom);
     }
-    return matches(rule);
 }
 
-RuleFormula parse_formula(std::string_view text, const Grammar& grammar) {
+Formula parse_formula(std::string_view text, const Grammar& grammar) {
     return FormulaParser(text, grammar).whole();
 }
 

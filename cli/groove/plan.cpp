@@ -132,11 +132,11 @@ Acceptor parse_acceptor(const std::string& text, const Grammar& grammar) {
     refuse_phrase("acceptor", text, false);
 }
 
-void add_rules(const RuleFormula& formula, std::set<std::string>& rules) {
-    if (!formula.rule.empty()) {
-        rules.insert(formula.rule);
+void add_rules(const temporal::Formula& formula, std::set<std::string>& rules) {
+    if (!formula.atom.empty()) {
+        rules.insert(formula.atom);
     }
-    for (const RuleFormula& operand : formula.operands) {
+    for (const temporal::Formula& operand : formula.operands) {
         add_rules(operand, rules);
     }
 }
@@ -146,7 +146,7 @@ void add_rules(const RuleFormula& formula, std::set<std::string>& rules) {
 std::vector<std::string> GeneratorPlan::watched_rules() const {
     std::set<std::string> rules;
     add_rules(acceptor.formula, rules);
-    add_rules(strategy.stop.value_or(RuleFormula{}), rules);
+    add_rules(strategy.stop.value_or(temporal::Formula{}), rules);
     return {rules.begin(), rules.end()};
 }
 

@@ -16,7 +16,7 @@ struct Strategy {
     Kind kind = Kind::breadth_first;
     std::optional<std::uint64_t> max_depth;
     /// A state in which this holds is not expanded; with `stops_after`, its successors are not.
-    std::optional<RuleFormula> stop;
+    std::optional<temporal::Formula> stop;
     bool stops_after = false;
     std::optional<std::uint64_t> most_nodes;
     std::map<std::string, std::uint64_t> most_edges;  ///< By label. A state must exceed them all to be left open.
@@ -28,7 +28,7 @@ struct Acceptor {
     enum class Kind : std::uint8_t { final, any, none, formula, action, cycle };
 
     Kind kind = Kind::final;
-    RuleFormula formula;
+    temporal::Formula formula;
     std::string action;
     std::string description;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/parsing/infix.hpp"
 #include "gxl/read/labels/aspect_label.hpp"
 #include "gxl/read/labels/problems.hpp"
 #include "gxl/read/labels/text.hpp"
@@ -13,24 +14,21 @@ namespace graft::groove {
 
 namespace {
 
-struct InfixOperator {
-    std::string_view symbol;
-    std::string_view name;
-    int strength;
-};
+/// The meaning is the operator's name.
+using Operation = std::pair<std::string_view, InfixOperator<std::string_view>>;
 
 // `!` binds more weakly than a comparison: `!a == b` is `!(a == b)`.
 constexpr int not_strength = 3;
 constexpr int unary_strength = 8;
 // clang-format off
-constexpr std::array<InfixOperator, 13> infix_operators{{
-    {"|", "or", 1}, {"&", "and", 2}, {"==", "eq", 4}, {"!=", "neq", 4},
-    {"<=", "le", 5}, {">=", "ge", 5}, {"<", "lt", 5}, {">", "gt", 5},
-    {"+", "+", 6}, {"-", "sub", 6}, {"*", "mul", 7}, {"/", "div", 7}, {"%", "mod", 7},
+constexpr std::array<Operation, 13> infix_operators{{
+    {"|", {"or", 1}}, {"&", {"and", 2}}, {"==", {"eq", 4}}, {"!=", {"neq", 4}},
+    {"<=", {"le", 5}}, {">=", {"ge", 5}}, {"<", {"lt", 5}}, {">", {"gt", 5}},
+    {"+", {"+", 6}}, {"-", {"sub", 6}}, {"*", {"mul", 7}}, {"/", {"div", 7}}, {"%", {"mod", 7}},
 }};
-constexpr std::array<InfixOperator, 5> prefix_operators{{
-    {"!", "not", not_strength}, {"-", "neg", unary_strength},
-    {"(int)", "toInt", unary_strength}, {"(real)", "toReal", unary_strength}, {"(string)", "toString", unary_strength},
+constexpr std::array<Operation, 5> prefix_operators{{
+    {"!", {"not", not_strength}}, {"-", {"neg", unary_strength}}, {"(int)", {"toInt", unary_strength}},
+    {"(real)", {"toReal", unary_strength}}, {"(string)", {"toString", unary_strength}},
 }};
 // clang-format on
 
@@ -127,19 +125,20 @@ public:
     }
 
 private:
-    /// Reads on while the operators are stronger than `context`.
-    Term expression(int context) {
-        Term left = operand();
-        for (;;) {
-            const std::string_view rest = scanner_.rest();
-            const auto* const op = std::ranges::find_if(
-                infix_operators, [&](const InfixOperator& candidate) { return rest.starts_with(candidate.symbol); });
-            if (op == infix_operators.end() || op->strength <= context) {
-                return left;
+    Term expression(int loosest) {
+        const auto next_operator = [&]() -> std::optional<InfixOperator<std::string_view>> {
+            for (const auto& [symbol, op] : infix_operators) {
+                if (scanner_.rest().starts_with(symbol)) {
+                    return {{op.meaning, op.power, Grouping::left, symbol.size()}};
+                }
             }
-            scanner_.take(op->symbol.size());
-            left = call_term(op->name, std::move(left), expression(op->strength));
-        }
+            return {};
+        };
+        const auto join = [](std::string_view name, const Place&, Term left, Term right) {
+            return call_term(name, std::move(left), std::move(right));
+        };
+        return with_infixes(
+            scanner_, operand(), loosest, next_operator, [&](int power) { return expression(power); }, join);
     }
 
     Term operand() {
@@ -152,9 +151,9 @@ private:
         if (rest.starts_with('"') || rest.starts_with('\'')) {
             return constant_term(scanner_.quoted());
         }
-        for (const InfixOperator& op : prefix_operators) {
-            if (scanner_.accept(op.symbol)) {
-                return call_term(op.name, expression(op.strength));
+        for (const auto& [symbol, op] : prefix_operators) {
+            if (scanner_.accept(symbol)) {
+                return call_term(op.meaning, expression(op.power + 1));
             }
         }
         if (scanner_.accept("(")) {

@@ -47,6 +47,9 @@ public:
     void expect(std::string_view token);
     void expect_end();
     std::string_view take(std::size_t length);
+    void skip(std::size_t length) { take(length); }
+    /// A label has no places; whoever catches `Malformed` knows which label it is.
+    static Place place() { return {}; }
     /// The longest run of word characters and of those in `also`; it may be empty.
     std::string_view word(std::string_view also = {});
     /// The content of the quotation that starts here. Only its own quote is escaped, with a backslash.
