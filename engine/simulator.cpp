@@ -72,6 +72,12 @@ std::optional<Step> Simulator::take_random(std::uint64_t random, bool stops_at_e
         [&](const engine::Successor& successor, std::size_t) { return !successor.is_condition && skipped-- == 0; });
 }
 
+Step Simulator::take_to(std::string_view key) {
+    return run_->follow_step([&](const engine::Successor& successor, std::size_t) {
+        return !successor.is_condition && successor.key == key;
+    });
+}
+
 void Simulator::undo() {
     run_->undo();
 }
@@ -102,6 +108,11 @@ HostGraph Simulator::graph() const {
 
 std::string Simulator::key() {
     return std::string(run_->stepper().workspace().key(run_->stepper().control()));
+}
+
+HostGraph Simulator::graph_of(std::string_view key) {
+    run_->stepper().load(key);
+    return engine::Describer(run_->stepper().workspace()).graph();
 }
 
 bool Simulator::matches(std::string_view rule) {

@@ -40,6 +40,8 @@ public:
     /// Like `take_first`, with `random` picking among all such steps. With `stops_at_error`, a state with an error has
     /// none.
     std::optional<Step> take_random(std::uint64_t random, bool stops_at_error = false);
+    /// Takes a step, which must exist, to the state with that key.
+    Step take_to(std::string_view key);
     /// Takes back the last step or rule step. Those before the last whole step are forgotten.
     void undo();
 
@@ -57,6 +59,8 @@ public:
     [[nodiscard]] HostGraph graph() const;
     /// The canonical form: equal for two states of one machine exactly when they are isomorphic.
     [[nodiscard]] std::string key();
+    /// The graph of the state with that key. It ends the run, so only `restart` or the same call may follow.
+    [[nodiscard]] HostGraph graph_of(std::string_view key);
     /// Whether a watched rule matches, whatever the control program and the priorities say.
     [[nodiscard]] bool matches(std::string_view rule);
 

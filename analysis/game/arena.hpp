@@ -11,20 +11,14 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/machine.hpp"
-#include "engine/search/state_store.hpp"
-#include "engine/watchdog.hpp"
+#include "analysis/space/state_graph.hpp"
+#include "engine/cursor.hpp"
 
 namespace graft::game {
 
 /// Numbered in the order of discovery, which is the same on any number of threads.
-using Position = std::uint32_t;
+using Position = StateNumber;
 constexpr Position first_position = 0;
-
-struct Move {
-    Position target = 0;
-    bool is_detour = false;
-};
 
 /// Finding a position costs one unit of work, and a large one costs more.
 using Work = std::uint64_t;
@@ -40,16 +34,16 @@ struct Resources {
 class Arena {
 public:
     /// Throws `InputError` unless the grammar has exactly one initial state.
-    Arena(Machine machine, const Resources& resources);
+    Arena(const Machine& machine, const Resources& resources);
     Arena(const Arena&) = delete;
     Arena& operator=(const Arena&) = delete;
     ~Arena();
 
-    [[nodiscard]] const Machine& machine() const { return machine_; }
-    [[nodiscard]] std::size_t size() const { return entries_.size(); }
+    [[nodiscard]] const Machine& machine() const { return space_->machine(); }
+    [[nodiscard]] std::size_t size() const { return positions_.size(); }
     [[nodiscard]] Work work() const { return work_; }
-    [[nodiscard]] std::string_view key(Position position) const { return store_.key(entries_[position].state); }
-    [[nodiscard]] bool is_expanded(Position position) const { return entries_[position].is_expanded; }
+    [[nodiscard]] std::string_view key(Position position) const { return positions_.key(position); }
+    [[nodiscard]] bool is_expanded(Position position) const { return graph_.is_expanded(position); }
 
     /// Throws `InputError` if an error rule matches.
     void expand(Position position);
@@ -59,31 +53,28 @@ public:
     void prepare(std::vector<Position> positions);
 
     // Of an expanded position.
-    [[nodiscard]] bool is_defenders(Position position) const { return entries_[position].is_defenders; }
+    [[nodiscard]] bool is_defenders(Position position) const { return is_defenders_[position]; }
     /// Each target once. Valid until the next expansion.
-    [[nodiscard]] std::span<const Move> moves(Position position) const {
-        return {moves_.data() + entries_[position].first_move, entries_[position].moves};
+    [[nodiscard]] std::span<const Position> targets(Position position) const { return graph_.targets(position); }
+    [[nodiscard]] bool is_detour(Position position, std::size_t move) const {
+        return graph_.labels(position)[move] != 0;
     }
 
 private:
-    struct Entry {
-        engine::StateRef state = engine::no_state;
-        std::size_t first_move = 0;
-        std::uint32_t moves = 0;
-        bool is_expanded = false;
-        bool is_defenders = false;
-    };
-    struct Crew;
+    struct Workers;
 
-    Position position_of(std::string_view key);
+    [[nodiscard]] Work move_cost(const Expansions& found) const;
+    [[nodiscard]] Expansions moves_of(Position position) const;
 
-    Machine machine_;
+    std::unique_ptr<StateSpace> space_;
     engine::Watchdog watchdog_;
-    engine::StateStore store_{true};
-    std::vector<Entry> entries_;
-    std::vector<Move> moves_;
+    StateNumbering positions_;
+    StateGraph graph_{watchdog_, true};
+    std::vector<bool> is_defenders_;
+    Work most_work_at_once_;
+    Work start_nodes_ = 0;
     Work work_ = 0;
-    std::unique_ptr<Crew> crew_;
+    std::unique_ptr<Workers> workers_;
 };
 
 }  // namespace graft::game

@@ -16,8 +16,8 @@ constexpr std::size_t swept_per_task = 8;
 
 }  // namespace
 
-Solver::Solver(Machine machine, const Resources& resources)
-    : arena_(std::move(machine), resources),
+Solver::Solver(const Machine& machine, const Resources& resources)
+    : arena_(machine, resources),
       watchdog_(engine::limits_since(resources.limits, resources.start)),
       nodes_{{.depth = 0}} {}
 
@@ -71,13 +71,15 @@ void Solver::run_next_task() {
 }
 
 void Solver::attack(Position position) {
-    const std::span<const Move> moves = arena_.moves(position);
+    const std::span<const Position> targets = arena_.targets(position);
     Node& node = nodes_[position];
     const auto first = [&](bool is_detour, bool is_lost) {
-        const auto found = std::find_if(moves.begin(), moves.end(), [&](const Move& move) {
-            return move.is_detour == is_detour && nodes_[move.target].is_lost == is_lost;
-        });
-        return found == moves.end() ? none : found->target;
+        for (std::size_t move = 0; move < targets.size(); ++move) {
+            if (arena_.is_detour(position, move) == is_detour && nodes_[targets[move]].is_lost == is_lost) {
+                return targets[move];
+            }
+        }
+        return none;
     };
     if (node.choice = first(false, true); node.choice != none) {
         lose(position);
@@ -88,9 +90,9 @@ void Solver::attack(Position position) {
         rest_on(position, node.choice, node.depth + shortcut_depth);
         return;
     }
-    for (const Move& move : moves) {
-        if (!move.is_detour) {
-            rest_on(position, move.target, node.depth + attack_depth);
+    for (std::size_t move = 0; move < targets.size(); ++move) {
+        if (!arena_.is_detour(position, move)) {
+            rest_on(position, targets[move], node.depth + attack_depth);
         }
     }
 }
@@ -133,12 +135,14 @@ void Solver::defend(Position position) {
 
 void Solver::extend(Walk& walk, Walk::Stop from) {
     const std::size_t first = walk.direct.size();
-    for (const Move& move : arena_.moves(from.position)) {
+    const std::span<const Position> targets = arena_.targets(from.position);
+    for (std::size_t move = 0; move < targets.size(); ++move) {
         ++steps_;
-        const auto place = std::lower_bound(walk.seen.begin(), walk.seen.end(), move.target);
-        if (place == walk.seen.end() || *place != move.target) {
-            walk.seen.insert(place, move.target);
-            (move.is_detour ? walk.postponed : walk.direct).push_back({move.target, from.detours + move.is_detour});
+        const auto place = std::lower_bound(walk.seen.begin(), walk.seen.end(), targets[move]);
+        if (place == walk.seen.end() || *place != targets[move]) {
+            walk.seen.insert(place, targets[move]);
+            const bool is_detour = arena_.is_detour(from.position, move);
+            (is_detour ? walk.postponed : walk.direct).push_back({targets[move], from.detours + is_detour});
         }
     }
     // An answer that is being followed anyway goes on top, and below it the first.
@@ -213,9 +217,9 @@ std::vector<Position> Solver::relevant_positions() {
         if (const Node& node = nodes_[position]; node.choice != none) {
             reach(node.choice);
         } else if (node.is_settled) {
-            for (const Move& move : arena_.moves(position)) {
-                if (!move.is_detour) {
-                    reach(move.target);
+            for (std::size_t move = 0; move < arena_.targets(position).size(); ++move) {
+                if (!arena_.is_detour(position, move)) {
+                    reach(arena_.targets(position)[move]);
                 }
             }
         }
@@ -253,9 +257,9 @@ std::vector<std::vector<Position>> Solver::replies(Position position) const {
             std::reverse(path.begin(), path.end());
             continue;
         }
-        for (const Move& move : arena_.moves(from)) {
-            if (before.emplace(move.target, from).second) {
-                found.push_back(move.target);
+        for (const Position target : arena_.targets(from)) {
+            if (before.emplace(target, from).second) {
+                found.push_back(target);
             }
         }
     }

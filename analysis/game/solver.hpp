@@ -27,7 +27,7 @@ enum class Player : std::uint8_t { attacker, defender };
 /// At a limit, it throws `Stopped`, and cannot go on afterwards.
 class Solver {
 public:
-    Solver(Machine machine, const Resources& resources);
+    Solver(const Machine& machine, const Resources& resources);
 
     /// The winner, or nothing once `work()` has reached the budget. A later call goes on from there.
     std::optional<Player> solve(Work budget = UINT64_MAX);

@@ -1,11 +1,14 @@
 #include "semantics/aut/front_end.hpp"
 
-#include "rules/reader.hpp"
-#include "semantics/aut/embedded.hpp"
 #include "semantics/aut/reader.hpp"
 
 namespace graft::aut {
 namespace {
+
+const ModuleLibrary& library() {
+    static const ModuleLibrary modules(embedded, {{"aut", "a token that walks along a transition system"}});
+    return modules;
+}
 
 HostGraph graph_of(const Lts& lts) {
     HostGraph graph;
@@ -28,13 +31,9 @@ LoadedModel load(const ModelRequest& request) {
     if (request.start_graph || !request.semantics.empty() || !request.start.empty() || !request.assignments.empty()) {
         refuse_file(request.input, "a transition system takes no --semantics, --start or --set");
     }
-    const SourceFile rules("<aut>", embedded("aut.graft"));
-    std::vector<SourceFile> roots{rules};
-    for (const std::filesystem::path& file : request.with) {
-        roots.push_back(SourceFile::read(file));
-    }
-    const auto resolve = [&](const std::string& name) { return name == "aut" ? std::optional(rules) : std::nullopt; };
-    Grammar grammar = read_modules(roots, {.resolver = resolve}).grammar;
+    std::vector roots{library().source("aut")};
+    library().add_sources(request.with, roots);
+    Grammar grammar = library().read(roots).grammar;
     grammar.name = request.input.stem().string();
     const Lts lts = read_aut(request.input);
     grammar.start = graph_of(lts);
@@ -54,7 +53,7 @@ FrontEnd front_end() {
             .inputs = "a labelled transition system (X.aut)",
             .reads = has_extension({".aut"}),
             .load = load,
-            .modules = {{"aut", "", "a token that walks along a transition system", embedded("aut.graft")}}};
+            .modules = library().modules()};
 }
 
 }  // namespace graft::aut

@@ -1,7 +1,7 @@
 #include "semantics/interaction/behaviours.hpp"
 
 #include "engine/watchdog.hpp"
-#include "semantics/interaction/modules.hpp"
+#include "semantics/interaction/front_end.hpp"
 #include "semantics/interaction/sets.hpp"
 #include "semantics/interaction/start_graph.hpp"
 #include "semantics/interaction/text/name_table.hpp"
@@ -26,8 +26,8 @@ std::vector<Index> actions_of_labels(const Lts& lts, std::span<const Action> act
 
 Behaviours::Behaviours(const Effort& effort)
     : effort_(effort),
-      view_rules_(read_rules({shipped_source("interaction.view").value()}, true)),
-      port_rules_(read_rules({shipped_source("interaction.ports").value()}, true)) {}
+      view_rules_(read_rules({library().source("interaction.view")}, true)),
+      port_rules_(read_rules({library().source("interaction.ports")}, true)) {}
 
 Effort Behaviours::effort() const {
     Effort left = effort_;

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "engine/simulator.hpp"
+#include "semantics/front_end/graph_fields.hpp"
 #include "semantics/interaction/sets.hpp"
 #include "semantics/interaction/start_graph.hpp"
 
@@ -13,48 +12,11 @@ namespace {
 
 constexpr std::size_t most_components_described = 100;
 
-/// The edges between nodes, by source and label.
-class Links {
-public:
-    explicit Links(const HostGraph& graph) : edges_(graph.nodes.size()) {
-        for (const HostEdge& edge : graph.edges) {
-            edges_[static_cast<std::size_t>(edge.source)].push_back(&edge);
-        }
-    }
-
-    [[nodiscard]] std::vector<NodeIndex> targets(NodeIndex source, std::string_view label) const {
-        std::vector<NodeIndex> nodes;
-        for (const HostEdge* edge : edges_[static_cast<std::size_t>(source)]) {
-            if (const auto* target = std::get_if<NodeIndex>(&edge->target); target != nullptr && edge->label == label) {
-                nodes.push_back(*target);
-            }
-        }
-        return nodes;
-    }
-
-private:
-    std::vector<std::vector<const HostEdge*>> edges_;
-};
-
 /// The node's `name` attribute, or else the end of what it is called.
-class OwnNames {
-public:
-    explicit OwnNames(const HostGraph& graph) {
-        for (const HostNode& node : graph.nodes) {
-            names_.push_back(node.name.substr(node.name.find_last_of("@.") + 1));
-        }
-        for (const HostEdge& edge : graph.edges) {
-            if (const auto* value = std::get_if<Value>(&edge.target); value != nullptr && edge.label == "name") {
-                names_[static_cast<std::size_t>(edge.source)] = to_text(*value);
-            }
-        }
-    }
-
-    const std::string& operator[](NodeIndex node) const { return names_[static_cast<std::size_t>(node)]; }
-
-private:
-    std::vector<std::string> names_;
-};
+std::string own_name(const GraphFields& fields, NodeIndex node) {
+    const std::string& called = fields[node].name;
+    return fields.has(node, "name") ? fields.text(node, "name") : called.substr(called.find_last_of("@.") + 1);
+}
 
 /// `machine starts in brittle`, for each component that has a choice.
 std::vector<TraceLine> starting_lines(const Grammar& grammar, const Trace& trace) {
@@ -75,8 +37,7 @@ std::vector<TraceLine> starting_lines(const Grammar& grammar, const Trace& trace
 }  // namespace
 
 std::vector<Whereabouts> whereabouts(const HostGraph& graph) {
-    const Links links(graph);
-    const OwnNames names(graph);
+    const GraphFields fields(graph);
     std::vector<Whereabouts> all;
     for (const HostEdge& edge : graph.edges) {
         if (!is_mark(edge)) {
@@ -84,11 +45,14 @@ std::vector<Whereabouts> whereabouts(const HostGraph& graph) {
         }
         const auto* pointed_at = std::get_if<NodeIndex>(&edge.target);
         const NodeIndex state = pointed_at != nullptr ? *pointed_at : edge.source;
-        for (const NodeIndex component : links.targets(state, "of")) {
-            Whereabouts where{names[component], names[state], {}, links.targets(component, "initially").size() > 1};
-            for (const NodeIndex move : links.targets(state, "offers")) {
-                for (const NodeIndex action : links.targets(move, "action")) {
-                    where.offers.push_back(names[action]);
+        for (const NodeIndex component : fields.targets(state, "of")) {
+            Whereabouts where{own_name(fields, component),
+                              own_name(fields, state),
+                              {},
+                              fields.targets(component, "initially").size() > 1};
+            for (const NodeIndex move : fields.targets(state, "offers")) {
+                for (const NodeIndex action : fields.targets(move, "action")) {
+                    where.offers.push_back(own_name(fields, action));
                 }
             }
             make_set(where.offers);

@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "rules/check.hpp"
 #include "semantics/interaction/atoms.hpp"
 #include "semantics/interaction/describe.hpp"
-#include "semantics/interaction/embedded.hpp"
-#include "semantics/interaction/modules.hpp"
 #include "semantics/interaction/ports/command.hpp"
 #include "semantics/interaction/selection.hpp"
 #include "semantics/interaction/start_graph.hpp"
@@ -19,29 +16,19 @@ namespace {
 
 Grammar requested_rules(const ModelRequest& request, const std::string& module, bool with_pointers,
                         const std::optional<Words>& words = {}) {
-    std::vector<SourceFile> roots{shipped_source(module).value()};
-    const std::optional<SourceFile> shipped = shipped_source(request.semantics);
-    if (!request.semantics.empty() && !shipped) {
-        if (!std::filesystem::exists(request.semantics)) {
-            refuse_file(request.input,
-                        "'" + request.semantics +
-                            "' is no semantics for interaction systems; use interaction or a .graft file");
-        }
-        roots = {SourceFile::read(request.semantics)};
-        if (!is_interaction_grammar(read_rules(roots, false))) {
-            refuse_file(request.semantics,
-                        "a semantics for interaction systems must import interaction.system; "
-                        "'graft semantics show interaction' prints one");
-        }
-        if (module != "interaction.global") {
-            roots.push_back(shipped_source(module).value());
-        }
-    } else if (shipped && shipped->name() != "<interaction.global>") {
-        refuse_file(request.input, "'" + request.semantics + "' is a module and no semantics by itself");
+    const std::string semantics = request.semantics.empty() ? "interaction" : request.semantics;
+    std::vector roots{library().semantics(semantics, "semantics for interaction systems")};
+    if (!roots.front().is_on_disk()) {
+        roots.clear();
+    } else if (!is_interaction_grammar(read_rules(roots, false))) {
+        refuse_file(semantics,
+                    "a semantics for interaction systems must import interaction.system; "
+                    "'graft semantics show interaction' prints one");
     }
-    for (const std::filesystem::path& file : request.with) {
-        roots.push_back(SourceFile::read(file));
+    if (roots.empty() || module != "interaction.global") {
+        roots.push_back(library().source(module));
     }
+    library().add_sources(request.with, roots);
     if (words) {
         roots.push_back(words->module());
     }
@@ -95,9 +82,7 @@ LoadedModel model_of_graph(const HostGraph& start, const ModelRequest& request) 
     }
     const bool with_pointers = std::ranges::count(start.edges, "at", &HostEdge::label) != 0;
     Grammar rules = requested_rules(request, "interaction.global", with_pointers);
-    if (std::vector<Diagnostic> errors = check_graph(start, rules.types); !errors.empty()) {
-        throw InputError(std::move(errors));
-    }
+    set_start_graph(rules, start);
     return loaded(with_graph(std::move(rules), start, request.symmetry), request);
 }
 
@@ -135,6 +120,31 @@ LoadedModel model_of(const System& system, const ModelRequest& request) {
     return model;
 }
 
+const ModuleLibrary& library() {
+    static const ModuleLibrary modules(
+        embedded,
+        {
+            {"interaction.global", "interaction systems: one rule fires an interaction of any arity", "interaction"},
+            {"interaction.ports", "the product of port protocols, which also have silent steps"},
+            {"interaction.view", "one component, seen through a port"},
+            {"interaction.system", "the types of an interaction system's graph, its initial states, and deadlock"},
+            {"interaction.pointers", "a smaller mark on the current states of large components"},
+        });
+    return modules;
+}
+
+Grammar read_rules(std::vector<SourceFile> roots, bool with_pointers) {
+    if (with_pointers) {
+        roots.push_back(library().source("interaction.pointers"));
+    }
+    return library().read(roots).grammar;
+}
+
+bool is_interaction_grammar(const Grammar& grammar) {
+    return declares_field(grammar, "Component", "initially") && declares_field(grammar, "State", "silently") &&
+           declares_field(grammar, "Interaction", "joins");
+}
+
 FrontEnd front_end() {
     return {.formats = {"interaction", "is"},
             .inputs = "an interaction system (X.is)",
@@ -142,8 +152,8 @@ FrontEnd front_end() {
             .owns = is_interaction_grammar,
             .load = load,
             .narrate = describe,
-            .modules = shipped_modules(),
-
+            .modules = library().modules(),
+            .page = {{"components_view.js", "ports.js", "interaction.css"}, embedded},
             .options = {{"--partial", "A,B,...", "The partial behaviour of these components"},
                         {"--ports", "A:P,B:Q,...", "The port behaviour of these ports"},
                         {"--view", "A:P", "The view of a component through its port"},

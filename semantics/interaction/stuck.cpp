@@ -7,9 +7,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/strong_components.hpp>
 #include <numeric>
+
+#include "semantics/front_end/graph_fields.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -18,34 +18,6 @@ using ComponentBits = std::uint64_t;
 constexpr Index components_at_once = 64;
 constexpr std::size_t most_components_listed = 20;
 constexpr std::size_t most_unwatched_transitions = 1'000'000;
-
-/// The strongly connected parts of a state space.
-struct Condensation {
-    Condensation(const std::vector<std::pair<StateNumber, StateNumber>>& transitions, StateNumber states)
-        : part_of(states), order(transitions.size()) {
-        using Graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
-                                                         boost::no_property, StateNumber, std::size_t>;
-        const Graph graph(boost::edges_are_unsorted_multi_pass, transitions.begin(), transitions.end(), states);
-        // Tarjan's algorithm numbers a part after all those that it leads to.
-        const auto parts = boost::make_iterator_property_map(part_of.begin(), get(boost::vertex_index, graph));
-        is_endless.resize(boost::strong_components(graph, parts));
-        std::iota(order.begin(), order.end(), 0);
-        std::ranges::stable_sort(order, {}, [&](std::size_t index) { return part_of[transitions[index].first]; });
-        for (const std::size_t index : order) {
-            const StateNumber from = part_of[transitions[index].first];
-            const StateNumber to = part_of[transitions[index].second];
-            is_endless[from] = is_endless[from] || from == to || is_endless[to];
-        }
-    }
-
-    std::vector<StateNumber> part_of;
-    std::vector<std::size_t> order;  ///< The transitions, each after those of the parts that it leads to.
-    std::vector<bool> is_endless;
-};
-
-const std::string* text_of(const HostEdge& edge) {
-    return std::get_if<std::string>(std::get_if<Value>(&edge.target));
-}
 
 std::string list_of_components(const std::vector<std::string>& names) {
     const std::size_t shown = std::min(names.size(), most_components_listed);
@@ -57,63 +29,61 @@ std::string list_of_components(const std::vector<std::string>& names) {
 
 StuckWatch::StuckWatch(Machine machine, ExploreOptions& options)
     : machine_(std::move(machine)), threads_(options.threads), limits_(options.limits) {
-    const HostGraph& graph = machine_.grammar().start;
+    const GraphFields fields(machine_.grammar().start);
     std::unordered_map<NodeIndex, Index> numbers;
-    for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
-        const auto& [name, type] = graph.nodes[node];
-        if (type == "Component") {
-            numbers[static_cast<NodeIndex>(node)] = static_cast<Index>(components_.size());
-            components_.push_back(name);
-        } else if (type == "Interaction") {
-            numbers[static_cast<NodeIndex>(node)] = static_cast<Index>(participants_.size());
-            participants_.emplace_back();
+    for (const NodeIndex node : fields.nodes("Component")) {
+        numbers[node] = static_cast<Index>(components_.size());
+        components_.push_back(fields.text(node, "name").empty() ? fields[node].name : fields.text(node, "name"));
+    }
+    for (const NodeIndex node : fields.nodes("Interaction")) {
+        interaction_numbers_[fields.text(node, "label")] = static_cast<Index>(participants_.size());
+        std::vector<Index>& components = participants_.emplace_back();
+        for (const NodeIndex action : fields.targets(node, "joins")) {
+            components.push_back(numbers[fields.targets(action, "owner").at(0)]);
         }
     }
-    for (const HostEdge& edge : graph.edges) {
-        if (edge.label == "owner") {
-            numbers[edge.source] = numbers[std::get<NodeIndex>(edge.target)];
-        } else if (const std::string* text = text_of(edge); text != nullptr && !text->empty()) {
-            const std::string& type = graph.node(edge.source).type;
-            if (type == "Interaction" && edge.label == "label") {
-                interaction_numbers_[*text] = numbers[edge.source];
-            } else if (type == "Component" && edge.label == "name") {
-                components_[numbers[edge.source]] = *text;
-            }
-        }
-    }
-    for (const HostEdge& edge : graph.edges) {
-        if (edge.label == "joins") {
-            participants_[numbers[edge.source]].push_back(numbers[std::get<NodeIndex>(edge.target)]);
-        }
-    }
-    options.on_state = [this, others = std::move(options.on_state)](const StateView& state) {
+    options.observe({.texts = true}, [this](const StateView& state) {
         see(state);
-        return !others || others(state);
-    };
+        return true;
+    });
 }
 
 void StuckWatch::see(const StateView& state) {
     bool is_known = !state.transitions.empty() ||
                     std::ranges::all_of(state.errors, [](std::string_view error) { return error == "deadlock"; });
     for (const Transition& transition : state.transitions) {
-        if (const auto fired = interaction_numbers_.find(transition.label); fired != interaction_numbers_.end()) {
-            transitions_.emplace_back(state.number, transition.target);
-            fired_.push_back(fired->second);
+        if (const auto fired = interaction_numbers_.find(label_ = transition.label);
+            fired != interaction_numbers_.end()) {
+            graph_.add_arc(transition.target, fired->second);
         } else if (!transition.is_condition) {
             is_known = false;
             has_other_steps_ = true;
         }
     }
-    is_known_.resize(std::max<std::size_t>(is_known_.size(), state.number + 1));
+    graph_.close_state(state.number);
+    is_known_.resize(graph_.size());
     is_known_[state.number] = is_known;
 }
 
-StuckWatch::Stuck StuckWatch::find(StateNumber states) const {
+StuckWatch::Stuck StuckWatch::find() const {
     // A little is quickly done, also after a limit was reached.
-    engine::Watchdog watchdog(transitions_.size() > most_unwatched_transitions ? engine::limits_since(limits_, start_)
-                                                                               : Limits{});
+    engine::Watchdog watchdog(graph_.arcs() > most_unwatched_transitions ? engine::limits_since(limits_, start_)
+                                                                         : Limits{});
     watchdog.check();
-    const Condensation parts(transitions_, states);
+    const StateNumber states = graph_.size();
+    std::vector<StateNumber> part_of(states);
+    std::vector<StateNumber> order;  // Each state comes after those of the parts that it leads to.
+    std::vector<bool> is_endless;
+    graph_.for_each_component([&](std::span<const StateNumber> part, bool has_cycle) {
+        const auto leads_to_endless = [&](StateNumber state) {
+            return std::ranges::any_of(graph_.targets(state),
+                                       [&](StateNumber target) { return is_endless[part_of[target]]; });
+        };
+        std::ranges::for_each(part,
+                              [&](StateNumber state) { part_of[state] = static_cast<StateNumber>(is_endless.size()); });
+        order.insert(order.end(), part.begin(), part.end());
+        is_endless.push_back(has_cycle || leads_to_endless(part.front()));
+    });
     Stuck stuck{std::vector<std::optional<StateNumber>>(components_.size())};
     std::vector<bool> is_stuck(states);
     for (Index first = 0; first < components_.size(); first += components_at_once) {
@@ -127,18 +97,18 @@ StuckWatch::Stuck StuckWatch::find(StateNumber states) const {
                                        return component - first < count ? bits | 1ULL << (component - first) : bits;
                                    });
         });
-        std::vector<ComponentBits> can_move(parts.is_endless.size());
-        for (StateNumber state = 0; state < states; ++state) {
-            can_move[parts.part_of[state]] |= state < is_known_.size() && is_known_[state] ? 0 : all;
-        }
-        for (const std::size_t index : parts.order) {
-            const auto [source, target] = transitions_[index];
-            can_move[parts.part_of[source]] |= moved[fired_[index]] | can_move[parts.part_of[target]];
+        std::vector<ComponentBits> can_move(is_endless.size());
+        for (const StateNumber state : order) {
+            ComponentBits& movers = can_move[part_of[state]];
+            movers |= is_known_[state] ? 0 : all;
+            for (std::size_t arc = 0; arc < graph_.targets(state).size(); ++arc) {
+                movers |= moved[graph_.labels(state)[arc]] | can_move[part_of[graph_.targets(state)[arc]]];
+            }
         }
         ComponentBits found = 0;
         for (StateNumber state = 0; state < states; ++state) {
-            const StateNumber part = parts.part_of[state];
-            const ComponentBits here = parts.is_endless[part] ? all & ~can_move[part] : 0;
+            const StateNumber part = part_of[state];
+            const ComponentBits here = is_endless[part] ? all & ~can_move[part] : 0;
             is_stuck[state] = is_stuck[state] || here != 0;
             for (ComponentBits fresh = here & ~found; fresh != 0; fresh &= fresh - 1) {
                 stuck.first_state[first + std::countr_zero(fresh)] = state;
@@ -169,7 +139,7 @@ void StuckWatch::conclude(Exploration& exploration) const {
         exploration.warnings.emplace_back("--stuck takes a step that is no interaction to move every component");
     }
     Stuck stuck;
-    const auto stop = engine::until_stopped([&] { stuck = find(static_cast<StateNumber>(exploration.states)); });
+    const auto stop = engine::until_stopped([&] { stuck = find(); });
     if (stop && exploration.complete()) {
         exploration.stop = *stop;
     }

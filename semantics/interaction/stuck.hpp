@@ -4,11 +4,9 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
-#include "engine/explore.hpp"
-#include "engine/watchdog.hpp"
+#include "analysis/space/state_graph.hpp"
 #include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
@@ -36,7 +34,7 @@ private:
     };
 
     void see(const StateView& state);
-    [[nodiscard]] Stuck find(StateNumber states) const;
+    [[nodiscard]] Stuck find() const;
     [[nodiscard]] Finding finding_at(StateNumber number) const;
 
     Machine machine_;
@@ -44,11 +42,12 @@ private:
     Limits limits_;
     engine::Clock::time_point start_ = engine::Clock::now();
     std::vector<std::string> components_;
-    std::unordered_map<std::string_view, Index> interaction_numbers_;
+    std::unordered_map<std::string, Index> interaction_numbers_;
     std::vector<std::vector<Index>> participants_;  ///< By interaction.
-    std::vector<std::pair<StateNumber, StateNumber>> transitions_;
-    std::vector<Index> fired_;    ///< For each transition that is an interaction.
-    std::vector<bool> is_known_;  ///< Whether these are all the steps of a state.
+    engine::Watchdog without_limits_{Limits()};     ///< The search itself watches the memory.
+    StateGraph graph_{without_limits_, true};       ///< Of the interactions, labelled with their numbers.
+    std::vector<bool> is_known_;                    ///< Whether these are all the steps of a state.
+    std::string label_;                             ///< Saves an allocation for each transition.
     bool has_other_steps_ = false;
 };
 

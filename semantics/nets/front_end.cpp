@@ -6,28 +6,20 @@
 #include <memory>
 
 #include "base/xml.hpp"
-#include "rules/check.hpp"
 #include "rules/merging.hpp"
-#include "rules/reader.hpp"
 #include "semantics/nets/atoms.hpp"
 #include "semantics/nets/describe.hpp"
-#include "semantics/nets/embedded.hpp"
 #include "semantics/nets/pnml.hpp"
 #include "semantics/nets/pump.hpp"
 
 namespace graft::nets {
 namespace {
 
-const std::vector<RuleModule>& net_modules() {
-    static const std::vector<RuleModule> modules{
-        {"nets", "nets", "place/transition nets: one rule fires any transition", embedded("nets.graft")},
-        {"nets.extended", "", "inhibitor and reset arcs, capacities, priorities and final markings",
-         embedded("nets.extended.graft")}};
+const ModuleLibrary& library() {
+    static const ModuleLibrary modules(
+        embedded, {{"nets", "place/transition nets: one rule fires any transition", "nets"},
+                   {"nets.extended", "inhibitor and reset arcs, capacities, priorities and final markings"}});
     return modules;
-}
-
-std::optional<SourceFile> shipped_source(const std::string& name) {
-    return module_source(net_modules(), name);
 }
 
 bool is_net_grammar(const Grammar& grammar) {
@@ -46,21 +38,16 @@ bool fires_plainly(const Grammar& grammar) {
 }
 
 std::vector<SourceFile> requested_modules(const ModelRequest& request, const Net& net) {
-    const std::optional<SourceFile> shipped = shipped_source(request.semantics.empty() ? "nets" : request.semantics);
-    if (!shipped && !std::filesystem::exists(request.semantics)) {
-        refuse_file(request.input,
-                    fmt::format("'{}' is no semantics for nets; use nets or a .graft file", request.semantics));
-    }
+    std::vector modules{
+        library().semantics(request.semantics.empty() ? "nets" : request.semantics, "semantics for nets")};
+    const bool shipped = !modules.front().is_on_disk();
     if (request.symmetry && (!shipped || !request.with.empty())) {
         refuse_file(request.input, "--symmetry forgets the ids that further modules may read, so it takes none");
     }
-    std::vector<SourceFile> modules{shipped ? *shipped : SourceFile::read(request.semantics)};
     if (shipped && net.is_extended()) {
-        modules = {shipped_source("nets.extended").value()};
+        modules = {library().source("nets.extended")};
     }
-    for (const std::filesystem::path& file : request.with) {
-        modules.push_back(SourceFile::read(file));
-    }
+    library().add_sources(request.with, modules);
     return modules;
 }
 
@@ -151,14 +138,14 @@ std::optional<Observation> observation_by_names(const Net& net) {
 LoadedModel load(const ModelRequest& request) {
     Net net = requested_net(request);
     std::vector<SourceFile> modules = requested_modules(request, net);
-    ReadOptions options{.resolver = shipped_source};
+    std::map<std::string, std::string> overrides;
     const Directory places(net.places);
     for (const Assignment& assignment : request.assignments) {
         if (places.find(assignment.name) == nullptr) {
-            options.overrides[assignment.name] = assignment.value;
+            overrides[assignment.name] = assignment.value;
         }
     }
-    Reading reading = read_modules(modules, options);
+    Reading reading = library().read(modules, overrides);
     if (!is_net_grammar(reading.grammar)) {
         refuse_file(request.semantics,
                     "a semantics for nets needs their types; 'graft semantics show nets' prints one");
@@ -180,14 +167,11 @@ LoadedModel load(const ModelRequest& request) {
         atoms = atoms_of(net, *request.check, is_plain);
         model.vocabulary = std::move(atoms.vocabulary);
         modules.emplace_back("<atoms>", atoms.module);
-        reading = read_modules(modules, options);
+        reading = library().read(modules, overrides);
     }
     model.grammar = resolve_steps(std::move(reading.grammar), true);
     model.grammar.name = request.input.stem().string();
-    model.grammar.start = request.start_graph ? *request.start_graph : graph_of(net);
-    if (std::vector<Diagnostic> flaws = check_graph(model.grammar.start, model.grammar.types); !flaws.empty()) {
-        throw InputError(std::move(flaws));
-    }
+    set_start_graph(model.grammar, request.start_graph ? *request.start_graph : graph_of(net));
     model.heeds_symmetry = true;
     if (!request.observe || request.observe->empty() || *request.observe == std::vector<std::string>{"labels"}) {
         model.observation = observation_by_names(net);
@@ -214,7 +198,7 @@ FrontEnd front_end() {
             .owns = is_net_grammar,
             .load = load,
             .narrate = describe,
-            .modules = net_modules(),
+            .modules = library().modules(),
             .page = {{"net_view.js", "nets.css"}, embedded}};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "semantics/front_end/graph_fields.hpp"
+
 namespace graft::nets {
 namespace {
 
@@ -14,50 +16,14 @@ NodeIndex add_named(HostGraph& graph, const char* type, const Named& named) {
     return node;
 }
 
-/// The edges of a graph, by their source.
-class Fields {
-public:
-    explicit Fields(const HostGraph& graph) : graph_(graph), edges_(graph.nodes.size()) {
-        for (const HostEdge& edge : graph.edges) {
-            edges_[static_cast<std::size_t>(edge.source)].push_back(&edge);
-        }
-    }
+Named named(const GraphFields& fields, NodeIndex node) {
+    const std::string id = fields.text(node, "id");
+    return {id.empty() ? fields[node].name : id, fields.text(node, "name")};
+}
 
-    template <typename Sort>
-    [[nodiscard]] std::optional<Sort> find(std::size_t node, std::string_view label) const {
-        for (const HostEdge* edge : edges_[node]) {
-            const Sort* found = std::get_if<Sort>(std::get_if<Value>(&edge->target));
-            if (found != nullptr && edge->label == label) {
-                return *found;
-            }
-        }
-        return {};
-    }
-    template <typename Sort = std::int64_t>
-    [[nodiscard]] Sort value(std::size_t node, std::string_view label) const {
-        return find<Sort>(node, label).value_or(Sort{});
-    }
-    [[nodiscard]] bool has(std::size_t node, std::string_view label) const {
-        return std::ranges::count(edges_[node], label, &HostEdge::label) != 0;
-    }
-    [[nodiscard]] std::vector<std::size_t> targets(std::size_t node, std::string_view label) const {
-        std::vector<std::size_t> targets;
-        for (const HostEdge* edge : edges_[node]) {
-            if (const auto* target = std::get_if<NodeIndex>(&edge->target); target != nullptr && edge->label == label) {
-                targets.push_back(static_cast<std::size_t>(*target));
-            }
-        }
-        return targets;
-    }
-    [[nodiscard]] Named named(std::size_t node) const {
-        const auto id = value<std::string>(node, "id");
-        return {id.empty() ? graph_.nodes[node].name : id, value<std::string>(node, "name")};
-    }
-
-private:
-    const HostGraph& graph_;
-    std::vector<std::vector<const HostEdge*>> edges_;
-};
+std::optional<std::int64_t> optional_number(const GraphFields& fields, NodeIndex node, std::string_view label) {
+    return fields.has(node, label) ? std::optional(fields.number(node, label)) : std::nullopt;
+}
 
 }  // namespace
 
@@ -119,39 +85,39 @@ HostGraph graph_of(const Net& net) {
 }
 
 Net net_of(const HostGraph& graph) {
-    const Fields fields(graph);
+    const GraphFields fields(graph);
     Net net;
-    std::map<std::size_t, std::size_t> place_of_node;
-    for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
-        if (graph.nodes[node].type == "Place") {
+    std::map<NodeIndex, std::size_t> place_of_node;
+    for (const NodeIndex node : fields.nodes()) {
+        if (fields[node].type == "Place") {
             place_of_node[node] = net.places.size();
             net.places.push_back(
-                {fields.named(node), fields.value(node, "tokens"), fields.find<std::int64_t>(node, "capacity")});
+                {named(fields, node), fields.number(node, "tokens"), optional_number(fields, node, "capacity")});
         }
     }
     // Calls `add` with each arc or share of the node, and the position of its place.
-    const auto for_each_link = [&](std::size_t node, std::string_view label, const auto& add) {
-        for (const std::size_t link : fields.targets(node, label)) {
-            for (const std::size_t place : fields.targets(link, "place")) {
+    const auto for_each_link = [&](NodeIndex node, std::string_view label, const auto& add) {
+        for (const NodeIndex link : fields.targets(node, label)) {
+            for (const NodeIndex place : fields.targets(link, "place")) {
                 if (place_of_node.contains(place)) {
                     add(link, place_of_node[place]);
                 }
             }
         }
     };
-    for (std::size_t node = 0; node < graph.nodes.size(); ++node) {
-        if (graph.nodes[node].type == "Transition") {
+    for (const NodeIndex node : fields.nodes()) {
+        if (fields[node].type == "Transition") {
             net.transitions.push_back(
-                {fields.named(node), {}, fields.has(node, "silent"), fields.value(node, "priority")});
-            for_each_link(node, "arcs", [&](std::size_t arc, std::size_t place) {
-                net.transitions.back().arcs.push_back({place, fields.value(arc, "takes"), fields.value(arc, "gives"),
-                                                       fields.find<std::int64_t>(arc, "inhibits_at"),
+                {named(fields, node), {}, fields.has(node, "silent"), fields.number(node, "priority")});
+            for_each_link(node, "arcs", [&](NodeIndex arc, std::size_t place) {
+                net.transitions.back().arcs.push_back({place, fields.number(arc, "takes"), fields.number(arc, "gives"),
+                                                       optional_number(fields, arc, "inhibits_at"),
                                                        fields.has(arc, "resets")});
             });
-        } else if (graph.nodes[node].type == "FinalMarking") {
+        } else if (fields[node].type == "FinalMarking") {
             Marking& marking = net.final_markings.emplace_back();
             for_each_link(node, "shares",
-                          [&](std::size_t share, std::size_t place) { marking[place] = fields.value(share, "needs"); });
+                          [&](NodeIndex share, std::size_t place) { marking[place] = fields.number(share, "needs"); });
         }
     }
     return net;

@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "analysis/game/solver.hpp"
-#include "semantics/pi/modules.hpp"
+#include "semantics/pi/front_end.hpp"
 #include "semantics/pi/start_graph.hpp"
 
 namespace graft::pi {
@@ -101,7 +101,7 @@ private:
         std::vector<SourceFile> roots;
         if (answer.equivalence) {
             for (const std::string& module : answer.equivalence->modules(with_shortcuts)) {
-                roots.push_back(shipped_source(module).value());
+                roots.push_back(library().source(module));
             }
         } else {
             roots = {request_.game.value()};

@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "engine/simulator.hpp"
+#include "semantics/front_end/graph_fields.hpp"
 #include "semantics/pi/notation.hpp"
 
 namespace graft::pi {
@@ -16,20 +15,14 @@ std::string shortened(const std::string& text) {
     return text.size() <= longest_component ? text : text.substr(0, longest_component - 3) + "...";
 }
 
-std::string bound_to(const Application& application, std::string_view variable, const Notation& notation) {
-    const auto binding = std::ranges::find(application.bindings, variable, &Binding::variable);
-    const auto* node = binding == application.bindings.end() ? nullptr : std::get_if<NodeName>(&binding->value);
-    return node == nullptr ? "" : notation.text_of_node(node->name);
-}
-
 /// A step's label calls every new name `_`. This tells them apart.
 std::string action_of(const Step& step, const Notation& before, const Notation& after) {
     const Application& first = step.applications.front();
-    const std::string channel = bound_to(first, "a", after);
-    std::string object = bound_to(first, "b", after);
+    const std::string channel = after.text_of_node(bound_to(first, "a"));
+    std::string object = after.text_of_node(bound_to(first, "b"));
     object = object.empty() ? "_" : object;
     if (first.rule == "communication") {
-        return fmt::format("tau: {}<{}> to {}", channel, object, shortened(bound_to(first, "u", before)));
+        return fmt::format("tau: {}<{}> to {}", channel, object, shortened(before.text_of_node(bound_to(first, "u"))));
     }
     if (first.rule == "free_output" || first.rule == "bound_output") {
         return fmt::format("{}<{}{}>", channel, first.rule == "free_output" ? "" : "^", object);
@@ -41,7 +34,7 @@ std::string action_of(const Step& step, const Notation& before, const Notation& 
         return fmt::format("{}({})", channel, object);
     }
     if (first.rule == "free_instance" || first.rule == "new_instance") {
-        return bound_to(first, "x", after) + (first.rule == "free_instance" ? " := " + object : " is new");
+        return after.text_of_node(bound_to(first, "x")) + (first.rule == "free_instance" ? " := " + object : " is new");
     }
     return before.spelled_out(step.label);
 }
@@ -62,7 +55,7 @@ Narration describe(const Grammar& grammar, const Finding& finding) {
             const Notation before = notation;
             const Step taken = simulator.take(step.choice);
             notation.look_at(simulator.graph());
-            line.who = shortened(bound_to(taken.applications.front(), "t", before));
+            line.who = shortened(before.text_of_node(bound_to(taken.applications.front(), "t")));
             line.what = action_of(taken, before, notation);
         }
     }

@@ -4,7 +4,8 @@
 #include <map>
 
 #include "analysis/game/solver.hpp"
-#include "engine/step/run.hpp"
+#include "engine/simulator.hpp"
+#include "semantics/front_end/graph_fields.hpp"
 #include "semantics/pi/notation.hpp"
 
 namespace graft::pi {
@@ -23,8 +24,7 @@ public:
         : solver_(solver), run_(solver.arena().machine(), limits), watchdog_(limits), strategy_(strategy) {}
 
     void write() {
-        restart();
-        const HostGraph start = run_.describer().graph();
+        const HostGraph start = run_.graph();
         most_rounds_ = std::min(most_rounds, affordable_states(start));
         Notation notation;
         notation.look_at(start);
@@ -41,17 +41,14 @@ private:
                 replay();
                 return notation;
             }
-            const auto bound_to = [&](std::string_view variable) {
-                const auto binding =
-                    std::ranges::find(step.applications.front().bindings, variable, &Binding::variable);
-                return notation.text_of_node(std::get<NodeName>(binding->value).name);
-            };
-            const Strategy::Replacement latest{bound_to("a"), bound_to("b")};
+            const Application& first = step.applications.front();
+            const Strategy::Replacement latest{notation.text_of_node(bound_to(first, "a")),
+                                               notation.text_of_node(bound_to(first, "b"))};
             for (Strategy::Replacement& earlier : strategy_.substitution) {
                 earlier.by = earlier.by == latest.name ? latest.by : earlier.by;
             }
             strategy_.substitution.push_back(latest);
-            notation.look_at(run_.describer().graph());
+            notation.look_at(run_.graph());
         }
     }
 
@@ -62,7 +59,7 @@ private:
         Strategy::Round round{pair_in(notation)};
         const Step attack = take(solver_.winning_move(position()));
         const std::optional<NodeName>& mover = attack.applications.front().owner;
-        notation.look_at(run_.describer().graph());
+        notation.look_at(run_.graph());
         round.mover = mover ? notation.text_of_node(mover->name) : "";
         round.action = notation.spelled_out(attack.label);
         const std::vector<std::vector<game::Position>> replies = solver_.replies(position());
@@ -83,7 +80,7 @@ private:
                     take(step);
                 }
                 Notation answered = notation;
-                answered.look_at(run_.describer().graph());
+                answered.look_at(run_.graph());
                 const std::size_t next = strategy_.rounds.size();
                 write_round(std::move(answered));
                 strategy_.rounds[index].next[reply] = next;
@@ -95,31 +92,20 @@ private:
 
     [[nodiscard]] game::Position position() const { return path_.empty() ? game::first_position : path_.back(); }
 
-    void restart() {
-        run_.restart([](const engine::Successor&, std::size_t) { return true; });
-    }
-
     void replay() {
-        restart();
+        run_.restart();
         for (const game::Position step : std::exchange(path_, {})) {
             take(step);
         }
     }
 
     Step take(game::Position target) {
-        const auto leads_there = [&](const engine::Successor& successor, std::size_t) {
-            return !successor.is_condition && successor.key == solver_.arena().key(target);
-        };
-        std::optional<Step> step = run_.take(leads_there, engine::Run::keyed);
-        if (!step) {
-            throw InputError({}, "a play cannot be replayed: a confluent procedure depends on the order of its steps");
-        }
         path_.push_back(target);
-        return std::move(*step);
+        return run_.take_to(solver_.arena().key(target));
     }
 
     const game::Solver& solver_;
-    engine::Run run_;
+    Simulator run_;
     engine::Watchdog watchdog_;
     Strategy& strategy_;
     std::vector<game::Position> path_;  ///< Of the run, after the first position.
@@ -140,14 +126,12 @@ Strategy winning_strategy(const game::Solver& solver, const Limits& limits) {
 Relation kept_relation(game::Solver& solver, const Limits& limits) {
     Relation relation;
     engine::Watchdog watchdog(limits);
-    engine::Stepper stepper(solver.arena().machine().program(), watchdog, nullptr);
-    const engine::Describer describer(stepper.workspace());
     const auto list_pairs = [&] {
+        Simulator simulator(solver.arena().machine(), limits);
         for (const game::Position position : solver.allowed_positions()) {
             watchdog.check();
-            stepper.load(solver.arena().key(position));
             Notation notation(false);
-            notation.look_at(describer.graph());
+            notation.look_at(simulator.graph_of(solver.arena().key(position)));
             if (!notation.is_mid_round()) {
                 relation.pairs.push_back(pair_in(notation));
             }

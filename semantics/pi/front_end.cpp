@@ -1,42 +1,26 @@
 #include "semantics/pi/front_end.hpp"
 
-#include "rules/check.hpp"
 #include "semantics/pi/atoms.hpp"
 #include "semantics/pi/command.hpp"
 #include "semantics/pi/describe.hpp"
-#include "semantics/pi/embedded.hpp"
-#include "semantics/pi/modules.hpp"
 #include "semantics/pi/start_graph.hpp"
 #include "semantics/pi/text/reader.hpp"
 
 namespace graft::pi {
 namespace {
 
-SourceFile semantics_source(const std::string& semantics, const std::filesystem::path& input) {
-    if (std::optional<SourceFile> shipped = shipped_source(semantics)) {
-        return std::move(*shipped);
-    }
-    if (!std::filesystem::exists(semantics)) {
-        refuse_file(
-            input, "'" + semantics + "' is no semantics for the pi-calculus; use early, late, ground or a .graft file");
-    }
-    return SourceFile::read(semantics);
-}
-
 LoadedModel load(const ModelRequest& request) {
     if (request.start.size() > 1) {
         refuse_file(request.input, "--start names one process here; only 'graft equiv' takes two");
     }
     LoadedModel model{.semantics = request.semantics.empty() ? "early" : request.semantics, .narrate = describe};
-    std::vector roots{semantics_source(model.semantics, request.input)};
-    if (!is_agent_grammar(read_rules(roots)) || model.semantics == "pi.agent") {
+    std::vector roots{library().semantics(model.semantics, "semantics for one process")};
+    if (!is_agent_grammar(read_rules(roots))) {
         refuse_file(request.input, "'" + model.semantics +
                                        "' is no semantics for one process; that imports pi.agent and adds input, as "
                                        "'graft semantics show early' does");
     }
-    for (const std::filesystem::path& file : request.with) {
-        roots.push_back(SourceFile::read(file));
-    }
+    library().add_sources(request.with, roots);
 
     HostGraph start;
     if (request.start_graph) {
@@ -53,11 +37,8 @@ LoadedModel load(const ModelRequest& request) {
         }
     }
     model.grammar = read_rules(roots, request.assignments);
-    if (std::vector<Diagnostic> errors = check_graph(start, model.grammar.types); !errors.empty()) {
-        throw InputError(std::move(errors));
-    }
+    set_start_graph(model.grammar, std::move(start));
     model.grammar.name = request.input.stem().string();
-    model.grammar.start = std::move(start);
     if (model.semantics == "ground" || model.semantics == "pi.ground") {
         model.assumptions.emplace_back("every input receives a new name", Assumption::Kind::environment);
     } else {
@@ -71,6 +52,49 @@ LoadedModel load(const ModelRequest& request) {
 
 }  // namespace
 
+const ModuleLibrary& library() {
+    static const ModuleLibrary modules(
+        embedded, {
+                      {"pi.early", "the pi-calculus: an input receives any name", "early"},
+                      {"pi.late", "the pi-calculus: an input binds a name, and the next step instantiates it", "late"},
+                      {"pi.ground", "the pi-calculus: an input receives a new name", "ground"},
+                      {"pi.agent", "the silent steps and outputs of one process, and deadlock"},
+                      {"pi.terms", "processes as graphs, what a thread can do, and structural congruence"},
+                      {"pi.game", "the game of strong ground bisimilarity, which the other games extend"},
+                      {"pi.game.weak", "the defender may take silent steps"},
+                      {"pi.game.early", "the attacker names what is received before the defender answers"},
+                      {"pi.game.late", "the attacker names what is received after the defender has answered"},
+                      {"pi.game.congruence", "the attacker starts with a substitution"},
+                      {"pi.game.identity", "a shortcut: a process is equivalent to itself"},
+                      {"pi.game.cancel", "shortcuts that cancel equivalent parallel components"},
+                  });
+    return modules;
+}
+
+Grammar read_rules(const std::vector<SourceFile>& roots, const std::vector<Assignment>& assignments) {
+    std::map<std::string, std::string> overrides;
+    for (const Assignment& assignment : assignments) {
+        overrides[assignment.name] = assignment.value;
+    }
+    Reading reading = library().read(roots, std::move(overrides));
+    for (const Assignment& assignment : assignments) {
+        if (assignment.appends || !reading.used_overrides.contains(assignment.name)) {
+            throw InputError({}, "--set: there is no param or setting '" + assignment.name +
+                                     (assignment.appends ? "+'" : "'") +
+                                     did_you_mean(assignment.name, reading.overridable));
+        }
+    }
+    return std::move(reading.grammar);
+}
+
+bool is_agent_grammar(const Grammar& grammar) {
+    return declares_field(grammar, "Sequential", "spellings") && declares_field(grammar, "Name", "spelling");
+}
+
+bool is_game_grammar(const Grammar& grammar) {
+    return declares_field(grammar, "Sequential", "spellings") && declares_field(grammar, "Challenge", "defender");
+}
+
 FrontEnd front_end() {
     return {
         .formats = {"pi"},
@@ -79,8 +103,8 @@ FrontEnd front_end() {
         .owns = is_agent_grammar,
         .load = load,
         .narrate = describe,
-        .modules = shipped_modules(),
-
+        .modules = library().modules(),
+        .page = {{"pi.js", "pi.css"}, embedded},
         .commands = {test_command()},
         .help = {{"equiv",
                   R"(A .pi file alone is a test of two processes, or of the two that --start names. RELATION is then:

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/diagnostics.hpp"
+#include "semantics/front_end/graph_fields.hpp"
 #include "semantics/pi/start_graph.hpp"
 
 namespace graft::pi {
@@ -17,63 +18,28 @@ constexpr std::string_view word_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGH
 
 constexpr std::string_view decimal_digits = "0123456789";
 
-/// Reads a graph's fields.
-class Fields {
-public:
-    explicit Fields(const HostGraph& graph) : edges_(graph.nodes.size()) {
-        for (const HostEdge& edge : graph.edges) {
-            edges_[static_cast<std::size_t>(edge.source)].push_back(&edge);
-        }
+NodeIndex required(const GraphFields& fields, NodeIndex node, std::string_view label) {
+    const std::vector<NodeIndex> targets = fields.targets(node, label);
+    if (targets.empty()) {
+        throw InputError({},
+                         fmt::format("a state is no process: a node has no '{}'; does each step end in tidy?", label));
     }
+    return targets.front();
+}
 
-    [[nodiscard]] const std::vector<const HostEdge*>& of(NodeIndex node) const {
-        return edges_[static_cast<std::size_t>(node)];
-    }
-    [[nodiscard]] const HostEdge* find(NodeIndex node, std::string_view label) const {
-        const auto found = std::ranges::find(of(node), label, &HostEdge::label);
-        return found == of(node).end() ? nullptr : *found;
-    }
-    [[nodiscard]] NodeIndex node(NodeIndex node, std::string_view label) const {
-        return std::get<NodeIndex>(required(node, label).target);
-    }
-    [[nodiscard]] std::vector<NodeIndex> nodes(NodeIndex node, std::string_view label) const {
-        std::vector<NodeIndex> targets;
-        for (const HostEdge* edge : of(node)) {
-            if (edge->label == label) {
-                targets.push_back(std::get<NodeIndex>(edge->target));
-            }
-        }
-        return targets;
-    }
-    [[nodiscard]] std::vector<std::string> spellings(NodeIndex node) const {
-        std::istringstream words(text(node, "spellings"));
-        return {std::istream_iterator<std::string>(words), {}};
-    }
-    [[nodiscard]] std::string text(NodeIndex node, std::string_view label) const {
-        return to_text(std::get<Value>(required(node, label).target));
-    }
+std::vector<std::string> spellings_of(const GraphFields& fields, NodeIndex node) {
+    std::istringstream words(fields.text(node, "spellings"));
+    return {std::istream_iterator<std::string>(words), {}};
+}
 
-private:
-    [[nodiscard]] const HostEdge& required(NodeIndex node, std::string_view label) const {
-        const HostEdge* edge = find(node, label);
-        if (edge == nullptr) {
-            throw InputError(
-                {}, fmt::format("a state is no process: a node has no '{}'; does each step end in tidy?", label));
-        }
-        return *edge;
-    }
-
-    std::vector<std::vector<const HostEdge*>> edges_;
-};
-
-void add_binders(const Fields& fields, NodeIndex term,
+void add_binders(const GraphFields& fields, NodeIndex term,
                  std::map<std::pair<std::string, std::size_t>, std::string>& binders) {
-    for (const NodeIndex prefix : fields.nodes(term, "offers")) {
-        for (const NodeIndex part : fields.nodes(fields.node(prefix, "leaves"), "runs")) {
-            const std::vector<std::string> spellings = fields.spellings(part);
+    for (const NodeIndex prefix : fields.targets(term, "offers")) {
+        for (const NodeIndex part : fields.targets(required(fields, prefix, "leaves"), "runs")) {
+            const std::vector<std::string> spellings = spellings_of(fields, part);
             for (std::size_t slot = 0; slot < spellings.size(); ++slot) {
                 if (spellings[slot] != "-") {
-                    binders.try_emplace({fields.text(fields.node(part, "term"), "number"), slot}, spellings[slot]);
+                    binders.try_emplace({fields.text(required(fields, part, "term"), "number"), slot}, spellings[slot]);
                 }
             }
         }
@@ -111,28 +77,27 @@ void Notation::look_at(const HostGraph& graph) {
 }
 
 void Notation::read_threads(const HostGraph& graph) {
-    const Fields fields(graph);
+    const GraphFields fields(graph);
     threads_.clear();
     private_.clear();
     binders_before_ = std::exchange(binders_, {});
     is_mid_round_ = false;
-    for (std::size_t index = 0; index < graph.nodes.size(); ++index) {
-        const auto node = static_cast<NodeIndex>(index);
+    for (const NodeIndex node : fields.nodes()) {
         const auto& [name, type] = graph.node(node);
-        is_mid_round_ |= fields.find(node, "defender") != nullptr || fields.find(node, "apart") != nullptr;
+        is_mid_round_ |= fields.has(node, "defender") || fields.has(node, "apart");
         if (type == "Side") {
             sides_[name] = fields.text(node, "title");
-        } else if (type == "Name" && fields.find(node, "private") != nullptr) {
+        } else if (type == "Name" && fields.has(node, "private")) {
             private_.insert(name);
         } else if (type == "Thread") {
-            const NodeIndex term = fields.node(node, "at");
-            Thread& thread = threads_.emplace_back(Thread{name, fields.text(fields.node(node, "side"), "title"),
+            const NodeIndex term = required(fields, node, "at");
+            Thread& thread = threads_.emplace_back(Thread{name, fields.text(required(fields, node, "side"), "title"),
                                                           fields.text(term, "number"), fields.text(term, "text"),
-                                                          fields.spellings(term)});
-            thread.is_spare = fields.find(node, "spare") != nullptr;
-            for (const NodeIndex binding : fields.nodes(node, "binds")) {
-                thread.names[std::stoul(fields.text(fields.node(binding, "slot"), "index"))] =
-                    graph.node(fields.node(binding, "name")).name;
+                                                          spellings_of(fields, term)});
+            thread.is_spare = fields.has(node, "spare");
+            for (const NodeIndex binding : fields.targets(node, "binds")) {
+                thread.names[static_cast<std::size_t>(fields.number(required(fields, binding, "slot"), "index"))] =
+                    graph.node(required(fields, binding, "name")).name;
             }
             add_binders(fields, term, binders_);
         }

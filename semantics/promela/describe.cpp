@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <sstream>
 
 #include "engine/simulator.hpp"
@@ -15,12 +16,6 @@ namespace {
 constexpr std::string_view column_separator = " | ";
 constexpr std::size_t most_changes_shown = 24;
 
-std::string node_bound_to(const Application& application, std::string_view variable) {
-    const auto found = std::ranges::find(application.bindings, variable, &Binding::variable);
-    const auto* node = found == application.bindings.end() ? nullptr : std::get_if<NodeName>(&found->value);
-    return node == nullptr ? "" : node->name;
-}
-
 /// A rule's documentation has a line `variable | place | statement` for each statement that it takes.
 void add_statements(const Application& application, const std::string& documentation, std::size_t step,
                     const Snapshot& before, const Snapshot& after, std::vector<TraceLine>& lines) {
@@ -30,7 +25,7 @@ void add_statements(const Application& application, const std::string& documenta
         const std::size_t place = first + column_separator.size();
         const std::size_t second = first == std::string::npos ? first : line.find(column_separator, place);
         if (second != std::string::npos) {
-            const std::string node = node_bound_to(application, line.substr(0, first));
+            const std::string node = bound_to(application, line.substr(0, first));
             lines.push_back({step, before.process(node).empty() ? after.process(node) : before.process(node),
                              line.substr(place, second - place), line.substr(second + column_separator.size())});
         }
@@ -66,25 +61,25 @@ std::vector<TraceLine> lines_of(const Grammar& grammar, const Trace& trace) {
     const Machine machine(grammar);
     Simulator simulator(machine);
     simulator.restart(trace.initial);
-    Snapshot before(simulator.graph());
-    auto values = before.values();
+    auto before = std::make_unique<Snapshot>(simulator.graph());
+    auto values = before->values();
 
     std::vector<TraceLine> lines;
     std::size_t number = 0;
     for (const Step& step : trace.steps) {
         simulator.take(step.choice);
-        Snapshot after(simulator.graph());
+        auto after = std::make_unique<Snapshot>(simulator.graph());
         const std::size_t first = lines.size();
         std::string output;
         ++number;
         for (const Application& application : step.applications) {
-            add_statements(application, *stories.at(application.rule), number, before, after, lines);
+            add_statements(application, *stories.at(application.rule), number, *before, *after, lines);
             output += application.output;
         }
         if (lines.size() == first) {
             lines.push_back({number, "", "", step.label});
         }
-        auto new_values = after.values();
+        auto new_values = after->values();
         lines.back().what += changes(values, new_values, lines.back().who);
         lines.back().what += output.empty() ? "" : "    prints " + to_literal(output);
         values = std::move(new_values);

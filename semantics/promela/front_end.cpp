@@ -1,25 +1,19 @@
 #include "semantics/promela/front_end.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "rules/reader.hpp"
 #include "semantics/promela/claims.hpp"
 #include "semantics/promela/describe.hpp"
 #include "semantics/promela/drawing.hpp"
-#include "semantics/promela/embedded.hpp"
 #include "semantics/promela/text/reader.hpp"
 
 namespace graft::promela {
 namespace {
 
-std::vector<RuleModule> shipped_modules() {
-    return {{"promela.core", "", "what all Promela models share: the types of a state, and the errors",
-             embedded("promela.core.graft")}};
-}
-
-std::optional<SourceFile> shipped_source(const std::string& name) {
-    return module_source(shipped_modules(), name);
+const ModuleLibrary& library() {
+    static const ModuleLibrary modules(
+        embedded, {{"promela.core", "what all Promela models share: the types of a state, and the errors"}});
+    return modules;
 }
 
 /// Reads the model and hands it to `use`. An error then shows its source line.
@@ -74,11 +68,9 @@ LoadedModel model_of(const Program& program, const ModelRequest& request) {
     WrittenRules rules = write_rules(program, request.check.value_or(temporal::Question()), model.vocabulary);
     std::vector roots{
         SourceFile("<rules of " + request.input.filename().string() + ">", std::exchange(rules.text, {}))};
-    for (const std::filesystem::path& file : request.with) {
-        roots.push_back(SourceFile::read(file));
-    }
+    library().add_sources(request.with, roots);
     try {
-        model.grammar = read_modules(roots, {.resolver = shipped_source}).grammar;
+        model.grammar = library().read(roots).grammar;
     } catch (const InputError& error) {
         // A rule can be past a limit of the rule language although its statement is within Promela's.
         const Diagnostic& first = error.diagnostics().front();
@@ -104,7 +96,7 @@ FrontEnd front_end() {
             .owns = is_promela_grammar,
             .load = load,
             .narrate = describe,
-            .modules = shipped_modules(),
+            .modules = library().modules(),
             .draw = draw};
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
-#include "semantics/front_end/front_end.hpp"
+#include "semantics/front_end/module_library.hpp"
 
 namespace graft::promela {
 
 struct Program;
 
+EmbeddedFiles embedded;
 FrontEnd front_end();
 
 /// The rules of a program that has been read from the request's input. Throws `InputError`.

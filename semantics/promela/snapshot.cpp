@@ -3,106 +3,87 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <sstream>
 
 #include "semantics/promela/lowering/schema.hpp"
 
 namespace graft::promela {
 
-std::string Snapshot::Node::text(const std::string& field) const {
-    const auto found = attributes.find(field);
-    return found == attributes.end() ? "" : to_text(found->second);
-}
-
-std::int64_t Snapshot::Node::number(const std::string& field) const {
-    const auto found = attributes.find(field);
-    const auto* value = found == attributes.end() ? nullptr : std::get_if<std::int64_t>(&found->second);
-    return value == nullptr ? 0 : *value;
-}
-
-Snapshot::Snapshot(const HostGraph& graph) {
-    for (const HostNode& node : graph.nodes) {
-        nodes_.push_back({node.name, node.type});
-    }
-    for (const HostEdge& edge : graph.edges) {
-        Node& source = nodes_[static_cast<std::size_t>(edge.source)];
-        if (const auto* value = std::get_if<Value>(&edge.target)) {
-            source.attributes.emplace(edge.label, *value);
-        } else if (const auto* target = std::get_if<NodeIndex>(&edge.target)) {
-            source.links.emplace(edge.label, static_cast<std::size_t>(*target));
-        }
-    }
-    for (const Node& node : nodes_) {
-        if (node.type == "Legend") {
-            legends_.emplace(std::pair{node.text("holder"), node.text("field")}, &node);
-        } else if (node.type.starts_with("chan_") && node.number("id") != 0) {
-            channels_.emplace(node.number("id"), &node);
-        } else if (node.type.starts_with("proc_") && node.number("pc") != 0) {
-            processes_.emplace(node.number("pid"), &node);
+Snapshot::Snapshot(HostGraph graph) : graph_(std::move(graph)) {
+    for (const NodeIndex node : fields_.nodes()) {
+        if (const std::string& type = fields_[node].type; type == "Legend") {
+            legends_.emplace(std::pair{fields_.text(node, "holder"), fields_.text(node, "field")}, node);
+        } else if (type.starts_with("chan_") && fields_.number(node, "id") != 0) {
+            channels_.emplace(fields_.number(node, "id"), node);
+        } else if (type.starts_with("proc_") && fields_.number(node, "pc") != 0) {
+            processes_.emplace(fields_.number(node, "pid"), node);
         }
     }
 }
 
-std::string Snapshot::name_of(const Node& process) {
-    return process.number("pc") == 0 ? "" : fmt::format("{}[{}]", process.text("proctype"), process.number("pid"));
+std::string Snapshot::name_of(NodeIndex process) const {
+    return fields_.number(process, "pc") == 0
+               ? ""
+               : fmt::format("{}[{}]", fields_.text(process, "proctype"), fields_.number(process, "pid"));
 }
 
 std::string Snapshot::process(const std::string& node) const {
-    const auto found = std::ranges::find_if(processes_, [&](const auto& entry) { return entry.second->name == node; });
-    return found == processes_.end() ? "" : name_of(*found->second);
+    const auto found =
+        std::ranges::find_if(processes_, [&](const auto& entry) { return fields_[entry.second].name == node; });
+    return found == processes_.end() ? "" : name_of(found->second);
 }
 
-std::string Snapshot::owner_of(const Node& part) const {
-    return part.links.contains("owner") ? name_of(nodes_[part.links.at("owner")]) : "";
+std::string Snapshot::owner_of(NodeIndex part) const {
+    return fields_.has(part, "owner") ? name_of(fields_.targets(part, "owner").at(0)) : "";
 }
 
-std::string Snapshot::shown(const Node& node, const std::string& field) const {
-    const std::int64_t value = node.number(field);
-    const auto legend = legends_.find({node.type, field});
-    if (legend != legends_.end() && legend->second->text("is_channel") == "true" && channels_.contains(value)) {
-        const Node& channel = *channels_.at(value);
-        return (channel.links.contains("owner") ? owner_of(channel) + ":" : "") + channel.text("name");
+std::string Snapshot::shown(NodeIndex node, const std::string& field) const {
+    const std::int64_t value = fields_.number(node, field);
+    const auto legend = legends_.find({fields_[node].type, field});
+    if (legend != legends_.end() && fields_.text(legend->second, "is_channel") == "true" && channels_.contains(value)) {
+        const NodeIndex channel = channels_.at(value);
+        return (fields_.has(channel, "owner") ? owner_of(channel) + ":" : "") + fields_.text(channel, "name");
     }
-    if (legend != legends_.end()) {
-        std::istringstream names(legend->second->text("names"));
-        std::int64_t number = 0;
-        for (std::string name; names >> name;) {
-            if (++number == value) {
-                return name;
-            }
+    std::istringstream names(legend != legends_.end() ? fields_.text(legend->second, "names") : "");
+    std::int64_t number = 0;
+    for (std::string name; names >> name;) {
+        if (++number == value) {
+            return name;
         }
     }
-    return node.text(field);
+    return fields_.text(node, field);
 }
 
 std::map<std::string, Snapshot::Entry> Snapshot::values() const {
+    static const std::set<std::string_view> of_processes{"proctype", "rank", "pid", "pc"};
+    static const std::set<std::string_view> of_globals{"_fault", "_event", "_last", "_top_priority"};
     std::map<std::string, Entry> entries;
     const auto add = [&](const std::string& owner, const std::string& name, const std::string& kind,
                          std::string value) {
         entries[fmt::format("{} {} {}", owner, name, kind)] = {owner, as_written(name), std::move(value)};
     };
-    std::map<const Node*, std::map<std::int64_t, std::string>> messages;
-    for (const Node& node : nodes_) {
-        const bool is_process = node.type.starts_with("proc_") && node.number("pc") != 0;
-        const bool exists = !node.links.contains("owner") || !owner_of(node).empty();
-        if (is_process || node.type == "Globals") {
-            for (const auto& [field, value] : node.attributes) {
-                const bool is_internal = is_process
-                                             ? field == "proctype" || field == "rank" || field == "pid" || field == "pc"
-                                             : field.starts_with("_nr_") || field == "_fault" || field == "_event" ||
-                                                   field == "_last" || field == "_top_priority";
-                if (!is_internal) {
+    std::map<NodeIndex, std::map<std::int64_t, std::string>> messages;
+    for (const NodeIndex node : fields_.nodes()) {
+        const std::string& type = fields_[node].type;
+        const bool is_process = type.starts_with("proc_") && fields_.number(node, "pc") != 0;
+        const std::vector<NodeIndex> channel = fields_.targets(node, "of");
+        if (is_process || type == "Globals") {
+            for (const HostEdge* edge : fields_.edges(node)) {
+                const std::string& field = edge->label;
+                if (!(is_process ? of_processes.contains(field)
+                                 : field.starts_with("_nr_") || of_globals.contains(field))) {
                     add(is_process ? name_of(node) : "", field, "", shown(node, field));
                 }
             }
-        } else if (node.type.starts_with("array_") && exists) {
-            add(owner_of(node), node.text("name"), node.type, shown(node, "value"));
-        } else if (node.links.contains("of") && node.number("index") < nodes_[node.links.at("of")].number("len")) {
-            std::vector<std::string> fields;
-            while (node.attributes.contains(message_field(fields.size()))) {
-                fields.push_back(shown(node, message_field(fields.size())));
+        } else if (type.starts_with("array_") && (!fields_.has(node, "owner") || !owner_of(node).empty())) {
+            add(owner_of(node), fields_.text(node, "name"), type, shown(node, "value"));
+        } else if (!channel.empty() && fields_.number(node, "index") < fields_.number(channel.front(), "len")) {
+            std::vector<std::string> message;
+            while (fields_.has(node, message_field(message.size()))) {
+                message.push_back(shown(node, message_field(message.size())));
             }
-            messages[&nodes_[node.links.at("of")]][node.number("index")] = fmt::format("[{}]", fmt::join(fields, ","));
+            messages[channel.front()][fields_.number(node, "index")] = fmt::format("[{}]", fmt::join(message, ","));
         }
     }
     for (const auto& [id, channel] : channels_) {
@@ -110,38 +91,42 @@ std::map<std::string, Snapshot::Entry> Snapshot::values() const {
         for (const auto& [index, message] : messages[channel]) {
             buffer += message;
         }
-        add(owner_of(*channel), channel->text("name"), channel->type, buffer.empty() ? "[]" : buffer);
+        add(owner_of(channel), fields_.text(channel, "name"), fields_[channel].type, buffer.empty() ? "[]" : buffer);
     }
     return entries;
 }
 
 std::vector<std::string> Snapshot::whereabouts() const {
+    const std::vector<NodeIndex> points = fields_.nodes("Point");
     std::vector<std::string> lines;
     for (const auto& entry : processes_) {
-        const Node& process = *entry.second;
-        const auto point = std::ranges::find_if(nodes_, [&](const Node& node) {
-            return node.type == "Point" && node.number("number") == process.number("pc") &&
-                   node.text("proctype") == process.text("proctype");
+        const NodeIndex process = entry.second;
+        const auto point = std::ranges::find_if(points, [&](NodeIndex node) {
+            return fields_.number(node, "number") == fields_.number(process, "pc") &&
+                   fields_.text(node, "proctype") == fields_.text(process, "proctype");
         });
-        if (point == nodes_.end()) {
-            continue;
+        if (point != points.end()) {
+            const std::string offers = fields_.text(*point, "offers");
+            lines.push_back(offers.empty()
+                                ? name_of(process) + " has finished"
+                                : fmt::format("{} waits at {}{}: {}", name_of(process), fields_.text(*point, "place"),
+                                              fields_.text(*point, "is_valid_end") == "true" ? ", a valid end" : "",
+                                              offers));
         }
-        lines.push_back(point->text("offers").empty()
-                            ? name_of(process) + " has finished"
-                            : fmt::format("{} waits at {}{}: {}", name_of(process), point->text("place"),
-                                          point->text("is_valid_end") == "true" ? ", a valid end" : "",
-                                          point->text("offers")));
     }
     return lines;
 }
 
 std::string Snapshot::place_of_fault() const {
-    const auto globals = std::ranges::find(nodes_, "Globals", &Node::type);
-    const auto fault = std::ranges::find_if(nodes_, [&](const Node& node) {
-        return (node.type == "Assertion" || node.type == "Mistake") && globals != nodes_.end() &&
-               node.number("number") == globals->number("_fault");
-    });
-    return fault == nodes_.end() ? "" : fault->text("place");
+    for (const NodeIndex globals : fields_.nodes("Globals")) {
+        for (const NodeIndex node : fields_.nodes()) {
+            if ((fields_[node].type == "Assertion" || fields_[node].type == "Mistake") &&
+                fields_.number(node, "number") == fields_.number(globals, "_fault")) {
+                return fields_.text(node, "place");
+            }
+        }
+    }
+    return "";
 }
 
 }  // namespace graft::promela

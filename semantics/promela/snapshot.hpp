@@ -6,14 +6,17 @@
 #include <utility>
 #include <vector>
 
-#include "rules/model/host_graph.hpp"
+#include "semantics/front_end/graph_fields.hpp"
 
 namespace graft::promela {
 
 /// A state's graph, read in Promela's terms.
 class Snapshot {
 public:
-    explicit Snapshot(const HostGraph& graph);
+    explicit Snapshot(HostGraph graph);
+    Snapshot(const Snapshot&) = delete;
+    Snapshot& operator=(const Snapshot&) = delete;
+    ~Snapshot() = default;
 
     /// `User[1]`, for the name of a live process's node; otherwise empty.
     [[nodiscard]] std::string process(const std::string& node) const;
@@ -33,24 +36,16 @@ public:
     [[nodiscard]] std::string place_of_fault() const;
 
 private:
-    struct Node {
-        std::string name;
-        std::string type;
-        std::map<std::string, Value> attributes;
-        std::map<std::string, std::size_t> links;
+    /// Empty if the process is not alive.
+    [[nodiscard]] std::string name_of(NodeIndex process) const;
+    [[nodiscard]] std::string owner_of(NodeIndex part) const;
+    [[nodiscard]] std::string shown(NodeIndex node, const std::string& field) const;
 
-        [[nodiscard]] std::string text(const std::string& field) const;
-        [[nodiscard]] std::int64_t number(const std::string& field) const;
-    };
-
-    [[nodiscard]] static std::string name_of(const Node& process);
-    [[nodiscard]] std::string owner_of(const Node& part) const;
-    [[nodiscard]] std::string shown(const Node& node, const std::string& field) const;
-
-    std::vector<Node> nodes_;
-    std::map<std::pair<std::string, std::string>, const Node*> legends_;
-    std::map<std::int64_t, const Node*> channels_;
-    std::map<std::int64_t, const Node*> processes_;
+    HostGraph graph_;
+    GraphFields fields_{graph_};
+    std::map<std::pair<std::string, std::string>, NodeIndex> legends_;
+    std::map<std::int64_t, NodeIndex> channels_;
+    std::map<std::int64_t, NodeIndex> processes_;
 };
 
 }  // namespace graft::promela

@@ -88,7 +88,7 @@ FrontEnd front_end() {
             .owns = is_scoop,
             .load = load_requested,
             .narrate = describe,
-            .modules = {shipped_modules().begin(), shipped_modules().end()},
+            .modules = library().modules(),
             .has_observations = true,
             .page = page(),
             .help = {{"", "", "  graft compare" + lazy + "rq,qoq\n"},

@@ -3,15 +3,13 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "analysis/narration.hpp"
-#include "rules/reader.hpp"
-#include "semantics/front_end/front_end.hpp"
+#include "semantics/front_end/module_library.hpp"
 
 /// SCOOP: Eiffel programs as start graphs, and the rule modules that run them. Bad input throws `InputError`.
 namespace graft::scoop {
@@ -27,7 +25,11 @@ HostGraph load_program(const std::filesystem::path& path, const Overrides& overr
 
 bool has_root_constant(const std::filesystem::path& path, const std::string& name);
 
-std::span<const RuleModule> shipped_modules();
+EmbeddedFiles embedded;
+const ModuleLibrary& library();
+
+/// What places in the Eiffel library have instead of a file name.
+inline constexpr std::string_view library_name = "<library>";
 
 /// What a comparison of behaviour sees.
 struct Observed {

@@ -5,7 +5,7 @@
 
 #include "analysis/game/solver.hpp"
 #include "random_terms.hpp"
-#include "semantics/pi/modules.hpp"
+#include "semantics/pi/front_end.hpp"
 #include "semantics/pi/start_graph.hpp"
 #include "support.hpp"
 
@@ -20,7 +20,7 @@ std::optional<bool> play(const std::string& text, const Equivalence& equivalence
     if (is_new) {
         std::vector<SourceFile> roots;
         for (const std::string& module : place->first) {
-            roots.push_back(shipped_source(module).value());
+            roots.push_back(library().source(module));
         }
         place->second = read_rules(roots);
     }

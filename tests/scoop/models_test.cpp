@@ -65,7 +65,7 @@ TEST_CASE("a start graph is saved as GXL and loaded again") {
 TEST_CASE("an edited copy of a module runs with fine steps, and a bag loses the order") {
     const HostGraph start = load_program(example("order_preserved"));
     const Run copy(
-        start, {.semantics = Folder().write("copy.graft", std::string(find_module(shipped_modules(), "rq")->text))});
+        start, {.semantics = Folder().write("copy.graft", std::string(find_module(library().modules(), "rq")->text))});
     CHECK(copy.answer() == "");
     CHECK_FALSE(copy.model.merges_steps);
     const Run bag(start, {.semantics = example("bag.graft")});

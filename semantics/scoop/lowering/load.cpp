@@ -6,7 +6,6 @@
 #include "base/source.hpp"
 #include "semantics/scoop/eiffel/parser.hpp"
 #include "semantics/scoop/eiffel/project.hpp"
-#include "semantics/scoop/embedded.hpp"
 #include "semantics/scoop/lowering/compiler.hpp"
 #include "semantics/scoop/scoop.hpp"
 

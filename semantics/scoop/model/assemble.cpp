@@ -4,40 +4,13 @@
 #include <set>
 #include <utility>
 
-#include "rules/check.hpp"
 #include "rules/merging.hpp"
 #include "rules/printer.hpp"
-#include "rules/reader.hpp"
-#include "semantics/scoop/embedded.hpp"
 #include "semantics/scoop/model/adaptations.hpp"
 #include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
 namespace {
-
-RuleModule shipped(std::string_view name, std::string_view alias, std::string_view summary) {
-    return {name, alias, summary, embedded(std::string(name) + ".graft")};
-}
-
-std::optional<SourceFile> shipped_source(const std::string& name) {
-    return module_source(shipped_modules(), name);
-}
-
-SourceFile model_source(const std::string& semantics) {
-    const RuleModule* module = find_module(shipped_modules(), semantics);
-    if (module != nullptr && !module->alias.empty()) {
-        return shipped_source(semantics).value();
-    }
-    if (!std::filesystem::exists(semantics) && std::filesystem::path(semantics).extension() != ".graft") {
-        std::string names;
-        for (const RuleModule& model : shipped_modules()) {
-            names += model.alias.empty() ? "" : std::string(model.alias) + ", ";
-        }
-        throw InputError(Place{},
-                         "'" + semantics + "' is no execution model for SCOOP; use " + names + "or a .graft file");
-    }
-    return SourceFile::read(semantics);
-}
 
 Parameters parameters_of(const ModelOptions& options) {
     Parameters parameters = options.parameters;
@@ -55,15 +28,6 @@ std::string behaviour_of(Grammar grammar) {
     std::erase_if(grammar.rules, [](const Rule& rule) { return rule.role != Role::step; });
     grammar.mergeable.clear();
     return print_grammar(grammar);
-}
-
-void check_start(const HostGraph& start, const Grammar& grammar) {
-    if (std::ranges::count(start.nodes, "Root", &HostNode::type) != 1) {
-        throw InputError(Place{}, "the start graph is not that of a SCOOP program: it must have one node of type Root");
-    }
-    if (std::vector<Diagnostic> errors = check_graph(start, grammar.types); !errors.empty()) {
-        throw InputError(std::move(errors));
-    }
 }
 
 /// The values of an attribute that only the `Root` node has, each once.
@@ -85,25 +49,27 @@ std::string how_to_shrink(const HostGraph& start) {
 
 }  // namespace
 
-std::span<const RuleModule> shipped_modules() {
-    static const std::array modules{
-        shipped("scoop.rq", "rq", "SCOOP with one locked request queue per handler"),
-        shipped("scoop.qoq", "qoq", "SCOOP with a queue of private subqueues per handler"),
-        shipped("scoop.dscoop", "dscoop", "SCOOP across nodes: qoq, with prelocks taken in a fixed order"),
-        shipped("scoop.exclusion", "", "for --with: features or blocks that must exclude each other"),
-        shipped("scoop.queue_bound", "", "for --with: a bound on the requests that wait for one handler"),
-        shipped("scoop.order", "", "for --with: one client's requests must be served in the order of logging"),
-        shipped("scoop.events", "", "what compare --behaviour observes"),
-        shipped("scoop.fairness", "", "the names of steps, for check with fairness"),
-        shipped("scoop.generator", "", "the small programs that compare --search tries"),
-        shipped("scoop.core", "", "blocks, wait conditions, separate calls, errors, and the points that a model fills"),
-        shipped("scoop.scheduler", "", "how the steps of handlers make up transitions, and how far a loop runs in one"),
-        shipped("scoop.sequential", "", "what a handler does with its own frames and objects"),
-        shipped("scoop.library", "", "the primitives of the library: elements, strings, reals and output"),
-        shipped("scoop.configuration", "", "the types of handlers, frames and objects, and garbage collection"),
-        shipped("scoop.program", "", "the types of an Eiffel program's graph"),
-        shipped("scoop.merged", "", "the declaration that only reservations need to branch"),
-    };
+const ModuleLibrary& library() {
+    static const ModuleLibrary modules(
+        embedded,
+        {
+            {"scoop.rq", "SCOOP with one locked request queue per handler", "rq"},
+            {"scoop.qoq", "SCOOP with a queue of private subqueues per handler", "qoq"},
+            {"scoop.dscoop", "SCOOP across nodes: qoq, with prelocks taken in a fixed order", "dscoop"},
+            {"scoop.exclusion", "for --with: features or blocks that must exclude each other"},
+            {"scoop.queue_bound", "for --with: a bound on the requests that wait for one handler"},
+            {"scoop.order", "for --with: one client's requests must be served in the order of logging"},
+            {"scoop.events", "what compare --behaviour observes"},
+            {"scoop.fairness", "the names of steps, for check with fairness"},
+            {"scoop.generator", "the small programs that compare --search tries"},
+            {"scoop.core", "blocks, wait conditions, separate calls, errors, and the points that a model fills"},
+            {"scoop.scheduler", "how the steps of handlers make up transitions, and how far a loop runs in one"},
+            {"scoop.sequential", "what a handler does with its own frames and objects"},
+            {"scoop.library", "the primitives of the library: elements, strings, reals and output"},
+            {"scoop.configuration", "the types of handlers, frames and objects, and garbage collection"},
+            {"scoop.program", "the types of an Eiffel program's graph"},
+            {"scoop.merged", "the declaration that only reservations need to branch"},
+        });
     return modules;
 }
 
@@ -114,28 +80,25 @@ bool is_scoop(const Grammar& grammar) {
 }
 
 Reading read_model(const ModelOptions& options) {
-    const ReadOptions how{.resolver = shipped_source, .overrides = spelt_for_rules(parameters_of(options))};
-    std::vector<SourceFile> roots{model_source(options.semantics)};
-    for (const std::filesystem::path& module : options.with) {
-        std::optional<SourceFile> source = shipped_source(module.string());
-        roots.push_back(source ? std::move(*source) : SourceFile::read(module));
-    }
+    const std::map<std::string, std::string> overrides = spelt_for_rules(parameters_of(options));
+    std::vector roots{library().semantics(options.semantics, "execution model for SCOOP")};
+    library().add_sources(options.with, roots);
     if (options.observation) {
-        roots.push_back(shipped_source("scoop.events").value());
+        roots.push_back(library().source("scoop.events"));
     }
     if (roots.front().is_on_disk()) {
-        return read_modules(roots, how);
+        return library().read(roots, overrides);
     }
     // A shipped model brings its `merge` declaration, unless a module of the user's changes how it moves.
-    roots.push_back(shipped_source("scoop.merged").value());
-    Reading reading = read_modules(roots, how);
+    roots.push_back(library().source("scoop.merged"));
+    Reading reading = library().read(roots, overrides);
     std::vector<SourceFile> vouched = roots;
     if (std::erase_if(vouched, [](const SourceFile& source) { return source.is_on_disk(); }) == 0 ||
-        behaviour_of(reading.grammar) == behaviour_of(read_modules(vouched, how).grammar)) {
+        behaviour_of(reading.grammar) == behaviour_of(library().read(vouched, overrides).grammar)) {
         return reading;
     }
     roots.pop_back();
-    return read_modules(roots, how);
+    return library().read(roots, overrides);
 }
 
 Model assemble(HostGraph start, const ModelOptions& options) {
@@ -148,9 +111,11 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
         throw InputError(Place{std::make_shared<const std::string>(options.semantics)},
                          "an execution model for SCOOP must import scoop.core; 'graft semantics show rq' prints one");
     }
-    check_start(start, grammar);
-    check_names(parameters_of(options), modules, start);
-    grammar.start = std::move(start);
+    if (std::ranges::count(start.nodes, "Root", &HostNode::type) != 1) {
+        throw InputError(Place{}, "the start graph is not that of a SCOOP program: it must have one node of type Root");
+    }
+    set_start_graph(grammar, std::move(start));
+    check_names(parameters_of(options), modules, grammar.start);
     if (options.observation) {
         leave_events(grammar, *options.observation);
     }

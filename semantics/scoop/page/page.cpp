@@ -1,7 +1,6 @@
 #include "semantics/scoop/page/page.hpp"
 
 #include "report/model/builder.hpp"
-#include "semantics/scoop/embedded.hpp"
 #include "semantics/scoop/report/handlers.hpp"
 #include "semantics/scoop/scoop.hpp"
 

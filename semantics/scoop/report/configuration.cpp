@@ -1,6 +1,6 @@
 #include "semantics/scoop/report/configuration.hpp"
 
-#include "semantics/scoop/embedded.hpp"
+#include "semantics/scoop/scoop.hpp"
 
 namespace graft::scoop {
 
@@ -9,11 +9,8 @@ bool is_in_library(std::string_view place) {
 }
 
 Configuration::Configuration(const HostGraph& graph) : graph_(graph) {
-    for (const HostNode& node : graph.nodes) {
-        nodes_[node.name].node = &node;
-    }
-    for (const HostEdge& edge : graph.edges) {
-        nodes_[graph.node(edge.source).name].edges.push_back(&edge);
+    for (const NodeIndex node : graph_.nodes()) {
+        nodes_[graph_[node].name] = node;
     }
 }
 
@@ -23,11 +20,11 @@ std::vector<std::string> Configuration::all(const std::string& node, std::string
     if (entry == nodes_.end()) {
         return targets;
     }
-    for (const HostEdge* edge : entry->second.edges) {
+    for (const HostEdge* edge : graph_.edges(entry->second)) {
         if (edge->label == label) {
             const auto* target = std::get_if<NodeIndex>(&edge->target);
             const auto* value = std::get_if<Value>(&edge->target);
-            targets.push_back(target != nullptr ? graph_.node(*target).name : value != nullptr ? to_text(*value) : "");
+            targets.push_back(target != nullptr ? graph_[*target].name : value != nullptr ? to_text(*value) : "");
         }
     }
     return targets;
@@ -43,14 +40,14 @@ std::string Configuration::get(std::string node, std::initializer_list<std::stri
 
 std::string Configuration::type(const std::string& node) const {
     const auto entry = nodes_.find(node);
-    return entry == nodes_.end() ? "" : entry->second.node->type;
+    return entry == nodes_.end() ? "" : graph_[entry->second].type;
 }
 
 std::vector<std::string> Configuration::of_type(std::string_view type) const {
     std::vector<std::string> names;
-    for (const HostNode& node : graph_.nodes) {
-        if (node.type == type) {
-            names.push_back(node.name);
+    for (const NodeIndex node : graph_.nodes(type)) {
+        if (graph_[node].type == type) {
+            names.push_back(graph_[node].name);
         }
     }
     return names;

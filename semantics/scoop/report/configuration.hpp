@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "semantics/front_end/graph_fields.hpp"
 #include "semantics/scoop/report/handlers.hpp"
 
 namespace graft::scoop {
@@ -36,21 +37,13 @@ public:
     [[nodiscard]] std::string place(std::string frame) const;
 
 private:
-    struct Entry {
-        const HostNode* node = nullptr;
-        std::vector<const HostEdge*> edges;
-    };
-
-    const HostGraph& graph_;
-    std::unordered_map<std::string, Entry> nodes_;
+    GraphFields graph_;
+    std::unordered_map<std::string, NodeIndex> nodes_;
     std::map<std::string, std::string> handler_names_;
     std::map<std::string, int> handlers_per_class_;
 };
 
 bool is_in_library(std::string_view place);
-
-/// The node or value that a rule's variable stands for; empty if the rule has no such variable.
-std::string bound_to(const Application& application, std::string_view variable);
 
 /// Whether it makes the handler `s` for an object of class `c`.
 bool makes_handler(const Application& application);

@@ -7,15 +7,6 @@
 
 namespace graft::scoop {
 
-std::string bound_to(const Application& application, std::string_view variable) {
-    const auto found = std::ranges::find(application.bindings, variable, &Binding::variable);
-    if (found == application.bindings.end()) {
-        return "";
-    }
-    const auto* node = std::get_if<NodeName>(&found->value);
-    return node != nullptr ? node->name : to_text(std::get<Value>(found->value));
-}
-
 bool makes_handler(const Application& application) {
     return application.rule.starts_with("create_root") || application.rule.starts_with("create_handler");
 }
