@@ -268,6 +268,7 @@ private:
                 after_jumps(node.statement->kind == Statement::Kind::send ? after_send(node) : node.next);
             way.statement = node.statement;
             way.target = point_of(target);
+            ++points_[way.target].entries;
             way.stays_alone = node.context.is_atomic && is_atomic;
             if (node.statement->kind == Statement::Kind::otherwise) {
                 way.blockers.resize(first);

@@ -29,6 +29,7 @@ struct Point {
     std::set<std::string> labels;
     bool is_closing_brace = false;
     bool is_in_d_step = false;
+    int entries = 0;      ///< The moves that lead here.
     int spin_number = 0;  ///< What `pc_value` gives.
     Place place;
 

@@ -219,6 +219,13 @@ class Reading(PromelaTest):
 
 
 class Conversion(PromelaTest):
+    def test_an_atomic_sequence_with_many_branches_and_assertions_gives_few_rules(self) -> None:
+        checks = "; ".join(f"assert(x + y != {200 + n} || y == {n})" for n in range(20))
+        body = "; ".join(f"if :: x > {n} -> y = (x + y) % 250 :: x == {n} -> y = x :: else fi; {checks}" for n in range(30))
+        model = self.model(f"byte x, y; init {{ do :: atomic {{ x = (x + 1) % 251; {body}; y = 0 }} od }}")
+        self.graft("convert", model, "--out", "m.graft")
+        self.assertLess(len(self.read("m.graft")), 3_000_000)
+
     def test_the_rules_alone_give_the_same_states(self) -> None:
         for model in [PETERSON, PIPELINE, self.model(FACTORIAL)]:
             for out in ["out.graft", "out.gps"]:

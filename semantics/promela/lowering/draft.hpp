@@ -71,6 +71,7 @@ public:
     /// The clauses that match, without the effects.
     [[nodiscard]] std::string guard() const;
     [[nodiscard]] std::string body() const;
+    [[nodiscard]] std::size_t clauses() const { return clauses_.size() + writes_.size() + effects_.size(); }
 
     Actor mover;
     std::vector<Actor> resting;  ///< Those that have moved before it.

@@ -163,7 +163,15 @@ void Translator::run(const Statement& statement) {
     const std::string node = draft_.fresh_name("n");
     const int pc = schema_.number_of(Actor{id});
     if (schema_.is_preallocated(id)) {
-        draft_.match(fmt::format("{0}: {1}; {0}.rank == {2}", node, schema_.process_type(id), rank.text));
+        // The node and its channels are always free here. The tests say so to a reduction, which would otherwise take
+        // each step of the process to conflict with this one.
+        for (const VariableId local : proctype.locals) {
+            if (const std::optional<ChannelId> channel = program().variables[local].channel) {
+                draft_.match(fmt::format("not {{ {0}_channel: {1} -owner-> {0}; {0}_channel.id != 0 }}", node,
+                                         schema_.channel_type(*channel)));
+            }
+        }
+        draft_.match(fmt::format("{0}: {1}; {0}.rank == {2}; {0}.pc == 0", node, schema_.process_type(id), rank.text));
         draft_.weigh(schema_.instances(id));
         draft_.change(fmt::format("{0}.pid := {1}; {0}.pc := {2}", node, pid.text, pc));
         return fill(node, values);

@@ -18,6 +18,10 @@ constexpr std::size_t most_statements_in_rule = 48;
 constexpr std::size_t most_alternatives = 16;
 constexpr std::int64_t heaviest_rule = 128;
 constexpr std::size_t most_statements_in_label = 4;
+/// Long rules run faster, but they copy a statement for each way to it, and their start for each way to go on. Once the
+/// rules are so large, the time to load them matters more, and only a few clauses may still be copied.
+constexpr std::size_t most_bytes_with_copies = 1536U << 10U;
+constexpr std::size_t most_copied_clauses = 6;
 constexpr std::size_t most_rule_bytes = 32U << 20U;
 
 std::string any_of_rules(const std::vector<std::string>& rules) {
@@ -194,7 +198,9 @@ void RuleWriter::extend(Draft draft, Progress progress) {
         return;
     }
     draft.is_stale = false;
-    if (draft.fault || !draft.mover.is_alone || draft.texts.size() >= most_statements_in_rule) {
+    const bool avoids_copies = rules_.size() > most_bytes_with_copies;
+    if (draft.fault || !draft.mover.is_alone || draft.texts.size() >= most_statements_in_rule ||
+        (avoids_copies && schema_.automata[draft.mover.proctype][draft.mover.point].entries > 1)) {
         return add_rule(std::move(draft), progress);
     }
     std::vector<Draft> outcomes = steps_from(draft, false);
@@ -206,7 +212,8 @@ void RuleWriter::extend(Draft draft, Progress progress) {
         return outcome.is_stale || outcome.weight > std::max(draft.weight, heaviest_rule);
     };
     if (std::ranges::any_of(outcomes, is_unfit) || (is_repeated && ways > 1) ||
-        progress.alternatives > most_alternatives) {
+        progress.alternatives > most_alternatives ||
+        (avoids_copies && outcomes.size() > 1 && draft.clauses() > most_copied_clauses)) {
         return add_rule(std::move(draft), progress);
     }
     for (Draft& outcome : outcomes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/source.hpp"
 #include "semantics/promela/lowering/translator.hpp"
 
 namespace graft::promela {
@@ -189,12 +190,18 @@ void Translator::introduce(const std::vector<std::string>& labels) {
                                       draft_.mover.node, all.empty() ? "" : "@", fmt::join(all, "@")));
 }
 
-void Translator::tell(const Place& place, const std::string& text) {
+void Translator::tell(const Place& place, std::string text) {
+    // Macros can make a statement many pages long, and each rule that takes it would hold a copy.
+    constexpr std::size_t longest_text = 400;
+    if (text.size() > longest_text) {
+        text.erase(std::find_if(text.begin() + longest_text, text.end(), starts_character), text.end());
+        text += " ...";
+    }
     std::string line = fmt::format("{} | {} | {}", draft_.mover.node, short_place(place), text);
     std::ranges::replace_if(
         line, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
     draft_.story += "/// " + line + "\n";
-    draft_.texts.push_back(text);
+    draft_.texts.push_back(std::move(text));
 }
 
 void Translator::print(const Statement& statement) {

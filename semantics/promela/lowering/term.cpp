@@ -57,7 +57,8 @@ Term negated(const Term& term) {
         return Term::of_truth(truth.is_zero());
     }
     if (truth.negation.empty()) {
-        truth.text = "not " + operand_text(truth, Precedence::primary);
+        truth.negation = operand_text(truth, Precedence::primary);
+        truth.text = "not " + truth.negation;
         truth.precedence = Precedence::negation;
     } else {
         std::swap(truth.text, truth.negation);

@@ -17,7 +17,7 @@ struct Term {
     bool is_truth = false;
     std::optional<std::int64_t> constant;
     bool is_static = false;  ///< The same in all states, for each process.
-    std::string negation;    ///< Of a comparison.
+    std::string negation;    ///< Of a comparison or a negation.
 
     static Term of(std::int64_t number);
     static Term of_truth(bool truth);

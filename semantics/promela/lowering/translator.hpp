@@ -57,7 +57,7 @@ private:
     /// Whether neither its `provided` clause nor a process of higher priority keeps the mover from moving.
     Term may_move();
     void record_mover();
-    void tell(const Place& place, const std::string& text);
+    void tell(const Place& place, std::string text);
     void introduce(const std::vector<std::string>& labels);
     void print(const Statement& statement);
     void finish(const Move& move);
