@@ -13,7 +13,7 @@ namespace graft {
 namespace {
 
 /// A search of nothing would end in "no error".
-void require_something_to_explore(const Machine& machine) {
+void require_something_to_explore(const Machine& machine, InputKind::Notation notation) {
     const Grammar& grammar = machine.grammar();
     const bool may_remove_start =
         !grammar.initial_recipe && (grammar.settings.type_policy == Policy::remove ||
@@ -22,13 +22,15 @@ void require_something_to_explore(const Machine& machine) {
         throw InputError({}, "there is no initial state: the start graph breaks a constraint whose policy is remove");
     }
     // GROOVE counts one state for an empty start graph, and some of its grammars have one on purpose.
-    if (!grammar.start.nodes.empty() || (!grammar.settings.strict && !grammar.rules.empty())) {
+    if (!grammar.start.nodes.empty() || (notation == InputKind::Notation::groove_grammar && !grammar.rules.empty())) {
         return;
     }
     if (Simulator start(machine); start.graph().nodes.empty() && !start.take_first()) {
-        throw InputError({},
-                         "there is nothing to explore: the start graph is empty, and no rule applies to it; "
-                         "write one with 'start { ... }', or give one to --start");
+        const char* const advice =
+            notation == InputKind::Notation::rules ? "; write one with 'start { ... }', or give one to --start" : "";
+        throw InputError(
+            {},
+            std::string("there is nothing to explore: the start graph is empty, and no rule applies to it") + advice);
     }
 }
 
@@ -37,14 +39,16 @@ void require_something_to_explore(const Machine& machine) {
 Model compile_model(LoadedModel model, const Optimisations& optimisations,
                     const std::vector<std::string>& watched_rules, const std::vector<std::string>& numbered_types) {
     const std::filesystem::path input = model.request.input;
-    if (model.semantics.empty() && !input.empty() &&
-        kind_of_input(model.request).notation == InputKind::Notation::graph) {
+    const InputKind::Notation notation =
+        input.empty() ? InputKind::Notation::unknown : kind_of_input(model.request).notation;
+    if (model.semantics.empty() && notation == InputKind::Notation::graph) {
         refuse_file(input, "a start graph needs --semantics: a shipped name, a .graft file or a .gps grammar");
     }
     try {
         const Unwatched compiling;
         Machine machine(std::move(model.grammar), optimisations, watched_rules, numbered_types);
-        engine::until_stopped([&] { require_something_to_explore(machine); });  // The search will meet that limit too.
+        engine::until_stopped(
+            [&] { require_something_to_explore(machine, notation); });  // The search will meet that limit too.
         return {std::move(model), std::move(machine)};
     } catch (const InputError& error) {
         throw with_file(error, input);

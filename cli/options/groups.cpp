@@ -101,6 +101,7 @@ void declare_model(Declarer& declare, Options& options, const char* semantics_he
                                      command.name == declare.name() ? command.options : std::vector<LanguageOption>());
         }
     }
+    declare.heading("Model");
 }
 
 void declare_time_and_memory(Declarer& declare, Limits& limits) {
@@ -119,7 +120,7 @@ void declare_limits(Declarer& declare, Limits& limits) {
 }
 
 void declare_resources(Declarer& declare, Options& options) {
-    declare.value("--threads", "N", "How many threads search (default: one per core)",
+    declare.value("--threads", "N", "How many threads search (default: one per usable core)",
                   count("--threads", options.threads, 1, most_threads));
     declare_limits(declare, options.limits);
 }

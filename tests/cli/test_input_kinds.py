@@ -52,6 +52,8 @@ class NothingToExplore(GraftTest):
                 with self.subTest(extension, command=command):
                     self.refuses([command, self.write("empty." + extension, "\n"), *options])
         self.refuses(["compare", "empty.graft", "--semantics", "rq,qoq"], "nothing to explore")
+        self.graft("convert", self.write("c.graft", COUNTER), "--out", "c.gps")
+        self.refuses(["explore", self.write("empty.gxl", '<gxl><graph id="g"/></gxl>'), "--semantics", "c.gps"], "nothing to explore")
         self.refuses(["equiv", "empty.graft", "empty.graft", "--under", "weak"], "nothing to explore")
 
     def test_a_removed_start_state_is_no_verdict(self) -> None:

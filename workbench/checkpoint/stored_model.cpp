@@ -31,8 +31,11 @@ std::string identity_of(const fs::path& path) {
         }
         return stable_hash(fmt::to_string(fmt::join(parts, " ")));
     }
+    if (!fs::is_regular_file(path, missing)) {
+        return to_literal(path.string());
+    }
     std::ifstream file(path, std::ios::binary);
-    return file ? stable_hash(std::string(std::istreambuf_iterator<char>(file), {})) : to_literal(path.string());
+    return stable_hash(std::string(std::istreambuf_iterator<char>(file), {}));
 }
 
 std::vector<std::string> origin_of(const LoadedModel& model) {
@@ -106,7 +109,15 @@ std::string_view start_graph_in(std::string_view grammar) {
 }  // namespace
 
 StoredModel::StoredModel(const Model& model)
-    : origin_(origin_of(model)), grammar_(grammar_text(model.machine.grammar())) {}
+    : origin_(origin_of(model)), grammar_(grammar_text(model.machine.grammar())) {
+    // A pipe cannot be read again, so only the rules tell what it held.
+    if (std::ranges::any_of(model.files, [](const fs::path& file) {
+            std::error_code missing;
+            return fs::is_other(file, missing);
+        })) {
+        origin_.push_back("// rules " + stable_hash(grammar_));
+    }
+}
 
 StoredModel::StoredModel(std::string_view text, int version) : is_of_version_1_(version == 1) {
     while (text.starts_with("// ")) {
