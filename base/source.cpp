@@ -51,7 +51,11 @@ SourceFile SourceFile::read(const std::filesystem::path& path) {
         }
         bytes.append(chunk.data(), static_cast<std::size_t>(stream.read(chunk.data(), chunk.size()).gcount()));
     } while (stream && !bytes.ends_with('\0'));
-    SourceFile source(path.string(), bytes);
+    return edited(path, bytes);
+}
+
+SourceFile SourceFile::edited(const std::filesystem::path& path, std::string_view text) {
+    SourceFile source(path.string(), text);
     source.is_on_disk_ = true;
     return source;
 }

@@ -26,6 +26,8 @@ public:
     SourceFile(std::string name, std::string_view text);
     /// Throws `InputError` if the file cannot be read, or is too large.
     static SourceFile read(const std::filesystem::path& path);
+    /// The file at `path` as an editor holds it, saved or not.
+    static SourceFile edited(const std::filesystem::path& path, std::string_view text);
 
     [[nodiscard]] const std::string& name() const { return *name_; }
     [[nodiscard]] std::string_view text() const { return content_->text; }
