@@ -8,7 +8,7 @@
 
 namespace graft {
 
-/// A state space that is small enough to draw, with a run to each state.
+/// The states that a page shows, with a run to each.
 struct StateSample {
     static constexpr std::uint64_t most_states = 150;
     static constexpr std::uint64_t most_transitions = 500;
@@ -22,15 +22,18 @@ struct StateSample {
     };
     struct Transition {
         StateNumber source = 0;
-        std::string label;  ///< It names nodes as the run to `source` does.
+        Step step;  ///< It goes on from the run to `source`.
         StateNumber target = 0;
     };
 
     std::vector<State> states;
     std::vector<Transition> transitions;
+    /// Otherwise it has only an initial state and some final ones, with numbers of their own and no transitions.
+    bool is_whole = true;
 };
 
-/// Searches again for the states that `found` counted. Empty if they are too many, or if a limit is in the way.
+/// Searches again for the states that `found` counted. If they are too many, or a limit is in the way, it takes a few
+/// random runs instead. Empty if even the initial state is out of reach.
 std::optional<StateSample> sample_states(const Machine& machine, const Exploration& found, const Limits& limits);
 
 }  // namespace graft

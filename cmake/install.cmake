@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS graft)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE)
-install(DIRECTORY editors DESTINATION ${CMAKE_INSTALL_DATADIR}/graft)
+install(DIRECTORY editors/vscode DESTINATION ${CMAKE_INSTALL_DATADIR}/graft/editors PATTERN node_modules EXCLUDE)
 
 # The API is these headers and those that they include. docs/install.md lists them.
 set(public_headers
@@ -27,7 +27,7 @@ install(FILES ${PROJECT_BINARY_DIR}/graft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 # The licences of the code that is compiled in, as NAME=PACKAGE, from the Debian packages that hold it. Other systems
 # keep them elsewhere, so scripts/test-package checks that the .deb has them.
 set(licensed boost=libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev cereal=libcereal-dev cli11=libcli11-dev
-    fmt=libfmt-dev nlohmann-json=nlohmann-json3-dev onetbb=libtbb-dev xxhash=libxxhash-dev)
+    cpp-httplib=libcpp-httplib-dev fmt=libfmt-dev nlohmann-json=nlohmann-json3-dev onetbb=libtbb-dev xxhash=libxxhash-dev)
 set(licence_folder ${CMAKE_INSTALL_DOCDIR}/licences)
 if(EXISTS ${GRAFT_VIZ_JS})
   list(APPEND licensed graphviz=graphviz expat=libexpat1)
@@ -52,7 +52,7 @@ set(CPACK_PACKAGE_DESCRIPTION "The command, its manual and examples, and the C++
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS cpp)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libcpp-httplib0.11")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libfmt-dev, libpugixml-dev, libre2-dev, libtbb-dev, libzip-dev, pkg-config")
 configure_file(cmake/package_dependencies.cmake.in package_dependencies.cmake @ONLY)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/package_dependencies.cmake)

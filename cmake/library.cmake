@@ -20,7 +20,7 @@ function(graft_library folder)
 
   if(NOT GRAFT_PROGRAM)
     set_target_properties(graft_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-  elseif(NOT name STREQUAL cli)
+  elseif(NOT name MATCHES "^(cli|lsp)$")
     set_target_properties(graft_${name} PROPERTIES EXPORT_NAME ${name})
     install(TARGETS graft_${name} EXPORT graftTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   endif()

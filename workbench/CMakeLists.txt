@@ -8,5 +8,5 @@ endforeach()
 configure_file(load/shipped_front_ends.hpp.in shipped_front_ends.hpp @ONLY)
 
 graft_library(workbench USES graft::report graft::front_end graft::declared
-              PRIVATE graft::gxl ${languages} Boost::headers fmt::fmt pugixml::pugixml TBB::tbb)
+              PRIVATE graft::gxl ${languages} Boost::headers fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml TBB::tbb)
 target_include_directories(graft_workbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -31,6 +31,7 @@ class Peers;
 /// The options that the commands share. Each command reads those that it accepts.
 struct Options {
     std::string command;
+    std::string command_line;  ///< As a shell reads it.
     ModelRequest model;
     std::vector<std::string> semantics;  ///< Each as the user wrote it, with any `+FILE`.
     BehaviourOptions behaviour;
@@ -71,6 +72,8 @@ struct DebugOptions {
     std::string error;             ///< Empty: every error in the report.
     std::optional<std::uint64_t> length;
     bool only_replays = false;
+    bool is_in_browser = false;
+    std::optional<std::uint64_t> port;
     std::optional<std::uint64_t> random_steps;
     std::optional<std::uint64_t> seed;
     std::string subject;
@@ -104,9 +107,11 @@ ExitStatus reduce_command(const Options& options);
 ExitStatus language_command(const Options& options, const FrontEnd& language, const LanguageCommand& command);
 ExitStatus convert_command(const Options& options, const DrawingOptions& drawing);
 ExitStatus simulate_command(const Options& options, const DebugOptions& debug);
+ExitStatus browser_command(const Options& options, const DebugOptions& debug);
 ExitStatus explain_command(const Options& options, const DebugOptions& debug);
 ExitStatus list_semantics_command(const Options& options);
 ExitStatus show_semantics_command(const Options& options, const std::string& name);
+ExitStatus lsp_command();
 ExitStatus generator_command(Options options, const GeneratorOptions& flags);
 ExitStatus modelchecker_command(Options options, CheckOptions asked, const GeneratorOptions& flags);
 

@@ -84,6 +84,9 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
 }  // namespace
 
 ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
+    if (debug.port) {
+        refuse_usage("--port needs --browser");
+    }
     if (const std::optional<ExitStatus> status =
             debug.only_replays ? replay_check(options, debug.traces) : std::nullopt) {
         return *status;

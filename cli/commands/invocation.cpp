@@ -31,7 +31,7 @@ void Invocation::prepare_outputs(const std::string& formats) {
     }
     if (!options.html.empty()) {
         outputs.reserve(options.html);
-        page.emplace(options.limits);
+        page.emplace(options.limits).exhibits.command_line = options.command_line;
     }
 }
 

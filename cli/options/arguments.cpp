@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "cli/options/groups.hpp"
 #include "cli/options/help.hpp"
@@ -17,6 +18,11 @@ bool is_among(const auto& names, std::string_view name) {
     return std::find(names.begin(), names.end(), name) != names.end();
 }
 
+std::string shell_word(const std::string& text) {
+    const bool is_plain = !text.empty() && text.find_first_of(" \t\n!\"#$&'()*;<>?[\\]^`{|}~") == std::string::npos;
+    return is_plain ? text : '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
+}
+
 class CommandLine {
 public:
     explicit CommandLine(Peers* peers) {
@@ -30,6 +36,10 @@ public:
 
     ExitStatus run(std::vector<std::string> arguments) {
         options_.command = arguments.empty() ? "" : arguments.front();
+        options_.command_line = "graft";
+        for (const std::string& argument : arguments) {
+            options_.command_line += ' ' + shell_word(argument);
+        }
         if (options_.command == "modelchecker") {
             std::erase(arguments, "-g");  // It only says that the generator's arguments follow.
         }
@@ -42,6 +52,9 @@ public:
         program_.parse(std::move(arguments));
         if (is_distributed_ && options_.peers == nullptr) {
             refuse_usage("--distributed takes no value");
+        }
+        if (chosen_ && options_.command == "lsp") {
+            return chosen_();  // It has no limits, and a signal ends it at once.
         }
         return chosen_ ? run_within_limits(options_, chosen_) : ExitStatus::clean;
     }
@@ -120,8 +133,9 @@ private:
         declare_search(test, options_, false);
         declare_output(test, options_, "Also write the report to a .json or .txt file");
 
-        Declarer simulate = add(program_, "simulate", "Take steps by hand or at random, or replay a trace",
-                                [this] { return simulate_command(options_, debug_); });
+        Declarer simulate = add(program_, "simulate", "Take steps by hand or at random, or replay a trace", [this] {
+            return (debug_.is_in_browser ? browser_command : simulate_command)(options_, debug_);
+        });
         declare_model(simulate, options_);
         declare_saved_trace(simulate, debug_);
         simulate.value("--replay", "FILE", "Only replay that file's traces", [this](const std::string& file) {
@@ -131,10 +145,16 @@ private:
         simulate.value("--random", "N", "Only take N steps at random", count("--random", debug_.random_steps));
         simulate.exclude("--replay", "--after");
         simulate.exclude("--replay", "--random");
+        simulate.flag("--browser", debug_.is_in_browser,
+                      "Steer the run on a page; --semantics A,B shows two side by side");
+        simulate.value("--port", "N", "The port of that page (default: any free one)", count("--port", debug_.port));
         simulate.value("--seed", "N", "Fix the random choices", count("--seed", debug_.seed));
         simulate.heading("Limits");
         declare_limits(simulate, options_.limits);
         declare_output(simulate, options_, "Write the trace (.json) or its last graph (repeatable)");
+        for (const char* other : {"--after", "--error", "--at", "--replay", "--random", "--out", "--json"}) {
+            simulate.exclude("--browser", other);
+        }
 
         Declarer explain = add(program_, "explain", "Say why a rule does not apply",
                                [this] { return explain_command(options_, debug_); });
@@ -214,6 +234,9 @@ private:
         show.require("NAME");
         declare_json(list, options_);
         declare_json(show, options_);
+
+        add(program_, "lsp", "Serve an editor with the Language Server Protocol, on standard input and output",
+            lsp_command);
 
         Declarer generator = add(program_, "generator", "Explore with the flags and output of GROOVE's Generator",
                                  [this] { return generator_command(options_, generator_); });

@@ -109,10 +109,12 @@ The exit status is 1 if a formula is violated.
           R"(  graft reduce examples/buffer/cells.graft --hide pass --under branching --out small.dot
 )"}},
         {"simulate",
-         {inputs() + "Without --random or --replay, it reads commands from standard input:\n" + console() + R"(
+         {inputs() + "Without --browser, --random or --replay, it reads commands from standard input:\n" + console() +
+              R"(
 With a saved trace, give the input and the model options that it was made with.
 )",
           R"(  graft simulate examples/philosophers.graft
+  graft simulate examples/philosophers.graft --browser
   graft simulate examples/philosophers.graft --random 100 --seed 1 --out run.json
   graft simulate examples/philosophers.graft --replay run.json --out last.dot
 )"}},

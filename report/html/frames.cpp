@@ -18,20 +18,33 @@ std::string node_key(const HostNode& node) {
 
 }  // namespace
 
+std::unique_ptr<ProcessDescriber> describer_for(const Grammar& grammar, const std::vector<LanguagePage>& languages) {
+    std::unique_ptr<ProcessDescriber> describer;
+    for (const LanguagePage& language : languages) {
+        if (!describer && language.describer_for != nullptr) {
+            describer = language.describer_for(grammar);
+        }
+    }
+    return describer;
+}
+
 void Replayer::restart(std::size_t initial) {
     simulator_.restart(initial);
-    describer_.reset();
-    for (const LanguagePage& language : languages_) {
-        if (!describer_ && language.describer_for != nullptr) {
-            describer_ = language.describer_for(grammar_);
-        }
+    describer_ = describer_for(grammar_, languages_);
+}
+
+void Replayer::take(std::size_t choice, bool is_single_rule) {
+    const Step step = is_single_rule ? Step{.applications = {simulator_.take_rule_step(choice).application}}
+                                     : simulator_.take(choice);
+    if (describer_) {
+        describer_->follow(step);
     }
 }
 
-void Replayer::take(std::size_t choice) {
-    const Step step = simulator_.take(choice);
-    if (describer_) {
-        describer_->follow(step);
+void Replayer::replay(const Trace& trace) {
+    restart(trace.initial);
+    for (const Step& step : trace.steps) {
+        take(step.choice);
     }
 }
 

@@ -14,6 +14,9 @@ struct DescribedState {
     std::vector<std::string> processes;  ///< As a `ProcessDescriber` gives them.
 };
 
+/// Null unless one of the languages describes this grammar's processes.
+std::unique_ptr<ProcessDescriber> describer_for(const Grammar& grammar, const std::vector<LanguagePage>& languages);
+
 /// Takes the steps of a known run again, for the states along it.
 class Replayer {
 public:
@@ -21,7 +24,8 @@ public:
         : grammar_(machine.grammar()), languages_(scope.languages), simulator_(machine, scope.limits) {}
 
     void restart(std::size_t initial);
-    void take(std::size_t choice);
+    void take(std::size_t choice, bool is_single_rule = false);
+    void replay(const Trace& trace);
     [[nodiscard]] DescribedState state() const;
 
 private:

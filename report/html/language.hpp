@@ -18,7 +18,8 @@ public:
     /// Called for each step from the start on.
     virtual void follow(const Step& step) = 0;
     /// A JSON object for each process. It has the name of its `node`, the `name` that traces give it, and `waits`: a
-    /// list of `{process, phrase}`. Any other members are for the language's own view.
+    /// list of `{process, phrase}`. It may have the `place` in the source where it stands, as `file:line`. One
+    /// without a `name` describes what the processes share. Any other members are for the language's own view.
     [[nodiscard]] virtual std::vector<std::string> describe(const HostGraph& graph) const = 0;
 };
 

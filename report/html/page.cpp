@@ -26,10 +26,10 @@ constexpr std::size_t most_text_bytes = 100'000;
 constexpr std::size_t most_picture_bytes = 20'000;
 constexpr std::size_t most_list_items = 200;
 
-constexpr std::array own_files{"check.js",   "compare.js",  "diagram.js",       "dom.js",      "equiv.js",
-                               "explore.js", "frames.js",   "graph_view.js",    "graphviz.js", "main.js",
-                               "player.js",  "rule.js",     "sequence_view.js", "space.js",    "viewport.js",
-                               "views.js",   "diagram.css", "page.css",         "player.css"};
+constexpr std::array own_files{
+    "check.js",      "compare.js",  "diagram.js",  "dom.js",    "equiv.js",   "explore.js",       "frames.js",
+    "graph_view.js", "graphviz.js", "main.js",     "player.js", "rule.js",    "sequence_view.js", "space.js",
+    "viewport.js",   "views.js",    "diagram.css", "page.css",  "player.css", "live.js",          "live.css"};
 
 /// The fields without what the page has in another form, and with long lists cut. `KEY_count` keeps their length.
 Json abridged(const Json& json, const ReportFields& fields) {
@@ -110,27 +110,51 @@ Json models_json(const Exhibits& exhibits, const Limits& limits) {
 
     Json list = Json::array();
     for (const ShownModel& model : models) {
-        Json json{{"input", model.input}, {"semantics", model.semantics}, {"runs", Json::array()}};
+        Json json{{"input", model.input},
+                  {"semantics", model.semantics},
+                  {"summary", model.summary},
+                  {"runs", Json::array()}};
         std::set<std::string> played;
         std::set<std::string> listed;
-        for (const ShownRun& run : model.runs) {
-            json["runs"].push_back(playback_json(model, run, scope, runs_budget / runs, played));
+        const std::optional<ShownModel> named = with_named_nodes(model, scope.limits);
+        const ShownModel& played_model = named ? *named : model;
+        for (const ShownRun& run : played_model.runs) {
+            json["runs"].push_back(playback_json(played_model, run, scope, runs_budget / runs, played));
         }
         if (model.exploration) {
             json["profile"] = profile_json(model, listed);
         }
         if (model.states) {
-            json["space"] = space_json(model, *model.states, scope, spaces_budget / models.size());
+            json["space"] = space_json(model, *model.states, scope, spaces_budget / models.size(), listed);
         }
         const std::size_t budget =
             rules_budget * (1 + run_weight * model.runs.size()) / (models.size() + run_weight * runs);
-        json["rules"] = rules_json(model.machine.grammar(), played, listed, budget);
+        json["rules"] = rules_json(played_model.machine.grammar(), played, listed, budget);
         list.push_back(std::move(json));
     }
     return list;
 }
 
 }  // namespace
+
+std::string page_text(const Json& data, const std::vector<LanguagePage>& languages) {
+    return fmt::format(fmt::runtime(report::embedded("page.html")), fmt::arg("data", script_text(data)),
+                       fmt::arg("files", script_text(files_json(languages))),
+                       fmt::arg("graphviz", report::embedded("graphviz.base64")),
+                       fmt::arg("connections", data["command"] == "live" ? "'self'" : "'none'"),
+                       fmt::arg("loader", report::embedded("loader.js")));
+}
+
+Json live_model_json(const ShownModel& model, const HostGraph& graph_before,
+                     const std::vector<LanguagePage>& languages) {
+    std::set<std::string> played;
+    Json run = live_playback_json(model, graph_before, languages, played);
+    return {{"input", model.input},
+            {"semantics", model.semantics},
+            {"summary", model.summary},
+            {"rules", rules_json(model.machine.grammar(), played, {}, rules_budget / 4)},
+            {"run", std::move(run)}};
+}
 
 std::string shortened(std::string_view text, std::size_t most) {
     if (text.size() <= most) {
@@ -147,6 +171,7 @@ std::string shortened(std::string_view text, std::size_t most) {
 std::string html_report(const Report& report, const std::string& command, const Exhibits& exhibits,
                         const Limits& limits) {
     Json data{{"command", command},
+              {"command_line", html::shortened(exhibits.command_line, html::most_text_bytes / 10)},
               {"input", report.input},
               {"verdict", name_among(report.verdict, {"clean", "finding", "unknown"})},
               {"text", html::shortened(text_report(report), html::most_text_bytes)},
@@ -163,10 +188,7 @@ std::string html_report(const Report& report, const std::string& command, const 
     }
     data["report"] = html::abridged(report.fields->json, *report.fields);
     data["models"] = html::models_json(exhibits, limits);
-    return fmt::format(fmt::runtime(report::embedded("page.html")), fmt::arg("data", html::script_text(data)),
-                       fmt::arg("files", html::script_text(html::files_json(exhibits.languages))),
-                       fmt::arg("graphviz", report::embedded("graphviz.base64")),
-                       fmt::arg("loader", report::embedded("loader.js")));
+    return html::page_text(data, exhibits.languages);
 }
 
 }  // namespace graft

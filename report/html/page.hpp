@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ struct ShownRun {
     Narration narration;
     std::optional<std::size_t> cycle_start;  ///< The steps after this many repeat for ever.
     std::string imitates;                    ///< The semantics whose run it follows as closely as it can.
+    std::set<std::size_t> single_rules;      ///< As in a `Walk`.
 };
 
 struct ShownModel {
@@ -29,6 +31,7 @@ struct ShownModel {
     std::optional<Exploration> exploration;
     std::vector<ShownRun> runs;
     std::optional<StateSample> states;
+    std::string summary;  ///< What the semantics is, in a phrase.
 };
 
 /// What the page shows beyond the report.
@@ -37,6 +40,7 @@ struct Exhibits {
     std::vector<const Lts*> systems;  ///< Null for one that is not known in full.
     std::string picture;              ///< In DOT.
     std::vector<LanguagePage> languages;
+    std::string command_line;  ///< As a shell reads it.
 };
 
 /// One self-contained page. What would make it larger than a few megabytes is left out, and the page says so.

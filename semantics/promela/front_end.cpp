@@ -5,6 +5,7 @@
 #include "semantics/promela/claims.hpp"
 #include "semantics/promela/describe.hpp"
 #include "semantics/promela/drawing.hpp"
+#include "semantics/promela/page/page.hpp"
 #include "semantics/promela/text/reader.hpp"
 
 namespace graft::promela {
@@ -97,6 +98,7 @@ FrontEnd front_end() {
             .load = load,
             .narrate = describe,
             .modules = library().modules(),
+            .page = page(),
             .draw = draw};
 }
 

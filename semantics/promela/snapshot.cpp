@@ -96,9 +96,9 @@ std::map<std::string, Snapshot::Entry> Snapshot::values() const {
     return entries;
 }
 
-std::vector<std::string> Snapshot::whereabouts() const {
+std::vector<Snapshot::Position> Snapshot::positions() const {
     const std::vector<NodeIndex> points = fields_.nodes("Point");
-    std::vector<std::string> lines;
+    std::vector<Position> positions;
     for (const auto& entry : processes_) {
         const NodeIndex process = entry.second;
         const auto point = std::ranges::find_if(points, [&](NodeIndex node) {
@@ -106,13 +106,19 @@ std::vector<std::string> Snapshot::whereabouts() const {
                    fields_.text(node, "proctype") == fields_.text(process, "proctype");
         });
         if (point != points.end()) {
-            const std::string offers = fields_.text(*point, "offers");
-            lines.push_back(offers.empty()
-                                ? name_of(process) + " has finished"
-                                : fmt::format("{} waits at {}{}: {}", name_of(process), fields_.text(*point, "place"),
-                                              fields_.text(*point, "is_valid_end") == "true" ? ", a valid end" : "",
-                                              offers));
+            positions.push_back({fields_[process].name, name_of(process), fields_.text(*point, "place"),
+                                 fields_.text(*point, "offers"), fields_.text(*point, "is_valid_end") == "true"});
         }
+    }
+    return positions;
+}
+
+std::vector<std::string> Snapshot::whereabouts() const {
+    std::vector<std::string> lines;
+    for (const auto& [node, process, place, offers, is_valid_end] : positions()) {
+        lines.push_back(offers.empty() ? process + " has finished"
+                                       : fmt::format("{} waits at {}{}: {}", process, place,
+                                                     is_valid_end ? ", a valid end" : "", offers));
     }
     return lines;
 }

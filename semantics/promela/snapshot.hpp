@@ -30,6 +30,16 @@ public:
     /// By a key that stays the same along a run.
     [[nodiscard]] std::map<std::string, Entry> values() const;
 
+    /// Where a live process stands, and what it offers there: nothing if it has finished.
+    struct Position {
+        std::string node;
+        std::string process;
+        std::string place;
+        std::string offers;
+        bool is_valid_end = false;
+    };
+    /// In the order of the pids.
+    [[nodiscard]] std::vector<Position> positions() const;
     /// A line for each live process: where it stands, and what it offers there.
     [[nodiscard]] std::vector<std::string> whereabouts() const;
     /// Of the fault that has happened, if any.

@@ -6,3 +6,7 @@ add_test(NAME editors COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/editors.test.cjs)
 set_tests_properties(editors.packages PROPERTIES FIXTURES_SETUP editor_packages)
 set_tests_properties(editors PROPERTIES FIXTURES_REQUIRED editor_packages
                      ENVIRONMENT "GRAFT=$<TARGET_FILE:graft>;NODE_PATH=${CMAKE_CURRENT_BINARY_DIR}/node_modules")
+
+add_test(NAME editors.neovim COMMAND nvim --headless --clean -n -i NONE -S ${CMAKE_CURRENT_SOURCE_DIR}/neovim_test.lua)
+set_tests_properties(editors.neovim PROPERTIES
+                     ENVIRONMENT "GRAFT=$<TARGET_FILE:graft>;GRAFT_SOURCE_DIR=${PROJECT_SOURCE_DIR}")

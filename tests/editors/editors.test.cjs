@@ -85,3 +85,30 @@ test("the problem matcher reads graft's diagnostics", (context) => {
     .map((match) => [match[pattern.file], match[pattern.line], match[pattern.column], match[pattern.severity]]);
   assert.deepEqual(problems, [[file, "2", "13", "error"], [file, "3", "18", "error"]]);
 });
+
+test("the extension starts the language server that the setting names", async () => {
+  const { main } = require(path.join(extension, "package.json"));
+  let answer;
+  // Both of these exist only inside Visual Studio Code.
+  const modules = {
+    vscode: {
+      workspace: {
+        getConfiguration: (section) => ({
+          get: (key) => contributes.configuration.properties[`${section}.${key}`] && process.env.GRAFT,
+        }),
+        createFileSystemWatcher: () => ({}),
+      },
+    },
+    "vscode-languageclient/node": {
+      LanguageClient: function (name, { command, args }) {
+        const request = JSON.stringify({ id: 1, method: "initialize" });
+        const input = `Content-Length: ${request.length}\r\n\r\n${request}`;
+        this.start = () => (answer = spawnSync(command, args, { input, encoding: "utf8" }).stdout);
+      },
+    },
+  };
+  const exported = {};
+  new Function("require", "exports", fs.readFileSync(path.join(extension, main), "utf8"))((name) => modules[name], exported);
+  await exported.activate({ subscriptions: [] });
+  assert.match(answer, /"definitionProvider":true/);
+});

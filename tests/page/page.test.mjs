@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { after, describe, it } from "node:test";
-import { click, close, open, page, press, reportFile, texts, write } from "./support.mjs";
+import { click, close, look, open, page, press, reportFile, settle, simulate, texts, write } from "./support.mjs";
 
+const COUNTER = "type C { n: int }\nrule up { c: C; c.n < 3; c.n := c.n + 1 }\nstart { :C { n = 0 } }";
 const sorted = async (selector) => (await texts(selector)).sort();
 
 describe("the page", () => {
@@ -67,11 +68,32 @@ describe("the page", () => {
       "PHILOSOPHER#2",
       "PHILOSOPHER#3",
     ]);
-    assert.match(await page.textContent(".source .now"), /separate left_fork as left do/);
+    assert.match(await page.textContent(".source .now"), /^37\s*separate right_fork as right do/);
+    assert.match(await page.textContent(".verdict"), /rq: .*qoq: .*With --steps fine/s);
+    await page
+      .locator(".player")
+      .first()
+      .evaluate((player) => player.scrollIntoView());
+    await look("compare");
+    const { y, height } = await page.locator(".where").first().boundingBox();
+    assert.ok(y + height <= 768, "the controls, the state, the steps and the source are on one screen");
+    const startsWithWholeStep = (list) =>
+      [...list.children].some(({ offsetTop }) => Math.abs(offsetTop - list.scrollTop) < 1);
+    assert.ok(await page.locator(".steps").first().evaluate(startsWithWholeStep));
+    assert.ok(!(await texts(".explorer .edge title")).includes("step"));
+    await page.locator(".match select").first().selectOption({ index: 0 });
+    assert.doesNotMatch(await page.textContent(".source .now"), /^37/);
     await click("button:text('Sequence')");
     assert.equal(await page.locator(".event.error").count(), 3);
     await click("button:text('Graph')");
     await page.locator(".side:first-child .edge.created", { hasText: "locked_by" }).waitFor({ state: "attached" });
+    assert.ok(
+      (await page
+        .locator(".stage .heading")
+        .first()
+        .evaluate((text) => text.getScreenCTM().a * 12)) >= 10,
+    );
+    await look("compare-graph");
     await press("ArrowLeft");
     assert.deepEqual(await texts(".controls output"), ["step 9 of 10", "step 9 of 10"]);
   });
@@ -122,7 +144,11 @@ describe("the page", () => {
   it("plays the attacker of a test in the pi-calculus", async () => {
     const test = write("choice.pi", "TEST a<a>.(b<b>.0 + c<c>.0) WITH (a<a>.b<b>.0 + a<a>.c<c>.0);;");
     assert.equal(await open(1, "equiv", test, "--under", "strong-early"), "Not equivalent under strong-early");
-    assert.equal(await page.locator(".rounds li").count(), 2);
+    assert.equal(await page.locator(".rounds li").count(), 1);
+    assert.match(await page.textContent("main"), /You are the defender/);
+    assert.match(await page.textContent(".answers button"), /<[bc]>/);
+    await click(".answers button");
+    await look("game");
     assert.match(await page.textContent(".rounds li:last-child"), /cannot answer/);
   });
 
@@ -137,6 +163,132 @@ describe("the page", () => {
       "hungry",
       "hungry",
     ]);
+  });
+
+  it("shows the start and final states of a large state space, and the whole command", async () => {
+    const grammar = write("long.graft", `param top = 1\n${COUNTER.replace("3", "top")}`);
+    await open(0, "explore", grammar, "--set", "top=400");
+    assert.match(await page.textContent(".command"), /^graft explore '.*long.graft' --set top=400 /);
+    assert.deepEqual(await texts(".samples .row"), ["n = 0"]);
+    await click("button:text('Final after 400 steps')");
+    assert.deepEqual(await texts(".samples .row"), ["n = 400"]);
+  });
+
+  it("marks the match of a rule without named variables", async () => {
+    const grammar = write(
+      "anonymous.graft",
+      "type A { on: flag }\nrule make { :A; + :A { on } }\nrule On { :A { on } }\nstart { a: A }",
+    );
+    await open(1, "explore", grammar, "--error-rule", "On", "--max-states", "5");
+    assert.deepEqual(await texts(".stage .matched .heading"), ["A#1"]);
+    await page.locator(".match select").selectOption({ index: 0 });
+    await settle();
+    assert.deepEqual(await texts(".stage .matched .heading"), ["a : A"]);
+  });
+
+  it("shows the step that was chosen, and not a symmetric one", async () => {
+    await open(1, "explore", "examples/philosophers.graft");
+    await click(".explorer .state");
+    assert.ok((await texts(".explorer .heading")).includes("hume : Phil"));
+    await click(".explorer button:text('take_left(hume)')");
+    await page.locator(".explorer .edge.created").waitFor({ state: "attached" });
+    assert.deepEqual(await sorted(".explorer .matched .heading"), ["b : Fork", "hume : Phil"]);
+    assert.match(await page.textContent(".explorer .rule"), /rule take_left/);
+    assert.ok(await page.evaluate(() => document.activeElement.closest(".explorer")), "the focus stays");
+    await page.emulateMedia({ colorScheme: "dark" });
+    await page.locator(".explorer").evaluate((element) => element.scrollIntoView());
+    await look("dark");
+    await page.emulateMedia({ colorScheme: "light" });
+    await click(".explorer .back");
+    assert.equal(await page.textContent(".explorer .caption h4"), "State 0");
+  });
+
+  it("shows Promela's processes, and says whom a cycle leaves out", async () => {
+    await open(1, "check", "examples/promela/peterson.pml", "--claim", "served");
+    assert.deepEqual(await texts(".stage .process b"), ["Globals", "User[0]", "User[1]"]);
+    assert.match(await page.textContent(".stage .process"), /flag\[0\] = /);
+    assert.match(await page.textContent(".stage .process >> nth=1"), /peterson\.pml:\d+/);
+    assert.match(await page.textContent("main"), /User\[0\] never moves in this cycle.*--fair-processes/);
+    await look("promela");
+    assert.equal(await open(0, "explore", "examples/promela/peterson.pml"), "No error");
+    assert.deepEqual(await texts(".never"), []);
+    assert.equal(
+      await open(1, "check", "examples/promela/peterson.pml", "--set", "HASTY=1", "--no-claims"),
+      "Found assertion",
+    );
+    assert.equal(await page.locator(".player").count(), 1);
+  });
+
+  it("draws the fired transition of a large net", async () => {
+    const stage = (n) => `<place id="p${n + 1}"/><transition id="t${n}"/>
+      <arc id="a${n}" source="p${n}" target="t${n}"/><arc id="b${n}" source="t${n}" target="p${n + 1}"/>`;
+    const net = write(
+      "chain.pnml",
+      `<pnml><net id="n" type="http://www.pnml.org/version-2009/grammar/ptnet"><page id="g">
+      <place id="p0"><initialMarking><text>1</text></initialMarking></place>
+      ${Array.from({ length: 210 }, (_, n) => stage(n)).join("")}</page></net></pnml>`,
+    );
+    await open(1, "explore", net);
+    assert.deepEqual(await texts(".stage .node.fired"), ["t209"]);
+    assert.deepEqual(await sorted(".stage .place"), ["p209", "p210"]);
+  });
+
+  it("obeys the keyboard and a vertical drag", async () => {
+    await open(1, "explore", "examples/river.graft");
+    await click(".controls button >> nth=0");
+    await press("Space");
+    assert.deepEqual(await texts(".play"), ["Pause"]);
+    await press("Space");
+    await click(".stage .zoom button >> nth=3");
+    assert.equal(await page.locator(".whole").count(), 1);
+    const top = () => page.locator(".stage svg").evaluate((element) => element.viewBox.baseVal.y);
+    const before = await top();
+    await page.mouse.move(100, 300);
+    await page.mouse.down();
+    await page.mouse.move(100, 400);
+    await page.mouse.up();
+    assert.ok((await top()) < before);
+    assert.equal(
+      await page.locator(".stage .canvas").evaluate((canvas) => getComputedStyle(canvas).touchAction),
+      "none",
+    );
+    await press("Escape");
+    assert.equal(await page.locator(".whole").count(), 0);
+  });
+
+  it("simulates live, and follows the edits of the file", async () => {
+    const text = readFileSync("examples/philosophers.graft", "utf8");
+    const counter = (expected) => page.waitForSelector(`.controls output:text-is("${expected}")`);
+    await simulate(write("live.graft", text));
+    await click(".offer:has-text('take_left(hume)')");
+    await counter("step 1 of 1");
+    assert.deepEqual(await texts(".match .chip"), ["p = hume", "f = b"]);
+    await page.locator(".stage .edge.created").waitFor({ state: "attached" });
+    await page.fill(".ask input", "take_left(hume)");
+    await click(".ask button");
+    assert.match(await page.textContent(".why"), /The graph has hume -holds-> b/);
+    await click("button:text('Check from here')");
+    assert.deepEqual(await texts(".status .badge.finding"), ["deadlock"]);
+    await look("live");
+    await click(".controls button >> nth=1");
+    await counter("step 2 of 3");
+    assert.match(await page.textContent("section .legend"), /^4 states visited/);
+    write("live.graft", text.replace("rule eat", "rule eat eat"));
+    await page.waitForSelector(".problems:has-text('live.graft:21:')");
+    write("live.graft", text.replace("+ p -holds-> f", "not { _ -holds-> _ }; + p -holds-> f"));
+    await counter("step 1 of 1");
+    assert.match(await page.textContent(".notice"), /Step 2, .* is no longer enabled/);
+    assert.deepEqual(await texts(".problems"), [""]);
+  });
+
+  it("drives two semantics side by side", async () => {
+    await simulate("examples/scoop/lazy_philosophers", "--semantics", "rq,qoq");
+    await click(".offer");
+    await page.waitForSelector(".side:last-child output:text-is('step 1 of 1')");
+    assert.deepEqual(await texts(".controls output"), ["step 1 of 1", "step 1 of 1"]);
+    await click("button:text('Check from here')");
+    assert.equal(await page.locator(".side:first-child .deadlocked").count(), 3);
+    await look("live-sides");
   });
 
   it("keeps labels text", async () => {

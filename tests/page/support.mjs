@@ -1,29 +1,40 @@
-// Runs the real binary, and opens the page that it writes in one shared Chromium.
+// Runs the real binary, and opens the page that it writes in one shared browser: $FIREFOX if that is set, or $CHROMIUM.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "graft page é "));
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--disable-gpu", "--disable-quic"],
-});
-export const page = await browser.newPage({ viewport: { width: 1360, height: 900 } });
+// The channel drives an unpatched Firefox.
+const browser = await (process.env.FIREFOX
+  ? firefox.launch({ executablePath: process.env.FIREFOX, channel: "moz-firefox" })
+  : chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] }));
+export const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
 export const reportFile = join(folder, "report.html");
 
+let server;
+let address;
 const complaints = [];
 page.on("console", (message) => complaints.push(message.text()));
 page.on("pageerror", (error) => complaints.push(error.message));
-page.on(
-  "request",
-  (request) => /^(data|blob):/.test(request.url()) || request.isNavigationRequest() || complaints.push(request.url()),
-);
+page.on("request", (request) => {
+  const isOwn = /^(data|blob):/.test(request.url()) || request.isNavigationRequest() || request.url() === address;
+  if (!isOwn) complaints.push(request.url());
+});
+
+async function stopServer() {
+  if (!server) return;
+  await page.goto("about:blank");
+  server.kill("SIGINT");
+  server = undefined;
+}
 
 export async function close() {
+  await stopServer();
   await browser.close();
   rmSync(folder, { recursive: true });
 }
@@ -35,7 +46,7 @@ export function write(name, text) {
 
 /** Waits for all layouts, and fails if the page has logged anything, fetched anything or failed to draw. */
 export async function settle() {
-  await page.waitForFunction(() => document.body.getAttribute("aria-busy") !== "true");
+  await page.waitForFunction(() => document.querySelector("h1") && !document.querySelector("[aria-busy=true]"));
   assert.deepEqual(complaints.splice(0), []);
   assert.equal(await page.getByText("Graphviz could not").count(), 0);
 }
@@ -47,6 +58,21 @@ export async function open(status, ...args) {
   await page.goto(pathToFileURL(reportFile).href);
   await settle();
   return page.textContent("h1");
+}
+
+/** Opens the live simulator. */
+export async function simulate(...args) {
+  await stopServer();
+  server = spawn(process.env.GRAFT, ["simulate", ...args, "--browser"], { stdio: ["ignore", "pipe", "inherit"] });
+  [address] = String(await once(server.stdout, "data")).match(/http:\S+/);
+  await page.goto(address);
+  await page.waitForSelector(".offers > *");
+  await settle();
+}
+
+/** With $SCREENSHOTS, keeps a picture of the window in that folder. */
+export async function look(name) {
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
 }
 
 export const texts = (selector) => page.locator(selector).allTextContents();

@@ -49,23 +49,27 @@ std::optional<ShownRun> imitation(const Model& model, const Run& witness, const 
 
 }  // namespace
 
+ShownModel shown_model(const Model& model) {
+    const std::filesystem::path& input = model.request.input;
+    ShownModel shown{input.string(), model.semantics, model.machine, model.sources};
+    if (std::filesystem::is_regular_file(input) && std::ranges::count(shown.sources, input) == 0) {
+        shown.sources.push_back(input);
+    }
+    if (const RuleModule* shipped = find_shipped(model.semantics).second) {
+        shown.summary = shipped->summary;
+    }
+    return shown;
+}
+
 PageBuilder::PageBuilder(const Limits& limits) : limits_(limits) {
     std::ranges::transform(front_ends(), std::back_inserter(exhibits.languages), &FrontEnd::page);
 }
 
 ShownModel& PageBuilder::add_model(const Model& model, const Exploration& exploration) {
-    const std::filesystem::path& input = model.request.input;
-    std::vector<std::filesystem::path> sources = model.sources;
-    if (std::filesystem::is_regular_file(input) && std::ranges::count(sources, input) == 0) {
-        sources.push_back(input);
-    }
-    return exhibits.models.emplace_back(ShownModel{input.string(),
-                                                   model.semantics,
-                                                   model.machine,
-                                                   std::move(sources),
-                                                   without_findings(exploration),
-                                                   {},
-                                                   sample_states(model.machine, exploration, limits_)});
+    ShownModel& shown = exhibits.models.emplace_back(shown_model(model));
+    shown.exploration = without_findings(exploration);
+    shown.states = sample_states(model.machine, exploration, limits_);
+    return shown;
 }
 
 void PageBuilder::add(const Model& model, const Run& run) {
@@ -94,6 +98,11 @@ void PageBuilder::add(const std::vector<Model>& models, const Comparison& compar
 
 void PageBuilder::add(const Model& model, const temporal::Check& check) {
     ShownModel& shown = add_model(model, check.run.exploration);
+    for (const Finding& finding : check.run.exploration.errors) {
+        if (std::ranges::count(check.decisive_errors, finding.rule) > 0 && has_room(exhibits)) {
+            shown.runs.push_back({finding.rule, finding, check.run.narration(finding)});
+        }
+    }
     for (const temporal::Outcome& outcome : check.outcomes) {
         if (outcome.evidence && has_room(exhibits)) {
             const temporal::Evidence& evidence = *outcome.evidence;

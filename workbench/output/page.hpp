@@ -6,6 +6,9 @@
 
 namespace graft {
 
+/// The model as a page shows it, with no runs or states yet.
+ShownModel shown_model(const Model& model);
+
 /// Gathers what a page shows beyond the report, for `html_report`.
 class PageBuilder {
 public:
@@ -16,7 +19,7 @@ public:
     void add(const Model& model, const Run& run);
     /// Also, for each error, the closest run under each semantics that does not reach it.
     void add(const std::vector<Model>& models, const Comparison& comparison);
-    /// The counterexamples and witnesses.
+    /// The errors that decide it, and the counterexamples and witnesses.
     void add(const Model& model, const temporal::Check& check);
 
     Exhibits exhibits;

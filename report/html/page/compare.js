@@ -138,7 +138,6 @@ function matrix({ report, models, verdict }) {
     () => [h("h3", headline(row)), sections(row, modelsOf(row))],
   ]);
   return {
-    subject: counted(rows.length, "input"),
     headline: { clean: "No discrepancy", finding: "The semantics disagree", unknown: "No verdict" }[verdict],
     summary: `A discrepancy in ${differing.length} of ${counted(rows.length, "input")}.`,
     sections: [

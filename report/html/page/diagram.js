@@ -64,12 +64,27 @@ export function mark(group, ...classes) {
   group.setAttribute("class", [group.classList[0], ...classes].filter(Boolean).join(" "));
 }
 
+/** Graphviz sizes its boxes for Helvetica, so a wider font in its place is made smaller. */
+function fitText(element) {
+  const alphabet = "abcdefghijklmnopqrstuvwxyz";
+  const inHelvetica = { normal: 153, bold: 167 };
+  for (const text of element.querySelectorAll("text")) {
+    const weight = text.getAttribute("font-weight") === "bold" ? "bold" : "normal";
+    text.setAttribute("font-family", "Helvetica, Arial, sans-serif");
+    text.setAttribute(
+      "font-size",
+      text.getAttribute("font-size") * Math.min(1, inHelvetica[weight] / textWidth(alphabet, weight)),
+    );
+  }
+  return element;
+}
+
 /** A viewport on a picture in DOT. */
 export function dotView(dot, kind) {
   const viewport = new Viewport(kind);
   viewport.show(
     picture(dot).then((element) => ({
-      element,
+      element: fitText(element),
       width: element.viewBox.baseVal.width,
       height: element.viewBox.baseVal.height,
     })),

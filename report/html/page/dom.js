@@ -42,6 +42,21 @@ export const button = (sign, title, onclick) => h("button", { title, "aria-label
 /** An entry of a diagram's legend. */
 export const key = (kind, text = kind) => h(`span.key.${kind}`, text);
 
+const MERGED_STEPS =
+  " Steps that no other process can see or disturb are joined to the step before them, which leaves fewer states." +
+  " With --steps fine, each is a step of its own.";
+
+export const assumption = (text) =>
+  h("p.note", h("b", "Assumed: "), text, text.startsWith("merged steps") && h("small", MERGED_STEPS));
+
+/** Runs `refill`. If that removes the element with the focus, the button that takes its place gets it, or `fallback`. */
+export function keepingFocus(container, fallback, refill) {
+  const buttons = () => [...container.querySelectorAll("button:enabled")];
+  const position = buttons().indexOf(document.activeElement);
+  refill();
+  if (position >= 0) (buttons()[position] ?? buttons().at(-1) ?? fallback)?.focus({ preventScroll: true });
+}
+
 export function table(heads, rows) {
   const body = rows.map(([head, ...cells]) =>
     h(

@@ -70,7 +70,6 @@ export function equiv({ report, systems }) {
   const [one, other] = report.witness?.side === "right" ? [names[1], names[0]] : names;
   const count = (input, key) => number(input[key]) + (input.complete ? "" : "+");
   return {
-    subject: names.join(" and "),
     headline:
       answer === null
         ? "No verdict"

@@ -6,6 +6,8 @@ const STOPS = {
   first_error: "at the first error",
   interrupted: "when it was interrupted",
   unbounded: "since there are infinitely many states",
+  unsupported: "where the model needs something that graft does not support",
+  only_hunted: "without being complete, as it only hunted for errors",
   observer: "on request",
   recipe_steps: "at the limit --max-recipe-steps",
 };
@@ -24,7 +26,9 @@ export const figures = (pairs) =>
 
 export function errorSections(result, model) {
   const part = (error) => {
-    const run = model.runs.find(({ subject }) => subject === error.rule);
+    // With --traces, a rule has several entries, each with its run.
+    const position = result.errors.filter(({ rule }) => rule === error.rule).indexOf(error);
+    const run = model.runs.filter(({ subject }) => subject === error.rule)[position];
     return [
       note(
         `${error.rule}, in ${counted(error.states, "state")}.`,
@@ -42,7 +46,7 @@ export function errorSections(result, model) {
 }
 
 export function runHeadline(result) {
-  if (result.errors.length > 0) return `Found ${listed(result.errors.map(({ rule }) => rule))}`;
+  if (result.errors.length > 0) return `Found ${listed(new Set(result.errors.map(({ rule }) => rule)))}`;
   if (!result.complete) return "No verdict";
   return result.error_rules.length > 0 ? "No error" : "Every state was explored";
 }

@@ -23,7 +23,9 @@ export class Frames {
     this.isRun = isRun;
     this.length = json.nodes.changes.length;
     this.frame = -1;
-    this.aliases = new Map(isRun ? this.processes.items.map(({ node, name }) => [node, name]) : []);
+    this.aliases = new Map(
+      isRun ? this.processes.items.map(({ node, name }) => [node, name]).filter(([, name]) => name) : [],
+    );
     this.leaving = this.nodes.items.map(() => []);
     for (const id of this.staticEdges) this.leaving[this.edges.items[id][0]].push(id);
   }
@@ -43,6 +45,17 @@ export class Frames {
       for (const id of track.changes[this.frame]) fates.set(id, track.present.has(id) ? "created" : "deleted");
     }
     return fates;
+  }
+
+  /** The current frame in a form that another `Frames` gives too if it has the same graph, with the same names. */
+  spelling() {
+    const edge = ([source, label, target]) => [
+      this.name(source),
+      label,
+      typeof target === "number" ? this.name(target) : target,
+    ];
+    const nodes = [...this.nodes.present].map((id) => this.nodes.items[id]);
+    return [...nodes, ...[...this.edges.present].map((id) => edge(this.edges.items[id]))].map(String).sort().join("\n");
   }
 
   name = (node) => this.nodes.items[node][0];
@@ -75,6 +88,7 @@ export class Frames {
 export const processesIn = (frames) =>
   [...frames.processes.present]
     .map((id) => frames.processes.items[id])
+    .filter(({ name }) => name)
     .sort((left, right) => left.name.localeCompare(right.name, "en", { numeric: true }));
 
 /** The edges `{from, to, phrase, isOnCycle}` of the waits-for graph. */

@@ -105,6 +105,12 @@ export class GraphView {
     );
   }
 
+  /** Keeps the choices that the reader has made in the view that this one replaces. */
+  takeOver(earlier) {
+    this.toggle.checked = earlier?.toggle.checked;
+    this.viewport.element.classList.toggle("whole", Boolean(earlier?.viewport.element.matches(".whole")));
+  }
+
   #heading(node) {
     const { frames } = this;
     const isSerial = /#\d+$|^n\d+$/.test(frames.name(node));
@@ -173,29 +179,36 @@ export class GraphView {
     );
   }
 
+  /** Whether there is nothing else to see, or a small static part holds a matched node that nothing else shows. */
+  #needsStatic(frame, match) {
+    const { frames } = this;
+    const { boxes } = contentOf(frames.seek(frame), false);
+    const isMissed = (node) => !boxes.has(node) && match?.bindings.some(([, value]) => value === frames.name(node));
+    return boxes.size === 0 || (frames.staticNodes.size <= SMALL_STATIC_PART && [...frames.staticNodes].some(isMissed));
+  }
+
   /** `match` is a rule application, whose nodes are marked with their variables. */
   async show(frame, match) {
     Object.assign(this, { frame, match });
-    const withStatic = this.toggle.checked;
+    const withStatic = this.toggle.checked || this.#needsStatic(frame, match);
     const { boxes, arrows, total } = contentOf(this.frames.seek(frame), withStatic);
     fill(this.remark, boxes.size < total && `${boxes.size} of ${counted(total, "node")}, those nearest to the change`);
     const drawing = await this.viewport.show(this.#scene(frame, withStatic));
-    if (!drawing || frame !== this.frame) return;
-    if (drawing.nodes.size === 0) {
-      this.viewport.say(
-        this.frames.staticNodes.size > 0 ? "This state has nothing but the static part." : "This graph is empty.",
-      );
-    }
+    if (!drawing || frame !== this.frame || match !== this.match) return;
+    if (drawing.nodes.size === 0) this.viewport.say("This graph is empty.");
+    const matched = [];
     for (const [node, group] of drawing.nodes) {
       const variables = match?.bindings
         .filter(([, value]) => value === this.frames.name(node))
         .map(([variable]) => variable);
       const box = boxes.get(node) ?? { fate: this.frames.staticNodes.has(node) ? "static" : "absent", rows: [] };
       this.#paintBox(group, node, box, drawing.sizes.get(node), variables?.length > 0 && variables);
+      if (variables?.length > 0) matched.push(node);
       mark(group, box.fate, variables?.length > 0 && "matched");
     }
     for (const [id, group] of drawing.edges) mark(group, arrows.get(id) ?? "absent");
-    const changed = [...boxes].filter(([, box]) => hasChanged(box));
-    if (changed.length > 0) this.viewport.lookAt(changed.map(([node]) => drawing.centres.get(node)));
+    const changed = [...boxes].filter(([, box]) => hasChanged(box)).map(([node]) => node);
+    const wanted = matched.length > 0 ? matched : changed;
+    if (wanted.length > 0) this.viewport.lookAt(wanted.map((node) => drawing.centres.get(node)));
   }
 }

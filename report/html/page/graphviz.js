@@ -38,7 +38,11 @@ async function render(dot, options) {
 /** An SVG element for a graph in DOT. */
 export async function picture(dot) {
   const font = { fontname: "Helvetica" };
-  const text = await render(dot, { format: "svg", graphAttributes: font, nodeAttributes: font });
+  const text = await render(dot, {
+    format: "svg",
+    graphAttributes: { ...font, bgcolor: "transparent" },
+    nodeAttributes: font,
+  });
   const element = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
   element.querySelectorAll("title").forEach((title) => title.remove());
   return document.importNode(element, true);

@@ -1,11 +1,11 @@
 // The state space: drawn if it is small, and as states per depth and transitions per rule.
 
 import { diagram, mark } from "page/diagram.js";
-import { counted, fill, folded, h, key, note, number, svg } from "page/dom.js";
+import { counted, fill, folded, h, keepingFocus, key, note, number, svg, switcher } from "page/dom.js";
 import { Frames } from "page/frames.js";
 import { ruleCards } from "page/rule.js";
 import { Viewport } from "page/viewport.js";
-import { viewsOf } from "page/views.js";
+import { failureTests, viewsOf } from "page/views.js";
 
 const MOST_LABEL_CHARACTERS = 450;
 const RADIUS = 13;
@@ -46,48 +46,109 @@ export function systemView({ states, transitions }, decorate) {
   return viewport.element;
 }
 
-/** Equal transitions become one, whose label says how many they are. */
+/** Equal transitions become one, whose label says how many they are. Each keeps its match and its first position. */
 function merged(transitions) {
-  const counts = new Map();
-  for (const text of transitions.map((transition) => JSON.stringify(transition)))
-    counts.set(text, (counts.get(text) ?? 0) + 1);
-  return [...counts].map(([text, count]) => {
-    const [from, label, to] = JSON.parse(text);
-    return [from, count > 1 ? `${label} ×${count}` : label, to];
+  const groups = new Map();
+  transitions.forEach(([from, label, to, match], position) => {
+    const text = JSON.stringify([from, label, to]);
+    groups.set(text, {
+      from,
+      label,
+      to,
+      match,
+      position,
+      ...groups.get(text),
+      count: (groups.get(text)?.count ?? 0) + 1,
+    });
   });
+  return [...groups.values()];
 }
 
-function explorer(found) {
-  const space = { ...found, transitions: merged(found.transitions) };
-  const view = space.frames && viewsOf(new Frames(space.frames, false))[0];
-  const [heading, exits] = [h("h4"), h("div.bindings")];
-  const graph = systemView(space, (drawing) => {
-    const select = (id) => {
-      const frame = space.states.findIndex((state) => state.number === id);
-      const { errors, is_open } = space.states[frame];
-      for (const [other, group] of drawing.nodes) group.classList.toggle("matched", other === id);
-      for (const [[from], group] of drawing.edges) mark(group, from === id ? "fired" : "static");
-      fill(heading, [`State ${id}`, ...errors, ...(is_open ? ["not expanded"] : [])].join(" · "));
+const stateTitle = (name, { errors, is_open }) => [name, ...errors, ...(is_open ? ["not expanded"] : [])].join(" · ");
+
+function explorer(model) {
+  const { states, frames, step_frames } = model.space;
+  const stateFrames = frames && new Frames(frames, false);
+  const stepFrames = step_frames && new Frames(step_frames);
+  const [stateView, stepView] = [stateFrames, stepFrames].map((each) => each && viewsOf(each)[0]);
+  const steps = merged(model.space.transitions);
+  const labelOf = ({ label, count }) => (stepFrames?.translated(label) ?? label) + (count > 1 ? ` ×${count}` : "");
+  const [heading, exits, stage, rule] = [h("h4"), h("div.bindings", { tabindex: -1 }), h("div.view"), h("div")];
+  const history = [];
+  let drawing;
+
+  /** With a `step`, shows what that makes of its source. That is the state `id` up to the names of nodes. */
+  function show({ id, step }) {
+    const frame = states.findIndex((state) => state.number === id);
+    const stepFrame = step && stepFrames && 2 * step.position + 1;
+    const isRenamed = stepFrame && stepFrames.seek(stepFrame).spelling() !== stateFrames.seek(frame).spelling();
+    for (const [other, group] of drawing?.nodes ?? []) group.classList.toggle("matched", other === id);
+    for (const [[from], group] of drawing?.edges ?? []) mark(group, from === id ? "fired" : "static");
+    const name = step
+      ? `After ${labelOf(step)}: state ${id}${isRenamed ? ", with its nodes renamed" : ""}`
+      : `State ${id}`;
+    fill(heading, stateTitle(name, states[frame]));
+    const chip = (title, onclick) => h("button.chip", { onclick }, title);
+    keepingFocus(exits, exits, () =>
       fill(
         exits,
-        space.transitions
-          .filter(([from]) => from === id)
-          .map(([, label, to]) => h("button.chip", { onclick: () => select(to) }, `${label} → ${to}`)),
-      );
-      view?.show(frame);
-    };
-    for (const [id, group] of drawing.nodes) group.addEventListener("click", () => select(id));
-    select((space.states.find(({ errors }) => errors.length > 0) ?? space.states[0]).number);
+        isRenamed
+          ? chip(`Go on from state ${id}`, () => go({ id }))
+          : steps
+              .filter(({ from }) => from === id)
+              .map((next) => chip(`${labelOf(next)} → ${next.to}`, () => go({ id: next.to, step: next }))),
+        history.length > 1 && h("button.back", { onclick: () => (history.pop(), show(history.at(-1))) }, "← Back"),
+      ),
+    );
+    const view = stepFrame ? stepView : stateView;
+    fill(stage, view?.element ?? note("These states are too large for this page."));
+    stepFrame ? view.show(stepFrame, step.match, step.match) : view?.show(frame);
+    fill(rule, step?.match && ruleCards(model, step.match.rule));
+  }
+  function go(place) {
+    history.push(place);
+    show(place);
+  }
+
+  const transitions = steps.map((step) => [step.from, labelOf(step), step.to]);
+  const graph = systemView({ states, transitions }, (drawn) => {
+    drawing = drawn;
+    for (const [id, group] of drawing.nodes) group.addEventListener("click", () => go({ id }));
+    show(history.at(-1));
   });
-  return h(
-    "div.explorer",
-    h(
-      "div.view",
-      graph,
-      h("div.legend", h("span", "Click a state to see it."), key("initial", "initial"), key("error", "error")),
-    ),
-    h("div.view", h("div.caption", heading, exits), view?.element ?? note("These states are too large for this page.")),
+  go({ id: (states.find(({ errors }) => errors.length > 0) ?? states[0]).number });
+  const legend = h(
+    "div.legend",
+    h("span", "Click a state to see it."),
+    key("initial", "initial"),
+    key("error", "error"),
   );
+  const panels = h("div.pair", h("div.view", graph, legend), h("div.view", h("div.caption", heading, exits), stage));
+  return h("div.explorer", panels, rule);
+}
+
+/** The start and some final states of a state space that is too large to draw. */
+function samples({ states, frames }) {
+  const view = frames && viewsOf(new Frames(frames, false))[0];
+  const titleOf = (state) =>
+    stateTitle(state.is_initial ? "Start" : `Final after ${counted(state.depth, "step")}`, state);
+  const finals = states.length - 1;
+  return [
+    note(
+      "The state space is not drawn, as it has more than 150 states or 500 transitions, or was not searched to its end. Here is its start",
+      finals > 0 && `, and ${counted(finals, "final state")} that random runs reached`,
+      ". graft simulate --browser shows any state.",
+    ),
+    view &&
+      h(
+        "div.samples.panel",
+        h(
+          "div.caption",
+          switcher(states.map(titleOf), (frame) => view.show(frame)),
+        ),
+        view.element,
+      ),
+  ];
 }
 
 function depthChart({ bars, depths_per_bar: span, depth }) {
@@ -109,10 +170,14 @@ function depthChart({ bars, depths_per_bar: span, depth }) {
 function ruleChart(model) {
   const { fired, fired_count, unfired, uncounted, complete } = model.profile;
   const row = (name, count) => {
+    const isFailure = model.rules.some((rule) => rule.name === name && failureTests.some((test) => test(rule)));
+    const never = isFailure
+      ? h("small", complete ? "never fails" : "not yet failed")
+      : h("span.never", complete ? "never fired" : "not yet fired");
     const bar = [
       h("span.name", name),
       h("span.bar", h("span", { style: `width: ${count && (100 * count) / fired[0][1]}%` })),
-      count ? h("span", number(count)) : h("span.never", complete ? "never fired" : "not yet fired"),
+      count ? h("span", number(count)) : never,
     ];
     return model.rules.some((rule) => rule.name === name) ? folded(bar, () => ruleCards(model, name)) : h("div", bar);
   };
@@ -134,5 +199,6 @@ function ruleChart(model) {
 
 export function stateSpace(model) {
   if (model.profile.bars.length === 0) return note("The search stopped before it had a state.");
-  return [model.space && explorer(model.space), h("div.charts", depthChart(model.profile), ruleChart(model))];
+  const states = model.space && (model.space.is_whole ? explorer(model) : samples(model.space));
+  return [states, h("div.charts", depthChart(model.profile), ruleChart(model))];
 }

@@ -2,7 +2,15 @@ import { button, fill, h, note } from "page/dom.js";
 
 const MARGIN = 14;
 const LARGEST_FIT = 1.25;
-const LEGIBLE = 0.65;
+/** Text then has 10 pixels. */
+const LEGIBLE = 0.85;
+/** Roughly from the middle of a box to its edge. */
+const BOX_REACH = 50;
+
+addEventListener(
+  "keydown",
+  ({ key }) => key === "Escape" && document.querySelector(".whole")?.classList.remove("whole"),
+);
 
 /** A window on a drawing: drag to pan; Ctrl with the wheel, or the buttons, to zoom. */
 export class Viewport {
@@ -19,7 +27,7 @@ export class Viewport {
         button("+", "Zoom in", () => this.#zoom(1.4)),
         button("−", "Zoom out", () => this.#zoom(1 / 1.4)),
         button("↺", "Show all", () => this.#fit()),
-        button("⤢", "Fill the window, or go back", () => this.element.classList.toggle("whole")),
+        button("⤢", "Fill the window, or go back (Escape)", () => this.element.classList.toggle("whole")),
       ),
     );
     new ResizeObserver(() => {
@@ -52,19 +60,26 @@ export class Viewport {
     return null;
   }
 
-  /** Brings the middle of some points into view at a legible size, unless the reader has zoomed. */
+  /** Brings as many of some points into view as fit at a legible size, unless the reader has zoomed. */
   lookAt(points) {
-    this.focus = [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
+    this.focus = points.slice(0, 100);
     this.#approach();
   }
 
   #approach() {
-    if (!this.drawing || !this.focus || this.wasZoomed || !(this.fitted < 0.8 * LEGIBLE)) return;
-    const reach = [this.canvas.clientWidth, this.canvas.clientHeight].map((size) => size / LEGIBLE / 3);
-    const isInView =
-      this.scale === LEGIBLE && this.focus.every((value, axis) => Math.abs(value - this.centre[axis]) < reach[axis]);
-    if (isInView) return;
-    this.centre = this.focus;
+    if (!this.drawing || !this.focus || this.wasZoomed || !(this.fitted < LEGIBLE)) return;
+    const reach = [this.canvas.clientWidth, this.canvas.clientHeight].map((size) =>
+      Math.max(1, size / LEGIBLE / 2 - BOX_REACH),
+    );
+    const seenFrom = (centre) =>
+      this.focus.filter((point) => point.every((value, axis) => Math.abs(value - centre[axis]) <= reach[axis]));
+    const middleOf = (points) =>
+      [0, 1]
+        .map((axis) => points.map((point) => point[axis]))
+        .map((values) => (Math.min(...values) + Math.max(...values)) / 2);
+    const centres = [middleOf(this.focus), ...this.focus.map((point) => middleOf(seenFrom(point)))];
+    if (this.scale === LEGIBLE) centres.unshift(this.centre);
+    this.centre = centres.reduce((best, centre) => (seenFrom(centre).length > seenFrom(best).length ? centre : best));
     this.scale = LEGIBLE;
     this.#apply();
   }

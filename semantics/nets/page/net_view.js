@@ -52,15 +52,17 @@ class NetView {
     this.marking = h("div.marking");
     this.element = h(
       "div.view",
-      this.isDrawn ? this.viewport.element : this.marking,
+      this.viewport.element,
+      !this.isDrawn && this.marking,
       h(
         "div.legend",
-        h("span", this.isDrawn ? "" : "The net is too large to draw; these are its marked places."),
-        frames.isRun && [
-          key("created", "gained tokens"),
-          key("deleted", "lost tokens"),
-          this.isDrawn && key("matched", "fired"),
-        ],
+        h(
+          "span",
+          this.isDrawn
+            ? ""
+            : "The net is too large to draw; these are the transition that fired, and all marked places.",
+        ),
+        frames.isRun && [key("created", "gained tokens"), key("deleted", "lost tokens"), key("matched", "fired")],
       ),
     );
   }
@@ -68,8 +70,8 @@ class NetView {
   #name = (node) => clipped(this.frames.caption(node), 24);
   #transitionSize = (node) => ({ width: textWidth(this.#name(node)) + 14, height: 22 });
 
-  #draw() {
-    const edges = this.arcs.flatMap(({ transition, place, takes, gives }) =>
+  #draw(places, transitions, arcs, settings) {
+    const edges = arcs.flatMap(({ transition, place, takes, gives }) =>
       [
         [place, transition, takes],
         [transition, place, gives],
@@ -78,10 +80,21 @@ class NetView {
         .map(([from, to, weight]) => ({ id: { transition }, from, to, label: weight > 1 ? String(weight) : "" })),
     );
     const nodes = [
-      ...this.places.map((id) => ({ id, width: 2 * RADIUS, height: 2 * RADIUS, round: true })),
-      ...this.transitions.map((id) => ({ id, ...this.#transitionSize(id) })),
+      ...places.map((id) => ({ id, width: 2 * RADIUS, height: 2 * RADIUS, round: true })),
+      ...transitions.map((id) => ({ id, ...this.#transitionSize(id) })),
     ];
-    return diagram(nodes, edges, 'layout=neato, overlap=false, sep="+16", splines=true');
+    return diagram(nodes, edges, settings);
+  }
+
+  /** Some transitions with their places. */
+  #drawAround(transitions) {
+    const arcs = this.arcs.filter(({ transition }) => transitions.includes(transition)).slice(0, MOST_ARCS);
+    return this.#draw(
+      [...new Set(arcs.map(({ place }) => place))],
+      transitions,
+      arcs,
+      "rankdir=LR, ranksep=1, nodesep=0.3",
+    );
   }
 
   /** Each place's tokens, and by how many they have just changed. */
@@ -112,12 +125,22 @@ class NetView {
           h(`span.chip.${fate(change)}`, this.frames.caption(place), h("b", count)),
         ),
       );
-      return;
     }
-    const drawing = await this.viewport.show((this.drawing ??= this.#draw()));
-    if (!drawing || frame !== this.frame) return;
     const hasFired = (transition) => firing?.bindings.some(([, value]) => value === this.frames.name(transition));
-    for (const [place, { count, change }] of tokens) {
+    const transitions = this.isDrawn ? this.transitions : this.transitions.filter(hasFired);
+    this.viewport.element.hidden = transitions.length === 0;
+    const drawing = await this.viewport.show(
+      this.isDrawn
+        ? (this.drawing ??= this.#draw(
+            this.places,
+            transitions,
+            this.arcs,
+            'layout=neato, overlap=false, sep="+16", splines=true',
+          ))
+        : this.#drawAround(transitions),
+    );
+    if (!drawing || frame !== this.frame) return;
+    for (const [place, { count, change }] of [...tokens].filter(([node]) => drawing.nodes.has(node))) {
       const dots =
         DOTS[count]?.map(([cx, cy]) => svg("circle.token", { cx, cy, r: 3.6 })) ?? svg("text.heading", count);
       mark(
@@ -131,7 +154,7 @@ class NetView {
         fate(change),
       );
     }
-    for (const transition of this.transitions) {
+    for (const transition of transitions) {
       const group = fill(
         drawing.nodes.get(transition),
         centredBox(this.#transitionSize(transition), 0),

@@ -1,6 +1,6 @@
 // `equiv` on the test in a .pi file.
 
-import { badge, counted, fill, h, listed, note, omission, section, table, tabs } from "page/dom.js";
+import { badge, counted, fill, h, keepingFocus, listed, note, omission, section, table, tabs } from "page/dom.js";
 import { whyStopped } from "page/explore.js";
 import { reportPages } from "page/views.js";
 
@@ -15,44 +15,49 @@ function ground({ implied_by, states, stop_reason, cancelled }) {
 
 /** The reader plays the defender against the attacker's strategy. */
 function game({ substitution, rounds }) {
-  const board = h("ol.rounds");
+  const board = h("ol.rounds", { tabindex: -1 });
   const show = (path) =>
-    fill(
-      board,
-      path.map((index, depth) => {
-        const { left, right, mover, action, next } = rounds[index];
-        const other = mover === "left" ? "right" : "left";
-        const reply = (target, position) =>
-          h(
-            "button",
-            { "aria-pressed": target === path[depth + 1], onclick: () => show([...path.slice(0, depth + 1), target]) },
-            rounds[target] ? `answer ${position + 1}` : "not written out",
-            !rounds[target] && { disabled: "" },
-          );
-        return h(
-          "li",
-          h(
-            "div.pair",
-            h(mover === "left" ? "pre.mover" : "pre", left),
-            h(mover === "right" ? "pre.mover" : "pre", right),
-          ),
-          h(
-            "div.bindings",
-            mover ? `The ${mover} does` : "The attacker chooses",
-            h("span.chip", action),
-            next.length > 0
-              ? h("div.switcher", next.map(reply))
-              : badge("finding", mover ? `the ${other} cannot answer` : "the defender has no move"),
-          ),
-        );
-      }),
+    keepingFocus(board, board, () =>
+      fill(
+        board,
+        path.map((index, depth) => round(path, index, depth)),
+      ),
     );
-  const opening = new Set([0]);
-  for (const index of opening) if (rounds[rounds[index]?.next[0]]) opening.add(rounds[index].next[0]);
-  show(rounds.length > 0 ? [...opening] : []);
+  function round(path, index, depth) {
+    const { left, right, mover, action, next } = rounds[index];
+    const other = mover === "left" ? "right" : "left";
+    const reply = (target) =>
+      h(
+        "button",
+        { "aria-pressed": target === path[depth + 1], onclick: () => show([...path.slice(0, depth + 1), target]) },
+        rounds[target]
+          ? h("code", mover ? rounds[target][other] : `${rounds[target].left} and ${rounds[target].right}`)
+          : "not written out",
+        !rounds[target] && { disabled: "" },
+      );
+    const side = (name, process) => h("div", h("h4", name), h(mover === name ? "pre.mover" : "pre", process));
+    return h(
+      "li",
+      h("div.pair", side("left", left), side("right", right)),
+      h(
+        "div.bindings",
+        mover ? `The attacker makes the ${mover} do` : "The attacker chooses",
+        h("span.chip", action),
+        next.length > 0
+          ? mover
+            ? `You answer with the ${other}, which becomes:`
+            : "You go on with:"
+          : badge("finding", mover ? `You lose: the ${other} cannot answer` : "You lose: you have no move"),
+      ),
+      h("div.switcher.answers", next.map(reply)),
+    );
+  }
+  show(rounds.length > 0 ? [0] : []);
   const replacements = Object.entries(substitution).map(([name, by]) => `${name} := ${by}`);
   return [
     note(
+      h("b", "You are the defender. "),
+      "The attacker moves one process, and you must match that move with the other. ",
       `The attacker wins${replacements.length > 0 ? ` after substituting ${listed(replacements)}` : ""}, whichever answer you choose. Processes are shown up to renaming.`,
     ),
     board,

@@ -87,7 +87,9 @@ class HandlersView {
     const { frames } = this;
     const handlers = processesIn(frames.seek(frame));
     const changed = new Set(
-      [...frames.fates(frames.processes)].filter(([, fate]) => fate === "created").map(([id]) => frames.processes.items[id]),
+      [...frames.fates(frames.processes)]
+        .filter(([, fate]) => fate === "created")
+        .map(([id]) => frames.processes.items[id]),
     );
     const waits = waitsAmong(handlers);
     fill(

@@ -13,6 +13,7 @@ Json handler_json(const HandlerState& handler) {
               {"fields", handler.fields},
               {"locked_by", handler.locked_by},
               {"watches", handler.watches}};
+    set_unless_empty(json, "place", handler.stack.empty() ? "" : handler.stack.front().place);
     json["stack"] = json["inbox"] = json["waits"] = Json::array();
     for (const auto& [routine, place] : handler.stack) {
         json["stack"].push_back({{"routine", routine}, {"place", place}});

@@ -1,0 +1,13 @@
+# A module that the command loads for --browser alone. The library brings OpenSSL along, which would slow every start.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
+if(httplib_FOUND)
+  add_library(graft_http MODULE server.cpp)
+  target_compile_features(graft_http PRIVATE cxx_std_20)
+  target_compile_options(graft_http PRIVATE -O0)
+  target_include_directories(graft_http PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(graft_http PRIVATE PkgConfig::httplib)
+  set_target_properties(graft_http PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(graft graft_http)
+  install(TARGETS graft_http DESTINATION ${CMAKE_INSTALL_LIBDIR}/graft)
+endif()
