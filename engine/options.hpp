@@ -17,9 +17,11 @@ struct Optimisations {
     bool shared_plans = true;
     bool specialised_rules = true;
     bool cells = true;
+    bool sparse_keys = true;
     bool components = true;
     bool match_orbits = true;
     bool recipe_memo = true;
+    bool stretch_memo = true;
     bool reduction = true;
     bool hunting = true;
 };
@@ -30,15 +32,17 @@ struct OptimisationSwitch {
     std::string_view meaning;
 };
 
-inline constexpr std::array<OptimisationSwitch, 10> optimisation_switches{{
+inline constexpr std::array<OptimisationSwitch, 12> optimisation_switches{{
     {"static-part", &Optimisations::static_part, "keep what no rule changes outside the states"},
     {"static-group", &Optimisations::static_group, "list the static part's symmetries once, if they are few"},
     {"shared-plans", &Optimisations::shared_plans, "match the common start of several rules once"},
     {"specialised-rules", &Optimisations::specialised_rules, "match the static half of a rule once, at load time"},
     {"cells", &Optimisations::cells, "keep a graph whose nodes never change as a vector of fields"},
+    {"sparse-keys", &Optimisations::sparse_keys, "store of a large graph only how it differs from the start graph"},
     {"components", &Optimisations::components, "canonise twins and independent parts of a graph separately"},
     {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
     {"recipe-memo", &Optimisations::recipe_memo, "share the outcomes of recipes' inner states"},
+    {"stretch-memo", &Optimisations::stretch_memo, "remember stretches of recipes by what they read"},
     {"reduction", &Optimisations::reduction, "in check and compare, leave out orders of steps that commute"},
     {"hunting", &Optimisations::hunting, "in check and compare, look for deep errors beside the complete search"},
 }};

@@ -70,6 +70,10 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
         WorkGraph graph(layout, constants, cells);
         graph.load_start();
         type_constraints.check_start(graph, footprint);
+        if (layout.is_sparse) {
+            graph.load_base();
+            has_well_typed_base = !type_constraints.find_violation(graph, false);
+        }
     }
     for (const Rule& rule : grammar.rules) {
         if (can_be_violated(rule)) {

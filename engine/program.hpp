@@ -56,6 +56,8 @@ struct Program {
     std::vector<std::string> error_names;  ///< Sorted.
     /// Some procedure is `confluent` but not trusted.
     bool checks_confluence = false;
+    /// The layout is sparse, and its base graph keeps to the type graph.
+    bool has_well_typed_base = false;
 
 private:
     void compile(const std::vector<std::string>& watched_rules);

@@ -38,19 +38,29 @@ const Generators& Canoniser::symmetries(const ControlState& control) {
 }
 
 void Canoniser::find_mobile_nodes() {
-    const NodeId permanent = graph_.layout().permanent;
-    vertex_of_.resize(std::max<std::size_t>(vertex_of_.size(), graph_.node_bound() - permanent));
+    const NodeId fixed = graph_.layout().fixed;
+    vertex_of_.resize(std::max<std::size_t>(vertex_of_.size(), graph_.node_bound() - fixed));
     mobile_.clear();
-    graph_.for_each_mobile_node([&](NodeId node) {
-        vertex_of_[node - permanent] = static_cast<Vertex>(mobile_.size());
-        mobile_.push_back(node);
-    });
+    fixed_nodes_ = codec_.fixed_nodes_to_write();
+    const auto add = [&](NodeId node) {
+        if (node >= fixed && graph_.is_alive(node)) {
+            vertex_of_[node - fixed] = static_cast<Vertex>(mobile_.size());
+            mobile_.push_back(node);
+        }
+    };
+    if (fixed - graph_.layout().permanent <= graph_.node_bound() - fixed) {
+        graph_.for_each_mobile_node(add);
+        return;
+    }
+    for (NodeId node = fixed; node < graph_.node_bound(); ++node) {
+        add(node);
+    }
 }
 
 /// Whatever ties a mobile node to a value, a permanent node or a control variable is part of its colour.
 void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId* permanent_numbers) {
-    const NodeId permanent = graph_.layout().permanent;
-    const auto is_mobile = [&](Word word) { return is_node(word) && word >= permanent; };
+    const NodeId fixed = graph_.layout().fixed;
+    const auto is_mobile = [&](Word word) { return is_node(word) && word >= fixed; };
     const auto number = [&](Word node) { return permanent_numbers == nullptr ? node : permanent_numbers[node]; };
     labeller_.reset(mobile_.size());
     for (Vertex vertex = 0; vertex < mobile_.size(); ++vertex) {
@@ -59,19 +69,19 @@ void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId*
         for (const Word edge : graph_.out(node)) {
             const Word end = end_of(edge);
             if (!is_mobile(end)) {
-                colour += scatter(edge - end + (end < permanent ? number(end) : graph_.values().content(end)));
+                colour += scatter(edge - end + (end < fixed ? number(end) : graph_.values().content(end)));
             } else if (end == node) {
                 colour += scatter(edge - end + nothing);
             } else {
-                labeller_.add_edge(vertex, label_of(edge), vertex_of_[end - permanent]);
+                labeller_.add_edge(vertex, label_of(edge), vertex_of_[end - fixed]);
             }
         }
         labeller_.add_colour(vertex, colour);
     }
-    for (const NodeId node : graph_.layout().changing_nodes) {
+    for (const NodeId node : fixed_nodes_) {
         for (const Word edge : graph_.out(node)) {
             if (is_mobile(end_of(edge))) {
-                labeller_.add_colour(vertex_of_[end_of(edge) - permanent],
+                labeller_.add_colour(vertex_of_[end_of(edge) - fixed],
                                      scatter(edge_word(label_of(edge), make_word(Tag::label, number(node)))));
             }
         }
@@ -79,14 +89,15 @@ void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId*
     const std::span<const Word> stack = control.stack();
     for (std::size_t index = 0; index < stack.size(); ++index) {
         if (is_mobile(stack[index])) {
-            labeller_.add_colour(vertex_of_[stack[index] - permanent], scatter(scatter(index)));
+            labeller_.add_colour(vertex_of_[stack[index] - fixed], scatter(scatter(index)));
         }
     }
 }
 
 std::string_view Canoniser::write(const ControlState& control, Numbering numbering,
                                   std::vector<std::uint64_t>& buffer) {
-    const NodeId permanent = graph_.layout().permanent;
+    const NodeId fixed = graph_.layout().fixed;
+    numbering.fixed_nodes = fixed_nodes_;
     numbering.mobile_nodes = mobile_;
     if (mobile_.size() > 1) {
         describe_mobile_nodes(control, numbering.permanent_numbers);
@@ -98,7 +109,7 @@ std::string_view Canoniser::write(const ControlState& control, Numbering numberi
     }
     numbers_.resize(vertex_of_.size());
     for (NodeId index = 0; index < mobile_.size(); ++index) {
-        numbers_[numbering.mobile_nodes[index] - permanent] = permanent + index;
+        numbers_[numbering.mobile_nodes[index] - fixed] = fixed + index;
     }
     numbering.mobile_numbers = numbers_.data();
     return codec_.write(control, numbering, buffer);

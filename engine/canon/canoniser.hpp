@@ -15,8 +15,8 @@ public:
 
     /// Valid until the next call.
     std::string_view key(const ControlState& control);
-    /// Generates the state's symmetries that fix the permanent nodes. The graph must be as a key was read, and the
-    /// vertices are then the nodes counted from the first mobile one.
+    /// Generates the state's symmetries that move only free nodes. The graph must be as a key was read, and the
+    /// vertices are then the nodes counted from the first free one.
     const Generators& symmetries(const ControlState& control);
 
 private:
@@ -29,7 +29,8 @@ private:
     Codec& codec_;
     Labeller labeller_;
     GroupTable::Scratch group_scratch_;
-    std::vector<NodeId> mobile_;
+    std::span<const NodeId> fixed_nodes_;
+    std::vector<NodeId> mobile_;  ///< The free ones.
     std::vector<Vertex> vertex_of_;
     std::vector<NodeId> ordered_;
     std::vector<NodeId> numbers_;

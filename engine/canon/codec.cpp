@@ -1,5 +1,10 @@
 #include "engine/canon/codec.hpp"
 
+#include <algorithm>
+#include <cassert>
+#include <cstring>
+#include <utility>
+
 #include "engine/canon/small_sort.hpp"
 
 namespace graft::engine {
@@ -37,10 +42,21 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
             coded_labels.push_back(label);
         }
     }
+    const auto bits_at = [&](NodeId node) {
+        std::uint64_t bits = 0;
+        for (const LabelId label : layout.bit_labels) {
+            const boost::dynamic_bitset<>& holders = footprint.labels[label].holders;
+            bits |= holders.empty() || holders.test(static_cast<std::size_t>(layout.start_index[node]))
+                        ? layout.labels[label].bit
+                        : 0;
+        }
+        return bits;
+    };
     for (const NodeId node : layout.changing_nodes) {
         const TypeId type = layout.start_types[node];
-        permanent_formats.push_back(node_format(
-            layout.is_flat ? 0 : layout.changing_bits[type] & layout.possible_bits[type], with_edges.test(type)));
+        permanent_formats.push_back(
+            node_format(layout.is_flat ? 0 : layout.changing_bits[type] & layout.possible_bits[type] & bits_at(node),
+                        with_edges.test(type)));
     }
     TypeSet mobile = footprint.created_types;
     for (std::size_t node = layout.permanent; node < layout.start_types.size(); ++node) {
@@ -78,8 +94,8 @@ public:
           format_(codec.format_),
           graph_(codec.graph_),
           numbering_(numbering),
-          permanent_(graph_.layout().permanent),
-          node_bits_(bits_for(permanent_ + numbering.mobile_nodes.size())),
+          fixed_(graph_.layout().fixed),
+          node_bits_(bits_for(fixed_ + numbering.mobile_nodes.size())),
           out_(buffer) {}
 
     std::string_view write(const ControlState& control) {
@@ -90,22 +106,46 @@ public:
                 out_.put(format_.mobile_type_codes[graph_.type(node)], format_.type_bits);
             }
         }
-        const bool has_nodes = !format_.vector || write_flat_header();
-        write_control(control);
-        if (!has_nodes) {
+        if (format_.vector) {
+            const bool has_edges = write_flat_header();
+            write_control(control);
+            if (has_edges) {
+                write_permanent_nodes();
+            }
             return out_.finish();
         }
+        graph_.layout().is_sparse ? write_changed_nodes() : write_permanent_nodes();
+        for (const NodeId node : numbering_.mobile_nodes) {
+            write_node(node, format_.mobile_formats[graph_.type(node)]);
+        }
+        // The start position is written as zeros, and a reader takes what lies past the end for zeros.
+        write_control(control);
+        const std::string_view bytes = out_.finish();
+        return bytes.size() > 1 && bytes.back() == 0 ? bytes.substr(0, bytes.size() - 1) : bytes;
+    }
+
+private:
+    void write_permanent_nodes() {
         const Format::NodeFormat* format = format_.permanent_formats.data();
         for (const NodeId number : graph_.layout().changing_nodes) {
             write_node(numbering_.permanent_nodes == nullptr ? number : numbering_.permanent_nodes[number], *format++);
         }
-        for (const NodeId node : numbering_.mobile_nodes) {
-            write_node(node, format_.mobile_formats[graph_.type(node)]);
-        }
-        return out_.finish();
     }
 
-private:
+    /// Each comes with its distance from the one before, and a bit that says whether it is alive.
+    void write_changed_nodes() {
+        NodeId next = 0;
+        for (const NodeId node : numbering_.fixed_nodes) {
+            assert(node >= next && node < fixed_);
+            out_.put_number(node + 1 - std::exchange(next, node + 1));
+            out_.put(graph_.is_alive(node) ? 1 : 0, 1);
+            if (graph_.is_alive(node)) {
+                write_node(node, format_.mobile_formats[graph_.type(node)]);
+            }
+        }
+        out_.put_number(0);
+    }
+
     /// A clear bit, to tell this from a vector, and the cells that lack their value. False if no edges follow.
     bool write_flat_header() {
         out_.put(graph_.has_listed_edges() ? 2 : 0, 2);
@@ -119,10 +159,10 @@ private:
     }
 
     [[nodiscard]] Word renumbered(Word word) const {
-        if (word < permanent_) {
+        if (word < fixed_) {
             return numbering_.permanent_numbers == nullptr ? word : numbering_.permanent_numbers[word];
         }
-        return is_node(word) ? numbering_.mobile_numbers[word - permanent_] : word;
+        return is_node(word) ? numbering_.mobile_numbers[word - fixed_] : word;
     }
 
     void write_control(const ControlState& control) {
@@ -143,7 +183,7 @@ private:
                 }
             }
         }
-        out_.put(control.summary().position, format_.position_bits);
+        out_.put(control.summary().position ^ automaton.start, format_.position_bits);
         write_variables(control.summary().position, stack.size());
     }
 
@@ -221,8 +261,11 @@ private:
             const std::string_view bytes = graph_.values().bytes(word);
             write_kind(Kind::rare, static_cast<unsigned>(Rare::spelt_out), kind_bits);
             out_.put_number(bytes.size());
-            for (const char byte : bytes) {
-                out_.put(static_cast<unsigned char>(byte), 8);
+            for (std::size_t at = 0; at < bytes.size(); at += 8) {
+                const std::size_t count = std::min<std::size_t>(8, bytes.size() - at);
+                std::uint64_t chunk = 0;
+                count == 8 ? std::memcpy(&chunk, &bytes[at], 8) : std::memcpy(&chunk, &bytes[at], count);
+                out_.put(chunk, static_cast<unsigned>(8 * count));
             }
         }
     }
@@ -231,7 +274,7 @@ private:
     const Format& format_;
     const WorkGraph& graph_;
     const Numbering numbering_;
-    const NodeId permanent_;
+    const NodeId fixed_;
     const unsigned node_bits_;
     BitWriter out_;
 };
@@ -269,15 +312,53 @@ public:
             }
         }
         node_bits_ = bits_for(graph_.node_bound());
-        read_control(control);
         read_permanent_nodes();
         for (NodeId node = graph_.layout().permanent; node < graph_.node_bound(); ++node) {
             read_node(node, format_.mobile_formats[graph_.type(node)]);
         }
+        read_control(control);
+        return is_symmetric;
+    }
+
+    /// Edits the base graph.
+    bool read_sparse(ControlState& control, std::vector<Word>& edges) {
+        bool is_symmetric = false;
+        if (!format_.mobile_types.empty()) {
+            is_symmetric = in_.get(1) != 0;
+            for (std::uint64_t left = in_.get_number(); left != 0; --left) {
+                graph_.add_node(format_.mobile_types[in_.get(format_.type_bits)]);
+            }
+        }
+        node_bits_ = bits_for(graph_.node_bound());
+        for (NodeId next = 0; const std::uint64_t distance = in_.get_number();) {
+            next += static_cast<NodeId>(distance);
+            assert(next <= graph_.layout().fixed);
+            in_.get(1) != 0 ? replace_node(next - 1, edges) : graph_.remove_node(next - 1);
+        }
+        for (NodeId node = graph_.layout().fixed; node < graph_.node_bound(); ++node) {
+            replace_node(node, edges);
+        }
+        read_control(control);
         return is_symmetric;
     }
 
 private:
+    void replace_node(NodeId node, std::vector<Word>& edges) {
+        const Format::NodeFormat& format = format_.mobile_formats[graph_.type(node)];
+        graph_.change_bits(node, in_.get(format.width) << format.shift);
+        edges.clear();
+        read_edges(format, [&](Word edge) { edges.push_back(edge); });
+        if (std::ranges::equal(edges, graph_.out(node))) {
+            return;
+        }
+        while (!graph_.out(node).empty()) {
+            graph_.remove_edge(node, graph_.out(node).back());
+        }
+        for (const Word edge : edges) {
+            graph_.add_edge(node, edge);
+        }
+    }
+
     void read_permanent_nodes() {
         const Format::NodeFormat* format = format_.permanent_formats.data();
         for (const NodeId node : graph_.layout().changing_nodes) {
@@ -299,13 +380,17 @@ private:
             read_variables(automaton_.sites[site].resume);
             control.push_call(site);
         }
-        control.set_position(static_cast<PositionId>(in_.get(format_.position_bits)));
+        control.set_position(static_cast<PositionId>(in_.get(format_.position_bits) ^ automaton_.start));
         read_variables(control.summary().position);
     }
 
     void read_node(NodeId node, const Format::NodeFormat& format) {
         graph_.set_bits(node, (graph_.bits(node) & ~(format.mask << format.shift)) | in_.get(format.width)
                                                                                          << format.shift);
+        read_edges(format, [&](Word edge) { graph_.link(node, edge); });
+    }
+
+    void read_edges(const Format::NodeFormat& format, const auto& visit) {
         if (!format.has_edges) {
             return;
         }
@@ -313,8 +398,7 @@ private:
             const LabelId label = format_.coded_labels[code];
             for (bool more = true; more;) {
                 more = in_.get(1) != 0;
-                graph_.link(node,
-                            edge_word(label, format_.labels[label].only_nodes ? in_.get(node_bits_) : read_word()));
+                visit(edge_word(label, format_.labels[label].only_nodes ? in_.get(node_bits_) : read_word()));
             }
         }
     }
@@ -363,7 +447,7 @@ std::string_view Codec::write_flat(const ControlState& control, std::vector<std:
 
 bool Codec::read(std::string_view key, ControlState& control) {
     if (!vector_) {
-        return read_spelt_out(key, control);
+        return graph_.layout().is_sparse ? read_sparse(key, control) : read_spelt_out(key, control);
     }
     if (key.front() % 2 == 0) {
         Decoder(*this, key).read_flat(control, *vector_, key);
@@ -376,6 +460,45 @@ bool Codec::read(std::string_view key, ControlState& control) {
 
 [[gnu::flatten]] bool Codec::read_spelt_out(std::string_view key, ControlState& control) {
     return Decoder(*this, key).read(control);
+}
+
+bool Codec::read_sparse(std::string_view key, ControlState& control) {
+    if (base_epoch_ == graph_.epoch()) {
+        graph_.undo(0);
+        graph_.values().clear();
+    } else {
+        graph_.load_base();
+        base_epoch_ = graph_.epoch();
+    }
+    return Decoder(*this, key).read_sparse(control, words_);
+}
+
+std::span<const NodeId> Codec::fixed_nodes_to_write() {
+    const Layout& layout = graph_.layout();
+    if (!layout.is_sparse) {
+        return layout.changing_nodes;
+    }
+    changed_nodes_.clear();
+    const auto add_if_changed = [&](NodeId node) {
+        if (node < layout.fixed && (changed_nodes_.empty() || changed_nodes_.back() != node) &&
+            (!graph_.is_alive(node) || graph_.bits(node) != layout.base_bits[node] ||
+             !std::ranges::equal(graph_.out(node), layout.base_edges.of(node)))) {
+            changed_nodes_.push_back(node);
+        }
+    };
+    if (base_epoch_ == graph_.epoch() && graph_.mark() < layout.fixed) {
+        for (const WorkGraph::Edit& edit : graph_.edits_since(0)) {
+            add_if_changed(edit.node);
+        }
+        small_sort(changed_nodes_.data(), changed_nodes_.data() + changed_nodes_.size());
+        changed_nodes_.erase(std::unique(changed_nodes_.begin(), changed_nodes_.end()), changed_nodes_.end());
+    } else {
+        std::ranges::for_each(layout.changing_nodes, add_if_changed);
+        for (NodeId node = layout.permanent; node < layout.fixed; ++node) {
+            add_if_changed(node);
+        }
+    }
+    return changed_nodes_;
 }
 
 }  // namespace graft::engine

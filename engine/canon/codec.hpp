@@ -1,8 +1,12 @@
 #pragma once
 
-// A state as bytes: the mobile nodes' types, the control state, then the bits and dynamic edges of each permanent
-// node that can have any and of each mobile node. The bytes mean the same to every thread and process that has the
+// A state as bytes: the mobile nodes' types, the bits and dynamic edges of each permanent node that can have any and
+// of each mobile node, then the control state. The bytes mean the same to every thread and process that has the
 // same grammar.
+//
+// Under a sparse layout, the fixed nodes that are as in the base graph are left out. Reading such a key edits the base
+// graph and keeps the undo log. So the next key needs a look only at the nodes in the log, and the next state starts
+// with an undo: neither costs the size of the graph.
 //
 // The key of a flat graph is its `StateVector`. What that cannot hold, if anything, goes before it in the form above.
 
@@ -16,8 +20,9 @@ namespace graft::engine {
 struct Numbering {
     const NodeId* permanent_numbers = nullptr;  ///< Per node; null for the identity.
     const NodeId* permanent_nodes = nullptr;    ///< Per number.
-    std::span<const NodeId> mobile_nodes;       ///< In order.
-    const NodeId* mobile_numbers = nullptr;     ///< Per node, counted from the first mobile one.
+    std::span<const NodeId> fixed_nodes;        ///< From `Codec::fixed_nodes_to_write`.
+    std::span<const NodeId> mobile_nodes;       ///< The free ones, in order.
+    const NodeId* mobile_numbers = nullptr;     ///< Per node, counted from the first free one.
     bool is_symmetric = false;                  ///< Some mobile nodes are interchangeable.
 };
 
@@ -54,6 +59,8 @@ class Codec {
 public:
     Codec(const Format& format, const Automaton& automaton, WorkGraph& graph);
 
+    /// Ascending. The other fixed nodes have no edges to free ones.
+    std::span<const NodeId> fixed_nodes_to_write();
     std::string_view write(const ControlState& control, const Numbering& numbering, std::vector<std::uint64_t>& buffer);
     std::string_view write_flat(const ControlState& control, std::vector<std::uint64_t>& buffer);
     /// Replaces the graph and `control`. Returns `Numbering::is_symmetric`.
@@ -65,12 +72,16 @@ private:
     class Encoder;
     class Decoder;
 
+    bool read_sparse(std::string_view key, ControlState& control);
     bool read_spelt_out(std::string_view key, ControlState& control);
 
     const Format& format_;
     const Automaton& automaton_;
     WorkGraph& graph_;
     std::vector<Word> words_;
+    std::vector<NodeId> changed_nodes_;
+    /// While the graph has this epoch, its log holds all that it differs in from the base graph.
+    std::optional<std::uint64_t> base_epoch_;
     std::vector<std::uint64_t> padded_;
     std::optional<StateVector> vector_;
 };

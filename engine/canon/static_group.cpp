@@ -37,6 +37,37 @@ std::vector<Permutation> generated_group(const Generators& generators, NodeId no
     return group;
 }
 
+/// The nodes that the generators move; or, if `keeps_large_orbits`, only those of the small orbits where they are few.
+/// Five equal robots on a torus have 120 times the torus's symmetries, and without the robots the rest can be listed.
+std::vector<NodeId> nodes_to_release(const Generators& generators, NodeId nodes, bool keeps_large_orbits) {
+    constexpr std::size_t least_gain = 4;
+    DisjointSets orbits;
+    orbits.reset(nodes);
+    for (std::size_t index = 0; index < generators.size(); ++index) {
+        for (const auto [from, to] : generators[index]) {
+            orbits.join(from, to);
+        }
+    }
+    std::vector<std::size_t> sizes(nodes);
+    for (NodeId node = 0; node < nodes; ++node) {
+        ++sizes[orbits.find(node)];
+    }
+    const std::size_t largest = nodes == 0 ? 0 : std::ranges::max(sizes);
+    std::vector<NodeId> moved;
+    std::vector<NodeId> in_small_orbits;
+    for (NodeId node = 0; node < nodes; ++node) {
+        if (const std::size_t size = sizes[orbits.find(node)]; size > 1) {
+            moved.push_back(node);
+            if (size * least_gain <= largest) {
+                in_small_orbits.push_back(node);
+            }
+        }
+    }
+    return keeps_large_orbits && !in_small_orbits.empty() && in_small_orbits.size() * least_gain <= moved.size()
+               ? in_small_orbits
+               : moved;
+}
+
 }  // namespace
 
 StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, const Optimisations& optimisations) {
@@ -64,11 +95,8 @@ StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, cons
             generated_group(generators, layout.permanent, largest_useful_group(layout.permanent, has_mobile_nodes));
     }
     if (symmetry.group.empty()) {
-        for (std::size_t index = 0; index < generators.size(); ++index) {
-            for (const Generators::Move move : generators[index]) {
-                symmetry.moved.push_back(move.from);
-            }
-        }
+        symmetry.moved = nodes_to_release(generators, layout.permanent, optimisations.static_group);
+        symmetry.releases_all = symmetry.moved.size() == nodes_to_release(generators, layout.permanent, false).size();
     }
     return symmetry;
 }

@@ -10,6 +10,8 @@ namespace graft::engine {
 struct StaticSymmetry {
     std::vector<Permutation> group;
     std::vector<NodeId> moved;
+    /// False if `moved` has only some of them, so that what is left has symmetries of its own.
+    bool releases_all = true;
 };
 
 StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, const Optimisations& optimisations);

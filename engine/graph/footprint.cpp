@@ -68,6 +68,58 @@ Footprint::Footprint(const Grammar& grammar, const Vocabulary& vocabulary, const
             label.targets |= removed_types;
         }
     }
+    if (vocabulary.type_count() == 1 && created_types.none() && removed_types.none()) {
+        find_holders(grammar, vocabulary, start);
+    }
+}
+
+/// Without types, the edges that never change tell nodes apart: a rule sets a flag only on a node that has those which
+/// the rule asks for. The result depends on nothing else, so it is the same for nodes that are symmetric.
+void Footprint::find_holders(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start) {
+    using NodeSet = boost::dynamic_bitset<>;
+    constexpr std::size_t most_bits = 1U << 26U;
+    if (labels.size() * start.types.size() > most_bits) {
+        return;
+    }
+    std::vector<NodeSet> sources(labels.size(), NodeSet(start.types.size()));
+    std::vector<NodeSet> targets = sources;
+    std::vector<NodeSet> holders = sources;
+    for (const auto& [source, edge] : start.edges) {
+        sources[label_of(edge)].set(source);
+        if (is_node(end_of(edge))) {
+            targets[label_of(edge)].set(node_of(edge));
+        }
+    }
+    const auto narrow = [&](NodeSet& nodes, VariableId variable, const Level& level) {
+        for (const Edge& edge : level.edges) {
+            if (!edge.label.is_plain() || edge.label.kind == LabelKind::type) {
+                continue;
+            }
+            const LabelId label = vocabulary.label(edge.label.kind, edge.label.names[0]);
+            if (labels[label].changed_on.none() &&
+                (edge.source == variable || edge.target == Expression::of_variable(variable))) {
+                nodes &= edge.source == variable ? sources[label] : targets[label];
+            }
+        }
+    };
+    for (const Rule& rule : grammar.rules) {
+        for_each_level(rule.top, [&](const Level& level) {
+            for (const Edge& edge : level.created_edges) {
+                NodeSet nodes = ~NodeSet(start.types.size());
+                narrow(nodes, edge.source, rule.top);
+                narrow(nodes, edge.source, level);
+                const LabelPattern any{edge.label.kind, {}, true, {}};
+                for (const Word word : vocabulary.words_of(edge.label.variable ? any : edge.label)) {
+                    holders[label_in(word)] |= nodes;
+                }
+            }
+        });
+    }
+    for (LabelId label = 0; label < labels.size(); ++label) {
+        if (sources[label].is_subset_of(holders[label])) {
+            labels[label].holders = std::move(holders[label]);
+        }
+    }
 }
 
 void Footprint::add_start(const StartGraph& start) {

@@ -35,6 +35,8 @@ struct LabelFootprint {
     bool is_erased_alone = false;  ///< or the reverse.
     bool only_loops = true;
     std::size_t start_edges = 0;
+    /// Unless it is empty: the start nodes that can ever be the source of such an edge.
+    boost::dynamic_bitset<> holders;
 };
 
 /// Whether the grammar stores `undefined` where this target of a created edge has no value, instead of not matching.
@@ -53,6 +55,7 @@ struct Footprint {
 
 private:
     void add_start(const StartGraph& start);
+    void find_holders(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start);
     void add_level(const Level& level, const Rule& rule, const Vocabulary& vocabulary);
     void add_created_edge(const Edge& edge, const Rule& rule, const Vocabulary& vocabulary);
 };

@@ -1,6 +1,7 @@
 #include "engine/graph/layout.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "engine/canon/static_group.hpp"
@@ -30,13 +31,16 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
     split(start, footprint, is_permanent);
 
     if (grammar.settings.symmetry) {
-        StaticSymmetry symmetry = static_symmetry(*this, mobile_types.any(), optimisations);
-        group = std::move(symmetry.group);
-        if (!symmetry.moved.empty()) {
-            for (const NodeId node : symmetry.moved) {
-                is_permanent[static_cast<std::size_t>(start_index[node])] = false;
+        for (bool is_settled = false, has_mobile_nodes = mobile_types.any(); !is_settled; has_mobile_nodes = true) {
+            StaticSymmetry symmetry = static_symmetry(*this, has_mobile_nodes, optimisations);
+            group = std::move(symmetry.group);
+            is_settled = symmetry.releases_all;
+            if (!symmetry.moved.empty()) {
+                for (const NodeId node : symmetry.moved) {
+                    is_permanent[static_cast<std::size_t>(start_index[node])] = false;
+                }
+                split(start, footprint, is_permanent);
             }
-            split(start, footprint, is_permanent);
         }
     } else {
         for (NodeId node = permanent; node < start_types.size(); ++node) {
@@ -46,11 +50,71 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
     }
     find_changing_nodes(footprint);
     // Guarded commands do not show what a function reads.
+    fixed = permanent;
     is_flat = optimisations.cells && grammar.functions.empty() && mobile_types.none() &&
               permanent == start_types.size() && group.empty();
     if (is_flat && grammar.settings.algebra != Algebra::point) {
         assign_cells(grammar, vocabulary, footprint);
     }
+    if (is_flat || !group.empty() || !optimisations.sparse_keys) {
+        return;
+    }
+    // A pinned node saves its labelling too, so it counts for more than a permanent one.
+    constexpr std::size_t least_sparse_size = 512;
+    const std::vector<bool> is_pinned = find_pinned_nodes(start, footprint, grammar.settings.symmetry);
+    const auto pinned = static_cast<NodeId>(std::ranges::count(is_pinned, true));
+    is_sparse = 8 * std::size_t{pinned} + changing_nodes.size() >= least_sparse_size &&
+                pinned + changing_nodes.size() >= start_types.size() - permanent - pinned;
+    if (is_sparse) {
+        if (grammar.settings.symmetry) {  // Otherwise all are pinned, and in their places.
+            split(start, footprint, is_permanent, is_pinned);
+        }
+        fixed = permanent + pinned;
+        describe_base_graph();
+    }
+}
+
+std::vector<bool> Layout::find_pinned_nodes(const StartGraph& start, const Footprint& footprint,
+                                            bool has_symmetry) const {
+    std::vector<bool> is_pinned(start.types.size());
+    if (footprint.merges) {
+        return is_pinned;
+    }
+    // What no rule can change about a node while it lives: its type, and some of its flags and attributes.
+    std::vector<std::vector<Word>> traits(start.types.size());
+    for (const auto& [source, edge] : start.edges) {
+        if (!is_node(end_of(edge)) && !footprint.labels[label_of(edge)].changed_on.test(start.types[source])) {
+            traits[source].push_back(edge);
+        }
+    }
+    std::map<std::vector<Word>, std::size_t> holders;
+    for (NodeId node = permanent; node < start_types.size(); ++node) {
+        std::vector<Word>& own = traits[static_cast<std::size_t>(start_index[node])];
+        own.push_back(start_types[node]);
+        ++holders[own];
+    }
+    for (NodeId node = permanent; node < start_types.size(); ++node) {
+        const auto index = static_cast<std::size_t>(start_index[node]);
+        is_pinned[index] =
+            !has_symmetry || (!footprint.created_types.test(start_types[node]) && holders[traits[index]] == 1);
+    }
+    return is_pinned;
+}
+
+void Layout::describe_base_graph() {
+    base_bits = permanent_flags;
+    base_bits.resize(fixed);
+    std::vector<SourcedEdge> edges;
+    for (const auto& [source, edge] : dynamic_edges) {
+        if (source >= fixed || (is_node(end_of(edge)) && end_of(edge) >= fixed)) {
+            continue;
+        }
+        base_bits[source] |= labels[label_of(edge)].bit;
+        if (labels[label_of(edge)].bit == 0) {
+            edges.push_back({source, edge});
+        }
+    }
+    base_edges = StaticEdges(std::move(edges), fixed);
 }
 
 void Layout::assign_cells(const Grammar& grammar, const Vocabulary& vocabulary, const Footprint& footprint) {
@@ -74,8 +138,9 @@ void Layout::assign_bits(const Vocabulary& vocabulary, const Footprint& footprin
         }
     }
     // A state spells out the span of bits that a type can change, so those should be neighbours.
-    std::ranges::stable_sort(bit_labels, {},
-                             [&](LabelId label) { return footprint.labels[label].changed_on.find_first(); });
+    std::ranges::stable_sort(bit_labels, {}, [&](LabelId label) {
+        return std::pair(footprint.labels[label].changed_on.find_first(), footprint.labels[label].holders.find_first());
+    });
     bit_labels.resize(std::min<std::size_t>(bit_labels.size(), 64));
 
     changing_bits.assign(type_count, 0);
@@ -90,13 +155,17 @@ void Layout::assign_bits(const Vocabulary& vocabulary, const Footprint& footprin
     }
 }
 
-void Layout::split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent) {
+void Layout::split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent,
+                   const std::vector<bool>& is_pinned) {
     std::vector<NodeId> id(start.types.size());
     start_types.clear();
     start_index.clear();
-    for (const bool wanted : {true, false}) {
+    const auto rank_of = [&](std::size_t index) {
+        return is_permanent[index] ? 0 : (!is_pinned.empty() && is_pinned[index] ? 1 : 2);
+    };
+    for (const int rank : {0, 1, 2}) {
         for (std::size_t index = 0; index < id.size(); ++index) {
-            if (is_permanent[index] == wanted) {
+            if (rank_of(index) == rank) {
                 id[index] = static_cast<NodeId>(start_types.size());
                 start_types.push_back(start.types[index]);
                 start_index.push_back(static_cast<NodeIndex>(index));

@@ -6,6 +6,11 @@
 // permanent and no rule changes edges of its label on its source's type. Every isomorphism between two states maps
 // this part onto itself, so it is stored once and its symmetries are found once. If they are too many to list, only
 // the nodes that all of them fix stay permanent.
+//
+// A start node is *pinned* if rules may delete it but can never make another like it. Every isomorphism fixes it too,
+// so it keeps its number. Permanent and pinned nodes are *fixed*; the others are *free* and need canonical labelling.
+// If the fixed nodes are many, the layout is *sparse*: a key then lists only those that differ from the *base graph*,
+// which is the start graph without its free nodes.
 
 #include <array>
 #include <span>
@@ -65,6 +70,8 @@ struct Layout {
 
     /// The permanent nodes come first.
     NodeId permanent = 0;
+    /// The pinned ones follow, up to this number. Only a sparse layout has any.
+    NodeId fixed = 0;
     std::vector<TypeId> start_types;
     std::vector<NodeIndex> start_index;
     std::vector<std::uint64_t> permanent_flags;
@@ -79,13 +86,23 @@ struct Layout {
     std::vector<NodeId> changing_nodes;
     /// All symmetries of the static part, the identity first; empty if that is the only one.
     std::vector<Permutation> group;
+    bool is_sparse = false;
+    /// Of a sparse layout: the bits and the dynamic edges of the base graph.
+    std::vector<std::uint64_t> base_bits;
+    StaticEdges base_edges;
+
     /// All nodes are permanent and none is like another, so a state is a vector and needs no canonical labelling.
     bool is_flat = false;
     Cells cells;
 
 private:
     void assign_bits(const Vocabulary& vocabulary, const Footprint& footprint);
-    void split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent);
+    void split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent,
+               const std::vector<bool>& is_pinned = {});
+    /// Per node of the start graph.
+    [[nodiscard]] std::vector<bool> find_pinned_nodes(const StartGraph& start, const Footprint& footprint,
+                                                      bool has_symmetry) const;
+    void describe_base_graph();
     void find_changing_nodes(const Footprint& footprint);
     void assign_cells(const Grammar& grammar, const Vocabulary& vocabulary, const Footprint& footprint);
 };

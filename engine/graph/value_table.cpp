@@ -83,6 +83,15 @@ Word ValueTable::intern(const Value& value) {
     return intern(value_from(bytes));
 }
 
+Word ValueTable::intern_from(const ValueTable& other, Word local) {
+    const Entry& source = other.entry(local);
+    const auto [place, is_new] = words_.try_emplace(source.bytes, make_word(tag_of(local), size()));
+    if (is_new) {
+        entries_.push_back({source.value, source.bytes, source.hash, place->second});
+    }
+    return place->second;
+}
+
 void ValueTable::clear() {
     if (!entries_.empty()) {
         entries_.clear();

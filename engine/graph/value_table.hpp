@@ -18,6 +18,8 @@ public:
     explicit ValueTable(const ValueTable* constants) : constants_(constants), first_(constants->entries_.size()) {}
 
     Word intern(const Value& value);
+    /// For a word that is local to another table over the same constants.
+    Word intern_from(const ValueTable& other, Word local);
     /// The inverse of `bytes`.
     Word intern_bytes(std::string_view bytes);
     void clear();

@@ -74,11 +74,25 @@ void WorkGraph::load_start() {
     commit();
 }
 
+void WorkGraph::load_base() {
+    clear();
+    for (NodeId node = layout_.permanent; node < layout_.fixed; ++node) {
+        push_node(layout_.start_types[node]);
+    }
+    for (NodeId node = 0; node < layout_.fixed; ++node) {
+        set_bits(node, layout_.base_bits[node]);
+        for (const Word edge : layout_.base_edges.of(node)) {
+            link(node, edge);
+        }
+    }
+}
+
 NodeId WorkGraph::push_node(TypeId type) {
     if (node_bound_ == nodes_.size()) {
         nodes_.emplace_back();
     }
     Node& node = nodes_[node_bound_];
+    touch(node_bound_);
     node.bits = 0;
     node.type = type;
     node.position = static_cast<std::uint32_t>(by_type_[type].size());
@@ -113,11 +127,13 @@ bool WorkGraph::unlink(NodeId source, Word edge) {
     if (!nodes_[source].out.erase(edge)) {
         return false;
     }
+    touch(source);
     --label_counts_[label_of(edge)];
     --listed_edges_;
     irregularities_ -= layout_.labels[label_of(edge)].has_cells ? 1 : 0;
     undefined_values_ -= end_of(edge) == undefined ? 1 : 0;
     if (is_listed_at_target(edge)) {
+        touch(node_of(edge));
         nodes_[node_of(edge)].in.erase(edge_word(label_of(edge), source));
     }
     return true;
@@ -173,6 +189,7 @@ void WorkGraph::undo(Mark mark) {
     for (std::size_t index = log_.size(); index-- > mark;) {
         const Edit& edit = log_[index];
         if (edit.kind == Edit::Kind::bits_changed) {
+            touch(edit.node);
             nodes_[edit.node].bits = edit.detail;
         } else if (edit.kind == Edit::Kind::cell_changed) {
             load_cell(edit.node, edit.detail);
@@ -191,6 +208,8 @@ void WorkGraph::undo_structure(const Edit& edit) {
             break;
         case Edit::Kind::edge_removed:
             link(node, detail);
+            break;
+        case Edit::Kind::edge_present:
             break;
         case Edit::Kind::node_added:
             by_type_[type(node)].pop_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <memory_resource>
 #include <utility>
@@ -17,12 +18,31 @@ class WorkGraph {
 public:
     using Mark = std::size_t;
 
+    /// An entry of the undo log.
+    struct Edit {
+        enum class Kind : std::uint32_t {
+            bits_changed,
+            cell_changed,
+            edge_added,
+            edge_removed,
+            edge_present,  ///< It was to be added, and was there already.
+            node_added,
+            node_removed
+        };
+
+        Kind kind;
+        NodeId node;  ///< Or the cell.
+        Word detail;  ///< The old bits, the cell's old word, the edge, or the old position.
+    };
+
     /// The caller provides the room for the cells, so that they can lie among a matcher's registers.
     WorkGraph(const Layout& layout, const ValueTable& constants, std::span<Word> cells);
 
     /// Leaves the permanent nodes, with no dynamic edges but those in cells.
     void clear();
     void load_start();
+    /// Of a sparse layout.
+    void load_base();
 
     [[nodiscard]] const Layout& layout() const { return layout_; }
     [[nodiscard]] ValueTable& values() { return values_; }
@@ -91,6 +111,7 @@ public:
 
     [[nodiscard]] Mark mark() const { return log_.size(); }
     void undo(Mark mark);
+    [[nodiscard]] std::span<const Edit> edits_since(Mark mark) const { return {log_.begin() + mark, log_.end()}; }
     /// For each edit in the log, calls `on_cell` if it changed a cell, and otherwise `on_node` with its node.
     template <typename OnNode, typename OnCell>
     void for_each_edit(const OnNode& on_node, const OnCell& on_cell) const {
@@ -106,6 +127,13 @@ public:
     /// Changes whenever the log is thrown away.
     [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
+    /// A time for `may_have_changed`.
+    std::uint64_t now() { return clock_++; }
+    /// False only if no edit or undo of this epoch has touched the node's edges or bits since then. Cells do not count.
+    [[nodiscard]] bool may_have_changed(NodeId node, std::uint64_t since) const {
+        return change_times_[node % change_times_.size()] > since;
+    }
+
     // Edits for loading a state, which leave no log.
     NodeId push_node(TypeId type);
     void set_bits(NodeId node, std::uint64_t bits) { nodes_[node].bits = bits; }
@@ -114,12 +142,14 @@ public:
         if (!nodes_[source].out.insert(edge, pool_)) {
             return false;
         }
+        touch(source);
         ++label_counts_[label_of(edge)];
         ++listed_edges_;
         irregularities_ += layout_.labels[label_of(edge)].has_cells ? 1 : 0;
         labels_seen_[label_of(edge) / 64] |= std::uint64_t{1} << label_of(edge) % 64;
         undefined_values_ += end_of(edge) == undefined ? 1 : 0;
         if (is_listed_at_target(edge)) {
+            touch(node_of(edge));
             nodes_[node_of(edge)].in.insert(edge_word(label_of(edge), source), pool_);
         }
         return true;
@@ -136,26 +166,12 @@ private:
         EdgeList in;
     };
 
-    struct Edit {
-        enum class Kind : std::uint32_t {
-            bits_changed,
-            cell_changed,
-            edge_added,
-            edge_removed,
-            node_added,
-            node_removed
-        };
-
-        Kind kind;
-        NodeId node;  ///< Or the cell.
-        Word detail;  ///< The old bits, the cell's old word, the edge, or the old position.
-    };
-
     [[nodiscard]] bool is_listed_at_target(Word edge) const {
         return is_node(end_of(edge)) &&
                (node_of(edge) >= first_removable_ || layout_.labels[label_of(edge)].followed_backwards);
     }
     [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) { log_.push({kind, node, detail}); }
+    [[gnu::always_inline]] void touch(NodeId node) { change_times_[node % change_times_.size()] = clock_; }
     bool unlink(NodeId source, Word edge);
     void undo_structure(const Edit& edit);
 
@@ -181,10 +197,13 @@ private:
     std::size_t irregularities_ = 0;
     std::uint64_t epoch_ = 0;
     Stack<Edit> log_;
+    std::uint64_t clock_ = 0;
+    std::array<std::uint64_t, 1024> change_times_{};  ///< Nodes share them, which errs on the safe side.
 };
 
 [[gnu::always_inline]] inline void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {
     note(Edit::Kind::bits_changed, node, nodes_[node].bits);
+    touch(node);
     nodes_[node].bits = bits;
 }
 
@@ -216,8 +235,8 @@ private:
         const CellId id = layout_.cells.at(source, label_of(edge));
         const bool fits = cells_[id] == nothing && layout_.cells[id].values.contains(end_of(edge));
         fits ? change_cell(id, end_of(edge)) : add_beside_cell(source, edge);
-    } else if (link(source, edge)) {
-        note(Edit::Kind::edge_added, source, edge);
+    } else {
+        note(link(source, edge) ? Edit::Kind::edge_added : Edit::Kind::edge_present, source, edge);
     }
 }
 

@@ -10,16 +10,14 @@ Matcher::Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator,
       evaluator_(evaluator),
       events_(events),
       watchdog_(watchdog),
-      registers_(evaluator.registers()),
-      paths_(code, graph) {
+      registers_(evaluator.registers()) {
     evaluator.call = [this](const Term& term) { return call(term); };
 }
 
 void Matcher::find(Address plan, Wishes wishes) {
     wishes_ = wishes;
     trail_.clear();
-    path_ends_.clear();
-    universal_depth_ = call_depth_ = 0;
+    path_depth_ = universal_depth_ = call_depth_ = 0;
     const std::size_t first = events_.size();
     seeks_failure_ = is_in_doubt_ = has_doubtful_match_ = false;
     evaluator_.failure.reset();
@@ -39,10 +37,57 @@ void Matcher::find(Address plan, Wishes wishes) {
            ((op->among & among_static) != 0 && contains(graph_.layout().static_out.of(source), edge));
 }
 
+bool Matcher::log_reads(const Op* op) {
+    const NodeId node = node_of(registers_[op->a]);
+    switch (op->code) {
+        case Opcode::scan:
+            for (const Word type : code_.lists[op->index]) {
+                read_log->is_global |= read_log->is_mobile(static_cast<TypeId>(type));
+                if (!read_log->is_global && (op->set | op->clear) != 0) {
+                    std::ranges::for_each(graph_.nodes_of(static_cast<TypeId>(type)),
+                                          [&](NodeId each) { read_log->note_bits(each); });
+                }
+            }
+            break;
+        case Opcode::out:
+        case Opcode::in:
+        case Opcode::has:
+        case Opcode::lacks:
+            if ((op->among & among_dynamic) != 0) {
+                read_log->note_edges(node, op->code == Opcode::in, op->label);
+            }
+            break;
+        case Opcode::switch_edge:
+            read_log->note_edges(node, false, op->label);
+            break;
+        case Opcode::bits:
+            read_log->note_bits(node);
+            break;
+        case Opcode::any_out:
+        case Opcode::any_in:
+            read_log->note_all_edges(node, op->code == Opcode::any_in);
+            break;
+        case Opcode::no_dangling:
+            read_log->note_all_edges(node, false);
+            read_log->note_all_edges(node, true);
+            break;
+        case Opcode::switch_label:
+            read_log->is_global = true;
+            break;
+        default:
+            break;
+    }
+    return !read_log->is_global;
+}
+
+template <bool LogsReads>
 // NOLINTNEXTLINE(readability-function-size): one case per operation
 bool Matcher::run(const Op* op) {
     Word* const registers = registers_;
     for (bool holds = true; holds; ++op) {
+        if (LogsReads && !log_reads(op)) {
+            return true;
+        }
         const Word a = registers[op->a];
         switch (op->code) {
             case Opcode::scan:
@@ -109,8 +154,10 @@ bool Matcher::run(const Op* op) {
                 }
                 break;
             case Opcode::require:
-                holds = std::ranges::all_of(code_.lists[op->index],
-                                            [&](Word label) { return graph_.has_label(static_cast<LabelId>(label)); });
+                // The operations that follow find out the same, by reads that can be logged.
+                holds = LogsReads || std::ranges::all_of(code_.lists[op->index], [&](Word label) {
+                            return graph_.has_label(static_cast<LabelId>(label));
+                        });
                 break;
             case Opcode::has:
                 holds = has_edge(op);
@@ -205,12 +252,18 @@ bool Matcher::run(const Op* op) {
     return seeks_failure_ && run_past_undefined(op - 1);
 }
 
+template bool Matcher::run<false>(const Op* op);
+template bool Matcher::run<true>(const Op* op);
+
 bool Matcher::scan(const Op* op) {
     const std::uint64_t tested = op->set | op->clear;
     for (const Word type : code_.lists[op->index]) {
         const std::vector<NodeId>& nodes = graph_.nodes_of(static_cast<TypeId>(type));
         watchdog_.tick(1 + std::ssize(nodes) / 16);
-        for (const NodeId node : nodes) {
+        const std::ptrdiff_t stride = wishes_.prefers_new_nodes ? -1 : 1;
+        std::ptrdiff_t index = wishes_.prefers_new_nodes ? std::ssize(nodes) - 1 : 0;
+        for (std::size_t left = nodes.size(); left != 0; --left, index += stride) {
+            const NodeId node = nodes[static_cast<std::size_t>(index)];
             if ((graph_.bits(node) & tested) == op->set) {
                 registers_[op->b] = node;
                 if (run(op + 1)) {
@@ -243,10 +296,13 @@ bool Matcher::scan_onwards(const Op* op) {
 /// Most branches of specialised rules fail on bits or cells, which is not worth a call.
 [[gnu::always_inline]] inline bool Matcher::run_branch(Word address) {
     const Op* branch = &code_.ops[address];
+    if (read_log != nullptr) [[unlikely]] {
+        return run<true>(branch);
+    }
     while (branch->code == Opcode::within ? is_within(branch) : branch->code == Opcode::bits && has_bits(branch)) {
         ++branch;
     }
-    return branch->code != Opcode::within && branch->code != Opcode::bits && run(branch);
+    return branch->code != Opcode::within && branch->code != Opcode::bits && run<false>(branch);
 }
 
 bool Matcher::run_fork(const Op* op) {
@@ -300,15 +356,17 @@ bool Matcher::run_any_edge(const Op* op) {
 }
 
 bool Matcher::run_path(const Op* op) {
-    const std::size_t first = path_ends_.size();
-    paths_.find_ends(code_.automata[op->index], registers_[op->a], registers_, path_ends_);
-    watchdog_.tick_for(paths_.visits());
+    if (path_depth_ == path_finders_.size()) {
+        path_finders_.push_back(std::make_unique<PathFinder>(code_, graph_));
+    }
+    PathFinder& finder = *path_finders_[path_depth_++];
+    finder.start(op->index, registers_[op->a], registers_, read_log);
     bool stop = false;
-    for (std::size_t index = first, last = path_ends_.size(); index < last && !stop; ++index) {
-        registers_[op->b] = path_ends_[index];
+    while (!stop && (registers_[op->b] = finder.next_end()) != nothing) {
         stop = run(op + 1);
     }
-    path_ends_.resize(first);
+    watchdog_.tick_for(finder.visits());
+    --path_depth_;
     return stop;
 }
 

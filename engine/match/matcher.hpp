@@ -18,6 +18,8 @@ public:
         bool with_variables = false;
         /// With `first_only`: each scan starts where it last succeeded, so working through a large graph is linear.
         bool resumes_scans = false;
+        /// With `first_only`: scans try the newest nodes first, since those are the likeliest to match where none did.
+        bool prefers_new_nodes = false;
     };
 
     Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator, EventStack& events, Watchdog& watchdog);
@@ -35,6 +37,9 @@ public:
     /// It has fallen back on the plans for irregular graphs, since the caller last reset this.
     bool has_met_irregular_graph = false;
 
+    /// If set, it learns what `find` reads. The events are incomplete once it says that the search is global.
+    ReadLog* read_log = nullptr;
+
 private:
     /// A `forall` in progress.
     struct Universal {
@@ -49,7 +54,11 @@ private:
     };
 
     // Each returns true to end the innermost search.
+    bool run(const Op* op) { return read_log == nullptr ? run<false>(op) : run<true>(op); }
+    template <bool LogsReads>
     bool run(const Op* op);
+    /// Tells `read_log` what the operation is about to read. False if that makes the search global.
+    bool log_reads(const Op* op);
     bool scan(const Op* op);
     bool scan_onwards(const Op* op);
     bool run_branch(Word address);
@@ -97,8 +106,9 @@ private:
     Wishes wishes_;
     Buffer<Word> trail_;                    ///< The records of the event under construction.
     std::vector<std::size_t> scan_starts_;  ///< Per operation.
-    PathFinder paths_;
-    std::vector<Word> path_ends_;
+    /// The searches of `path` operations. One goes on while the rest of its plan runs, so they nest.
+    std::vector<std::unique_ptr<PathFinder>> path_finders_;
+    std::size_t path_depth_ = 0;
     std::vector<std::unique_ptr<Universal>> universals_;
     std::size_t universal_depth_ = 0;
     Universal* universal_ = nullptr;

@@ -18,11 +18,6 @@ void require_fit(bool fits) {
     }
 }
 
-/// The start nodes below this number have the same number in every state, and keys rely on that.
-NodeId fixed_nodes(const Layout& layout) {
-    return layout.permanent;
-}
-
 void append_difference(const PlainState& left, const PlainState& right, PlainState& result) {
     std::set_symmetric_difference(left.begin(), left.end(), right.begin(), right.end(), std::back_inserter(result));
 }
@@ -184,13 +179,13 @@ bool StateTranslator::is_as_at_start(NodeId node, const StartNode& start) const 
     }
     // The number of a node that is not fixed means another node in each state.
     const auto is_same = [&](Word edge, Word other) {
-        return edge == other && (!is_node(end_of(edge)) || end_of(edge) < fixed_nodes(layout));
+        return edge == other && (!is_node(end_of(edge)) || end_of(edge) < layout.fixed);
     };
     return graph_.bits(node) == start.bits && std::ranges::equal(graph_.out(node), start.edges, is_same);
 }
 
 NodeId StateTranslator::index_of(NodeId node, bool is_start) const {
-    const NodeId fixed = fixed_nodes(program_.layout);
+    const NodeId fixed = program_.layout.fixed;
     return is_start || node < fixed ? static_cast<NodeId>(program_.layout.start_index[node])
                                     : start_size_ + node - fixed;
 }
@@ -247,13 +242,13 @@ std::string_view StateTranslator::key(const PlainState& given) {
         return std::ranges::any_of(
             state, [&](const Fact& fact) { return fact.is_type() && fact.is_removed && node_at(fact.node) < bound; });
     };
-    const bool needs_names = removes_node_below(given, fixed_nodes(layout));
+    const bool needs_names = removes_node_below(given, layout.fixed);
     if (needs_names) {
         facts_ = removes_node_below(given, layout.permanent)
                      ? renamed(given, names_by_structure(program_, given, values_))
                      : given;
         require_fit(!removes_node_below(facts_, layout.permanent));
-        const auto is_fixed = [&](NodeId index) { return node_at(index) < fixed_nodes(layout); };
+        const auto is_fixed = [&](NodeId index) { return node_at(index) < layout.fixed; };
         facts_ = renamed(facts_, names_by_attributes(program_, facts_, is_fixed));
     }
     const PlainState& state = needs_names ? facts_ : given;

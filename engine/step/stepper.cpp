@@ -23,7 +23,7 @@ Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* m
 void Stepper::load(std::string_view key) {
     report_.errors.clear();
     workspace_.matcher.failure.reset();
-    workspace_.was_well_typed = false;
+    workspace_.was_well_typed = program_.has_well_typed_base;
     is_symmetric_ = workspace_.codec.read(key, control_) && program_.optimisations.match_orbits;
     workspace_.clock.lap(&PhaseTimes::decode);
 }
@@ -255,7 +255,7 @@ bool Stepper::try_events(std::size_t first) {
     std::span<const std::uint32_t> weights;
     if (is_symmetric_ && !mode_.with_details && chosen.empty() && count >= fewest_events_for_orbits) {
         weights = orbits_.weigh(workspace_.events, first, workspace_.canoniser.symmetries(control_),
-                                program_.layout.permanent, workspace_.graph.node_bound());
+                                program_.layout.fixed, workspace_.graph.node_bound());
         workspace_.clock.lap(&PhaseTimes::canonise);
     }
     bool success = false;

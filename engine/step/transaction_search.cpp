@@ -10,6 +10,8 @@ constexpr std::size_t first_block_bytes = 1U << 15U;
 /// A stretch runs this long before its first key. After that, keys cost about as much as the steps between them.
 constexpr std::uint64_t unkeyed_steps = 1024;
 constexpr std::uint64_t fewest_steps_between_keys = 16;
+/// Remembered stretches put keys far apart, and a circle is then noticed late. So very long runs go step by step.
+constexpr std::uint64_t most_steps_in_stretches = 200'000;
 
 /// All orders of a confluent procedure are followed while its states have at most this many alternatives together,
 constexpr std::uint64_t most_confluent_choices = 4096;
@@ -34,6 +36,7 @@ TransactionSearch::TransactionSearch(Workspace& workspace, RecipeMemo* memo)
     : workspace_(workspace),
       // Whether a state has too many orders must not depend on what other threads have remembered.
       memo_(workspace.program.checks_confluence ? nullptr : memo),
+      stretches_(workspace),
       control_(*workspace.program.automaton),
       other_(control_),
       first_block_(first_block_bytes),
@@ -61,7 +64,12 @@ std::optional<TransactionSearch::Outcome> TransactionSearch::search(const Contro
     }
     confluent_choices_ = 0;
     control_ = control;
-    path_.assign(1, {.graph_mark = workspace_.graph.mark(), .steps_at_next_key = unkeyed_steps});
+    const WorkGraph::Mark graph_mark = workspace_.graph.mark();
+    const StretchMemo::Stretch stretch = take_stretch(control_, 0);
+    if (stretch.stuck_transience != 0) {
+        return Outcome{.lowest_transience = stretch.stuck_transience};
+    }
+    path_.assign(1, {.graph_mark = graph_mark, .steps = stretch.steps, .steps_at_next_key = unkeyed_steps});
     arrive(path_.back(), in_recipe);
     while (sample_ || confluent_choices_ <= most_confluent_choices) {
         if (advance(path_.back())) {
@@ -120,6 +128,15 @@ void TransactionSearch::restore(const Saved& saved, ControlState& control) const
     control.restore(saved.summary, {stacks_.data() + saved.begin, stacks_.data() + saved.end});
 }
 
+inline StretchMemo::Stretch TransactionSearch::take_stretch(ControlState& control, std::uint64_t steps) {
+    if (mode_.with_routes || steps > most_steps_in_stretches) {
+        return {};
+    }
+    const StretchMemo::Stretch stretch = stretches_.take(control);
+    has_changed_graph_ |= stretch.changes_graph;
+    return stretch;
+}
+
 void TransactionSearch::arrive(Visit& visit, bool in_recipe) {
     workspace_.watchdog.tick();
     if (++visit.steps > workspace_.watchdog.limits().max_recipe_steps) {
@@ -157,6 +174,7 @@ bool TransactionSearch::advance(Visit& visit) {
             return find_remaining_events(visit);
         }
     }
+    visit.has_stepped |= visit.has_succeeded;
     control_.take_verdict(visit.has_succeeded);
     visit.is_attempting = false;
     return true;
@@ -187,7 +205,8 @@ bool TransactionSearch::begin_attempt(Visit& visit) {
     workspace_.events.release(visit.event_mark);
     workspace_.match(control_, {.first_only = one_will_do && !is_shuffled,
                                 .with_variables = mode_.with_routes,
-                                .resumes_scans = mode_.first_end_only});
+                                .resumes_scans = mode_.first_end_only,
+                                .prefers_new_nodes = workspace_.may_reorder(control_)});
     const std::size_t events = workspace_.events.size() - visit.event_mark.events;
     visit.next_event = visit.event_mark.events;
     visit.is_attempting = true;
@@ -210,6 +229,12 @@ bool TransactionSearch::find_remaining_events(Visit& visit) {
     return follows_one_order() || workspace_.events.size() - visit.next_event < 2 || !recall(visit);
 }
 
+/// Does what `resume` would after a visit that finds no step, with so many atomic blocks open.
+inline void TransactionSearch::note_stuck_step(Visit& visit, std::uint32_t transience) {
+    visit.has_succeeded |= transience <= control_.transience();
+    visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, transience);
+}
+
 void TransactionSearch::descend(Visit& visit) {
     EventStack& events = workspace_.events;
     const Event event = events[visit.next_event++];
@@ -217,6 +242,12 @@ void TransactionSearch::descend(Visit& visit) {
     if (visit.next_event - 1 != visit.event_mark.events && event.call == first.call &&
         std::ranges::equal(events.records(event), events.records(first))) {
         return;  // Found a second time by `find_remaining_events`.
+    }
+    if (const std::uint32_t transience = mode_.with_routes ? 0 : stretches_.known_dead_end(control_, event);
+        transience != 0) {
+        visit.has_stepped |= !follows_one_order();
+        note_stuck_step(visit, transience);
+        return;
     }
     const Location& location = control_.location();
     const bool in_recipe = control_.is_in_recipe() || location.steps[event.call].enters_recipe();
@@ -226,18 +257,28 @@ void TransactionSearch::descend(Visit& visit) {
         moves_.emplace_back(events, event);
     }
     workspace_.apply(event, control_, other_);
-    visit.has_stepped = true;
+    visit.has_stepped |= !follows_one_order();
     has_changed_graph_ |= workspace_.graph.mark() != graph_mark;
 
     // If nothing is left to do in this state, the next one takes its place on the path.
     const bool is_last_event =
         follows_one_order() || (visit.next_event == events.size() && !visit.has_first_event_only);
     const bool is_sure = other_.transience() <= control_.transience() && !workspace_.can_remove;
+    const StretchMemo::Stretch stretch = take_stretch(other_, visit.steps);
+    if (stretch.stuck_transience != 0) {
+        if (workspace_.graph.mark() == graph_mark && !workspace_.matcher.failure) {
+            stretches_.note_dead_end(control_, event, stretch);
+        }
+        note_stuck_step(visit, stretch.stuck_transience);
+        workspace_.graph.undo(graph_mark);
+        return;
+    }
     if (is_last_event && is_sure && location.ends_on_success && control_.is_in_recipe() && !visit.is_keyed &&
         !visit.outcome.is_cyclic && visit.outcome.lowest_transience >= control_.transience()) {
         events.release(visit.event_mark);
         stacks_.resize(visit.arrival.begin);
         visit.outcome.lowest_transience = never;
+        visit.steps += stretch.steps;
         std::swap(control_, other_);
         arrive(visit, in_recipe);
         return;
@@ -247,7 +288,7 @@ void TransactionSearch::descend(Visit& visit) {
     path_.push_back({.graph_mark = graph_mark,
                      .first_end = ends_.size(),
                      .first_move = first_move,
-                     .steps = visit.steps,
+                     .steps = visit.steps + stretch.steps,
                      .steps_at_next_key = visit.steps_at_next_key});
     arrive(path_.back(), in_recipe);
 }

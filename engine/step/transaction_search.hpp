@@ -17,6 +17,7 @@
 
 #include "engine/step/recipe_memo.hpp"
 #include "engine/step/route.hpp"
+#include "engine/step/stretch_memo.hpp"
 #include "engine/step/workspace.hpp"
 
 namespace graft::engine {
@@ -104,12 +105,15 @@ private:
         return control_.confluence() >= (sample_ ? Confluence::checked : Confluence::trusted);
     }
     void shuffle_events(std::size_t first);
+    /// For a run that has come to `control` after so many steps.
+    StretchMemo::Stretch take_stretch(ControlState& control, std::uint64_t steps);
     void arrive(Visit& visit, bool in_recipe);
     /// False when the visit is over.
     bool advance(Visit& visit);
     bool begin_attempt(Visit& visit);
     bool find_remaining_events(Visit& visit);
     void descend(Visit& visit);
+    void note_stuck_step(Visit& visit, std::uint32_t transience);
     void finish(Visit& visit);
     void resume(Visit& parent, const Visit& child);
 
@@ -125,6 +129,7 @@ private:
 
     Workspace& workspace_;
     RecipeMemo* memo_;
+    StretchMemo stretches_;
     Mode mode_;
     std::optional<unsigned> sample_;  ///< The number of the order that confluent procedures follow.
     std::minstd_rand random_;

@@ -48,6 +48,11 @@ struct Workspace {
         matcher.find(control.location().plan, wishes);
         clock.lap(&PhaseTimes::match);
     }
+    /// Whether the first match of a trusted procedure may be any. A grammar that trusts all promises keeps the order
+    /// in which it was always searched, as its result may depend on it.
+    [[nodiscard]] bool may_reorder(const ControlState& control) const {
+        return control.confluence() == Confluence::trusted && program.grammar.settings.checks_confluence;
+    }
     /// Applies one of those events.
     void apply(const Event& event, const ControlState& source, ControlState& target) {
         const RuleCode& rule = events.rule_code(event);

@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/program.hpp"
 #include "support.hpp"
 
 using graft::Exploration;
@@ -54,4 +55,17 @@ TEST_CASE("a ring of ten thousand nodes falls into a list in one way") {
                                         {.limits = {.max_depth = 1}});
     CHECK(result.states == 2);
     CHECK(result.transitions == 10000);
+}
+
+TEST_CASE("equal robots on a ring leave the ring in the static part") {
+    const std::string text = R"(
+        type Place { next: Place }
+        type Robot { at: Place }
+        rule walk { r: Robot; r.at := r.at.next }
+        start {)" + repeated(30, "p@: Place") +
+                             repeated(30, "p@ -next-> p^") + repeated(3, ":Robot { at = p0 }") + "}";
+    const graft::Machine machine(grammar_of(text));
+    CHECK(machine.program().layout.permanent == 30);
+    // By Burnside's lemma: 4,960 multisets of three places, and 10 that each of two rotations fixes.
+    CHECK(graft::explore(machine).states == (4960 + 2 * 10) / 30);
 }
