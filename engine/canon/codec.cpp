@@ -177,9 +177,13 @@ private:
         if (!automaton.sites.empty()) {
             out_.put_number(control.summary().calls);
             for (std::size_t index = 0; index < stack.size(); ++index) {
-                if (tag_of(stack[index]) == Tag::label) {
-                    out_.put(payload_of(stack[index]), format_.site_bits);
-                    write_variables(automaton.sites[payload_of(stack[index])].resume, index);
+                if (is_call(stack[index])) {
+                    const CallSite& site = automaton.sites[site_in(stack[index])];
+                    out_.put(site_in(stack[index]), format_.site_bits);
+                    write_variables(site.resume, index);
+                    if (site.caller_variables == 0) {
+                        out_.put_number(calls_in(stack[index]) - 1);
+                    }
                 }
             }
         }
@@ -375,10 +379,13 @@ private:
             }
         };
         control.clear();
-        for (std::uint64_t left = automaton_.sites.empty() ? 0 : in_.get_number(); left != 0; --left) {
+        for (std::uint64_t left = automaton_.sites.empty() ? 0 : in_.get_number(); left != 0;) {
             const auto site = static_cast<SiteId>(in_.get(format_.site_bits));
             read_variables(automaton_.sites[site].resume);
-            control.push_call(site);
+            const std::uint64_t count = automaton_.sites[site].caller_variables == 0 ? in_.get_number() + 1 : 1;
+            assert(count <= left);
+            control.push_call(site, static_cast<std::uint32_t>(count));
+            left -= count;
         }
         control.set_position(static_cast<PositionId>(in_.get(format_.position_bits) ^ automaton_.start));
         read_variables(control.summary().position);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/control/control_state.hpp"
 #include "engine/match/terms.hpp"
 #include "rules/model/default_control.hpp"
 
@@ -116,6 +117,9 @@ private:
                 site.results.emplace_back(callee.parameters[index].variable,
                                           is_kept ? std::optional(argument.value.variable) : std::nullopt);
             }
+        }
+        if (sites_.size() >> site_width != 0) {
+            throw InputError({}, "the control program calls procedures in more than a million ways");
         }
         sites_.push_back(std::move(site));
         return place->second;

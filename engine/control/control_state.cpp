@@ -1,5 +1,7 @@
 #include "engine/control/control_state.hpp"
 
+#include <cassert>
+
 namespace graft::engine {
 
 void ControlState::reset(PositionId position) {
@@ -7,14 +9,21 @@ void ControlState::reset(PositionId position) {
     stack_.assign(location().variables, nothing);
 }
 
-void ControlState::push_call(SiteId id) {
+void ControlState::push_call(SiteId id, std::uint32_t count) {
+    assert(id == site_in(id) && count <= most_calls_per_word);
     const CallSite& site = automaton_->sites[id];
-    stack_.push_back(site_word(id));
-    ++summary_.calls;
-    summary_.call_transience += site.transience;
-    summary_.recipes += site.is_recipe ? 1 : 0;
-    summary_.checked_calls += site.confluence == Confluence::checked ? 1 : 0;
-    summary_.trusted_calls += site.confluence == Confluence::trusted ? 1 : 0;
+    if (site.caller_variables == 0 && !stack_.empty() && site_in(stack_.back()) == id &&
+        calls_in(stack_.back()) + count <= most_calls_per_word) {
+        assert(is_call(stack_.back()));
+        stack_.back() = site_word(id, calls_in(stack_.back()) + count);
+    } else {
+        stack_.push_back(site_word(id, count));
+    }
+    summary_.calls += count;
+    summary_.call_transience += count * site.transience;
+    summary_.recipes += site.is_recipe ? count : 0;
+    summary_.checked_calls += site.confluence == Confluence::checked ? count : 0;
+    summary_.trusted_calls += site.confluence == Confluence::trusted ? count : 0;
 }
 
 void ControlState::advance_stack(const ControlState& source, const ControlStep& step, const RuleCode& rule,
@@ -44,7 +53,8 @@ void ControlState::advance_stack(const ControlState& source, const ControlStep& 
 void ControlState::leave_finished_procedures() {
     while (summary_.calls != 0 && location().status == Status::final) {
         const std::size_t callee = stack_.size() - location().variables;
-        const CallSite& site = automaton_->sites[payload_of(stack_[callee - 1])];
+        const Word call = stack_[callee - 1];
+        const CallSite& site = automaton_->sites[site_in(call)];
         const std::size_t caller = callee - 1 - site.caller_variables;
         const bool leaves_recipes = site.is_recipe && summary_.recipes == 1;
         if (leaves_recipes) {
@@ -59,6 +69,9 @@ void ControlState::leave_finished_procedures() {
             }
         }
         stack_.resize(callee - 1);
+        if (calls_in(call) > 1) {
+            stack_.push_back(site_word(site_in(call), calls_in(call) - 1));
+        }
         summary_.position = site.resume;
         --summary_.calls;
         summary_.call_transience -= site.transience;

@@ -69,7 +69,7 @@ public:
         stack_.resize(stack_.size() + count, nothing);
         return std::span(stack_).last(count);
     }
-    void push_call(SiteId id);
+    void push_call(SiteId id, std::uint32_t count = 1);
     void set_position(PositionId position) { summary_.position = position; }
 
 private:
@@ -83,9 +83,22 @@ private:
     std::vector<Word> recipe_results_;
 };
 
-/// A call site on the stack. It is no node, so whatever maps the stack's nodes leaves it alone.
-constexpr Word site_word(SiteId site) {
-    return make_word(Tag::label, site);
+// Calls on the stack. Their word is no node, so whatever maps the stack's nodes leaves it alone. Calls from one site
+// with no variables between them share a word, so such a recursion costs nothing for its depth.
+constexpr unsigned site_width = 20;
+constexpr std::uint32_t most_calls_per_word = (1U << (tag_shift - site_width)) - 1;
+
+constexpr Word site_word(SiteId site, std::uint32_t count = 1) {
+    return make_word(Tag::label, Word{count - 1} << site_width | site);
+}
+constexpr bool is_call(Word word) {
+    return tag_of(word) == Tag::label;
+}
+constexpr SiteId site_in(Word word) {
+    return static_cast<SiteId>(word & ((Word{1} << site_width) - 1));
+}
+constexpr std::uint32_t calls_in(Word word) {
+    return static_cast<std::uint32_t>(payload_of(word) >> site_width) + 1;
 }
 
 }  // namespace graft::engine

@@ -5,10 +5,12 @@
 namespace graft::engine {
 namespace {
 
-/// The cases on which all algebras agree, without leaving words; `nothing` for the others.
-[[gnu::always_inline]] inline Word apply_to_integers(Operator op, std::int64_t left, std::int64_t right) {
-    const auto if_narrow = [](std::int64_t result) {
-        return result == static_cast<std::int32_t>(result) ? integer_word(result) : nothing;
+/// The cases that need no `Value`; `nothing` for the others. Integers that are not `wide` have 32 bits.
+[[gnu::always_inline]] inline Word apply_to_integers(Operator op, std::int64_t left, std::int64_t right, bool wide) {
+    const auto if_narrow = [wide](std::int64_t result) {
+        return result == static_cast<std::int32_t>(result) || (wide && fits_small_integer(result))
+                   ? integer_word(result)
+                   : nothing;
     };
     switch (op) {
         case Operator::add:
@@ -92,9 +94,14 @@ RegisterFile::RegisterFile(const Code& code)
 
 [[gnu::always_inline]] inline Word Arithmetic::apply_inline(Operator op, Word left, Word right) {
     if (tag_of(left) == Tag::small_integer && tag_of(right) == Tag::small_integer && algebra_ != Algebra::point) {
-        if (const Word result = apply_to_integers(op, integer_of(left), integer_of(right)); result != nothing) {
+        if (const Word result = apply_to_integers(op, integer_of(left), integer_of(right), algebra_ != Algebra::int32);
+            result != nothing) {
             return result;
         }
+    }
+    if (op == Operator::equal && tag_of(left) == Tag::string && tag_of(right) == Tag::string &&
+        algebra_ != Algebra::point) {
+        return boolean_word(left == right);
     }
     return apply(op, std::array{left, right});
 }

@@ -227,9 +227,14 @@ void StateTranslator::list_mobile_nodes(bool is_start, PlainState& facts) {
 void StateTranslator::list_control(PlainState& facts) {
     const std::span<const Word> stack = stepper_.control().stack();
     facts.push_back({Fact::control, 0, integer_word(stepper_.control().summary().position)});
-    for (LabelId entry = 0; entry < stack.size(); ++entry) {
-        if (stack[entry] != nothing) {
-            facts.push_back({Fact::control, 1 + entry, plain_word(stack[entry], false)});
+    LabelId entry = 0;
+    for (const Word word : stack) {
+        for (std::uint32_t left = is_call(word) ? calls_in(word) : 1; left != 0; --left) {
+            ++entry;
+            if (word != nothing) {
+                facts.push_back(
+                    {Fact::control, entry, is_call(word) ? site_word(site_in(word)) : plain_word(word, false)});
+            }
         }
     }
 }
@@ -326,13 +331,15 @@ void StateTranslator::set_control(std::span<const Fact> facts) {
     const auto position = static_cast<PositionId>(integer_of(facts.front().target));
     ControlState& control = stepper_.control();
     control.clear();
-    for (facts = facts.subspan(1);; facts = facts.subspan(1)) {
+    std::size_t next_label = 1;
+    for (facts = facts.subspan(1);; facts = facts.subspan(1), ++next_label) {
         const auto call = std::ranges::find(facts, Tag::label, [](const Fact& fact) { return tag_of(fact.target); });
         const auto site = static_cast<SiteId>(call == facts.end() ? 0 : payload_of(call->target));
         require_fit(call == facts.end() || site < automaton.sites.size());
-        const std::size_t first_label = 1 + control.stack().size();
+        const std::size_t first_label = next_label;
         const std::span<Word> variables = control.push_variables(
             automaton.locations[call == facts.end() ? position : automaton.sites[site].resume].variables);
+        next_label += variables.size();
         for (; facts.begin() != call; facts = facts.subspan(1)) {
             require_fit(facts.front().label - first_label < variables.size());
             variables[facts.front().label - first_label] = word_in_graph(facts.front().target);

@@ -184,3 +184,20 @@ TEST_CASE("a state that is final only because a recipe cannot finish is pointed 
           std::vector<std::string>{"a final state is final only because run starts there and cannot finish"});
     CHECK(explored(counter_with("recipe run { at(0); at(7) }\ncontrol { loop { run } }")).warnings.empty());
 }
+
+TEST_CASE("a deep recursion without variables returns as often as it was called") {
+    const std::string rules = R"(
+        type Counter { n: int, back: int }
+        start { :Counter { n = 0, back = 0 } }
+        rule add { c: Counter; c.n < 20000; c.n := c.n + 1 }
+        rule back { c: Counter; c.back := c.back + 1 }
+        error home when stuck { c: Counter; c.back == 19999 }
+        control { descend }
+    )";
+    const Exploration by_function = explored(rules + "function descend { add; try { descend; back } }");
+    CHECK(by_function.states == 40000);
+    CHECK(by_function.error_states == 1);
+    const Exploration by_recipe = explored(rules + "recipe descend { add; try { descend; back } }");
+    CHECK(by_recipe.states == 2);
+    CHECK(by_recipe.error_states == 1);
+}
