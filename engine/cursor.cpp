@@ -3,7 +3,7 @@
 #include "base/hash.hpp"
 #include "engine/search/sequential.hpp"
 #include "engine/space/machine_space.hpp"
-#include "engine/step/run.hpp"
+#include "engine/step/execution.hpp"
 
 namespace graft {
 
@@ -94,7 +94,7 @@ const StateView& StateCursor::expand(StateNumber state) {
 
 Finding follow_path(const Machine& machine, std::span<const std::string> keys, std::span<const StepKind> kinds,
                     bool with_names, const Limits& limits) {
-    engine::Run run(machine, limits);
+    engine::Execution run(machine, limits);
     const std::string_view start = keys.front();
     Finding finding{.states = 1, .trace = run.follow({&start, 1})};
     engine::StepClassifier classifier(run.stepper(), with_names);
@@ -105,7 +105,7 @@ Finding follow_path(const Machine& machine, std::span<const std::string> keys, s
                    (kinds.empty() || classifier.kind_of(successor)->kind == kinds[step]);
         }));
     }
-    finding.graph = run.describer().graph();
+    finding.graph = run.renderer().graph();
     return finding;
 }
 

@@ -1,16 +1,16 @@
 #include "engine/simulator.hpp"
 
-#include "engine/step/run.hpp"
+#include "engine/step/execution.hpp"
 
 namespace graft {
 namespace {
 
-engine::Run::Choice at_position(std::size_t wanted) {
+engine::Execution::Choice at_position(std::size_t wanted) {
     return [wanted](const engine::Successor&, std::size_t position) { return position == wanted; };
 }
 
 /// Accepts nothing, and counts the transitions that are no condition's loop.
-engine::Run::Choice counting(std::size_t& count) {
+engine::Execution::Choice counting(std::size_t& count) {
     return [&count](const engine::Successor& successor, std::size_t) {
         count += successor.is_condition ? 0 : 1;
         return false;
@@ -20,7 +20,7 @@ engine::Run::Choice counting(std::size_t& count) {
 }  // namespace
 
 Simulator::Simulator(const Machine& machine, const Limits& limits)
-    : run_(std::make_unique<engine::Run>(machine, limits)) {
+    : run_(std::make_unique<engine::Execution>(machine, limits)) {
     if (!run_->restart(at_position(0))) {
         throw InputError({}, "the grammar has no initial state");
     }
@@ -32,7 +32,7 @@ Simulator::~Simulator() = default;
 
 std::size_t Simulator::initial_count() {
     std::size_t count = 0;
-    engine::Run(run_->machine(), run_->stepper().workspace().watchdog.limits()).restart(counting(count));
+    engine::Execution(run_->machine(), run_->stepper().workspace().watchdog.limits()).restart(counting(count));
     return count;
 }
 
@@ -56,7 +56,7 @@ Step Simulator::take(std::size_t choice) {
 }
 
 std::optional<Step> Simulator::take_first() {
-    engine::Stepper::Mode mode = engine::Run::keyless;
+    engine::Stepper::Mode mode = engine::Execution::keyless;
     mode.first_only = true;
     return run_->take([](const engine::Successor& successor, std::size_t) { return !successor.is_condition; }, mode);
 }
@@ -103,7 +103,7 @@ bool Simulator::is_final() {
 }
 
 HostGraph Simulator::graph() const {
-    return run_->describer().graph();
+    return run_->renderer().graph();
 }
 
 std::string Simulator::key() {
@@ -112,7 +112,7 @@ std::string Simulator::key() {
 
 HostGraph Simulator::graph_of(std::string_view key) {
     run_->stepper().load(key);
-    return engine::Describer(run_->stepper().workspace()).graph();
+    return engine::StateRenderer(run_->stepper().workspace()).graph();
 }
 
 bool Simulator::matches(std::string_view rule) {

@@ -13,7 +13,7 @@
 namespace graft {
 
 namespace engine {
-class Run;
+class Execution;
 }
 
 /// Follows one run on one graph, rewritten in place. It stores no states. A call that reaches a limit throws `Stopped`.
@@ -65,7 +65,7 @@ public:
     [[nodiscard]] bool matches(std::string_view rule);
 
 private:
-    std::unique_ptr<engine::Run> run_;
+    std::unique_ptr<engine::Execution> run_;
 };
 
 }  // namespace graft

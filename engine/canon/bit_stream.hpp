@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cassert>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -36,6 +37,7 @@ public:
 
     /// Up to 64 bits.
     void put(std::uint64_t value, unsigned width) {
+        assert(width == 64 || value >> width == 0);
         pending_ |= value << used_;
         used_ += width;
         if (used_ >= 64) {
@@ -47,6 +49,7 @@ public:
 
     /// A number below 2^56, in fewer bits the smaller it is (Elias gamma).
     void put_number(std::uint64_t number) {
+        assert(number >> 56U == 0);
         const auto width = static_cast<unsigned>(std::bit_width(++number)) - 1;
         put(std::uint64_t{1} << width, width + 1);
         put(number ^ std::uint64_t{1} << width, width);

@@ -57,7 +57,8 @@ void Canoniser::find_mobile_nodes() {
     }
 }
 
-/// Whatever ties a mobile node to a value, a permanent node or a control variable is part of its colour.
+/// The labeller sees only the free nodes. So a node's colour includes its attributes, its edges to and from fixed
+/// nodes, and the control variables that hold it.
 void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId* permanent_numbers) {
     const NodeId fixed = graph_.layout().fixed;
     const auto is_mobile = [&](Word word) { return is_node(word) && word >= fixed; };

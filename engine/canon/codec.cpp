@@ -10,7 +10,7 @@
 namespace graft::engine {
 namespace {
 
-/// A word that need not be a node starts with one of these.
+/// Where a word may be something other than a node, its kind is written first.
 enum class Kind : std::uint8_t { node, integer, constant, rare };
 enum class Rare : std::uint8_t { falsehood, truth, special, spelt_out };
 constexpr unsigned kind_bits = 2;
@@ -162,6 +162,7 @@ private:
         if (word < fixed_) {
             return numbering_.permanent_numbers == nullptr ? word : numbering_.permanent_numbers[word];
         }
+        assert(!is_node(word) || graph_.is_alive(node_of(word)));
         return is_node(word) ? numbering_.mobile_numbers[word - fixed_] : word;
     }
 
@@ -194,6 +195,7 @@ private:
     void write_node(NodeId node, const Format::NodeFormat& format) {
         out_.put(graph_.bits(node) >> format.shift & format.mask, format.width);
         if (!format.has_edges) {
+            assert(graph_.out(node).empty());
             return;
         }
         const Edges edges = graph_.out(node);
@@ -203,6 +205,7 @@ private:
                 ++last;
             }
             const Format::LabelFormat& label = format_.labels[label_of(*first)];
+            assert(label.code != 0);  // The footprint foresaw this edge.
             out_.put(label.code, format_.label_bits);
             if (last == first + 1) {
                 write_target(renumbered(end_of(*first)), label, false);

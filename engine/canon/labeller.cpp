@@ -1,6 +1,7 @@
 #include "engine/canon/labeller.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "engine/canon/small_sort.hpp"
@@ -67,7 +68,7 @@ std::uint64_t pair(std::uint32_t high, std::uint32_t low) {
     return std::uint64_t{high} << 32U | low;
 }
 
-/// Spells out the graph under the partition's order, so that equal forms mean an isomorphism.
+/// Lists the edges with the vertices numbered in the partition's order. Two graphs with equal lists are isomorphic.
 void append_form(const ArcGraph& graph, const Partition& partition, std::vector<std::uint64_t>& form) {
     for (const Vertex vertex : partition.order) {
         const std::size_t first = form.size();
@@ -120,6 +121,7 @@ std::span<const Vertex> Labeller::label(bool find_generators) {
         recording_ = find_generators ? 1 : 0;
         depth_ = 0;
         solve({graph_, {}}, partition_, Effort::exact);
+        assert(depth_ == 0 && recording_ == (find_generators ? 1 : 0));
     }
     return partition_.order;
 }
@@ -145,7 +147,8 @@ bool Labeller::solve(const Problem& problem, Partition& partition, Effort effort
     return exact;
 }
 
-/// Keeps the arcs that tell something about the order within cells. False if there are none.
+/// Arcs that join every member of one cell to every member of another cannot tell members apart, so they are dropped.
+/// False if no arc is left.
 bool Labeller::drop_uniform_arcs(const Problem& problem, const Partition& partition, Scratch& scratch) {
     scratch.kept.clear();
     scratch.tangled.clear();
@@ -157,7 +160,7 @@ bool Labeller::drop_uniform_arcs(const Problem& problem, const Partition& partit
         if (members.size() == 1) {
             continue;
         }
-        // The partition is equitable, so one member speaks for all.
+        // The partition is equitable, so all members have the same numbers of arcs as the first.
         std::vector<std::uint64_t>& bundles = scratch.uniform;
         bundles.clear();
         for (const Arc arc : problem.graph.of(members.front())) {
@@ -299,6 +302,7 @@ bool Labeller::solve_component(const Problem& problem, const Partition& partitio
 
 bool Labeller::search(const Problem& problem, Partition& partition, Effort effort) {
     const CellStart cell = smallest_open_cell(partition);
+    assert(cell != unseen);
     const auto branch = [&](Vertex vertex, Partition& leaf, Effort leaf_effort) {
         watchdog_.tick(1 + leaf.size() / vertices_per_tick);
         refiner_.individualise(vertex, leaf);
@@ -353,6 +357,7 @@ bool Labeller::search(const Problem& problem, Partition& partition, Effort effor
 /// A symmetry of a component is one of the whole graph, as the component's arcs to the rest are uniform.
 void Labeller::note_symmetry(const Problem& problem, std::span<const Vertex> from, std::span<const Vertex> to,
                              bool swap) {
+    assert(from.size() == to.size());
     is_symmetric_ = true;
     if (recording_ == 0) {
         return;

@@ -12,6 +12,7 @@
 // Colours are 64-bit hashes. Were two to collide within one graph, isomorphic graphs could get different orders;
 // graphs that differ never look the same, since callers compare the graphs themselves.
 
+#include <cassert>
 #include <memory>
 #include <span>
 #include <vector>
@@ -63,6 +64,7 @@ public:
     void add_colour(Vertex vertex, std::uint64_t scattered) { colours_[vertex] += scattered; }
     /// Between two different vertices.
     [[gnu::always_inline]] void add_edge(Vertex source, std::uint32_t label, Vertex target) {
+        assert(source != target && source < colours_.size() && target < colours_.size());
         edges_.push_back({source, label, target});
         colours_[source] += refiner_.weight(2 * label + 1);
         colours_[target] += refiner_.weight(2 * label);

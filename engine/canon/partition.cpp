@@ -1,6 +1,7 @@
 #include "engine/canon/partition.hpp"
 
 #include <bit>
+#include <cassert>
 #include <numeric>
 
 #include "engine/canon/small_sort.hpp"
@@ -53,6 +54,7 @@ void Refiner::sort_by_colour(std::span<const std::uint64_t> colours, Partition& 
 
 [[gnu::always_inline]] inline void Refiner::split_off(Vertex vertex, Partition& partition) {
     const CellStart cell = partition.cell[vertex];
+    assert(partition.length[cell] > 1);
     const CellStart last = cell + --partition.length[cell];
     partition.place(partition.order[last], partition.position[vertex]);
     CellStart current = 0;

@@ -1,5 +1,7 @@
 #include "engine/graph/work_graph.hpp"
 
+#include <cassert>
+
 namespace graft::engine {
 
 WorkGraph::WorkGraph(const Layout& layout, const ValueTable& constants, std::span<Word> cells)
@@ -106,6 +108,7 @@ NodeId WorkGraph::add_node(TypeId type) {
 }
 
 void WorkGraph::remove_node(NodeId node) {
+    assert(is_alive(node) && node >= layout_.permanent);
     while (!out(node).empty()) {
         remove_edge(node, out(node).back());
     }
@@ -212,6 +215,7 @@ void WorkGraph::undo_structure(const Edit& edit) {
         case Edit::Kind::edge_present:
             break;
         case Edit::Kind::node_added:
+            assert(node + 1 == node_bound_ && by_type_[type(node)].back() == node);
             by_type_[type(node)].pop_back();
             --node_bound_;
             break;

@@ -115,7 +115,7 @@ std::optional<Walker::Taken> Walker::end_step() {
     Workspace& workspace = stepper_.workspace();
     // The log then holds just this step's edits, which is all that the next test of the type graph has to look at.
     workspace.graph.commit();
-    for (const Move& move : moves_) {
+    for (const SavedEvent& move : moves_) {
         workspace.rewriter.apply(*move.rule, move.records);
     }
     stepper_.control() = target_;

@@ -73,7 +73,7 @@ private:
     std::optional<std::size_t> current_event_;
     Taken current_;
     std::optional<Taken> taken_;
-    std::vector<Move> moves_;
+    std::vector<SavedEvent> moves_;
     ControlState target_;
 };
 

@@ -27,34 +27,34 @@ enum class Opcode : std::uint8_t {
     in,       ///< to the sources of the edges into `a`
     range,    ///< to the integers from `a` to `c`
     look_up,  ///< to the nodes of table `index` under the key `a`; `set` is 1 if no key has two
-    any_out,
-    any_in,
+    any_out,  ///< to the target of each edge of `a`, whatever its label
+    any_in,   ///< to the source of each edge into `a`, whatever its label
     path,     ///< to the ends of automaton `index` from `a`
     type_of,  ///< to the type of `a`
     copy,     ///< to `a`
     compute,  ///< to the value of term `index`, or if it has none and `set` is 1, to `undefined`
 
     // Test.
-    require,  ///< Some edge has each label of list `index`.
-    has,      ///< `a` has an edge to `b`.
-    lacks,
-    bits,
-    is_type,  ///< `a` is a node with a type in set `index`.
-    has_tag,  ///< The tag of `a` is in `set`.
-    in_list,
-    same,
-    differ,
+    require,      ///< Some edge has each label of list `index`.
+    has,          ///< `a` has an edge to `b`.
+    lacks,        ///< `a` has no edge to `b`.
+    bits,         ///< The node `a` has the bits `set`, and none of the bits `clear`.
+    is_type,      ///< `a` is a node with a type in set `index`.
+    has_tag,      ///< The tag of `a` is in `set`.
+    in_list,      ///< `a` is in the sorted list `index`.
+    same,         ///< `a` and `b` are one word.
+    differ,       ///< They are not.
     within,       ///< `a` is one of the words from `set` to `set + clear`, which may wrap around.
     below,        ///< The word `a` is less than `b + set`.
     holds,        ///< Term `index` is true.
     no_dangling,  ///< Register list `index` names all edges of `a`, as (source, label, target).
     some,         ///< The plan at `sub` succeeds.
-    none,
+    none,         ///< It does not.
 
     // Branch.
-    choice,  ///< Only before linking: one of the instruction's subplans, then the rest.
-    fork,    ///< To each address of list `index`.
-    jump,
+    choice,        ///< Only before linking: one of the instruction's subplans, then the rest.
+    fork,          ///< To each address of list `index`.
+    jump,          ///< To `sub`.
     if_irregular,  ///< To `sub`, if the graph's cells cannot be relied on.
     switch_word,   ///< To the address, unless 0, in list `index` at `a - set`.
     switch_cells,  ///< To the address in list `index` of each cell in the bit set `sub` that is not at rest.
@@ -63,14 +63,14 @@ enum class Opcode : std::uint8_t {
     switch_label,  ///< or the labels that the graph may have.
 
     // Gather effects.
-    forall,   ///< Over the matches of the plan at `sub`, with aggregates `index`.
+    forall,   ///< Over the matches of the plan at `sub`, with aggregates `index`. It needs at least `set`.
     each,     ///< Ends that plan; `sub` is what each match must satisfy.
     collect,  ///< Ends the plan of `each`; `index` is 1 if it can end in several ways.
     record,   ///< Notes register list `index` for effect `sub`.
 
-    succeed,
-    result,  ///< Ends a function's case, whose value is term `index`.
-    emit,    ///< A match of rule code `sub`, for the caller's alternative number `index`.
+    succeed,  ///< Ends the plan of `some` or `none`.
+    result,   ///< Ends a function's case, whose value is term `index`.
+    emit,     ///< A match of rule code `sub`, for the caller's alternative number `index`.
 };
 
 /// Where a label's edges can be.
@@ -78,17 +78,18 @@ constexpr std::uint8_t among_static = 1;
 constexpr std::uint8_t among_dynamic = 2;
 constexpr std::uint8_t among_cells = 4;
 
+/// One operation. The comments at `Opcode` say which operands each one uses.
 struct Op {
     Opcode code = Opcode::succeed;
-    std::uint8_t among = 0;
-    std::uint16_t label = 0;
-    Register a = 0;
-    Register b = 0;
-    Register c = 0;
-    std::uint32_t index = 0;
-    std::uint32_t sub = 0;
-    std::uint64_t set = 0;
-    std::uint64_t clear = 0;
+    std::uint8_t among = 0;   ///< Of an operation on edges: where they can be,
+    std::uint16_t label = 0;  ///< and their label.
+    Register a = 0;           ///< What it reads: the node whose edges it follows, or the word that it tests.
+    Register b = 0;           ///< What it binds, or else the second word that it reads.
+    Register c = 0;           ///< A second result or a third operand.
+    std::uint32_t index = 0;  ///< An entry in one of the pools of `Code`.
+    std::uint32_t sub = 0;    ///< The address of a plan that it runs, or the effect or rule that it names.
+    std::uint64_t set = 0;    ///< The bits that must be set, or else a constant, such as the lower end of a range.
+    std::uint64_t clear = 0;  ///< The bits that must be clear, or else the width of that range.
 
     auto operator<=>(const Op&) const = default;
 };

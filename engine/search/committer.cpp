@@ -341,13 +341,13 @@ Stepper& Committer::loaded(StateRef state) {
 StateView Committer::view_of(StateRef state, std::uint64_t depth) {
     return {.number = store_.number(state),
             .depth = depth,
-            .graph = [this, state] { return Describer(loaded(state).workspace()).graph(); },
+            .graph = [this, state] { return StateRenderer(loaded(state).workspace()).graph(); },
             .matches = [this, state](std::string_view rule) { return loaded(state).workspace().matches(rule); },
             .trace =
                 [this, state] {
                     const std::vector<std::string> path =
                         space_.machine_path(group_.path_to(group_.id(0, store_.number(state)), store_));
-                    return Run(space_.machine(), limits_for_replay(options_.limits)).follow(views_of(path));
+                    return Execution(space_.machine(), limits_for_replay(options_.limits)).follow(views_of(path));
                 }};
 }
 

@@ -8,12 +8,12 @@ Finding finding_of(const Machine& machine, ErrorPath path, bool may_wander, cons
     const Limits limits = limits_for_replay(options.limits);
     const bool is_shortest =
         may_wander ? shorten(path, machine, options.hunting, limits) : options.order == SearchOrder::breadth_first;
-    Run run(machine, limits);
+    Execution run(machine, limits);
     return {.rule = machine.program().error_names[path.error],
             .states = 1,
             .trace = run.follow(views_of(path.keys)),
             .match = run.error(path.error),
-            .graph = run.describer().graph(),
+            .graph = run.renderer().graph(),
             .is_shortest = is_shortest};
 }
 
@@ -56,12 +56,12 @@ Exploration conclude(const StateSpace& space, const Tally& total, const ExploreO
     for (const auto& [outcome, found] : total.per_outcome) {
         const auto replay = [machine = space.machine(), path = space.machine_path(found.path), text = outcome,
                              limits = options.limits] {
-            Run run(machine, limits_for_replay(limits));
+            Execution run(machine, limits_for_replay(limits));
             return Finding{.rule = "outcome",
                            .states = 1,
                            .trace = run.follow(views_of(path)),
                            .match = {"outcome", text},
-                           .graph = run.describer().graph(),
+                           .graph = run.renderer().graph(),
                            .is_shortest = false};
         };
         result.outcomes.push_back({outcome, found.states, replay});

@@ -2,7 +2,7 @@
 
 #include "engine/search/tally.hpp"
 #include "engine/state_space.hpp"
-#include "engine/step/run.hpp"
+#include "engine/step/execution.hpp"
 
 namespace graft::engine {
 

@@ -23,7 +23,7 @@ std::optional<Pump> GaugeObserver::pump_in(const std::vector<std::string>& path,
     if (path.empty() || !options_.gauge.find_pump) {
         return {};
     }
-    return options_.gauge.find_pump(Run(space_.machine(), limits).follow(views_of(path), false));
+    return options_.gauge.find_pump(Execution(space_.machine(), limits).follow(views_of(path), false));
 }
 
 bool GaugeObserver::has_pump(const std::vector<std::string>& path) {
@@ -40,12 +40,12 @@ void GaugeObserver::conclude(const Tally& total, Exploration& result) {
     const Limits limits = limits_for_replay(options_.limits);
     const std::vector<std::string> path = space_.machine_path(total.pump_path);
     if (const std::optional<Pump> pump = pump_in(path, limits)) {
-        Run run(space_.machine(), limits);
+        Execution run(space_.machine(), limits);
         add_finding(result, {.rule = std::string(unbounded_error),
                              .states = 1,
                              .trace = run.follow(views_of(std::span(path).first(pump->steps + 1))),
                              .match = {std::string(unbounded_error), pump->message},
-                             .graph = run.describer().graph()});
+                             .graph = run.renderer().graph()});
     }
 }
 

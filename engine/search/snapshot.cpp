@@ -4,7 +4,7 @@
 #include "engine/persist/saved_search.hpp"
 #include "engine/search/packing.hpp"
 #include "engine/space/machine_space.hpp"
-#include "engine/step/run.hpp"
+#include "engine/step/execution.hpp"
 
 namespace graft::engine {
 namespace {
@@ -288,7 +288,7 @@ void require_path(const StateSpace& space, const std::vector<std::string>& keys)
     try {
         if (!keys.empty()) {
             const std::vector<std::string> path = space.machine_path(keys);
-            Run(space.machine(), {}).follow(std::vector<std::string_view>(path.begin(), path.end()), false);
+            Execution(space.machine(), {}).follow(std::vector<std::string_view>(path.begin(), path.end()), false);
         }
     } catch (const InputError&) {
         refuse_saved_search();

@@ -18,7 +18,7 @@ MachineExpander::MachineExpander(const MachineSpace& space, const StateSpace::Re
                                  const Watchdog& watchdog)
     : request_(request),
       stepper_(space.machine().program(), watchdog, space.memo()),
-      describer_(stepper_.workspace()),
+      renderer_(stepper_.workspace()),
       mode_{.with_details = request.detail.texts || request.detail.names} {
     if (request.detail.kinds) {
         classifier_.emplace(stepper_, request.detail.names);
@@ -65,7 +65,7 @@ void MachineExpander::expand(std::string_view key, Extent extent, Expansions& ou
     });
     const StateReport& report = stepper_.report();
     for (const StateError& error : report.errors) {
-        out.errors.push_back({error.error, describer_.lasting_message(error)});
+        out.errors.push_back({error.error, renderer_.lasting_message(error)});
     }
     if (report.outcome && state.is_expanded) {
         out.outcomes.push_back(*report.outcome);
@@ -103,9 +103,9 @@ void MachineExpander::describe(const Successor& successor) {
     if (request_.detail.texts) {
         const EventStack& events = stepper_.workspace().events;
         const Event& event = *successor.first_event;
-        Describer& describer = namer_ ? namer_->describer() : describer_;
+        StateRenderer& renderer = namer_ ? namer_->renderer() : renderer_;
         out_->texts.push_back(
-            {describer.label(successor), describer.output(events.rule_code(event).rule, events.variables(event))});
+            {renderer.label(successor), renderer.output(events.rule_code(event).rule, events.variables(event))});
     }
 }
 

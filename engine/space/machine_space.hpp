@@ -38,7 +38,7 @@ private:
 
     StateSpace::Request request_;
     Stepper stepper_;
-    Describer describer_;
+    StateRenderer renderer_;
     std::optional<StepClassifier> classifier_;
     std::optional<StepClassifier> namer_;  ///< For texts, where nodes are told apart.
     Stepper::Mode mode_;

@@ -18,7 +18,7 @@ StepClassifier::StepClassifier(Stepper& stepper, bool with_names)
     : stepper_(stepper),
       workspace_(stepper.workspace()),
       program_(workspace_.program),
-      describer_(workspace_, [this](NodeId node) { return name(node); }),
+      renderer_(workspace_, [this](NodeId node) { return name(node); }),
       with_names_(with_names),
       named_permanent_(program_.grammar.settings.symmetry ? 0 : program_.layout.permanent),
       nameless_(3 * program_.action_count()),
@@ -136,11 +136,11 @@ KindRecord* StepClassifier::named(StepKind::Role role, ActionId action, const Ev
 KindRecord* StepClassifier::describe(StepKind::Role role, ActionId action, ActionId rule,
                                      std::span<const Word> variables, std::span<const Word> arguments) {
     const std::optional<VariableId> owner = program_.grammar.rules[rule].owner;
-    StepKind kind{role, program_.action_name(action), describer_.label(action, rule, variables, arguments)};
+    StepKind kind{role, program_.action_name(action), renderer_.label(action, rule, variables, arguments)};
     for (const Word argument : arguments) {
-        kind.arguments.push_back(describer_.argument(argument));
+        kind.arguments.push_back(renderer_.argument(argument));
     }
-    kind.owner = owner ? describer_.argument(variables[*owner]) : "";
+    kind.owner = owner ? renderer_.argument(variables[*owner]) : "";
     return &records_.emplace_back(KindRecord{std::move(kind)});
 }
 
@@ -166,8 +166,8 @@ std::string StepClassifier::name(TypeId type, std::int64_t identity) const {
         return kind + "#" + std::to_string(identity - first + 1);
     }
     const auto node = static_cast<NodeId>(identity + layout.permanent);
-    return describer_.keeps_name(node) ? program_.grammar.start.node(layout.start_index[node]).name
-                                       : kind + "#start" + std::to_string(node + 1);
+    return renderer_.keeps_name(node) ? program_.grammar.start.node(layout.start_index[node]).name
+                                      : kind + "#start" + std::to_string(node + 1);
 }
 
 }  // namespace graft::engine

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/state_space.hpp"
-#include "engine/step/describer.hpp"
+#include "engine/step/state_renderer.hpp"
 
 namespace graft::engine {
 
@@ -35,7 +35,7 @@ public:
     /// Enough in place of `prepare` where the nodes are numbered already.
     void note_identities();
     /// It gives the start graph's nodes the same names in every state, if symmetry is off.
-    [[nodiscard]] Describer& describer() { return describer_; }
+    [[nodiscard]] StateRenderer& renderer() { return renderer_; }
     void add_matches(std::vector<KindRecord*>& matches);
     KindRecord* kind_of(const Successor& successor) {
         const StepKind::Role role = successor.is_condition ? StepKind::Role::condition_loop : StepKind::Role::step;
@@ -82,7 +82,7 @@ private:
     Stepper& stepper_;
     Workspace& workspace_;
     const Program& program_;
-    Describer describer_;
+    StateRenderer renderer_;
     bool with_names_;
     NodeId named_permanent_;  ///< The nodes below it are the same in every state.
     std::vector<Watched> watched_;

@@ -5,8 +5,8 @@
 namespace graft::engine {
 
 /// An event, copied so that it can be applied again to the graph in which it was found.
-struct Move {
-    Move(const EventStack& events, const Event& event)
+struct SavedEvent {
+    SavedEvent(const EventStack& events, const Event& event)
         : rule(&events.rule_code(event)),
           records(events.records(event).begin(), events.records(event).end()),
           variables(events.variables(event).begin(), events.variables(event).end()) {}
@@ -18,7 +18,7 @@ struct Move {
 
 /// The moves that make one transition, and the control state after them.
 struct Route {
-    std::vector<Move> moves;
+    std::vector<SavedEvent> moves;
     ControlState control;
 };
 

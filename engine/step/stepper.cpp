@@ -194,7 +194,8 @@ void Stepper::add_outcome() {
     }
 }
 
-/// Follows the control program's verdicts from the state's own position, and offers the steps on the way.
+/// Offers the steps of the state's control position. Their success or failure leads to another position, such as the
+/// `else` of a `try`, whose steps are offered next.
 void Stepper::walk_positions() {
     position_.restore(control_.summary(), control_.stack());
     has_step_ = is_done_ = false;
@@ -211,7 +212,8 @@ void Stepper::walk_positions() {
         if (is_done_ || position_.location().status != Status::trial) {
             return;
         }
-        // Inside a recipe only the verdict is of use.
+        // Steps inside a recipe are not offered, so they need no trying if success and failure lead to the same
+        // position.
         const bool is_moot =
             position_.is_in_recipe() && position_.location().on_success == position_.location().on_failure;
         position_.take_verdict(!is_moot && try_steps());

@@ -7,7 +7,8 @@ namespace graft::engine {
 namespace {
 
 constexpr std::size_t first_block_bytes = 1U << 15U;
-/// A stretch runs this long before its first key. After that, keys cost about as much as the steps between them.
+/// A run without choices needs keys only to notice a cycle. It gets its first after this many steps, and the later ones
+/// so far apart that they cost about as much as the steps between them.
 constexpr std::uint64_t unkeyed_steps = 1024;
 constexpr std::uint64_t fewest_steps_between_keys = 16;
 /// Remembered stretches put keys far apart, and a circle is then noticed late. So very long runs go step by step.
@@ -260,7 +261,7 @@ void TransactionSearch::descend(Visit& visit) {
     visit.has_stepped |= !follows_one_order();
     has_changed_graph_ |= workspace_.graph.mark() != graph_mark;
 
-    // If nothing is left to do in this state, the next one takes its place on the path.
+    // As in a tail call: if this state has nothing left to try, the next one replaces it on the path.
     const bool is_last_event =
         follows_one_order() || (visit.next_event == events.size() && !visit.has_first_event_only);
     const bool is_sure = other_.transience() <= control_.transience() && !workspace_.can_remove;
@@ -294,7 +295,8 @@ void TransactionSearch::descend(Visit& visit) {
 }
 
 void TransactionSearch::finish(Visit& visit) {
-    // For a state outside recipes, being an end depends on how it was reached, so that is not remembered.
+    // A state outside recipes is an end only if a recipe led to it. So it is added after `remember`, which must not
+    // keep it.
     const bool is_inner = visit.arrival.summary.recipes != 0;
     const bool is_end = visit.arrived_in_recipe && visit.has_left_recipe &&
                         (is_inner ? visit.finishes_after_leaving : visit.outcome.lowest_transience == 0);
@@ -346,7 +348,7 @@ bool TransactionSearch::recall(Visit& visit) {
         return false;
     }
 
-    // A state that is still being searched is at least as low as it was on arrival.
+    // The search of that state may not be over, but its run has at most as many blocks open as it had on arrival.
     std::uint32_t lowest = other_.transience();
     if (shared != nullptr) {
         lowest = shared->lowest_transience;

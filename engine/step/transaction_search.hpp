@@ -140,7 +140,7 @@ private:
     ControlState control_;
     ControlState other_;
     std::vector<End> ends_;
-    std::vector<Move> moves_;
+    std::vector<SavedEvent> moves_;
     std::deque<Route> routes_;
     std::unordered_map<std::string_view, Known> known_;
     std::vector<std::string_view> unsettled_;

@@ -1,4 +1,4 @@
-#include "engine/step/run.hpp"
+#include "engine/step/execution.hpp"
 
 #include <utility>
 
@@ -19,7 +19,7 @@ Outcome reached(std::optional<Outcome> outcome) {
 }  // namespace
 
 /// Copies the transitions that a choice accepts: the first, or all.
-class Run::Picker : public SuccessorSink {
+class Execution::Picker : public SuccessorSink {
 public:
     Picker(const EventStack& events, const Choice& choice, bool wants_all = false)
         : events_(events), choice_(choice), wants_all_(wants_all) {}
@@ -50,16 +50,16 @@ private:
     std::size_t seen_ = 0;
 };
 
-Run::Run(Machine machine, const Limits& limits)
+Execution::Execution(Machine machine, const Limits& limits)
     : machine_(std::move(machine)),
       stepper_(machine_.program(), Watchdog(limits), nullptr),
-      describer_(stepper_.workspace()) {}
+      renderer_(stepper_.workspace()) {}
 
-std::optional<std::size_t> Run::restart(const Choice& choice, const Stepper::Mode& mode) {
+std::optional<std::size_t> Execution::restart(const Choice& choice, const Stepper::Mode& mode) {
     Picker picker(stepper_.workspace().events, choice);
     stepper_.find_initial_states(picker, mode);
-    describer_.forget_names(0);
-    describer_.name_new_nodes();
+    renderer_.forget_names(0);
+    renderer_.name_new_nodes();
     if (!picker.picked.empty()) {
         apply(picker.picked.front());
         stepper_.control() = picker.picked.front().route.control;
@@ -70,7 +70,7 @@ std::optional<std::size_t> Run::restart(const Choice& choice, const Stepper::Mod
     return picker.picked.empty() ? std::nullopt : std::optional(picker.picked.front().position);
 }
 
-void Run::expand(SuccessorSink& sink, const Stepper::Mode& mode) {
+void Execution::expand(SuccessorSink& sink, const Stepper::Mode& mode) {
     WorkGraph& graph = stepper_.workspace().graph;
     const WorkGraph::Mark mark = graph.mark();
     try {
@@ -81,7 +81,7 @@ void Run::expand(SuccessorSink& sink, const Stepper::Mode& mode) {
     }
 }
 
-std::optional<Step> Run::take(const Choice& choice, const Stepper::Mode& mode) {
+std::optional<Step> Execution::take(const Choice& choice, const Stepper::Mode& mode) {
     Picker picker(stepper_.workspace().events, choice);
     expand(picker, mode);
     if (picker.picked.empty()) {
@@ -95,7 +95,7 @@ std::optional<Step> Run::take(const Choice& choice, const Stepper::Mode& mode) {
     return step;
 }
 
-void Run::undo() {
+void Execution::undo() {
     if (!history_.empty()) {
         take_back(history_.back().mark);
         stepper_.control() = history_.back().control;
@@ -103,37 +103,37 @@ void Run::undo() {
     }
 }
 
-void Run::take_back(WorkGraph::Mark mark) {
+void Execution::take_back(WorkGraph::Mark mark) {
     WorkGraph& graph = stepper_.workspace().graph;
     graph.undo(mark);
-    describer_.forget_names(graph.node_bound());
+    renderer_.forget_names(graph.node_bound());
 }
 
-Application Run::apply(Move& move) {
+Application Execution::apply(SavedEvent& move) {
     Rewriter& rewriter = stepper_.workspace().rewriter;
     rewriter.apply(*move.rule, move.records);
-    describer_.name_new_nodes();
+    renderer_.name_new_nodes();
     for (const CreatedNode& node : machine_.grammar().rules[move.rule->rule].top.created_nodes) {
         move.variables[node.variable] = rewriter.operand(nullptr, ~static_cast<Slot>(node.variable));
     }
-    return describer_.application(move.rule->rule, move.variables);
+    return renderer_.application(move.rule->rule, move.variables);
 }
 
-Step Run::apply(Picked& picked) {
+Step Execution::apply(Picked& picked) {
     const Program& program = machine_.program();
     Step step{.choice = picked.position};
-    for (Move& move : picked.route.moves) {
+    for (SavedEvent& move : picked.route.moves) {
         step.applications.push_back(apply(move));
     }
     if (!picked.route.moves.empty()) {
-        const Move& first = picked.route.moves.front();
+        const SavedEvent& first = picked.route.moves.front();
         step.action = program.action_name(picked.action);
-        step.label = describer_.label(picked.action, first.rule->rule, first.variables, picked.arguments);
+        step.label = renderer_.label(picked.action, first.rule->rule, first.variables, picked.arguments);
     }
     return step;
 }
 
-std::vector<Step> Run::steps() {
+std::vector<Step> Execution::steps() {
     WorkGraph& graph = stepper_.workspace().graph;
     const Choice all = [](const Successor&, std::size_t) { return true; };
     Picker picker(stepper_.workspace().events, all, true);
@@ -148,23 +148,23 @@ std::vector<Step> Run::steps() {
     return steps;
 }
 
-const StateReport& Run::report() {
+const StateReport& Execution::report() {
     take([](const Successor&, std::size_t) { return false; }, {.with_keys = false});
     return stepper_.report();
 }
 
-std::vector<Application> Run::errors() {
+std::vector<Application> Execution::errors() {
     std::vector<Application> errors;
     std::set<ErrorId> seen;
     for (const StateError& error : report().errors) {
         if (seen.insert(error.error).second) {
-            errors.push_back(describer_.application(error));
+            errors.push_back(renderer_.application(error));
         }
     }
     return errors;
 }
 
-Application Run::error(ErrorId id) {
+Application Execution::error(ErrorId id) {
     const std::vector<StateError>& errors = stepper_.report().errors;
     const auto find = [&] { return std::ranges::find(errors, id, &StateError::error); };
     stepper_.inspect();
@@ -174,10 +174,10 @@ Application Run::error(ErrorId id) {
             take([](const Successor&, std::size_t) { return false; }, {.with_keys = false, .wanted_error = id});
         });
     }
-    return describer_.application(errors.at(static_cast<std::size_t>(find() - errors.begin())));
+    return renderer_.application(errors.at(static_cast<std::size_t>(find() - errors.begin())));
 }
 
-Trace Run::follow(std::span<const std::string_view> keys, bool with_applications) {
+Trace Execution::follow(std::span<const std::string_view> keys, bool with_applications) {
     const auto to = [](std::string_view key) {
         return [key](const Successor& successor, std::size_t) { return !successor.is_loop && successor.key == key; };
     };
@@ -192,7 +192,7 @@ Trace Run::follow(std::span<const std::string_view> keys, bool with_applications
     return trace;
 }
 
-Step Run::follow_step(const Choice& choice) {
+Step Execution::follow_step(const Choice& choice) {
     return reached(take(choice, keyed));
 }
 

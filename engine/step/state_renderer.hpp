@@ -6,11 +6,11 @@
 namespace graft::engine {
 
 /// Puts the working graph, its steps and its errors into the grammar's own words.
-class Describer {
+class StateRenderer {
 public:
-    explicit Describer(Workspace& workspace) : workspace_(workspace), program_(workspace.program) {}
+    explicit StateRenderer(Workspace& workspace) : workspace_(workspace), program_(workspace.program) {}
     /// Leaves the naming of nodes to the caller.
-    Describer(Workspace& workspace, std::function<std::string(NodeId)> namer)
+    StateRenderer(Workspace& workspace, std::function<std::string(NodeId)> namer)
         : workspace_(workspace), program_(workspace.program), namer_(std::move(namer)) {
         choose_start_names();
     }

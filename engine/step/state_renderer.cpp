@@ -1,4 +1,4 @@
-#include "engine/step/describer.hpp"
+#include "engine/step/state_renderer.hpp"
 
 #include <array>
 #include <charconv>
@@ -6,7 +6,7 @@
 
 namespace graft::engine {
 
-void Describer::choose_start_names() {
+void StateRenderer::choose_start_names() {
     named_per_type_.assign(program_.layout.type_count, 0);
     std::unordered_set<std::string_view> taken;
     for (const NodeIndex index : program_.layout.start_index) {
@@ -16,7 +16,7 @@ void Describer::choose_start_names() {
     }
 }
 
-void Describer::name_new_nodes() {
+void StateRenderer::name_new_nodes() {
     if (named_per_type_.empty()) {
         choose_start_names();
     }
@@ -26,13 +26,13 @@ void Describer::name_new_nodes() {
     }
 }
 
-void Describer::forget_names(NodeId bound) {
+void StateRenderer::forget_names(NodeId bound) {
     for (; names_.size() > bound; names_.pop_back()) {
         named_per_type_[names_.back().type] -= names_.back().ordinal != 0 ? 1 : 0;
     }
 }
 
-std::string Describer::name(NodeId node) const {
+std::string StateRenderer::name(NodeId node) const {
     if (namer_) {
         return namer_(node);
     }
@@ -46,7 +46,7 @@ std::string Describer::name(NodeId node) const {
     return (type.empty() ? "node" : type) + "#" + std::to_string(names_[node].ordinal);
 }
 
-std::string Describer::text(Word word) const {
+std::string StateRenderer::text(Word word) const {
     switch (tag_of(word)) {
         case Tag::node:
             return name(node_of(word));
@@ -61,7 +61,7 @@ std::string Describer::text(Word word) const {
 }
 
 /// The same as appending `text(word)`, without copies for what labels mostly show.
-void Describer::spell(Word word) {
+void StateRenderer::spell(Word word) {
     if (tag_of(word) == Tag::small_integer) {
         std::array<char, 24> digits{};
         spelling_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), integer_of(word)).ptr);
@@ -72,11 +72,11 @@ void Describer::spell(Word word) {
     }
 }
 
-Value Describer::value(Word word) const {
+Value StateRenderer::value(Word word) const {
     return tag_of(word) >= Tag::label ? Value(text(word)) : workspace_.graph.values().value(word);
 }
 
-std::string Describer::text(std::span<const TermId> parts, std::span<const Word> variables) {
+std::string StateRenderer::text(std::span<const TermId> parts, std::span<const Word> variables) {
     if (parts.empty()) {
         return {};
     }
@@ -88,14 +88,14 @@ std::string Describer::text(std::span<const TermId> parts, std::span<const Word>
     return spelling_;
 }
 
-std::variant<NodeName, Value> Describer::node_or_value(Word word) const {
+std::variant<NodeName, Value> StateRenderer::node_or_value(Word word) const {
     if (word == nothing || is_node(word)) {
         return NodeName{word == nothing ? "" : text(word)};
     }
     return value(word);
 }
 
-HostGraph Describer::graph() const {
+HostGraph StateRenderer::graph() const {
     const WorkGraph& work = workspace_.graph;
     HostGraph graph;
     std::vector<NodeIndex> index(work.node_bound());
@@ -123,14 +123,14 @@ HostGraph Describer::graph() const {
     return graph;
 }
 
-std::string Describer::label(const Successor& successor) {
+std::string StateRenderer::label(const Successor& successor) {
     const EventStack& events = workspace_.events;
     return label(successor.action, events.rule_code(*successor.first_event).rule,
                  events.variables(*successor.first_event), successor.arguments);
 }
 
-std::string Describer::label(ActionId action, ActionId first_rule, std::span<const Word> variables,
-                             std::span<const Word> arguments) {
+std::string StateRenderer::label(ActionId action, ActionId first_rule, std::span<const Word> variables,
+                                 std::span<const Word> arguments) {
     if (action != first_rule && !program_.texts[action].label.empty()) {
         return text(program_.texts[action].label, arguments);
     }
@@ -152,15 +152,15 @@ std::string Describer::label(ActionId action, ActionId first_rule, std::span<con
     return spelling_ += ')';
 }
 
-std::string Describer::argument(Word word) const {
+std::string StateRenderer::argument(Word word) const {
     return tag_of(word) == Tag::string ? to_literal(workspace_.graph.values().value(word)) : text(word);
 }
 
-std::string Describer::output(ActionId rule, std::span<const Word> variables) {
+std::string StateRenderer::output(ActionId rule, std::span<const Word> variables) {
     return text(program_.texts[rule].output, variables);
 }
 
-Application Describer::application(ActionId rule, std::span<const Word> variables) {
+Application StateRenderer::application(ActionId rule, std::span<const Word> variables) {
     const Rule& declared = program_.grammar.rules[rule];
     std::vector<Word> arguments;
     for (const Parameter& parameter : declared.parameters) {
@@ -184,7 +184,7 @@ Application Describer::application(ActionId rule, std::span<const Word> variable
     return application;
 }
 
-Application Describer::application(const StateError& error) {
+Application StateRenderer::application(const StateError& error) {
     if (error.rule && error.text.empty()) {
         return application(*error.rule, error.variables);
     }
@@ -192,7 +192,7 @@ Application Describer::application(const StateError& error) {
             .label = (error.node == nothing ? "" : text(error.node)) + error.text};
 }
 
-std::optional<std::string> Describer::lasting_message(const StateError& error) {
+std::optional<std::string> StateRenderer::lasting_message(const StateError& error) {
     if (!error.rule || !error.text.empty() || program_.texts[*error.rule].label.empty()) {
         return {};
     }

@@ -1,12 +1,12 @@
-// The parts of `Run` that go one rule at a time, also within a recipe.
+// The parts of `Execution` that go one rule at a time, also within a recipe.
 
 #include <utility>
 
-#include "engine/step/run.hpp"
+#include "engine/step/execution.hpp"
 
 namespace graft::engine {
 
-std::vector<ControlCall> Run::calls_at(const ControlState& position) {
+std::vector<ControlCall> Execution::calls_at(const ControlState& position) {
     const Program& program = machine_.program();
     Evaluator& evaluator = stepper_.workspace().evaluator;
     evaluator.load(position.variables());
@@ -17,7 +17,7 @@ std::vector<ControlCall> Run::calls_at(const ControlState& position) {
             call.procedures.push_back(program.action_name(procedure));
         }
         for (const std::optional<TermId> input : step.rule_inputs) {
-            call.arguments.push_back(input ? std::optional(describer_.node_or_value(evaluator.value(*input)))
+            call.arguments.push_back(input ? std::optional(renderer_.node_or_value(evaluator.value(*input)))
                                            : std::nullopt);
         }
         calls.push_back(std::move(call));
@@ -25,7 +25,7 @@ std::vector<ControlCall> Run::calls_at(const ControlState& position) {
     return calls;
 }
 
-ControlRound Run::try_round(const ControlState& position, std::vector<Picked>& picked) {
+ControlRound Execution::try_round(const ControlState& position, std::vector<Picked>& picked) {
     Workspace& workspace = stepper_.workspace();
     TransactionSearch transactions(workspace, nullptr);
     ControlRound round{.calls = calls_at(position),
@@ -38,7 +38,7 @@ ControlRound Run::try_round(const ControlState& position, std::vector<Picked>& p
         workspace.watchdog.tick();
         const Event event = workspace.events[index];
         const ControlStep& step = position.location().steps[event.call];
-        Route route{{Move(workspace.events, event)}, position};
+        Route route{{SavedEvent(workspace.events, event)}, position};
         workspace.apply(event, position, route.control);
         const bool in_recipe = position.is_in_recipe() || step.enters_recipe();
         const std::uint32_t lowest =
@@ -52,7 +52,7 @@ ControlRound Run::try_round(const ControlState& position, std::vector<Picked>& p
     return round;
 }
 
-ControlRounds Run::try_rounds(std::vector<Picked>& picked) {
+ControlRounds Execution::try_rounds(std::vector<Picked>& picked) {
     ControlRounds tried;
     ControlState position = stepper_.control();
     const WorkGraph::Mark mark = stepper_.workspace().graph.mark();
@@ -78,12 +78,12 @@ ControlRounds Run::try_rounds(std::vector<Picked>& picked) {
     return tried;
 }
 
-ControlRounds Run::rounds() {
+ControlRounds Execution::rounds() {
     std::vector<Picked> picked;
     return try_rounds(picked);
 }
 
-RuleStep Run::take_rule_step(std::size_t choice) {
+RuleStep Execution::take_rule_step(std::size_t choice) {
     std::vector<Picked> picked;
     std::vector<RuleStep> steps;
     for (ControlRound& round : try_rounds(picked).rounds) {
@@ -95,8 +95,8 @@ RuleStep Run::take_rule_step(std::size_t choice) {
     return std::move(steps[choice]);
 }
 
-std::size_t Run::first_rule_step(std::size_t choice) {
-    std::optional<Move> first;
+std::size_t Execution::first_rule_step(std::size_t choice) {
+    std::optional<SavedEvent> first;
     std::size_t call = 0;
     ActionId action = 0;
     take([&](const Successor& successor, std::size_t position) {
@@ -110,7 +110,7 @@ std::size_t Run::first_rule_step(std::size_t choice) {
     std::vector<Picked> picked;
     for (const ControlRound& round : try_rounds(picked).rounds) {
         for (const RuleStep& step : round.steps) {
-            const Move& move = picked[step.choice].route.moves.front();
+            const SavedEvent& move = picked[step.choice].route.moves.front();
             if (first && !round.is_in_recipe && step.call == call && picked[step.choice].action == action &&
                 move.rule == first->rule && move.records == first->records) {
                 return step.choice;

@@ -4,15 +4,15 @@
 
 #include "engine/control_rounds.hpp"
 #include "engine/machine.hpp"
-#include "engine/step/describer.hpp"
+#include "engine/step/state_renderer.hpp"
 
 namespace graft::engine {
 
 /// One run, on one graph whose nodes keep their identity. It is behind `Simulator`, and turns paths of keys into
 /// traces.
-class Run {
+class Execution {
 public:
-    Run(Machine machine, const Limits& limits);
+    Execution(Machine machine, const Limits& limits);
 
     /// Says whether a transition, given with its position among the state's, is the one to take.
     using Choice = std::function<bool(const Successor&, std::size_t)>;
@@ -41,7 +41,7 @@ public:
 
     [[nodiscard]] const Machine& machine() const { return machine_; }
     [[nodiscard]] Stepper& stepper() { return stepper_; }
-    [[nodiscard]] Describer& describer() { return describer_; }
+    [[nodiscard]] StateRenderer& renderer() { return renderer_; }
 
 private:
     /// A transition, copied out of the stepper.
@@ -61,7 +61,7 @@ private:
     /// Leaves the graph as it was, also if a limit is reached.
     void expand(SuccessorSink& sink, const Stepper::Mode& mode);
     Step apply(Picked& picked);
-    Application apply(Move& move);
+    Application apply(SavedEvent& move);
     void take_back(WorkGraph::Mark mark);
 
     /// Each adds the moves of its rule steps to `picked`.
@@ -71,7 +71,7 @@ private:
 
     Machine machine_;
     Stepper stepper_;
-    Describer describer_;
+    StateRenderer renderer_;
     std::vector<Earlier> history_;
 };
 
