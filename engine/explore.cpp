@@ -91,14 +91,16 @@ Exploration explore(const Machine& machine, const ExploreOptions& options) {
     // Which error states there are, and how deep a state lies, are things that no reduction keeps.
     const bool may_reduce = options.reduce && machine.program().optimisations.reduction && !options.limits.max_depth &&
                             options.hunting.traces == 1 && !options.hunting.is_alone;
-    const std::unique_ptr<StateSpace> reduced = may_reduce ? engine::reduced_space(full, *options.reduce) : nullptr;
+    const bool may_restart = options.archive == nullptr && options.cluster == nullptr && !engine::has_observer(options);
+    const std::unique_ptr<StateSpace> reduced =
+        may_reduce ? engine::reduced_space(full, *options.reduce, may_restart) : nullptr;
     ExploreOptions in_force = options;
     in_force.reduce = reduced ? options.reduce : std::nullopt;
     const engine::Clock::time_point start = engine::Clock::now();
     try {
         return search_and_hunt(reduced ? *reduced : static_cast<const StateSpace&>(full), full, in_force);
     } catch (const engine::ReductionFailed&) {
-        if (options.archive != nullptr || options.cluster != nullptr || engine::has_observer(options)) {
+        if (!may_restart) {
             throw;
         }
     }

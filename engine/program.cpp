@@ -119,6 +119,7 @@ void Program::compile(const std::vector<std::string>& watched_rules) {
     outcomes = link_rules(grammar, linker, [](const Rule& rule) { return rule.gives_outcome; });
     removals = link_rules(grammar, linker,
                           [](const Rule& rule) { return can_be_violated(rule) && rule.policy == Policy::remove; });
+    sweeps = link_rules(grammar, linker, [&](const Rule& rule) { return !layout.is_flat && is_sweep(rule); });
     for (const std::string& name : watched_rules) {
         const RuleSet named = link_rules(grammar, linker, [&](const Rule& rule) { return rule.name == name; });
         if (named.rules.empty()) {

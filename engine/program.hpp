@@ -21,6 +21,14 @@ struct RuleTexts {
     std::vector<TermId> output;
 };
 
+/// Whether the rule does nothing but apply some patterns everywhere, as a collector of garbage does.
+inline bool is_sweep(const Rule& rule) {
+    const auto is_universal = [](const Level& level) { return level.quantifier == Quantifier::forall; };
+    return rule.role == Role::step && rule.top.variables.empty() && rule.top.tests.empty() &&
+           !changes_graph(rule.top) && !rule.top.children.empty() &&
+           std::ranges::all_of(rule.top.children, is_universal);
+}
+
 /// Everything that is worked out about a grammar before the first state.
 struct Program {
     Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules,
@@ -50,6 +58,7 @@ struct Program {
     RuleSet stuck_errors;
     RuleSet outcomes;
     RuleSet removals;
+    RuleSet sweeps;  ///< See `is_sweep`. The control program has its own plans for them.
     std::map<std::string, Address, std::less<>> watched;
     std::vector<TypeId> numbered_types;
     std::vector<RuleTexts> texts;          ///< Per action.

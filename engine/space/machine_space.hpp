@@ -18,7 +18,7 @@ private:
 };
 
 /// Writes down what a stepper finds. A reduction derives from it, and offers other steps.
-class MachineExpander : public Expander, private SuccessorSink {
+class MachineExpander : public Expander, protected SuccessorSink {
 public:
     MachineExpander(const MachineSpace& space, const StateSpace::Request& request, const Watchdog& watchdog);
 
