@@ -99,7 +99,7 @@ Exploration explore(const Machine& machine, const ExploreOptions& options) {
     const engine::Clock::time_point start = engine::Clock::now();
     try {
         return search_and_hunt(reduced ? *reduced : static_cast<const StateSpace&>(full), full, in_force);
-    } catch (const engine::ReductionFailed&) {
+    } catch (const ReductionFailed&) {
         if (!may_restart) {
             throw;
         }

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/diagnostics.hpp"
 #include "engine/explore.hpp"
 
 namespace graft {
@@ -161,6 +162,13 @@ public:
 
 private:
     Machine machine_;
+};
+
+/// A reduction has met something that it had assumed away, so the search so far proves nothing. `explore` starts again
+/// without reduction, unless an observer, an archive or a cluster has already seen part of the search.
+class ReductionFailed : public InputError {
+public:
+    explicit ReductionFailed(const std::string& cause) : InputError({}, cause + "; use --without reduction") {}
 };
 
 /// All states and steps of the machine.

@@ -292,6 +292,17 @@ private:
     Check result_;
 };
 
+Check check_properties(const Machine& machine, const Plan& plan, ExploreOptions options, const Schedule& schedule) {
+    const engine::Clock::time_point start = engine::Clock::now();
+    try {
+        return PropertyObserver(machine, plan, options.limits, schedule).run(options);
+    } catch (const ReductionFailed&) {
+        options.reduce.reset();
+        options.limits = engine::limits_since(options.limits, start);
+    }
+    return PropertyObserver(machine, plan, options.limits, schedule).run(options);
+}
+
 Check check_errors(const Machine& machine, ExploreOptions options) {
     options.stop_at_first_error = true;
     Check result{.run = {.exploration = explore(machine, options)}};
@@ -317,7 +328,7 @@ Check check(const Machine& machine, const Plan& plan, ExploreOptions options, co
     options.reduce = preserved_for(plan);
     Check result = plan.properties.empty() || options.hunting.is_alone
                        ? check_errors(machine, options)
-                       : PropertyObserver(machine, plan, options.limits, schedule).run(options);
+                       : check_properties(machine, plan, options, schedule);
     for (std::size_t index = result.outcomes.size(); index < plan.properties.size(); ++index) {
         const Property& property = plan.properties[index];
         result.outcomes.push_back({property.name, property.text, property.logic});
