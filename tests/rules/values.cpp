@@ -8,11 +8,11 @@
 namespace graft {
 namespace {
 
-std::string result(Operator op, std::vector<Value> operands, Algebra algebra) {
+std::string result(Operator op, std::vector<Value> operands, Algebra algebra, Reals reals = Reals::exact) {
     for (Value& operand : operands) {
         operand = in_algebra(operand, algebra);
     }
-    const std::optional<Value> value = evaluate(op, operands, algebra);
+    const std::optional<Value> value = evaluate(op, operands, algebra, reals);
     return value ? to_text(*value) : "undefined";
 }
 
@@ -45,8 +45,9 @@ TEST_CASE("reals are spelt, compared and truncated as in GROOVE") {
     CHECK(to_text(1e7) == "1.0E7");
     CHECK(to_text(0.00012) == "1.2E-4");
     CHECK(result(Operator::add, {0.1, 0.2}, Algebra::int32) == "0.30000000000000004");
-    CHECK(result(Operator::equal, {0.1 + 0.2, 0.3}, Algebra::int32) == "true");
-    CHECK(result(Operator::greater, {0.1 + 0.2, 0.3}, Algebra::int32) == "false");
+    CHECK(result(Operator::equal, {0.1 + 0.2, 0.3}, Algebra::int32, Reals::tolerant) == "true");
+    CHECK(result(Operator::equal, {0.1 + 0.2, 0.3}, Algebra::int32) == "false");
+    CHECK(result(Operator::greater, {0.1 + 0.2, 0.3}, Algebra::int32, Reals::tolerant) == "false");
     CHECK(result(Operator::divide, {1.0, 0.0}, Algebra::int32) == "undefined");
     CHECK(result(Operator::to_int, {-1e30}, Algebra::int32) == "-2147483648");
     CHECK(result(Operator::to_int, {1e30}, Algebra::int64) == "9223372036854775807");
