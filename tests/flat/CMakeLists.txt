@@ -1,0 +1,1 @@
+graft_tests(flat oracle graft::promela graft::nets TBB::tbb)
