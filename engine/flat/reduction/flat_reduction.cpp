@@ -124,13 +124,17 @@ private:
 class FlatSpace final : public StateSpace {
 public:
     FlatSpace(const MachineSpace& whole, FlatAnalysis known)
-        : StateSpace(whole.machine()), full(whole), analysis(std::move(known)), groups(analysis.transitions) {}
+        : StateSpace(whole.machine()),
+          full(whole.machine()),
+          analysis(std::move(known)),
+          groups(analysis.transitions) {}
 
     [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request, const Watchdog& watchdog) const override;
     [[nodiscard]] std::vector<std::string> machine_path(std::vector<std::string> keys) const override;
     [[nodiscard]] bool needs_cycle_proviso() const override { return true; }
 
-    const MachineSpace& full;
+    /// Its recipe memo is not shared with other searches, so each graph inside a recipe is first met by a reducer.
+    MachineSpace full;
     FlatAnalysis analysis;
     TransitionGroups groups;
 };
@@ -311,7 +315,7 @@ std::unique_ptr<Expander> FlatSpace::expander(const Request& request, const Watc
 }
 
 std::vector<std::string> FlatSpace::machine_path(std::vector<std::string> keys) const {
-    Stepper stepper(machine().program(), Watchdog(Limits{}), full.memo());
+    Stepper stepper(machine().program(), Watchdog(Limits{}), nullptr);
     FlatReducer reducer(*this, stepper);
     TrailFinder finder;
     reducer.keep_trail(finder.trail);
