@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/explore.hpp"
 #include "rules/model/default_control.hpp"
 
 namespace graft {
@@ -129,6 +130,7 @@ std::set<std::string> error_rules(const Grammar& grammar) {
     if (reports(grammar.settings.deadlock_policy)) {
         names.insert("deadlock");
     }
+    names.erase(std::string(unsupported_error));
     return names;
 }
 

@@ -50,6 +50,9 @@ const Narration& Run::narration(const Finding& finding) const {
         traced != outcome_runs.end() && &traced->second.first == &finding) {
         return traced->second.second;
     }
+    if (exploration.unsupported && &*exploration.unsupported == &finding) {
+        return narrations.back();
+    }
     return narrations[static_cast<std::size_t>(&finding - exploration.errors.data())];
 }
 

@@ -45,11 +45,12 @@ std::vector<std::string> texts_of(const std::vector<Assumption>& assumptions);
 struct Run {
     std::string semantics;  ///< As the user named it; empty for a grammar that brings its own.
     Exploration exploration;
-    std::vector<Narration> narrations;  ///< One for each of `exploration.errors`.
+    std::vector<Narration> narrations;  ///< One for each of `exploration.errors`, and then for its `unsupported`.
     std::set<std::string> error_rules;  ///< The errors that the model defines, matched or not.
     std::vector<Assumption> assumptions;
     std::vector<std::string> warnings;
     std::vector<std::string> unchecked_claims;  ///< The temporal properties that the input states.
+    std::vector<std::string> unsupported;       ///< What the input uses and graft lacks, reached or not.
     bool has_outcomes = false;                  ///< The grammar says what a run's outcome is.
     std::function<Narration(const Finding&)> narrate;
     /// The runs to some of the outcomes, by their text.
@@ -58,7 +59,7 @@ struct Run {
     [[nodiscard]] Verdict verdict() const;
     /// Null if the rule did not match.
     [[nodiscard]] const Finding* finding(std::string_view rule) const;
-    /// Of an error, or of one of the `outcome_runs`.
+    /// Of an error, of the run to something unsupported, or of one of the `outcome_runs`.
     [[nodiscard]] const Narration& narration(const Finding& finding) const;
     /// Null if no state has that outcome.
     [[nodiscard]] const Outcome* outcome(std::string_view text) const;

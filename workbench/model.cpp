@@ -73,6 +73,10 @@ Run Model::conclude(Exploration exploration) const {
     for (const Finding& finding : run.exploration.errors) {
         run.narrations.push_back(narration_of(finding));
     }
+    if (run.exploration.unsupported) {
+        run.narrations.push_back(narration_of(*run.exploration.unsupported));
+    }
+    run.unsupported = unsupported;
     run.has_outcomes = std::ranges::any_of(grammar.rules, &Rule::gives_outcome);
     if (run.has_outcomes && narrate) {
         run.narrate = [in_language = narrate, own = machine](const Finding& finding) {
@@ -92,7 +96,7 @@ Run Model::conclude(Exploration exploration) const {
         run.warnings.emplace_back("one step did not come to an end; a loop or a recursion may be endless");
     }
     if (!how_to_shrink.empty() && !run.exploration.complete() && stop != StopReason::first_error &&
-        stop != StopReason::observer) {
+        stop != StopReason::observer && stop != StopReason::unsupported) {
         run.warnings.push_back(how_to_shrink);
     }
     return run;

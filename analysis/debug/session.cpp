@@ -50,6 +50,13 @@ void offer_unfinishable_recipes(const ControlRounds& tried, std::vector<Offer>& 
 
 }  // namespace
 
+Verdict Outlook::verdict() const {
+    if (std::ranges::any_of(errors, [](const ErrorHere& error) { return error.rule != unsupported_error; })) {
+        return Verdict::finding;
+    }
+    return errors.empty() ? Verdict::clean : Verdict::unknown;
+}
+
 Session::Session(const Machine& machine, const Limits& limits, Narrator narrator)
     : machine_(machine), limits_(limits), narrator_(std::move(narrator)), simulator_(machine, limits) {}
 
@@ -187,10 +194,14 @@ std::uint64_t Session::take_random(std::uint64_t count, std::mt19937_64& random)
             const std::uint64_t held = std::max(engine::resident_bytes(), held_before);
             engine::Watchdog(limits_).check(2 * (held - held_before));
         }
-        if (limits_.max_states && length() + 1 >= *limits_.max_states && simulator_.errors().empty()) {
+        const auto has_no_other_error = [&] {
+            return std::ranges::all_of(simulator_.errors(),
+                                       [&](const Application& match) { return passed_over_.contains(match.rule); });
+        };
+        if (limits_.max_states && length() + 1 >= *limits_.max_states && has_no_other_error()) {
             throw Stopped(StopReason::max_states);
         }
-        std::optional<Step> step = simulator_.take_random(random(), true);
+        std::optional<Step> step = simulator_.take_random(random(), passed_over_.empty() || !has_no_other_error());
         if (!step) {
             break;
         }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/narration.hpp"
+#include "analysis/run.hpp"
 #include "engine/simulator.hpp"
 
 namespace graft {
@@ -36,6 +37,9 @@ struct Outlook {
     std::vector<ErrorHere> errors;
     bool is_in_recipe = false;  ///< It cannot end here, so this is no state of the state space.
     bool is_final = false;
+
+    /// Unknown if all that is wrong here is something that graft does not support.
+    [[nodiscard]] Verdict verdict() const;
 };
 
 /// A run that a person steers. A call that reaches a limit throws `Stopped`.
@@ -45,6 +49,9 @@ public:
 
     /// Without a narrator, steps are told by their rules.
     Session(const Machine& machine, const Limits& limits, Narrator narrator = nullptr);
+
+    /// Makes random runs go on past these errors.
+    void pass_over(std::set<std::string> errors) { passed_over_ = std::move(errors); }
 
     /// Tells the first `narrated` offers in the terms of the language, which takes time, and the others by their rules.
     [[nodiscard]] Outlook outlook(std::size_t narrated = 0);
@@ -82,6 +89,7 @@ private:
 
     Machine machine_;
     Limits limits_;
+    std::set<std::string> passed_over_;
     Narrator narrator_;
     Simulator simulator_;
     Walk walk_;

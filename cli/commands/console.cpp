@@ -59,7 +59,9 @@ Console::Console(const Model& model, const Options& options, Outputs& outputs, s
       options_(options),
       outputs_(outputs),
       session_(model.machine, options.limits, model.narrate),
-      seed_(seed) {}
+      seed_(seed) {
+    session_.pass_over(model.lasting_errors);
+}
 
 void Console::say(const std::string& text) const {
     if (!options_.json) {

@@ -127,7 +127,7 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
     if (!simulation.outlook) {
         return ExitStatus::no_verdict;
     }
-    return simulation.outlook->errors.empty() ? ExitStatus::clean : ExitStatus::finding;
+    return exit_status(simulation.outlook->verdict());
 }
 
 ExitStatus explain_command(const Options& options, const DebugOptions& debug) {

@@ -116,7 +116,9 @@ void add_reduction(ReportBuilder& report, const std::string& where);
 void add_hunts(ReportBuilder& report, const Exploration& exploration);
 /// Time and memory, in three tables.
 void add_statistics(ReportBuilder& report, const Exploration& exploration);
-/// What was left unchecked, assumed and warned of.
+/// The run to something that graft does not support, if there is one, and all that the input uses and graft lacks.
+void add_unsupported(ReportBuilder& report, const Run& run);
+/// What was left unchecked, unsupported, assumed and warned of.
 void add_remarks(ReportBuilder& report, const Run& run);
 void add_behaviour(ReportBuilder& report, const BehaviourComparison& behaviour);
 Json behaviour_fields(const BehaviourComparison& behaviour, const ReportContext& context);

@@ -291,6 +291,12 @@ Json add_comparison(ReportBuilder& report, const Comparison& comparison) {
         report.blank_line();
     }
     add_verdict(report, comparison);
+    if (!comparison.runs.empty()) {
+        // The runs share their input, so one of them tells what it lacks.
+        const auto cut = std::ranges::find_if(comparison.runs,
+                                              [](const Run& run) { return run.exploration.unsupported.has_value(); });
+        add_unsupported(report, cut == comparison.runs.end() ? comparison.runs.front() : *cut);
+    }
     for (const Note::Kind kind : {Note::Kind::assumption, Note::Kind::warning}) {
         report.add(kind, pooled(comparison, kind));
     }

@@ -102,7 +102,7 @@ Report report_of(const Simulation& simulation, const ReportContext& context) {
                 {"bindings", bindings_json(error.narration.bindings)}};
     });
     json["enabled"] = list_of(outlook.offers, offer_json);
-    return report.finish(outlook.errors.empty() ? Verdict::clean : Verdict::finding, std::move(json));
+    return report.finish(outlook.verdict(), std::move(json));
 }
 
 Report report_of(const Explanation& explanation, const ReportContext& context) {
@@ -148,7 +148,7 @@ Report report_of(const Outlook& outlook, std::size_t steps_taken, std::size_t mo
     }
     offers.empty() ? report.say("Nothing is enabled {}.", when) : report.say("Enabled {}:", when);
     add_offers(report, offers, most);
-    return report.finish(outlook.errors.empty() ? Verdict::clean : Verdict::finding, Json::object());
+    return report.finish(outlook.verdict(), Json::object());
 }
 
 Report report_of_steps(std::vector<TraceLine> lines, bool whole) {

@@ -148,6 +148,10 @@ Json run_fields(ReportBuilder& report, const Run& run) {
             run.outcome_runs, [&](const auto& traced) { return evidence_fields(report, run, traced.second.first); });
     }
     set_assumptions(json, run.assumptions);
+    json["unsupported"] = run.unsupported;
+    if (exploration.unsupported) {
+        json["unsupported_run"] = evidence_fields(report, run, *exploration.unsupported);
+    }
     json["warnings"] = run.warnings;
     json["unchecked_claims"] = run.unchecked_claims;
     if (const std::optional<Costs>& costs = report.context.costs) {
@@ -256,7 +260,19 @@ void add_hunts(ReportBuilder& report, const Exploration& exploration) {
     }
 }
 
+void add_unsupported(ReportBuilder& report, const Run& run) {
+    if (run.exploration.unsupported) {
+        report.blank_line();
+        add_trace(report, "A run reaches something that graft does not support.", run, *run.exploration.unsupported);
+        report.blank_line();
+    }
+    for (const std::string& lack : run.unsupported) {
+        report.say("Unsupported: {}", lack);
+    }
+}
+
 void add_remarks(ReportBuilder& report, const Run& run) {
+    add_unsupported(report, run);
     if (const std::vector<std::string>& claims = run.unchecked_claims; !claims.empty()) {
         report.say("Not checked: the claim{} {}; see graft check.", claims.size() == 1 ? "" : "s",
                    phrases::listed(claims));

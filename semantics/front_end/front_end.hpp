@@ -66,6 +66,10 @@ struct LoadedModel {
     temporal::Vocabulary vocabulary;             ///< What `ModelRequest::check` comes to.
     std::string how_to_shrink;                   ///< Advice for a search that reaches a limit.
     std::vector<std::string> warnings;           ///< Beside the grammar's own.
+    std::vector<std::string>
+        unsupported;  ///< What the input uses and graft lacks, reached or not, each with its place.
+    /// Errors that stop nobody and stay in the state once they are there, so that a random run may go on past them.
+    std::set<std::string> lasting_errors;
     /// Errors that no rule defines and no single state has, but that `search` can find.
     std::set<std::string> search_errors;
     /// If set, it stands for `explore`. It needs all transitions in one process, because of this option.

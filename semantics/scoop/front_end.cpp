@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "rules/text/words.hpp"
-#include "semantics/scoop/eiffel/project.hpp"
 #include "semantics/scoop/model/adaptations.hpp"
 #include "semantics/scoop/page/page.hpp"
 #include "semantics/scoop/scoop.hpp"
@@ -13,17 +12,21 @@ namespace {
 
 /// The settings of the rule language and the scheduler's parameters exist whatever the user asked for, so a constant
 /// of the root class comes before them.
-bool means_constant(const ModelRequest& request, const std::string& name) {
+bool means_constant(const ModelRequest& request, const Files& classes, const std::string& name) {
     bool is_built_in = name == "lap_limit" || name == "laps_between_collections";
     const Settings settings;
     text::for_each_setting(settings, [&](std::string_view setting, const auto& /*member*/, const auto& /*words*/) {
         is_built_in = is_built_in || name == setting;
     });
-    return is_built_in && !request.start_graph && has_root_constant(request.input, name);
+    Overrides all;
+    for (const Assignment& assignment : request.assignments) {
+        all.emplace_back(assignment.name, assignment.value);
+    }
+    return is_built_in && !request.start_graph && has_root_constant(request.input, all, classes, name);
 }
 
 /// An assignment that is not to a `param` of the modules is to a constant of the program.
-HostGraph requested_start_graph(const ModelRequest& request, const Reading& modules) {
+Overrides overrides_of(const ModelRequest& request, const Reading& modules) {
     if (!request.start.empty()) {
         refuse_file(request.input, "a SCOOP program is its own start graph, so --start cannot name another");
     }
@@ -40,16 +43,23 @@ HostGraph requested_start_graph(const ModelRequest& request, const Reading& modu
         }
         overrides.emplace_back(assignment.name, assignment.value);
     }
-    return request.start_graph ? *request.start_graph : load_program(request.input, overrides);
+    return overrides;
 }
 
 LoadedModel load_requested(const ModelRequest& request) {
-    ModelOptions options{.with = request.with, .fine_steps = request.fine_steps};
+    ModelOptions options{.fine_steps = request.fine_steps};
+    Files classes;
+    for (const std::filesystem::path& path : request.with) {
+        (extension_of(path) == ".e" || is_program(path) ? classes : options.with).push_back(path);
+    }
+    if (request.start_graph && !classes.empty()) {
+        refuse_file(classes.front(), "a start graph has its classes built in; use --with on the program");
+    }
     if (!request.semantics.empty()) {
         options.semantics = request.semantics;
     }
     for (const Assignment& assignment : request.assignments) {
-        if (!means_constant(request, assignment.name)) {
+        if (!means_constant(request, classes, assignment.name)) {
             options.parameters[assignment.name] = assignment.value;
         }
     }
@@ -61,19 +71,22 @@ LoadedModel load_requested(const ModelRequest& request) {
         options.with.emplace_back("scoop.fairness");
     }
     Reading modules = read_model(options);
-    HostGraph start = requested_start_graph(request, modules);
+    const Overrides overrides = overrides_of(request, modules);
+    HostGraph start = request.start_graph ? *request.start_graph : load_program(request.input, overrides, classes);
     Model model = assemble(std::move(start), options, std::move(modules));
     LoadedModel loaded{std::move(model.grammar), options.semantics, std::move(model.assumptions)};
     if (options.observation) {
         loaded.observation = observation_of(*options.observation);
     }
+    loaded.unsupported = std::move(model.unsupported);
+    loaded.lasting_errors = std::move(model.lasting_errors);
     loaded.vocabulary.atoms_are = "condition or error";
     if (names_steps) {
         loaded.vocabulary.action_names = {"reserve", "run"};
     }
     if (!request.start_graph) {
         loaded.how_to_shrink = std::move(model.how_to_shrink);
-        loaded.sources = eiffel::read_project(request.input).files;
+        loaded.sources = source_files(request.input, overrides, classes);
     }
     return loaded;
 }

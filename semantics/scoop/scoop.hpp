@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,13 +18,18 @@ namespace graft::scoop {
 /// `{NAME, VALUE}` for a constant of the root class, or `{CLASS.NAME, VALUE}`; letter case is ignored.
 using Overrides = std::vector<std::pair<std::string, std::string>>;
 
+using Files = std::vector<std::filesystem::path>;
+
 /// Whether `path` is an `.ecf` file or a folder that holds one, or holds `.e` files.
 bool is_program(const std::filesystem::path& path);
 
-/// The start graph of a program. An override that names no constant is refused.
-HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides = {});
+/// The start graph of a program. An override that names no constant is refused. `classes` are `.e` files, or folders
+/// of them, that add to the program's classes or replace them.
+HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides = {}, const Files& classes = {});
 
-bool has_root_constant(const std::filesystem::path& path, const std::string& name);
+Files source_files(const std::filesystem::path& path, const Overrides& overrides, const Files& classes);
+bool has_root_constant(const std::filesystem::path& path, const Overrides& overrides, const Files& classes,
+                       const std::string& name);
 
 EmbeddedFiles embedded;
 const ModuleLibrary& library();
@@ -52,14 +58,17 @@ struct Model {
     Grammar grammar;            ///< Ready for the engine and for the writers.
     bool merges_steps = false;  ///< Off if the steps are fine, by request or for want of a `merge`.
     std::vector<Assumption> assumptions;
-    std::string how_to_shrink;  ///< Names the constants that may decide the program's size.
+    std::string how_to_shrink;             ///< Names the constants that may decide the program's size.
+    std::vector<std::string> unsupported;  ///< What the program uses and graft lacks, each with a place.
+    std::set<std::string> lasting_errors;  ///< Those of exceptions that are lost, which stop nobody.
 };
 
-/// The modules of an execution model, as one grammar without a start graph.
-Reading read_model(const ModelOptions& options);
+/// The modules of an execution model, with those that the program needs, as one grammar without a start graph.
+Reading read_model(const ModelOptions& options, const HostGraph& program = {});
 
 /// Puts a start graph, from `load_program` or from a file that holds one, under an execution model.
 Model assemble(HostGraph start, const ModelOptions& options = {});
+/// `modules` were read for no particular program, and are read again only if this one needs more.
 Model assemble(HostGraph start, const ModelOptions& options, Reading modules);
 
 /// Whether a grammar is built on `scoop.core`, so that `describe` applies to its findings.

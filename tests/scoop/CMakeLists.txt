@@ -1,1 +1,1 @@
-graft_tests(scoop graft::scoop graft::gxl)
+graft_tests(scoop graft::scoop graft::gxl fmt::fmt)

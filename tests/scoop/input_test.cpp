@@ -16,7 +16,6 @@ void refused(const std::string& make, const std::string& features, const std::st
 
 TEST_CASE("an error has its file, line, column and cause") {
     refused("do\n  mak", "", "program.e:3:3: error: unknown feature 'mak' of class APPLICATION; did you mean 'make'?");
-    refused("local x: FORK do", "", "program.e:2:15: error: unknown class FORK");
     refused("do make (1)", "", "program.e:2:9: error: 'make' takes 0 arguments, not 1");
     refused("local x: separate APPLICATION do x.make", "",
             "program.e:2:41: error: the separate target of 'make' is not controlled");
@@ -42,18 +41,6 @@ TEST_CASE("no separate object can pass for a local one") {
     refused("do", "other: separate APPLICATION  f (x: separate APPLICATION) do x.other.make end", "not controlled");
 }
 
-TEST_CASE("what is outside the subset is refused by name") {
-    refused("do rescue retry", "", "unsupported Eiffel construct: 'rescue'");
-    refused("do", "f external \"C\" end", "'external'");
-    refused("do", "f once (\"PROCESS\") end", "'once' with a key");
-    refused("do", "x: INTEGER attribute Result := 1 end", "an attribute with a body");
-    refused("local x: separate APPLICATION do create <NONE> x.make", "", "a passive region");
-    refused("do retry", "", "'retry'");
-    refused("do print ((\"a\").mirrored)", "", "unknown or unsupported feature 'mirrored' of class STRING");
-    refused("local c: COMPARABLE do c := 1", "", "a value of type INTEGER in an entity of type COMPARABLE");
-    refused("do", "end expanded class POINT", "an expanded class");
-}
-
 TEST_CASE("input that nests without end is refused") {
     refused("do print (" + std::string(100'000, '(') + "1", "", "nested more than");
     refused("do", "end class A inherit B end class B inherit A", "inherits from itself");
@@ -77,19 +64,19 @@ TEST_CASE("an .ecf names the root and the folders") {
     };
     folder.write("src/deep/any_name.e", "class MAIN create go feature go do check False end end end");
     folder.write("src/EIFGENs/stale.e", "not Eiffel");
-    folder.write("src/draft.e", "class DRAFT feature f do unknown rescue end end");
+    folder.write("src/draft.e", "class DRAFT feature f do unknown := end end");
     folder.write("other.e", "not Eiffel");
     CHECK(Run(load_program(configuration(".\\src\\"))).answer() == "check");
     CHECK(Run(load_program(folder.path())).answer() == "check");
     folder.write("src/deep/any_name.e", "class MAIN create go feature d: DRAFT go do end end");
-    says(refusal_of(configuration("src")), "draft.e:1:34");
+    says(refusal_of(configuration("src")), "draft.e:1:37");
     says(refusal_of(configuration("gone")), "p.ecf:3:1: error: the cluster's folder 'gone' does not exist");
     says(refusal_of(folder.write("p.ecf", "<system>\n<target></system>")), "p.ecf:2:");
     says(refusal_of(folder.path() / "missing.ecf"), "missing.ecf");
 }
 
 TEST_CASE("constants can be overridden") {
-    const Folder folder(application("local o: OTHER do create o; check n + o.m /= 12 end",
+    const Folder folder(application("local o: OTHER do create o; check n + o.m.to_integer_32 /= 12 end",
                                     "n: INTEGER = 1 end class OTHER feature m: NATURAL = 2"));
     CHECK(Run(load_program(folder.path())).answer() == "");
     CHECK(Run(load_program(folder.path(), {{"N", "-8"}, {"other.M", "20"}})).answer() == "check");

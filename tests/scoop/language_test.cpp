@@ -96,10 +96,10 @@ TEST_CASE("object tests look at the class and, unless separate, at the handler")
 }
 
 TEST_CASE("the name of an object test's local can be used again") {
-    CHECK(output_of(R"(local s, t: detachable STRING do s := "s"; t := "t"
+    CHECK(output_of(R"(local s, t: detachable STRING; far: separate STRING do s := "s"; t := "t"
         if attached s as n then print (n) end
         across 1 |..| 2 as n loop print (n.item) end
-        separate s as n do print (n) end
+        far := s; separate far as n do print (create {STRING}.make_from_separate (n)) end
         if not attached t as n then if attached s as n then print (n) end else print (n) end)") == "s12st");
 }
 

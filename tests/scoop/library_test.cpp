@@ -79,7 +79,6 @@ TEST_CASE("reals") {
           "d.rounded = -3; d.abs = 2.5; 7 / 2 = Rate * 7; 2 ^ 9 = 512; 1.5e1 = 15; d.out ~ \"-2.5\"; 0 / -1 = 0",
           "Rate: REAL_64 = 0.5");
     CHECK(error_of("local r: REAL do r := 1 / r") == "precondition");
-    CHECK(error_of("local r: REAL do r := 1.0e300 * 1.0e300; r := r - r") == "precondition");
 }
 
 TEST_CASE("strings have contents") {

@@ -40,7 +40,13 @@ std::string Run::answer() const {
     for (const Finding& found : result.errors) {
         names += (names.empty() ? "" : ",") + found.rule;
     }
-    return result.complete() ? names : names + (names.empty() ? "incomplete" : ",incomplete");
+    const std::string stop = result.stop == StopReason::unsupported ? "unsupported" : "incomplete";
+    return result.complete() ? names : names + (names.empty() ? "" : ",") + stop;
+}
+
+bool Run::assumes(const std::string& part) const {
+    return std::ranges::any_of(texts_of(model.assumptions),
+                               [&](const std::string& phrase) { return phrase.find(part) != std::string::npos; });
 }
 
 const Finding& Run::finding(const std::string& rule) const {

@@ -32,8 +32,9 @@ std::string application(const std::string& make, const std::string& features = "
 struct Run {
     explicit Run(HostGraph start, const ModelOptions& options = {}, const Limits& limits = {.max_states = 200'000});
 
-    /// The names of the errors found, joined by commas, and then `incomplete` if the search was.
+    /// The names of the errors found, joined by commas, and then `unsupported` or `incomplete` if the search was.
     [[nodiscard]] std::string answer() const;
+    [[nodiscard]] bool assumes(const std::string& part) const;
     [[nodiscard]] const Finding& finding(const std::string& rule) const;
     [[nodiscard]] Narration narration(const std::string& rule) const { return describe(model.grammar, finding(rule)); }
 

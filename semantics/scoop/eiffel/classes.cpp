@@ -24,9 +24,7 @@ void add_new(std::vector<Item>& items, const std::vector<Item>& more) {
 }
 
 void inherit(const Class& parent, const Parent& clause, InheritedByName& inherited) {
-    // A compiler's library has more features than graft's, and an heir may have to move those out of its way.
-    const bool is_abridged =
-        std::ranges::any_of(parent.ancestors, [](const Class* of) { return of->text->is_library && !of->is("ANY"); });
+    const bool is_abridged = parent.is_abridged;
     std::map<const Feature*, const Renaming*> renamings;
     for (const Renaming& renaming : clause.renamings) {
         if (!is_abridged || parent.features.contains(renaming.from.text)) {
@@ -37,7 +35,7 @@ void inherit(const Class& parent, const Parent& clause, InheritedByName& inherit
         Inherited version{&parent, &feature, feature};
         if (const auto renamed = renamings.find(&feature); renamed != renamings.end()) {
             version.adapted.name = renamed->second->to.text;
-            version.adapted.alias = renamed->second->alias;
+            version.adapted.aliases = renamed->second->aliases;
         }
         inherited[version.adapted.name].push_back(version);
     }
@@ -57,10 +55,14 @@ void inherit(const Class& parent, const Parent& clause, InheritedByName& inherit
         }
     }
     for (const Name& name : clause.redefinitions) {
-        named(name);
+        if (!is_abridged) {
+            named(name);
+        }
     }
     for (const Name& name : clause.selections) {
-        named(name).is_selected = true;
+        if (!is_abridged || is_inherited(name)) {
+            named(name).is_selected = true;
+        }
     }
 }
 
@@ -89,7 +91,7 @@ Feature joined(const Class& heir, const std::vector<Inherited>& inherited, const
                         (own == nullptr ? heir.text->name : own->name).place);
         add_new(feature.seeds, other.seeds);
         add_new(feature.declarations, other.declarations);
-        feature.alias = feature.alias.empty() ? other.alias : feature.alias;
+        feature.aliases.insert(other.aliases.begin(), other.aliases.end());
     }
     return feature;
 }
@@ -97,7 +99,7 @@ Feature joined(const Class& heir, const std::vector<Inherited>& inherited, const
 void declare(Class& owner, const FeatureText& text, const std::vector<Inherited>& redeclared) {
     Feature& feature = owner.features[text.name.text];
     feature.name = text.name.text;
-    feature.alias = text.alias.empty() ? feature.alias : text.alias;
+    feature.aliases.insert(text.aliases.begin(), text.aliases.end());
     feature.text = &text;
     feature.written_in = &owner;
     feature.is_deferred = text.kind == FeatureText::Kind::deferred;
@@ -147,6 +149,9 @@ void gather_features(Class& heir) {
     heir.ancestors = {&heir};
     heir.conforming = {&heir};
     heir.has_invariant = !heir.text->invariant.empty();
+    heir.missing_ancestor = heir.text->is_missing ? &heir : nullptr;
+    heir.is_abridged = heir.text->is_missing || (heir.text->is_library && !heir.is("ANY"));
+    const auto is_known = [](const Class* parent) { return !parent->text->is_missing; };
     InheritedByName inherited;
     for (std::size_t k = 0; k < heir.parents.size(); ++k) {
         const Class& parent = *heir.parents[k];
@@ -158,7 +163,12 @@ void gather_features(Class& heir) {
             }
         }
         heir.has_invariant = heir.has_invariant || parent.has_invariant;
-        inherit(parent, clause, inherited);
+        heir.missing_ancestor = heir.missing_ancestor != nullptr ? heir.missing_ancestor : parent.missing_ancestor;
+        heir.is_abridged = heir.is_abridged || parent.is_abridged;
+        // A missing parent has only the features of ANY, which must not clash with another parent's versions.
+        if (is_known(&parent) || (k == 0 && std::ranges::none_of(heir.parents, is_known))) {
+            inherit(parent, clause, inherited);
+        }
     }
     std::map<std::string, const FeatureText*> own;
     for (const FeatureText& text : heir.text->features) {
@@ -179,19 +189,39 @@ bool Class::descends_from(const Class& ancestor) const {
     return std::ranges::find(ancestors, &ancestor) != ancestors.end();
 }
 
-const Feature& Class::feature(const std::string& name, const Place& place, int arguments) const {
+const Feature* Class::find(const std::string& name, int arguments) const {
     if (const auto found = features.find(name); found != features.end()) {
-        return found->second;
+        return &found->second;
     }
     for (const auto& [own_name, feature] : features) {
-        if (feature.alias == name && (arguments < 0 || std::ssize(feature.text->formals) == arguments)) {
-            return feature;
+        if (feature.aliases.contains(name) && (arguments < 0 || std::ssize(feature.text->formals) == arguments)) {
+            return &feature;
         }
+    }
+    return nullptr;
+}
+
+const Feature& Class::feature(const std::string& name, const Place& place, int arguments) const {
+    if (const Feature* found = find(name, arguments)) {
+        return *found;
+    }
+    if (this->name() == unknown_class) {
+        throw Unsupported(place, "");
+    }
+    const std::string subject = "feature '" + name + "' of class " + this->name();
+    if (text->is_missing) {
+        throw Unsupported(place, "the " + subject + ", which is missing");
     }
     std::vector<std::string> names;
     add_public_keys(features, names);
-    throw InputError(place, (text->is_library ? "unknown or unsupported feature '" : "unknown feature '") + name +
-                                "' of class " + this->name() + did_you_mean(name, names));
+    if (missing_ancestor != nullptr) {
+        throw Unsupported(place, "the " + subject + ", perhaps inherited from the missing class " +
+                                     missing_ancestor->name() + did_you_mean(name, names));
+    }
+    if (is_abridged) {
+        throw Unsupported(place, "the " + subject + ", which graft's library lacks" + did_you_mean(name, names));
+    }
+    throw InputError(place, "unknown " + subject + did_you_mean(name, names));
 }
 
 }  // namespace graft::eiffel

@@ -15,7 +15,7 @@ struct Class;
 /// A feature as one class has it.
 struct Feature {
     std::string name;
-    std::string alias;
+    std::set<std::string> aliases;
     const FeatureText* text = nullptr;
     const Class* written_in = nullptr;
     bool is_deferred = false;
@@ -37,12 +37,17 @@ struct Class {
     std::map<std::string, Feature> features;
     std::map<const Feature*, const Feature*> by_seed;
     bool has_invariant = false;
+    const Class* missing_ancestor = nullptr;  ///< Perhaps itself.
+    /// Whether a compiler may know features of it that graft does not: those of a missing or a library class.
+    bool is_abridged = false;
 
     [[nodiscard]] const std::string& name() const { return text->name.text; }
     [[nodiscard]] bool is(std::string_view library_class) const { return text->is_library && name() == library_class; }
     [[nodiscard]] bool descends_from(const Class& ancestor) const;
     [[nodiscard]] bool conforms_to(const Class& ancestor) const { return conforming.contains(&ancestor); }
-    /// By name, or by an alias that takes `arguments` (any number if negative). Throws `InputError` if there is none.
+    /// By name, or by an alias that takes `arguments` (any number if negative). Null if there is none.
+    [[nodiscard]] const Feature* find(const std::string& name, int arguments = -1) const;
+    /// Likewise, but throws `InputError`, or for an abridged class `Unsupported`.
     [[nodiscard]] const Feature& feature(const std::string& name, const Place& place, int arguments = -1) const;
     /// What a call of an ancestor's feature reaches.
     [[nodiscard]] const Feature& version_of(const Feature& inherited) const { return *by_seed.at(inherited.seed()); }

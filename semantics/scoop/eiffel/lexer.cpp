@@ -73,7 +73,7 @@ private:
                          : digits.starts_with("0b") ? 2
                                                     : 10;
         const char* end = digits.data() + digits.size();
-        std::int64_t value = 0;
+        std::uint64_t value = 0;
         const auto [stop, error] = std::from_chars(digits.data() + (base == 10 ? 0 : 2), end, value, base);
         if (error != std::errc{} || stop != end) {
             fail("'" + std::string(written()) + "' is not an integer of 64 bits");
@@ -120,12 +120,15 @@ private:
             take();
             return static_cast<unsigned char>(meanings[known]);
         }
-        std::uint8_t code = 0;
-        const std::string_view digits = rest().substr(peek() == '/' ? 1 : 0);
-        const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), code);
+        constexpr unsigned last_code = 0x10FFFF;
+        unsigned code = 0;
+        const bool is_hexadecimal = rest().starts_with("/0x") || rest().starts_with("/0X");
+        const std::string_view digits = rest().substr(is_hexadecimal ? 3 : peek() == '/' ? 1 : 0);
+        const auto [stop, error] =
+            std::from_chars(digits.data(), digits.data() + digits.size(), code, is_hexadecimal ? 16 : 10);
         const auto length = static_cast<std::size_t>(stop - rest().data());
-        if (peek() != '/' || error != std::errc{} || peek(length) != '/') {
-            fail("after '%', expected a special character such as N or %, or a code up to /255/");
+        if (peek() != '/' || error != std::errc{} || peek(length) != '/' || code > last_code) {
+            fail("after '%', expected a special character such as N or %, or a code such as /65/");
         }
         take(length + 1);
         return code;
@@ -156,21 +159,30 @@ private:
     }
 
     void character() {
-        const char first = peek(1);
-        take(2);
-        const unsigned code = first == '%' ? escape() : static_cast<unsigned char>(first);
-        if (peek() != '\'') {
-            fail("expected one ASCII character between quotes, such as 'c' or '%N'");
+        take();
+        const std::string_view bytes = take_character();
+        const std::u32string decoded = boost::locale::conv::utf_to_utf<char32_t>(std::string(bytes));
+        const unsigned code = bytes == "%" ? escape() : decoded.empty() ? 0 : decoded.front();
+        if (peek() != '\'' || decoded.size() != 1) {
+            fail("expected one character between quotes, such as 'c' or '%N'");
         }
         take();
         add(Token::Kind::character, std::to_string(code));
     }
 
     void symbol() {
-        if (!take_one_of({"|..|", "|<<", "|>>", "∀",  "∃",  "¦",    "⟳",  "⟲",  ":=", "?=",
-                          "/=",   "/~",  "<=",  ">=", "//", "\\\\", "<<", ">>", "->", ".."}) &&
-            std::ispunct(static_cast<unsigned char>(take().front())) == 0) {
-            fail("outside strings and comments, only ASCII characters are supported");
+        if (std::string_view("@#|&").find(peek()) != std::string_view::npos) {
+            // A free operator, such as `|..|` or `|<<`.
+            if (!take_one_of({"|..|"})) {
+                take_any_of("@#|&<>=*/\\^~");
+                take(written() == "|" && (peek() == '-' || peek() == '+') && peek(1) == '|' ? 2 : 0);
+            }
+        } else if (!take_one_of({"¦", ":=", "?=", "/=", "/~", "<=", ">=", "//", "\\\\", "<<", ">>", "->", ".."})) {
+            const std::string_view bytes = take_character();
+            if (!bytes.starts_with(mathematical_lead_byte) &&
+                std::ispunct(static_cast<unsigned char>(bytes.front())) == 0) {
+                fail("outside strings and comments, only ASCII characters and mathematical symbols may stand");
+            }
         }
         add(Token::Kind::symbol);
     }

@@ -7,17 +7,20 @@
 namespace graft::eiffel {
 namespace {
 
-void skip_notes(Tokens& tokens) {
+/// Returns whether they say `once_status: global`, the older spelling of `once ("PROCESS")`.
+bool skip_notes(Tokens& tokens) {
     if (!tokens.accept("note") && !tokens.accept("indexing")) {
-        return;
+        return false;
     }
     const auto at_value = [&] {
         const Token::Kind kind = tokens.peek().kind;
         return (kind != Token::Kind::keyword && kind != Token::Kind::end) || tokens.at("true") || tokens.at("false");
     };
-    while (at_value()) {
-        tokens.take();
+    bool is_global = false;
+    for (; at_value(); tokens.take()) {
+        is_global = is_global || (tokens.at("once_status") && lower_case(tokens.peek(2).text) == "global");
     }
+    return is_global;
 }
 
 void skip_obsolete(Tokens& tokens) {
@@ -56,39 +59,64 @@ std::vector<Declaration> parse_declarations(Tokens& tokens) {
     return declarations;
 }
 
-void parse_body(Tokens& tokens, FeatureText& feature) {
-    const Place place = tokens.place();
-    if (tokens.accept("deferred")) {
-        feature.kind = FeatureText::Kind::deferred;
-    } else if (tokens.accept("external")) {
-        if (!tokens.is_library()) {
-            refuse(place, "'external'");
-        }
-        feature.kind = FeatureText::Kind::built_in;
-        feature.value.name = tokens.take().text;
-    } else if (tokens.accept("attribute")) {
-        if (!tokens.at("end") || feature.precondition || !feature.result || !feature.formals.empty()) {
-            refuse(place, "an attribute with a body or a contract");
-        }
-    } else {
-        feature.kind = tokens.at("once") ? FeatureText::Kind::once : FeatureText::Kind::routine;
-        if (!tokens.accept("once")) {
-            tokens.expect("do");
-        } else if (tokens.at("(") && tokens.at(Token::Kind::string, 1)) {
-            tokens.take();
-            if (lower_case(tokens.take().text) != "thread" || !tokens.accept(")")) {
-                refuse(place, "'once' with a key other than \"THREAD\"");
-            }
-        }
-        feature.body = parse_compound(tokens);
+void parse_once_keys(Tokens& tokens, FeatureText& feature) {
+    using Key = FeatureText::OnceKey;
+    if (!tokens.at("(") || !tokens.at(Token::Kind::string, 1)) {
+        return;
     }
+    do {
+        tokens.take();
+        const Token& key = tokens.expect(Token::Kind::string, "a key in quotes");
+        const std::string word = upper_case(key.text);
+        if (word != "THREAD" && word != "OBJECT" && word != "PROCESS") {
+            throw InputError(key.place, R"(the key of a once routine is "THREAD", "OBJECT" or "PROCESS")");
+        }
+        feature.once_key = word == "OBJECT" ? Key::object : word == "PROCESS" ? Key::process : Key::thread;
+    } while (tokens.at(","));
+    tokens.expect(")");
+}
+
+void parse_body(Tokens& tokens, FeatureText& feature) {
+    using Kind = FeatureText::Kind;
+    if (tokens.accept("deferred")) {
+        feature.kind = Kind::deferred;
+        return;
+    }
+    if (tokens.accept("external")) {
+        feature.kind = tokens.is_library() ? Kind::built_in : Kind::external;
+        feature.value.name = tokens.expect(Token::Kind::string, "a language in quotes").text;
+        if (tokens.accept("alias")) {
+            tokens.expect(Token::Kind::string, "a name in quotes");
+        }
+        return;
+    }
+    if (feature.result && feature.formals.empty() && tokens.accept("attribute")) {
+        feature.kind = Kind::attribute;
+    } else if (tokens.accept("once")) {
+        feature.kind = Kind::once;
+        parse_once_keys(tokens, feature);
+    } else {
+        feature.kind = Kind::routine;
+        tokens.expect("do");
+    }
+    feature.body = parse_compound(tokens);
+}
+
+/// Adds a feature that no text can name to the class that is being read, and returns its name.
+std::string add_hidden_feature(Tokens& tokens, FeatureText feature, const std::string& what, const Place& place) {
+    const std::string file = place.file->substr(place.file->rfind('/') + 1);
+    feature.name = {what + " at " + file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column),
+                    place};
+    return tokens.hidden_features().emplace_back(std::move(feature)).name.text;
 }
 
 void parse_routine(Tokens& tokens, FeatureText& feature) {
     skip_obsolete(tokens);
-    skip_notes(tokens);
+    if (skip_notes(tokens)) {
+        feature.once_key = FeatureText::OnceKey::process;
+    }
     if (tokens.accept("require")) {
-        tokens.accept("else");
+        feature.weakens_precondition = tokens.accept("else");
         feature.precondition = parse_assertion(tokens);
     }
     if (tokens.accept("local")) {
@@ -103,14 +131,16 @@ void parse_routine(Tokens& tokens, FeatureText& feature) {
             std::ranges::move(parse_assertion(tokens), std::back_inserter(feature.postcondition));
         }
     }
-    tokens.refuse_if("rescue", "'rescue'");
+    if (tokens.accept("rescue")) {
+        feature.rescue = parse_compound(tokens);
+    }
     feature.end = tokens.place();
     tokens.expect("end");
 }
 
 /// A string constant is one object per handler, like the result of a once function.
-void parse_constant(Tokens& tokens, FeatureText& feature) {
-    feature.value = parse_term(tokens);
+void define_constant(FeatureText& feature, Term value) {
+    feature.value = std::move(value);
     const Term::Kind kind = feature.value.kind;
     if (kind == Term::Kind::string) {
         const Place& place = feature.value.place;
@@ -142,15 +172,14 @@ bool at_routine(const Tokens& tokens) {
     return false;
 }
 
-/// The operator after `alias`, if there is one.
-std::string parse_alias(Tokens& tokens) {
-    if (!tokens.accept("alias")) {
-        return "";
+/// The operators after `alias`. Their mark `convert` is not needed: a call tries to convert its target anyway.
+std::set<std::string> parse_aliases(Tokens& tokens) {
+    std::set<std::string> aliases;
+    while (tokens.accept("alias")) {
+        aliases.insert(lower_case(tokens.expect(Token::Kind::string, "an operator in quotes").text));
+        tokens.accept("convert");
     }
-    std::string alias = lower_case(tokens.expect(Token::Kind::string, "an operator in quotes").text);
-    tokens.refuse_if("alias", "several aliases of one feature");
-    tokens.refuse_if("convert", "'convert'");
-    return alias;
+    return aliases;
 }
 
 void parse_signature(Tokens& tokens, FeatureText& feature) {
@@ -168,11 +197,11 @@ void parse_signature(Tokens& tokens, FeatureText& feature) {
 }
 
 void parse_feature(Tokens& tokens, ClassText& text) {
-    std::vector<std::pair<Name, std::string>> names;
+    std::vector<std::pair<Name, std::set<std::string>>> names;
     do {
         tokens.accept("frozen");
         Name name = tokens.name("a feature name");
-        names.emplace_back(std::move(name), parse_alias(tokens));
+        names.emplace_back(std::move(name), parse_aliases(tokens));
     } while (tokens.accept(","));
 
     FeatureText feature{.end = names.front().first.place};
@@ -183,7 +212,7 @@ void parse_feature(Tokens& tokens, ClassText& text) {
         tokens.take();
     }
     if (feature.result && feature.formals.empty() && (has_is ? !at_routine(tokens) : tokens.accept("="))) {
-        parse_constant(tokens, feature);
+        define_constant(feature, parse_term(tokens));
     } else if (at_routine(tokens) || !feature.result || !feature.formals.empty()) {
         constexpr std::size_t most_synonyms = 100;  // Each gets a copy of the text.
         if (names.size() > most_synonyms) {
@@ -191,20 +220,56 @@ void parse_feature(Tokens& tokens, ClassText& text) {
         }
         parse_routine(tokens, feature);
     }
-    for (auto& [name, alias] : names) {
+    if (feature.kind == FeatureText::Kind::attribute && !feature.body.empty()) {
+        FeatureText body = feature;
+        body.kind = FeatureText::Kind::routine;
+        feature.initialiser =
+            add_hidden_feature(tokens, std::move(body), "the attribute's body", names.front().first.place);
+    }
+    for (auto& [name, aliases] : names) {
         feature.name = std::move(name);
-        feature.alias = std::move(alias);
+        feature.aliases = std::move(aliases);
         text.features.push_back(feature);
     }
 }
 
+std::vector<Renaming> parse_renamings(Tokens& tokens) {
+    std::vector<Renaming> renamings;
+    for (bool more = tokens.accept("rename"); more; more = tokens.accept(",")) {
+        Name from = tokens.name("a feature name");
+        tokens.expect("as");
+        renamings.push_back({std::move(from), tokens.name("the feature's new name"), parse_aliases(tokens)});
+    }
+    return renamings;
+}
+
+/// A constraint serves only to check a class that the root does not use: one that it uses has its actual generics.
+/// So where there are several, or features are renamed, any feature may be called.
+TypeText parse_constraints(Tokens& tokens) {
+    const Place place = tokens.place();
+    const bool are_several = tokens.accept("{");
+    TypeText constraint;
+    do {
+        constraint = parse_type(tokens);
+        if (!parse_renamings(tokens).empty()) {
+            tokens.expect("end");
+            constraint = {{unknown_class, place}};
+        }
+    } while (are_several && tokens.accept(","));
+    if (are_several) {
+        tokens.expect("}");
+    }
+    return are_several ? TypeText{{unknown_class, place}} : constraint;
+}
+
 void parse_formal_generics(Tokens& tokens, ClassText& text) {
     do {
+        tokens.accept("frozen");
+        tokens.accept("expanded");
         FormalGeneric& generic = text.generics.emplace_back(FormalGeneric{tokens.name("a formal generic"), {}});
         generic.name.text = upper_case(generic.name.text);
         if (tokens.accept("->")) {
-            tokens.refuse_if("{", "several constraints on one formal generic");
-            generic.constraint = parse_type(tokens);
+            generic.constraint = parse_constraints(tokens);
             if (tokens.accept("create")) {
                 parse_names(tokens);
                 tokens.expect("end");
@@ -226,13 +291,7 @@ void skip_exports(Tokens& tokens) {
 Parent parse_parent(Tokens& tokens, bool conforms) {
     Parent parent{parse_type(tokens), conforms};
     const std::size_t begin = tokens.position();
-    if (tokens.accept("rename")) {
-        do {
-            Name from = tokens.name("a feature name");
-            tokens.expect("as");
-            parent.renamings.push_back({std::move(from), tokens.name("the feature's new name"), parse_alias(tokens)});
-        } while (tokens.accept(","));
-    }
+    parent.renamings = parse_renamings(tokens);
     if (tokens.accept("export")) {
         skip_exports(tokens);
     }
@@ -261,12 +320,28 @@ void parse_parents(Tokens& tokens, ClassText& text) {
     }
 }
 
+Conversion parse_conversion(Tokens& tokens) {
+    Conversion conversion{tokens.name("a feature name"), tokens.accept("(")};
+    if (!conversion.is_creation) {
+        tokens.expect(":");
+    }
+    tokens.expect("{");
+    do {
+        conversion.types.push_back(parse_type(tokens));
+    } while (tokens.accept(","));
+    tokens.expect("}");
+    if (conversion.is_creation) {
+        tokens.expect(")");
+    }
+    return conversion;
+}
+
 ClassText parse_class(Tokens& tokens) {
     ClassText text{.is_library = tokens.is_library()};
     skip_notes(tokens);
     tokens.accept("frozen");
-    tokens.refuse_if("expanded", "an expanded class");
-    tokens.refuse_if("once", "a once class");
+    text.is_expanded = tokens.accept("expanded");
+    text.is_once = tokens.accept("once");
     text.is_deferred = tokens.accept("deferred");
     tokens.expect("class");
     text.name = tokens.name("the name of the class");
@@ -283,7 +358,9 @@ ClassText parse_class(Tokens& tokens) {
             creators.push_back(std::move(name));
         }
     }
-    tokens.refuse_if("convert", "'convert'");
+    for (bool more = tokens.accept("convert"); more; more = tokens.accept(",")) {
+        text.conversions.push_back(parse_conversion(tokens));
+    }
     while (tokens.accept("feature")) {
         skip_clients(tokens);
         for (tokens.skip_semicolons(); tokens.at_name() || tokens.at("frozen"); tokens.skip_semicolons()) {
@@ -296,7 +373,7 @@ ClassText parse_class(Tokens& tokens) {
     }
     skip_notes(tokens);
     tokens.expect("end");
-    for (FeatureText& routine : std::exchange(tokens.inline_agents(), {})) {
+    for (FeatureText& routine : std::exchange(tokens.hidden_features(), {})) {
         text.features.push_back(std::move(routine));
     }
     return text;
@@ -306,16 +383,20 @@ ClassText parse_class(Tokens& tokens) {
 
 std::string parse_inline_agent(Tokens& tokens) {
     const Place place = tokens.place();
-    const std::string file = place.file->substr(place.file->rfind('/') + 1);
-    FeatureText routine{
-        .name = {"the inline agent at " + file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column),
-                 place}};
+    FeatureText routine;
     parse_signature(tokens, routine);
     if (!at_routine(tokens) || tokens.at("deferred") || tokens.at("attribute")) {
         tokens.expected("the body of the inline agent");
     }
     parse_routine(tokens, routine);
-    return tokens.inline_agents().emplace_back(std::move(routine)).name.text;
+    return add_hidden_feature(tokens, std::move(routine), "the inline agent", place);
+}
+
+std::string parse_once_string(Tokens& tokens) {
+    const Token& string = tokens.expect(Token::Kind::string, "a string after 'once'");
+    FeatureText constant{.result = TypeText{{"STRING", string.place}}, .end = string.place};
+    define_constant(constant, {Term::Kind::string, string.place, string.text});
+    return add_hidden_feature(tokens, std::move(constant), "the once string", string.place);
 }
 
 std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) {
@@ -323,7 +404,7 @@ std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) 
     std::vector<ClassText> classes;
     do {
         classes.push_back(parse_class(tokens));
-    } while (tokens.at("class") || tokens.at("class", 1) || tokens.at("note"));
+    } while (tokens.at("class") || tokens.at("class", 1) || tokens.at("class", 2) || tokens.at("note"));
     if (!tokens.at_end()) {
         tokens.expected("the end of the file after class " + classes.back().name.text);
     }

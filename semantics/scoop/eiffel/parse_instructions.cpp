@@ -114,9 +114,8 @@ void parse_creation(Tokens& tokens, Instruction& instruction) {
 
 void parse_call_or_assignment(Tokens& tokens, Instruction& instruction) {
     instruction.terms.push_back(parse_chain(tokens));
-    tokens.refuse_if("?=", "an assignment attempt");
-    if (tokens.accept(":=")) {
-        instruction.kind = Instruction::Kind::assignment;
+    if (tokens.at(":=") || tokens.at("?=")) {
+        instruction.kind = tokens.take().text == ":=" ? Instruction::Kind::assignment : Instruction::Kind::attempt;
         instruction.terms.push_back(parse_term(tokens));
     } else if (tokens.at("=")) {
         tokens.expected("':='");
@@ -205,9 +204,10 @@ Compound parse_compound(Tokens& tokens) {
     Compound compound;
     while (true) {
         tokens.skip_semicolons();
-        tokens.refuse_if("retry", "'retry'");
         Instruction instruction{.place = tokens.place()};
-        if (tokens.at("create")) {
+        if (tokens.accept("retry")) {
+            instruction.kind = Instruction::Kind::retry;
+        } else if (tokens.at("create")) {
             parse_creation(tokens, instruction);
         } else if (!parse_structured(tokens, instruction)) {
             if (!at_term(tokens)) {

@@ -9,13 +9,23 @@
 namespace graft::eiffel {
 namespace {
 
+bool at_free_operator(const Tokens& tokens) {
+    const std::string& text = tokens.peek().text;
+    return tokens.at(Token::Kind::symbol) &&
+           (text.find_first_of("@#|&") == 0 ||
+            (text.starts_with(mathematical_lead_byte) && text != "∀" && text != "∃" && text != "⟳" && text != "⟲"));
+}
+
 std::optional<InfixOperator<std::string_view>> infix_at(const Tokens& tokens) {
     static const std::map<std::string_view, int> powers{
-        {"implies", 1}, {"or", 2},   {"xor", 2}, {"and", 3}, {"=", 4}, {"/=", 4},  {"~", 4},   {"/~", 4}, {"<", 4},
-        {"<=", 4},      {">", 4},    {">=", 4},  {"+", 5},   {"-", 5}, {"*", 6},   {"/", 6},   {"//", 6}, {"\\\\", 6},
-        {"^", 7},       {"|..|", 8}, {"@", 8},   {"&", 8},   {"|", 8}, {"|<<", 8}, {"|>>", 8},
+        {"implies", 1}, {"or", 2}, {"xor", 2}, {"and", 3},  {"=", 4},  {"/=", 4}, {"~", 4},
+        {"/~", 4},      {"<", 4},  {"<=", 4},  {">", 4},    {">=", 4}, {"+", 5},  {"-", 5},
+        {"*", 6},       {"/", 6},  {"//", 6},  {"\\\\", 6}, {"^", 7},
     };
-    tokens.refuse_if("#", "the operator '#'");
+    if (at_free_operator(tokens)) {
+        constexpr int tightest = 8;
+        return {{tokens.peek().text, tightest, Grouping::left, 1U}};
+    }
     const auto found = powers.find(tokens.peek().text);
     if (found == powers.end() || !tokens.at(found->first)) {
         return {};
@@ -65,8 +75,13 @@ Term parse_literal(Tokens& tokens) {
     Term term{.place = tokens.place()};
     switch (tokens.peek().kind) {
         case Token::Kind::integer:
+            term.kind = Term::Kind::integer;
+            term.number = static_cast<std::int64_t>(std::stoull(tokens.peek().text));
+            term.is_above_int64 = term.number < 0;
+            term.is_bit_pattern = tokens.peek().written.find_first_of("xXcCbB") == 1;
+            break;
         case Token::Kind::character:
-            term.kind = tokens.at(Token::Kind::integer) ? Term::Kind::integer : Term::Kind::character;
+            term.kind = Term::Kind::character;
             term.number = tokens.peek().number();
             break;
         case Token::Kind::string:
@@ -91,20 +106,18 @@ Term parse_literal(Tokens& tokens) {
     return term;
 }
 
+Term parse_primary(Tokens& tokens);
 Term parse_unary(Tokens& tokens);
 
-/// `{INTEGER_64} 10`, `{INTEGER}.max_value` or `{STRING} ?`
+/// `{INTEGER_64} 10`, `{STRING} ?`, or `{INTEGER}` alone.
 Term parse_typed(Tokens& tokens) {
     Term typed{.kind = Term::Kind::type, .place = tokens.place(), .type = parse_braced_type(tokens)};
-    if (tokens.at(".")) {
+    const Token::Kind kind = tokens.peek(tokens.at("-") || tokens.at("+") ? 1 : 0).kind;
+    if ((kind == Token::Kind::word || kind == Token::Kind::keyword || kind == Token::Kind::symbol) && !tokens.at("?") &&
+        !tokens.at("<<") && !tokens.at("true") && !tokens.at("false")) {
         return typed;
     }
-    const Token::Kind kind = tokens.peek(tokens.at("-") || tokens.at("+") ? 1 : 0).kind;
-    if (kind == Token::Kind::word || kind == Token::Kind::keyword ||
-        (kind == Token::Kind::symbol && !tokens.at("?") && !tokens.at("<<"))) {
-        refuse(typed.place, "a type in braces as an expression");
-    }
-    Term literal = parse_unary(tokens);
+    Term literal = tokens.at("-") || tokens.at("+") ? parse_unary(tokens) : parse_primary(tokens);
     literal.type = std::move(typed.type);
     return literal;
 }
@@ -149,18 +162,36 @@ Term quantified(Term::Kind kind, const Place& place, Loop loop, Term condition) 
 
 Term parse_quantifier(Tokens& tokens, const Place& place) {
     Loop loop = parse_iteration(tokens);
-    for (const char* part : {"from", "invariant", "until"}) {
-        tokens.refuse_if(part, std::string("'") + part + "' in an 'across' expression");
+    const std::size_t begin = tokens.position();
+    const bool has_invariant = tokens.accept("invariant");
+    if (has_invariant) {
+        parse_assertion(tokens);
     }
+    const std::optional<Term> until = tokens.accept("until") ? std::optional(parse_term(tokens)) : std::nullopt;
     if (!tokens.at("all") && !tokens.at("some")) {
         tokens.expected("'all' or 'some'");
     }
     const Term::Kind kind = tokens.take().text == "all" ? Term::Kind::for_all : Term::Kind::for_some;
-    const std::size_t begin = tokens.position();
     Term condition = parse_term(tokens);
+    const bool has_variant = tokens.accept("variant");
+    if (has_variant) {
+        parse_assertion(tokens);
+    }
     settle_cursor(tokens, begin, loop);
     tokens.expect("end");
+    if (has_invariant || until || has_variant) {
+        return {Term::Kind::unsupported, place, "'invariant', 'until' or 'variant' in an 'across' expression"};
+    }
     return quantified(kind, place, std::move(loop), std::move(condition));
+}
+
+Term skip_inspect_term(Tokens& tokens, const Place& place) {
+    do {
+        parse_term(tokens);
+    } while (tokens.accept("when") || tokens.accept(",") || tokens.accept("..") || tokens.accept("then") ||
+             tokens.accept("else"));
+    tokens.expect("end");
+    return {Term::Kind::unsupported, place, "'inspect' as an expression"};
 }
 
 Term parse_precursor(Tokens& tokens, const Place& place) {
@@ -169,9 +200,16 @@ Term parse_precursor(Tokens& tokens, const Place& place) {
 
 Term parse_primary(Tokens& tokens) {
     const Place place = tokens.place();
-    tokens.refuse_if("inspect", "'inspect' as an expression");
-    tokens.refuse_if("once", "a once string");
-    tokens.refuse_if("$", "an address");
+    if (tokens.accept("inspect")) {
+        return skip_inspect_term(tokens, place);
+    }
+    if (tokens.accept("once")) {
+        return {Term::Kind::name, place, parse_once_string(tokens)};
+    }
+    if (tokens.accept("$")) {
+        parse_unary(tokens);
+        return {Term::Kind::unsupported, place, "an address ('$')"};
+    }
     if (tokens.at_name()) {
         return with_arguments(tokens, {Term::Kind::name, place, tokens.take().text});
     }
@@ -219,16 +257,27 @@ Term parse_primary(Tokens& tokens) {
     return tokens.at("{") ? parse_typed(tokens) : parse_literal(tokens);
 }
 
+Term with_sign(const Term& integer, bool is_negated, const Place& place) {
+    const auto magnitude = static_cast<std::uint64_t>(integer.number);
+    if (is_negated && integer.is_above_int64 && magnitude != std::uint64_t{1} << 63U) {
+        throw InputError(place, "this is not an integer of 64 bits");
+    }
+    return {.kind = Term::Kind::integer,
+            .place = place,
+            .number = static_cast<std::int64_t>(is_negated ? 0 - magnitude : magnitude),
+            .is_above_int64 = integer.is_above_int64 && !is_negated};
+}
+
 Term parse_unary(Tokens& tokens) {
     const Nesting nesting = tokens.nest();
     const Place place = tokens.place();
-    if (tokens.at("not") || tokens.at("-") || tokens.at("+")) {
+    if (tokens.at("not") || tokens.at("-") || tokens.at("+") || at_free_operator(tokens)) {
         Term unary{Term::Kind::unary, place, tokens.take().text};
         Term operand = parse_unary(tokens);
-        if (operand.kind == Term::Kind::integer && unary.name != "not") {
-            return {Term::Kind::integer, place, {}, unary.name == "-" ? -operand.number : operand.number};
+        if (operand.kind == Term::Kind::integer && !operand.type && (unary.name == "-" || unary.name == "+")) {
+            return with_sign(operand, unary.name == "-", place);
         }
-        if (operand.kind == Term::Kind::real && unary.name == "-" && !operand.name.starts_with('-')) {
+        if (operand.kind == Term::Kind::real && !operand.type && unary.name == "-" && !operand.name.starts_with('-')) {
             return {Term::Kind::real, place, "-" + operand.name};
         }
         return applied(std::move(unary), std::move(operand));
@@ -290,16 +339,20 @@ void parse_labelled_items(Tokens& tokens, TypeText& tuple) {
 TypeText parse_type(Tokens& tokens) {
     const Nesting nesting = tokens.nest();
     TypeText type;
-    if (!tokens.accept("attached")) {
-        tokens.accept("detachable");
+    if (!tokens.accept("attached") && !tokens.accept("!")) {
+        type.is_detachable = tokens.accept("detachable") || tokens.accept("?");
     }
     type.is_separate = tokens.accept("separate");
-    tokens.refuse_if("expanded", "an expanded type");
+    type.is_expanded = tokens.accept("expanded");
     if (tokens.accept("like")) {
         type.is_anchored = true;
         const Place place = tokens.place();
-        tokens.refuse_if("{", "a type in braces as an anchor");
-        type.name = tokens.accept("current") ? Name{"current", place} : tokens.name("an anchor");
+        if (std::optional<TypeText> anchor = parse_braced_type(tokens)) {
+            type.name.place = place;
+            add_generic(type, std::move(*anchor));
+        } else {
+            type.name = tokens.accept("current") ? Name{"current", place} : tokens.name("an anchor");
+        }
         while (tokens.accept(".")) {
             type.labels.push_back(tokens.name("a feature name").text);
         }
@@ -350,7 +403,11 @@ Term parse_chain(Tokens& tokens) {
 Term parse_creation_type(Tokens& tokens) {
     Term creation{Term::Kind::creation, tokens.place()};
     tokens.expect("create");
-    tokens.refuse_if("<", "a passive region ('create <NONE>')");
+    creation.is_passive = tokens.accept("<");
+    if (creation.is_passive) {
+        tokens.expect("none");
+        tokens.expect(">");
+    }
     creation.type = parse_braced_type(tokens);
     return creation;
 }

@@ -15,6 +15,9 @@ namespace graft::eiffel {
 /// library's names may start with `_`, so that they never clash with a program's. The source must outlive the tokens.
 std::vector<Token> tokenise(const SourceFile& source, bool is_library);
 
+/// The first byte, in UTF-8, of the symbols from U+2000 to U+2FFF.
+inline constexpr char mathematical_lead_byte = '\xE2';
+
 /// A parser's position in one file.
 class Tokens : public TokenCursor {
 public:
@@ -32,17 +35,12 @@ public:
         while (accept(";")) {
         }
     }
-    void refuse_if(std::string_view text, std::string_view construct) const {
-        if (at(text)) {
-            refuse(place(), std::string(construct));
-        }
-    }
 
-    /// The routines of the inline agents in the class that is being read.
-    std::vector<FeatureText>& inline_agents() { return inline_agents_; }
+    /// The routines that inline agents, once strings and attribute bodies add to the class that is being read.
+    std::vector<FeatureText>& hidden_features() { return hidden_features_; }
 
 private:
-    std::vector<FeatureText> inline_agents_;
+    std::vector<FeatureText> hidden_features_;
     bool is_library_;
 };
 
@@ -50,6 +48,8 @@ std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library);
 
 /// The signature and body after `agent`. They become a feature of the class, whose name this returns.
 std::string parse_inline_agent(Tokens& tokens);
+/// Likewise for the string after `once`.
+std::string parse_once_string(Tokens& tokens);
 /// What follows `across`, up to the cursor's name.
 Loop parse_iteration(Tokens& tokens);
 /// `x: structure ¦`, after `∀`, `∃` or `⟳`.

@@ -3,7 +3,9 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/diagnostics.hpp"
@@ -23,10 +25,20 @@ inline std::string upper_case(const std::string& text) {
 /// picture.
 std::string glyph(unsigned code);
 
-/// Refuses a construct that is Eiffel but outside the subset.
-[[noreturn]] inline void refuse(const Place& place, const std::string& construct) {
-    throw InputError(place, "unsupported Eiffel construct: " + construct);
-}
+/// The text is Eiffel, but graft cannot run it. Inside a routine, this matters only to a run that comes there.
+class Unsupported : public InputError {
+public:
+    Unsupported(Place where, std::string what)
+        : InputError(where, "unsupported Eiffel construct: " + what),
+          place(std::move(where)),
+          construct(std::move(what)) {}
+
+    Place place;
+    std::string construct;  ///< Empty for the mere use of a value that something unsupported would have computed.
+};
+
+/// The class of such a value. No program can spell it.
+inline constexpr const char* unknown_class = "_UNKNOWN";
 
 struct Name {
     std::string text;
@@ -34,12 +46,15 @@ struct Name {
 };
 
 struct TypeText {
-    Name name;  ///< A class, a formal generic, or the anchor of `like`.
+    Name name;  ///< A class, a formal generic, or the anchor of `like`. In `like {T}.f` it is empty, and `T` the
+                ///< generic.
     bool is_anchored = false;
     bool is_separate = false;
     std::vector<TypeText> generics;
     std::vector<std::string> labels;  ///< Of a tuple's items, or the features `b` and `c` of `like a.b.c`.
     std::size_t size = 1;             ///< How many classes and anchors it spells.
+    bool is_detachable = false;
+    bool is_expanded = false;
 };
 
 /// Tuples and generics that repeat their parameters double in size at each level.
@@ -71,10 +86,11 @@ struct Term {
         tuple,        ///< {items...}
         agent,        ///< {a `name` or a `call`}; an inline agent calls a feature with a made-up name.
         placeholder,  ///< `?`
-        type,         ///< `{T}`, as the target of a call.
+        type,         ///< `{T}`
         conditional,  ///< {condition, then, else}
         for_all,      ///< {structure, condition}; `name` is the cursor, and `number` is 1 if that is the element.
         for_some,     ///< Likewise.
+        unsupported,  ///< `name` says what it is.
     };
 
     Kind kind = Kind::void_value;
@@ -84,6 +100,9 @@ struct Term {
     std::vector<Term> operands;
     std::optional<TypeText> type;
     int height = 1;
+    bool is_bit_pattern = false;  ///< An integer without a sign in base 2, 8 or 16, which may set a sign bit.
+    bool is_above_int64 = false;  ///< Then `number` has the same bits.
+    bool is_passive = false;      ///< `create <NONE>`
 };
 
 struct Clause {
@@ -115,7 +134,9 @@ struct Loop {
 
 struct Instruction {
     enum class Kind : std::uint8_t {
-        assignment,   ///< {target, source}
+        assignment,  ///< {target, source}
+        attempt,     ///< `target ?= source`
+        retry,
         call,         ///< {call}
         creation,     ///< {target, creation}
         conditional,  ///< `body` is the `else` part.
@@ -144,11 +165,12 @@ struct Declaration {
 };
 
 struct FeatureText {
-    enum class Kind : std::uint8_t { attribute, constant, routine, once, deferred, built_in };
+    enum class Kind : std::uint8_t { attribute, constant, routine, once, deferred, external, built_in };
+    enum class OnceKey : std::uint8_t { thread, object, process };
 
     Kind kind = Kind::attribute;
     Name name;
-    std::string alias;
+    std::set<std::string> aliases;
     std::string assigner;
     std::vector<Declaration> formals;
     std::optional<TypeText> result;
@@ -158,7 +180,11 @@ struct FeatureText {
     Compound body;
     Assertion postcondition;
     Place end;
-    bool is_instance_free = false;  ///< By `ensure class`.
+    bool is_instance_free = false;      ///< By `ensure class`.
+    bool weakens_precondition = false;  ///< By `require else`.
+    OnceKey once_key = OnceKey::thread;
+    std::optional<Compound> rescue;
+    std::string initialiser;  ///< Of an attribute with a body: the function that the body has become.
 };
 
 struct FormalGeneric {
@@ -169,7 +195,7 @@ struct FormalGeneric {
 struct Renaming {
     Name from;
     Name to;
-    std::string alias;
+    std::set<std::string> aliases;
 };
 
 struct Parent {
@@ -181,13 +207,25 @@ struct Parent {
     std::vector<Name> selections;
 };
 
+/// `make_from ({A, B})` or `to_a: {A}`, in a `convert` clause.
+struct Conversion {
+    Name feature;
+    bool is_creation = false;
+    std::vector<TypeText> types;
+};
+
 struct ClassText {
     Name name;
-    bool is_library = false;
+    bool is_library = false;   ///< Of graft's own library.
+    bool is_imported = false;  ///< Of a library that the project names.
+    bool is_missing = false;   ///< Stands in for a class that is used and declared nowhere.
     bool is_deferred = false;
+    bool is_expanded = false;
+    bool is_once = false;
     std::vector<FormalGeneric> generics;
     std::vector<Parent> parents;
     std::optional<std::vector<Name>> creators;
+    std::vector<Conversion> conversions;
     std::vector<FeatureText> features;
     Assertion invariant;
 };

@@ -13,16 +13,18 @@ constexpr int max_generic_depth = 8;
 constexpr std::size_t most_features = 1'000'000;
 constexpr std::size_t most_derivations = 10'000;
 
-/// The library class that stands for a name: all reals are one class, and so are all strings.
+/// The library class that stands for a name: all strings are one class, and so are all characters.
 std::string library_name(const std::string& name) {
     static const std::map<std::string_view, std::vector<std::string_view>> synonyms{
         {"INTEGER", {"INTEGER_32"}},
         {"NATURAL", {"NATURAL_32"}},
-        {"REAL", {"REAL_32", "REAL_64", "DOUBLE"}},
+        {"REAL_32", {"REAL"}},
+        {"REAL_64", {"DOUBLE"}},
         {"CHARACTER", {"CHARACTER_8", "CHARACTER_32"}},
         {"STRING",
          {"STRING_8", "STRING_32", "READABLE_STRING_8", "READABLE_STRING_32", "READABLE_STRING_GENERAL",
-          "IMMUTABLE_STRING_8", "IMMUTABLE_STRING_32"}},
+          "STRING_GENERAL", "IMMUTABLE_STRING_8", "IMMUTABLE_STRING_32"}},
+        {"EXCEPTION_MANAGER", {"ISE_EXCEPTION_MANAGER"}},
         {"ARGUMENTS", {"ARGUMENTS_32"}},
     };
     for (const auto& [standard, others] : synonyms) {
@@ -57,6 +59,18 @@ bool Type::is_basic() const {
     return base != nullptr && base->is_basic;
 }
 
+bool Type::is_expanded() const {
+    return base != nullptr && base->is_expanded;
+}
+
+bool Type::is_missing() const {
+    return base != nullptr && base->of->text->is_missing;
+}
+
+bool Type::is_unknown() const {
+    return is_missing() && base->of->name() == unknown_class;
+}
+
 std::string Type::name() const {
     return base == nullptr ? "Void" : (is_separate ? "separate " : "") + base->name;
 }
@@ -66,7 +80,8 @@ const Feature& Context::feature(const std::string& name, const Place& place) con
     return current->of == written_in ? written : current->of->version_of(written);
 }
 
-Universe::Universe(std::vector<ClassText> texts) : texts_(std::move(texts)) {
+Universe::Universe(std::vector<ClassText> texts, std::map<std::string, std::string> mappings)
+    : texts_(std::move(texts)), mappings_(std::move(mappings)) {
     for (const ClassText& text : texts_) {
         const auto [first, is_new] = (text.is_library ? library_ : program_).emplace(text.name.text, &text);
         if (!is_new) {
@@ -76,19 +91,48 @@ Universe::Universe(std::vector<ClassText> texts) : texts_(std::move(texts)) {
     }
 }
 
-const Class& Universe::find(const Name& name, bool from_library) {
-    if (const auto own = program_.find(name.text); own != program_.end() && !from_library) {
-        return class_of(*own->second);
+const ClassText* Universe::declaration_of(const std::string& name, bool from_library) const {
+    const auto mapping = mappings_.find(name);
+    const std::string& meant = from_library || mapping == mappings_.end() ? name : mapping->second;
+    if (const auto own = program_.find(meant); own != program_.end() && !from_library) {
+        return own->second;
     }
-    if (const auto shipped = library_.find(library_name(name.text)); shipped != library_.end()) {
-        return class_of(*shipped->second);
-    }
+    const auto shipped = library_.find(library_name(meant));
+    return shipped == library_.end() ? nullptr : shipped->second;
+}
+
+std::string Universe::why_missing(const std::string& name) const {
     std::vector<std::string> names;
     add_public_keys(program_, names);
     add_public_keys(library_, names);
-    throw InputError(name.place, "unknown class " + name.text +
-                                     ": it is neither in the program nor in graft's library" +
-                                     did_you_mean(name.text, names));
+    return "class " + name + ", which is neither in the program nor in graft's library" + did_you_mean(name, names);
+}
+
+const Class& Universe::stand_in(const std::string& name, const Place& place) {
+    return class_of(missing_.try_emplace(name, ClassText{.name = {name, place}, .is_missing = true}).first->second);
+}
+
+const Class& Universe::find(const Name& name, bool from_library) {
+    if (const ClassText* text = declaration_of(name.text, from_library)) {
+        return class_of(*text);
+    }
+    if (name.text != unknown_class && !missing_.contains(name.text)) {
+        note_lack({name.place, "the " + why_missing(name.text)});
+    }
+    return stand_in(name.text, name.place);
+}
+
+const Class& Universe::find_declared(const Name& name) {
+    if (const ClassText* text = declaration_of(name.text, false)) {
+        return class_of(*text);
+    }
+    throw InputError(name.place, "unknown " + why_missing(name.text));
+}
+
+void Universe::note_lack(const Unsupported& lack) {
+    if (!lack.construct.empty()) {
+        lacks_.emplace(lack.construct, lack.place);
+    }
 }
 
 const Class& Universe::class_of(const ClassText& text) {
@@ -134,12 +178,16 @@ void Universe::check_size(const Class& made) {
 }
 
 Type Universe::type(const Class& of, std::vector<Type> generics, const Place& place, std::vector<std::string> labels) {
-    if (generics.size() != of.text->generics.size() && !of.is("TUPLE")) {
+    if (of.text->is_missing || of.is("TYPE")) {
+        generics.clear();
+    } else if (generics.size() != of.text->generics.size() && !of.is("TUPLE")) {
         throw InputError(place, "class " + of.name() + " takes " + std::to_string(of.text->generics.size()) +
                                     " generic parameter(s), not " + std::to_string(generics.size()));
     }
     ClassType made{&of, {}, of.name(), false, 0, range_of(of), labels};
-    made.is_basic = made.range.bits != 0 || of.is("BOOLEAN") || of.is("CHARACTER") || of.is("REAL");
+    made.is_basic = made.range.bits != 0 || of.is("BOOLEAN") || of.is("CHARACTER") || of.is("REAL_32") ||
+                    of.is("REAL_64") || of.is("POINTER") || of.is("TYPE");
+    made.is_expanded = of.text->is_expanded;
     for (Type& generic : generics) {
         generic.is_marked = false;
         made.name +=
@@ -149,7 +197,7 @@ Type Universe::type(const Class& of, std::vector<Type> generics, const Place& pl
         check_type_size(made.size, place);
     }
     if (made.depth > max_generic_depth) {
-        refuse(place, "generic types nested more than " + std::to_string(max_generic_depth) + " deep");
+        throw InputError(place, "generic types nested more than " + std::to_string(max_generic_depth) + " deep");
     }
     made.generics = generics;
     const auto [entry, is_new] = types_.try_emplace({&of, std::move(generics), std::move(labels)}, std::move(made));
@@ -158,6 +206,15 @@ Type Universe::type(const Class& of, std::vector<Type> generics, const Place& pl
                          "the program derives more than " + std::to_string(most_derivations) + " generic types");
     }
     return {&entry->second};
+}
+
+const ClassType& Universe::expanded(const ClassType& type) {
+    const auto [entry, is_new] = expanded_types_.try_emplace(&type, type);
+    if (is_new) {
+        entry->second.name = "expanded " + type.name;
+        entry->second.is_expanded = true;
+    }
+    return entry->second;
 }
 
 Type Universe::library_type(const std::string& name, std::vector<Type> generics) {
@@ -268,11 +325,27 @@ Type Universe::resolve_class(const TypeText& text, const Context& context) {
 
 Type Universe::resolve(const TypeText& text, const Context& context) {
     const Nesting nesting(depth_, text.name.place, 2 * nesting_limit);
-    Type type = text.is_anchored ? resolve_anchor(text.name, context) : resolve_class(text, context);
-    for (std::size_t k = 0; text.is_anchored && k < text.labels.size(); ++k) {
-        type = type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place);
+    Type type;
+    try {
+        type = !text.is_anchored       ? resolve_class(text, context)
+               : text.generics.empty() ? resolve_anchor(text.name, context)
+                                       : resolve(text.generics.front(), context);
+        for (std::size_t k = 0; text.is_anchored && k < text.labels.size(); ++k) {
+            type = type_of_query(*type.base, type.base->of->feature(text.labels[k], text.name.place), text.name.place);
+        }
+    } catch (const Unsupported& lack) {
+        note_lack(lack);
+        // An entity of this type can be reached, so its class is not the unknown one, whose uses cannot.
+        type = lack.construct.empty()
+                   ? unknown_type()
+                   : this->type(stand_in("like " + (text.labels.empty() ? text.name.text : text.labels.back()),
+                                         text.name.place),
+                                {}, {});
     }
-    if (text.is_separate && !type.is_basic()) {
+    if (text.is_expanded && !type.is_basic() && !type.is_expanded()) {
+        type = {&expanded(*type.base)};
+    }
+    if (text.is_separate && !type.is_basic() && !type.is_expanded()) {
         type.is_separate = type.is_marked = true;
     }
     return type;

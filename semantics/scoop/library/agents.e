@@ -19,6 +19,16 @@ feature
 			_set_element (value, i)
 		end
 
+	boolean_item (i: INTEGER): BOOLEAN require attached {BOOLEAN} item (i) do Result := _element (i) end
+
+	character_item, character_8_item (i: INTEGER): CHARACTER require attached {CHARACTER} item (i) do Result := _element (i) end
+
+	integer_item, integer_32_item (i: INTEGER): INTEGER require attached {INTEGER} item (i) do Result := _element (i) end
+
+	integer_64_item (i: INTEGER): INTEGER_64 require attached {INTEGER_64} item (i) do Result := _element (i) end
+
+	real_64_item, double_item (i: INTEGER): REAL_64 require attached {REAL_64} item (i) do Result := _element (i) end
+
 	_generic_count: INTEGER external "generic_count" end
 
 end

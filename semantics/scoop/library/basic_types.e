@@ -1,5 +1,5 @@
 -- The operators of these classes are instructions. A "conversion" keeps the whole part of a value, as far as the type of
--- its result has room for it.
+-- its result has room for it. A "checked conversion" requires that the value fits.
 
 deferred class _BASIC
 
@@ -25,12 +25,19 @@ feature
 
 	sign: INTEGER do Result := three_way_comparison (0) end
 
-	to_real, to_real_32, to_real_64, to_double, truncated_to_real: REAL external "conversion" end
+	zero: like Current do end
 
-	power alias "^" (exponent: INTEGER): REAL
+	one: like Current do Result := 1 end
+
+	to_real, to_real_32, truncated_to_real: REAL_32 external "conversion" end
+
+	to_real_64, to_double: REAL_64 external "conversion" end
+
+	power alias "^" (exponent: REAL_64): REAL_64
 		do
+			if exponent /= exponent.truncated_to_integer then _stop ("a power whose exponent is no integer") end
 			Result := 1
-			across 1 |..| exponent.abs as i loop Result := Result * Current end
+			across 1 |..| exponent.truncated_to_integer.abs as i loop Result := Result * Current end
 			if exponent < 0 then Result := 1 / Result end
 		end
 
@@ -42,23 +49,51 @@ inherit _NUMBER HASHABLE undefine is_equal, out, twin end
 
 feature
 
-	to_integer_8, as_integer_8: INTEGER_8 external "conversion" end
+	to_integer_8: INTEGER_8 external "checked conversion" end
 
-	to_integer_16, as_integer_16: INTEGER_16 external "conversion" end
+	as_integer_8: INTEGER_8 external "conversion" end
 
-	to_integer, to_integer_32, as_integer_32: INTEGER external "conversion" end
+	to_integer_16: INTEGER_16 external "checked conversion" end
 
-	to_integer_64, as_integer_64: INTEGER_64 external "conversion" end
+	as_integer_16: INTEGER_16 external "conversion" end
 
-	to_natural_8, as_natural_8: NATURAL_8 external "conversion" end
+	to_integer, to_integer_32: INTEGER external "checked conversion" end
 
-	to_natural_16, as_natural_16: NATURAL_16 external "conversion" end
+	as_integer_32: INTEGER external "conversion" end
 
-	to_natural_32, as_natural_32: NATURAL external "conversion" end
+	to_integer_64: INTEGER_64 external "checked conversion" end
 
-	to_natural_64, as_natural_64: NATURAL_64 external "conversion" end
+	as_integer_64: INTEGER_64 external "conversion" end
 
-	to_character_8, to_character_32: CHARACTER external "conversion" end
+	to_natural_8: NATURAL_8 external "checked conversion" end
+
+	as_natural_8: NATURAL_8 external "conversion" end
+
+	to_natural_16: NATURAL_16 external "checked conversion" end
+
+	as_natural_16: NATURAL_16 external "conversion" end
+
+	to_natural_32: NATURAL external "checked conversion" end
+
+	as_natural_32: NATURAL external "conversion" end
+
+	to_natural_64: NATURAL_64 external "checked conversion" end
+
+	as_natural_64: NATURAL_64 external "conversion" end
+
+	is_valid_character_8_code: BOOLEAN do Result := 0 <= Current and Current <= 255 end
+
+	to_character_8: CHARACTER require valid_character: is_valid_character_8_code do Result := _as_character end
+
+	to_character_32: CHARACTER
+		do
+			if Current > 255 then _stop ("a character with a code above 255") end
+			Result := to_character_8
+		end
+
+	_as_character: CHARACTER external "conversion" end
+
+	_bit_count: INTEGER external "bit_count" end
 
 	to_boolean: BOOLEAN do Result := Current /= 0 end
 
@@ -72,23 +107,23 @@ feature
 
 	bit_shift_left alias "|<<" (n: INTEGER): like Current
 		require
-			non_negative: n >= 0
+			valid_count: 0 <= n and n <= _bit_count
 		do
 			Result := Current
-			across 1 |..| n.min (64) as i loop Result := Result * 2 end
+			across 1 |..| n as i loop Result := Result * 2 end
 		end
 
 	bit_shift_right alias "|>>" (n: INTEGER): like Current
 		require
-			non_negative: n >= 0
+			valid_count: 0 <= n and n <= _bit_count
 		do
 			Result := Current
-			across 1 |..| n.min (64) as i loop Result := (Result - (Result & 1)) // 2 end
+			across 1 |..| n as i loop Result := (Result - (Result & 1)) // 2 end
 		end
 
-	bit_test (n: INTEGER): BOOLEAN do Result := (Current |>> n) & 1 = 1 end
+	bit_test (n: INTEGER): BOOLEAN require valid_bit: 0 <= n and n < _bit_count do Result := (Current |>> n) & 1 = 1 end
 
-	hash_code: INTEGER do Result := to_natural_32 \\ 0x80000000 end
+	hash_code: INTEGER do Result := as_natural_32 \\ 2147483648 end
 
 end
 
@@ -127,15 +162,14 @@ class NATURAL inherit _INTEGER feature
 	max_value: NATURAL = 4_294_967_295
 end
 
-class NATURAL_64 inherit _INTEGER redefine abs, out, to_real, to_real_32, to_real_64, to_double end feature
+class NATURAL_64 inherit _INTEGER redefine abs, out end feature
 	min_value: NATURAL_64 = 0
 	max_value: NATURAL_64 do Result := Result - 1 end
 	abs: NATURAL_64 do Result := Current end
 	out: STRING do Result := if Current < 10 then "" else _numeral (Current // 10) end + _numeral (Current \\ 10) end
-	to_real, to_real_32, to_real_64, to_double: REAL do Result := _unsigned_real (Current) end
 end
 
-class REAL
+deferred class _REAL
 
 inherit _NUMBER
 
@@ -154,6 +188,76 @@ feature
 	ceiling: INTEGER do Result := - (- Current).floor end
 
 	rounded: INTEGER do Result := sign * (abs + 0.5).floor end
+
+end
+
+class REAL_64 inherit _REAL end
+
+class REAL_32
+
+inherit _REAL redefine out end
+
+feature
+
+	out: STRING
+			-- Six digits, as C's `%g' writes them.
+		local
+			scaled: REAL_64
+			exponent: INTEGER
+			digits: STRING
+		do
+			from scaled := abs; exponent := 5 until scaled < 999_999.5 loop scaled := scaled / 10; exponent := exponent + 1 end
+			from until scaled = 0 or scaled >= 99_999.95 loop scaled := scaled * 10; exponent := exponent - 1 end
+			digits := scaled.rounded.out
+			if scaled = 0 then
+				Result := "0"
+			elseif exponent < -4 or exponent > 5 then
+				Result := _with_point (digits, 1) + (if exponent < 0 then "e-" else "e+" end) + ("0" + exponent.abs.out).tail (2)
+			else
+				Result := _with_point (("0000").head ((- exponent).max (0)) + digits, exponent.max (0) + 1)
+			end
+			if Current < 0 then Result.precede ('-') end
+		end
+
+	_with_point (digits: STRING; whole: INTEGER): STRING
+		do
+			from Result := digits.head (whole) + "." + digits.tail (digits.count - whole) until not Result.ends_with ("0") loop
+				Result.remove_tail (1)
+			end
+			if Result.ends_with (".") then Result.remove_tail (1) end
+		end
+
+end
+
+-- Nothing makes any pointer but the default one.
+class POINTER
+
+inherit _BASIC redefine out end
+
+feature
+
+	out: STRING do Result := "0x0" end
+
+	is_default_pointer: BOOLEAN = True
+
+end
+
+-- A type is its id. Its generic parameter is dropped.
+class TYPE
+
+inherit _BASIC redefine out end
+
+convert to_string_8: {STRING}
+
+feature
+
+	type_id, hash_code: INTEGER do _assume ("type ids count from 1, and differ from a compiler's"); Result := _id end
+
+	name, name_32, out, to_string_8: STRING do Result := _type_name end
+
+	_id: INTEGER external "conversion" end
+
+	_type_name: STRING external "type_name" end
 
 end
 
@@ -182,6 +286,10 @@ feature
 	natural_32_code: NATURAL external "conversion" end
 
 	to_character_8, to_character_32: CHARACTER external "conversion" end
+
+	next: CHARACTER do Result := Current + 1 end
+
+	previous: CHARACTER do Result := Current - 1 end
 
 	plus alias "+" (offset: INTEGER): CHARACTER do Result := (code + offset).to_character_8 end
 

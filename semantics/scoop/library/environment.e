@@ -6,14 +6,18 @@ feature -- Output is not part of a configuration.
 
 	put_string, putstring, put_string_32 (text: STRING) require text /= Void do _print (text) end
 
-	put_integer, put_integer_32, put_integer_64, put_natural, put_natural_32, putint (value: INTEGER)
+	put_integer, put_integer_32, put_integer_16, put_integer_8, putint (value: INTEGER) do _print (_numeral (value)) end
+
+	put_integer_64, put_natural, put_natural_32, put_natural_16, put_natural_8 (value: INTEGER_64)
 		do
 			_print (_numeral (value))
 		end
 
 	put_natural_64 (value: NATURAL_64) do _print (value.out) end
 
-	put_real, put_real_32, put_real_64, put_double (value: REAL) do _print (_numeral (value)) end
+	put_real, put_real_32 (value: REAL_32) do _print (value.out) end
+
+	put_real_64, put_double (value: REAL_64) do _print (_numeral (value)) end
 
 	put_boolean (value: BOOLEAN) do _print (value.out) end
 
@@ -83,12 +87,117 @@ feature
 
 end
 
+-- Only a file that the command line names can be opened, and only for reading.
+class PLAIN_TEXT_FILE
+
+create make_open_read
+
+feature
+
+	make_open_read (name: STRING)
+		require
+			name /= Void and then not name.is_empty
+		local
+			first: INTEGER
+		do
+			first := _find (_files, "%/28/" + name + "%/29/")
+			if first = 0 then _stop ("a file that the command line does not name") end
+			first := first + name.count + 2
+			_unread := _files.substring (first, _files.substring_index ("%/28/", first) - 1)
+			last_string := ""
+		end
+
+	close require is_open: not is_closed do _unread := Void end
+
+	is_closed: BOOLEAN do Result := _unread = Void end
+
+	last_integer: INTEGER
+
+	last_string: STRING
+
+	end_of_file: BOOLEAN
+			-- Has a read met the end?
+
+	read_line
+		require
+			is_open: not is_closed
+		local
+			stop: INTEGER
+		do
+			stop := _find (_unread, "%N")
+			end_of_file := stop = 0
+			last_string.copy (if end_of_file then _unread else _unread.head (stop - 1) end)
+			_unread.remove_head (last_string.count + 1)
+		end
+
+	read_integer
+			-- It also reads the character after the number.
+		require
+			is_open: not is_closed
+		local
+			length: INTEGER
+		do
+			from _unread.left_adjust until length = _unread.count or else _unread [length + 1].is_space loop
+				length := length + 1
+			end
+			if not _unread.head (length).is_integer then _stop ("reading an integer where the file has none") end
+			last_integer := _unread.head (length).to_integer
+			end_of_file := length = _unread.count
+			_unread.remove_head (length + 1)
+		end
+
+	_unread: STRING
+
+	_files: STRING external "files" end
+
+end
+
+-- For a stub that stands for several behaviours: the search follows each value.
+class CHOICE
+
+feature
+
+	boolean: BOOLEAN do Result := _choose (0, 1) = 1 ensure class end
+
+	integer (low, high: INTEGER): INTEGER require low <= high do Result := _choose (low, high) ensure class end
+
+	_choose (left, right: INTEGER): INTEGER external "Choose" end
+
+end
+
+class ISE_SCOOP_RUNTIME
+
+feature
+
+	invalid_region_id: NATURAL_16 = 65_535
+
+	region_id (object: separate ANY): NATURAL_16
+		require
+			object /= Void
+		do
+			_assume ("regions are numbered from 0 in the order in which the program asks")
+			Result := _region_id (object)
+		end
+
+	pin_to_thread
+			-- Which thread runs a call makes no difference to a program without C.
+		do
+		end
+
+	pin_processor_to_thread (object: separate ANY) do end
+
+	_region_id (operand: ANY): NATURAL_16 external "RegionId" end
+
+end
+
 class EXECUTION_ENVIRONMENT
 
 feature
 
 	sleep (nanoseconds: INTEGER_64)
 			-- Every delay is explored anyway.
+		require
+			non_negative: nanoseconds >= 0
 		do
 		ensure
 			class
@@ -123,7 +232,12 @@ feature
 
 	command_name: STRING do Result := "program" ensure class end
 
-	index_of_word_option (word: STRING): INTEGER do Result := _words.index_of ("-" + word, 1) end
+	index_of_word_option (word: STRING): INTEGER
+		require
+			word /= Void and then not word.is_empty
+		do
+			Result := _words.index_of ("-" + word, 1)
+		end
 
 	index_of_character_option (c: CHARACTER): INTEGER
 		do
@@ -186,21 +300,32 @@ feature
 			item := s
 		end
 
-	start do item := next_random (seed) end
+	start do item := _next (seed) end
 
-	forth do item := next_random (item) end
+	forth do item := _next (item) end
 
-	next_random (n: INTEGER): INTEGER do Result := (n.to_integer_64 * multiplier \\ modulus).to_integer_32 end
+	next_random (n: INTEGER): INTEGER
+		require
+			in_range: 0 <= n and n < modulus
+		do
+			Result := _next (n)
+		end
+
+	_next (n: INTEGER_64): INTEGER do Result := n * multiplier \\ modulus end
 
 	i_th (i: INTEGER): INTEGER
 		do
 			Result := seed
-			across 1 |..| i as step loop Result := next_random (Result) end
+			across 1 |..| i as step loop Result := _next (Result) end
 		end
 
-	real_item, double_item: REAL do Result := item / modulus end
+	real_item: REAL_32 do Result := item.to_real / modulus end
 
-	real_i_th, double_i_th (i: INTEGER): REAL do Result := i_th (i) / modulus end
+	double_item: REAL_64 do Result := item / modulus end
+
+	real_i_th (i: INTEGER): REAL_32 require positive: i > 0 do Result := i_th (i).to_real / modulus end
+
+	double_i_th (i: INTEGER): REAL_64 require positive: i > 0 do Result := i_th (i) / modulus end
 
 end
 
@@ -214,20 +339,56 @@ feature
 
 	hour, minute, second, seconds, milli_second, micro_second, nano_second, compact_time: INTEGER = 1
 
-	fine_second, fine_seconds: REAL = 1
+	fine_second, fine_seconds: REAL_64 = 1
+
+	relative_duration (other: TIME): TIME_DURATION require other /= Void do create Result end
 
 end
 
 class DATE_TIME
 
-inherit TIME
+inherit TIME redefine relative_duration end
 
-create make_now, make_now_utc
+create make_now, make_now_utc, make_from_epoch
 
 feature
+
+	make_from_epoch (since: INTEGER) do make_now end
+
+	relative_duration (other: TIME): DATE_TIME_DURATION do create Result end
 
 	year, month, day: INTEGER = 1
 
 	time: TIME do create Result.make_now end
+
+end
+
+class TIME_DURATION
+
+inherit ANY redefine default_create end
+
+feature
+
+	default_create do _assume ("no time passes: every duration is 0") end
+
+	hour, minute, second, seconds_count: INTEGER = 0
+
+	fine_second, fine_seconds_count: REAL_64 = 0
+
+end
+
+class DATE_TIME_DURATION inherit TIME_DURATION redefine seconds_count end feature seconds_count: INTEGER_64 = 0 end
+
+class C_DATE
+
+inherit ANY redefine default_create end
+
+create default_create, make_utc
+
+feature
+
+	default_create, make_utc, update do _assume ("the clock is fixed: every query of TIME gives 1") end
+
+	year_now, month_now, day_now, hour_now, minute_now, second_now, millisecond_now: INTEGER = 1
 
 end

@@ -8,7 +8,15 @@ feature
 
 	do_nothing do end
 
+	default_rescue do end
+
 	default: detachable like Current do end
+
+	default_pointer: POINTER do end
+
+	as_attached: like Current do Result := Current end
+
+	generating_type: TYPE do Result := _own_type end
 
 	generator, out: STRING do Result := _class_name end
 
@@ -20,28 +28,51 @@ feature
 		require
 			other /= Void
 		do
-			Result := _differences (Current, other) = 0
+			Result := _differences (Current, other) = 0 or else _identical_attributes (other)
 		end
 
 	equal (a, b: detachable ANY): BOOLEAN do Result := _equal (a, b) end
 
-	same_type (other: ANY): BOOLEAN do Result := _same_class (Current, other) end
+	standard_equal (a, b: detachable ANY): BOOLEAN
+		do
+			Result := a = b or else (_same_class (a, b) and then a.standard_is_equal (b))
+		end
+
+	same_type (other: ANY): BOOLEAN require other /= Void do Result := _same_class (Current, other) end
 
 	copy, standard_copy (other: like Current)
 		require
 			same_type: _same_class (Current, other)
 		do
 			_copy (Current, other)
+			_detach_cells (Current)
 		end
 
 	twin: like Current
 		do
 			Result := _new
 			_copy (Result, Current)
+			_detach_cells (Result)
 			Result.copy (Current)
 		end
 
-feature -- Each of these is one instruction, and so one rule of `scoop.library'.
+	standard_twin: like Current do Result := _new; Result.standard_copy (Current) end
+
+feature -- The rest of EiffelBase's ANY
+
+	conforms_to, is_deep_equal (other: ANY): BOOLEAN external "unsupported" end
+
+	deep_equal (a, b: ANY): BOOLEAN external "unsupported" end
+
+	deep_twin: like Current external "unsupported" end
+
+	deep_copy (other: like Current) external "unsupported" end
+
+	clone, standard_clone, deep_clone (other: ANY): like other external "unsupported" end
+
+	tagged_out: STRING external "unsupported" end
+
+feature -- Each of these is one instruction, and so one rule of `scoop.library' or of an extension.
 
 	_element (index: INTEGER): ANY external "ReadElement" end
 
@@ -53,7 +84,7 @@ feature -- Each of these is one instruction, and so one rule of `scoop.library'.
 
 	_bit_and (left, right: INTEGER_64): INTEGER_64 external "BitAnd" end
 
-	_numeral (operand: REAL): STRING external "Numeral" end
+	_numeral (operand: ANY): STRING external "Numeral" end
 
 	_join (left, right: STRING): STRING external "Join" end
 
@@ -77,13 +108,44 @@ feature -- Each of these is one instruction, and so one rule of `scoop.library'.
 
 	_copy (left, right: ANY) external "Copy" end
 
+	_detach_cells (operand: ANY) external "DetachCells" end
+
+	_is_expanded (operand: ANY): BOOLEAN external "IsExpanded" end
+
+	_exception_code: INTEGER external "ExceptionCode" end
+
 feature -- These are known before the program runs.
 
 	_class_name: STRING external "class_name" end
 
 	_alphabet: STRING external "alphabet" end
 
+	_own_type: TYPE external "own_type" end
+
+	_identical_attributes (other: like Current): BOOLEAN external "identical_attributes" end
+
 	_assume (phrase: STRING) external "assumption" end
+
+	_stop (unsupported_construct: STRING) external "lack" end
+
+	_fail (error: STRING; code: INTEGER; text: STRING) external "failure" end
+
+feature -- Exceptions
+
+	_last_raised: CELL [EXCEPTION] once create Result.put (Void) end
+
+	_raise_again (code: INTEGER): BOOLEAN
+			-- For a once routine whose body has failed.
+		do
+			inspect code
+			when 1 then _fail ("void_call", 1, "a once routine has failed before, on a void target")
+			when 3, 5 then _fail ("precondition", 3, "a once routine has failed before, on a precondition")
+			when 4 then _fail ("postcondition", 4, "a once routine has failed before, on a postcondition")
+			when 6 then _fail ("invariant", 6, "a once routine has failed before, on an invariant")
+			when 7, 9 .. 11 then _fail ("check", 7, "a once routine has failed before, on a check")
+			else _fail ("exception", 24, "a once routine has failed before, with an exception")
+			end
+		end
 
 feature -- A NATURAL_64 from 2^63 on is held as a negative number.
 
@@ -99,11 +161,21 @@ feature -- A NATURAL_64 from 2^63 on is held as a negative number.
 
 	_unsigned_remainder (a, b: INTEGER_64): INTEGER_64 do Result := a - _unsigned_quotient (a, b) * b end
 
-	_unsigned_real (a: INTEGER_64): REAL do Result := if a < 0 then a + 18446744073709551616.0 else a end end
+	_unsigned_real (a: INTEGER_64): REAL_64
+			-- Both halves are exact, so only their sum is rounded.
+		do
+			Result := _unsigned_quotient (a, 4294967296) * 4294967296.0 + a.as_natural_32
+		end
 
 feature -- For values of type ANY, which may be basic or void.
 
 	_equal (a, b: ANY): BOOLEAN do Result := a = b or else (_same_class (a, b) and then a.is_equal (b)) end
+
+	_identical (a, b: ANY): BOOLEAN
+			-- What `=' means where an expanded object may stand. Here alone it compares references.
+		do
+			Result := a = b or else (_is_expanded (a) and then _same_class (a, b) and then a.is_equal (b))
+		end
 
 	_text_of (value: ANY): STRING
 		do
@@ -111,7 +183,7 @@ feature -- For values of type ANY, which may be basic or void.
 				Result := boolean.out
 			elseif attached {CHARACTER} value as character then
 				Result := character.out
-			elseif attached {REAL} value as number then
+			elseif attached {REAL_64} value as number then
 				Result := number.out
 			elseif value /= Void then
 				Result := value.out
@@ -164,6 +236,14 @@ deferred class HASHABLE
 feature
 
 	hash_code: INTEGER deferred end
+
+end
+
+deferred class DISPOSABLE
+
+feature
+
+	dispose deferred end
 
 end
 

@@ -61,6 +61,8 @@ feature
 	extend, force (value: G) do _append (value) end
 
 	append (other: _INDEXED [G])
+		require
+			other /= Void
 		local
 			i, high: INTEGER
 		do
@@ -77,7 +79,7 @@ feature
 
 	put_right (value: G) require not_after: index <= count do _insert (value, index + 1) end
 
-	replace (value: G) do put_i_th (value, index) end
+	replace, put (value: G) do put_i_th (value, index) end
 
 	valid_index (i: INTEGER): BOOLEAN do Result := 1 <= i and i <= count end
 
@@ -112,6 +114,8 @@ feature
 	search (value: G) do from index := index.max (1) until after or else _same (item, value) loop forth end end
 
 	index_of (value: G; occurrence: INTEGER): INTEGER
+		require
+			positive_occurrences: occurrence > 0
 		local
 			seen: INTEGER
 		do
@@ -140,7 +144,11 @@ feature
 			if index > i then index := index - 1 end
 		end
 
-	prune (value: G) do search (value); if not after then remove end end
+	remove_left require left_exists: index > 1 do remove_i_th (index - 1) end
+
+	remove_right require right_exists: index < count do remove_i_th (index + 1) end
+
+	prune (value: G) do search (value); if not off then remove end end
 
 	prune_all (value: G) do from start until after loop prune (value) end end
 
@@ -154,7 +162,9 @@ feature
 
 	off, exhausted: BOOLEAN do Result := index < 1 or index > count end
 
-	item: G require not_off: 1 <= index and index <= count do Result := _element (index) end
+	readable, writable: BOOLEAN do Result := not off end
+
+	item, item_for_iteration: G require not_off: 1 <= index and index <= count do Result := _element (index) end
 
 	remove require not_off: 1 <= index and index <= count do _remove (index) end
 
@@ -164,7 +174,7 @@ end
 
 class LINKED_LIST [G]
 
-inherit LIST [G]
+inherit LIST [G] redefine _append, search end
 
 create make
 
@@ -172,13 +182,23 @@ feature
 
 	make do end
 
+	search (value: G) do if count > 0 then Precursor (value) end end
+
+	_append (value: G)
+			-- A cursor that is after stays so.
+		do
+			if index > count then index := index + 1 end
+			count := count + 1
+			_add_element (value, count)
+		end
+
 end
 
 class TWO_WAY_LIST [G] inherit LINKED_LIST [G] create make end
 
 class ARRAYED_LIST [G]
 
-inherit LIST [G] redefine _make_room end
+inherit LIST [G] redefine _make_room, put_front end
 
 create make, make_filled, make_from_array
 
@@ -192,7 +212,9 @@ feature
 			across 1 |..| n as i loop extend (default_value) end
 		end
 
-	make_from_array (values: ARRAY [G]) do make (values.count); append (values) end
+	make_from_array (values: ARRAY [G]) require values /= Void do make (values.count); append (values) end
+
+	put_front (value: G) do _insert (value, 1); index := index + 1 end
 
 	make (n: INTEGER) require valid_capacity: n >= 0 do capacity := n end
 
@@ -206,21 +228,34 @@ end
 
 deferred class SET [G]
 
-inherit LIST [G] redefine extend, force end
+inherit LIST [G] redefine put, extend, force, prune end
 
 feature
 
 	put, extend, force (value: G) do if not has (value) then _append (value) end end
 
-end
-
-class LINKED_SET [G] inherit SET [G] redefine prune end create make feature
-	make do end
 	prune (value: G) do start; Precursor (value) end
+
 end
 
-class ARRAYED_SET [G] inherit LINKED_SET [G] rename make as _make end create make feature
-	make (capacity: INTEGER) do end
+class LINKED_SET [G]
+
+inherit
+	SET [G] undefine _append, search end
+	LINKED_LIST [G] undefine put, extend, force, prune end
+
+create make
+
+end
+
+class ARRAYED_SET [G]
+
+inherit
+	SET [G] undefine _make_room, put_front end
+	ARRAYED_LIST [G] undefine put, extend, force, prune end
+
+create make
+
 end
 
 deferred class DISPENSER [G]
@@ -263,7 +298,7 @@ class LINKED_STACK [G] inherit STACK [G] create make feature make do end end
 
 -- `across' starts at its bottom.
 class ARRAYED_STACK [G] inherit STACK [G] redefine _at end create make feature
-	make (capacity: INTEGER) do end
+	make (capacity: INTEGER) require valid_capacity: capacity >= 0 do end
 	_at (i: INTEGER): G do Result := Precursor (count + 1 - i) end
 end
 
@@ -303,6 +338,8 @@ class BOUNDED_QUEUE [G] inherit ARRAYED_QUEUE [G] redefine _make_room end create
 	_demand_room require extendible: not full do end
 end
 
+class _KEYS [K] inherit LIST [K] end
+
 -- Its entries stay in the order of insertion.
 class HASH_TABLE [G, K]
 
@@ -312,7 +349,7 @@ create make, make_equal
 
 feature
 
-	make (capacity: INTEGER) do create _keys.make; _keys.compare_objects end
+	make (capacity: INTEGER) require valid_capacity: capacity >= 0 do create _keys; _keys.compare_objects; start end
 
 	make_equal (capacity: INTEGER) do make (capacity); compare_objects end
 
@@ -335,11 +372,11 @@ feature
 		do
 			if has (key) then
 				_remove (_position (key))
-				_keys._remove (_position (key))
+				_keys.remove_i_th (_position (key))
 			end
 		end
 
-	wipe_out do _clear; _keys.wipe_out end
+	wipe_out do _clear; _keys.wipe_out; start end
 
 	start do _keys.start end
 
@@ -359,7 +396,7 @@ feature
 				across Current as c all other.has (c.key) and then _same (c.item, other [c.key]) end
 		end
 
-	_keys: LINKED_LIST [K]
+	_keys: _KEYS [K]
 
 	_key (i: INTEGER): K do Result := _keys [i] end
 

@@ -42,19 +42,28 @@ feature -- Access
 	item alias "[]", at alias "@", _at (i: INTEGER): CHARACTER assign put
 		require
 			valid_index: valid_index (i)
+		local
+			position: INTEGER
 		do
-			Result := (_find (_alphabet, _slice (Current, i, i)) - 1).to_character_8
+			position := _find (_alphabet, _slice (Current, i, i))
+			if position = 0 then _stop ("a character with a code above 255") end
+			Result := (position - 1)._as_character
 		end
 
 	code (i: INTEGER): NATURAL do Result := item (i).natural_32_code end
 
-	substring (first, last: INTEGER): STRING do Result := _slice (Current, first, last) end
+	substring (first, last: INTEGER): STRING
+		do
+			Result := if 1 <= first and first <= last and last <= count then _slice (Current, first, last) else "" end
+		end
 
 	head (n: INTEGER): STRING require n >= 0 do Result := substring (1, n.min (count)) end
 
 	tail (n: INTEGER): STRING require n >= 0 do Result := substring (count - n.min (count) + 1, count) end
 
-	out, string, as_string_8, as_string_32, to_string_8, to_string_32: STRING do Result := _join (Current, "") end
+	out, string, as_string_32, to_string_32: STRING do Result := _join (Current, "") end
+
+	as_string_8, to_string_8: STRING do Result := Current end
 
 	plus alias "+" (other: STRING): STRING require other /= Void do Result := _join (Current, other) end
 
@@ -86,7 +95,12 @@ feature -- Comparison and search
 			Result := _order (Current, other) = 0
 		end
 
-	is_case_insensitive_equal (other: STRING): BOOLEAN do Result := as_lower.is_equal (other.as_lower) end
+	is_case_insensitive_equal (other: STRING): BOOLEAN
+		require
+			other /= Void
+		do
+			Result := as_lower.is_equal (other.as_lower)
+		end
 
 	is_less alias "<" (other: STRING): BOOLEAN require other /= Void do Result := _order (Current, other) < 0 end
 
@@ -94,9 +108,9 @@ feature -- Comparison and search
 
 	has_substring (other: STRING): BOOLEAN require other /= Void do Result := _find (Current, other) > 0 end
 
-	starts_with (other: STRING): BOOLEAN do Result := head (other.count).is_equal (other) end
+	starts_with (other: STRING): BOOLEAN require other /= Void do Result := head (other.count).is_equal (other) end
 
-	ends_with (other: STRING): BOOLEAN do Result := tail (other.count).is_equal (other) end
+	ends_with (other: STRING): BOOLEAN require other /= Void do Result := tail (other.count).is_equal (other) end
 
 	index_of (c: CHARACTER; start: INTEGER): INTEGER do Result := substring_index (c.out, start) end
 
@@ -116,35 +130,37 @@ feature -- Comparison and search
 
 feature -- Numbers
 
-	is_integer, is_integer_32: BOOLEAN
-		do
-			Result := is_integer_64 and then to_integer_64 = to_integer_64.as_integer_32
-		end
+	is_integer, is_integer_32: BOOLEAN do Result := _is_within ("2147483648", "2147483647") end
 
-	is_integer_64: BOOLEAN
+	is_integer_64: BOOLEAN do Result := _is_within ("9223372036854775808", "9223372036854775807") end
+
+	is_natural, is_natural_32: BOOLEAN do Result := _is_within ("0", "4294967295") end
+
+	is_natural_64: BOOLEAN do Result := _is_within ("0", "18446744073709551615") end
+
+	to_integer, to_integer_32: INTEGER require is_integer: is_integer do Result := _number.as_integer_32 end
+
+	to_integer_64: INTEGER_64 require is_integer: is_integer_64 do Result := _number end
+
+	to_natural, to_natural_32: NATURAL require is_natural: is_natural do Result := _number.as_natural_32 end
+
+	to_natural_64: NATURAL_64 require is_natural: is_natural_64 do Result := _number.as_natural_64 end
+
+	_is_within (most_negative, most_positive: STRING): BOOLEAN
 		local
-			digits: STRING
+			digits, limit: STRING
 		do
-			digits := _digits
-			Result := not digits.is_empty and digits.count <= 18 and across digits as c all c.item.is_digit end
+			from digits := _digits until digits.count < 2 or else digits [1] /= '0' loop digits.remove_head (1) end
+			limit := if has ('-') then most_negative else most_positive end
+			Result := not digits.is_empty and across digits as c all c.item.is_digit end and
+				(digits.count < limit.count or digits.count = limit.count and digits <= limit)
 		end
 
-	to_integer, to_integer_32: INTEGER require is_integer: is_integer do Result := to_integer_64.as_integer_32 end
-
-	to_integer_64: INTEGER_64
-		require
-			is_integer: is_integer_64
+	_number: INTEGER_64
 		do
 			across _digits as c loop Result := Result * 10 + c.item.code - ('0').code end
 			if has ('-') then Result := - Result end
 		end
-
-	is_natural, is_natural_32: BOOLEAN
-		do
-			Result := is_integer_64 and then to_integer_64 = to_integer_64.as_natural_32
-		end
-
-	to_natural, to_natural_32: NATURAL require is_natural: is_natural do Result := to_integer_64.as_natural_32 end
 
 	_digits: STRING
 		do
@@ -155,23 +171,30 @@ feature -- Numbers
 
 feature -- Change
 
-	append, append_string, append_string_general (other: STRING)
+	append, append_string_general (other: STRING)
 		require
 			other /= Void
 		do
 			_set_text (_join (Current, other))
 		end
 
-	prepend, prepend_string (other: STRING) require other /= Void do _set_text (_join (other, Current)) end
+	append_string (other: detachable STRING) do if other /= Void then append (other) end end
+
+	prepend (other: STRING) require other /= Void do _set_text (_join (other, Current)) end
+
+	prepend_string (other: detachable STRING) do if other /= Void then prepend (other) end end
 
 	extend, append_character (c: CHARACTER) do append (c.out) end
 
 	precede, prepend_character (c: CHARACTER) do prepend (c.out) end
 
-	append_integer, append_integer_32, append_integer_64, append_natural_32, append_real, append_double (number: REAL)
-		do
-			append (number.out)
-		end
+	append_integer, append_integer_32, append_integer_64, append_natural_32 (number: INTEGER_64) do append (number.out) end
+
+	append_natural_64 (number: NATURAL_64) do append (number.out) end
+
+	append_real (number: REAL_32) do append (number.out) end
+
+	append_double (number: REAL_64) do append (number.out) end
 
 	append_boolean (value: BOOLEAN) do append (value.out) end
 
@@ -181,6 +204,7 @@ feature -- Change
 
 	insert_string (other: STRING; i: INTEGER)
 		require
+			other /= Void
 			valid_index: 1 <= i and i <= count + 1
 		do
 			_replace (other, i, i - 1)
@@ -206,6 +230,7 @@ feature -- Change
 
 	replace_substring_all (original, new: STRING)
 		require
+			original /= Void and new /= Void
 			not_empty: not original.is_empty
 		local
 			i: INTEGER

@@ -80,9 +80,16 @@ feature
 			across Current as c loop Result := Result + _same (c.item, value).to_integer end
 		end
 
-	do_all (action: PROCEDURE [TUPLE [G]]) do across Current as c loop action.call ([c.item]) end end
+	do_all (action: PROCEDURE [TUPLE [G]])
+		require
+			action /= Void
+		do
+			across Current as c loop action.call ([c.item]) end
+		end
 
 	do_if (action: PROCEDURE [TUPLE [G]]; test: FUNCTION [TUPLE [G], BOOLEAN])
+		require
+			action /= Void and test /= Void
 		do
 			across Current as c loop
 				if test.item ([c.item]) then action.call ([c.item]) end
@@ -90,11 +97,15 @@ feature
 		end
 
 	for_all (test: FUNCTION [TUPLE [G], BOOLEAN]): BOOLEAN
+		require
+			test /= Void
 		do
 			Result := across Current as c all test.item ([c.item]) end
 		end
 
 	there_exists (test: FUNCTION [TUPLE [G], BOOLEAN]): BOOLEAN
+		require
+			test /= Void
 		do
 			Result := across Current as c some test.item ([c.item]) end
 		end
@@ -119,7 +130,7 @@ feature
 
 	lower, upper: INTEGER
 
-	make (low, high: INTEGER) do lower := low; upper := high end
+	make (low, high: INTEGER) do if low <= high then lower := low; upper := high else lower := 1; upper := 0 end end
 
 	count: INTEGER do Result := (upper - lower + 1).max (0) end
 
@@ -139,11 +150,15 @@ inherit _CONTAINER [G]
 
 create make_filled, make_empty, make
 
+convert to_special: {SPECIAL [G]}
+
 feature
+
+	to_special: SPECIAL [G] external "unsupported" end
 
 	lower, upper: INTEGER
 
-	make_empty do lower := 1 end
+	make_empty do lower := 1; _has_elements := True end
 
 	make (low, high: INTEGER)
 		local
@@ -158,8 +173,16 @@ feature
 		do
 			lower := low
 			upper := high
-			across low |..| high as i loop _set_element (value, i) end
+			if _has_elements then
+				across low |..| high as i loop _set_element (value, i) end
+			else
+				across low |..| high as i loop _add_element (value, i) end
+			end
+			_has_elements := True
 		end
+
+	_has_elements: BOOLEAN
+			-- False only before the creation procedure, which then need not search for elements to replace.
 
 	count, capacity: INTEGER do Result := upper - lower + 1 end
 
@@ -185,15 +208,18 @@ feature
 		local
 			default_value: G
 		do
-			if is_empty then
-				make_filled (value, i, i)
-			else
-				conservative_resize_with_default (default_value, i, i)
-				put (value, i)
-			end
+			_grow (default_value, i, i)
+			put (value, i)
 		end
 
 	conservative_resize_with_default (value: G; low, high: INTEGER)
+		require
+			good_indices: low <= high
+		do
+			if is_empty then make_filled (value, low, high) else _grow (value, low, high) end
+		end
+
+	_grow (value: G; low, high: INTEGER)
 		do
 			from until lower <= low loop lower := lower - 1; _set_element (value, lower) end
 			from until upper >= high loop upper := upper + 1; _set_element (value, upper) end
@@ -211,7 +237,7 @@ feature
 
 	fill_with (value: G) do make_filled (value, lower, upper) end
 
-	_make_manifest (size: INTEGER) do lower := 1; upper := size end
+	_make_manifest (size: INTEGER) do lower := 1; upper := size; _has_elements := True end
 
 	_lower: INTEGER do Result := lower end
 
@@ -242,7 +268,7 @@ feature
 
 	make_filled (value: G; rows, columns: INTEGER)
 		require
-			valid_size: rows >= 0 and columns >= 0
+			valid_size: rows >= 0 and columns >= 0 and (rows = 0) = (columns = 0)
 		do
 			height := rows
 			width := columns
@@ -266,7 +292,8 @@ end
 
 class SPECIAL [G]
 
-inherit ARRAY [G] rename make_filled as _fill, make_empty as _make_empty, capacity as _count, force as _force end
+inherit ARRAY [G]
+	rename make_filled as _fill, make_empty as _make_empty, capacity as _count, force as _force, fill_with as _fill_all end
 
 create make_filled, make_empty
 
@@ -274,9 +301,9 @@ feature
 
 	capacity: INTEGER
 
-	make_empty (n: INTEGER) require valid_size: n >= 0 do capacity := n; upper := -1 end
+	make_empty (n: INTEGER) require valid_size: n >= 0 do capacity := n; upper := -1; _has_elements := True end
 
-	make_filled (value: G; n: INTEGER) do capacity := n; _fill (value, 0, n - 1) end
+	make_filled (value: G; n: INTEGER) require valid_size: n >= 0 do capacity := n; _fill (value, 0, n - 1) end
 
 	extend (value: G) require not_full: count < capacity do upper := upper + 1; put (value, upper) end
 

@@ -32,7 +32,7 @@ Compiler::Operand Compiler::agent(const Term& term) {
                            : is_qualified ? value(call.operands.front())
                                           : current(place);
     if (target.type.base == nullptr || target.type.is_basic() || (has_open_target && target.type.is_separate)) {
-        refuse(place, "an agent on a target of type " + target.type.name());
+        throw Unsupported(place, "an agent on a target of type " + target.type.name());
     }
     check_callable(target, call.name, call.place);
     const Feature& feature =
@@ -48,6 +48,13 @@ Compiler::Operand Compiler::agent(const Term& term) {
         site.is_open.push_back(arguments.empty() || arguments[k].kind == Term::Kind::placeholder);
         operands.push_back(site.is_open.back() ? Node{} : actual(target.type, feature, k, arguments[k]));
     }
+    std::vector<Node> closed;
+    for (std::size_t k = 1; k < operands.size(); ++k) {
+        if (!site.is_open[k]) {
+            closed.push_back(operands[k]);
+        }
+    }
+    detach_for(target, closed, place);
     Operand object{{}, agent_type(target.type, site), target.type.is_separate};
     if (target.type.is_separate) {
         const Node copy = load(target.variable, place);
@@ -69,7 +76,11 @@ Compiler::Operand Compiler::agent(const Term& term) {
 
 /// `call (x, y)` is short for `call ([x, y])`.
 Node Compiler::agent_operands(const Type& agent, std::span<const Term> arguments, const Place& place) {
-    const std::vector<Operand> given = values(arguments);
+    std::vector<Operand> given;
+    given.reserve(arguments.size());
+    for (const Term& argument : arguments) {
+        given.push_back(known_value(argument));
+    }
     const std::vector<Type>& wanted = agent.base->generics.front().base->generics;
     const bool is_whole =
         given.size() == 1 && (given[0].type.is("TUPLE") || (given[0].type.base == nullptr && wanted.empty()));
@@ -101,6 +112,10 @@ void Compiler::compile_agent(const AgentSite& site) {
                       operands.back());
         } else {
             operands.push_back(flow_.yield("ReadElement", place, {{"index", index}}));
+        }
+        // The routine gets copies of expanded arguments, but works on the agent's own target.
+        if (operands.size() > 1 && !program_.facts().expanded_types.empty()) {
+            flow_.emit("Detach", place, {{"operand", operands.back()}});
         }
     }
     flow_.emit("Lap", place);

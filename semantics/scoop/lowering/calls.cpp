@@ -7,8 +7,7 @@ namespace {
 
 /// Whether `x (a)` is a call on `x`, as it is on an agent.
 bool takes_parentheses(const Type& type) {
-    return type.base != nullptr &&
-           std::ranges::any_of(type.base->of->features, [](const auto& entry) { return entry.second.alias == "()"; });
+    return type.base != nullptr && (type.is_missing() || type.base->of->find("()") != nullptr);
 }
 
 }  // namespace
@@ -43,8 +42,21 @@ std::optional<Compiler::Operand> Compiler::call(const Term& term) {
 std::optional<Compiler::Operand> Compiler::call_on_type(const Term& term) {
     const Place& place = term.place;
     const Type type{universe_.resolve(term.operands.front().type.value(), context_).base};
-    const Feature& feature = type.base->of->feature(term.name, place);
     const std::span<const Term> arguments = std::span(term.operands).subspan(1);
+    // The parser drops the brackets of `({T}).f`, which calls a feature of TYPE.
+    if (term.name == "default") {
+        return default_value(type, place);
+    }
+    const Feature* own = type.base->of->find(term.name);
+    const bool is_instance_free = own != nullptr && std::ranges::any_of(own->declarations, [](const Feature* version) {
+                                      const FeatureText& text = *version->text;
+                                      return text.is_instance_free || text.kind == FeatureText::Kind::constant ||
+                                             text.kind == FeatureText::Kind::external;
+                                  });
+    if (!is_instance_free && universe_.find({"TYPE"}, true).find(term.name) != nullptr) {
+        return qualified_call(type_object(*type.base, place), term.name, arguments, place);
+    }
+    const Feature& feature = look_up(*type.base->of, term.name, arguments, place);
     if (type.is_basic()) {
         return call_on_basic(constant(place, 0, type), feature, arguments, place);
     }
@@ -52,7 +64,7 @@ std::optional<Compiler::Operand> Compiler::call_on_type(const Term& term) {
         check_argument_count(feature, arguments.size(), place);
         return constant_of(type, feature, place);
     }
-    if (!std::ranges::any_of(feature.declarations, [](const Feature* one) { return one->text->is_instance_free; })) {
+    if (!is_instance_free && !feature.written_in->text->is_library) {
         throw InputError(place, "'" + feature.name + "' needs an object, as it does not say 'ensure class'");
     }
     const std::vector<Node> operands = actuals(type, feature, arguments, place);
@@ -81,7 +93,27 @@ std::optional<Compiler::Operand> Compiler::unqualified_call(const Term& term) {
     if (term.name == "result") {
         throw InputError(place, "Result may stand only in a function");
     }
+    look_up(*context_.written_in, term.name, term.operands, place);
     return call_feature(std::nullopt, context_.feature(term.name, place), term.operands, place);
+}
+
+/// The arguments of a call that is unsupported are evaluated all the same, so that what they lack is noted too.
+const Feature& Compiler::look_up(const Class& of, const std::string& name, std::span<const Term> arguments,
+                                 const Place& place, int count) {
+    try {
+        const Feature& feature = of.feature(name, place, count);
+        if (of.text->is_missing) {
+            throw Unsupported(place, of.name() == unknown_class ? "" : "a call on the missing class " + of.name());
+        }
+        if (feature.text->kind == FeatureText::Kind::built_in && feature.text->value.name == "unsupported") {
+            throw Unsupported(place, "the feature '" + feature.text->name.text + "' of class " +
+                                         feature.written_in->name() + ", which graft's library lacks");
+        }
+        return feature;
+    } catch (const Unsupported&) {
+        values(arguments);
+        throw;
+    }
 }
 
 std::optional<Compiler::Operand> Compiler::call_precursor(const Term& term) {
@@ -92,6 +124,10 @@ std::optional<Compiler::Operand> Compiler::call_precursor(const Term& term) {
                 candidates.emplace(version->text, version);
             }
         }
+    }
+    if (candidates.empty() && context_.written_in->is_abridged) {
+        throw Unsupported(term.place,
+                          "a precursor that class " + context_.written_in->name() + " inherits and graft lacks");
     }
     if (candidates.size() != 1) {
         throw InputError(term.place, candidates.empty()
@@ -121,21 +157,38 @@ std::optional<Compiler::Operand> Compiler::call_feature(const std::optional<Oper
 }
 
 Compiler::Operand Compiler::constant_of(const Type& owner, const Feature& feature, const Place& place) {
-    Term value = program_.use_constant(feature);
+    const Term& written = program_.use_constant(feature);
+    Term value = written;
     value.place = place;
     value.type.reset();
-    Operand operand = literal(value);
     const Type declared = type_in(owner, feature, feature.text->result.value());
-    check_attachment(operand, declared, feature.text->value.place);
-    operand.type = declared;
-    return operand;
+    const Node variable = attach(literal(value), declared, feature.text->value.place).variable;
+    return {variable, declared, false, written.is_bit_pattern ? nullptr : &written};
+}
+
+/// An attribute with a body gets its value from it when it is first read, if it must not be void.
+Compiler::Operand Compiler::read_attribute(const Feature& attribute, const Place& place) {
+    const FeatureText& text = *attribute.text;
+    const Type type = type_in({routine_.type}, attribute, text.result.value());
+    const Node node = program_.attribute(*routine_.type, attribute);
+    if (!text.initialiser.empty() && !text.result.value().is_detachable && !type.is_basic() && !type.is_expanded()) {
+        const Node value = flow_.yield("Read", place, {{"attribute", node}});
+        const Exits is_set = flow_.follow(equal(value, constant(place, 0, {}).variable, place));
+        const Feature& body = routine_.type->of->version_of(attribute.written_in->feature(text.initialiser, place));
+        const Node initial = apply(current(place), body, {}, "unqualified", place).value().variable;
+        flow_.emit("Write", place, {{"attribute", node}, {"operand", initial}});
+        flow_.open(is_set);
+    }
+    return {flow_.yield("Read", place, {{"attribute", node}}), type};
 }
 
 std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& feature, std::span<const Term> arguments,
                                                            const Place& place) {
-    check_argument_count(feature, arguments.size(), place);
+    if (feature.text->formals.empty() || feature.written_in->text->is_library) {
+        check_argument_count(feature, arguments.size(), place);
+    }
     const Type self{routine_.type};
-    const bool is_conversion = feature.text->value.name == "conversion";
+    const bool is_conversion = feature.text->value.name.ends_with("conversion");
     if (feature.text->kind == FeatureText::Kind::built_in && !is_conversion) {
         return built_in(feature, arguments, place);
     }
@@ -143,8 +196,7 @@ std::optional<Compiler::Operand> Compiler::call_on_current(const Feature& featur
         return call_on_basic(current(place), feature, arguments, place);
     }
     if (feature.text->kind == FeatureText::Kind::attribute) {
-        return Operand{flow_.yield("Read", place, {{"attribute", program_.attribute(*routine_.type, feature)}}),
-                       type_in(self, feature, feature.text->result.value())};
+        return read_attribute(feature, place);
     }
     if (feature.text->kind == FeatureText::Kind::constant) {
         return constant_of(self, feature, place);
@@ -191,10 +243,13 @@ std::optional<Compiler::Operand> Compiler::qualified_call(Operand target, const 
                                 {constant(place, position + 1, integer_).variable}, "qualified", place)
                               .value()
                               .variable;
+        if (target.type.is_separate) {
+            check_crossing(type.generics[static_cast<std::size_t>(position)], "the result", "VUER", place);
+        }
         return seen_from(target, {item, type.generics[static_cast<std::size_t>(position)]});
     }
     const int count = name == "()" || name == "[]" ? -1 : static_cast<int>(arguments.size());
-    return call_feature(target, type.of->feature(name, place, count), arguments, place);
+    return call_feature(target, look_up(*type.of, name, arguments, place, count), arguments, place);
 }
 
 std::optional<Compiler::Operand> Compiler::call_on_object(const Operand& target, const Feature& feature,
@@ -220,7 +275,11 @@ std::optional<Compiler::Operand> Compiler::call_on_object(const Operand& target,
         flow_.open(basic);
         return result;
     }
-    store(target.variable, new_object({target.type.base}, place).variable, place);
+    if (feature.name == "generator" || feature.name == "generating_type" || feature.name == "same_type") {
+        flow_.stop(flow_.close(), place, "'" + feature.name + "' on a basic value in an entity of type ANY");
+    } else {
+        store(target.variable, new_object({target.type.base}, place).variable, place);
+    }
     flow_.open(object);
     return apply(target, feature, operands, "qualified", place);
 }
@@ -236,14 +295,19 @@ std::optional<Compiler::Operand> Compiler::call_on_basic(const Operand& target, 
                                                          std::span<const Term> arguments, const Place& place) {
     std::vector<Node> operands = actuals(target.type, feature, arguments, place);
     if (feature.text->kind == FeatureText::Kind::built_in) {
-        return convert(target.variable, type_in(target.type, feature, feature.text->result.value()), place);
+        const Type type = type_in(target.type, feature, feature.text->result.value());
+        if (feature.text->value.name == "checked conversion") {
+            check_range(target, feature, type, place);
+        }
+        return convert(target, type, place);
     }
     if (feature.text->kind == FeatureText::Kind::constant) {
         forget(target.variable, place);
         return constant_of(target.type, feature, place);
     }
-    if (feature.written_in->is("ANY") && feature.name != "do_nothing" && feature.name != "generator") {
-        refuse(place, "'" + feature.name + "' on a value of type " + target.type.name());
+    if (feature.written_in->is("ANY") && feature.name != "do_nothing" && feature.name != "generator" &&
+        feature.name != "generating_type" && feature.name != "default") {
+        throw Unsupported(place, "'" + feature.name + "' on a value of type " + target.type.name());
     }
     operands.push_back(target.variable);
     return apply({host(place).variable, target.type}, feature, operands, "unqualified", place,
@@ -252,9 +316,20 @@ std::optional<Compiler::Operand> Compiler::call_on_basic(const Operand& target, 
 
 Node Compiler::actual(const Type& target, const Feature& feature, std::size_t position, const Term& argument) {
     const Type formal = type_in(target, feature, feature.text->formals[position].type);
-    const Operand operand = value_for(argument, formal);
+    Operand operand = value(argument, &formal);
+    if (position + 1 == feature.text->formals.size() && formal.is("TUPLE") && operand.type.base != nullptr &&
+        !operand.type.is("TUPLE") && !operand.type.is_missing() && !in_library()) {
+        operand = tuple_of({operand}, argument.place);
+    }
+    if (feature.text->kind != FeatureText::Kind::built_in) {
+        operand = attach(operand, formal, argument.place);
+    }
+    arguments_[operand.variable] = operand;
+    if (target.is_separate) {
+        check_crossing(operand.type, "an argument", "VUAR(4)", argument.place);
+    }
     if (!in_library() && target.is_separate && !formal.is_separate && operand.type.base != nullptr &&
-        !operand.type.is_basic()) {
+        !operand.type.is_basic() && !operand.type.is_expanded() && !operand.type.is_unknown()) {
         throw InputError(argument.place, "the target of '" + feature.name + "' is separate, so its argument '" +
                                              feature.text->formals[position].name.text + "' must be declared separate");
     }
@@ -266,6 +341,14 @@ std::vector<Node> Compiler::actuals(const Type& target, const Feature& feature, 
     const std::vector<Declaration>& formals = feature.text->formals;
     if (feature.written_in->text->is_library && formals.size() == 1 && formals.front().name.text == "_operands") {
         return {agent_operands(target, arguments, place)};
+    }
+    // The items of a tuple that is the last argument need no brackets.
+    if (!formals.empty() && arguments.size() != formals.size() && arguments.size() + 1 >= formals.size() &&
+        type_in(target, feature, formals.back().type).is("TUPLE")) {
+        const auto items = arguments.begin() + std::ssize(formals) - 1;
+        std::vector<Term> bracketed(arguments.begin(), items);
+        bracketed.push_back({Term::Kind::tuple, place, {}, 0, {items, arguments.end()}});
+        arguments = made_terms_.emplace_back(std::move(bracketed));
     }
     check_argument_count(feature, arguments.size(), place);
     std::vector<Node> operands;
@@ -304,15 +387,38 @@ std::optional<Compiler::Operand> Compiler::apply(const Operand& target, const Fe
     }
     std::optional<Operand> result;
     if (feature.text->result) {
-        result = seen_from(target, {program_.add("Variable"), type_in(target.type, feature, *feature.text->result)});
+        result = result_of(target, feature, arguments);
     }
+    detach_for(target, arguments, place);
     emit_call(callee, target.variable, arguments, mode, place, result ? std::optional(result->variable) : std::nullopt);
+    if (result && target.type.is_separate && !result->type.is_basic()) {
+        check_crossing(result->type, "the result", "VUER", place);
+        detach_if_foreign(result->variable, place);
+    }
     return result;
+}
+
+/// A result that is anchored to an argument is typed, and controlled, as the actual argument is.
+Compiler::Operand Compiler::result_of(const Operand& target, const Feature& feature,
+                                      const std::vector<Node>& arguments) {
+    const TypeText& declared = feature.text->result.value();
+    const Operand result{program_.add("Variable"), type_in(target.type, feature, declared)};
+    const std::vector<Declaration>& formals = feature.text->formals;
+    for (std::size_t k = 0; k < formals.size() && declared.is_anchored && declared.labels.empty(); ++k) {
+        const auto given = arguments_.find(arguments[k]);
+        if (formals[k].name.text == declared.name.text && !declared.is_separate && given != arguments_.end() &&
+            given->second.type.base != nullptr && !given->second.type.is_basic()) {
+            const Operand like{result.variable, given->second.type, given->second.is_controlled};
+            return like.type.is_separate ? like : seen_from(target, like);
+        }
+    }
+    return seen_from(target, result);
 }
 
 /// What is not separate to a separate target is on the target's handler, and so is held too.
 Compiler::Operand Compiler::seen_from(const Operand& target, Operand result) {
-    result.is_controlled = target.type.is_separate && !result.type.is_separate && !result.type.is_basic();
+    result.is_controlled =
+        target.type.is_separate && !result.type.is_separate && !result.type.is_basic() && !result.type.is_expanded();
     result.type.is_separate = result.type.is_separate || result.is_controlled;
     return result;
 }

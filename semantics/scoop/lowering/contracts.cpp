@@ -25,10 +25,10 @@ std::string Compiler::describe(const std::string& noun, const Clause& clause) co
     return noun + " '" + (clause.tag.empty() ? "" : clause.tag + ": ") + clause.text + "' of " + owner;
 }
 
-void Compiler::demand(const Assertion& assertion, const std::string& kind, const std::string& noun) {
+void Compiler::demand(const Assertion& assertion, const Failure& failure, const std::string& noun) {
     for (const Clause& demanded : assertion) {
         Exits broken = flow_.follow(clause(demanded));
-        flow_.fail(std::move(broken), demanded.condition.place, kind, describe(noun, demanded) + " is false");
+        flow_.fail(std::move(broken), demanded.condition.place, failure, describe(noun, demanded) + " is false");
     }
 }
 
@@ -58,7 +58,9 @@ Fork Compiler::if_any_fresh(const std::vector<Node>& formals, Node block, const 
 void Compiler::check_precondition(std::optional<Block> block) {
     std::vector<const Feature*> alternatives = versions();
     const auto is_unconditional = [](const Feature* version) {
-        return version->precursors.empty() && !version->text->precondition;
+        // After `require else`, a precursor that graft lacks may have a precondition that holds.
+        return version->precursors.empty() && (!version->text->precondition || (version->text->weakens_precondition &&
+                                                                                version->written_in->is_abridged));
     };
     if (std::ranges::any_of(alternatives, is_unconditional)) {
         return;
@@ -117,7 +119,8 @@ Exits Compiler::check_alternative(const Assertion& alternative, const std::optio
             }
         }
         if (is_last) {
-            flow_.fail(std::move(waits.no), place, "precondition", describe("precondition", required) + " is false");
+            flow_.fail(std::move(waits.no), place, failure::precondition,
+                       describe("precondition", required) + " is false");
         } else {
             failed = merged(merged(std::move(failed), waits.no), flow_.close());
         }
@@ -146,6 +149,7 @@ void Compiler::save_old_values(const Term& term) {
         in_assertion_ = true;
         Operand saved = value(term.operands.front());
         in_assertion_ = false;
+        detach(saved, term.place);
         const Node variable = add_local("", saved.type);
         store(variable, std::exchange(saved.variable, variable), term.place);
         old_values_[&term] = saved;
@@ -158,7 +162,7 @@ void Compiler::check_postcondition() {
         if (!assertion.empty()) {
             read_as(*version);
             if_monitored(assertion.front().condition.place,
-                         [&] { demand(assertion, "postcondition", "postcondition"); });
+                         [&] { demand(assertion, failure::postcondition, "postcondition"); });
         }
     }
 }
@@ -174,10 +178,11 @@ void Compiler::check_variant(const Clause& variant, Node previous) {
     in_assertion_ = true;
     const Node now = integer(variant.condition);
     in_assertion_ = false;
-    flow_.fail(flow_.follow(is_negative(now).negated()), place, "check", subject + " is negative");
+    flow_.fail(flow_.follow(is_negative(now).negated()), place, failure::variant, subject + " is negative");
     const Exits first = flow_.follow(is_negative(previous).negated());
     const Node copy = load(now, place);
-    flow_.fail(flow_.follow(less(copy, load(previous, place), place)), place, "check", subject + " did not decrease");
+    flow_.fail(flow_.follow(less(copy, load(previous, place), place)), place, failure::variant,
+               subject + " did not decrease");
     flow_.open(first);
     store(previous, now, place);
 }

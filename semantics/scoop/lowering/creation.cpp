@@ -12,12 +12,18 @@ void check_creatable(const Class& of, const Feature& procedure, const Place& pla
                              "class " + of.name() + " does not implement the deferred feature '" + name + "'");
         }
     }
+    if (of.text->is_once) {
+        throw Unsupported(place, "the once class " + of.name());
+    }
     if (of.text->is_deferred) {
         throw InputError(place, "class " + of.name() + " is deferred, so it cannot be created");
     }
     const auto& creators = of.text->creators;
     if (creators ? std::ranges::count(*creators, procedure.name, &Name::text) == 0
                  : procedure.seed()->name != "default_create") {
+        if (of.text->is_library && creators && !creators->empty()) {
+            throw Unsupported(place, "creating " + of.name() + " with '" + procedure.name + "'");
+        }
         throw InputError(place, "'" + procedure.name + "' is not a creation procedure of class " + of.name());
     }
 }
@@ -35,6 +41,7 @@ void Compiler::fill(const Operand& object, std::int64_t position, Node value, co
 
 void Compiler::fill(const Operand& object, const std::vector<Operand>& items, const Place& place) {
     for (std::int64_t position = 0; const Operand& item : items) {
+        detach(item, place);
         fill(object, ++position, item.variable, place);
     }
 }
@@ -45,16 +52,40 @@ Compiler::Operand Compiler::create(const Term& creation, const Type* declared) {
     if (type.is_basic() && (creation.name.empty() || creation.name == "default_create")) {
         return constant(place, 0, type);
     }
+    if (creation.is_passive && !type.is_separate) {
+        throw InputError(place, "a passive region needs a separate type, not " + type.name());
+    }
     const Class& of = *type.base->of;
     const Feature& default_create = universe_.find({"ANY"}, true).feature("default_create", place);
-    const Feature& procedure = creation.name.empty() ? of.version_of(default_create) : of.feature(creation.name, place);
-    check_creatable(of, procedure, place);
-    const std::vector<Node> arguments = actuals(type, procedure, creation.operands, place);
-    const Operand object = new_object(type, place);
-    for (std::size_t k = 0; of.is("TUPLE") && k < type.base->generics.size(); ++k) {
-        fill(object, static_cast<std::int64_t>(k) + 1, constant(place, 0, type.base->generics[k]).variable, place);
+    const Feature& procedure =
+        creation.name.empty() ? of.version_of(default_create) : look_up(of, creation.name, creation.operands, place);
+    if (of.missing_ancestor != nullptr && procedure.text == default_create.text) {
+        throw Unsupported(
+            place, type.is_unknown() ? "" : "'default_create' of the missing class " + of.missing_ancestor->name());
     }
-    if (type.is_separate || procedure.text != default_create.text || of.has_invariant) {
+    return instantiate(type, procedure, actuals(type, procedure, creation.operands, place), place, creation.is_passive);
+}
+
+Compiler::Operand Compiler::instantiate(const Type& type, const Feature& procedure, const std::vector<Node>& arguments,
+                                        const Place& place, bool is_passive) {
+    const Class& of = *type.base->of;
+    const Class& any = universe_.find({"ANY"}, true);
+    check_creatable(of, procedure, place);
+    if (type.is_expanded()) {
+        // Only for its error, if the class contains itself.
+        has_local_reference(*type.base);
+        if (!of.version_of(any.feature("copy", place)).written_in->is("ANY")) {
+            throw Unsupported(place, "the expanded class " + of.name() + ", which redefines 'copy'");
+        }
+    }
+    const Operand object = new_object(type, place);
+    if (is_passive) {
+        flow_.emit("MakePassive", place, {{"operand", object.variable}});
+    }
+    for (std::size_t k = 0; of.is("TUPLE") && k < type.base->generics.size(); ++k) {
+        fill(object, static_cast<std::int64_t>(k) + 1, default_value(type.base->generics[k], place).variable, place);
+    }
+    if (type.is_separate || procedure.written_in != &any || of.has_invariant || has_expanded_attribute(*type.base)) {
         apply(load(object, place), procedure, arguments, "creation", place);
     }
     return object;
@@ -80,6 +111,11 @@ Compiler::Operand Compiler::manifest_array(const Term& term, const Type* wanted)
     const Class& array = universe_.find({"ARRAY"}, true);
     const Operand object =
         new_object(given.is("ARRAY") ? Type{given.base} : universe_.type(array, {common_type(elements)}, place), place);
+    for (Operand& element : elements) {
+        if (element.type.is_basic()) {
+            element = attach(element, object.type.base->generics.front(), place);
+        }
+    }
     fill(object, elements, place);
     const Node size = constant(place, std::ssize(elements), integer_).variable;
     apply(load(object, place), array.feature("_make_manifest", place), {size}, "creation", place);
@@ -90,6 +126,9 @@ Compiler::Operand Compiler::tuple_of(const std::vector<Operand>& items, const Pl
     std::vector<Type> types;
     types.reserve(items.size());
     for (const Operand& item : items) {
+        if (item.type.is_basic() && !in_library()) {
+            program_.found().boxed_types.insert(item.type.base);
+        }
         types.push_back(item.type.base == nullptr ? universe_.library_type("NONE") : item.type);
     }
     const Operand tuple = new_object(universe_.type(universe_.find({"TUPLE"}, true), std::move(types), place), place);

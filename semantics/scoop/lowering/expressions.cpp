@@ -22,6 +22,23 @@ bool is_comparison(const Term& term) {
 }  // namespace
 
 Compiler::Operand Compiler::value(const Term& term, const Type* wanted) {
+    Operand operand;
+    if (!unless_unsupported([&] { operand = evaluate(term, wanted); })) {
+        return {program_.add("Variable"), universe_.unknown_type()};
+    }
+    return operand;
+}
+
+/// For a use that cannot be checked without the value's type.
+Compiler::Operand Compiler::known_value(const Term& term) {
+    const Operand operand = value(term);
+    if (operand.type.is_unknown()) {
+        throw Unsupported(term.place, "");
+    }
+    return operand;
+}
+
+Compiler::Operand Compiler::evaluate(const Term& term, const Type* wanted) {
     switch (term.kind) {
         case Term::Kind::integer:
         case Term::Kind::boolean:
@@ -48,11 +65,12 @@ Compiler::Operand Compiler::value(const Term& term, const Type* wanted) {
             throw InputError(term.place, "'old' may stand only in a postcondition, and not inside another 'old'");
         case Term::Kind::unary:
         case Term::Kind::binary:
-            return is_connective(term) || is_comparison(term) ? truth_value(term) : arithmetic(term);
+            return is_connective(term) || is_comparison(term) ? truth_value(condition(term), term.place)
+                                                              : arithmetic(term);
         case Term::Kind::object_test:
         case Term::Kind::for_all:
         case Term::Kind::for_some:
-            return truth_value(term);
+            return truth_value(condition(term), term.place);
         case Term::Kind::creation:
             return create(term, nullptr);
         case Term::Kind::array:
@@ -62,7 +80,9 @@ Compiler::Operand Compiler::value(const Term& term, const Type* wanted) {
         case Term::Kind::conditional:
             return conditional(term, wanted);
         case Term::Kind::type:
-            refuse(term.place, "a type in braces as an expression");
+            return type_object(*universe_.resolve(term.type.value(), context_).base, term.place);
+        case Term::Kind::unsupported:
+            throw Unsupported(term.place, term.name);
         case Term::Kind::agent:
             return agent(term);
         case Term::Kind::placeholder:
@@ -72,27 +92,7 @@ Compiler::Operand Compiler::value(const Term& term, const Type* wanted) {
 }
 
 Compiler::Operand Compiler::value_for(const Term& term, const Type& wanted) {
-    const Operand operand = value(term, &wanted);
-    check_attachment(operand, wanted, term.place);
-    return operand;
-}
-
-/// Actual generics are not compared.
-void Compiler::check_attachment(const Operand& source, const Type& target, const Place& place) const {
-    if (in_library()) {
-        return;
-    }
-    const Type& type = source.type;
-    const bool converts = type.is_integer() && target.is_number();
-    const bool fits = type.base == nullptr
-                          ? !target.is_basic()
-                          : converts || (target.base != nullptr && type.base->of->conforms_to(*target.base->of));
-    if (fits && type.is_basic() && !target.is_basic() && !target.is("ANY")) {
-        refuse(place, "a value of type " + type.name() + " in an entity of type " + target.name());
-    }
-    if (!fits || (type.is_separate && !target.is_separate)) {
-        throw InputError(place, "expected " + target.name() + ", found " + type.name());
-    }
+    return attach(value(term, &wanted), wanted, term.place);
 }
 
 Compiler::Operand Compiler::constant(const Place& place, std::int64_t number, const Type& type) {
@@ -150,9 +150,12 @@ Type Compiler::common_type(const std::vector<Operand>& operands) {
     Type common;
     for (const Operand& operand : operands) {
         const ClassType* base = operand.type.base;
+        if (operand.type.is_unknown()) {
+            return operand.type;
+        }
         if (common.is_number() && operand.type.is_number()) {
-            const bool is_wider =
-                operand.type.is("REAL") || (common.is_integer() && base->range.bits > common.base->range.bits);
+            const bool is_wider = operand.type.is("REAL_64") || (operand.type.is_real() && common.is_integer()) ||
+                                  (common.is_integer() && base->range.bits > common.base->range.bits);
             common.base = is_wider ? base : common.base;
         } else if (common.base == nullptr || (base != nullptr && universe_.conforms(*common.base, *base))) {
             common.base = base;
@@ -164,18 +167,24 @@ Type Compiler::common_type(const std::vector<Operand>& operands) {
     return common.base == nullptr ? universe_.library_type("ANY") : common;
 }
 
-Compiler::Operand Compiler::truth_value(const Term& term) {
-    const Exits no = flow_.follow(condition(term));
-    const Operand result = constant(term.place, 1, boolean_);
+Compiler::Operand Compiler::truth_value(const Fork& fork, const Place& place) {
+    const Exits no = flow_.follow(fork);
+    const Operand result = constant(place, 1, boolean_);
     const Exits done = flow_.close();
     flow_.open(no);
-    flow_.emit("Constant", term.place,
+    flow_.emit("Constant", place,
                {{"number", std::int64_t{0}}, {"object", program_.initial(boolean_)}, {"result", result.variable}});
     flow_.open(done);
     return result;
 }
 
 Fork Compiler::condition(const Term& term) {
+    Fork fork;
+    unless_unsupported([&] { fork = decide(term); });
+    return fork;
+}
+
+Fork Compiler::decide(const Term& term) {
     if (is_connective(term)) {
         return connective(term);
     }
@@ -220,14 +229,19 @@ Fork Compiler::comparison(const Term& term) {
     const std::string& op = term.name;
     const Place& place = term.place;
     const bool is_order = is_one_of(op, {"<", "<=", ">", ">="});
-    const Operand left = op == "xor" ? value_for(term.operands[0], boolean_)
-                         : is_order  ? call_target(term.operands[0])
-                                     : value(term.operands[0]);
+    Operand left = op == "xor" ? value_for(term.operands[0], boolean_)
+                   : is_order  ? call_target(term.operands[0])
+                               : value(term.operands[0]);
     if (is_order && !left.type.is_basic()) {
         return is_true(operator_call(left, term), place);
     }
-    const Operand right = value(term.operands[1]);
-    if ((is_order || op == "xor") && !(left.type.is_number() && right.type.is_number())) {
+    Operand right = value(term.operands[1]);
+    if (left.type.is_number() && right.type.is_number()) {
+        if (const std::optional<Type> type = balanced(left, right)) {
+            left = as_number(left, *type, place);
+            right = as_number(right, *type, place);
+        }
+    } else if (is_order || op == "xor") {
         check_attachment(right, left.type, term.operands[1].place);
     }
     Fork fork;
@@ -235,11 +249,11 @@ Fork Compiler::comparison(const Term& term) {
         fork = op == ">" || op == "<=" ? is_below(right, left, place) : is_below(left, right, place);
     } else if (op.ends_with('~') && !left.type.is_basic()) {
         if (!in_library() && (left.type.is_separate || right.type.is_separate)) {
-            refuse(place, "'" + op + "' on a separate object");
+            throw Unsupported(place, "'" + op + "' on a separate object");
         }
         fork = is_true(call_helper("_equal", {left.variable, right.variable}, place), place);
     } else {
-        fork = equal(left.variable, right.variable, place);
+        fork = identical(left, right, place);
     }
     return is_one_of(op, {"=", "~", "<", ">"}) ? std::move(fork) : std::move(fork).negated();
 }
@@ -254,46 +268,6 @@ void Compiler::assume(const Term& condition, bool truth) {
         assume(condition.operands.front(), condition.name != "or");
         assume(condition.operands.back(), truth);
     }
-}
-
-Fork Compiler::object_test(const Term& term) {
-    const Place& place = term.place;
-    Operand tested = value(term.operands.front());
-    const Type wanted = term.type ? universe_.resolve(*term.type, context_) : tested.type;
-    if (!term.name.empty()) {
-        const Node local = add_local(term.name, wanted);
-        store(local, tested.variable, place);
-        if (scope_.contains(term.name)) {
-            throw InputError(place, "the name '" + term.name + "' is already in use here");
-        }
-        test_locals_[term.name] = tests_[&term] = {{local, wanted, tested.is_controlled}};
-        tested.variable = load(local, place);
-    }
-    if (!term.type ||
-        (tested.type.is_basic() && wanted.base != nullptr && tested.type.base->of->descends_from(*wanted.base->of))) {
-        return equal(tested.variable, constant(place, 0, {}).variable, place).negated();
-    }
-    const bool may_be_basic = tested.type.is("ANY");
-    if (may_be_basic && wanted.is_basic()) {
-        if (!in_library() && wanted.is_number() && !wanted.is("INTEGER")) {
-            refuse(place, "a test for the type " + wanted.name() + " on a value of type ANY");
-        }
-        return wanted.is("REAL")
-                   ? flow_.branch("IfBasic", place, {{"operand", tested.variable}})
-                   : flow_.branch("IfKind", place, {{"operand", tested.variable}, {"kind", program_.initial(wanted)}});
-    }
-    Exits basic;
-    if (may_be_basic && wanted.is("ANY")) {
-        const Exits object = flow_.follow(flow_.branch("IfBasic", place, {{"operand", load(tested.variable, place)}}));
-        forget(tested.variable, place);
-        basic = flow_.close();
-        flow_.open(object);
-    }
-    Fork fork =
-        flow_.branch("IfInstance", place, {{"operand", tested.variable}, {"must_be_local", !wanted.is_separate}});
-    program_.accept_instances(fork.yes.front().first, *wanted.base);
-    fork.yes = merged(std::move(fork.yes), basic);
-    return fork;
 }
 
 }  // namespace graft::eiffel

@@ -6,7 +6,7 @@ namespace graft::eiffel {
 
 void Compiler::compile(const Compound& compound) {
     for (const Instruction& instruction : compound) {
-        compile(instruction);
+        unless_unsupported([&] { compile(instruction); });
     }
 }
 
@@ -15,6 +15,12 @@ void Compiler::compile(const Instruction& instruction) {
     switch (instruction.kind) {
         case Instruction::Kind::assignment:
             compile_assignment(terms[0], terms[1]);
+            break;
+        case Instruction::Kind::attempt:
+            compile_attempt(terms[0], terms[1]);
+            break;
+        case Instruction::Kind::retry:
+            compile_retry(instruction.place);
             break;
         case Instruction::Kind::call:
             compile_call(terms[0]);
@@ -33,10 +39,10 @@ void Compiler::compile(const Instruction& instruction) {
             compile_inspect(instruction);
             break;
         case Instruction::Kind::check:
-            if_monitored(instruction.place, [&] { demand(instruction.assertion, "check", "check"); });
+            if_monitored(instruction.place, [&] { demand(instruction.assertion, failure::check, "check"); });
             break;
         case Instruction::Kind::guarded:
-            demand(instruction.assertion, "check", "check");
+            demand(instruction.assertion, failure::check, "check");
             compile(instruction.body);
             break;
         case Instruction::Kind::loop:
@@ -70,9 +76,8 @@ void Compiler::assign(const Term& target, Node value) {
         return;
     }
     store(entity->value.variable, value, target.place);
-    if (target.name == "result" && routine_.feature->text->kind == FeatureText::Kind::once) {
-        flow_.emit("Remember", target.place,
-                   {{"once", program_.once(*routine_.feature)}, {"variable", entity->value.variable}});
+    if (target.name == "result" && once_result_) {
+        remember_once(target.place);
     }
 }
 
@@ -84,6 +89,23 @@ void Compiler::compile_assignment(const Term& target, const Term& source) {
     }
 }
 
+/// If the source does not conform, a reference becomes void, and any other target stays as it is.
+void Compiler::compile_attempt(const Term& target, const Term& source) {
+    const Type wanted = type_of_writable(target);
+    const Operand tested = value(source);
+    const Exits other = flow_.follow(is_instance(load(tested, target.place), wanted, target.place));
+    const Operand copy = load(tested, target.place);
+    detach(copy, target.place);
+    assign(target, copy.variable);
+    const Exits done = flow_.close();
+    flow_.open(other);
+    if (!wanted.is_basic() && !wanted.is_expanded()) {
+        assign(target, constant(target.place, 0, {}).variable);
+    }
+    flow_.open(done);
+    forget(tested.variable, target.place);
+}
+
 /// `a [i] := e` is `a.put (e, i)`.
 void Compiler::compile_assigner_call(const Term& target, const Term& source) {
     const Operand object = call_target(target.operands.front());
@@ -92,7 +114,11 @@ void Compiler::compile_assigner_call(const Term& target, const Term& source) {
     const std::vector<std::string>& labels = object.type.base->labels;
     if (const auto label = std::ranges::find(labels, target.name); label != labels.end()) {
         const std::int64_t position = label - labels.begin();
-        const Node item = value_for(source, object.type.base->generics[static_cast<std::size_t>(position)]).variable;
+        const Operand given = value_for(source, object.type.base->generics[static_cast<std::size_t>(position)]);
+        const Node item = given.variable;
+        if (object.type.is_separate) {
+            check_crossing(given.type, "an argument", "VUAR(4)", source.place);
+        }
         apply(object, of.feature("put", target.place), {item, constant(target.place, position + 1, integer_).variable},
               "qualified", target.place);
         return;
@@ -100,6 +126,9 @@ void Compiler::compile_assigner_call(const Term& target, const Term& source) {
     const std::vector<const Feature*>& versions = of.feature(target.name, target.place).declarations;
     const auto query =
         std::ranges::find_if(versions, [](const Feature* version) { return !version->text->assigner.empty(); });
+    if (query == versions.end() && versions.front()->written_in->text->is_library) {
+        throw Unsupported(target.place, "assigning to '" + target.name + "' of class " + of.name());
+    }
     if (query == versions.end()) {
         throw InputError(target.place,
                          "'" + target.name + "' of class " + of.name() + " cannot be assigned to from outside");
@@ -134,7 +163,7 @@ void Compiler::compile_alternatives(const Instruction& instruction, const std::f
         flow_.open(others);
     }
     if (instruction.kind == Instruction::Kind::inspect && !instruction.has_else) {
-        flow_.fail(flow_.close(), instruction.place, "check", "no 'when' part of this 'inspect' matches");
+        flow_.fail(flow_.close(), instruction.place, failure::inspect, "no 'when' part of this 'inspect' matches");
     }
     compile(instruction.body);
     flow_.open(done);
@@ -169,7 +198,7 @@ void Compiler::compile_loop(const Instruction& instruction) {
     const Node head = flow_.emit("Lap", place);
     if (!loop.invariant.empty() || loop.variant) {
         if_monitored(place, [&] {
-            demand(loop.invariant, "check", "loop invariant");
+            demand(loop.invariant, failure::loop_invariant, "loop invariant");
             if (loop.variant) {
                 check_variant(*loop.variant, variant);
             }
@@ -202,6 +231,13 @@ void Compiler::compile_separate(const Instruction& instruction) {
     for (const Term& term : instruction.terms) {
         values.push_back(value(term));
         variables.push_back(values.back().variable);
+        // Generics and heirs may make a type that is separate as written stand for one that is not.
+        const Type& type = values.back().type;
+        if (!type.is_separate && !type.is_missing() && context_.written_in == routine_.type->of &&
+            routine_.type->generics.empty()) {
+            throw InputError(term.place,
+                             "'separate ... as' needs a separate type, not " + type.name() + " (rule V1SE)");
+        }
     }
     for (std::size_t k = 0; k < values.size(); ++k) {
         program_.link(variables[k], {{"name", instruction.names[k].text}});

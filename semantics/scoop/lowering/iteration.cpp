@@ -2,31 +2,41 @@
 
 namespace graft::eiffel {
 
-/// Declares the cursor, which is an index, unless the structure makes a cursor object of its own.
 Compiler::Iteration Compiler::start_across(const Term& range, const Name& cursor, bool is_element) {
     Iteration iteration{cursor.text, {.is_cursor = !is_element}};
-    if (range.kind == Term::Kind::binary && range.name == "|..|") {
-        iteration.cursor.value = {integer(range.operands[0]), integer_};
-        iteration.range = integer(range.operands[1]);
-    } else {
-        const Operand structure = call_target(range);
-        check_callable(structure, "new_cursor", range.place);
-        const Class& of = *structure.type.base->of;
-        if (!of.descends_from(universe_.find({"ITERABLE"}, true))) {
-            throw InputError(range.place, "'across' needs an ITERABLE, not " + structure.type.name());
-        }
-        const Feature& new_cursor = of.version_of(universe_.find({"ITERABLE"}, true).feature("new_cursor", {}));
-        if (new_cursor.written_in->is("_INDEXED")) {
-            iteration.cursor.value = qualified_call(load(structure, range.place), "_lower", {}, range.place).value();
-            iteration.cursor.structure = structure;
-            iteration.range = structure.variable;
-        } else {
-            iteration.cursor = {.value = call_on_object(structure, new_cursor, {}, range.place).value(),
-                                .stands_for_item = is_element};
-        }
+    if (!unless_unsupported([&] { open_cursor(iteration, range); })) {
+        // No run comes to the body, but it is still checked.
+        iteration = {cursor.text, {{program_.add("Variable"), universe_.unknown_type()}}, program_.add("Variable")};
     }
     declare(cursor, iteration.cursor);
     return iteration;
+}
+
+/// The cursor is an index, unless the structure makes a cursor object of its own.
+void Compiler::open_cursor(Iteration& iteration, const Term& range) {
+    if (range.kind == Term::Kind::binary && range.name == "|..|") {
+        iteration.cursor.value = {integer(range.operands[0]), integer_};
+        iteration.range = integer(range.operands[1]);
+        return;
+    }
+    const Operand structure = call_target(range);
+    check_callable(structure, "new_cursor", range.place);
+    const Class& of = *structure.type.base->of;
+    if (!of.descends_from(universe_.find({"ITERABLE"}, true))) {
+        if (of.missing_ancestor != nullptr) {
+            throw Unsupported(range.place, structure.type.is_unknown() ? "" : "'across' on class " + of.name());
+        }
+        throw InputError(range.place, "'across' needs an ITERABLE, not " + structure.type.name());
+    }
+    const Feature& new_cursor = of.version_of(universe_.find({"ITERABLE"}, true).feature("new_cursor", {}));
+    if (new_cursor.written_in->is("_INDEXED")) {
+        iteration.cursor.value = qualified_call(load(structure, range.place), "_lower", {}, range.place).value();
+        iteration.cursor.structure = structure;
+        iteration.range = structure.variable;
+    } else {
+        iteration.cursor = {.value = call_on_object(structure, new_cursor, {}, range.place).value(),
+                            .stands_for_item = !iteration.cursor.is_cursor};
+    }
 }
 
 Fork Compiler::has_next(const Iteration& iteration, const Place& place) {
@@ -87,7 +97,7 @@ Compiler::Operand Compiler::cursor_query(const Entity& cursor, const Term& call)
     const Place& place = call.place;
     if (!cursor.structure) {
         if (call.name != "item") {
-            refuse(place, "'" + call.name + "' on the cursor of an interval");
+            throw Unsupported(place, "'" + call.name + "' on the cursor of an interval");
         }
         return load(cursor.value, place);
     }
@@ -95,6 +105,9 @@ Compiler::Operand Compiler::cursor_query(const Entity& cursor, const Term& call)
         return load(cursor.value, place);
     }
     const Operand structure = load(*cursor.structure, place);
+    if (call.name != "item" && structure.type.base->of->find("_" + call.name) == nullptr) {
+        throw Unsupported(place, "'" + call.name + "' on the cursor of " + structure.type.name());
+    }
     const Feature& query = structure.type.base->of->feature(call.name == "item" ? "_at" : "_" + call.name, place);
     return apply(structure, query, {load(cursor.value.variable, place)}, "qualified", place).value();
 }

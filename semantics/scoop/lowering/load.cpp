@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/join.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/range/adaptor/map.hpp>
 #include <iterator>
+#include <sstream>
 
 #include "base/source.hpp"
 #include "semantics/scoop/eiffel/parser.hpp"
@@ -14,20 +16,61 @@ namespace {
 
 std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostics) {
     std::vector<ClassText> texts;
+    std::vector<ClassText> overriding;
     for (const std::filesystem::path& file : project.files) {
-        diagnostics.attempt([&] {
+        const bool is_imported = project.imported.contains(file);
+        // A library's class that graft cannot parse counts as missing.
+        Diagnostics ignored;
+        (is_imported ? ignored : diagnostics).attempt([&] {
             const SourceFile source = SourceFile::read(file);
             diagnostics.add_source(source);
-            std::ranges::move(parse_classes(source, false), std::back_inserter(texts));
+            for (ClassText& text : parse_classes(source, false)) {
+                text.is_imported = is_imported;
+                (project.overriding.contains(file) ? overriding : texts).push_back(std::move(text));
+            }
         });
     }
     diagnostics.throw_if_any();
-    for (const char* file :
-         {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "lists.e", "environment.e"}) {
+    for (const ClassText& text : overriding) {
+        std::erase_if(texts, [&](const ClassText& hidden) { return hidden.name.text == text.name.text; });
+    }
+    std::ranges::move(overriding, std::back_inserter(texts));
+    for (const char* file : {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "lists.e",
+                             "exceptions.e", "environment.e"}) {
         const SourceFile source(std::string(scoop::library_name) + " " + file, scoop::embedded(file));
         std::ranges::move(parse_classes(source, true), std::back_inserter(texts));
     }
     return texts;
+}
+
+std::string value_given(const scoop::Overrides& overrides, const std::string& key) {
+    std::string given;
+    for (const auto& [name, value] : overrides) {
+        given = lower_case(name) == key ? value : given;
+    }
+    return given;
+}
+
+Project project_of(const std::filesystem::path& path, const scoop::Overrides& overrides, const scoop::Files& classes) {
+    return read_project(path, {value_given(overrides, "target"), classes});
+}
+
+/// The words of the command line that name a small file, here or beside the project.
+std::map<std::string, std::filesystem::path> files_named(const std::string& arguments,
+                                                         const std::filesystem::path& project) {
+    namespace fs = std::filesystem;
+    constexpr std::uintmax_t largest = 1U << 16U;
+    std::map<std::string, fs::path> files;
+    std::istringstream words(arguments);
+    for (std::string word; words >> word;) {
+        for (const fs::path& file :
+             {fs::path(word), (fs::is_directory(project) ? project : project.parent_path()) / word}) {
+            if (std::error_code absent; fs::is_regular_file(file, absent) && fs::file_size(file, absent) <= largest) {
+                files.emplace(word, file);
+            }
+        }
+    }
+    return files;
 }
 
 /// The constants of a class, inherited ones included, under the names that `--set` takes.
@@ -49,7 +92,7 @@ Term parse_override(const std::string& value, const FeatureText& constant, const
         Term term = parse_term(tokens);
         const bool fits = term.kind != Term::Kind::integer
                               ? term.kind == constant.value.kind
-                              : type.is("REAL") || (type.is_integer() && type.base->range.has(term.number));
+                              : type.is_real() || (type.is_integer() && value_in(type.base->range, term));
         if (fits && tokens.at_end()) {
             return term;
         }
@@ -62,7 +105,8 @@ Term parse_override(const std::string& value, const FeatureText& constant, const
 void override_constant(Universe& universe, const Name& root, const std::string& name, const std::string& value) {
     const std::string setting = "--set " + name;
     const std::size_t dot = name.find('.');
-    const Class& owner = universe.find(dot == std::string::npos ? root : Name{upper_case(name.substr(0, dot)), {}});
+    const Class& owner =
+        universe.find_declared(dot == std::string::npos ? root : Name{upper_case(name.substr(0, dot)), {}});
     const auto constants = constants_of(owner);
     const auto found = constants.find(lower_case(name.substr(dot + 1)));
     if (found == constants.end()) {
@@ -83,13 +127,13 @@ void override_constant(Universe& universe, const Name& root, const std::string& 
 }
 
 void add_root(ProgramGraph& program, const Project& project) {
-    const Class& root = program.universe().find(project.root_class);
+    const Class& root = program.universe().find_declared(project.root_class);
     const Feature& procedure = root.feature(project.root_procedure.text, project.root_procedure.place);
     if (root.text->is_deferred || procedure.text->result) {
         throw InputError(procedure.text->name.place, "the root must be a procedure of a class that is not deferred");
     }
     if (!procedure.text->formals.empty()) {
-        refuse(procedure.text->name.place, "command-line arguments of the root procedure");
+        throw Unsupported(procedure.text->name.place, "command-line arguments of the root procedure");
     }
     const ClassType& type = *program.universe().type(root, {}, root.text->name.place).base;
     program.created(type);
@@ -120,7 +164,7 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
         }
     }
     for (const ClassText& text : universe.texts()) {
-        if (text.is_library) {
+        if (text.is_library || text.is_imported) {
             continue;
         }
         diagnostics.attempt([&] {
@@ -135,28 +179,66 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
     compile_pending(program, diagnostics);
 }
 
-HostGraph translate(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
-    Universe universe(parse_all(project, diagnostics));
-    const Class& root = universe.find(project.root_class);
+/// Gives each override to a constant, unless it is about the target or the environment.
+Environment apply_overrides(Universe& universe, const Project& project, const scoop::Overrides& overrides) {
+    const auto constants = constants_of(universe.find_declared(project.root_class));
     Environment environment;
     for (const auto& [name, value] : overrides) {
         const std::string key = lower_case(name);
-        if ((key == "input" || key == "arguments") && !constants_of(root).contains(key)) {
+        if (key == "target" && !project.targets.empty() && boost::iequals(value, project.target)) {
+            continue;
+        }
+        if (key == "target" && !project.targets.empty() && !constants.contains(key)) {
+            throw InputError(Place{}, "--set target: '" + value + "' is no target that can be built; the project has " +
+                                          boost::join(project.targets, ", "));
+        }
+        if ((key == "input" || key == "arguments") && !constants.contains(key)) {
             (key == "input" ? environment.input : environment.arguments) = value;
         } else {
             override_constant(universe, project.root_class, name, value);
         }
     }
-    ProgramGraph program(universe, root, environment);
-    add_root(program, project);
-    compile_pending(program, diagnostics);
+    return environment;
+}
 
+/// The graph of what the root may reach, with notes on all that the project lacks.
+HostGraph finish(ProgramGraph& program, const Project& project, Diagnostics& diagnostics) {
     HostGraph& graph = program.graph();
     const std::pair reachable(graph.nodes.size(), graph.edges.size());
     check_the_rest(program, diagnostics);
     graph.nodes.resize(reachable.first);
     graph.edges.resize(reachable.second);
+    for (const auto& [construct, place] : program.universe().lacks()) {
+        program.link(program.root(), {{"lacks", (place.file ? short_place(place) + ": " : "") + construct}});
+    }
+    if (project.has_other_targets) {
+        program.assume("the target is " + project.target +
+                       (project.targets.size() > 1
+                            ? " (--set target=NAME chooses among " + boost::join(project.targets, ", ") + ")"
+                            : ""));
+    }
     return std::move(graph);
+}
+
+HostGraph translate(const std::filesystem::path& path, const scoop::Overrides& overrides, const scoop::Files& classes,
+                    Diagnostics& diagnostics) {
+    const Project project = project_of(path, overrides, classes);
+    Universe universe(parse_all(project, diagnostics), project.mappings);
+    Environment environment = apply_overrides(universe, project, overrides);
+    for (const auto& [name, file] : files_named(environment.arguments, path)) {
+        // The program may not mean the word as a file, so one that is no text is left out.
+        Diagnostics().attempt(
+            [&, &word = name, &found = file] { environment.files[word] = SourceFile::read(found).text(); });
+    }
+    for (ProgramFacts facts;;) {
+        ProgramGraph program(universe, universe.find_declared(project.root_class), environment, facts);
+        add_root(program, project);
+        compile_pending(program, diagnostics);
+        if (program.found() == facts || !diagnostics.empty()) {
+            return finish(program, project, diagnostics);
+        }
+        facts = program.found();
+    }
 }
 
 }  // namespace
@@ -169,17 +251,26 @@ bool is_program(const std::filesystem::path& path) {
            !eiffel::files_in(path, ".e").empty();
 }
 
-bool has_root_constant(const std::filesystem::path& path, const std::string& name) {
+bool has_root_constant(const std::filesystem::path& path, const Overrides& overrides, const Files& classes,
+                       const std::string& name) {
     Diagnostics diagnostics(most_text_errors);
-    const eiffel::Project project = eiffel::read_project(path);
-    eiffel::Universe universe(eiffel::parse_all(project, diagnostics));
-    return eiffel::constants_of(universe.find(project.root_class)).contains(name);
+    const eiffel::Project project = eiffel::project_of(path, overrides, classes);
+    eiffel::Universe universe(eiffel::parse_all(project, diagnostics), project.mappings);
+    return eiffel::constants_of(universe.find_declared(project.root_class)).contains(name);
 }
 
-HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides) {
+Files source_files(const std::filesystem::path& path, const Overrides& overrides, const Files& classes) {
+    Files files = eiffel::project_of(path, overrides, classes).files;
+    for (const auto& [word, file] : eiffel::files_named(eiffel::value_given(overrides, "arguments"), path)) {
+        files.push_back(file);
+    }
+    return files;
+}
+
+HostGraph load_program(const std::filesystem::path& path, const Overrides& overrides, const Files& classes) {
     Diagnostics diagnostics(most_text_errors);
     HostGraph graph;
-    diagnostics.attempt([&] { graph = eiffel::translate(eiffel::read_project(path), overrides, diagnostics); });
+    diagnostics.attempt([&] { graph = eiffel::translate(path, overrides, classes, diagnostics); });
     diagnostics.throw_if_any();
     return graph;
 }

@@ -17,10 +17,16 @@ std::string routine_name(const Feature* feature) {
 
 }  // namespace
 
-ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, Environment environment)
+std::string short_place(const Place& place) {
+    return place.file->substr(place.file->rfind('/') + 1) + ":" + std::to_string(place.line);
+}
+
+ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, Environment environment, ProgramFacts facts)
     : universe_(universe),
       root_class_(root_class),
       environment_(std::move(environment)),
+      facts_(facts),
+      found_(std::move(facts)),
       root_(add("Root")),
       void_(graph_.add_node("Void", "Void")),
       integer_(add("Basic", {{"kind", std::string("INTEGER")}, {"fraction", 0.0}})),
@@ -28,7 +34,17 @@ ProgramGraph::ProgramGraph(Universe& universe, const Class& root_class, Environm
       character_(add("Basic", {{"kind", std::string("CHARACTER")}})) {}
 
 Node ProgramGraph::initial(const Type& type) const {
-    return type.is_number() ? integer_ : type.is("BOOLEAN") ? boolean_ : type.is("CHARACTER") ? character_ : void_;
+    return type.is_number() || type.is("POINTER") ? integer_
+           : type.is("BOOLEAN")                   ? boolean_
+           : type.is("CHARACTER")                 ? character_
+                                                  : void_;
+}
+
+Node ProgramGraph::failed_once() {
+    if (!failed_once_) {
+        failed_once_ = add("Basic", {{"kind", std::string("FAILURE")}});
+    }
+    return *failed_once_;
 }
 
 const Term& ProgramGraph::use_constant(const Feature& constant) {
@@ -76,6 +92,16 @@ Node ProgramGraph::created(const ClassType& type) {
         }
         if (type.of->descends_from(universe_.find({"STRING"}, true))) {
             graph_.add_flag(node, "has_text");
+        }
+        if (type.is_expanded) {
+            graph_.add_flag(node, "expanded");
+            found_.expanded_types.insert(&type);
+        }
+        if (type.of->descends_from(universe_.find({"DISPOSABLE"}, true))) {
+            assume("the garbage collector calls no 'dispose'");
+        }
+        if (const Class* missing = type.of->missing_ancestor; missing != nullptr) {
+            assume("the missing class " + missing->name() + " gives its heirs no contract, and redefines nothing");
         }
         for (const auto& [test, wanted] : instance_tests_) {
             accept_if_conforming(test, *wanted, type);

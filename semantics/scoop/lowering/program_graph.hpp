@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,6 +15,9 @@
 namespace graft::eiffel {
 
 using Node = NodeIndex;
+
+/// `philosopher.e:31`
+std::string short_place(const Place& place);
 
 struct Field {
     const char* label;
@@ -40,15 +44,27 @@ struct AgentSite {
 
 /// What the program is given from outside.
 struct Environment {
-    std::string input = "1";  ///< The values that it reads from the console, between commas.
-    std::string arguments;    ///< Its command line.
+    std::string input = "1";                   ///< The values that it reads from the console, between commas.
+    std::string arguments;                     ///< Its command line.
+    std::map<std::string, std::string> files;  ///< The contents of those that the command line names.
+};
+
+/// What the code of one routine depends on in the rest of the program. Compiling may find more of it, so a program is
+/// compiled again until these stay as they are. Most programs have none, and get no code for them.
+struct ProgramFacts {
+    bool has_rescue = false;
+    std::set<const ClassType*> expanded_types;
+    std::set<const ClassType*> boxed_types;  ///< Basic types of which a value may stand in an entity of type ANY.
+    std::vector<std::string> type_names;     ///< Of the TYPE objects, whose ids count from 1.
+
+    bool operator==(const ProgramFacts&) const = default;
 };
 
 /// The nodes of `scoop.program` that routines share. A class gets a version of a feature once the class is created
 /// somewhere and the feature is called somewhere, so the graph holds only what the root may reach.
 class ProgramGraph {
 public:
-    ProgramGraph(Universe& universe, const Class& root_class, Environment environment);
+    ProgramGraph(Universe& universe, const Class& root_class, Environment environment, ProgramFacts facts);
 
     Universe& universe() { return universe_; }
     HostGraph& graph() { return graph_; }
@@ -72,6 +88,13 @@ public:
     [[nodiscard]] const AgentSite* agent_site(const ClassType& type) const;
     [[nodiscard]] const std::vector<const ClassType*>& created_types() const { return created_; }
 
+    [[nodiscard]] const ProgramFacts& facts() const { return facts_; }
+    /// The same, with what has been found since.
+    ProgramFacts& found() { return found_; }
+    /// What the result of a once routine refers to if its body has failed. Its number is the exception's code.
+    Node failed_once();
+    void assume(const std::string& phrase) { link(root_, {{"assumes", phrase}}); }
+
     [[nodiscard]] Node root() const { return root_; }
     [[nodiscard]] const Environment& environment() const { return environment_; }
     /// The value of a constant, which is noted as one that may decide the program's size.
@@ -90,12 +113,15 @@ private:
     Universe& universe_;
     const Class& root_class_;
     Environment environment_;
+    ProgramFacts facts_;
+    ProgramFacts found_;
     HostGraph graph_;
     Node root_;
     Node void_;
     Node integer_;
     Node boolean_;
     Node character_;
+    std::optional<Node> failed_once_;
     std::map<const ClassType*, Node> classes_;
     std::map<const ClassType*, Node> created_classes_;
     std::vector<const ClassType*> created_;

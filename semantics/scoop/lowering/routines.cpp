@@ -13,21 +13,52 @@ Compiler::Compiler(ProgramGraph& program, const RoutineInstance& instance)
 
 void Compiler::compile() {
     const AgentSite* site = program_.agent_site(*routine_.type);
-    if (routine_.feature == nullptr) {
-        compile_invariant();
-    } else if (site != nullptr && routine_.feature->name == "_invoke") {
-        compile_agent(*site);
-    } else if (routine_.feature->text->kind == FeatureText::Kind::attribute ||
-               routine_.feature->text->kind == FeatureText::Kind::constant) {
-        compile_getter();
-    } else {
-        compile_routine();
+    unless_unsupported([&] {
+        if (routine_.feature == nullptr) {
+            compile_invariant();
+        } else if (site != nullptr && routine_.feature->name == "_invoke") {
+            compile_agent(*site);
+        } else if (routine_.feature->text->kind == FeatureText::Kind::attribute ||
+                   routine_.feature->text->kind == FeatureText::Kind::constant) {
+            compile_getter();
+        } else {
+            compile_routine();
+        }
+    });
+}
+
+bool Compiler::unless_unsupported(const std::function<void()>& work) {
+    const auto first = static_cast<Node>(program_.graph().nodes.size());
+    const bool was_in_assertion = in_assertion_;
+    try {
+        work();
+        return true;
+    } catch (const Unsupported& lack) {
+        stop(flow_.abandon(first), lack);
+    } catch (const InputError& error) {
+        // A library is valid Eiffel, so it must rely on something in which graft's classes differ from EiffelBase.
+        if (!context_.written_in->text->is_imported) {
+            throw;
+        }
+        const Diagnostic& cause = error.diagnostics().front();
+        stop(flow_.abandon(first), {{std::make_shared<const std::string>(cause.file), cause.line, cause.column},
+                                    "a library's code: " + cause.message});
     }
+    in_assertion_ = was_in_assertion;
+    return false;
+}
+
+void Compiler::stop(Exits exits, const Unsupported& lack) {
+    if (!in_library()) {
+        universe_.note_lack(lack);
+    }
+    flow_.stop(std::move(exits), lack.place, lack.construct);
 }
 
 void Compiler::compile_routine() {
     const FeatureText& text = *routine_.feature->text;
     declare_signature();
+    initialise_attributes(text.name.place);
     check_invariant(true, text.name.place);
     std::optional<Block> block;
     if (!separate_formals_.empty()) {
@@ -36,14 +67,24 @@ void Compiler::compile_routine() {
     check_precondition(block);
     save_old_values();
     flow_.emit("Begin", text.name.place);
+    declare_locals();
+    open_rescue(block);
     compile_body();
     flow_.emit("End", text.end);
     check_postcondition();
+    // A rescue clause covers the invariant, and still has the block.
+    if (rescue_) {
+        check_invariant(false, text.end);
+        flow_.cover(std::nullopt);
+    }
     if (block) {
         flow_.emit("Leave", text.end, {{"block", block->enter}});
     }
-    check_invariant(false, text.end);
+    if (!rescue_) {
+        check_invariant(false, text.end);
+    }
     flow_.emit("Return", text.end);
+    compile_rescue();
 }
 
 /// Reading an attribute or a constant checks no invariant.
@@ -59,26 +100,41 @@ void Compiler::compile_getter() {
 void Compiler::compile_invariant() {
     for (const Class* ancestor : routine_.type->of->ancestors) {
         context_.written_in = ancestor;
-        demand(ancestor->text->invariant, "invariant", "invariant");
+        demand(ancestor->text->invariant, failure::invariant, "invariant");
     }
     flow_.emit("Return", routine_.type->of->text->name.place);
 }
 
+void Compiler::declare_locals() {
+    read_as(*routine_.feature);
+    if (result_) {
+        initialise_local(*result_, routine_.feature->text->name.place);
+    }
+    for (const Declaration& local : routine_.feature->text->locals) {
+        const Type type = universe_.resolve(local.type, context_);
+        const Operand variable{add_local(local.name.text, type), type};
+        declare(local.name, {variable, true});
+        initialise_local(variable, local.name.place);
+    }
+    body_scope_ = scope_;
+}
+
 void Compiler::compile_body() {
     const FeatureText& text = *routine_.feature->text;
-    read_as(*routine_.feature);
-    for (const Declaration& local : text.locals) {
-        const Type type = universe_.resolve(local.type, context_);
-        declare(local.name, {{add_local(local.name.text, type), type}, true});
+    if (text.kind == FeatureText::Kind::external || text.kind == FeatureText::Kind::built_in) {
+        const std::string kind = text.kind == FeatureText::Kind::external ? "the external routine '" : "the feature '";
+        stop(flow_.close(),
+             {text.name.place, kind + text.name.text + "' of class " + routine_.feature->written_in->name()});
     }
-    Exits later_calls;
-    if (text.kind == FeatureText::Kind::once) {
-        const Node result = result_ ? result_->variable : add_local("", boolean_);
-        later_calls = flow_.follow(flow_.branch("IfFirstCall", text.name.place,
-                                                {{"once", program_.once(*routine_.feature)}, {"variable", result}}));
+    const bool is_once = text.kind == FeatureText::Kind::once;
+    const Exits later_calls = is_once ? begin_once() : Exits{};
+    if (text.rescue) {
+        body_start_ = flow_.emit("Lap", text.name.place);
     }
     compile(text.body);
-    flow_.open(later_calls);
+    if (is_once) {
+        end_once(later_calls);
+    }
 }
 
 void Compiler::declare_signature() {

@@ -12,6 +12,40 @@
 namespace graft::scoop {
 namespace {
 
+/// A module that is added for a program whose graph has a node of one of these types, or an edge with such a label.
+struct Extension {
+    const char* module;
+    std::set<std::string_view> markers;
+};
+
+const std::vector<Extension>& extensions() {
+    static const std::vector<Extension> all{{"scoop.exceptions", {"Rescue"}},
+                                            {"scoop.passive", {"MakePassive"}},
+                                            {"scoop.once", {"IfFirstKeyedCall"}},
+                                            {"scoop.expanded", {"expanded", "Detach"}},
+                                            {"scoop.runtime", {"Exit", "RegionId", "Choose"}},
+                                            {"scoop.unsupported", {"Unsupported"}}};
+    return all;
+}
+
+std::vector<const char*> extensions_for(const HostGraph& program) {
+    std::vector<const char*> modules;
+    for (const Extension& extension : extensions()) {
+        const auto is_marker = [&](const std::string& name) { return extension.markers.contains(name); };
+        if (std::ranges::any_of(program.nodes, is_marker, &HostNode::type) ||
+            std::ranges::any_of(program.edges, is_marker, &HostEdge::label)) {
+            modules.push_back(extension.module);
+        }
+    }
+    return modules;
+}
+
+/// The errors that merged steps are known to keep.
+bool is_shipped_error(const Rule& rule) {
+    return rule.place.file && (*rule.place.file == "<scoop.core>" || *rule.place.file == "<scoop.exceptions>" ||
+                               *rule.place.file == "<scoop.unsupported>");
+}
+
 Parameters parameters_of(const ModelOptions& options) {
     Parameters parameters = options.parameters;
     if (options.observation) {
@@ -63,6 +97,13 @@ const ModuleLibrary& library() {
             {"scoop.fairness", "the names of steps, for check with fairness"},
             {"scoop.generator", "the small programs that compare --search tries"},
             {"scoop.core", "blocks, wait conditions, separate calls, errors, and the points that a model fills"},
+            {"scoop.extensions", "where the next six modules join scoop.core, if a program needs them"},
+            {"scoop.exceptions", "rescue and retry, and exceptions between handlers"},
+            {"scoop.passive", "passive regions"},
+            {"scoop.once", "once routines per object and per process"},
+            {"scoop.expanded", "the copying of expanded objects"},
+            {"scoop.runtime", "ending the program, the ids of regions, and the choices of stubs"},
+            {"scoop.unsupported", "what happens at a construct that graft does not support"},
             {"scoop.scheduler", "how the steps of handlers make up transitions, and how far a loop runs in one"},
             {"scoop.sequential", "what a handler does with its own frames and objects"},
             {"scoop.library", "the primitives of the library: elements, strings, reals and output"},
@@ -79,10 +120,13 @@ bool is_scoop(const Grammar& grammar) {
     });
 }
 
-Reading read_model(const ModelOptions& options) {
+Reading read_model(const ModelOptions& options, const HostGraph& program) {
     const std::map<std::string, std::string> overrides = spelt_for_rules(parameters_of(options));
     std::vector roots{library().semantics(options.semantics, "execution model for SCOOP")};
     library().add_sources(options.with, roots);
+    for (const char* extension : extensions_for(program)) {
+        roots.push_back(library().source(extension));
+    }
     if (options.observation) {
         roots.push_back(library().source("scoop.events"));
     }
@@ -106,14 +150,17 @@ Model assemble(HostGraph start, const ModelOptions& options) {
 }
 
 Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
-    Grammar grammar = std::move(modules.grammar);
-    if (!is_scoop(grammar)) {
+    if (!is_scoop(modules.grammar)) {
         throw InputError(Place{std::make_shared<const std::string>(options.semantics)},
                          "an execution model for SCOOP must import scoop.core; 'graft semantics show rq' prints one");
     }
     if (std::ranges::count(start.nodes, "Root", &HostNode::type) != 1) {
         throw InputError(Place{}, "the start graph is not that of a SCOOP program: it must have one node of type Root");
     }
+    if (!extensions_for(start).empty()) {
+        modules = read_model(options, start);
+    }
+    Grammar grammar = std::move(modules.grammar);
     set_start_graph(grammar, std::move(start));
     check_names(parameters_of(options), modules, grammar.start);
     if (options.observation) {
@@ -144,9 +191,14 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
             model.assumptions.emplace_back(promise, Assumption::Kind::trusted);
         }
     }
-    const auto is_shipped = [](const Rule& rule) { return rule.place.file && *rule.place.file == "<scoop.core>"; };
-    spare_observed_garbage(grammar, is_shipped);
-    model.grammar = resolve_steps(std::move(grammar), false, is_shipped);
+    std::ranges::copy(root_notes(grammar.start, "lacks"), std::back_inserter(model.unsupported));
+    for (const Rule& rule : grammar.rules) {
+        if (rule.role == Role::error && rule.place.file && *rule.place.file == "<scoop.exceptions>") {
+            model.lasting_errors.insert(rule.name);
+        }
+    }
+    spare_observed_garbage(grammar, is_shipped_error);
+    model.grammar = resolve_steps(std::move(grammar), false, is_shipped_error);
     std::erase_if(model.grammar.rules,
                   [&](const Rule& rule) { return options.observation && rule.name == "no_event"; });
     return model;

@@ -91,6 +91,9 @@ void explain(const Finding& finding, const Configuration& state, Narration& narr
     if (!handler.empty() && message.starts_with(own_place)) {
         narration.place = state.place(state.get(handler, {"top"}));
         narration.explanation = explain_failure(state, handler, message.substr(own_place.size()));
+    } else if (const std::string lost = bound_to(finding.match, "e"); state.type(lost) == "RaisedException") {
+        narration.place = state.get(lost, {"place"});
+        narration.explanation = message + ". Nobody recovers from this.";
     } else if (finding.rule == "deadlock" && !handler.empty()) {
         narration.explanation = explain_deadlock(state, handler);
     } else if (finding.rule == "stuck") {

@@ -39,6 +39,20 @@ std::vector<Wait> waits_of(const Configuration& state, const std::string& handle
                                        : "waits for " + state.name(wanted) + ", held by ");
         }
     }
+    for (const std::string& region : state.all(handler, "wants_region")) {
+        if (const std::string holder = state.get(region, {"region_holder"}); !holder.empty()) {
+            add(holder, holder == region ? "waits for the end of the creation of "
+                                         : "waits for the passive region " + state.name(region) + ", held by ");
+        }
+    }
+    if (const std::string at = state.get(handler, {"top", "at"}); state.type(at) == "IfFirstKeyedCall") {
+        for (const std::string& result : state.of_type("ProcessResult")) {
+            if (state.get(result, {"result_of"}) == state.get(at, {"once"}) && state.has(result, "computed_by")) {
+                add(state.get(result, {"computed_by", "handler"}),
+                    "waits for the once routine '" + state.get(at, {"once", "name"}) + "', run by ");
+            }
+        }
+    }
     for (const std::string& needed : state.all(handler, "needs")) {
         for (const std::string& owner : state.of_type("Handler")) {
             const auto is_on_that_node = [&](const std::string& other) {

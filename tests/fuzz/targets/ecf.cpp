@@ -8,8 +8,8 @@ const Target ecf_target("ecf", [](std::string_view bytes) {
     std::string confined(bytes);
     for (std::size_t at = 0; at + 1 < confined.size(); ++at) {
         const std::string_view pair = std::string_view(confined).substr(at, 2);
-        if (pair == ".." || pair == "&#" || pair == "\"\\" || pair == "'/" || pair == "'\\" ||
-            (pair == "\"/" && confined[at + 2] != '>')) {
+        if (pair == ".." || pair == "&#" || (pair[0] == '$' && pair[1] != '|') || pair == "\"\\" || pair == "'/" ||
+            pair == "'\\" || (pair == "\"/" && confined[at + 2] != '>')) {
             confined[at + 1] = '_';
         }
     }

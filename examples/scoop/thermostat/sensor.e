@@ -1,0 +1,10 @@
+class SENSOR
+
+feature
+
+	temperature: INTEGER
+		external
+			"C use %"sensor.h%""
+		end
+
+end
