@@ -15,10 +15,6 @@ namespace {
 using Kind = Symbol::Kind;
 using Keywords = std::vector<std::string_view>;
 
-const Keywords declaration_keywords{"module",    "import",    "type",  "abstract", "extend",  "attribute",
-                                    "param",     "setting",   "path",  "pattern",  "rule",    "condition",
-                                    "forbidden", "invariant", "error", "function", "recipe",  "control",
-                                    "initial",   "merge",     "start", "open",     "override"};
 const Keywords head_keywords{"by",     "prints", "priority", "injective", "no_dangling",
                              "anchor", "policy", "when",     "stuck",     "confluent"};
 const Keywords type_keywords{"bool", "int", "real", "string", "node", "exact", "flag", "part", "abstract"};
@@ -27,10 +23,6 @@ const Keywords clause_keywords{"not",   "and",  "or",   "exists", "optional", "f
                                "count", "is",   "none", "true",   "false"};
 const Keywords control_keywords{"any",    "or",     "try",  "if",   "else",   "while",    "until", "loop",
                                 "repeat", "atomic", "skip", "halt", "merged", "unmerged", "out"};
-
-bool is_one_of(const Token& token, std::initializer_list<std::string_view> texts) {
-    return std::ranges::any_of(texts, [&](std::string_view text) { return token.is(text); });
-}
 
 void append(std::vector<Symbol>& symbols, std::vector<Symbol> more) {
     std::ranges::move(more, std::back_inserter(symbols));
@@ -189,7 +181,7 @@ Completions Document::candidates(std::size_t position, bool is_on_new_line) cons
     const Token& before = in.token(position - 1);
     const std::optional<std::size_t> brace = in.enclosing_brace(position);
     if (!brace && (position == 0 || is_on_new_line || is_one_of(before, {";", "}", "open", "override", "abstract"}))) {
-        return {{}, declaration_keywords};
+        return {{}, declaration_keywords()};
     }
     std::size_t keyword = in.declaration_start(position - 1);
     keyword += is_one_of(in.token(keyword), {"open", "override", "abstract", "extend"}) ? 1 : 0;
@@ -216,9 +208,9 @@ Completions Document::candidates(std::size_t position, bool is_on_new_line) cons
         return {fields_of(in.token(*brace - 1).text)};
     }
     const bool is_control = is_one_of(declared, {"function", "recipe", "control", "initial", "merge"});
-    Completions found{in.variables_at(position - 1), !brace       ? head_keywords
-                                                     : is_control ? control_keywords
-                                                                  : clause_keywords};
+    Completions found{in.variables_at(position - 1), !brace && !declared.is("def") ? head_keywords
+                                                     : is_control                  ? control_keywords
+                                                                                   : clause_keywords};
     append(found.symbols,
            is_control ? all({Kind::rule, Kind::procedure, Kind::constant}) : all({Kind::pattern, Kind::constant}));
     return found;

@@ -13,6 +13,7 @@ Symbol::Kind kind_of(Declaration::Kind kind) {
     switch (kind) {
         case Declaration::Kind::type:
         case Declaration::Kind::extension:
+        case Declaration::Kind::enumeration:
             return Symbol::Kind::type;
         case Declaration::Kind::attribute:
             return Symbol::Kind::field;
@@ -21,6 +22,7 @@ Symbol::Kind kind_of(Declaration::Kind kind) {
         case Declaration::Kind::path:
             return Symbol::Kind::path;
         case Declaration::Kind::pattern:
+        case Declaration::Kind::function:
             return Symbol::Kind::pattern;
         case Declaration::Kind::rule:
             return Symbol::Kind::rule;
@@ -45,6 +47,19 @@ std::string comment_above(const SourceFile& source, int line) {
 }
 
 }  // namespace
+
+const std::vector<std::string_view>& declaration_keywords() {
+    static const std::vector<std::string_view> words{
+        "module",  "import",  "type",      "abstract", "extend",  "enum",      "attribute", "param",
+        "setting", "path",    "pattern",   "def",      "rule",    "condition", "forbidden", "invariant",
+        "error",   "outcome", "function",  "recipe",   "control", "initial",   "merge",     "garbage",
+        "start",   "syntax",  "elaborate", "search",   "test",    "open",      "override"};
+    return words;
+}
+
+bool is_one_of(const Token& token, std::initializer_list<std::string_view> texts) {
+    return std::ranges::any_of(texts, [&](std::string_view text) { return token.is(text); });
+}
 
 std::size_t offset_of(const SourceFile& source, int line, int column) {
     const std::string_view text = source.line(std::max(line, 1));
@@ -93,7 +108,8 @@ void IndexedFile::add(const Declaration& declaration) {
     const std::size_t end = declaration_end(name);
     const Symbol::Kind kind = kind_of(declaration.kind);
     std::size_t body = name;
-    while (body < end && !token(body).is("{")) {
+    const char* const opener = declaration.kind == Declaration::Kind::function ? "=" : "{";
+    while (body < end && !token(body).is(opener)) {
         ++body;
     }
     symbols_.push_back({.kind = kind,
@@ -106,8 +122,14 @@ void IndexedFile::add(const Declaration& declaration) {
     if (kind != Symbol::Kind::type) {
         return;
     }
-    for (const text::Term& supertype : declaration.terms) {
-        supertypes_.emplace(declaration.name, supertype.text);
+    for (const text::Term& term : declaration.terms) {
+        if (declaration.kind != Declaration::Kind::enumeration) {
+            supertypes_.emplace(declaration.name, term.text);
+            continue;
+        }
+        const Span member = span(token_at(term.place));
+        symbols_.push_back({Symbol::Kind::constant, term.text, declaration.name, "",
+                            term.text + ": " + declaration.name, "", &source_, member, member});
     }
     for (const text::FieldSyntax& field : declaration.fields) {
         const std::size_t label = token_at(field.edge.place);
@@ -162,7 +184,7 @@ std::string IndexedFile::text_between(std::size_t first, std::size_t end) const 
                        : std::string();
 }
 
-/// A head may go on over several lines with its options, and its body may start on a line of its own.
+/// A head may go on over several lines with its options, and so may the expression of a `def`.
 bool IndexedFile::starts_declaration(std::size_t position) const {
     const Token& first = token(position);
     const Token& before = token(position - 1);
@@ -172,12 +194,9 @@ bool IndexedFile::starts_declaration(std::size_t position) const {
     if (enclosing_brace(position) || first.kind != Token::Kind::word) {
         return false;
     }
-    const auto is_first = [&](const char* word) { return first.is(word); };
-    return before.is(";") || before.is("}") ||
-           (first.starts_line && !before.is(",") &&
-            std::ranges::none_of(std::initializer_list<const char*>{"by", "prints", "priority", "injective", "anchor",
-                                                                    "no_dangling", "policy", "when", "confluent"},
-                                 is_first));
+    return (first.starts_line || before.is(";") || before.is("}")) && !before.is(",") &&
+           !is_one_of(before, {"open", "override", "abstract", "extend"}) &&
+           std::ranges::count(declaration_keywords(), first.text) > 0;
 }
 
 std::size_t IndexedFile::declaration_start(std::size_t position) const {

@@ -24,7 +24,7 @@ struct Symbol {
 
     Kind kind = Kind::other;
     std::string name;
-    std::string owner;      ///< The type that has this field.
+    std::string owner;      ///< The type that has this field or member.
     std::string type;       ///< The node type that a field or variable refers to.
     std::string signature;  ///< Its declaration without a body.
     std::string documentation;
@@ -73,6 +73,11 @@ private:
     std::vector<Symbol> symbols_;
     std::multimap<std::string, std::string> supertypes_;
 };
+
+/// The words with which a declaration can start.
+const std::vector<std::string_view>& declaration_keywords();
+
+bool is_one_of(const Token& token, std::initializer_list<std::string_view> texts);
 
 /// The offset in the source's text of a place, whose column counts characters.
 std::size_t offset_of(const SourceFile& source, int line, int column);

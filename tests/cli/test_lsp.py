@@ -164,6 +164,14 @@ class LanguageServer(GraftTest):
         [found] = self.definitions("H|andler")[:1]
         self.assertRegex(found, r"^scoop\.\w+: Handler")
 
+    def test_functions_and_enumerations(self) -> None:
+        self.assertEqual(self.open("enum Side { up, down }\n/// Twice.\ndef double(n: int): int = if n < 0\n"
+                                   "    then 0 else n + n\ntype A { n: int, side: Side }\n"
+                                   "rule r { a: A; a.side == up; a.n := double(a.n) }"), [])
+        self.assertEqual(self.definitions("== u|p"), ["model: up, down }"])
+        self.assertEqual(self.definitions("else |n"), ["model: n: int): in"])
+        self.assertIn("def double(n: int): int\n```\nTwice.", self.at("hover", "d|ouble(a")["contents"]["value"])
+
     def test_hover(self) -> None:
         self.open(MODEL)
         for marked, signature, comment in [("p.l|eft", "Phil.left: Fork", "The fork that is taken first."),
