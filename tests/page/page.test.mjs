@@ -98,6 +98,16 @@ describe("the page", () => {
     assert.deepEqual(await texts(".controls output"), ["step 9 of 10", "step 9 of 10"]);
   });
 
+  it("sets outcomes against semantics", async () => {
+    assert.equal(
+      await open(1, "compare", "examples/litmus/sb.litmus", "--semantics", "sc,tso"),
+      "The semantics disagree on witness and outcomes",
+    );
+    assert.deepEqual(await texts("section tbody tr:first-child td"), ["no", "yes"]);
+    assert.deepEqual(await texts(".verdict .badge"), ["none", "found"]);
+    assert.match(await page.textContent("main"), /A run to the outcome .* under tso/);
+  });
+
   it("puts tokens on places", async () => {
     const net = write(
       "net.pnml",

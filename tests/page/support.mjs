@@ -1,4 +1,4 @@
-// Runs the real binary, and opens the page that it writes in one shared browser: $FIREFOX if that is set, or $CHROMIUM.
+// Runs the real binary, and opens the page that it writes in one shared Chromium.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -6,13 +6,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "graft page é "));
-// The channel drives an unpatched Firefox.
-const browser = await (process.env.FIREFOX
-  ? firefox.launch({ executablePath: process.env.FIREFOX, channel: "moz-firefox" })
-  : chromium.launch({ executablePath: process.env.CHROMIUM, args: ["--disable-gpu", "--disable-quic"] }));
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 export const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
 export const reportFile = join(folder, "report.html");
 

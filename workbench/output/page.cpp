@@ -79,6 +79,12 @@ void PageBuilder::add(const Model& model, const Run& run) {
             shown.runs.push_back({finding.rule, finding, run.narration(finding)});
         }
     }
+    for (const auto& [text, traced] : run.outcome_runs) {
+        if (has_room(exhibits)) {
+            shown.runs.push_back({"outcome " + text, traced.first, traced.second});
+            shown.runs.back().finding.rule.clear();  // The rule that gives an outcome is no error.
+        }
+    }
 }
 
 void PageBuilder::add(const std::vector<Model>& models, const Comparison& comparison) {

@@ -1,5 +1,5 @@
 import { badge, counted, h, listed, note, section, table, tabs } from "page/dom.js";
-import { errorSections, figures, runHeadline, whyStopped } from "page/explore.js";
+import { errorSections, figures, outcomeSection, runHeadline, whyStopped } from "page/explore.js";
 import { Frames, processesIn } from "page/frames.js";
 import { Player } from "page/player.js";
 
@@ -96,6 +96,7 @@ export function check({ report, models: [model] }) {
             shown.map(([property, run]) => [titleOf(property), () => evidence(property, model, run, report.fairness)]),
           ),
         ),
+      outcomeSection([report], [model]),
       errorSections({ errors }, model),
     ],
   };

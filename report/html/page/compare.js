@@ -1,6 +1,6 @@
 import { badge, counted, h, listed, note, number, omission, section, table, tabs } from "page/dom.js";
 import { witnessOf } from "page/equiv.js";
-import { deadEnds, whyStopped } from "page/explore.js";
+import { deadEnds, outcomeSection, whyStopped } from "page/explore.js";
 import { explanation, sideBySide } from "page/player.js";
 import { stateSpace } from "page/space.js";
 
@@ -11,7 +11,7 @@ const resultsOf = (report, models) => models.map(({ semantics }) => report.resul
 
 function rulesFound(report) {
   const all = Object.values(report.results).flatMap(({ errors }) => errors);
-  return [...new Set([...report.discrepancies, ...all].map(({ rule }) => rule))];
+  return [...new Set([...report.discrepancies.filter((each) => !("outcome" in each)), ...all].map(({ rule }) => rule))];
 }
 
 function outcome(result, rule) {
@@ -93,6 +93,7 @@ function sections(report, models) {
   return [
     rules.length > 0 &&
       section("Runs side by side", tabs(rules.map((rule) => [rule, () => runs(report, models, rule)]))),
+    outcomeSection(resultsOf(report, models), models),
     report.behaviour && behaviour(report),
     section("State spaces", tabs(models.map((model) => [model.semantics, () => stateSpace(model)]))),
   ];
@@ -105,8 +106,10 @@ function headline(report) {
       { discrepancy: "The semantics allow different behaviour", unknown: "No verdict" }[report.verdict] ??
       "No discrepancy"
     );
-  if (others.length > 0) return `The semantics disagree on ${listed(report.discrepancies.map(({ rule }) => rule))}`;
-  return `${first.rule} is reachable under ${listed(first.matched_under)}, but not under ${listed(first.not_under, "disjunction")}`;
+  if (others.length > 0)
+    return `The semantics disagree on ${listed(new Set(report.discrepancies.map((each) => ("outcome" in each ? "outcomes" : each.rule))))}`;
+  const subject = "outcome" in first ? `The outcome ${first.outcome}` : first.rule;
+  return `${subject} is reachable under ${listed(first.matched_under)}, but not under ${listed(first.not_under, "disjunction")}`;
 }
 
 function summary(report, results) {

@@ -1,4 +1,4 @@
-import { counted, h, listed, note, number, section, tabs } from "page/dom.js";
+import { badge, counted, h, listed, note, number, omission, section, table, tabs } from "page/dom.js";
 import { explanation, Player } from "page/player.js";
 import { stateSpace } from "page/space.js";
 
@@ -23,6 +23,38 @@ export const figures = (pairs) =>
     "div.figures",
     pairs.map(([value, name]) => h("div", h("b", number(value)), h("span", name))),
   );
+
+/** Each outcome against each result, with those that only some have first, and the runs to some of them. */
+export function outcomeSection(results, models) {
+  if (!results.some(({ outcomes }) => outcomes)) return null;
+  const has = ({ outcomes = [] }, text) => outcomes.includes(text);
+  const cell = (result, text) => {
+    if (has(result, text)) return "yes";
+    return result.complete && !result.outcomes_count ? badge("finding", "no") : badge("unknown", "unknown");
+  };
+  const texts = [...new Set(results.flatMap(({ outcomes = [] }) => outcomes))];
+  const isShared = (text) => results.every((result) => has(result, text));
+  const rows = texts
+    .sort((left, right) => isShared(left) - isShared(right))
+    .map((text) => [h("code", text), ...results.map((result) => cell(result, text))]);
+  const runs = models.flatMap((model) =>
+    model.runs
+      .filter(({ subject, error }) => !error && subject.startsWith("outcome "))
+      .map((run) => [
+        run.subject,
+        () => [
+          h("h3", `A run to the ${run.subject}`, model.semantics && ` under ${model.semantics}`),
+          new Player(model, run).element,
+        ],
+      ]),
+  );
+  return section(
+    "Outcomes",
+    table(["", ...results.map(({ semantics }) => semantics || "reachable")], rows),
+    results.map((result) => omission(result, "outcomes")),
+    tabs(runs),
+  );
+}
 
 export function errorSections(result, model) {
   const part = (error) => {
@@ -77,6 +109,6 @@ export function explore({ report, models: [model] }) {
       report.unchecked_claims.length > 0 && ` Left to graft check: ${listed(report.unchecked_claims)}.`,
     ],
     aside: figures(report.complete ? counts : [...counts, [report.open_states, "unexplored"]]),
-    sections: errorSections(report, model),
+    sections: [outcomeSection([report], [model]), errorSections(report, model)],
   };
 }
