@@ -39,6 +39,7 @@ fuzz_target(is graft::interaction)
 fuzz_target(pi graft::pi)
 fuzz_target(pml graft::promela)
 fuzz_target(pnml graft::nets)
+fuzz_target(syntax graft::declared)
 fuzz_target(trace graft::report)
 fuzz_target(zip graft::gxl)
 

@@ -59,6 +59,14 @@ def grammars() -> Iterator[bytes]:
     yield from re.findall(rb"```graft\n(.*?)```", (ROOT / "docs/language.md").read_bytes(), re.DOTALL)
 
 
+def declared_programs() -> Iterator[bytes]:
+    """Each with the types and the syntax of its language, which come first in the module."""
+    for module, pattern in (("actors/actors.graft", "actors/*.act"), ("litmus/x86.graft", "litmus/*.litmus")):
+        text = re.sub(rb"(?m)^import.*", b"", (ROOT / "examples" / module).read_bytes())
+        language = text[: text.index(b"\n}\n") + 3]
+        yield from (b"=== language\n" + language + b"=== program\n" + file.read_bytes() for file in examples(pattern))
+
+
 def promela_models() -> Iterator[bytes]:
     for model in examples("**/*.pml"):
         yield subprocess.run(["cpp", "-P", "-xc", model], stdout=subprocess.PIPE, check=True).stdout
@@ -115,6 +123,7 @@ SEEDS: dict[str, Callable[[], Iterator[Path | bytes] | list[Path] | list[bytes]]
     "gps": lambda: converted(".gps"),
     "gxl": lambda: converted(".gst"),
     "pnml": lambda: examples("**/*.pnml"),
+    "syntax": declared_programs,
     "trace": reports,
     "zip": lambda: map(zipped, converted(".gps")),
 }

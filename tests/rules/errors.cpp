@@ -46,7 +46,7 @@ TEST_CASE("the habits of other languages get advice") {
     check_refused("rule r { p: Phil; n: int; if { p.hungry } then { n == 1 } else { n == 2 } }", "an inner one cannot");
     check_refused("rule r { p: Phil; f: Fork; f <-left+- p }", "arrows point to the right");
     check_refused("type Sage extends Phil", "expected ':' before a supertype");
-    check_refused("enum Mood { glad, sad }", "declare an abstract type");
+    check_refused("enum Mood { }", "an enumeration needs a member");
     check_refused("# note", "a comment starts with //");
 }
 

@@ -1,0 +1,97 @@
+"""`compare --search` and `--shrink`."""
+import unittest
+from typing import Any
+
+from harness import GraftTest
+
+FENCES = """
+search {
+    forbid first { :Thread -code-> :Fence }
+    forbid last { f: Fence; not f.next }
+    forbid doubled { :Fence -next-> :Fence }
+}
+"""
+
+
+def litmus(*models: str) -> tuple[str, str]:
+    return "--semantics", ",".join(f"examples/litmus/{model}.graft" for model in models)
+
+
+def actors(*orders: str) -> tuple[str, str]:
+    return "--semantics", ",".join(f"examples/actors/{order}.graft" for order in orders)
+
+
+def column(report: Any, name: str) -> list[int]:
+    return [size[name] for size in report["sizes"]]
+
+
+class ProgramSearch(GraftTest):
+    def test_the_saved_program_shows_the_discrepancy_and_threads_change_nothing(self) -> None:
+        report = self.report("compare", "--search", *litmus("tso", "pso"), "--out", "found.litmus", status=1)
+        self.assertEqual((report["size"], report["is_smallest"], self.read("found.litmus")), (4, True, report["program"]))
+        self.graft("compare", "found.litmus", *litmus("tso", "pso"), status=1)
+        alone = self.report("compare", "--search", *litmus("tso", "pso"), "--threads", "1", status=1)
+        self.assertEqual((alone["program"], alone["programs_tried"]), (report["program"], report["programs_tried"]))
+
+    def test_litmus_programs_are_counted_up_to_symmetry(self) -> None:
+        for pair, separating in ((("sc", "tso"), [2, 44]), (("sc", "pso"), [5, 112]), (("tso", "pso"), [3, 71])):
+            report = self.report("compare", "--search", "--all", "--max-size", "5", *litmus(*pair), status=1)
+            self.assertEqual(column(report, "programs"), [9, 82, 709, 5389])
+            self.assertEqual(column(report, "separating"), [0, 0, *separating])
+
+    def test_filters_are_applied_and_named_and_no_find_is_no_verdict(self) -> None:
+        self.write("again.graft", 'import "examples/litmus/tso.graft"')
+        report = self.report("compare", "--search", "--max-size", "4", "--with", self.write("fences.graft", FENCES),
+                             "--semantics", "examples/litmus/tso.graft,again.graft", status=3)
+        self.assertEqual((column(report, "programs"), report["exhausted_size"]), ([6, 42, 331], 4))
+        self.assertIn("forbid doubled", report["restrictions"])
+
+    def test_programs_that_reach_a_limit_are_not_taken_to_agree(self) -> None:
+        text = self.graft("compare", "--search", "--max-size", "3", "--max-states", "5", *litmus("sc", "tso"), status=3)
+        self.assertIn("reached a limit", text.stdout)
+        self.assertNotIn("No program up to size", text.stdout)
+
+    def test_all_writes_a_suite_that_tells_a_wrong_semantics(self) -> None:
+        report = self.report("compare", "--search", "--all", "--max-size", "4", *litmus("sc", "tso"),
+                             "--out", "suite.graft", status=1)
+        self.assertEqual(self.report("test", "suite.graft")["passed"], 2 * len(report["programs"]))
+        self.write("suite.graft", self.read("suite.graft").replace('under "examples/litmus/sc', 'under "examples/litmus/tso'))
+        self.assertEqual(self.report("test", "suite.graft", status=1)["failed"], 2)
+
+    def test_a_template_fixes_the_actors(self) -> None:
+        for pair, size in ((("fifo", "unordered"), 3), (("causal", "fifo"), 5)):
+            self.assertEqual(self.report("compare", "--search", *actors(*pair), status=1)["size"], size)
+
+    def test_shrinking_keeps_the_discrepancy(self) -> None:
+        report = self.report("compare", "examples/actors/countdown.act", "--shrink", *actors("fifo", "unordered"),
+                             "--out", "small.act", status=1)
+        self.assertFalse(report["is_smallest"])
+        self.assertNotIn("never", self.read("small.act"))
+        self.graft("compare", "small.act", *actors("fifo", "unordered"), status=1)
+        self.graft("compare", "examples/actors/selective.act", "--shrink", *actors("fifo", "causal"), status=3)
+
+    def test_scoop_gets_an_eiffel_program(self) -> None:
+        models = ("--semantics", "dscoop,examples/scoop/unordered_prelocks.graft")
+        self.assertEqual(self.report("compare", "--search", *models, "--out", "found", status=1)["size"], 2)
+        self.graft("compare", "found", *models, status=1)
+
+    def test_each_initial_state_is_judged_by_itself(self) -> None:
+        self.write("m.graft", """
+            type T { n: int?, bad: flag }
+            rule pick { t: T; k: int in 1..2; t.n := k }
+            recipe generate { pick }
+            initial generate
+            open pattern goes_wrong(t: T)
+            rule step { t: T; goes_wrong(t); + t.bad }
+            error bad { t: T; t.bad }
+            start { :T }
+        """)
+        self.write("one.graft", "pattern goes_wrong(t: T) { t.n == 1 }")
+        self.write("two.graft", "pattern goes_wrong(t: T) { t.n == 2 }")
+        self.write("uno.graft", "pattern goes_wrong(t: T) { t.n < 2 }")
+        self.assertEqual(len(self.report("compare", "m.graft", "--semantics", "one,two", status=1)["discrepancies"]), 1)
+        self.graft("compare", "m.graft", "--semantics", "one,uno")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,1 @@
+graft_tests(declared graft::declared)
