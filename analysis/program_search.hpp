@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,12 +12,16 @@ namespace graft {
 
 /// The result of a search for a program on which some semantics disagree.
 struct ProgramSearch {
+    /// Two semantics, by position.
+    using Pair = std::pair<std::size_t, std::size_t>;
+
     struct Size {
         unsigned size = 0;
         std::uint64_t programs = 0;
         std::uint64_t undecided = 0;
         std::uint64_t separating = 0;
         bool is_exhausted = false;
+        std::map<Pair, std::uint64_t> separating_pairs;
     };
     struct Program {
         std::string text;

@@ -5,6 +5,7 @@
 #include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
 #include "report/model/phrases.hpp"
+#include "rules/model/epilogue.hpp"
 #include "semantics/aut/reader.hpp"
 #include "workbench/load/load.hpp"
 #include "workbench/output/formats.hpp"
@@ -19,6 +20,16 @@ void add_new_notes(std::vector<Note>& notes, const std::vector<Note>& more) {
             notes.push_back(note);
         }
     }
+}
+
+Observation observe_marked_rules(Grammar& grammar) {
+    const auto observer = [labelled = expose_observable_labels(grammar)](const Transition& step,
+                                                                         std::vector<std::string>& events) {
+        if (!step.label.empty() && labelled.contains(std::string(step.action))) {
+            events = split(std::string(step.label.substr(0, step.label.size() - 1)), '\n');
+        }
+    };
+    return {observer, "the labels of observable rules"};
 }
 
 bool texts_show_nodes(const Grammar& grammar) {
@@ -53,6 +64,14 @@ Model load_observed_model(const ModelRequest& request, const Optimisations& opti
         refuse_usage("--symmetry forgets the names that labels show, so here it needs --observe rules");
     }
     LoadedModel model = load_input(request);
+    if ((!request.observe || request.observe->empty()) &&
+        std::ranges::any_of(model.grammar.rules, &Rule::is_observable)) {
+        ModelRequest fine = request;
+        fine.fine_steps = true;  // Merging would hide orders of observed steps.
+        model = load_input(fine);
+        model.observation = observe_marked_rules(model.grammar);
+        return compile_model(std::move(model), optimisations);
+    }
     // Folded states would pass one node's steps off as another's. A language chooses its labels with that in mind.
     if (model.narrate == nullptr && request.observe != std::vector<std::string>{"rules"} &&
         texts_show_nodes(model.grammar)) {

@@ -7,6 +7,7 @@
 #include "engine/cluster.hpp"
 #include "engine/unwatched.hpp"
 #include "workbench/checkpoint/checkpoints.hpp"
+#include "workbench/each_start.hpp"
 #include "workbench/resources.hpp"
 
 namespace graft {
@@ -37,7 +38,7 @@ Comparison compare(std::span<const Model> models, const ExploreOptions& how) {
     std::vector<Run> runs;
     std::ranges::transform(models, std::back_inserter(runs),
                            [&](const Model& model) { return explore(model, for_comparison(model, how)); });
-    return compare(std::move(runs));
+    return compare_each_start(models, compare(std::move(runs)), how.limits);
 }
 
 SearchSeries::SearchSeries(const std::vector<Model*>& models, CheckpointOptions checkpoint, Cluster* cluster,

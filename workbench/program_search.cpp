@@ -7,6 +7,7 @@
 #include "engine/simulator.hpp"
 #include "engine/watchdog.hpp"
 #include "rules/merging.hpp"
+#include "rules/reading_memo.hpp"
 #include "semantics/declared/search/search.hpp"
 #include "workbench/explore.hpp"
 #include "workbench/load/declared_programs.hpp"
@@ -33,6 +34,11 @@ Judgement judgement_of(const Comparison& comparison) {
     const auto note = [&](const std::string& subject, const Reachability& reachable) {
         if (reachable.differs()) {
             judgement.differences.insert(fmt::format("{} under {}", subject, fmt::join(reachable.matched_under, ",")));
+        }
+        for (const std::size_t with : reachable.matched_under) {
+            for (const std::size_t without : reachable.not_under) {
+                judgement.pairs.insert(std::minmax(with, without));
+            }
         }
     };
     for (const ComparedError& error : comparison.errors) {
@@ -213,6 +219,7 @@ ProgramSearch search_for_program(const ProgramSearchRequest& request, const Expl
     if (request.semantics.size() < 2) {
         refuse_usage("a search needs two or more semantics, as in --semantics A,B");
     }
+    const ReadingMemo memo;
     const bool shrinks = !request.model.input.empty();
     const std::atomic<engine::Clock::time_point> start = engine::Clock::now();
     ExploreOptions timed = how;

@@ -11,6 +11,7 @@
 #include "report/model/report.hpp"
 #include "rules/expectation.hpp"
 #include "rules/printer.hpp"
+#include "rules/reading_memo.hpp"
 #include "workbench/explore.hpp"
 #include "workbench/load/declared_programs.hpp"
 #include "workbench/load/front_ends.hpp"
@@ -215,6 +216,7 @@ private:
 
 TestRun run_tests(const std::vector<std::filesystem::path>& paths, const ExploreOptions& how,
                   const Optimisations& optimisations) {
+    const ReadingMemo memo;
     std::deque<TestCase> cases;
     for (const std::filesystem::path& file : test_files(paths)) {
         for (const Expectation& test : read_expectations(SourceFile::read(file))) {

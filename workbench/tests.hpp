@@ -8,7 +8,8 @@
 namespace graft {
 
 /// Runs the `test` declarations in these files, and in the `.graft` files below these folders. Of `how`, the threads
-/// take different tests and the limits hold for each. Throws `InputError` if one cannot be loaded, or if there is none.
+/// take different tests and all limits but the timeout hold for each. Throws `InputError` if one cannot be loaded, or
+/// if there is none.
 TestRun run_tests(const std::vector<std::filesystem::path>& paths, const ExploreOptions& how = {},
                   const Optimisations& optimisations = {});
 

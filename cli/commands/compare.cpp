@@ -5,6 +5,7 @@
 
 #include "cli/commands/invocation.hpp"
 #include "cli/options/values.hpp"
+#include "workbench/each_start.hpp"
 
 namespace graft::cli {
 namespace {
@@ -41,7 +42,9 @@ Comparison compare_models(const Invocation& call, const std::vector<Model>& mode
                            ? behaviours.add(model, model.semantics, search.options)
                            : series.explore_next(model, for_comparison(model, search.options, call.options.hunting)));
     }
-    return asked.is_compared ? behaviours.compare(std::move(runs)) : compare(std::move(runs));
+    return compare_each_start(models,
+                              asked.is_compared ? behaviours.compare(std::move(runs)) : compare(std::move(runs)),
+                              call.options.limits);
 }
 
 }  // namespace

@@ -10,7 +10,9 @@ namespace graft {
 namespace {
 
 void add_program(ReportBuilder& report, const ProgramSearch::Program& program) {
-    report.say("    {}", boost::replace_all_copy(boost::trim_right_copy(program.text), "\n", "\n    "));
+    std::string text = boost::replace_all_copy(boost::trim_right_copy(program.text), "\n", "\n    ");
+    boost::replace_all(text, "\n    \n", "\n\n");
+    report.say("    {}", text);
     report.blank_line();
 }
 
@@ -100,12 +102,13 @@ Report report_of(const ProgramSearch& search, const ReportContext& context) {
         report.blank_line();
         report.say("The programs were limited by: {}.", fmt::join(search.restrictions, "; "));
     }
-    const auto size_json = [](const ProgramSearch::Size& size) -> Json {
-        return {{"size", size.size},
-                {"programs", size.programs},
-                {"separating", size.separating},
-                {"undecided", size.undecided},
-                {"exhausted", size.is_exhausted}};
+    const auto size_json = [&](const ProgramSearch::Size& size) -> Json {
+        Json pairs = Json::object();
+        for (const auto& [pair, count] : size.separating_pairs) {
+            pairs[search.semantics[pair.first] + "," + search.semantics[pair.second]] = count;
+        }
+        return {{"size", size.size},         {"programs", size.programs},   {"separating", size.separating},
+                {"separating_pairs", pairs}, {"undecided", size.undecided}, {"exhausted", size.is_exhausted}};
     };
     json.update(
         {{"programs_tried", search.tried()},

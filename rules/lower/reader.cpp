@@ -1,10 +1,12 @@
 #include "rules/reader.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "rules/check.hpp"
 #include "rules/lower/lower.hpp"
 #include "rules/model/epilogue.hpp"
+#include "rules/reading_memo.hpp"
 #include "rules/text/words.hpp"
 
 namespace graft {
@@ -236,10 +238,64 @@ void read_into(Reading& reading, const std::vector<SourceFile>& roots, const Rea
     grammar.warnings.insert(grammar.warnings.end(), reporter.warnings().begin(), reporter.warnings().end());
 }
 
+struct RememberedReadings {
+    using Resolver = std::optional<SourceFile> (*)(const std::string&);
+    using Question = std::tuple<std::vector<std::string>, std::uintptr_t, std::map<std::string, std::string>,
+                                std::optional<std::string>>;
+
+    /// A front end that writes a module for each program would otherwise fill the memory.
+    static constexpr std::size_t most = 64;
+
+    std::mutex mutex;
+    int memos = 0;
+    std::map<Question, std::shared_ptr<const Reading>> readings;
+};
+
+RememberedReadings& remembered() {
+    static RememberedReadings shared;
+    return shared;
+}
+
 }  // namespace
 
+ReadingMemo::ReadingMemo() {
+    const std::scoped_lock lock(remembered().mutex);
+    ++remembered().memos;
+}
+
+ReadingMemo::~ReadingMemo() {
+    const std::scoped_lock lock(remembered().mutex);
+    if (--remembered().memos == 0) {
+        remembered().readings.clear();
+    }
+}
+
 Reading read_modules(const std::vector<SourceFile>& roots, const ReadOptions& options) {
-    return add_modules({}, roots, options);
+    RememberedReadings& memory = remembered();
+    std::unique_lock lock(memory.mutex);
+    // Only a plain function can be told to be the same resolver as before.
+    const auto* resolver = options.resolver.target<RememberedReadings::Resolver>();
+    if (memory.memos == 0 || resolver == nullptr || options.test) {
+        lock.unlock();
+        return add_modules({}, roots, options);
+    }
+    RememberedReadings::Question question{
+        {}, reinterpret_cast<std::uintptr_t>(*resolver), options.overrides, options.start};
+    for (const SourceFile& root : roots) {
+        std::get<0>(question).insert(std::get<0>(question).end(), {root.name(), std::string(root.text())});
+    }
+    const auto known = memory.readings.find(question);
+    std::shared_ptr<const Reading> reading = known == memory.readings.end() ? nullptr : known->second;
+    lock.unlock();
+    if (reading == nullptr) {
+        reading = std::make_shared<const Reading>(add_modules({}, roots, options));
+        lock.lock();
+        if (memory.memos != 0 && memory.readings.size() < RememberedReadings::most) {
+            memory.readings.emplace(std::move(question), reading);
+        }
+        lock.unlock();
+    }
+    return *reading;
 }
 
 Reading add_modules(Grammar base, const std::vector<SourceFile>& roots, const ReadOptions& options) {

@@ -197,6 +197,11 @@ void collect_garbage(Grammar& grammar, const std::vector<std::string>& types, co
         rule.top.children.push_back(
             {.quantifier = Quantifier::forall, .variables = {node}, .children = {unreachable}, .erased_nodes = {node}});
     }
+    if (hierarchy.is_typed() && labels.empty()) {  // Nothing can lead to such a node.
+        for (Level& every : rule.top.children) {
+            every.children.clear();
+        }
+    }
     append_to_steps(grammar, std::move(rule), [](const Rule& step) { return any_level(step.top, changes_graph); });
 }
 

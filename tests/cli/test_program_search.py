@@ -1,4 +1,5 @@
 """`compare --search` and `--shrink`."""
+import os
 import unittest
 from typing import Any
 
@@ -33,11 +34,13 @@ class ProgramSearch(GraftTest):
         alone = self.report("compare", "--search", *litmus("tso", "pso"), "--threads", "1", status=1)
         self.assertEqual((alone["program"], alone["programs_tried"]), (report["program"], report["programs_tried"]))
 
+    @unittest.skipIf(os.environ.get("GRAFT_SANITIZED"), "six thousand programs take too long there")
     def test_litmus_programs_are_counted_up_to_symmetry(self) -> None:
-        for pair, separating in ((("sc", "tso"), [2, 44]), (("sc", "pso"), [5, 112]), (("tso", "pso"), [3, 71])):
-            report = self.report("compare", "--search", "--all", "--max-size", "5", *litmus(*pair), status=1)
-            self.assertEqual(column(report, "programs"), [9, 82, 709, 5389])
-            self.assertEqual(column(report, "separating"), [0, 0, *separating])
+        self.folder /= "examples/litmus"
+        report = self.report("compare", "--search", "--all", "--max-size", "5", "--semantics", "sc,tso,pso", status=1)
+        self.assertEqual(column(report, "programs"), [9, 82, 709, 5389])
+        self.assertEqual(column(report, "separating_pairs"), [{}, {}, {"sc,tso": 2, "sc,pso": 5, "tso,pso": 3},
+                                                              {"sc,tso": 44, "sc,pso": 112, "tso,pso": 71}])
 
     def test_filters_are_applied_and_named_and_no_find_is_no_verdict(self) -> None:
         self.write("again.graft", 'import "examples/litmus/tso.graft"')

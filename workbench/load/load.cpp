@@ -9,7 +9,6 @@
 #include "base/source.hpp"
 #include "engine/unwatched.hpp"
 #include "gxl/read/read.hpp"
-#include "rules/model/epilogue.hpp"
 #include "workbench/load/declared_programs.hpp"
 #include "workbench/load/front_ends.hpp"
 #include "workbench/load/grammar_files.hpp"
@@ -108,16 +107,6 @@ Observation observation_named(const std::vector<std::string>& words) {
         refuse_usage("for this input, --observe takes one of labels, rules and output; --show picks labels by name");
     }
     return std::move(*observation);
-}
-
-Observation observe_marked_rules(Grammar& grammar) {
-    const auto observer = [labelled = expose_observable_labels(grammar)](const Transition& step,
-                                                                         std::vector<std::string>& events) {
-        if (!step.label.empty() && labelled.contains(std::string(step.action))) {
-            events = split(std::string(step.label.substr(0, step.label.size() - 1)), '\n');
-        }
-    };
-    return {observer, "the labels of observable rules"};
 }
 
 LoadedModel load_start_graph(ModelRequest& request, const FrontEnd*& language) {
@@ -250,9 +239,7 @@ LoadedModel load_input(ModelRequest request) {
         }
         make_error_rules(model.grammar, request.error_rules);
         if (request.observe && !model.observation) {
-            const bool has_events =
-                request.observe->empty() && std::ranges::any_of(model.grammar.rules, &Rule::is_observable);
-            model.observation = has_events ? observe_marked_rules(model.grammar) : observation_named(*request.observe);
+            model.observation = observation_named(*request.observe);
         }
         if (const FrontEnd* owner = owner_of(model.grammar)) {
             model.narrate = owner->narrate;

@@ -168,6 +168,9 @@ private:
                 continue;
             }
             ++counts.separating;
+            for (const ProgramSearch::Pair& pair : judgement.pairs) {
+                ++counts.separating_pairs[pair];
+            }
             if (!options_.wants_all || !shrinker_.step(batch[index], judgement.differences, true)) {
                 result_.programs.push_back({print_program(space_.syntax, batch[index]), size});
             }

@@ -21,6 +21,7 @@ struct Judgement {
     Kind kind = Kind::rejected;
     /// What differs and under which semantics, in words that do not depend on the program's names or values.
     std::set<std::string> differences;
+    std::set<ProgramSearch::Pair> pairs;  ///< Those that errors or outcomes tell apart.
 };
 
 /// Is called from several threads at once. It throws `Stopped` if the whole search is to end.

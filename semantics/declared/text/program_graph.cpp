@@ -91,7 +91,8 @@ private:
                             fmt::format("the {} '{}' is already declared, in line {}", graph_.nodes[id].type, name,
                                         tree_[static_cast<PhraseId>(entry->second)].span.line));
         }
-        give_name(NodeIndex{id}, scope, name);
+        give_name(NodeIndex{id}, scope,
+                  filler.item->field.empty() ? name : syntax_.lexicon.spelling_of(filler.item->terminal, name));
     }
 
     void add_own_fields(PhraseId id) {

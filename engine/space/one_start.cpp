@@ -1,0 +1,57 @@
+#include "engine/space/one_start.hpp"
+
+#include <deque>
+
+#include "engine/search/sequential.hpp"
+#include "engine/space/machine_space.hpp"
+
+namespace graft {
+namespace {
+
+class OneStartExpander : public engine::MachineExpander {
+public:
+    OneStartExpander(const engine::MachineSpace& space, const StateSpace::Request& request,
+                     const engine::Watchdog& watchdog, std::size_t initial)
+        : MachineExpander(space, request, watchdog), initial_(initial) {}
+
+    void add_initial_states(Expansions& out) override {
+        Expansions all;
+        MachineExpander::add_initial_states(all);
+        out.add_step(all.steps.at(initial_), all.key(initial_));
+    }
+
+private:
+    std::size_t initial_;
+};
+
+class OneStartSpace : public StateSpace {
+public:
+    OneStartSpace(const Machine& machine, std::size_t initial)
+        : StateSpace(machine), whole_(machine), initial_(initial) {}
+
+    [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request,
+                                                     const engine::Watchdog& watchdog) const override {
+        return std::make_unique<OneStartExpander>(whole_, request, watchdog, initial_);
+    }
+
+private:
+    engine::MachineSpace whole_;
+    std::size_t initial_;
+};
+
+}  // namespace
+
+Exploration explore_from(const Machine& machine, std::size_t initial, const Limits& limits) {
+    const OneStartSpace space(machine, initial);
+    const ExploreOptions options{.threads = 1, .limits = limits};
+    engine::SequentialSearch search(space, options);
+    std::deque<engine::SequentialSearch::Found> queue;
+    std::ranges::copy(search.start(), std::back_inserter(queue));
+    for (; !queue.empty() && !search.committer().has_stopped(); queue.pop_front()) {
+        std::ranges::copy(search.expand(queue.front()), std::back_inserter(queue));
+    }
+    const engine::Watchdog off_duty(Limits{});  // No limit on memory may refuse what reporting needs.
+    return search.finish();
+}
+
+}  // namespace graft
