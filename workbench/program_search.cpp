@@ -23,7 +23,7 @@ using declared::Judgement;
 using declared::SyntaxTree;
 
 /// Without a limit from the user, a program with more states is undecided,
-constexpr std::uint64_t usual_states_per_program = 100'000;
+constexpr std::uint64_t usual_states_per_program = 10'000;
 /// and a search without a largest size ends after this many seconds.
 constexpr double usual_search_seconds = 60;
 /// Optimising a machine and reducing its states pay only for a program with more states than this.
@@ -123,6 +123,18 @@ public:
                                           : compare_text(declared::print_program(space->syntax, tree), how_));
     }
 
+    /// Dropping a statement easily makes a program endless, so a smaller one may not have many more states than this
+    /// one.
+    void limit_states_like(const std::string& text, const Limits& limits) {
+        constexpr std::uint64_t slack = 200;
+        std::uint64_t most = 0;
+        const Comparison comparison = compare_text(text, {.threads = 1, .limits = limits});
+        for (const Run& run : comparison.runs) {
+            most = std::max(most, run.exploration.states);
+        }
+        how_.limits.max_states = limits.max_states.value_or(most + slack);
+    }
+
     /// As `graft compare` would.
     [[nodiscard]] Comparison compare_text(const std::string& text, ExploreOptions how) const {
         const ScratchFile file(file_name, text);
@@ -187,7 +199,7 @@ private:
             how.limits.max_states = std::min(how.limits.max_states.value(), most_states_unoptimised);
             const Machine machine(std::move(grammar), cheap);
             Exploration exploration = explore(machine, how);
-            if (exploration.stop == StopReason::max_states) {
+            if (exploration.stop == StopReason::max_states && how.limits.max_states != how_.limits.max_states) {
                 how = how_;
                 how.reduce = {.errors = Preserved::Errors::each};
                 exploration = explore(Machine(machine.grammar(), optimisations_), how);
@@ -232,13 +244,14 @@ ProgramSearch search_for_program(const ProgramSearchRequest& request, const Expl
         *timed.limits.timeout *= share_for_searching;
         timed.limits.timeout_origin = timed.limits.timeout_origin != nullptr ? timed.limits.timeout_origin : &start;
     }
-    const ProgramComparer comparer(request, timed, optimisations);
+    ProgramComparer comparer(request, timed, optimisations);
     if (shrinks && request.generator.empty() && comparer.file_name != "program") {
         refuse_file(request.model.input, "--shrink is for languages whose modules declare their syntax");
     }
     const declared::Judge judge = [&](const SyntaxTree& tree) { return comparer.judge(tree, !shrinks); };
     if (shrinks) {
         static_cast<void>(comparer.generator->start_graph(SourceFile::read(request.model.input)));  // For its errors.
+        comparer.limit_states_like(std::string(SourceFile::read(request.model.input).text()), timed.limits);
     }
     ProgramSearch search = shrinks
                                ? declared::shrink_program(*comparer.space, SourceFile::read(request.model.input), judge)

@@ -8,19 +8,21 @@
 namespace graft {
 namespace {
 
-class OneStartExpander : public engine::MachineExpander {
+class OneStartExpander : public Expander {
 public:
-    OneStartExpander(const engine::MachineSpace& space, const StateSpace::Request& request,
-                     const engine::Watchdog& watchdog, std::size_t initial)
-        : MachineExpander(space, request, watchdog), initial_(initial) {}
+    OneStartExpander(std::unique_ptr<Expander> whole, std::size_t initial)
+        : whole_(std::move(whole)), initial_(initial) {}
 
     void add_initial_states(Expansions& out) override {
         Expansions all;
-        MachineExpander::add_initial_states(all);
+        whole_->add_initial_states(all);
         out.add_step(all.steps.at(initial_), all.key(initial_));
     }
+    void expand(std::string_view key, Extent extent, Expansions& out) override { whole_->expand(key, extent, out); }
+    [[nodiscard]] PhaseTimes times() const override { return whole_->times(); }
 
 private:
+    std::unique_ptr<Expander> whole_;
     std::size_t initial_;
 };
 
@@ -31,7 +33,7 @@ public:
 
     [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request,
                                                      const engine::Watchdog& watchdog) const override {
-        return std::make_unique<OneStartExpander>(whole_, request, watchdog, initial_);
+        return std::make_unique<OneStartExpander>(whole_.expander(request, watchdog), initial_);
     }
 
 private:
