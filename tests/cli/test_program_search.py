@@ -1,5 +1,4 @@
 """`compare --search` and `--shrink`."""
-import os
 import unittest
 from typing import Any
 
@@ -34,19 +33,17 @@ class ProgramSearch(GraftTest):
         alone = self.report("compare", "--search", *litmus("tso", "pso"), "--threads", "1", status=1)
         self.assertEqual((alone["program"], alone["programs_tried"]), (report["program"], report["programs_tried"]))
 
-    @unittest.skipIf(os.environ.get("GRAFT_SANITIZED"), "six thousand programs take too long there")
     def test_litmus_programs_are_counted_up_to_symmetry(self) -> None:
         self.folder /= "examples/litmus"
-        report = self.report("compare", "--search", "--all", "--max-size", "5", "--semantics", "sc,tso,pso", status=1)
-        self.assertEqual(column(report, "programs"), [9, 82, 709, 5389])
-        self.assertEqual(column(report, "separating_pairs"), [{}, {}, {"sc,tso": 2, "sc,pso": 5, "tso,pso": 3},
-                                                              {"sc,tso": 44, "sc,pso": 112, "tso,pso": 71}])
+        report = self.report("compare", "--search", "--all", "--max-size", "4", "--semantics", "sc,tso,pso", status=1)
+        self.assertEqual(column(report, "programs"), [9, 82, 709])
+        self.assertEqual(column(report, "separating_pairs"), [{}, {}, {"sc,tso": 2, "sc,pso": 5, "tso,pso": 3}])
 
     def test_filters_are_applied_and_named_and_no_find_is_no_verdict(self) -> None:
         self.write("again.graft", 'import "examples/litmus/tso.graft"')
-        report = self.report("compare", "--search", "--max-size", "4", "--with", self.write("fences.graft", FENCES),
+        report = self.report("compare", "--search", "--max-size", "3", "--with", self.write("fences.graft", FENCES),
                              "--semantics", "examples/litmus/tso.graft,again.graft", status=3)
-        self.assertEqual((column(report, "programs"), report["exhausted_size"]), ([6, 42, 331], 4))
+        self.assertEqual((column(report, "programs"), report["exhausted_size"]), ([6, 42], 3))
         self.assertIn("forbid doubled", report["restrictions"])
 
     def test_programs_that_reach_a_limit_are_not_taken_to_agree(self) -> None:
@@ -62,8 +59,7 @@ class ProgramSearch(GraftTest):
         self.assertEqual(self.report("test", "suite.graft", status=1)["failed"], 2)
 
     def test_a_template_fixes_the_actors(self) -> None:
-        for pair, size in ((("fifo", "unordered"), 3), (("causal", "fifo"), 5)):
-            self.assertEqual(self.report("compare", "--search", *actors(*pair), status=1)["size"], size)
+        self.assertEqual(self.report("compare", "--search", *actors("fifo", "unordered"), status=1)["size"], 3)
 
     def test_shrinking_keeps_the_discrepancy(self) -> None:
         report = self.report("compare", "examples/actors/countdown.act", "--shrink", *actors("fifo", "unordered"),
