@@ -62,8 +62,12 @@ class ProgramSearch(GraftTest):
         self.assertEqual(self.report("compare", "--search", *actors("fifo", "unordered"), status=1)["size"], 3)
 
     def test_shrinking_keeps_the_discrepancy(self) -> None:
-        report = self.report("compare", "examples/actors/countdown.act", "--shrink", *actors("fifo", "unordered"),
-                             "--out", "small.act", status=1)
+        self.write("large.act", """
+            main(u) { s = spawn worker(self); s ! first(0); s ! extra(7); s ! second(0); idle(0) }
+            worker(p) { receive { first(x) -> {} second(x) -> { assert 0 == 1 } } }
+            idle(u) { receive { never(z) -> {} } }
+        """)
+        report = self.report("compare", "large.act", "--shrink", *actors("fifo", "unordered"), "--out", "small.act", status=1)
         self.assertFalse(report["is_smallest"])
         self.assertNotIn("never", self.read("small.act"))
         self.graft("compare", "small.act", *actors("fifo", "unordered"), status=1)
