@@ -11,8 +11,8 @@ constexpr std::uint64_t transitions_before_hunting = 2000;
 
 // How long the hunts run for each second of the complete search.
 constexpr double share_at_first = 1;
-constexpr double share_while_growing = 0.4;
-constexpr double share_otherwise = 0.03;
+constexpr double share_per_open_state = 0.35;
+constexpr double least_share = 0.02;
 constexpr double share_without_hope = 10;
 constexpr double first_seconds = 0.004;
 
@@ -106,8 +106,9 @@ double Portfolio::share(const Tally& complete, double complete_cost) const {
     if (complete_cost < first_seconds) {
         return share_at_first;
     }
-    // A search that ends is in this phase for only a small part of its time.
-    return open > expanded ? share_while_growing : share_otherwise;
+    // The more of its states are open, the farther a search is from its end. One that does end has few open states
+    // for most of its time.
+    return least_share + share_per_open_state * std::min(open / expanded, 1.0);
 }
 
 void Portfolio::keep_pace(const Tally& complete) {
