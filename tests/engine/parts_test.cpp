@@ -53,7 +53,8 @@ std::string grammar_with_parts(Random& random) {
         "rule own { c: Cell { n = 1 }; not c.owns; + c -owns-> c.kind; c.n := 2 }\nrule free { - :Cell -owns-> :Kind "
         "}"};
     std::string text =
-        "type Kind { next: Kind }\ntype Cell { n: int, kind: Kind, link: Cell?, fertile: flag, hot: flag, seen: flag }\n";
+        "type Kind { next: Kind }\ntype Cell { n: int, kind: Kind, link: Cell?, fertile: flag, hot: flag, seen: flag "
+        "}\n";
     for (std::size_t rule = random.between(2, 5); rule != 0; --rule) {
         text += "rule r" + std::to_string(rule) + " { " + random.pick(local_bodies) + " }\n";
     }
