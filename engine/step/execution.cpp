@@ -174,6 +174,14 @@ Application Execution::error(ErrorId id) {
             take([](const Successor&, std::size_t) { return false; }, {.with_keys = false, .wanted_error = id});
         });
     }
+    if (find() == errors.end()) {
+        // The undefined operation of the error `arithmetic` can also be in an atom of a formula.
+        Workspace& workspace = stepper_.workspace();
+        for (const auto& [rule, plan] : workspace.program.watched) {
+            workspace.matcher.find(plan, {.first_only = false});
+        }
+        stepper_.inspect();
+    }
     return renderer_.application(errors.at(static_cast<std::size_t>(find() - errors.begin())));
 }
 

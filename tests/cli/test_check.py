@@ -52,6 +52,11 @@ class CheckTest(GraftTest):
 
 
 class Paths(CheckTest):
+    def test_a_division_by_zero_in_an_atom_is_an_error_however_it_is_negated(self) -> None:
+        for formula in ["G !(1 / idle1 == 5)", "G (1 / idle1 != 5)"]:
+            report = self.report("check", "examples/nets/mutex.pnml", "--ltl", formula, status=1)
+            self.assertEqual([error["rule"] for error in report["errors"]], ["arithmetic"])
+
     def test_a_counterexample_is_a_short_lasso(self) -> None:
         path = self.fails(PETERSON, "--ltl", "G (at(asked0) -> F at(critical0))")
         self.assertEqual((labels(path["prefix"]), labels(path["cycle"]), path["end"]), (["ask0"], ["think1"], "cycle"))
