@@ -1,4 +1,5 @@
-"""On seeded random models, graft counts the states that Spin counts without its reductions."""
+"""On seeded random models, graft counts the states that Spin counts without its reductions, and its own
+reduction keeps the verdict."""
 import json
 import os
 import re
@@ -43,6 +44,9 @@ class AgainstSpin(GraftTest):
                 report = json.loads(self.output(str(GRAFT), "explore", model, "--json", "--threads", "1",
                                                 "--max-states", str(MOST_STATES)))
                 self.assertNotIn("diagnostics", report, text)
+                if report["complete"]:
+                    verdict = json.loads(self.output(str(GRAFT), "check", model, "--json", "--threads", "1"))
+                    self.assertEqual(bool(verdict["errors"]), bool(report["errors"]), text)
                 if report["complete"] and (answer := self.spins_answer(model)):
                     states, fails = answer
                     self.assertEqual(any(error["rule"] != "invalid_end" for error in report["errors"]), fails, text)
