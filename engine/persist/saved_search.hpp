@@ -33,6 +33,7 @@ struct SavedTotals {
 
     std::uint32_t processes = 1;
     bool is_reduced = false;
+    std::uint64_t start_size = 0;  ///< The number of nodes and edges in the start graph.
     std::vector<std::uint64_t> states_per_depth;
     std::uint64_t expanded = 0;
     std::uint64_t strays = 0;
@@ -49,10 +50,14 @@ struct SavedTotals {
     std::map<std::string, Error> outcomes;
 
     void serialize(auto& archive) {
-        archive(processes, is_reduced, states_per_depth, expanded, strays, final_states, error_states, transitions,
-                errors, endless_actions, unfinished_actions, peaks, pump_path, sample_path, outcomes);
+        archive(processes, is_reduced, start_size, states_per_depth, expanded, strays, final_states, error_states,
+                transitions, errors, endless_actions, unfinished_actions, peaks, pump_path, sample_path, outcomes);
     }
 };
+
+inline std::uint64_t start_size_of(const Program& program) {
+    return program.start.types.size() + program.start.edges.size();
+}
 
 /// What a block of states holds, in their order within a depth.
 enum class Stratum : std::uint8_t { expanded, open, strays };

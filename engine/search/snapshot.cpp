@@ -307,6 +307,7 @@ void save_snapshot(const StateSpace& space, const ProcessGroup& group, const Sta
         SavedTotals saved = totals.saved(total);
         saved.processes = group.size();
         saved.is_reduced = is_reduced(space);
+        saved.start_size = start_size_of(space.machine().program());
         saved.sample_path = totals.saved_path(sample);
         sink(packed(saved));
     }
@@ -335,7 +336,8 @@ Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, con
         return {};
     }
     const auto saved = unpacked<SavedTotals>(std::move(block));
-    if (saved.processes == 0 || saved.processes > most_processes) {
+    if (saved.processes == 0 || saved.processes > most_processes ||
+        saved.start_size != start_size_of(space.machine().program())) {
         refuse_saved_search();
     }
     if (saved.is_reduced != is_reduced(space)) {

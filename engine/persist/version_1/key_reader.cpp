@@ -2,8 +2,9 @@
 // node and of each mobile node. The key of a flat graph is a vector of fields, with what does not fit those before it.
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <cstring>
+#include <set>
 
 #include "engine/persist/version_1/key_format.hpp"
 #include "engine/search/records.hpp"
@@ -32,10 +33,15 @@ public:
     explicit Bits(std::string_view bytes) : bytes_(bytes) {}
 
     std::uint64_t get(unsigned width) {
+        below(8 * bytes_.size() + 1, position_ + width);
         std::uint64_t number = 0;
-        for (unsigned bit = 0; bit < width; ++bit, ++position_) {
-            const auto byte = static_cast<unsigned char>(bytes_[below(bytes_.size(), position_ / 8)]);
-            number |= std::uint64_t{byte >> position_ % 8 & 1U} << bit;
+        for (unsigned done = 0; done < width;) {
+            const unsigned used = position_ % 8;
+            const unsigned count = std::min(width - done, 8 - used);
+            const unsigned byte = static_cast<unsigned char>(bytes_[position_ / 8]);
+            number |= std::uint64_t{byte >> used & ((1U << count) - 1)} << done;
+            done += count;
+            position_ += count;
         }
         return number;
     }
@@ -70,6 +76,7 @@ public:
           start_size_(static_cast<NodeId>(format.nodes.size())) {}
 
     PlainState read() {
+        facts_.reserve(format_.start_facts.size() + format_.changing_nodes.size() + 1);
         if (format_.is_flat) {
             read_flat();
             return std::move(facts_);

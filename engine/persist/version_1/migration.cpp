@@ -73,6 +73,7 @@ public:
         }
         std::sort(facts.begin(), facts.end());
         PlainState state;
+        state.reserve(facts.size());
         find_difference(format_.start_facts, facts, state);
         return state;
     }
@@ -85,6 +86,7 @@ public:
             refuse_saved_search();
         }
         SavedTotals& totals = old.totals;
+        totals.start_size = start_size_of(program);
         for (ActionId action = 0; action < old.per_action.size(); ++action) {
             totals.transitions[program.action_name(action)] += old.per_action[action];
             if (old.endless_actions.contains(action)) {
@@ -231,7 +233,9 @@ private:
         const PlainState facts = spelt_facts(key);
         const PlainState state = migration_.plain_state(facts, migration_.constants);
         is_due |= states_passed < first_states_checked || states_passed % states_per_spot_check == 0;
-        for (const Fact& fact : state) {
+        find_difference(previous_, state, changes_);
+        previous_ = state;
+        for (const Fact& fact : changes_) {
             const bool is_symbol =
                 fact.is_type() || (fact.node == Fact::control && fact.label == 0) ||
                 (is_in_table(fact.target) && !migration_.translator().values().is_local(fact.target));
@@ -259,10 +263,9 @@ private:
         if (parent != parent_.first) {
             parent_ = {parent, migration_.plain_state(spelt_facts(parent), migration_.constants)};
         }
-        PlainState changes;
-        find_difference(parent_.second, state, changes);
+        find_difference(parent_.second, state, changes_);
         std::set<LabelId> labels;
-        std::ranges::for_each(changes, [&](const Fact& fact) { labels.insert(fact.label); });
+        std::ranges::for_each(changes_, [&](const Fact& fact) { labels.insert(fact.label); });
         return std::accumulate(labels.begin(), labels.end(), Word{0},
                                [](Word hash, LabelId label) { return scatter(hash + label); });
     }
@@ -337,6 +340,8 @@ private:
     Stepper stepper_;
     std::map<std::uint64_t, Part> parts_;
     std::pair<std::string, PlainState> parent_;
+    PlainState previous_;
+    PlainState changes_;
     std::unordered_map<std::uint64_t, std::uint64_t> checks_;  ///< By a hash of the kind of fact or step.
     std::optional<std::string> expanded_;
     std::vector<std::string> successors_;
