@@ -27,6 +27,9 @@ public:
         while (chart_.other_derivations.size() <=
                most_other_derivations + other_derivations_per_token * chart_.tokens.size()) {
             move_on(syntax_.lexicon.layout_length(text_.substr(here_.begin)));
+            if (syntax_.lexicon.starts_comment(text_.substr(here_.begin))) {
+                throw InputError(source_.place(here_.line, here_.column), "this comment is never closed");
+            }
             const std::size_t scanned = chart_.entries.size();
             close_set();
             if (here_.begin == text_.size() ? !accept() : !scan()) {
@@ -197,9 +200,6 @@ private:
     /// Looking ahead has left out items, so the set is closed again to learn all that could have come.
     [[noreturn]] void fail(std::size_t scanned) {
         const Place place = source_.place(here_.line, here_.column);
-        if (syntax_.lexicon.starts_comment(text_.substr(here_.begin))) {
-            throw InputError(place, "this comment is never closed");
-        }
         chart_.entries.resize(scanned);
         before_in_state_.resize(scanned - chart_.set_starts.back());
         std::ranges::fill(last_in_state_, no_entry);
