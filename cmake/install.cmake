@@ -27,6 +27,7 @@ install(FILES ${PROJECT_BINARY_DIR}/graft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/
 # The licences of the code that is compiled in, as NAME=PACKAGE, from the Debian packages that hold it. Other systems
 # keep them elsewhere, so scripts/test-package checks that the .deb has them.
 set(licensed boost=libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev cereal=libcereal-dev cli11=libcli11-dev
+    cadical=libcadical-dev
     cpp-httplib=libcpp-httplib-dev fmt=libfmt-dev nlohmann-json=nlohmann-json3-dev onetbb=libtbb-dev xxhash=libxxhash-dev)
 set(licence_folder ${CMAKE_INSTALL_DOCDIR}/licences)
 if(EXISTS ${GRAFT_VIZ_JS})

@@ -27,6 +27,10 @@ Exploration search_breadth_first(const StateSpace& space, const ExploreOptions& 
     constexpr std::uint64_t rounds_per_doubling = 32;
     engine::BreadthFirstSearch search(space, options, pool);
     const engine::Tally& tally = search.committer().own_tally();
+    const auto rules_out_errors = [&](bool is_last) {
+        return options.rules_out_errors && tally.error_states == 0 && options.rules_out_errors(tally.expanded, is_last);
+    };
+    bool is_proved = false;
     while (search.run_round(hunts.is_active() ? 1 + tally.expanded / rounds_per_doubling : UINT64_MAX)) {
         if (hunts.is_active() && !search.committer().has_stopped()) {
             hunts.keep_pace(tally);
@@ -34,8 +38,18 @@ Exploration search_breadth_first(const StateSpace& space, const ExploreOptions& 
         if (hunts.has_enough()) {
             search.committer().stop(StopReason::first_error);
         }
+        if (!search.committer().has_stopped() && rules_out_errors(false)) {
+            search.committer().stop(StopReason::observer);
+            is_proved = true;
+        }
     }
-    return search.finish();
+    Exploration result = search.finish();
+    const bool lacks_room = result.stop == StopReason::max_states || result.stop == StopReason::max_memory ||
+                            result.stop == StopReason::unbounded;
+    if (is_proved || (lacks_room && rules_out_errors(true))) {
+        result.stop = StopReason::complete;
+    }
+    return result;
 }
 
 Exploration search_and_hunt(const StateSpace& space, const StateSpace& full, const ExploreOptions& options) {
@@ -95,6 +109,10 @@ Exploration explore(const Machine& machine, const ExploreOptions& options) {
     const std::unique_ptr<StateSpace> reduced =
         may_reduce ? engine::reduced_space(full, *options.reduce, may_restart) : nullptr;
     ExploreOptions in_force = options;
+    // The processes of a cluster would not agree on when to stop.
+    if (!machine.program().optimisations.reduction || options.cluster != nullptr || options.limits.max_depth) {
+        in_force.rules_out_errors = nullptr;
+    }
     in_force.reduce = reduced ? options.reduce : std::nullopt;
     const engine::Clock::time_point start = engine::Clock::now();
     try {

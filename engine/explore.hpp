@@ -176,6 +176,9 @@ struct ExploreOptions {
     std::function<void(const StateView&)> on_open_state;
     /// If set, is called last, with a way to look up paths. It needs `on_state`.
     std::function<void(const PathKeys&)> on_end;
+    /// If set, and reduction is not switched off, it gets a turn between rounds while no error is known, and a last one
+    /// if the search runs out of room. True says that there is no error, and ends the search as complete.
+    std::function<bool(std::uint64_t expanded_states, bool is_last)> rules_out_errors;
     /// Called now and then.
     std::function<void(const Progress&)> on_progress;
 

@@ -7,7 +7,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "analysis/structure/argument.hpp"
 #include "analysis/temporal/checker.hpp"
 #include "analysis/temporal/evidence.hpp"
 #include "engine/cursor.hpp"
@@ -305,7 +307,10 @@ Check check_properties(const Machine& machine, const Plan& plan, ExploreOptions 
 
 Check check_errors(const Machine& machine, ExploreOptions options) {
     options.stop_at_first_error = true;
+    structure::StructuralArgument argument(machine, options.limits);
+    options.rules_out_errors = std::bind_front(&structure::StructuralArgument::take_turn, &argument);
     Check result{.run = {.exploration = explore(machine, options)}};
+    result.proof = argument.proof();
     if (std::erase_if(result.run.exploration.errors,
                       [](const Finding& finding) { return finding.rule == unbounded_error; }) != 0) {
         result.run.warnings.emplace_back(unbounded_warning);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "analysis/run.hpp"
+#include "analysis/structure/deadlock_freedom.hpp"
 #include "analysis/temporal/plan.hpp"
 
 namespace graft::temporal {
@@ -39,6 +40,8 @@ struct Check {
     std::uint64_t ended_by_error = 0;  ///< The dead states in which an error rule matches.
     /// The errors that decide the verdict: those that cut a run short, or all if no formula was asked about.
     std::vector<std::string> decisive_errors;
+    /// Set if the errors were ruled out without a search. The exploration then counts as complete.
+    std::optional<structure::DeadlockProof> proof;
     bool decides_errors = false;
     bool may_hide_errors = false;  ///< Such an error may lie in a part that was not explored.
     bool has_fine_steps = false;

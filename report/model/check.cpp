@@ -115,6 +115,22 @@ void add_errors(ReportBuilder& report, const temporal::Check& check) {
     }
 }
 
+Json add_proof(ReportBuilder& report, const structure::DeadlockProof& proof) {
+    std::vector<std::string> parts{"the ranges of the counters"};
+    if (proof.invariants != 0) {
+        parts = {phrases::counted(proof.invariants, "invariant") + " from the state equation"};
+    }
+    if (proof.traps != 0) {
+        parts.push_back(phrases::counted(proof.traps, "trap"));
+    }
+    report.say("Proved by structure: some step is always enabled, by {}. --without reduction searches instead.",
+               phrases::listed(parts));
+    if (!proof.is_bounded) {
+        report.add(Note::Kind::assumption, {"counters never overflow, although they may grow without bound"});
+    }
+    return {{"invariants", proof.invariants}, {"traps", proof.traps}, {"bounded", proof.is_bounded}};
+}
+
 void add_caveats(ReportBuilder& report, const temporal::Check& check) {
     const Exploration& exploration = check.run.exploration;
     if (check.verdict() == Verdict::unknown && !check.outcomes.empty() && !exploration.complete()) {
@@ -149,6 +165,9 @@ Report report_of(const temporal::Check& check, const ReportContext& context) {
         }
     }
     add_errors(report, check);
+    if (check.proof) {
+        json["structural_proof"] = add_proof(report, *check.proof);
+    }
     add_caveats(report, check);
     json["fairness"] = {{"weak", check.fairness.weak},
                         {"strong", check.fairness.strong},

@@ -254,6 +254,32 @@ class ExtendedNets(GraftTest):
                     net.run(pump["trace"] + pump["trace"][first:] * 20)
         self.assertGreater(min(kinds["bounded"], kinds["pump"]), 3, kinds)
 
+    def test_no_net_with_a_deadlock_is_proved_free_of_one(self) -> None:
+        proofs = 0
+        for seed in range(120):
+            net = (random_extended_net if seed % 2 else random_net)(seed)
+            report = self.any_report("check", self.write("n.pnml", net.pnml()), "--max-states", "5")
+            if "structural_proof" in report:
+                proofs += 1
+                markings = net.reachable(600)
+                self.assertTrue(all(map(net.successors, markings)), seed)
+                self.assertFalse(report["structural_proof"]["bounded"] and len(markings) >= 600, seed)
+        self.assertGreater(proofs, 5)
+
+    def test_a_huge_net_is_proved_free_of_deadlock(self) -> None:
+        huge = [MUTEX, "--set", "idle1=1000000000", "--set", "idle2=1000000000", "--max-states", "2000"]
+        report = self.report("check", *huge)
+        self.assertEqual((report["holds"], report["structural_proof"]["bounded"]), (True, True))
+        self.report("check", *huge, "--without", "reduction", "--without", "hunting", status=3)
+        self.assertIn("never overflow", self.graft("check", PRODUCER).stdout)
+
+    def test_a_proof_of_no_deadlock_hides_no_other_error(self) -> None:
+        counter = "rule up { c: C; c.n := c.n + 1 }\nerror deadlock when stuck {}\nstart { :C { n = 0 } }\n"
+        for rest, error in (("type C { n: int(0..900) }", "type"), ("type C { n: int }\nerror big { c: C; c.n > 900 }", "big"),
+                            ("type C { n: int }\nrule odd { c: C; 1 / (900 - c.n) == 5 }", "arithmetic")):
+            report = self.report("check", self.write("c.graft", counter + rest), status=1)
+            self.assertEqual([found["rule"] for found in report["errors"]], [error])
+
     def test_an_inhibited_transition_is_not_enabled_in_a_formula(self) -> None:
         self.write("n.pnml", document(place("p", 0) + '<transition id="put"/><transition id="get"/>' + arc("put", "p") +
                                       arc("p", "get") + '<inhibitorArc source="p" target="put" weight="2"/>'))
