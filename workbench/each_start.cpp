@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analysis/isomorphism.hpp"
 #include "engine/simulator.hpp"
 #include "engine/space/one_start.hpp"

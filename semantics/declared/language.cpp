@@ -1,5 +1,7 @@
 #include "semantics/declared/language.hpp"
 
+#include <algorithm>
+
 #include "engine/simulator.hpp"
 #include "rules/check.hpp"
 #include "rules/printer.hpp"
