@@ -85,7 +85,7 @@ public:
     }
 
     /// Looks at the system after each state, or only at its end, and with or without diving.
-    Outcome decide(const std::string& text, Logic logic) {
+    temporal::Outcome decide(const std::string& text, Logic logic) {
         static const Grammar rules = read_modules({SourceFile("walker", walker)}).grammar;
         Grammar grammar = rules;
         grammar.start = start_graph();
@@ -94,7 +94,7 @@ public:
         const Machine machine(std::move(grammar), {},
                               {plan.needs.watched_rules.begin(), plan.needs.watched_rules.end()});
         const Schedule schedule{.first_look = below(3) == 0 ? 100U : 1U, .first_probe = below(2) == 0 ? 100U : 1U};
-        Outcome outcome = check(machine, plan, {.threads = 1}, schedule).outcomes.front();
+        temporal::Outcome outcome = check(machine, plan, {.threads = 1}, schedule).outcomes.front();
         if (outcome.evidence) {
             replay(machine, *outcome.evidence);
         }
@@ -204,7 +204,7 @@ TEST_CASE("LTL: a counterexample is fair and false, and a formula that holds has
         Trial trial(seed);
         const Written written = trial.formula(Logic::ltl, 2 + static_cast<int>(seed % 3));
         INFO("seed ", seed, ": ", written.text);
-        const Outcome outcome = trial.decide(written.text, Logic::ltl);
+        const temporal::Outcome outcome = trial.decide(written.text, Logic::ltl);
         const auto is_false_on = [&](const definitions::Path& path) {
             return !holds_on_path(trial.system, written.formula, path);
         };
@@ -225,7 +225,7 @@ TEST_CASE("CTL: verdicts are those of the definitions, and a witness shows them"
         Trial trial(seed);
         const Written written = trial.formula(Logic::ctl, 1 + static_cast<int>(seed % 3));
         INFO("seed ", seed, ": ", written.text);
-        const Outcome outcome = trial.decide(written.text, Logic::ctl);
+        const temporal::Outcome outcome = trial.decide(written.text, Logic::ctl);
         const bool holds = outcome.holds.value();
         REQUIRE(holds == holds_in_state(trial.system, written.formula, 0));
         if (written.formula.kind == (holds ? Kind::some_path : Kind::all_paths)) {

@@ -105,7 +105,8 @@ struct LiveSimulator::Parts {
     Json answer_to(const std::string& text) {
         Json answer = Json::object();
         reload_if_changed(answer);
-        std::optional<std::size_t> moved;
+        const std::size_t no_side = runs.size();
+        std::size_t moved = no_side;
         bool is_stale = true;
         bool was_stopped = false;
         try {
@@ -119,7 +120,7 @@ struct LiveSimulator::Parts {
                 }
                 moved = side;
                 if (!act(*std::next(runs.begin(), static_cast<std::ptrdiff_t>(side)), action, message, answer)) {
-                    moved.reset();
+                    moved = no_side;
                 }
             }
         } catch (const InputError& error) {
@@ -130,7 +131,7 @@ struct LiveSimulator::Parts {
             was_stopped = true;
             answer["notice"] = "That stopped " + why_stopped(stopped.reason, limits) + '.';
         }
-        answer["version"] = version += moved ? 1 : 0;
+        answer["version"] = version += moved != no_side ? 1 : 0;
         answer["diagnostics"] = diagnostics;
         answer["sides"] = Json::array();
         for (LiveRun& run : runs) {
