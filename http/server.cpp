@@ -79,7 +79,7 @@ private:
         out.status = response.status;
         // The library would compress a plain body, which takes seconds for a page and gains nothing on one machine.
         out.set_content_provider(
-            response.body.size(), response.type.c_str(),
+            response.body.size(), response.type,
             [body = response.body](std::size_t offset, std::size_t length, httplib::DataSink& sink) {
                 return offset <= body.size() &&
                        sink.write(body.data() + offset, std::min(length, body.size() - offset));

@@ -28,7 +28,7 @@ struct CheckedModel {
     bool has_fine_steps = false;
     Hunting hunting;
 
-    static CheckedModel load(const ModelRequest& request, const CheckOptions& asked,
+    static CheckedModel load(const ModelRequest& given, const CheckOptions& asked,
                              const Optimisations& optimisations = {});
 
     /// Checks, and puts what was found into words.

@@ -22,7 +22,7 @@ void require_something_to_explore(const Machine& machine, InputKind::Notation no
         throw InputError({}, "there is no initial state: the start graph breaks a constraint whose policy is remove");
     }
     // GROOVE counts one state for an empty start graph, and some of its grammars have one on purpose.
-    if (!grammar.start.nodes.empty() || (notation == InputKind::Notation::groove_grammar && !grammar.rules.empty())) {
+    if (!grammar.start.nodes.empty() || notation == InputKind::Notation::groove_grammar) {
         return;
     }
     if (Simulator start(machine); start.graph().nodes.empty() && !start.take_first()) {

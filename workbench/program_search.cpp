@@ -137,7 +137,7 @@ public:
     }
 
     /// As `graft compare` would.
-    [[nodiscard]] Comparison compare_text(const std::string& text, ExploreOptions how) const {
+    [[nodiscard]] Comparison compare_text(const std::string& text, const ExploreOptions& how) const {
         const ScratchFile file(file_name, text);
         Behaviours behaviours(request_.behaviour.value_or(Equivalence::weak_trace), request_.filter, how);
         std::vector<Run> runs;

@@ -1,6 +1,7 @@
 #include "analysis/temporal/evidence.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/replay.hpp"
 #include "engine/cursor.hpp"
@@ -9,7 +10,7 @@
 namespace graft::temporal {
 namespace {
 
-constexpr std::size_t most_laps = 4;
+constexpr std::size_t most_laps = 8;
 
 }  // namespace
 
@@ -32,15 +33,18 @@ Evidence evidence_of(const Lasso& lasso, const KripkeStructure& system, const Ma
     std::vector<std::string> keys = keys_of(states);
     evidence.prefix_steps = keys.size() - 1;
     evidence.end = diverges ? Evidence::End::divergence : evidence.end;
-    // A reduction forgets values that nothing will read, so the machine may come round only on a later lap.
-    for (bool is_closed = lasso.cycle.empty(); !is_closed; is_closed = keys.back() == keys[evidence.prefix_steps]) {
-        evidence.end = Evidence::End::cycle;
-        evidence.prefix_steps = keys.size() - 1;
-        if (states.size() > lasso.prefix.size() + most_laps * lasso.cycle.size()) {
-            throw std::logic_error("the cycle of a counterexample does not close");
+    // A reduction forgets values that nothing will read, so the machine may come round only after several laps.
+    for (std::map<std::string, std::size_t> lap_starts; !lasso.cycle.empty(); keys = keys_of(states)) {
+        const auto [earlier, is_new] = lap_starts.try_emplace(keys.back(), keys.size() - 1);
+        if (!is_new) {
+            evidence.end = Evidence::End::cycle;
+            evidence.prefix_steps = earlier->second;
+            break;
+        }
+        if (lap_starts.size() > most_laps) {
+            throw ReductionFailed("the cycle of a counterexample changes a value that the reduction has forgotten");
         }
         take(lasso.cycle);
-        keys = keys_of(states);
     }
     evidence.path = follow_path(machine, keys, kinds, plan.needs.names, limits);
     return evidence;

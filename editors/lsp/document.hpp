@@ -42,7 +42,7 @@ private:
     [[nodiscard]] std::string type_ending_at(std::size_t position) const;
     [[nodiscard]] std::optional<std::size_t> arrow_tail_before(std::size_t position) const;
     [[nodiscard]] Span span_at(int line, int column) const;
-    [[nodiscard]] Span import_leading_to(const std::string& file) const;
+    [[nodiscard]] Span import_leading_to(const std::string& other) const;
 
     const ReadOptions& options_;
     std::list<IndexedFile> files_;  ///< This one first.

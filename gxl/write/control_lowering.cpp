@@ -320,7 +320,7 @@ bool matches_always(const Level& top) {
 /// Returns the step's name.
 std::string split_into_mark_and_error(Grammar& grammar, std::size_t index) {
     const std::string name = grammar.rules[index].name;
-    const std::string step_name = fresh_action_name(grammar, "mark_" + name);
+    std::string step_name = fresh_action_name(grammar, "mark_" + name);
     const Variable marker{.type = add_marker_type(grammar, "Marked" + std::to_string(index))};
     Rule& rule = grammar.rules[index];
     rule = {.name = step_name,

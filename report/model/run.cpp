@@ -244,8 +244,9 @@ void add_trace(ReportBuilder& report, const std::string& announcement, const Run
 }
 
 void add_reduction(ReportBuilder& report, const std::string& where) {
-    report.say("Reduced{}: states that cannot change the verdict were left out (--without reduction keeps them).",
-               where);
+    report.say(
+        "Reduced{}: the search leaves out states that cannot change the verdict (--without reduction keeps them).",
+        where);
 }
 
 void add_hunts(ReportBuilder& report, const Exploration& exploration) {

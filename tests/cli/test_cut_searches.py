@@ -90,6 +90,10 @@ class CutSearches(GraftTest):
             with self.subTest(" ".join((*arguments, option, str(value)))):
                 cut_status, claims = self.outcome(*arguments, option, str(value))
                 self.assertIn(cut_status, (status, 3))
+                if arguments[0] == "check" and status == 1:
+                    # Once an error has cut a run short, check no longer says of every such property that it holds.
+                    decided = {index for index, _ in truths}
+                    claims = {(index, holds) for index, holds in claims if index in decided or not holds}
                 self.assertLessEqual(claims, truths)
                 unknown += cut_status == 3
         return unknown

@@ -185,7 +185,7 @@ class LongTraces(GraftTest):
         long = ("m.graft", "--set", "limit=5000", "--html", "page.html")
         (error,) = self.report("explore", *long, status=1)["errors"]
         self.assertEqual([step["applications"][0]["rule"] for step in error["trace"]], ["up"] * 5000)
-        self.assertIn('"trace_count":5000', self.read("page.html"))
+        self.assertIn('"length":5000', self.read("page.html"))
         self.write("m.graft", COUNTER + "rule back { c: Counter; c.n == limit; c.n := limit - 1 }")
         lasso = self.report("check", *long, "--ltl", "F $dead", status=1)["counterexample"]
         self.assertEqual(len(lasso["prefix"]), 4999)
@@ -195,8 +195,9 @@ class LongTraces(GraftTest):
 class Defaults(GraftTest):
     def test_check_notices_an_unbounded_net(self) -> None:
         net = "examples/nets/producer.pnml"
-        report = self.report("check", net, "--ltl", "G (idle | ready)", status=3)
+        report = self.report("check", net, "--ltl", "G (idle | ready)", "--without", "reduction", status=3)
         self.assertEqual((report["holds"], report["stop_reason"]), (None, "unbounded"))
+        self.assertIs(self.report("check", net, "--ltl", "G (idle | ready)")["holds"], True)
         self.assertIs(self.report("check", net, "--ltl", "G buffer < 20", status=1)["holds"], False)
 
     def test_no_verdict_rests_on_part_of_a_state_space(self) -> None:

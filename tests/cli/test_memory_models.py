@@ -25,8 +25,8 @@ class MemoryModels(GraftTest):
             with self.subTest(start):
                 self.report("compare", LITMUS, "--semantics", "tso,bag", "--start", start, status=1)
 
-    def test_a_semantics_without_a_program_is_warned_of(self) -> None:
-        self.assertIn("the start graph is empty", self.graft("explore", "examples/memory/tso.graft").stdout)
+    def test_a_semantics_without_a_program_is_refused(self) -> None:
+        self.refuses(["explore", "examples/memory/tso.graft"], "the start graph is empty")
 
 
 if __name__ == "__main__":

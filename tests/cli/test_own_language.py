@@ -177,7 +177,7 @@ class Tests(GraftTest):
 
     def test_a_stopped_search_does_not_pass(self) -> None:
         self.write("m.graft", "type T { n: int }\nrule up { t: T; t.n := t.n + 1 }\nstart { :T { n = 0 } }\n"
-                              "test endless { errors none }")
+                              "error negative { t: T; t.n < 0 }\ntest endless { errors none }")
         self.assertEqual(self.report("test", "m.graft", "--max-states", "10", status=3)["unknown"], 1)
         self.refuses(["test", self.write("m.graft", "test idle { start { :T } }")], "expects nothing")
 

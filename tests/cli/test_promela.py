@@ -167,6 +167,9 @@ class Claims(PromelaTest):
 
     def test_accept_labels_in_processes_are_a_claim(self) -> None:
         self.holds(self.model("bit x; init { accept: do :: x = 1 - x od }"), holds=False)
+        # Nothing reads the counter, so the reduced cycle is shorter than the real one.
+        counter = self.model("byte x; init { accept: do :: x++ od }")
+        self.assertEqual(len(self.report("check", counter, status=1)["counterexample"]["cycle"]), 256)
         self.holds(self.model("bit x; init { accept: x = 1; do :: x = 1 - x od }"), holds=True)
 
 

@@ -23,7 +23,7 @@ struct Folder {
     Folder& operator=(const Folder&) = delete;
     ~Folder() { fs::remove_all(path); }
 
-    fs::path write(const fs::path& name, const std::string& text) {
+    fs::path write(const fs::path& name, const std::string& text) const {
         fs::create_directories((path / name).parent_path());
         std::ofstream(path / name) << text;
         return path / name;

@@ -142,7 +142,7 @@ struct LiveSimulator::Parts {
     }
 
     /// A state whose steps cannot be listed within the limits has only a `failure`.
-    Json view_of(LiveRun& run, bool with_names, bool was_stopped) {
+    Json view_of(LiveRun& run, bool with_names, bool was_stopped) const {
         try {
             if (was_stopped) {
                 run.recover();

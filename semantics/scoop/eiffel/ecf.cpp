@@ -229,7 +229,7 @@ private:
     }
 
     [[nodiscard]] fs::path required_location(const Element& element, const char* attribute, const Scope& scope) const {
-        const fs::path path = location(element, attribute, scope);
+        fs::path path = location(element, attribute, scope);
         const bool is_folder = xml::name_of(element.node) == "cluster" || xml::name_of(element.node) == "override";
         if (std::error_code absent; is_folder ? !fs::is_directory(path, absent) : !fs::is_regular_file(path, absent)) {
             const bool lacks_value = path.string().find('$') != std::string::npos;
