@@ -1,5 +1,6 @@
 // Expressions are drawn with product nodes, since GROOVE drops the level of a `let:` or `test:` label.
 #include <boost/algorithm/string/join.hpp>
+#include <optional>
 #include <set>
 
 #include "gxl/read/labels/text.hpp"
@@ -22,6 +23,31 @@ std::string quantifier_keyword(Quantifier quantifier, const std::vector<Aggregat
         return "forallx";
     }
     return quantifier == Quantifier::exists ? "exists" : quantifier == Quantifier::optional ? "existsx" : "forall";
+}
+
+bool matches_nothing(const LabelPattern& label) {
+    return label.names.empty() && !label.negated;
+}
+
+/// The path without the alternatives that need `[]`, which GROOVE cannot spell; nothing if none is left.
+std::optional<Path> without_dead_ends(const Path& path) {
+    if (path.kind == Path::Kind::label) {
+        return matches_nothing(path.label) ? std::nullopt : std::optional(path);
+    }
+    Path result{.kind = path.kind};
+    for (const Path& operand : path.operands) {
+        if (std::optional<Path> rest = without_dead_ends(operand)) {
+            result.operands.push_back(std::move(*rest));
+        } else if (path.kind == Path::Kind::star) {
+            return Path{};
+        } else if (path.kind != Path::Kind::choice) {
+            return std::nullopt;
+        }
+    }
+    if (path.kind == Path::Kind::choice && result.operands.size() <= 1) {
+        return result.operands.empty() ? std::nullopt : std::optional(std::move(result.operands.front()));
+    }
+    return result;
 }
 
 /// Whether the level creates an edge that it matches, or one below it does while it keeps the edge.
@@ -280,6 +306,9 @@ private:
     }
 
     [[nodiscard]] std::string label_text(const LabelPattern& label) const {
+        if (matches_nothing(label)) {
+            throw Inexpressible("an empty list of labels");
+        }
         return label.is_plain() ? plain_label(label.kind, label.names.front())
                                 : wildcard_label(label, label.variable ? label_names_[*label.variable] : "");
     }
@@ -319,6 +348,11 @@ private:
     }
 
     void draw_path(PathEdge edge, const Site& site) {
+        std::optional<Path> possible = without_dead_ends(edge.path);
+        if (!possible) {
+            throw Inexpressible("a path that matches nothing");
+        }
+        edge.path = std::move(*possible);
         // GROOVE finds values only at the end of a path.
         if (kind_of(edge.source) == Variable::Kind::value && kind_of(edge.target) == Variable::Kind::node) {
             edge = {edge.target, {Path::Kind::inverse, {}, {edge.path}}, edge.source};

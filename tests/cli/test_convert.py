@@ -24,6 +24,20 @@ class Convert(GraftTest):
                                      (direct["states"], direct["actions"]["step"]))
                 self.assertNotIn("halt", self.read("lazy.gps/control.gcp"))
 
+    def test_an_empty_list_of_labels_does_not_become_a_wildcard(self) -> None:
+        ring = "type N { a: N?, b: N? }\nstart { x: N; y: N; x -a-> y; y -b-> x }\n"
+        for path, status in (("(a | [])+", 0), ("a . (b . [] | a)", 0), ("a . []* . b", 1), ("a . []*", 0),
+                             ("a . (~[]+ | b)", 1), ("a . []", None), ("[]", None)):
+            with self.subTest(path):
+                shutil.rmtree(self.folder / "m.gps", ignore_errors=True)
+                model = self.write("m.graft", f"{ring}path p = {path}\nerror bad {{ n: N -p-> n }}")
+                self.report("explore", model, status=status or 0)
+                if status is None:
+                    self.refuses(["convert", model, "--out", "m.gps"], "GROOVE cannot express")
+                else:
+                    self.graft("convert", model, "--out", "m.gps")
+                    self.report("explore", "m.gps", status=status)
+
     def test_a_groove_grammar_keeps_an_error_or_is_not_written(self) -> None:
         counter = "type C { x: int(0..3) }\nrule up { c: C; c.x < 2; c.x := c.x + 1 }\nstart { :C { x = 0 } }\n"
         for rest, status in (
