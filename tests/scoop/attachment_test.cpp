@@ -98,6 +98,9 @@ TEST_CASE("REAL_32 agrees with the machine's float") {
         claims += fmt::format(";\n{0} + {1} = {2}; {0} * {1} = {3}; {0} / {1} = {4}; {0}.out ~ \"{5:g}\"", text(a),
                               text(b), text(a + b), text(a * b), text(a / b), a);
     }
+    for (const float tie : {376736.5F, 376737.5F, -12345.25F, 1234565.0F, 999999.5F}) {
+        claims += fmt::format(";\n{}.out ~ \"{:g}\"", text(tie), tie);
+    }
     holds("do", claims);
 }
 

@@ -203,12 +203,15 @@ feature
 			-- Six digits, as C's `%g' writes them.
 		local
 			scaled: REAL_64
-			exponent: INTEGER
+			exponent, nearest: INTEGER
 			digits: STRING
 		do
 			from scaled := abs; exponent := 5 until scaled < 999_999.5 loop scaled := scaled / 10; exponent := exponent + 1 end
 			from until scaled = 0 or scaled >= 99_999.95 loop scaled := scaled * 10; exponent := exponent - 1 end
-			digits := scaled.rounded.out
+			nearest := scaled.rounded
+				-- C rounds a tie to the even digit, but `rounded' away from zero.
+			if scaled + 0.5 = nearest then nearest := nearest - nearest \\ 2 end
+			digits := nearest.out
 			if scaled = 0 then
 				Result := "0"
 			elseif exponent < -4 or exponent > 5 then
