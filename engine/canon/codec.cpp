@@ -337,7 +337,8 @@ public:
             }
         }
         node_bits_ = bits_for(graph_.node_bound());
-        for (NodeId next = 0; const std::uint64_t distance = in_.get_number();) {
+        NodeId next = 0;
+        for (std::uint64_t distance = in_.get_number(); distance != 0; distance = in_.get_number()) {
             next += static_cast<NodeId>(distance);
             assert(next <= graph_.layout().fixed);
             in_.get(1) != 0 ? replace_node(next - 1, edges) : graph_.remove_node(next - 1);

@@ -51,7 +51,7 @@ public:
     /// Both results last until the next call.
     const PlainState& plain_state(std::string_view key);
     /// Throws `InputError` if the rules cannot have made such a state.
-    std::string_view key(const PlainState& state);
+    std::string_view key(const PlainState& given);
 
 private:
     /// A changing permanent node as the start graph has it.

@@ -37,21 +37,21 @@ std::string grammar_with_parts(Random& random) {
         "rule pair { c: Cell { n = # }; d: Cell { n = # }; c != d; + c.seen }",
         "rule alone { c: Cell { n = # }; not { d: Cell { n = # }; d != c }; + c.seen }",
         "rule kin { c: Cell -kind . ~kind-> d: Cell { n = 2 }; c.n == 1; + c.seen }",
-        "rule heat { c: Cell { n = 0 }; not c.hot; + c.hot }\n"
-        "rule far_kin { c: Cell -kind . ~kind . ?hot . kind-> :Kind; not c.hot; c.n == 1; + c.seen }",
+        ("rule heat { c: Cell { n = 0 }; not c.hot; + c.hot }\n"
+         "rule far_kin { c: Cell -kind . ~kind . ?hot . kind-> :Kind; not c.hot; c.n == 1; + c.seen }"),
         "rule equal { c: Cell -n . ~n-> d: Cell; c != d; c.n == 1; + c.seen }",
-        "rule heat { c: Cell { fertile }; + c.hot }\nrule burn priority 1 { :Cell { hot } }\n"
-        "rule show { c: Cell { n = 0 }; not c.fertile; + c.seen }",
-        "rule choose(out c) { c: Cell { n = 1 } }\nrule spy(in c: Cell) { :Cell { n = 2 }; + c.seen }\n"
-        "recipe look { choose(out c); spy(c) }",
-        "rule heat { c: Cell; - c.fertile; + c.hot; c.n := 7 }\nrule show { c: Cell { n = 7 }; not c.hot; + c.seen }\n"
-        "rule choose { c: Cell { n = 0 }; not c.fertile; c.n := 1 }\nrule sweep { forall { c: Cell; - c.hot } }\n"
-        "recipe tidy { choose; sweep }",
+        ("rule heat { c: Cell { fertile }; + c.hot }\nrule burn priority 1 { :Cell { hot } }\n"
+         "rule show { c: Cell { n = 0 }; not c.fertile; + c.seen }"),
+        ("rule choose(out c) { c: Cell { n = 1 } }\nrule spy(in c: Cell) { :Cell { n = 2 }; + c.seen }\n"
+         "recipe look { choose(out c); spy(c) }"),
+        ("rule heat { c: Cell; - c.fertile; + c.hot; c.n := 7 }\nrule show { c: Cell { n = 7 }; not c.hot; + c.seen }\n"
+         "rule choose { c: Cell { n = 0 }; not c.fertile; c.n := 1 }\nrule sweep { forall { c: Cell; - c.hot } }\n"
+         "recipe tidy { choose; sweep }"),
         "error both { c, d: Cell; c != d; c.n == 1; d.n == 1 }",
         "invariant lively { c: Cell; c.n != 1 }",
-        "extend type Cell { owns: Kind? in [0..1] }\n"
-        "rule own { c: Cell { n = 1 }; not c.owns; + c -owns-> c.kind; c.n := 2 }\nrule free { - :Cell -owns-> :Kind "
-        "}"};
+        ("extend type Cell { owns: Kind? in [0..1] }\n"
+         "rule own { c: Cell { n = 1 }; not c.owns; + c -owns-> c.kind; c.n := 2 }\nrule free { - :Cell -owns-> :Kind "
+         "}")};
     std::string text =
         "type Kind { next: Kind }\ntype Cell { n: int, kind: Kind, link: Cell?, fertile: flag, hot: flag, seen: flag "
         "}\n";

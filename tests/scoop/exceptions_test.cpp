@@ -13,7 +13,7 @@ const std::string raising = " (create {DEVELOPER_EXCEPTION}).raise ";
 /// The errors of a program, which must be the same under each shipped model, with fine steps or merged ones.
 std::string answer_everywhere(const std::string& program) {
     const HostGraph start = load_program(Folder(program).path());
-    const std::string answer = Run(start).answer();
+    std::string answer = Run(start).answer();
     INFO(program);
     CHECK(Run(start, {.semantics = "rq", .fine_steps = true}).answer() == answer);
     CHECK(Run(start, {.semantics = "dscoop"}).answer() == answer);

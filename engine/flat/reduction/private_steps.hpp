@@ -42,7 +42,7 @@ public:
         std::vector<Guard> shared_guards;  ///< as it can these.
     };
 
-    PrivacyTables(const FlatTransitions& transitions, const TransitionGroups& groups, Dependence& dependence);
+    PrivacyTables(const FlatTransitions& all, const TransitionGroups& grouped, Dependence& dependence);
 
     /// Empty if none of them is private.
     const std::vector<Member>& members(std::uint32_t group) {
