@@ -50,8 +50,8 @@ TEST_CASE("a match that would apply but for a division by zero is the error arit
              "condition c { t: T; 12 / t.n > 100 }",
              ("rule r(in x: int) { t: T; t.out := x }\nrule get(out x: int) { :T { zero = x } }\n"
               "recipe both { get(out x); r(1 / x) }"),
-             "rule r(in x: int) { t: T; t.out := x }\nrule get(out x: int) { :T { zero = x } }\n"
-             "function later(x: int) { r(0); r(x) }\nrecipe both { get(out x); later(1 / x) }",
+             ("rule r(in x: int) { t: T; t.out := x }\nrule get(out x: int) { :T { zero = x } }\n"
+              "function later(x: int) { r(0); r(x) }\nrecipe both { get(out x); later(1 / x) }"),
              "setting algebra = int32\nrule r { t: T; t.out := 12 / t.n }",
          }) {
         CAPTURE(declaration);

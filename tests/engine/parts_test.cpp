@@ -50,8 +50,8 @@ std::string grammar_with_parts(Random& random) {
         "error both { c, d: Cell; c != d; c.n == 1; d.n == 1 }",
         "invariant lively { c: Cell; c.n != 1 }",
         ("extend type Cell { owns: Kind? in [0..1] }\n"
-         "rule own { c: Cell { n = 1 }; not c.owns; + c -owns-> c.kind; c.n := 2 }\nrule free { - :Cell -owns-> :Kind "
-         "}")};
+         "rule own { c: Cell { n = 1 }; not c.owns; + c -owns-> c.kind; c.n := 2 }\n"
+         "rule free { - :Cell -owns-> :Kind }")};
     std::string text =
         "type Kind { next: Kind }\ntype Cell { n: int, kind: Kind, link: Cell?, fertile: flag, hot: flag, seen: flag "
         "}\n";
