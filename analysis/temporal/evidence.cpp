@@ -12,6 +12,20 @@ namespace {
 
 constexpr std::size_t most_laps = 8;
 
+/// Fused steps may go round the machine's cycle several times. This writes the same path in as few steps as possible.
+void tidy_unfolded_lasso(std::vector<std::string>& keys, std::size_t& prefix_steps) {
+    const std::span<const std::string> cycle = std::span(keys).subspan(prefix_steps);
+    std::size_t period = 1;
+    while ((cycle.size() - 1) % period != 0 ||
+           !std::ranges::equal(cycle.subspan(period), cycle.first(cycle.size() - period))) {
+        ++period;
+    }
+    while (prefix_steps != 0 && keys[prefix_steps - 1] == keys[prefix_steps - 1 + period]) {
+        --prefix_steps;
+    }
+    keys.resize(prefix_steps + period + 1);
+}
+
 }  // namespace
 
 Evidence evidence_of(const Lasso& lasso, const KripkeStructure& system, const Machine& machine, const Plan& plan,
@@ -45,6 +59,9 @@ Evidence evidence_of(const Lasso& lasso, const KripkeStructure& system, const Ma
             throw ReductionFailed("the cycle of a counterexample changes a value that the reduction has forgotten");
         }
         take(lasso.cycle);
+    }
+    if (evidence.end == Evidence::End::cycle && keys.size() != 1 + lasso.prefix.size() + lasso.cycle.size()) {
+        tidy_unfolded_lasso(keys, evidence.prefix_steps);
     }
     evidence.path = follow_path(machine, keys, kinds, plan.needs.names, limits);
     return evidence;
