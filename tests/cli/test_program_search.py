@@ -1,4 +1,5 @@
 """`compare --search` and `--shrink`."""
+import os
 import unittest
 from typing import Any
 
@@ -73,6 +74,7 @@ class ProgramSearch(GraftTest):
         self.graft("compare", "small.act", *actors("fifo", "unordered"), status=1)
         self.graft("compare", "examples/actors/selective.act", "--shrink", *actors("fifo", "causal"), status=3)
 
+    @unittest.skipIf(os.environ.get("GRAFT_SANITIZED"), "the search has a minute, and sanitizers make it too slow")
     def test_scoop_gets_an_eiffel_program(self) -> None:
         models = ("--semantics", "dscoop,examples/scoop/unordered_prelocks.graft")
         self.assertEqual(self.report("compare", "--search", *models, "--out", "found", status=1)["size"], 2)
