@@ -10,6 +10,7 @@
 #include "rules/printer.hpp"
 #include "rules/reader.hpp"
 #include "workbench/checkpoint/file.hpp"
+#include "workbench/output/outputs.hpp"
 
 namespace graft {
 namespace {
