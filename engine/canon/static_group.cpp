@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/canon/labeller.hpp"
-
 namespace graft::engine {
 namespace {
 
@@ -12,29 +10,6 @@ namespace {
 std::size_t largest_useful_group(std::size_t nodes, bool has_mobile_nodes) {
     constexpr std::size_t largest_table = 1U << 18U;
     return std::min(std::max<std::size_t>(has_mobile_nodes ? 24 : 128, nodes), largest_table / nodes);
-}
-
-/// All products of the generators, the identity first; nothing if there are more than `limit`.
-std::vector<Permutation> generated_group(const Generators& generators, NodeId nodes, std::size_t limit) {
-    Permutation identity(nodes);
-    std::iota(identity.begin(), identity.end(), 0U);
-    std::vector<Permutation> group{identity};
-    std::set<Permutation> known{identity};
-    for (std::size_t next = 0; next < group.size(); ++next) {
-        for (std::size_t index = 0; index < generators.size(); ++index) {
-            Permutation product = group[next];
-            for (const auto [from, to] : generators[index]) {
-                product[from] = group[next][to];
-            }
-            if (known.insert(product).second) {
-                group.push_back(std::move(product));
-            }
-            if (group.size() > limit) {
-                return {};
-            }
-        }
-    }
-    return group;
 }
 
 /// The nodes that the generators move; or, if `keeps_large_orbits`, only those of the small orbits where they are few.
@@ -69,6 +44,28 @@ std::vector<NodeId> nodes_to_release(const Generators& generators, NodeId nodes,
 }
 
 }  // namespace
+
+std::vector<Permutation> generated_group(const Generators& generators, NodeId nodes, std::size_t limit) {
+    Permutation identity(nodes);
+    std::iota(identity.begin(), identity.end(), 0U);
+    std::vector<Permutation> group{identity};
+    std::set<Permutation> known{identity};
+    for (std::size_t next = 0; next < group.size(); ++next) {
+        for (std::size_t index = 0; index < generators.size(); ++index) {
+            Permutation product = group[next];
+            for (const auto [from, to] : generators[index]) {
+                product[from] = group[next][to];
+            }
+            if (known.insert(product).second) {
+                group.push_back(std::move(product));
+            }
+            if (group.size() > limit) {
+                return {};
+            }
+        }
+    }
+    return group;
+}
 
 StaticSymmetry static_symmetry(const Layout& layout, bool has_mobile_nodes, const Optimisations& optimisations) {
     Watchdog unlimited({});

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/canon/labeller.hpp"
+#include "engine/canon/static_group.hpp"
 
 namespace graft::engine::version_1 {
 namespace {
@@ -70,28 +71,6 @@ private:
     std::map<Name, std::size_t> parts_;
     NameOrder names_;
 };
-
-/// All products of the generators, or nothing if there are more than `limit`.
-std::vector<std::vector<NodeId>> list_group(const Generators& generators, std::size_t nodes, std::size_t limit) {
-    std::vector<std::vector<NodeId>> group(1, std::vector<NodeId>(nodes));
-    std::iota(group[0].begin(), group[0].end(), 0U);
-    std::set known(group.begin(), group.end());
-    for (std::size_t next = 0; next < group.size(); ++next) {
-        for (std::size_t index = 0; index < generators.size(); ++index) {
-            std::vector<NodeId> product = group[next];
-            for (const auto [from, to] : generators[index]) {
-                product[from] = group[next][to];
-            }
-            if (known.insert(product).second) {
-                group.push_back(std::move(product));
-            }
-            if (group.size() > limit) {
-                return {};
-            }
-        }
-    }
-    return group;
-}
 
 }  // namespace
 
@@ -254,7 +233,8 @@ void KeyFormat::apply_symmetry(std::vector<bool> is_permanent, bool lists_group)
     const Generators& generators = labeller.generators();
     if (generators.size() != 0 && lists_group) {
         const std::size_t worthwhile = std::max<std::size_t>((created_ | removed_).any() ? 24 : 128, permanent);
-        group_ = list_group(generators, nodes.size(), std::min<std::size_t>(worthwhile, (1U << 18U) / permanent));
+        group_ = generated_group(generators, static_cast<NodeId>(nodes.size()),
+                                 std::min<std::size_t>(worthwhile, (1U << 18U) / permanent));
     }
     for (std::size_t index = 0; group_.empty() && index < generators.size(); ++index) {
         std::ranges::for_each(generators[index], [&](Generators::Move move) { is_permanent[move.from] = false; });
