@@ -138,6 +138,7 @@ public:
     NodeId push_node(TypeId type);
     void set_bits(NodeId node, std::uint64_t bits) { nodes_[node].bits = bits; }
     void load_cell(CellId id, Word end);
+    bool unlink(NodeId source, Word edge);
     bool link(NodeId source, Word edge) {
         if (!nodes_[source].out.insert(edge, pool_)) {
             return false;
@@ -172,7 +173,6 @@ private:
     }
     [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) { log_.push({kind, node, detail}); }
     [[gnu::always_inline]] void touch(NodeId node) { change_times_[node % change_times_.size()] = clock_; }
-    bool unlink(NodeId source, Word edge);
     void undo_structure(const Edit& edit);
 
     void move_arrow(const Cell& cell, Word from, Word to);

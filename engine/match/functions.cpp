@@ -22,7 +22,7 @@ Word Matcher::call(const Term& term) {
     const Term* rest = &term;
     for (std::size_t index = 0; index < function.parameters; ++index) {
         const Word argument = evaluator_.value(rest->operands[0]);
-        if (tag_of(argument) == Tag::special) {
+        if (argument == nothing || argument == undefined) {
             saved_registers_.resize(base);
             return nothing;
         }

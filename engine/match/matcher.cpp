@@ -85,8 +85,14 @@ template <bool LogsReads>
 bool Matcher::run(const Op* op) {
     Word* const registers = registers_;
     for (bool holds = true; holds; ++op) {
-        if (LogsReads && !log_reads(op)) {
-            return true;
+        if constexpr (LogsReads) {
+            if (const std::optional<bool> verdict = read_log->intercept ? read_log->intercept(*op) : std::nullopt) {
+                holds = *verdict;
+                continue;
+            }
+            if (!log_reads(op)) {
+                return true;
+            }
         }
         const Word a = registers[op->a];
         switch (op->code) {

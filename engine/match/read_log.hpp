@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
 #include "engine/graph/layout.hpp"
 
 namespace graft::engine {
+
+struct Op;
 
 /// A part of one node that a search has looked at. What the search did not find there matters as much as what it did.
 struct Read {
@@ -27,6 +31,8 @@ public:
     std::vector<Read> reads;
     /// The search depends on more than the nodes that it reached, as when it goes through all nodes of a type.
     bool is_global = false;
+    /// If set, it sees each operation first. Where it says whether the operation holds, the matcher skips it.
+    std::function<std::optional<bool>(const Op&)> intercept;
 
     [[nodiscard]] bool is_mobile(TypeId type) const { return mobile_types_.test(type); }
 

@@ -132,7 +132,7 @@ Word Evaluator::operate(const Term& term) {
 Word Arithmetic::apply(Operator op, std::span<const Word> operands) {
     const Tag tag = tag_of(operands[0]);
     if (std::ranges::count(operands, Tag::special, tag_of) != 0) {
-        return nothing;
+        return std::ranges::any_of(operands, is_symbol) ? apply_to_symbols(op, operands) : nothing;
     }
     const bool is_data = tag != Tag::node && tag != Tag::label;
     // Equal words are equal values and the reverse, except that reals have their own idea of equality.

@@ -18,6 +18,17 @@ constexpr bool is_lazy(Operator op) {
     return op == Operator::logical_and || op == Operator::logical_or || op == Operator::if_then_else;
 }
 
+/// A symbol stands for a value during a symbolic execution. It is never a boolean.
+constexpr Word symbol_word(std::size_t number) {
+    return undefined + 1 + number;
+}
+constexpr bool is_symbol(Word word) {
+    return word > undefined;
+}
+constexpr std::size_t symbol_in(Word word) {
+    return word - symbol_word(0);
+}
+
 /// Operators on words. Where an operation is undefined, the result is `nothing`.
 class Arithmetic {
 public:
@@ -35,6 +46,8 @@ public:
     };
     /// The last one, until the caller resets it.
     std::optional<Failure> failure;
+    /// Applies an operator to operands among which is a symbol.
+    std::function<Word(Operator, std::span<const Word>)> apply_to_symbols;
 
     [[nodiscard]] bool is_true(Word word) const { return word == truth_; }
     /// The operand that is the value of a lazy operator.
