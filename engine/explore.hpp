@@ -54,6 +54,8 @@ struct Detail {
     bool texts = false;  ///< `StateView::transitions`.
     bool kinds = false;  ///< `StateView::arcs`, `watched`, `newcomers` and `kinds`,
     bool names = false;  ///< where the kinds tell labels, arguments and owners apart.
+    /// Only for a `StateSpace`, and in place of all else: `Expansions::accesses`, what each step read and wrote.
+    bool accesses = false;
 };
 
 /// An expanded state, as an observer sees it. Nothing here outlives the call.
@@ -63,8 +65,9 @@ struct StateView {
     bool is_final = false;
     std::span<const std::string_view> errors;
     std::span<const Transition> transitions;
-    std::span<const Arc> arcs;               ///< In the same order in every search with equal detail.
-    std::span<const KindNumber> watched;     ///< The matches of the machine's watched rules.
+    std::span<const Arc> arcs;  ///< In the same order in every search with equal detail.
+    /// The matches of the machine's watched rules. Under fairness, also the steps that a reduction has put off.
+    std::span<const KindNumber> watched;
     std::span<const std::string> newcomers;  ///< The numbered nodes that the step to this state has created.
     std::span<const StepKind> kinds;         ///< All so far, by number.
     bool diverges = false;                   ///< A recipe or an atomic block that starts here can run for ever.
@@ -113,8 +116,9 @@ enum class SearchOrder : std::uint8_t { breadth_first, depth_first };
 /// `when stuck` and outcomes always do.
 struct Preserved {
     enum class Errors : std::uint8_t {
-        some,  ///< If an error is reachable, then one is found.
-        each,  ///< So is every error with each of its messages, even where another error can end the run first.
+        stopping,  ///< If an error that ends a run is reachable, then one is found.
+        some,      ///< So it is with any error.
+        each,      ///< So is every error with each of its messages, even where another error can end the run first.
     };
 
     enum class Runs : std::uint8_t {
@@ -123,8 +127,20 @@ struct Preserved {
         exactly,           ///< The states that are merged are strongly bisimilar, with the same labels.
     };
 
+    /// Which runs count. Each fair run must leave a fair one that looks the same.
+    struct Fairness {
+        /// Empty without fairness. Its texts for two kinds are equal if they take the same fair actions and processes.
+        /// Any thread may call it.
+        std::function<std::string(const StepKind&)> actions_of;
+        bool covers_owners = false;  ///< A node that a rule names with `by` cannot stay enabled and never move.
+        bool is_only_that = false;
+    };
+
     Errors errors = Errors::some;
     Runs runs = Runs::none;
+    Fairness fairness;
+    /// With `up_to_stuttering`: the rules and recipes whose steps keep their order and their texts.
+    std::vector<std::string> observed_actions;
 };
 
 /// A way to look for an error without visiting every state.
@@ -158,6 +174,9 @@ struct ExploreOptions {
     Gauge gauge;
     /// If set, a breadth-first search without a limit on depth may leave out the states that do not bear on this.
     std::optional<Preserved> reduce;
+    /// A graph that is not flat is reduced from what its steps read and write, once the search has expanded so many
+    /// states. With 0, that comes first.
+    std::uint64_t states_before_reduction = 1000;
     Hunting hunting;
     // These two are for a breadth-first search whose only callback is `on_progress`.
     Archive* archive = nullptr;  ///< If set, the search resumes from it and saves to it.
@@ -179,6 +198,8 @@ struct ExploreOptions {
     /// If set, and reduction is not switched off, it gets a turn between rounds while no error is known, and a last one
     /// if the search runs out of room. True says that there is no error, and ends the search as complete.
     std::function<bool(std::uint64_t expanded_states, bool is_last)> rules_out_errors;
+    /// If set, the search may begin again with more or less reduction. The observers must then forget all states.
+    std::function<void()> on_restart;
     /// Called now and then.
     std::function<void(const Progress&)> on_progress;
 

@@ -17,6 +17,7 @@ void Expansions::truncate(std::size_t kept) {
     kinds.resize(std::min(kinds.size(), last.steps_end));
     watched.resize(last.watched_end);
     newcomers.resize(last.newcomers_end);
+    accesses.resize(std::min(accesses.size(), kept));
     stop.reset();
 }
 

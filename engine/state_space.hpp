@@ -17,6 +17,8 @@
 
 namespace graft {
 
+struct Accesses;
+
 namespace engine {
 
 class Maxima;
@@ -99,6 +101,7 @@ struct Expansions {
     std::vector<engine::KindRecord*> kinds;    ///< Per step, with `Detail::kinds`,
     std::vector<engine::KindRecord*> watched;  ///< as are these two.
     std::vector<std::string> newcomers;
+    std::vector<std::shared_ptr<const Accesses>> accesses;  ///< Per state, with `Detail::accesses`.
     /// The limit that was reached in the last state, which is therefore not expanded.
     std::optional<StopReason> stop;
     /// An expansion stops with `max_states` rather than make the list of steps longer than this.
@@ -140,6 +143,7 @@ public:
         Detail detail;
         bool measures_phases = false;
         const engine::Maxima* maxima = nullptr;  ///< For `may_peak`.
+        const Preserved* preserved = nullptr;    ///< For `Detail::accesses`: what decides whether a step is visible.
     };
 
     explicit StateSpace(Machine machine) : machine_(std::move(machine)) {}

@@ -1,5 +1,7 @@
 #include "engine/canon/canoniser.hpp"
 
+#include <numeric>
+
 namespace graft::engine {
 
 Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& codec, const Optimisations& optimisations,
@@ -24,10 +26,27 @@ std::string_view Canoniser::key(const ControlState& control) {
             write(control, {elements[element].data(), group_.inverse(element).data()}, candidate_);
         if (!best || image < *best) {
             best = image;
+            best_element_ = element;
             best_.swap(candidate_);
         }
     }
     return *best;
+}
+
+std::string_view Canoniser::key(const ControlState& control, std::vector<NodeId>& origins) {
+    const Layout& layout = graph_.layout();
+    const std::string_view bytes = key(control);
+    origins.resize(layout.fixed + mobile_.size());
+    std::iota(origins.begin(), origins.begin() + layout.fixed, 0);
+    if (!layout.group.empty()) {
+        // The numbers at hand are those of the last element that was tried.
+        write(control, {layout.group[best_element_].data(), group_.inverse(best_element_).data()}, candidate_);
+        std::ranges::copy(group_.inverse(best_element_), origins.begin());
+    }
+    for (const NodeId node : mobile_) {
+        origins[numbers_[node - layout.fixed]] = node;
+    }
+    return bytes;
 }
 
 const Generators& Canoniser::symmetries(const ControlState& control) {

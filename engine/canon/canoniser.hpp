@@ -15,6 +15,8 @@ public:
 
     /// Valid until the next call.
     std::string_view key(const ControlState& control);
+    /// Also tells which node is which once the key is read: per node there, its number in the present graph.
+    std::string_view key(const ControlState& control, std::vector<NodeId>& origins);
     /// Generates the state's symmetries that move only free nodes. The graph must be as a key was read, and the
     /// vertices are then the nodes counted from the first free one.
     const Generators& symmetries(const ControlState& control);
@@ -34,6 +36,7 @@ private:
     std::vector<Vertex> vertex_of_;
     std::vector<NodeId> ordered_;
     std::vector<NodeId> numbers_;
+    std::uint32_t best_element_ = 0;
     std::vector<std::uint64_t> best_;
     std::vector<std::uint64_t> candidate_;
 };
