@@ -48,6 +48,8 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] const Item& operator[](std::size_t index) const { return items_[index]; }
+    [[nodiscard]] Item* begin() { return items_.data(); }
+    [[nodiscard]] Item* end() { return items_.data() + size_; }
     [[nodiscard]] const Item* begin() const { return items_.data(); }
     [[nodiscard]] const Item* end() const { return items_.data() + size_; }
 

@@ -74,7 +74,7 @@ Exploration search_and_hunt(const StateSpace& space, const StateSpace& full, con
             result.inner_applications[space.action_name(rule)] += count;
         }
     }
-    result.seconds = std::chrono::duration<double>(engine::Clock::now() - start).count();
+    result.seconds = engine::seconds_since(start);
     return result;
 }
 

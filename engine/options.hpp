@@ -17,6 +17,7 @@ struct Optimisations {
     bool shared_plans = true;
     bool specialised_rules = true;
     bool cells = true;
+    bool step_memo = true;
     bool sparse_keys = true;
     bool components = true;
     bool match_orbits = true;
@@ -32,12 +33,13 @@ struct OptimisationSwitch {
     std::string_view meaning;
 };
 
-inline constexpr std::array<OptimisationSwitch, 12> optimisation_switches{{
+inline constexpr auto optimisation_switches = std::to_array<OptimisationSwitch>({
     {"static-part", &Optimisations::static_part, "keep what no rule changes outside the states"},
     {"static-group", &Optimisations::static_group, "list the static part's symmetries once, if they are few"},
     {"shared-plans", &Optimisations::shared_plans, "match the common start of several rules once"},
     {"specialised-rules", &Optimisations::specialised_rules, "match the static half of a rule once, at load time"},
     {"cells", &Optimisations::cells, "keep a graph whose nodes never change as a vector of fields"},
+    {"step-memo", &Optimisations::step_memo, "remember the steps of such a graph by the fields that they read"},
     {"sparse-keys", &Optimisations::sparse_keys, "store of a large graph only how it differs from the start graph"},
     {"components", &Optimisations::components, "canonise twins and independent parts of a graph separately"},
     {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
@@ -45,7 +47,7 @@ inline constexpr std::array<OptimisationSwitch, 12> optimisation_switches{{
     {"stretch-memo", &Optimisations::stretch_memo, "remember stretches of recipes by what they read"},
     {"reduction", &Optimisations::reduction, "in check and compare, leave out orders of steps that commute"},
     {"hunting", &Optimisations::hunting, "in check and compare, look for deep errors beside the complete search"},
-}};
+});
 
 struct Limits {
     std::optional<std::uint64_t> max_states;

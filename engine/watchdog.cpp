@@ -19,7 +19,7 @@ thread_local std::optional<std::uint64_t> memory_limit_on_duty;
 
 Limits limits_since(Limits limits, Clock::time_point start) {
     if (limits.timeout && limits.timeout_origin == nullptr) {
-        *limits.timeout -= std::chrono::duration<double>(Clock::now() - start).count();
+        *limits.timeout -= seconds_since(start);
     }
     return limits;
 }
@@ -60,7 +60,7 @@ std::optional<StopReason> Watchdog::reached(std::uint64_t more_bytes) {
     }
     const Clock::time_point now = Clock::now();
     const Clock::time_point origin = limits_.timeout_origin != nullptr ? limits_.timeout_origin->load() : start_;
-    if (limits_.timeout && std::chrono::duration<double>(now - origin).count() > *limits_.timeout) {
+    if (limits_.timeout && seconds_since(origin) > *limits_.timeout) {
         return StopReason::timeout;
     }
     if (limits_.max_memory && (more_bytes != 0 || now > next_memory_check_)) {

@@ -9,6 +9,10 @@ namespace graft::engine {
 
 using Clock = std::chrono::steady_clock;
 
+inline double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 /// The limits for a part of some work that began at `start`, so that the timeout covers all its parts.
 Limits limits_since(Limits limits, Clock::time_point start);
 

@@ -460,7 +460,7 @@ bool Codec::read(std::string_view key, ControlState& control) {
     if (!vector_) {
         return graph_.layout().is_sparse ? read_sparse(key, control) : read_spelt_out(key, control);
     }
-    if (key.front() % 2 == 0) {
+    if (!StateVector::is_whole_key(key)) {
         Decoder(*this, key).read_flat(control, *vector_, key);
     } else {
         vector_->rewind();

@@ -67,6 +67,8 @@ public:
     bool read(std::string_view key, ControlState& control);
     /// Of a flat graph: the cells in which the last key read can differ from the one before.
     [[nodiscard]] std::span<const CellId> loaded_cells() const { return vector_->loaded_cells(); }
+    /// Of a flat graph.
+    [[nodiscard]] StateVector& vector() { return *vector_; }
 
 private:
     class Encoder;

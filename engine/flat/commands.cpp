@@ -486,6 +486,17 @@ bool GuardedCommands::may_enable(const Command& command, const Guard& guard) con
     return before.meets(origins) && !guard.values.covers(before.narrowed(origins));
 }
 
+std::optional<Guard> GuardedCommands::point_of(const Command& command) const {
+    std::optional<Guard> point;
+    const auto rank = [&](const Guard& guard) { return fields[guard.field].moves; };
+    for (const Guard& guard : command.guards) {
+        if (guard.values.span == 0 && fields[guard.field].enumerated && (!point || rank(guard) > rank(*point))) {
+            point = guard;
+        }
+    }
+    return point;
+}
+
 bool overlap(const FieldSet& left, const FieldSet& right) {
     const FieldSet& shorter = left.size() < right.size() ? left : right;
     const FieldSet& longer = left.size() < right.size() ? right : left;

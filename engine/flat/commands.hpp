@@ -146,6 +146,8 @@ struct GuardedCommands {
     }
     /// Whether the command can make a guard true that was false.
     [[nodiscard]] bool may_enable(const Command& command, const Guard& guard) const;
+    /// Among the command's tests for one value of an enumerated cell, that of the likeliest program counter.
+    [[nodiscard]] std::optional<Guard> point_of(const Command& command) const;
 };
 
 /// Empty if the graph is not flat, or if the sets would be too large to list.

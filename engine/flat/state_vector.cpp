@@ -127,21 +127,11 @@ StateVector::StateVector(const VectorFormat& format, WorkGraph& graph)
     changes_[first / 64 + 1] |= changed >> 1U >> (63 - first % 64);
 }
 
-std::string_view StateVector::write(PositionId position, std::vector<std::uint64_t>& buffer, std::size_t offset) {
-    used_words_ = std::max(base_words_, (format_.narrow_owners.size() + 63) / 64);
-    if (epoch_ == graph_.epoch() && graph_.mark() <= 2 * (codes_.size() + flags_.size())) {
-        graph_.for_each_edit([&](NodeId node) { note_flags(node); }, [&](CellId cell) { note_cell(cell); });
-    } else {
-        std::ranges::for_each(graph_.layout().changing_nodes, [&](NodeId node) { note_flags(node); });
-        for (CellId cell = 0; cell < codes_.size(); ++cell) {
-            note_cell(cell);
-        }
-    }
+/// Applies and clears `changes_`.
+[[gnu::always_inline]] inline std::string_view StateVector::pack(std::vector<std::uint64_t>& buffer,
+                                                                 std::size_t offset) {
     std::uint64_t* const changes = changes_.data();
     const std::uint64_t* const base = base_.data();
-    changes[0] |= (base[0] ^ std::uint64_t{position} << position_place) &
-                  ((std::uint64_t{1} << format_.position_bits) - 1) << position_place;
-
     const std::size_t words = used_words_;
     if (const std::size_t room = offset / 8 + 2 * words + 2; buffer.size() < room) [[unlikely]] {
         buffer.resize(room);
@@ -155,6 +145,40 @@ std::string_view StateVector::write(PositionId position, std::vector<std::uint64
         end = word != 0 ? next : end;
     }
     return {first, end};
+}
+
+std::string_view StateVector::write(PositionId position, std::vector<std::uint64_t>& buffer, std::size_t offset) {
+    used_words_ = std::max(base_words_, (format_.narrow_owners.size() + 63) / 64);
+    if (epoch_ == graph_.epoch() && graph_.mark() <= 2 * (codes_.size() + flags_.size())) {
+        graph_.for_each_edit([&](NodeId node) { note_flags(node); }, [&](CellId cell) { note_cell(cell); });
+    } else {
+        std::ranges::for_each(graph_.layout().changing_nodes, [&](NodeId node) { note_flags(node); });
+        for (CellId cell = 0; cell < codes_.size(); ++cell) {
+            note_cell(cell);
+        }
+    }
+    changes_[0] |= (base_[0] ^ std::uint64_t{position} << position_place) &
+                   ((std::uint64_t{1} << format_.position_bits) - 1) << position_place;
+    return pack(buffer, offset);
+}
+
+std::string_view StateVector::write_changed(std::span<const Change> changes, std::vector<std::uint64_t>& buffer) {
+    used_words_ = base_words_;
+    for (const auto [word, bits] : changes) {
+        changes_[word] = bits;
+        used_words_ = std::max<std::size_t>(base_words_, word + 1);
+    }
+    return pack(buffer, 0);
+}
+
+void StateVector::append_changes(std::string_view bytes, std::vector<Change>& changes) const {
+    const char* next = bytes.data();
+    const char* const end = next + bytes.size();
+    for (std::size_t index = 0; next != end || index < base_words_; ++index) {
+        if (const std::uint64_t bits = (next != end ? unpack_word(next) : 0) ^ base_[index]; bits != 0) {
+            changes.push_back({index, bits});
+        }
+    }
 }
 
 [[gnu::always_inline]] inline void StateVector::flip(std::uint32_t place) {

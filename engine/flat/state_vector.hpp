@@ -53,21 +53,36 @@ struct VectorFormat {
 
 class StateVector {
 public:
+    /// The bits in which a word differs from that of the last vector read.
+    struct Change {
+        std::uint64_t word = 0;
+        std::uint64_t bits = 0;
+    };
+
     StateVector(const VectorFormat& format, WorkGraph& graph);
+
+    /// Whether nothing stands before the vector in this key.
+    static bool is_whole_key(std::string_view key) { return key.front() % 2 != 0; }
 
     /// Writes the graph's vector into the buffer from byte `offset` on, and returns all its bytes. The first byte
     /// written is odd.
     std::string_view write(PositionId position, std::vector<std::uint64_t>& buffer, std::size_t offset);
+    /// The same for the last vector read, with these changes. They are in ascending order.
+    std::string_view write_changed(std::span<const Change> changes, std::vector<std::uint64_t>& buffer);
+    void append_changes(std::string_view bytes, std::vector<Change>& changes) const;
     /// Clears the graph, which must happen before each `read`.
     void rewind();
     /// Sets the flags and cells.
     PositionId read(std::string_view bytes);
     /// The other cells were the same in the vector before.
     [[nodiscard]] std::span<const CellId> loaded_cells() const { return loaded_cells_; }
+    /// Of the cells, in the last vector read.
+    [[nodiscard]] std::span<const std::uint64_t> codes() const { return codes_; }
 
 private:
     void note_cell(CellId cell);
     void note_flags(NodeId node);
+    std::string_view pack(std::vector<std::uint64_t>& buffer, std::size_t offset);
     void flip(std::uint32_t place);
 
     const VectorFormat& format_;

@@ -22,10 +22,6 @@ constexpr double longest_slice = 0.02;
 constexpr double least_seconds_alone = 2;
 constexpr double seconds_per_work = 0.5e-6;
 
-double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 /// The rules and recipes that can be steps of their own.
 std::set<std::string> actions_of(const Grammar& grammar) {
     std::map<std::string_view, const Procedure*> functions;

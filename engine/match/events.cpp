@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "engine/canon/small_sort.hpp"
 
@@ -12,7 +13,7 @@ void EventStack::tidy(std::size_t first) {
         return;
     }
     small_sort(events_.data() + first, events_.data() + events_.size(), [](const Event& left, const Event& right) {
-        return left.call != right.call ? left.call < right.call : left.begin < right.begin;
+        return std::tie(left.call, left.rule_code, left.begin) < std::tie(right.call, right.rule_code, right.begin);
     });
     std::size_t kept = first;
     for (std::size_t last = first; first < events_.size(); first = last) {

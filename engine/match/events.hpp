@@ -72,7 +72,7 @@ public:
         used_ = static_cast<std::size_t>(next - words_.data());
     }
 
-    /// Puts the events from `first` on in the order of their calls, and keeps each different one once.
+    /// Puts the events from `first` on in the order of their calls and rule codes, and keeps each different one once.
     void tidy(std::size_t first);
 
 private:

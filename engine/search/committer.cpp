@@ -365,8 +365,7 @@ void Committer::report_progress() {
     if (const Clock::time_point now = options_.on_progress ? Clock::now() : start_; now > next_progress_) {
         next_progress_ = now + progress_interval;
         options_.on_progress({store_.size(), tally_.transitions(),
-                              std::max<std::uint64_t>(tally_.states_per_depth.size(), 1) - 1,
-                              std::chrono::duration<double>(now - start_).count()});
+                              std::max<std::uint64_t>(tally_.states_per_depth.size(), 1) - 1, seconds_since(start_)});
     }
 }
 
@@ -417,7 +416,7 @@ Exploration Committer::finish() {
     }
     result.phases = clock_.times();
     result.serial_seconds = result.phases.store;
-    result.seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+    result.seconds = seconds_since(start_);
     return result;
 }
 

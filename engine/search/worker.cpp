@@ -51,7 +51,7 @@ void Worker::expand(Batch& batch) {
         address_foreign_targets(batch);
     }
     clock_.lap(&PhaseTimes::store);
-    batch.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    batch.seconds = seconds_since(start);
 }
 
 void Worker::apply_proviso(Batch& batch, const OpenState& source) {

@@ -8,6 +8,9 @@ MachineSpace::MachineSpace(const Machine& machine) : StateSpace(machine) {
     if (machine.program().optimisations.recipe_memo && !machine.program().automaton->sites.empty()) {
         memo_ = std::make_unique<RecipeMemo>();
     }
+    if (machine.program().optimisations.step_memo && machine.program().layout.is_flat) {
+        command_groups_ = std::make_unique<SharedCommandGroups>(machine.program());
+    }
 }
 
 std::unique_ptr<Expander> MachineSpace::expander(const Request& request, const Watchdog& watchdog) const {
@@ -20,6 +23,9 @@ MachineExpander::MachineExpander(const MachineSpace& space, const StateSpace::Re
       stepper_(space.machine().program(), watchdog, space.memo()),
       renderer_(stepper_.workspace()),
       mode_{.with_details = request.detail.texts || request.detail.names} {
+    if (space.command_groups() != nullptr && !mode_.with_details) {
+        step_memo_.emplace(*space.command_groups(), stepper_);
+    }
     if (request.detail.kinds) {
         classifier_.emplace(stepper_, request.detail.names);
     }
@@ -35,7 +41,7 @@ void MachineExpander::add_initial_states(Expansions& out) {
 }
 
 bool MachineExpander::offer_steps(SuccessorSink& sink, const Stepper::Mode& mode, Extent /*extent*/) {
-    stepper_.expand(sink, mode);
+    step_memo_ ? step_memo_->expand(sink) : stepper_.expand(sink, mode);
     return false;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/flat/step_memo.hpp"
 #include "engine/space/step_classifier.hpp"
 #include "engine/state_space.hpp"
 
@@ -12,9 +13,11 @@ public:
 
     [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request, const Watchdog& watchdog) const override;
     [[nodiscard]] RecipeMemo* memo() const { return memo_.get(); }
+    [[nodiscard]] SharedCommandGroups* command_groups() const { return command_groups_.get(); }
 
 private:
     std::unique_ptr<RecipeMemo> memo_;
+    std::unique_ptr<SharedCommandGroups> command_groups_;
 };
 
 /// Writes down what a stepper finds. A reduction derives from it, and offers other steps.
@@ -38,6 +41,7 @@ private:
 
     StateSpace::Request request_;
     Stepper stepper_;
+    std::optional<StepMemo> step_memo_;
     StateRenderer renderer_;
     std::optional<StepClassifier> classifier_;
     std::optional<StepClassifier> namer_;  ///< For texts, where nodes are told apart.

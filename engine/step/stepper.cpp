@@ -66,13 +66,17 @@ void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
     }
 }
 
-bool Stepper::inspect() {
+void Stepper::clear_report() {
     report_.is_final = false;
     report_.endless_action.reset();
     report_.diverges = false;
     report_.unfinished_action.reset();
     report_.outcome.reset();
     report_.errors.clear();
+}
+
+bool Stepper::inspect() {
+    clear_report();
     workspace_.events.release({});
     workspace_.watchdog.tick();
     if (!program_.type_constraints.empty()) {

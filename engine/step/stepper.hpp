@@ -97,6 +97,7 @@ public:
     void expand(SuccessorSink& sink, const Mode& mode);
     /// Of the last `inspect` or `expand`, as far as it got.
     [[nodiscard]] const StateReport& report() const { return report_; }
+    void clear_report();
 
 private:
     void walk_positions();

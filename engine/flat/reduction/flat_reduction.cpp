@@ -4,30 +4,20 @@
 #include <numeric>
 
 #include "engine/flat/reduction/stubborn_sets.hpp"
+#include "engine/flat/work_account.hpp"
 
 namespace graft::engine {
 namespace {
 
 constexpr std::size_t longest_prologue = 1000;
 
-/// Stubborn sets are sought only while they pay. The amounts are in the units of `Dependence::work`.
-class WorkAccount {
-public:
-    [[nodiscard]] std::int64_t allowance() const { return is_open_ ? balance_ + first_balance / 16 : 0; }
-    void settle(std::size_t events, std::size_t pruned, std::int64_t work) {
-        balance_ += static_cast<std::int64_t>(events + pruned * reward_per_pruned_event) - work;
-        balance_ = std::min(balance_, first_balance);
-        // A reduction that is on for only a few states at a time leaves out next to nothing.
-        is_open_ = balance_ > (is_open_ ? 0 : first_balance / 16);
-    }
+// Stubborn sets are sought only while they pay. The amounts are in the units of `Dependence::work`.
+constexpr std::int64_t credit_for_stubborn_sets = 2'000'000;
+constexpr std::size_t reward_per_pruned_event = 200;
 
-private:
-    static constexpr std::int64_t first_balance = 2'000'000;
-    static constexpr std::size_t reward_per_pruned_event = 200;
-
-    std::int64_t balance_ = first_balance;
-    bool is_open_ = true;
-};
+/// After so many states in a row where the reduction has changed nothing, it is tried on only a sample of the states.
+constexpr std::uint64_t idle_states_before_sampling = 4096;
+constexpr std::uint64_t states_per_sample = 32;
 
 class KeyCollector final : public SuccessorSink {
 public:
@@ -73,6 +63,8 @@ public:
 
     /// If set, it holds the keys of the states on the way to each step that the sink sees.
     std::vector<std::string>* trail = nullptr;
+    /// It is set when a step gets private steps, or a dead cell is reset.
+    bool has_changed_step = false;
 
 private:
     void reach(std::size_t steps, bool is_end) override {
@@ -86,9 +78,11 @@ private:
         if (!is_end || !goes_on_) {
             return;
         }
+        const WorkGraph::Mark before_reset = graph_.mark();
         if (graph_.is_regular() && !dead_cells_.roots.empty()) {
             reset_dead_cells();
         }
+        has_changed_step |= steps != 0 || graph_.mark() != before_reset;
         step_.key = workspace_.key(*step_.control);
         goes_on_ = sink_->accept(step_);
     }
@@ -158,13 +152,11 @@ public:
 
     /// True if it has left steps out.
     bool expand(SuccessorSink& sink, Stepper::Mode mode, bool may_prune) {
-        Workspace& workspace = stepper_.workspace();
         sink_ = &sink;
         has_pruned_ = has_step_ = has_irregular_step_ = is_second_pass_ = false;
         mode.with_keys = false;
         mode.chooser = may_prune && is_at_loop(stepper_.control(), program_) ? this : nullptr;
         has_chosen_ = false;
-        workspace.matcher.has_met_irregular_graph = false;
         stepper_.expand(*this, mode);
         // Recipes can fail, and a step that overflows a cell is an error that could hide others.
         if (has_pruned_ && (!has_step_ || has_irregular_step_)) {
@@ -173,10 +165,13 @@ public:
             mode.chooser = nullptr;
             stepper_.expand(*this, mode);
         }
-        if (workspace.matcher.has_met_irregular_graph) {
-            throw ReductionFailed("a value has left the range that the reduction had counted on");
-        }
         return has_pruned_;
+    }
+
+    /// Whether any step since the last call has differed from the machine's.
+    bool take_has_changed_step() {
+        const bool in_recipe = recipe_ends_ && std::exchange(recipe_ends_->finisher.has_changed_step, false);
+        return std::exchange(finisher_.has_changed_step, false) || in_recipe;
     }
 
     void keep_trail(std::vector<std::string>& trail) {
@@ -210,7 +205,8 @@ private:
                 keep_stubborn_set(workspace, first);
             }
             has_pruned_ = chosen_.size() != count;
-            account_.settle(count, count - chosen_.size(), dependence_.work - work_before);
+            account_.settle(static_cast<std::int64_t>(count + (count - chosen_.size()) * reward_per_pruned_event),
+                            dependence_.work - work_before);
         }
         return chosen_;
     }
@@ -267,7 +263,7 @@ private:
     StubbornSets stubborn_sets_;
     StepFinisher finisher_;
     std::unique_ptr<RecipeEnds> recipe_ends_;
-    WorkAccount account_;
+    WorkAccount account_{credit_for_stubborn_sets};
     std::vector<std::uint8_t> is_enabled_;  ///< All zero between calls.
     std::vector<TransitionId> enabled_;
     std::vector<std::uint32_t> chosen_;
@@ -288,10 +284,23 @@ public:
 
 private:
     bool offer_steps(engine::SuccessorSink& sink, const Stepper::Mode& mode, Extent extent) override {
-        return reducer_.expand(sink, mode, extent == Extent::reduced);
+        bool& has_met_irregular_graph = stepper().workspace().matcher.has_met_irregular_graph;
+        has_met_irregular_graph = false;
+        bool has_pruned = false;
+        if (++idle_states_ > idle_states_before_sampling && idle_states_ % states_per_sample != 0) {
+            MachineExpander::offer_steps(sink, mode, extent);
+        } else {
+            has_pruned = reducer_.expand(sink, mode, extent == Extent::reduced);
+            idle_states_ = reducer_.take_has_changed_step() || has_pruned ? 0 : idle_states_;
+        }
+        if (has_met_irregular_graph) {
+            throw ReductionFailed("a value has left the range that the reduction had counted on");
+        }
+        return has_pruned;
     }
 
     FlatReducer reducer_;
+    std::uint64_t idle_states_ = 0;
 };
 
 /// Copies the trail of the step that leads to a key.
@@ -319,6 +328,19 @@ std::vector<std::string> FlatSpace::machine_path(std::vector<std::string> keys) 
     FlatReducer reducer(*this, stepper);
     TrailFinder finder;
     reducer.keep_trail(finder.trail);
+    const auto steps_from = [&](const std::string& key) {
+        KeyCollector next;
+        stepper.load(key);
+        stepper.expand(next, {});
+        return std::move(next.keys);
+    };
+    const auto without_dead_cells = [&](const std::string& key) {
+        stepper.load(key);
+        analysis.dead_cells.reset_all(stepper.workspace().graph);
+        std::string result(stepper.workspace().key(stepper.control()));
+        stepper.workspace().graph.undo(0);
+        return result;
+    };
     // Initial states are real. From there, each state of the trails stands for a real one with other dead cells.
     std::vector<std::string> path(keys.begin(), keys.begin() + (keys.empty() ? 0 : 1));
     for (std::size_t index = 1; index < keys.size(); ++index) {
@@ -326,23 +348,17 @@ std::vector<std::string> FlatSpace::machine_path(std::vector<std::string> keys) 
         finder.found.clear();
         stepper.load(keys[index - 1]);
         reducer.expand(finder, {}, false);
-        if (finder.found.empty() && keys[index] == keys[index - 1]) {  // A run that has ended, or a condition's loop.
-            path.push_back(path.back());
-            continue;
+        if (finder.found.empty() && std::ranges::count(steps_from(keys[index - 1]), keys[index]) != 0) {
+            finder.found = {without_dead_cells(keys[index])};  // The step was taken while the reduction was idle.
         }
-        assert(!finder.found.empty());
+        if (finder.found.empty()) {  // A run that has ended, or a condition's loop.
+            assert(keys[index] == keys[index - 1]);
+            path.push_back(path.back());
+        }
         for (const std::string& wanted : finder.found) {
-            KeyCollector real;
-            stepper.load(path.back());
-            stepper.expand(real, {});
-            const auto next = std::ranges::find_if(real.keys, [&](const std::string& key) {
-                stepper.load(key);
-                analysis.dead_cells.reset_all(stepper.workspace().graph);
-                const bool is_wanted = stepper.workspace().key(stepper.control()) == wanted;
-                stepper.workspace().graph.undo(0);
-                return is_wanted;
-            });
-            if (next == real.keys.end()) {
+            const std::vector<std::string> real = steps_from(path.back());
+            const auto next = std::ranges::find(real, wanted, without_dead_cells);
+            if (next == real.end()) {
                 throw std::logic_error("a step of the reduced search cannot be replayed");
             }
             path.push_back(*next);

@@ -30,7 +30,7 @@ public:
     RecipeExplorer(const Program& program, const GuardedCommands& all, const std::vector<CommandId>& outer_commands)
         : program_(program), automaton_(*program.automaton), all_(all), is_followed_(all.fields.size()) {
         for (const Command& command : all.commands) {
-            if (const std::optional<Guard> point = point_of(command, all)) {
+            if (const std::optional<Guard> point = all.point_of(command)) {
                 is_followed_[point->field] = true;
             }
         }
@@ -87,7 +87,7 @@ private:
         const Calls& calls = all_.of_plan.at(automaton_.locations[position].plan);
         const bool needs_index = indexed_.insert(position).second;
         for (std::size_t index = 0; is_new && index < calls.size(); ++index) {
-            const std::optional<Guard> point = point_of(all_.commands[calls[index].command], all_);
+            const std::optional<Guard> point = all_.point_of(all_.commands[calls[index].command]);
             if (!point || outside_.contains({point->field, point->values.lowest})) {
                 open->second.push_back(calls[index]);
             }
@@ -152,17 +152,6 @@ private:
 };
 
 }  // namespace
-
-std::optional<Guard> point_of(const Command& command, const GuardedCommands& all) {
-    std::optional<Guard> point;
-    const auto rank = [&](const Guard& guard) { return all.fields[guard.field].moves; };
-    for (const Guard& guard : command.guards) {
-        if (guard.values.span == 0 && all.fields[guard.field].enumerated && (!point || rank(guard) > rank(*point))) {
-            point = guard;
-        }
-    }
-    return point;
-}
 
 std::vector<CommandId> commands_after(const Program& program, const GuardedCommands& all, const ControlStep& step) {
     std::vector<CommandId> commands;

@@ -22,7 +22,4 @@ void find_later_commands(const Program& program, const GuardedCommands& all,
 /// All the commands of the control positions that a step of a recipe can lead to.
 std::vector<CommandId> commands_after(const Program& program, const GuardedCommands& all, const ControlStep& step);
 
-/// Among the command's tests for one value of an enumerated cell, that of the likeliest program counter.
-std::optional<Guard> point_of(const Command& command, const GuardedCommands& all);
-
 }  // namespace graft::engine

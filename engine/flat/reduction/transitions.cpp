@@ -142,7 +142,7 @@ private:
     void summarise(FlatTransition& transition) const {
         const Command& first = source_.commands[transition.commands.front()];
         transition.guards = first.guards;
-        transition.point = point_of(first, source_);
+        transition.point = source_.point_of(first);
         std::size_t combinations = 1;
         FieldSet varying;
         for (std::size_t index = 0; index < transition.guards.size(); ++index) {
