@@ -19,12 +19,20 @@ struct Optimisations {
     bool cells = true;
     bool step_memo = true;
     bool sparse_keys = true;
+    bool state_trees = true;
+    bool scan_index = true;
+    bool small_labeller = true;
     bool components = true;
     bool match_orbits = true;
     bool recipe_memo = true;
     bool stretch_memo = true;
+    bool symbolic_values = true;
+    bool whole_recipes = true;
+    bool changed_paths = true;
     bool reduction = true;
     bool hunting = true;
+    /// The number of nodes from which `state_trees` applies; `scan_index` needs a quarter. Tests lower it.
+    std::uint32_t large_graph = 512;
 };
 
 struct OptimisationSwitch {
@@ -41,10 +49,18 @@ inline constexpr auto optimisation_switches = std::to_array<OptimisationSwitch>(
     {"cells", &Optimisations::cells, "keep a graph whose nodes never change as a vector of fields"},
     {"step-memo", &Optimisations::step_memo, "remember the steps of such a graph by the fields that they read"},
     {"sparse-keys", &Optimisations::sparse_keys, "store of a large graph only how it differs from the start graph"},
+    {"state-trees", &Optimisations::state_trees, "store a large graph as a tree of parts that states share"},
+    {"scan-index", &Optimisations::scan_index, "in a large graph, scan only the nodes that may have come to match"},
+    {"small-labeller", &Optimisations::small_labeller, "label a graph of a few nodes with bit sets"},
     {"components", &Optimisations::components, "canonise twins and independent parts of a graph separately"},
     {"match-orbits", &Optimisations::match_orbits, "apply one of several symmetric matches and count all"},
     {"recipe-memo", &Optimisations::recipe_memo, "share the outcomes of recipes' inner states"},
     {"stretch-memo", &Optimisations::stretch_memo, "remember stretches of recipes by what they read"},
+    {"symbolic-values", &Optimisations::symbolic_values,
+     "remember a stretch once for all values that it computes with"},
+    {"whole-recipes", &Optimisations::whole_recipes, "let a stretch run through loops that pick processes or garbage"},
+    {"changed-paths", &Optimisations::changed_paths,
+     "after a step, search for paths only where it may have broken one"},
     {"reduction", &Optimisations::reduction, "in check and compare, leave out orders of steps that commute"},
     {"hunting", &Optimisations::hunting, "in check and compare, look for deep errors beside the complete search"},
 });
