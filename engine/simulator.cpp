@@ -48,7 +48,8 @@ std::vector<Step> Simulator::steps() {
 }
 
 Step Simulator::take(std::size_t choice) {
-    std::optional<Step> step = run_->take(at_position(choice));
+    std::optional<Step> step =
+        choice >= engine::Execution::direct_choice ? run_->take_directly(choice) : run_->take(at_position(choice));
     if (!step) {
         throw std::out_of_range("there is no step " + std::to_string(choice));
     }
@@ -62,6 +63,9 @@ std::optional<Step> Simulator::take_first() {
 }
 
 std::optional<Step> Simulator::take_random(std::uint64_t random, bool stops_at_error) {
+    if (std::optional<Step> step = run_->take_directly_at_random(random)) {
+        return step;
+    }
     std::size_t count = 0;
     run_->take(counting(count), {.with_keys = false});
     if (count == 0 || (stops_at_error && !run_->stepper().report().errors.empty())) {

@@ -12,6 +12,7 @@ constexpr std::uint64_t transitions_before_hunting = 2000;
 // How long the hunts run for each second of the complete search.
 constexpr double share_at_first = 1;
 constexpr double share_per_open_state = 0.35;
+constexpr double most_open_per_expanded = 3;
 constexpr double least_share = 0.02;
 constexpr double share_without_hope = 10;
 constexpr double first_seconds = 0.004;
@@ -104,7 +105,7 @@ double Portfolio::share(const Tally& complete, double complete_cost) const {
     }
     // The more of its states are open, the farther a search is from its end. One that does end has few open states
     // for most of its time.
-    return least_share + share_per_open_state * std::min(open / expanded, 1.0);
+    return least_share + share_per_open_state * std::min(open / expanded, most_open_per_expanded);
 }
 
 void Portfolio::keep_pace(const Tally& complete) {

@@ -12,6 +12,10 @@ constexpr std::uint64_t shortest_walk = 128;
 /// A path is kept as keys, so this bounds the memory that a find takes.
 constexpr std::uint64_t longest_walk = 1U << 20U;
 constexpr std::uint64_t longest_reach = 128;
+/// A walk ends when it has created this many nodes, since each takes memory also after it is deleted.
+constexpr NodeId most_nodes_created = 1U << 19U;
+/// So many steps pay for what a new walker has to learn about recipes, and are soon repeated.
+constexpr std::uint64_t least_steps_per_walker = 2048;
 constexpr std::uint64_t work_per_step = 3;
 constexpr std::uint64_t steps_seen_per_work = 4;
 
@@ -33,6 +37,7 @@ public:
           // Finding all results of a recipe costs more than finding one, so only some walks choose among them.
           varies_results_(random_() % 4 == 0),
           keeps_in_step_(priorities == Priorities::sites && random_() % 2 == 0),
+          shared_sites_(keeps_in_step_ && random_() % 4 != 0 ? 1 + random_() % (2U << random_() % 4) : UINT64_MAX),
           // Few changes of priority suit errors that need a long run of one process, and many those in a busy system.
           steps_per_change_(1 + (plan.expected_length >> random_() % 2 * (random_() % 8))) {}
 
@@ -45,12 +50,13 @@ public:
 
     /// Afterwards the walker has the errors of the state that it has left, or has stayed in.
     std::optional<Walker::Taken> step() {
+        closed_sites_.clear();
         const Walker::Priority priority = [this](const StepIdentity& step) { return priority_of(step); };
         const std::optional<Walker::Taken> taken =
             varies_results_ ? walker_.take_result(priority, static_cast<std::size_t>(std::countr_zero(random_())))
                             : walker_.take_first(priority);
         if (taken && keeps_in_step_) {
-            ranks_.try_emplace(taken->identity.site, highest_rank - ranks_.size());
+            open_site(taken->identity);
         } else if (taken && priorities_ != Priorities::none && random_() % steps_per_change_ == 0) {
             ranks_[holder_of(taken->identity)] = --lowest_;
         }
@@ -74,11 +80,30 @@ private:
         return step.owner != nothing ? step.owner : step.nodes;
     }
 
+    /// The first sites that processes have had to share are opened to all. At a later one, a process goes on alone.
+    void open_site(const StepIdentity& step) {
+        if (ranks_.contains(step.site) || released_.contains(step.owner)) {
+            return;
+        }
+        if (step.owner != nothing && std::ranges::count(closed_sites_, step.site) > 1 && shared_sites_-- <= 1) {
+            shared_sites_ = 1;
+            released_.emplace(step.owner, 2 * highest_rank - released_.size());
+        } else {
+            ranks_.emplace(step.site, highest_rank - ranks_.size());
+        }
+    }
+
     std::uint64_t priority_of(const StepIdentity& step) {
         if (priorities_ == Priorities::none) {
             return random_() | 1U;
         }
+        if (const auto released = released_.find(step.owner); released != released_.end()) {
+            return released->second << tie_bits | random_() >> (64 - tie_bits);
+        }
         const auto fixed = ranks_.find(holder_of(step));
+        if (keeps_in_step_ && fixed == ranks_.end()) {
+            closed_sites_.push_back(step.site);
+        }
         const std::uint64_t rank = fixed != ranks_.end()
                                        ? fixed->second
                                        : first_lowered + (scatter(scatter(holder_of(step) + 1) ^ salt_) >> 32U);
@@ -93,6 +118,9 @@ private:
     bool varies_results_;
     /// A site that no process has passed yet comes last, so all processes get as far as they can before any goes on.
     bool keeps_in_step_;
+    std::uint64_t shared_sites_;
+    std::vector<std::uint64_t> closed_sites_;           ///< Of the steps that are on offer.
+    std::unordered_map<Word, std::uint64_t> released_;  ///< The ranks of the processes that go on alone.
     std::uint64_t steps_per_change_;
     std::unordered_map<std::uint64_t, std::uint64_t> ranks_;
     std::uint64_t lowest_ = first_lowered;
@@ -102,32 +130,30 @@ private:
 class RandomWalks : public Hunt {
 public:
     RandomWalks(const HuntContext& context, Priorities priorities, std::uint64_t seed)
-        : Hunt(context),
-          context_(context),
-          priorities_(priorities),
-          random_(seed),
-          walker_(context.space.machine().program(), context.watchdog) {}
+        : Hunt(context), context_(context), priorities_(priorities), random_(seed) {}
 
     bool advance() override {
         if (!std::exchange(is_under_way_, false) && !start_walk()) {
             return false;
         }
-        const std::uint64_t work = walker_.work();
+        const std::uint64_t work = walker_->work();
         const std::uint64_t depth = walk_->steps();
+        is_walker_spoilt_ = true;  // Unless the step ends without an exception.
         const std::optional<Walker::Taken> taken = walk_->step();
+        is_walker_spoilt_ = false;
+        ++history_.back().attempts;
         ++log.states;
         log.depth = std::max(log.depth, depth);
-        log.work += work_per_step + (walker_.work() - work) / steps_seen_per_work;
-        for (const StateError& error : walker_.errors()) {
+        log.work += work_per_step + (walker_->work() - work) / steps_seen_per_work;
+        for (const StateError& error : walker_->errors()) {
             if (context_.is_wanted[error.error]) {
-                const ErrorId id = error.error;  // Walking again overwrites the errors.
-                log.found.push_back({id, keys_along(walk_->plan(), depth)});
+                walk_again(error.error);
                 return true;
             }
         }
         if (taken) {
             log.fired[taken->action] = true;
-            is_under_way_ = depth < walk_->plan().length;
+            is_under_way_ = depth < walk_->plan().length && walker_->nodes_used() < most_nodes_;
         } else {
             natural_length_ = std::max(natural_length_, depth);
         }
@@ -135,33 +161,65 @@ public:
     }
 
 private:
+    struct PastWalk {
+        Walk::Plan plan;
+        std::uint64_t attempts = 0;  ///< To take a step.
+    };
+
+    [[nodiscard]] const Program& program() const { return context_.space.machine().program(); }
+
     /// If runs come to an end by themselves, a walk is allowed to get that far.
     bool start_walk() {
+        const bool has_recipes = !program().automaton->sites.empty();
+        if (is_walker_spoilt_ || (has_recipes && log.states > walker_began_ + least_steps_per_walker)) {
+            walker_.emplace(program(), context_.watchdog);
+            walker_began_ = log.states;
+            history_.clear();
+        } else if (!has_recipes) {
+            history_.clear();
+        }
         const std::uint64_t reach = std::min(reach_of_episode(++episode_), longest_reach);
         const std::uint64_t length =
             std::min(std::max(shortest_walk * reach * reach, 2 * natural_length_), longest_walk);
-        return walk_
-            .emplace(walker_, priorities_,
-                     Walk::Plan{random_(), length, natural_length_ != 0 ? natural_length_ : length})
-            .start();
+        history_.push_back({{random_(), length, natural_length_ != 0 ? natural_length_ : length}});
+        is_walker_spoilt_ = true;
+        const bool has_started = walk_.emplace(*walker_, priorities_, history_.back().plan).start();
+        most_nodes_ = walker_->nodes_used() + most_nodes_created;
+        return has_started;
     }
 
-    std::vector<std::string> keys_along(Walk::Plan plan, std::uint64_t steps) {
-        Walk again(walker_, priorities_, plan);
-        again.start();
-        std::vector<std::string> keys{std::string(walker_.key())};
-        while (again.steps() < steps && again.step()) {
-            keys.emplace_back(walker_.key());
+    /// Repeats all that the walker has done, and notes the states of the last walk.
+    void walk_again(ErrorId error) {
+        Walker walker(program(), context_.watchdog);
+        ErrorPath path{error};
+        for (const PastWalk& past : history_) {
+            Walk again(walker, priorities_, past.plan);
+            again.start();
+            std::optional<Walker::Taken> taken;
+            for (std::uint64_t attempt = 0; attempt < past.attempts; ++attempt) {
+                if (&past == &history_.back()) {
+                    path.keys.emplace_back(walker.key());
+                    path.hints.note(path.keys.back(), taken ? taken->event : 0);
+                }
+                taken = again.step();
+            }
         }
-        assert(keys.size() == steps + 1);
-        return keys;
+        const bool is_same_end = std::ranges::count(walker.errors(), error, &StateError::error) != 0;
+        assert(is_same_end);
+        if (is_same_end) {
+            log.found.push_back(std::move(path));
+        }
     }
 
     const HuntContext& context_;
     Priorities priorities_;
     std::mt19937_64 random_;
-    Walker walker_;
+    std::optional<Walker> walker_;
+    bool is_walker_spoilt_ = true;
+    std::uint64_t walker_began_ = 0;  ///< At this count of states.
+    std::vector<PastWalk> history_;   ///< The walks that can bear on what the walker does now, and the present one.
     std::optional<Walk> walk_;
+    NodeId most_nodes_ = 0;
     bool is_under_way_ = false;
     std::uint64_t episode_ = 0;
     std::uint64_t natural_length_ = 0;

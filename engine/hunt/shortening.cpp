@@ -119,7 +119,11 @@ private:
         }
         has_edited_ = false;
         (this->*edit)();
-        if (std::vector<std::string> keys; has_edited_ && play(script_, &keys)) {
+        std::vector<std::string> keys;
+        if (const std::optional<Script> taken = has_edited_ ? play(script_, &keys) : std::nullopt) {
+            for (std::size_t step = 0; step < taken->size(); ++step) {
+                path_.hints.note(keys[step + 1], (*taken)[step].event);
+            }
             path_.keys = std::move(keys);
         }
     }
@@ -136,10 +140,12 @@ private:
             return !script_.empty() && step.owner == script_.back().identity.owner ? 1 : 0;
         };
         for (std::size_t next = 1; next < path_.keys.size() && has_effort_left(); ++next) {
-            const std::optional<Walker::Taken> taken = walker_.take(stays, [&](std::string_view key) {
+            const Walker::Choice is_next = [&](std::string_view key) {
                 effort_ -= effort_per_step_;
                 return key == path_.keys[next];
-            });
+            };
+            const std::optional<Walker::Taken> taken =
+                walker_.take(stays, is_next, path_.hints.event_to(path_.keys[next]));
             if (!taken) {
                 return false;
             }

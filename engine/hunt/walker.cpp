@@ -62,6 +62,7 @@ Walker::Walker(const Program& program, const Watchdog& watchdog)
     : stepper_(program, watchdog, nullptr), target_(stepper_.control()) {}
 
 bool Walker::restart(const Choice& choice) {
+    process_numbers_.clear();
     begin_step(nullptr, &choice, std::nullopt);
     stepper_.find_initial_states(*this, {.with_details = true, .with_routes = true});
     return end_step().has_value();
@@ -72,8 +73,10 @@ std::optional<Walker::Taken> Walker::take_first(const Priority& priority) {
     return step({.with_keys = false, .first_only = true});
 }
 
-std::optional<Walker::Taken> Walker::take(const Priority& priority, const Choice& choice) {
+std::optional<Walker::Taken> Walker::take(const Priority& priority, const Choice& choice,
+                                          std::optional<std::uint32_t> likely_event) {
     begin_step(&priority, &choice, std::nullopt);
+    likely_event_ = likely_event;
     return step({});
 }
 
@@ -96,44 +99,62 @@ void Walker::begin_step(const Priority* priority, const Choice* choice, std::opt
     priority_ = priority;
     choice_ = choice;
     wanted_ordinal_ = ordinal;
+    likely_event_.reset();
     current_event_.reset();
     candidates_.clear();
     taken_.reset();
+    lacks_route_ = is_declined_ = false;
 }
 
 std::optional<Walker::Taken> Walker::step(Stepper::Mode mode) {
-    mode.with_details = mode.with_routes = true;
+    mode.with_details = mode.may_stay = true;
     mode.chooser = this;
     stepper_.expand(*this, mode);
+    if (std::exchange(lacks_route_, false)) {
+        likely_event_ = current_.event;
+        mode.with_routes = true;
+        stepper_.expand(*this, mode);
+    }
+    if (is_declined_) {
+        stepper_.workspace().graph.undo(0);
+    }
     return end_step();
 }
 
 std::optional<Walker::Taken> Walker::end_step() {
-    if (!taken_) {
-        return {};
+    if (taken_) {
+        for (const SavedEvent& move : moves_) {
+            stepper_.workspace().rewriter.apply(*move.rule, move.records);
+        }
+        stepper_.control() = target_;
     }
-    Workspace& workspace = stepper_.workspace();
-    // The log then holds just this step's edits, which is all that the next test of the type graph has to look at.
-    workspace.graph.commit();
-    for (const SavedEvent& move : moves_) {
-        workspace.rewriter.apply(*move.rule, move.records);
-    }
-    stepper_.control() = target_;
     return taken_;
 }
 
+Word Walker::process_number(Word node) {
+    const NodeId permanent = stepper_.workspace().program.layout.permanent;
+    if (node == nothing || node < permanent) {
+        return node;
+    }
+    return process_numbers_.try_emplace(node, permanent + process_numbers_.size()).first->second;
+}
+
 std::span<const std::uint32_t> Walker::choose(Workspace& workspace, std::size_t first) {
+    // The type graph has been tested. The log will hold just this step's edits, which is all that the next test needs.
+    workspace.graph.commit();
     candidates_.clear();
     for (std::size_t index = first; index < workspace.events.size(); ++index) {
         const Event& event = workspace.events[index];
-        const StepIdentity identity = identify(workspace, event);
+        StepIdentity identity = identify(workspace, event);
+        identity.owner = process_number(identity.owner);
         candidates_.push_back({event.begin, identity, (*priority_)(identity)});
     }
     work_ += candidates_.size();
     order_.resize(candidates_.size());
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::sort(order_, std::greater(),
-                      [&](std::uint32_t index) { return std::pair(candidates_[index].priority, ~index); });
+    std::ranges::sort(order_, std::greater(), [&](std::uint32_t index) {
+        return std::tuple(index == likely_event_, candidates_[index].priority, ~index);
+    });
     current_event_.reset();
     return order_;
 }
@@ -145,32 +166,38 @@ bool Walker::accept(const Successor& successor) {
     const Event* const event = successor.first_event;
     if (event != nullptr && current_event_ == event->begin) {
         ++current_.ordinal;
-    } else if (wanted_ordinal_ && taken_) {
-        return false;
     } else {
         current_event_ = event != nullptr ? event->begin : 0;
         // By now the graph is the successor's, so the step's identity cannot be worked out again.
         const auto candidate = std::ranges::find(candidates_, *current_event_, &Candidate::event);
         const bool is_known = event != nullptr && !successor.is_condition && candidate != candidates_.end();
-        current_ = {is_known ? candidate->identity : StepIdentity{}, 0, successor.action};
+        current_ = {is_known ? candidate->identity : StepIdentity{}, 0, successor.action,
+                    static_cast<std::uint32_t>(candidate - candidates_.begin())};
         // A step that is not wanted is tried all the same, since the control program must know if one succeeds.
         if (wanted_ordinal_ && is_known && candidate->priority == 0) {
+            is_declined_ = true;
             return false;
         }
     }
-    const bool is_chosen = wanted_ordinal_ ? current_.ordinal == *wanted_ordinal_ : (*choice_)(successor.key);
-    if (is_chosen || wanted_ordinal_) {
+    const bool is_chosen = wanted_ordinal_
+                               ? current_.ordinal == std::min<std::size_t>(*wanted_ordinal_, successor.results - 1)
+                               : (*choice_)(successor.key);
+    if (!is_chosen) {
+        return true;
+    }
+    lacks_route_ = successor.control == nullptr;
+    if (!lacks_route_) {
         taken_ = current_;
         target_ = *successor.control;
         moves_.clear();
-        if (event != nullptr) {
+        if (event != nullptr && !successor.is_in_graph) {
             moves_.emplace_back(stepper_.workspace().events, *event);
         }
-        if (const Route* rest = successor.rest_of_recipe) {
+        if (const Route* rest = successor.rest_of_recipe; rest != nullptr && !successor.is_in_graph) {
             moves_.insert(moves_.end(), rest->moves.begin(), rest->moves.end());
         }
     }
-    return !is_chosen;
+    return false;
 }
 
 }  // namespace graft::engine

@@ -11,7 +11,7 @@ Finding finding_of(const Machine& machine, ErrorPath path, bool may_wander, cons
     Execution run(machine, limits);
     return {.rule = machine.program().error_names[path.error],
             .states = 1,
-            .trace = run.follow(views_of(path.keys)),
+            .trace = run.follow(views_of(path.keys), true, path.hints),
             .match = run.error(path.error),
             .graph = run.renderer().graph(),
             .is_shortest = is_shortest};

@@ -19,6 +19,7 @@ inline std::vector<std::string_view> views_of(std::span<const std::string> keys)
 struct ErrorPath {
     ErrorId error = 0;
     std::vector<std::string> keys;
+    EventHints hints;
 };
 
 /// The counts, findings and warnings of a tally whose paths are known.

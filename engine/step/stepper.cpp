@@ -202,7 +202,7 @@ void Stepper::add_outcome() {
 /// `else` of a `try`, whose steps are offered next.
 void Stepper::walk_positions() {
     position_.restore(control_.summary(), control_.stack());
-    has_step_ = is_done_ = false;
+    has_step_ = is_done_ = has_stayed_ = false;
     unfinished_action_ = order_dependent_action_ = std::nullopt;
     // GROOVE tests no property inside an atomic block, although the states there count.
     if (position_.transience() != 0 && program_.grammar.settings.strict) {
@@ -270,7 +270,9 @@ bool Stepper::try_events(std::size_t first) {
             const Event event = workspace_.events[first + (chosen.empty() ? index : chosen[index])];
             const WorkGraph::Mark mark = workspace_.graph.mark();
             success |= try_event(event, weight);
-            workspace_.graph.undo(mark);
+            if (!has_stayed_) {
+                workspace_.graph.undo(mark);
+            }
         }
     }
     workspace_.clock.lap(&PhaseTimes::apply);
@@ -297,8 +299,8 @@ bool Stepper::try_event(const Event& event, std::uint32_t weight) {
         return true;
     }
 
-    const TransactionSearch::Outcome outcome =
-        transactions_.run(target_, in_recipe, {mode_.with_routes, mode_.first_only, restart_});
+    const TransactionSearch::Outcome outcome = transactions_.run(
+        target_, in_recipe, {mode_.with_routes, mode_.first_only, restart_, mode_.may_stay && in_recipe});
     // The steps from a state in which a recipe may end, or go on, belong to the transitions that led here.
     if (!position_.is_in_recipe()) {
         if (outcome.diverges && in_recipe && !report_.endless_action) {
@@ -337,7 +339,8 @@ void Stepper::offer_rule(const Event& event, std::uint32_t weight, bool is_condi
            .is_condition = is_condition,
            .is_loop = is_loop,
            .weight = weight,
-           .control = &after},
+           .control = &after,
+           .is_in_graph = mode_.may_stay && !is_condition},
           event);
 }
 
@@ -358,10 +361,12 @@ void Stepper::offer_recipe(const Event& event, std::uint32_t weight) {
         }
         if (!is_done_) {
             offer({.action = step.action,
-                   .key = end.key,
+                   .key = transactions_.has_stayed() && mode_.with_keys ? workspace_.key(end.route->control) : end.key,
                    .weight = weight,
+                   .results = static_cast<std::uint32_t>(transactions_.ends().size()),
                    .rest_of_recipe = end.route,
-                   .control = end.route != nullptr ? &end.route->control : nullptr},
+                   .control = end.route != nullptr ? &end.route->control : nullptr,
+                   .is_in_graph = transactions_.has_stayed()},
                   event);
         }
     }
@@ -372,6 +377,7 @@ inline void Stepper::offer(Successor successor, const Event& event) {
     successor.arguments = arguments_;
     has_step_ |= !successor.is_condition;
     is_done_ = !sink_->accept(successor);
+    has_stayed_ = is_done_ && successor.is_in_graph;
     workspace_.clock.lap(&PhaseTimes::store);
 }
 

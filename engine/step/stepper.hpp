@@ -10,8 +10,9 @@ struct Successor {
     ActionId action = 0;
     std::string_view key;
     bool is_condition = false;
-    bool is_loop = false;      ///< Of a condition; it has no key.
-    std::uint32_t weight = 1;  ///< How many symmetric transitions this one stands for.
+    bool is_loop = false;       ///< Of a condition; it has no key.
+    std::uint32_t weight = 1;   ///< How many symmetric transitions this one stands for.
+    std::uint32_t results = 1;  ///< How many successors its first event has. They are reported in a row.
 
     // With `Stepper::Mode::with_details`.
     const Event* first_event = nullptr;
@@ -19,6 +20,8 @@ struct Successor {
     // With `Stepper::Mode::with_routes`, unless it is a condition's loop.
     const Route* rest_of_recipe = nullptr;
     const ControlState* control = nullptr;
+    /// With `Stepper::Mode::may_stay`: the graph is the successor's, and stays so if the sink wants no more.
+    bool is_in_graph = false;
 };
 
 class SuccessorSink {
@@ -79,6 +82,8 @@ public:
         /// No step is tried once this error is found.
         std::optional<ErrorId> wanted_error;
         EventChooser* chooser = nullptr;  ///< Null: all events are tried.
+        /// See `Successor::is_in_graph`. It needs a stepper without a recipe memo.
+        bool may_stay = false;
     };
 
     Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo);
@@ -134,6 +139,7 @@ private:
     std::optional<ActionId> order_dependent_action_;
     bool has_step_ = false;
     bool is_done_ = false;
+    bool has_stayed_ = false;
 };
 
 }  // namespace graft::engine

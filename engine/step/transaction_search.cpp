@@ -1,5 +1,7 @@
 #include "engine/step/transaction_search.hpp"
 
+#include <cassert>
+
 #include "engine/canon/small_sort.hpp"
 #include "engine/step/byte_arena.hpp"
 
@@ -48,7 +50,7 @@ TransactionSearch::Outcome TransactionSearch::run(const ControlState& control, b
     sample_.reset();
     routes_.clear();
     arena_.release();
-    has_changed_graph_ = false;
+    has_changed_graph_ = has_stayed_ = false;
     const std::optional<Outcome> complete = search(control, in_recipe);
     Outcome outcome = complete ? *complete : compare_sample_of_orders(control, in_recipe);
     outcome.has_changed_graph = has_changed_graph_;
@@ -255,7 +257,7 @@ void TransactionSearch::descend(Visit& visit) {
     const WorkGraph::Mark graph_mark = workspace_.graph.mark();
     const std::size_t first_move = moves_.size();
     if (mode_.with_routes) {
-        moves_.emplace_back(events, event);
+        moves_.emplace_back(events, event).first_created = workspace_.graph.node_bound();
     }
     workspace_.apply(event, control_, other_);
     visit.has_stepped |= !follows_one_order();
@@ -284,6 +286,7 @@ void TransactionSearch::descend(Visit& visit) {
         arrive(visit, in_recipe);
         return;
     }
+    visit.is_on_last_step = is_last_event && location.ends_on_success;
     visit.current = save(control_);
     std::swap(control_, other_);
     path_.push_back({.graph_mark = graph_mark,
@@ -300,6 +303,7 @@ void TransactionSearch::finish(Visit& visit) {
     const bool is_inner = visit.arrival.summary.recipes != 0;
     const bool is_end = visit.arrived_in_recipe && visit.has_left_recipe &&
                         (is_inner ? visit.finishes_after_leaving : visit.outcome.lowest_transience == 0);
+    has_stayed_ = has_stayed_ || (is_end && mode_.may_stay && can_stay_at(visit));
     if (is_end && is_inner && !visit.is_recalled) {
         add_own_end(visit);
     }
@@ -311,9 +315,21 @@ void TransactionSearch::finish(Visit& visit) {
         add_own_end(visit);
     }
     workspace_.events.release(visit.event_mark);
-    workspace_.graph.undo(visit.graph_mark);
-    moves_.erase(moves_.begin() + static_cast<std::ptrdiff_t>(visit.first_move), moves_.end());
+    if (!has_stayed_) {
+        workspace_.graph.undo(visit.graph_mark);
+        moves_.erase(moves_.begin() + static_cast<std::ptrdiff_t>(visit.first_move), moves_.end());
+    }
     workspace_.clock.lap(&PhaseTimes::apply);
+}
+
+/// The search must not need the graph again on its way back.
+bool TransactionSearch::can_stay_at(const Visit& end) const {
+    assert(memo_ == nullptr);  // It would keep the end, which has no key.
+    const auto is_done = [&](const Visit& earlier) {
+        return !earlier.has_left_recipe && (mode_.first_end_only || earlier.is_on_last_step);
+    };
+    return !sample_ && confluent_choices_ == 0 && ends_.empty() && !end.is_recalled &&
+           end.outcome.lowest_transience == 0 && std::all_of(path_.begin(), path_.end() - 1, is_done);
 }
 
 void TransactionSearch::resume(Visit& parent, const Visit& child) {
@@ -406,6 +422,12 @@ void TransactionSearch::remember(Visit& visit) {
 void TransactionSearch::add_own_end(const Visit& visit) {
     mode_.restart ? other_.reset(*mode_.restart) : restore(visit.arrival, other_);
     End end{.results = visit.results};
+    if (has_stayed_) {
+        moves_.erase(moves_.begin() + static_cast<std::ptrdiff_t>(visit.moves), moves_.end());
+        end.route = &routes_.emplace_back(Route{std::move(moves_), other_});
+        ends_.push_back(end);
+        return;
+    }
     if (!mode_.first_end_only) {
         end.key = copy_into(arena_, workspace_.key(other_));
     }

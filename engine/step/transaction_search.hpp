@@ -30,6 +30,8 @@ public:
         bool first_end_only = false;
         /// Where the control program stands at each end, instead of after the recipe.
         std::optional<PositionId> restart;
+        /// If the first end is known to be the only one, or is enough, the graph is left there. That end has no key.
+        bool may_stay = false;
     };
     /// A state in which the outermost recipe ends.
     struct End {
@@ -54,6 +56,8 @@ public:
     Outcome run(const ControlState& control, bool in_recipe, const Mode& mode);
     /// Of the last run: distinct and sorted.
     [[nodiscard]] std::span<const End> ends() const { return ends_; }
+    /// Whether the last run has left the graph at its one end. That has a route, whose moves need `with_routes`.
+    [[nodiscard]] bool has_stayed() const { return has_stayed_; }
 
 private:
     /// A control state, with its stack in `stacks_`.
@@ -96,6 +100,7 @@ private:
         bool is_attempting = false;
         bool has_first_event_only = false;
         bool has_succeeded = false;
+        bool is_on_last_step = false;  ///< If the step that is being searched succeeds, no other is tried.
     };
 
     /// Nothing if there are too many orders.
@@ -115,6 +120,7 @@ private:
     void descend(Visit& visit);
     void note_stuck_step(Visit& visit, std::uint32_t transience);
     void finish(Visit& visit);
+    [[nodiscard]] bool can_stay_at(const Visit& end) const;
     void resume(Visit& parent, const Visit& child);
 
     /// Gives the visit a key. True if that state's outcome was known.
@@ -135,6 +141,7 @@ private:
     std::minstd_rand random_;
     std::uint64_t confluent_choices_ = 0;
     bool has_changed_graph_ = false;
+    bool has_stayed_ = false;
     std::vector<Visit> path_;
     std::vector<Word> stacks_;
     ControlState control_;
