@@ -1,7 +1,10 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
+#include <iomanip>
 #include <random>
+#include <sstream>
 
 #include "claims.hpp"
 
@@ -44,6 +47,34 @@ TEST_CASE("unsigned 64-bit arithmetic and bit operations agree with the machine'
                   "\";" + text(a) + " |>> 3 = " + text(a >> 3U) + "\n";
     }
     holds("do", claims);
+}
+
+TEST_CASE("square roots agree with the machine's") {
+    std::mt19937_64 random(7);
+    std::ostringstream claims;
+    claims << std::scientific << std::setprecision(17) << "{DOUBLE_MATH}.sqrt (0) = 0; {DOUBLE_MATH}.sqrt (49) = 7";
+    for (int k = 0; k < 40; ++k) {
+        const double number = std::ldexp(static_cast<double>(random()), k - 84);
+        claims << ";\n{DOUBLE_MATH}.sqrt (" << number << ") = " << std::sqrt(number);
+    }
+    holds("do", claims.str());
+}
+
+TEST_CASE("a sorter orders lists and arrays") {
+    holds(
+        "local s: QUICK_SORTER [INTEGER]; a: ARRAY [INTEGER]; l: ARRAYED_LIST [INTEGER]; b: BOOLEAN do "
+        "create s.make (create {COMPARABLE_COMPARATOR [INTEGER]}); a := <<3, 1, 4, 1, 2>>; "
+        "create l.make_from_array (a); b := s.sorted (a); s.sort (a); s.sort (l)",
+        "not b; a ~ <<1, 1, 2, 3, 4>>; s.sorted (l); l.last = 4");
+}
+
+TEST_CASE("a large array stores no default values, and behaves as a small one") {
+    holds(
+        "local a, b: ARRAY [INTEGER]; t: ARRAY [BOOLEAN]; s: ARRAY [STRING]; o: ARRAY [INTEGER] do "
+        "create a.make (1, 1001); b := a.twin; b [7] := 3; create t.make_filled (False, 0, 2_000_000_000); "
+        "create s.make (1, 5000); s.force (\"x\", 5002); create o.make_filled (1, 1, 1001); o.grow (1002)",
+        "a [7] = 0; b [7] = 3; a /~ b; not a.standard_is_equal (b); not t [9]; t [9].out ~ \"False\"; s [5] = Void; "
+        "s.count = 5002; o [1001] = 1; o [1002] = 0");
 }
 
 TEST_CASE("structures with a capacity, sets and two-dimensional arrays") {

@@ -142,5 +142,37 @@ TEST_CASE("a file that the command line names can be read") {
     CHECK(Run(load_program(folder.path(), {{"arguments", "absent.in"}})).answer() == "unsupported");
 }
 
+TEST_CASE("a file whose name is written where it is opened is read, or raises an exception") {
+    const Folder folder(
+        application("local f: PLAIN_TEXT_FILE do create f.make_open_read (\"size.in\"); f.read_integer; check "
+                    "f.last_integer = 0 end"));
+    const Run absent(load_program(folder.path(), {}));
+    CHECK(absent.answer() == "exception");
+    CHECK(absent.assumes("there is no file size.in"));
+    folder.write("size.in", "3");
+    CHECK(Run(load_program(folder.path(), {})).answer() == "check");
+    folder.write("size.in", std::string(100'000, '0'));
+    CHECK(Run(load_program(folder.path(), {})).answer() == "unsupported");
+}
+
+TEST_CASE("--set changes the integer at a place") {
+    const Folder folder("class APPLICATION create make feature make do check\n10 =\n1 + 2 end end end");
+    const auto answer = [&](const Overrides& overrides) {
+        return Run(load_program(folder.path(), overrides)).answer();
+    };
+    CHECK(answer({}) == "check");
+    CHECK(answer({{"program.e:2", "3"}}) == "");
+    CHECK(answer({{"program.e:3:5", "9"}}) == "");
+    CHECK(refusal_of(folder.path(), {{"program.e:3", "9"}}).find("program.e:3:5") != std::string::npos);
+    CHECK(refusal_of(folder.path(), {{"gram.e:2", "3"}}).find("no integer is written there") != std::string::npos);
+    CHECK(refusal_of(folder.path(), {{"program.e:2", "3 + 1"}}).find("only an integer") != std::string::npos);
+}
+
+TEST_CASE("a missing parent supplies what the others undefine") {
+    CHECK(answer_of(application("local b: B do create b.make",
+                                "end class A end class B inherit ABSENT A undefine copy end create make "
+                                "feature make do end")) == "");
+}
+
 }  // namespace
 }  // namespace graft::scoop::test

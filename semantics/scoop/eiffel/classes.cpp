@@ -170,6 +170,15 @@ void gather_features(Class& heir) {
             inherit(parent, clause, inherited);
         }
     }
+    // But a missing parent does supply those that the others leave deferred.
+    for (const Class* parent : heir.parents) {
+        for (const auto& [name, feature] : parent->features) {
+            const auto is_deferred = [](const Inherited& version) { return version.adapted.is_deferred; };
+            if (!is_known(parent) && inherited.contains(name) && std::ranges::all_of(inherited[name], is_deferred)) {
+                inherited[name].push_back({parent, &feature, feature});
+            }
+        }
+    }
     std::map<std::string, const FeatureText*> own;
     for (const FeatureText& text : heir.text->features) {
         if (!own.emplace(text.name.text, &text).second) {

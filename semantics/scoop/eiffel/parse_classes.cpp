@@ -399,8 +399,7 @@ std::string parse_once_string(Tokens& tokens) {
     return add_hidden_feature(tokens, std::move(constant), "the once string", string.place);
 }
 
-std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library) {
-    Tokens tokens(source, is_library);
+std::vector<ClassText> parse_classes(Tokens tokens) {
     std::vector<ClassText> classes;
     do {
         classes.push_back(parse_class(tokens));

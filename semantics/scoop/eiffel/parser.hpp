@@ -21,8 +21,9 @@ inline constexpr char mathematical_lead_byte = '\xE2';
 /// A parser's position in one file.
 class Tokens : public TokenCursor {
 public:
-    Tokens(const SourceFile& source, bool is_library)
-        : TokenCursor(tokenise(source, is_library), source.place(1, 1)), is_library_(is_library) {}
+    Tokens(const SourceFile& source, bool is_library) : Tokens(tokenise(source, is_library), source, is_library) {}
+    Tokens(std::vector<Token> tokens, const SourceFile& source, bool is_library)
+        : TokenCursor(std::move(tokens), source.place(1, 1)), is_library_(is_library) {}
 
     [[nodiscard]] bool is_library() const { return is_library_; }
     [[nodiscard]] bool at_name() const { return at(Token::Kind::word); }
@@ -44,7 +45,7 @@ private:
     bool is_library_;
 };
 
-std::vector<ClassText> parse_classes(const SourceFile& source, bool is_library);
+std::vector<ClassText> parse_classes(Tokens tokens);
 
 /// The signature and body after `agent`. They become a feature of the class, whose name this returns.
 std::string parse_inline_agent(Tokens& tokens);

@@ -87,7 +87,7 @@ feature
 
 end
 
--- Only a file that the command line names can be opened, and only for reading.
+-- A file can only be read, and only if its name is on the command line or is written where it is opened.
 class PLAIN_TEXT_FILE
 
 create make_open_read
@@ -100,8 +100,9 @@ feature
 		local
 			first: INTEGER
 		do
+			if _files.has_substring ("%/28/" + name + "%/30/") then _fail ("exception", 21, "the file does not exist") end
 			first := _find (_files, "%/28/" + name + "%/29/")
-			if first = 0 then _stop ("a file that the command line does not name") end
+			if first = 0 then _stop ("a file that is large, is no text, or is named neither here nor on the command line") end
 			first := first + name.count + 2
 			_unread := _files.substring (first, _files.substring_index ("%/28/", first) - 1)
 			last_string := ""

@@ -34,6 +34,8 @@ class BAD_INSPECT_VALUE inherit EXCEPTION redefine code end feature code: INTEGE
 
 class ROUTINE_FAILURE inherit EXCEPTION redefine code end feature code: INTEGER = 8 end
 
+class IO_FAILURE inherit EXCEPTION redefine code end feature code: INTEGER = 21 end
+
 deferred class ASSERTION_VIOLATION inherit EXCEPTION end
 
 class PRECONDITION_VIOLATION inherit ASSERTION_VIOLATION redefine code end feature code: INTEGER = 3 end
@@ -65,6 +67,7 @@ feature
 			when 9 then create {BAD_INSPECT_VALUE} Result
 			when 10 then create {VARIANT_VIOLATION} Result
 			when 11 then create {LOOP_INVARIANT_VIOLATION} Result
+			when 21 then create {IO_FAILURE} Result
 			when 24 then Result := _last_raised.item
 			else create {ROUTINE_FAILURE} Result
 			end
@@ -98,6 +101,7 @@ feature
 	incorrect_inspect_value: INTEGER = 9
 	loop_variant: INTEGER = 10
 	loop_invariant: INTEGER = 11
+	io_exception: INTEGER = 21
 	developer_exception: INTEGER = 24
 
 end

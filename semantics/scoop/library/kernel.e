@@ -143,6 +143,7 @@ feature -- Exceptions
 			when 4 then _fail ("postcondition", 4, "a once routine has failed before, on a postcondition")
 			when 6 then _fail ("invariant", 6, "a once routine has failed before, on an invariant")
 			when 7, 9 .. 11 then _fail ("check", 7, "a once routine has failed before, on a check")
+			when 21 then _fail ("exception", 21, "a once routine has failed before, on a file")
 			else _fail ("exception", 24, "a once routine has failed before, with an exception")
 			end
 		end

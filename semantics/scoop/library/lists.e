@@ -185,11 +185,16 @@ feature
 	search (value: G) do if count > 0 then Precursor (value) end end
 
 	_append (value: G)
-			-- A cursor that is after stays so.
 		do
-			if index > count then index := index + 1 end
+			_keep_after
 			count := count + 1
 			_add_element (value, count)
+		end
+
+	_keep_after
+			-- A cursor that is after the last element stays so when one is added.
+		do
+			if index > count then index := index + 1 end
 		end
 
 end
@@ -221,6 +226,12 @@ feature
 	capacity: INTEGER
 
 	full: BOOLEAN do Result := count = capacity end
+
+	grow (n: INTEGER) do capacity := capacity.max (n) end
+
+	resize (n: INTEGER) require new_capacity_large_enough: n >= capacity do capacity := n end
+
+	trim do capacity := count end
 
 	_make_room do if count = capacity then capacity := count + 1 + (capacity // 2).max (5) end end
 

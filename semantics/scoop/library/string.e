@@ -138,6 +138,22 @@ feature -- Numbers
 
 	is_natural_64: BOOLEAN do Result := _is_within ("0", "18446744073709551615") end
 
+	is_integer_8: BOOLEAN do Result := _is_within ("128", "127") end
+
+	is_integer_16: BOOLEAN do Result := _is_within ("32768", "32767") end
+
+	is_natural_8: BOOLEAN do Result := _is_within ("0", "255") end
+
+	is_natural_16: BOOLEAN do Result := _is_within ("0", "65535") end
+
+	to_integer_8: INTEGER_8 require is_integer: is_integer_8 do Result := _number.as_integer_8 end
+
+	to_integer_16: INTEGER_16 require is_integer: is_integer_16 do Result := _number.as_integer_16 end
+
+	to_natural_8: NATURAL_8 require is_natural: is_natural_8 do Result := _number.as_natural_8 end
+
+	to_natural_16: NATURAL_16 require is_natural: is_natural_16 do Result := _number.as_natural_16 end
+
 	to_integer, to_integer_32: INTEGER require is_integer: is_integer do Result := _number.as_integer_32 end
 
 	to_integer_64: INTEGER_64 require is_integer: is_integer_64 do Result := _number end

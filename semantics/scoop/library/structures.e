@@ -116,6 +116,8 @@ feature
 				across _lower |..| _upper as i all _same (_at (i), other._at (i)) end
 		end
 
+	_put_at (value: G; i: INTEGER) do _set_element (value, i) end
+
 	_same (a, b: G): BOOLEAN do Result := a = b or else (object_comparison and then a ~ b) end
 
 end
@@ -146,7 +148,7 @@ end
 
 class ARRAY [G]
 
-inherit _CONTAINER [G]
+inherit _CONTAINER [G] redefine standard_is_equal end
 
 create make_filled, make_empty, make
 
@@ -175,7 +177,8 @@ feature
 			upper := high
 			if _has_elements then
 				across low |..| high as i loop _set_element (value, i) end
-			else
+			elseif high - low < 1000 or else value /= _item (low) then
+					-- A large array leaves out its default values, which would slow down every step.
 				across low |..| high as i loop _add_element (value, i) end
 			end
 			_has_elements := True
@@ -194,8 +197,12 @@ feature
 		require
 			valid_index: lower <= i and i <= upper
 		do
-			Result := _element (i)
+			Result := _item (i)
 		end
+
+	_item (index: INTEGER): G external "ReadElement" end
+
+	standard_is_equal (other: like Current): BOOLEAN do Result := is_equal (other) end
 
 	put (value: G; i: INTEGER)
 		require
@@ -217,6 +224,13 @@ feature
 			good_indices: low <= high
 		do
 			if is_empty then make_filled (value, low, high) else _grow (value, low, high) end
+		end
+
+	grow (size: INTEGER)
+		local
+			default_value: G
+		do
+			_grow (default_value, lower, lower + size - 1)
 		end
 
 	_grow (value: G; low, high: INTEGER)

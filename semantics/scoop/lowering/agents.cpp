@@ -111,7 +111,7 @@ void Compiler::compile_agent(const AgentSite& site) {
             emit_call(program_.called(item), load(formals_.front().variable, place), {index}, "qualified", place,
                       operands.back());
         } else {
-            operands.push_back(flow_.yield("ReadElement", place, {{"index", index}}));
+            operands.push_back(flow_.yield("ReadElement", place, {{"index", index}, {"object", program_.initial({})}}));
         }
         // The routine gets copies of expanded arguments, but works on the agent's own target.
         if (operands.size() > 1 && !program_.facts().expanded_types.empty()) {

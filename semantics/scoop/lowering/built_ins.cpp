@@ -53,10 +53,9 @@ std::optional<Compiler::Operand> Compiler::primitive(const Feature& feature, std
     }
     const Operand result{program_.add("Variable"), type_in({routine_.type}, feature, *declared.result)};
     program_.link(instruction, {{"result", result.variable}});
-    if (declared.value.name != "ReadElement") {
-        program_.link(instruction, {result.type.is_basic() ? Field{"object", program_.initial(result.type)}
-                                                           : Field{"class", program_.created(*result.type.base)}});
-    }
+    program_.link(instruction, {result.type.is_basic() || declared.value.name == "ReadElement"
+                                    ? Field{"object", program_.initial(result.type)}
+                                    : Field{"class", program_.created(*result.type.base)}});
     return result;
 }
 
@@ -95,11 +94,11 @@ std::optional<Compiler::Operand> Compiler::from_environment(const std::string& n
         return text(environment.arguments, place);
     }
     if (name == "files") {
-        // The library finds a file's name between a file separator and a group separator.
+        // A name follows a file separator. After it comes a group separator and the contents, or a record separator.
         std::string files;
         for (const auto& [file, contents] : environment.files) {
-            program_.assume("the file " + file + " does not change");
-            files.append(glyph('\x1C')).append(file).append(glyph('\x1D')).append(contents);
+            program_.assume(contents ? "the file " + file + " does not change" : "there is no file " + file);
+            files.append(glyph('\x1C')).append(file).append(contents ? glyph('\x1D') + *contents : glyph('\x1E'));
         }
         return text(files + glyph('\x1C'), place);
     }

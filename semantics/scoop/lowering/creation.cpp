@@ -63,6 +63,10 @@ Compiler::Operand Compiler::create(const Term& creation, const Type* declared) {
         throw Unsupported(
             place, type.is_unknown() ? "" : "'default_create' of the missing class " + of.missing_ancestor->name());
     }
+    if (procedure.written_in->is("PLAIN_TEXT_FILE") && !creation.operands.empty() &&
+        creation.operands.front().kind == Term::Kind::string) {
+        program_.found().opened_files.insert(creation.operands.front().name);
+    }
     return instantiate(type, procedure, actuals(type, procedure, creation.operands, place), place, creation.is_passive);
 }
 

@@ -14,7 +14,37 @@
 namespace graft::eiffel {
 namespace {
 
-std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostics) {
+/// Whether the name after `--set` is a place, such as `example.e:26`.
+bool is_place(const std::string& name) {
+    return name.find(':') != std::string::npos;
+}
+
+/// Gives new values to the integers at the places that `--set` names, and notes where it has found one for each.
+void override_integers(std::vector<Token>& tokens, const scoop::Overrides& overrides,
+                       std::map<std::string, std::set<std::string>>& found) {
+    for (const auto& [name, value] : overrides) {
+        for (std::size_t k = 0; is_place(name) && k < tokens.size(); ++k) {
+            if (tokens[k].kind != Token::Kind::integer) {
+                continue;
+            }
+            const Place& place = tokens[k].place;
+            const std::string line = "/" + *place.file + ":" + std::to_string(place.line);
+            const std::string column = line + ":" + std::to_string(place.column);
+            if (line.ends_with("/" + name) || column.ends_with("/" + name)) {
+                const SourceFile source("--set " + name, value);
+                Tokens given(source, false);
+                tokens[k].text = given.expect(Token::Kind::integer, "an integer without a sign").text;
+                if (!given.at_end()) {
+                    given.expected("only an integer");
+                }
+                found[name].insert(column.substr(1));
+            }
+        }
+    }
+}
+
+std::vector<ClassText> parse_all(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
+    std::map<std::string, std::set<std::string>> overridden;
     std::vector<ClassText> texts;
     std::vector<ClassText> overriding;
     for (const std::filesystem::path& file : project.files) {
@@ -24,21 +54,31 @@ std::vector<ClassText> parse_all(const Project& project, Diagnostics& diagnostic
         (is_imported ? ignored : diagnostics).attempt([&] {
             const SourceFile source = SourceFile::read(file);
             diagnostics.add_source(source);
-            for (ClassText& text : parse_classes(source, false)) {
+            std::vector<Token> tokens = tokenise(source, false);
+            override_integers(tokens, overrides, overridden);
+            for (ClassText& text : parse_classes({std::move(tokens), source, false})) {
                 text.is_imported = is_imported;
                 (project.overriding.contains(file) ? overriding : texts).push_back(std::move(text));
             }
         });
     }
     diagnostics.throw_if_any();
+    for (const auto& [name, value] : overrides) {
+        if (const std::set<std::string>& places = overridden[name]; is_place(name) && places.size() != 1) {
+            throw InputError(Place{},
+                             "--set " + name + ": " +
+                                 (places.empty() ? "no integer is written there"
+                                                 : "choose one of the integers at " + boost::join(places, ", ")));
+        }
+    }
     for (const ClassText& text : overriding) {
         std::erase_if(texts, [&](const ClassText& hidden) { return hidden.name.text == text.name.text; });
     }
     std::ranges::move(overriding, std::back_inserter(texts));
     for (const char* file : {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "lists.e",
-                             "exceptions.e", "environment.e"}) {
+                             "utilities.e", "exceptions.e", "environment.e"}) {
         const SourceFile source(std::string(scoop::library_name) + " " + file, scoop::embedded(file));
-        std::ranges::move(parse_classes(source, true), std::back_inserter(texts));
+        std::ranges::move(parse_classes({source, true}), std::back_inserter(texts));
     }
     return texts;
 }
@@ -55,22 +95,44 @@ Project project_of(const std::filesystem::path& path, const scoop::Overrides& ov
     return read_project(path, {value_given(overrides, "target"), classes});
 }
 
-/// The words of the command line that name a small file, here or beside the project.
+/// What has that name, here or beside the project.
+std::optional<std::filesystem::path> file_named(const std::string& name, const std::filesystem::path& project) {
+    namespace fs = std::filesystem;
+    for (const fs::path& file :
+         {fs::path(name), (fs::is_directory(project) ? project : project.parent_path()) / name}) {
+        if (std::error_code absent; fs::exists(file, absent)) {
+            return file;
+        }
+    }
+    return std::nullopt;
+}
+
+bool is_small_file(const std::filesystem::path& file) {
+    constexpr std::uintmax_t largest = 1U << 16U;
+    std::error_code absent;
+    return std::filesystem::is_regular_file(file, absent) && std::filesystem::file_size(file, absent) <= largest;
+}
+
+/// The words of the command line that name a small file.
 std::map<std::string, std::filesystem::path> files_named(const std::string& arguments,
                                                          const std::filesystem::path& project) {
-    namespace fs = std::filesystem;
-    constexpr std::uintmax_t largest = 1U << 16U;
-    std::map<std::string, fs::path> files;
+    std::map<std::string, std::filesystem::path> files;
     std::istringstream words(arguments);
     for (std::string word; words >> word;) {
-        for (const fs::path& file :
-             {fs::path(word), (fs::is_directory(project) ? project : project.parent_path()) / word}) {
-            if (std::error_code absent; fs::is_regular_file(file, absent) && fs::file_size(file, absent) <= largest) {
-                files.emplace(word, file);
-            }
+        if (const auto file = file_named(word, project); file && is_small_file(*file)) {
+            files.emplace(word, *file);
         }
     }
     return files;
+}
+
+/// A file that is large, or no text, is left out. A run that opens it then stops with no verdict.
+void read_into(Environment& environment, const std::string& name, const std::optional<std::filesystem::path>& file) {
+    if (!file) {
+        environment.files[name] = std::nullopt;
+    } else if (is_small_file(*file)) {
+        Diagnostics().attempt([&] { environment.files[name] = std::string(SourceFile::read(*file).text()); });
+    }
 }
 
 /// The constants of a class, inherited ones included, under the names that `--set` takes.
@@ -179,13 +241,13 @@ void check_the_rest(ProgramGraph& program, Diagnostics& diagnostics) {
     compile_pending(program, diagnostics);
 }
 
-/// Gives each override to a constant, unless it is about the target or the environment.
+/// Gives each override to a constant, unless it is about a place, the target or the environment.
 Environment apply_overrides(Universe& universe, const Project& project, const scoop::Overrides& overrides) {
     const auto constants = constants_of(universe.find_declared(project.root_class));
     Environment environment;
     for (const auto& [name, value] : overrides) {
         const std::string key = lower_case(name);
-        if (key == "target" && !project.targets.empty() && boost::iequals(value, project.target)) {
+        if (is_place(name) || (key == "target" && !project.targets.empty() && boost::iequals(value, project.target))) {
             continue;
         }
         if (key == "target" && !project.targets.empty() && !constants.contains(key)) {
@@ -223,12 +285,10 @@ HostGraph finish(ProgramGraph& program, const Project& project, Diagnostics& dia
 HostGraph translate(const std::filesystem::path& path, const scoop::Overrides& overrides, const scoop::Files& classes,
                     Diagnostics& diagnostics) {
     const Project project = project_of(path, overrides, classes);
-    Universe universe(parse_all(project, diagnostics), project.mappings);
+    Universe universe(parse_all(project, overrides, diagnostics), project.mappings);
     Environment environment = apply_overrides(universe, project, overrides);
     for (const auto& [name, file] : files_named(environment.arguments, path)) {
-        // The program may not mean the word as a file, so one that is no text is left out.
-        Diagnostics().attempt(
-            [&, &word = name, &found = file] { environment.files[word] = SourceFile::read(found).text(); });
+        read_into(environment, name, file);
     }
     for (ProgramFacts facts;;) {
         ProgramGraph program(universe, universe.find_declared(project.root_class), environment, facts);
@@ -238,6 +298,9 @@ HostGraph translate(const std::filesystem::path& path, const scoop::Overrides& o
             return finish(program, project, diagnostics);
         }
         facts = program.found();
+        for (const std::string& name : facts.opened_files) {
+            read_into(environment, name, file_named(name, path));
+        }
     }
 }
 
@@ -255,7 +318,7 @@ bool has_root_constant(const std::filesystem::path& path, const Overrides& overr
                        const std::string& name) {
     Diagnostics diagnostics(most_text_errors);
     const eiffel::Project project = eiffel::project_of(path, overrides, classes);
-    eiffel::Universe universe(eiffel::parse_all(project, diagnostics), project.mappings);
+    eiffel::Universe universe(eiffel::parse_all(project, overrides, diagnostics), project.mappings);
     return eiffel::constants_of(universe.find_declared(project.root_class)).contains(name);
 }
 

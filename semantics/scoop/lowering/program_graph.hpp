@@ -44,9 +44,10 @@ struct AgentSite {
 
 /// What the program is given from outside.
 struct Environment {
-    std::string input = "1";                   ///< The values that it reads from the console, between commas.
-    std::string arguments;                     ///< Its command line.
-    std::map<std::string, std::string> files;  ///< The contents of those that the command line names.
+    std::string input = "1";  ///< The values that it reads from the console, between commas.
+    std::string arguments;    ///< Its command line.
+    /// The contents of the files that the command line or the program names. None for one that does not exist.
+    std::map<std::string, std::optional<std::string>> files;
 };
 
 /// What the code of one routine depends on in the rest of the program. Compiling may find more of it, so a program is
@@ -56,6 +57,7 @@ struct ProgramFacts {
     std::set<const ClassType*> expanded_types;
     std::set<const ClassType*> boxed_types;  ///< Basic types of which a value may stand in an entity of type ANY.
     std::vector<std::string> type_names;     ///< Of the TYPE objects, whose ids count from 1.
+    std::set<std::string> opened_files;      ///< Those whose name is written where they are opened.
 
     bool operator==(const ProgramFacts&) const = default;
 };

@@ -77,7 +77,7 @@ std::set<std::string> root_notes(const HostGraph& start, std::string_view attrib
 
 std::string how_to_shrink(const HostGraph& start) {
     const std::string sizes = boost::join(root_notes(start, "size"), ", ");
-    return sizes.empty() ? "the program uses no integer constant that --set could shrink"
+    return sizes.empty() ? "to make the program smaller, --set FILE.e:LINE=VALUE can change an integer in it"
                          : "to make the program smaller, --set can change its constants: " + sizes;
 }
 
