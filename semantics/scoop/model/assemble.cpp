@@ -168,7 +168,7 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     }
 
     // What `scoop.core` itself declares is merged at every granularity.
-    const auto is_action = [](const std::string& name) { return name != "private_step"; };
+    const auto is_action = [](const std::string& name) { return name != "private_step" && name != "wind_down"; };
     if (options.fine_steps) {
         std::erase_if(grammar.mergeable, is_action);
     }
