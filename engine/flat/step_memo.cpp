@@ -213,10 +213,10 @@ void StepMemo::learn(std::uint32_t group) {
         place = branch(place, *field, code_of(*field));
         known_fields_.insert(std::ranges::lower_bound(known_fields_, *field), *field);
         std::erase_if(candidates_, [&](std::uint32_t member) {
-            return std::ranges::any_of(
-                std::ranges::equal_range(source.commands[groups_->members[member].command].guards, *field, {},
-                                         &Guard::field),
-                [&](const Guard& guard) { return !source.holds(guard, graph_); });
+            const std::vector<Guard>& guards = source.commands[groups_->members[member].command].guards;
+            return std::any_of(std::ranges::lower_bound(guards, *field, {}, &Guard::field),
+                               std::ranges::upper_bound(guards, *field, {}, &Guard::field),
+                               [&](const Guard& guard) { return !source.holds(guard, graph_); });
         });
     }
 }
