@@ -1,8 +1,7 @@
-#include <charconv>
 #include <queue>
 #include <random>
 
-#include "engine/hunt/hunt.hpp"
+#include "engine/hunt/distance.hpp"
 #include "engine/search/sequential.hpp"
 
 namespace graft::engine {
@@ -15,8 +14,8 @@ constexpr std::uint64_t narrowest_beam = 4;
 
 using Found = SequentialSearch::Found;
 
-/// The states that an episode has found and not expanded. A state is judged by its parent, since what it is worth
-/// itself shows only when it is expanded.
+/// The states that an episode has found and not expanded. Except for a distance, a state is judged by its
+/// parent, since what it is worth itself shows only when it is expanded.
 class Frontier {
 public:
     /// A beam goes depth by depth, and expands only so many of the best states of each.
@@ -39,6 +38,11 @@ public:
             has_dropped_ = true;
         }
         return {};
+    }
+
+    void drop_all() {
+        heap_ = {};
+        has_dropped_ = true;
     }
 
     [[nodiscard]] std::size_t size() const { return heap_.size(); }
@@ -70,10 +74,7 @@ public:
         : Hunt(context), context_(context), kind_(kind), random_(seed), options_{.limits = context.limits} {
         options_.limits.max_states.reset();
         if (kind == FrontierKind::distance) {
-            options_.observe({.kinds = true, .names = true}, [this](const StateView& state) {
-                read_distance(state);
-                return true;
-            });
+            distances_.emplace(context);
         }
     }
 
@@ -94,11 +95,16 @@ public:
         for (const Expansions::Error& error : expansion.errors) {
             if (context_.is_wanted[error.error]) {
                 const Committer& committer = search_->committer();
-                log.found.push_back({error.error, committer.group().path_to(next->state.id, committer.store())});
+                std::vector<std::string> keys = committer.group().path_to(next->state.id, committer.store());
+                log.found.push_back({error.error, distances_ ? distances_->hunted_path(std::move(keys)) : keys});
                 break;
             }
         }
+        // If a limit comes in between, some states are in no frontier, and the episode must not pass for a whole
+        // search.
+        is_frontier_whole_ = false;
         push_successors(expansion, found);
+        is_frontier_whole_ = true;
         return true;
     }
 
@@ -109,7 +115,7 @@ private:
 
     [[nodiscard]] bool is_episode_over() const {
         const Committer& committer = search_->committer();
-        return committer.has_stopped() || committer.store().size() > most_states_ ||
+        return !is_frontier_whole_ || committer.has_stopped() || committer.store().size() > most_states_ ||
                committer.store().bytes() + bytes_per_open_state * frontier_->size() > most_bytes_in_episode;
     }
 
@@ -118,6 +124,10 @@ private:
             search_.reset();
             throw Stopped(*reason);
         }
+        if (distances_ && !distances_->aim_at_next_rule()) {
+            log.has_retired = true;
+            return;
+        }
         // A wider beam does all that a narrower one does, until it no longer fits the memory.
         const bool may_widen = search_ && !is_episode_over();
         width_ = may_widen ? 2 * width_ : narrowest_beam;
@@ -125,7 +135,9 @@ private:
         most_states_ = fewest_states_in_episode * (is_beam() ? width_ : reach * reach);
         frontier_.emplace(is_beam() ? std::optional(width_) : std::nullopt, random_());
         times_taken_.assign(log.fired.size(), 0);
-        for (const Found& initial : search_.emplace(context_.space, options_).start()) {
+        is_frontier_whole_ = true;
+        for (const Found& initial :
+             search_.emplace(distances_ ? distances_->space() : context_.space, options_).start()) {
             frontier_->push(initial, 0);
         }
         log.work += fewest_states_in_episode / 16;
@@ -139,12 +151,15 @@ private:
             const ActionId action = expansion.steps[step].action;
             log.fired[action] = true;
             if (next < found.size() && expansion.targets[step].ref == found[next].state.ref) {
-                frontier_->push(found[next++], cost_of_successor(steps, action));
+                if (distances_ && distances_->note_step(action)) {
+                    frontier_->drop_all();  // What has become possible is worth more than those.
+                }
+                frontier_->push(found[next++], cost_of_successor(steps, action, expansion.key(step)));
             }
         }
     }
 
-    std::int64_t cost_of_successor(std::int64_t steps, ActionId action) {
+    std::int64_t cost_of_successor(std::int64_t steps, ActionId action, std::string_view key) {
         switch (kind_) {
             case FrontierKind::fewest_steps:
             case FrontierKind::narrow_beam:
@@ -154,37 +169,26 @@ private:
             case FrontierKind::rarest_action:
                 return std::bit_width(times_taken_[action]++);
             case FrontierKind::distance:
-                return distance_;
+                ++log.work;
+                return distances_->of(key);
             case FrontierKind::stack:
                 break;
         }
         return 0;
     }
 
-    /// The least value that the rule's first parameter takes. Without a match, the state is as far as can be.
-    void read_distance(const StateView& state) {
-        distance_ = std::numeric_limits<std::int64_t>::max();
-        for (const KindNumber match : state.watched) {
-            if (const StepKind& kind = state.kinds[match]; kind.action == context_.distance) {
-                const std::string& text = kind.arguments.front();
-                std::int64_t value = distance_;
-                std::from_chars(text.data(), text.data() + text.size(), value);
-                distance_ = std::min(distance_, value);
-            }
-        }
-    }
-
     const HuntContext& context_;
     FrontierKind kind_;
     std::mt19937_64 random_;
     ExploreOptions options_;
+    std::optional<Distances> distances_;
     std::optional<SequentialSearch> search_;
     std::optional<Frontier> frontier_;
     std::uint64_t episode_ = 0;
     std::uint64_t width_ = narrowest_beam;
     std::uint64_t most_states_ = 0;
     std::vector<std::uint64_t> times_taken_;
-    std::int64_t distance_ = 0;
+    bool is_frontier_whole_ = true;
 };
 
 }  // namespace

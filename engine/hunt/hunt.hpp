@@ -19,6 +19,7 @@ struct HuntLog {
     std::uint64_t work = 0;   ///< In units of about one successor.
     std::vector<bool> fired;  ///< By action.
     std::vector<ErrorPath> found;
+    bool has_retired = false;  ///< It has nothing to go by, so its time is better spent on the others.
 };
 
 struct HuntContext {
@@ -27,6 +28,8 @@ struct HuntContext {
     const Watchdog& watchdog;
     /// By error: whether a path to it is still of use. It does not change while a hunt runs.
     const std::vector<bool>& is_wanted;
+    /// The same by action: it can be a step of its own, and no search has taken it yet.
+    const std::vector<bool>& is_unfired;
     std::string distance;  ///< See `Hunting::distance`.
 };
 
@@ -48,6 +51,7 @@ public:
 enum class Priorities : std::uint8_t {
     processes,  ///< One runs until it blocks, but for a few random points (Burckhardt et al., PCT, 2010).
     sites,      ///< All processes are held up at the same statements.
+    phases,     ///< All processes get as far as they can before any passes a new statement. At one, they go on singly.
     none,       ///< Each step is drawn afresh.
 };
 
@@ -57,7 +61,7 @@ enum class FrontierKind : std::uint8_t {
     rarest_action,  ///< Best first, along the actions that were taken least.
     narrow_beam,    ///< Depth by depth, only so many of the states with the fewest steps,
     wide_beam,      ///< or with the most, which keeps options open for a goal far away.
-    distance,       ///< Best first, by the user's distance.
+    distance,       ///< Best first, by `Distances`.
 };
 
 // The context must outlive the hunt.

@@ -23,6 +23,11 @@ constexpr double longest_slice = 0.02;
 constexpr double least_seconds_alone = 2;
 constexpr double seconds_per_work = 0.5e-6;
 
+/// Roughly. A hunt that needs a machine of its own waits until each other one has had this long.
+double seconds_to_compile(const Program& program) {
+    return 1e-6 * static_cast<double>(program.start.edges.size() + 100 * program.action_count());
+}
+
 /// The rules and recipes that can be steps of their own.
 std::set<std::string> actions_of(const Grammar& grammar) {
     std::map<std::string_view, const Procedure*> functions;
@@ -54,7 +59,7 @@ Portfolio::Portfolio(const StateSpace& full, const ExploreOptions& options, Lazy
       pool_(pool),
       watchdog_(options.limits),
       hunts_watchdog_(watchdog_),
-      context_{full, options.limits, hunts_watchdog_, is_wanted_, options.hunting.distance} {
+      context_{full, options.limits, hunts_watchdog_, is_wanted_, is_unfired_, options.hunting.distance} {
     const Program& program = full.machine().program();
     for (const std::string& error : program.error_names) {
         is_wanted_.push_back(error != unsupported_error);
@@ -75,7 +80,8 @@ Portfolio::Portfolio(const StateSpace& full, const ExploreOptions& options, Lazy
         for (const HuntStrategy strategy : options.hunting.strategies) {
             using enum FrontierKind;
             if (strategy == HuntStrategy::random) {
-                for (const Priorities priorities : {Priorities::sites, Priorities::processes, Priorities::none}) {
+                for (const Priorities priorities :
+                     {Priorities::phases, Priorities::sites, Priorities::processes, Priorities::none}) {
                     add(random_walks, priorities);
                 }
             } else if (strategy == HuntStrategy::depth_first) {
@@ -86,6 +92,8 @@ Portfolio::Portfolio(const StateSpace& full, const ExploreOptions& options, Lazy
                 for (const FrontierKind kind : {fewest_steps, narrow_beam, wide_beam, rarest_action}) {
                     add(guided_search, kind);
                 }
+                add(guided_search, distance);
+                entries_.back().cost = seconds_to_compile(program);
             }
         }
     }
@@ -119,6 +127,10 @@ void Portfolio::keep_pace(const Tally& complete) {
     for (ErrorId error = 0; error < is_wanted_.size() && options_.hunting.seeks_each_error; ++error) {
         is_wanted_[error] = is_wanted_[error] && complete.per_error[error].states == 0;
     }
+    list_actions();
+    for (ActionId action = 0; action < is_unfired_.size(); ++action) {
+        is_unfired_[action] = is_unfired_[action] && complete.per_action[action] == 0;
+    }
     while (due_ - spent_ >= shortest_slice && !is_over()) {
         run_slice(std::min(due_ - spent_, longest_slice));
     }
@@ -126,6 +138,7 @@ void Portfolio::keep_pace(const Tally& complete) {
 
 std::optional<StopReason> Portfolio::run_alone() {
     const Limits& limits = options_.limits;
+    list_actions();
     const bool counts_states = options_.hunting.is_alone && limits.max_states;
     due_ = limits.timeout || counts_states ? std::numeric_limits<double>::infinity()
                                            : spent_ + std::max(complete_cost_, least_seconds_alone);
@@ -159,6 +172,16 @@ void Portfolio::run_slice(double cost) {
         pool_.get().for_each(width, [&](std::size_t index) { run(entries_[index], cost); });
     }
     spent_ += options_.hunting.seed ? entries_.front().cost - before : seconds_since(start);
+    for (Entry& entry : entries_) {
+        if (entry.hunt && entry.hunt->log.has_retired) {
+            entry.cost = std::numeric_limits<double>::max();
+        }
+    }
+    for (const Entry& entry : std::span(entries_).first(width)) {
+        for (ActionId action = 0; entry.hunt && action < is_unfired_.size(); ++action) {
+            is_unfired_[action] = is_unfired_[action] && !entry.hunt->log.fired[action];
+        }
+    }
     collect_finds();
 }
 
@@ -170,7 +193,8 @@ void Portfolio::run(Entry& entry, double cost) {
     const std::optional<StopReason> limit = until_stopped([&] {
         entry.hunt = entry.hunt ? std::move(entry.hunt) : entry.make();
         const HuntLog& log = entry.hunt->log;
-        for (std::uint64_t measured = work; used < cost && log.found.empty() && !entry.is_exhausted;) {
+        for (std::uint64_t measured = work;
+             used < cost && log.found.empty() && !entry.is_exhausted && !log.has_retired;) {
             entry.is_exhausted = !entry.hunt->advance();
             // Reading the clock takes as long as a cheap step, so it waits until some work is done.
             if (constexpr std::uint64_t work_per_reading = 16; log.work >= measured + work_per_reading) {
@@ -181,6 +205,16 @@ void Portfolio::run(Entry& entry, double cost) {
         }
     });
     entry.cost += limit ? std::max(cost, options_.hunting.seed ? 0 : seconds_since(start)) : used;
+}
+
+void Portfolio::list_actions() {
+    const Program& program = context_.space.machine().program();
+    if (is_unfired_.empty()) {
+        const std::set<std::string> actions = actions_of(program.grammar);
+        for (ActionId action = 0; action < program.action_count(); ++action) {
+            is_unfired_.push_back(actions.contains(program.action_name(action)));
+        }
+    }
 }
 
 void Portfolio::collect_finds() {
@@ -211,14 +245,13 @@ void Portfolio::conclude(Exploration& result) {
     if (result.hunted.states == 0) {
         return;
     }
-    std::set<std::string> unfired = actions_of(full.machine().grammar());
-    std::erase_if(unfired, [&](const std::string& action) { return result.actions.contains(action); });
-    for (const Entry& entry : entries_) {
-        for (ActionId action = 0; entry.hunt && action < entry.hunt->log.fired.size(); ++action) {
-            if (entry.hunt->log.fired[action]) {
-                unfired.erase(full.action_name(action));
-            }
+    std::set<std::string> unfired;
+    for (ActionId action = 0; action < is_unfired_.size(); ++action) {
+        if (is_unfired_[action] && !result.actions.contains(full.action_name(action))) {
+            unfired.insert(full.action_name(action));
         }
+    }
+    for (const Entry& entry : entries_) {
         result.hunted.depth = std::max(result.hunted.depth, entry.hunt ? entry.hunt->log.depth : 0);
     }
     result.hunted.unfired = {unfired.begin(), unfired.end()};

@@ -36,6 +36,8 @@ private:
     void run_slice(double cost);
     void run(Entry& entry, double cost);
     void collect_finds();
+    /// Sets `is_unfired_` up, which a search that is over before any hunt has no need of.
+    void list_actions();
     [[nodiscard]] double share(const Tally& complete, double complete_cost) const;
     [[nodiscard]] bool is_over();
     [[nodiscard]] std::uint64_t states() const;
@@ -45,6 +47,7 @@ private:
     Watchdog watchdog_;
     const Watchdog hunts_watchdog_;
     std::vector<bool> is_wanted_;
+    std::vector<bool> is_unfired_;
     HuntContext context_;
     std::vector<Entry> entries_;
     std::vector<ErrorPath> found_;

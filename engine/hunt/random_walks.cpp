@@ -26,6 +26,8 @@ public:
         std::uint64_t seed = 0;
         std::uint64_t length = 0;
         std::uint64_t expected_length = 0;
+        /// With `phases`: at how many sites several processes wait and then all pass, before they pass one singly.
+        std::uint64_t joint_phases = 0;
     };
 
     Walk(Walker& walker, Priorities priorities, const Plan& plan)
@@ -36,8 +38,6 @@ public:
           salt_(random_()),
           // Finding all results of a recipe costs more than finding one, so only some walks choose among them.
           varies_results_(random_() % 4 == 0),
-          keeps_in_step_(priorities == Priorities::sites && random_() % 2 == 0),
-          shared_sites_(keeps_in_step_ && random_() % 4 != 0 ? 1 + random_() % (2U << random_() % 4) : UINT64_MAX),
           // Few changes of priority suit errors that need a long run of one process, and many those in a busy system.
           steps_per_change_(1 + (plan.expected_length >> random_() % 2 * (random_() % 8))) {}
 
@@ -55,7 +55,7 @@ public:
         const std::optional<Walker::Taken> taken =
             varies_results_ ? walker_.take_result(priority, static_cast<std::size_t>(std::countr_zero(random_())))
                             : walker_.take_first(priority);
-        if (taken && keeps_in_step_) {
+        if (taken && priorities_ == Priorities::phases) {
             open_site(taken->identity);
         } else if (taken && priorities_ != Priorities::none && random_() % steps_per_change_ == 0) {
             ranks_[holder_of(taken->identity)] = --lowest_;
@@ -65,6 +65,7 @@ public:
     }
 
     [[nodiscard]] const Plan& plan() const { return plan_; }
+    [[nodiscard]] std::uint64_t joint_phases() const { return joint_phases_; }
     [[nodiscard]] std::uint64_t steps() const { return steps_; }
 
 private:
@@ -74,22 +75,24 @@ private:
     static constexpr std::uint64_t highest_rank = std::uint64_t{1} << 40U;
 
     [[nodiscard]] std::uint64_t holder_of(const StepIdentity& step) const {
-        if (priorities_ == Priorities::sites) {
+        if (priorities_ != Priorities::processes) {
             return step.site;
         }
         return step.owner != nothing ? step.owner : step.nodes;
     }
 
-    /// The first sites that processes have had to share are opened to all. At a later one, a process goes on alone.
+    /// A site that no process has passed yet comes last. Now one has, and the site is opened to all. But after the
+    /// joint phases, the others stay held up while that process goes on alone.
     void open_site(const StepIdentity& step) {
         if (ranks_.contains(step.site) || released_.contains(step.owner)) {
             return;
         }
-        if (step.owner != nothing && std::ranges::count(closed_sites_, step.site) > 1 && shared_sites_-- <= 1) {
-            shared_sites_ = 1;
+        const bool is_shared = step.owner != nothing && std::ranges::count(closed_sites_, step.site) > 1;
+        if (is_shared && joint_phases_ == plan_.joint_phases) {
             released_.emplace(step.owner, 2 * highest_rank - released_.size());
         } else {
             ranks_.emplace(step.site, highest_rank - ranks_.size());
+            joint_phases_ += is_shared ? 1 : 0;
         }
     }
 
@@ -101,7 +104,7 @@ private:
             return released->second << tie_bits | random_() >> (64 - tie_bits);
         }
         const auto fixed = ranks_.find(holder_of(step));
-        if (keeps_in_step_ && fixed == ranks_.end()) {
+        if (priorities_ == Priorities::phases && fixed == ranks_.end()) {
             closed_sites_.push_back(step.site);
         }
         const std::uint64_t rank = fixed != ranks_.end()
@@ -116,9 +119,7 @@ private:
     std::mt19937_64 random_;
     std::uint64_t salt_;
     bool varies_results_;
-    /// A site that no process has passed yet comes last, so all processes get as far as they can before any goes on.
-    bool keeps_in_step_;
-    std::uint64_t shared_sites_;
+    std::uint64_t joint_phases_ = 0;
     std::vector<std::uint64_t> closed_sites_;           ///< Of the steps that are on offer.
     std::unordered_map<Word, std::uint64_t> released_;  ///< The ranks of the processes that go on alone.
     std::uint64_t steps_per_change_;
@@ -144,6 +145,7 @@ public:
         ++history_.back().attempts;
         ++log.states;
         log.depth = std::max(log.depth, depth);
+        most_phases_ = std::max(most_phases_, walk_->joint_phases());
         log.work += work_per_step + (walker_->work() - work) / steps_seen_per_work;
         for (const StateError& error : walker_->errors()) {
             if (context_.is_wanted[error.error]) {
@@ -181,7 +183,9 @@ private:
         const std::uint64_t reach = std::min(reach_of_episode(++episode_), longest_reach);
         const std::uint64_t length =
             std::min(std::max(shortest_walk * reach * reach, 2 * natural_length_), longest_walk);
-        history_.push_back({{random_(), length, natural_length_ != 0 ? natural_length_ : length}});
+        const std::uint64_t joint_phases =
+            most_phases_ == 0 || episode_ % 4 == 1 ? UINT64_MAX : random_() % (most_phases_ + 1);
+        history_.push_back({{random_(), length, natural_length_ != 0 ? natural_length_ : length, joint_phases}});
         is_walker_spoilt_ = true;
         const bool has_started = walk_.emplace(*walker_, priorities_, history_.back().plan).start();
         most_nodes_ = walker_->nodes_used() + most_nodes_created;
@@ -223,6 +227,7 @@ private:
     bool is_under_way_ = false;
     std::uint64_t episode_ = 0;
     std::uint64_t natural_length_ = 0;
+    std::uint64_t most_phases_ = 0;
 };
 
 }  // namespace

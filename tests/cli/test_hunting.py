@@ -28,6 +28,49 @@ condition left(n: int) { forall { d: Dial; collect n = sum((d.code - d.at + 10) 
 start { %s }
 """ % "; ".join(f":Dial {{ at = 0, code = {3 + dial % 5}, number = {dial} }}" for dial in range(12))
 
+DIALS = """
+type Dial { at: int, code: int, number: int, next: Dial? }
+type Door { open: flag }
+rule up(d: Dial) { d.at := (d.at + 1) %% 10 }
+start { :Door; %s }
+""" % "; ".join(f":Dial {{ at = 0, code = {3 + dial % 5}, number = {dial} }}" for dial in range(8))
+ALL_SET = "; ".join(f"d{dial}: Dial {{ number = {dial} }}; d{dial}.at == {3 + dial % 5}" for dial in range(8))
+GOALS = {
+    "the matches of a not": "error opened { not { d: Dial; d.at != d.code } }",
+    "a demand on all": "error opened { forall { d: Dial; exists { d.at == d.code } } }",
+    "comparisons": f"error opened {{ {ALL_SET} }}",
+    "a chain of edges": """
+        rule link { a: Dial; b: Dial; a.at == a.code; b.number == a.number + 1; not a.next; + a -next-> b }
+        rule unlink { - a: Dial -next-> b: Dial }
+        error opened { :Dial -next-> :Dial -next-> :Dial -next-> :Dial -next-> d: Dial; d.at == d.code }""",
+    "a step that has never fired": f"rule unlock {{ {ALL_SET}; door: Door; + door.open }}\nerror opened {{ :Door {{ open }} }}",
+}
+
+# Each step is a recipe of 102 rule applications, with two results.
+TELLERS = """
+type Teller { number: int, left: int, refused: int, counted: int }
+rule call(out t: Teller) { t.left > 0; t.left := t.left - 1 }
+rule tally(in t: Teller) { t.counted < 100; t.counted := t.counted + 1 }
+rule pay(in t: Teller) "pays {t.number}" { t.counted := 0 }
+rule refuse(in t: Teller) "refuses {t.number}" { t.counted := 0; t.refused := t.refused + 1 }
+recipe serve { call(out t); loop { tally(t) }; pay(t) or refuse(t) }
+control { loop { serve } }
+start { %s }
+""" % "; ".join(f":Teller {{ number = {number}, left = 40, refused = 0, counted = 0 }}" for number in range(10))
+
+# One guest eats all its meals while each of the others stands between looking and taking for the first time.
+POT = """
+byte waiting; short meals
+active [20] proctype guest() {
+    byte own
+    do
+    :: own < 50 -> waiting++; d_step { waiting--; meals++; own++ }
+    :: own == 50 -> break
+    od
+    assert(meals > 50 || waiting < 19)
+}
+"""
+
 
 class Hunts(GraftTest):
     def found(self, *arguments: str) -> Any:
@@ -70,8 +113,39 @@ class Hunts(GraftTest):
         safe = self.write("safe.graft", SAFE)
         question = (safe, "--strategy", "best-first", "--max-states", "5000")
         self.assertEqual(len(self.found(*question, "--distance", "left")["errors"][0]["trace"]), 57)
-        self.graft("check", *question, status=3)
+        away = self.write("away.graft", SAFE.replace("sum((d.code", "sum(0 - (d.code"))
+        self.graft("check", away, *question[1:], "--distance", "left", status=3)
         self.refuses(["check", safe, "--distance", "opened"], "no condition 'opened'")
+
+    def test_best_first_derives_distances_from_the_rules(self) -> None:
+        for name, goal in GOALS.items():
+            with self.subTest(name):
+                model = self.write("goal.graft", DIALS + goal)
+                report = self.found(model, "--strategy", "best-first", "--max-states", "100000", "--seed", "1")
+                self.assertEqual(report["errors"][0]["rule"], "opened")
+                self.graft("simulate", model, "--replay", self.write("report.json", json.dumps(report)), status=1)
+
+    def test_a_long_run_of_recipes_is_taken_and_replayed_step_by_step(self) -> None:
+        model = self.write("tellers.graft", TELLERS)
+        run = self.report("simulate", model, "--random", "1000", "--seed", "1")
+        self.assertEqual((len(run["trace"]), run["final"]), (400, True))
+        told = [[each["label"] for each in step["applications"] if each["rule"] in ("pay", "refuse")]
+                for step in run["trace"]]
+        self.assertEqual({len(labels) for labels in told}, {1})
+        self.assertEqual({labels[0].split()[0] for labels in told}, {"pays", "refuses"})
+        self.assertEqual([len(run["trace"][index]["applications"]) for index in (0, -1)], [102, 3])
+        again = self.report("simulate", model, "--replay", self.write("run.json", json.dumps(run)))
+        self.assertEqual(again["trace"], run["trace"])
+
+    def test_walks_choose_among_the_results_of_a_recipe(self) -> None:
+        model = self.write("tellers.graft", TELLERS + "error strict { t: Teller; t.left == 38; t.refused == 2 }")
+        for seed in "123":
+            report = self.found(model, "--strategy", "random", "--seed", seed)
+            self.assertEqual(len(report["errors"][0]["trace"]), 2)
+
+    def test_all_processes_are_held_up_while_one_goes_on(self) -> None:
+        report = self.found(self.write("pot.pml", POT), "--strategy", "random", "--seed", "1", "--threads", "1")
+        self.assertEqual(report["errors"][0]["rule"], "assertion")
 
     def test_several_traces_end_in_different_states(self) -> None:
         model = self.write("switches.graft", SWITCHES)
