@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/structure/agglomeration.hpp"
 #include "analysis/structure/cube_solver.hpp"
 #include "analysis/structure/traps.hpp"
 
@@ -51,6 +52,7 @@ public:
           equation_(system, tick),
           traps_(system, tick) {
         for (const Command& command : system_.commands) {
+            tick_(100 * command.accesses.size());
             if (command.is_exact) {
                 solver_.exclude(enabling_cube(command));
             }
@@ -211,7 +213,10 @@ private:
 
 DeadlockProver::DeadlockProver(CounterSystem system, Tick tick) : system_(std::move(system)), tick_(std::move(tick)) {
     restrict_to_reachable(system_);
-    refinement_ = std::make_unique<Refinement>(system_, tick_);
+    fused_ = system_;
+    agglomerations_ = agglomerate(fused_, tick_);
+    restrict_to_reachable(fused_);
+    refinement_ = std::make_unique<Refinement>(fused_, tick_);
 }
 
 DeadlockProver::~DeadlockProver() = default;
@@ -223,7 +228,8 @@ bool DeadlockProver::refine() {
         }
         proof_ = refinement_->checked_proof();
         if (proof_) {
-            proof_->is_bounded = is_bounded(system_, tick_);
+            proof_->agglomerations = agglomerations_;
+            proof_->is_bounded = is_bounded(agglomerations_ == 0 ? fused_ : system_, tick_);
         }
         return false;
     } catch (const StateEquation::Inexact&) {

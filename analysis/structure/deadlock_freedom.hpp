@@ -3,6 +3,7 @@
 // Proves a counter system free of deadlock without visiting its states, after Esparza and Melzer (2000). A SAT solver
 // proposes states in which no command is enabled. An invariant from the state equation, or a trap, shows that those
 // are unreachable, and the solver is told so. The proof is done when it has nothing left to propose.
+// All this is done on the agglomerated system.
 
 #include <memory>
 
@@ -16,6 +17,7 @@ struct DeadlockProof {
     std::size_t traps = 0;
     /// No counter can reach 2^50. Otherwise the proof is about integers that never overflow.
     bool is_bounded = false;
+    std::size_t agglomerations = 0;  ///< They came first, so the other arguments are about the fused commands.
 };
 
 class DeadlockProver {
@@ -33,6 +35,8 @@ private:
     class Refinement;
 
     CounterSystem system_;
+    CounterSystem fused_;
+    std::size_t agglomerations_ = 0;
     Tick tick_;
     std::unique_ptr<Refinement> refinement_;
     std::optional<DeadlockProof> proof_;

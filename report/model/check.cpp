@@ -123,12 +123,16 @@ Json add_proof(ReportBuilder& report, const structure::DeadlockProof& proof) {
     if (proof.traps != 0) {
         parts.push_back(phrases::counted(proof.traps, "trap"));
     }
-    report.say("Proved by structure: some step is always enabled, by {}. --without reduction searches instead.",
+    report.say("Proved by structure: some step is always enabled, by {}{}. --without reduction searches instead.",
+               proof.agglomerations != 0 ? phrases::counted(proof.agglomerations, "agglomeration") + " and then " : "",
                phrases::listed(parts));
     if (!proof.is_bounded) {
         report.add(Note::Kind::assumption, {"counters never overflow, although they may grow without bound"});
     }
-    return {{"invariants", proof.invariants}, {"traps", proof.traps}, {"bounded", proof.is_bounded}};
+    return {{"agglomerations", proof.agglomerations},
+            {"invariants", proof.invariants},
+            {"traps", proof.traps},
+            {"bounded", proof.is_bounded}};
 }
 
 void add_caveats(ReportBuilder& report, const temporal::Check& check) {

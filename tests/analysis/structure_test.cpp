@@ -1,8 +1,10 @@
 #include <doctest/doctest.h>
 
+#include <array>
 #include <random>
 #include <set>
 
+#include "analysis/structure/agglomeration.hpp"
 #include "analysis/structure/certificates.hpp"
 #include "analysis/structure/deadlock_freedom.hpp"
 
@@ -109,6 +111,28 @@ TEST_CASE("no random system with a deadlock is proved free of one, and most othe
     CHECK(live > 100);
     CHECK(proved * 10 > live * 8);
     CHECK(with_traps > 5);
+}
+
+TEST_CASE("agglomeration neither loses a deadlock nor makes one") {
+    std::mt19937 random(2);
+    std::array<std::size_t, 2> fused{};
+    for (int round = 0; round < 6000; ++round) {
+        CounterSystem system = random_system(random);
+        system.commands.resize(std::min<std::size_t>(system.commands.size(), system.initial.size() + 1));
+        restrict_to_reachable(system);
+        CounterSystem smaller = system;
+        if (agglomerate(smaller, ignore_work) != 0) {
+            const bool has_deadlock = finds_deadlock(system);
+            CAPTURE(round);
+            CHECK(finds_deadlock(smaller) == has_deadlock);
+            ++fused[has_deadlock ? 1 : 0];
+        }
+    }
+    CHECK(std::ranges::min(fused) > 100);
+}
+
+TEST_CASE("a ring agglomerates to one command") {
+    CHECK(prove(ring(1)).value().agglomerations == 2);
 }
 
 TEST_CASE("a proof says whether the counters are bounded") {
