@@ -4,6 +4,7 @@
 
 #include "cli/groove/strategies.hpp"
 #include "cli/process/terminal.hpp"
+#include "engine/one_path.hpp"
 
 namespace graft::cli {
 namespace {
@@ -122,8 +123,16 @@ private:
 
 }  // namespace
 
-Generated generate_by_search(const Model& model, const GeneratorPlan& plan, ExploreOptions options, SavedFiles& files) {
+Generated generate_by_search(const Model& model, const GeneratorPlan& plan, ExploreOptions options,
+                             std::optional<std::uint64_t> seed, SavedFiles& files) {
     const Strategy& strategy = plan.strategy;
+    const bool is_linear = strategy.kind == Strategy::Kind::linear || strategy.kind == Strategy::Kind::random;
+    seed = strategy.kind == Strategy::Kind::random ? seed : std::nullopt;
+    if (std::optional<Generated> generated =
+            is_linear ? generate_in_place(model.machine, plan, options.limits, seed, files) : std::nullopt) {
+        return std::move(*generated);
+    }
+    OnePathSearch path(seed);
     options.limits.max_depth = strategy.max_depth;
     if (strategy.kind == Strategy::Kind::depth_first) {
         options.order = SearchOrder::depth_first;
@@ -133,10 +142,12 @@ Generated generate_by_search(const Model& model, const GeneratorPlan& plan, Expl
         options.expand_if = [&](const StateView& state) { return observer.expands(state); };
     }
     if (!observer.is_idle()) {
-        options.on_state = [&](const StateView& state) { return observer.see(state, false); };
+        options.on_state = [&](const StateView& state) { return observer.see(state, path.has_left_steps()); };
         options.on_open_state = [&](const StateView& state) { observer.see(state, true); };
     }
-    Generated generated{explore(model, ProgressLine(options, model.semantics).options).exploration};
+    const ProgressLine progress(options, model.semantics);
+    Generated generated{is_linear ? path.run(model.machine, progress.options)
+                                  : explore(model, progress.options).exploration};
     generated.results = observer.results(generated.exploration);
     return generated;
 }

@@ -49,9 +49,8 @@ std::string closing_lines(const Generated& generated, double seconds, bool in_de
     detail("Result:", generated.results);
     detail("Errors:", counts.error_states);
     detail("Final:", counts.final_states);
-    const std::string results = fmt::format("Exploration result: {} states, 0 transitions", generated.results);
     return text + fmt::format("{:<14}{}\n\n{}\n", "Transitions:", counts.transitions,
-                              generated.conclusion.empty() ? results : generated.conclusion);
+                              generated.conclusion.empty() ? results_line(generated.results) : generated.conclusion);
 }
 
 /// Whether something other than the strategy and the acceptor ended the run.
@@ -75,10 +74,17 @@ ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
     outputs.protect(loaded.files);
     const GeneratorPlan plan = make_plan(flags, loaded.exploration_strategy, loaded.grammar);
     const bool by_formula = plan.strategy.kind == Strategy::Kind::ltl;
+    const bool by_hunt = plan.strategy.kind == Strategy::Kind::hunt;
+    if (by_hunt) {
+        options.model.error_rules.push_back(plan.acceptor.formula.atom);
+        loaded = load_input(options.model);
+    }
     const CheckOptions asked{.formulas = {{temporal::Logic::ltl, plan.strategy.formula}},
                              .syntax = temporal::Syntax::groove};
-    const CheckedModel checked = by_formula ? CheckedModel::load(options.model, asked)
-                                            : CheckedModel{compile_model(std::move(loaded), {}, plan.watched_rules())};
+    const CheckedModel checked =
+        by_formula ? CheckedModel::load(options.model, asked)
+                   : CheckedModel{compile_model(std::move(loaded), {},
+                                                by_hunt ? std::vector<std::string>() : plan.watched_rules())};
     const Model& model = checked.model;
     const Grammar& grammar = model.machine.grammar();
     const std::string id = grammar.name + '@' + model.start_name;
@@ -90,18 +96,17 @@ ExitStatus generator_command(Options options, const GeneratorOptions& flags) {
     warn(grammar.warnings);
 
     const bool at_random = plan.strategy.kind == Strategy::Kind::random;
-    const std::uint64_t seed = flags.seed ? *flags.seed : at_random ? std::random_device()() : 0;
+    const std::optional<std::uint64_t> seed = flags.seed || !at_random ? flags.seed : std::random_device()();
     const std::string opening =
-        opening_lines(model, plan, flags) + (at_random ? fmt::format("Seed:\t\t{}\n", seed) : "");
+        opening_lines(model, plan, flags) + (at_random ? fmt::format("Seed:\t\t{}\n", *seed) : "");
     if (flags.verbosity > 0) {
         print(opening);
     }
     const Stopwatch clock;
     const ExploreOptions how = Invocation(options).search_options();
     const Generated generated = by_formula ? generate_by_formula(checked, how, files)
-                                : at_random || plan.strategy.kind == Strategy::Kind::linear
-                                    ? generate_by_walk(model.machine, plan, how.limits, seed, files)
-                                    : generate_by_search(model, plan, how, files);
+                                : by_hunt  ? generate_by_hunt(model, plan, how, seed, files)
+                                           : generate_by_search(model, plan, how, seed, files);
     const double seconds = clock.seconds();
 
     const std::string saved = files.finish();

@@ -12,6 +12,8 @@
 namespace graft::cli {
 namespace {
 
+constexpr std::uint64_t most_hunted_results = 10'000;
+
 /// `keyword` or `keyword:argument`
 struct Phrase {
     explicit Phrase(const std::string& text) : keyword(text.substr(0, text.find(':'))) {
@@ -86,6 +88,9 @@ Strategy parse_strategy(const std::string& text, const Grammar& grammar) {
     }
     if (text == "random" || text == "reterandom") {
         return {Strategy::Kind::random};
+    }
+    if (text == "hunt") {
+        return {Strategy::Kind::hunt};
     }
     if (text == "state") {
         return {.max_depth = 1};
@@ -168,6 +173,15 @@ GeneratorPlan make_plan(const GeneratorOptions& flags, const std::string& gramma
     }
     if (is_ltl && flags.traces) {
         refuse_usage("-traces does not go with the strategy ltl; -f saves the states of a counterexample");
+    }
+    if (plan.strategy.kind == Strategy::Kind::hunt) {
+        if (plan.acceptor.formula.atom.empty() || !flags.state_space_pattern.empty() ||
+            plan.result_count > most_hunted_results) {
+            refuse_usage(
+                fmt::format("the strategy hunt needs -a inv:RULE, takes -r up to {}, and has no state space for -o",
+                            most_hunted_results));
+        }
+        plan.result_count = std::max<std::uint64_t>(plan.result_count, 1);
     }
     plan.strategy.description = strategy;
     plan.acceptor.description = is_ltl ? "cycle" : acceptor;

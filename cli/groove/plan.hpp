@@ -11,7 +11,7 @@
 namespace graft::cli {
 
 struct Strategy {
-    enum class Kind : std::uint8_t { breadth_first, depth_first, linear, random, ltl };
+    enum class Kind : std::uint8_t { breadth_first, depth_first, linear, random, ltl, hunt };
 
     Kind kind = Kind::breadth_first;
     std::optional<std::uint64_t> max_depth;

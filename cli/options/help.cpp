@@ -143,6 +143,7 @@ applies, and 1 if not.
   cebound:LABEL>N,...        do not expand states that exceed all of these numbers of edges
   state                      expand the start state only
   ltl:FORMULA                search for a counterexample to an LTL formula
+  hunt                       with -a inv:RULE, look for such a state far from the start, as graft check does
 
 ACCEPTOR (default: the grammar's, or final):
   final, any, none           final states, all states, no states

@@ -2,9 +2,10 @@
 
 namespace graft::engine {
 
-std::span<const SequentialSearch::Found> SequentialSearch::start() {
+std::span<const SequentialSearch::Found> SequentialSearch::start(std::size_t most_states) {
     const std::optional<StopReason> limit = until_stopped([&] {
         worker_.find_initial_states(batch_);
+        batch_.steps.resize(std::min(batch_.steps.size(), most_states));
         committer_.commit_initial_states(batch_);
     });
     if (limit) {

@@ -18,7 +18,7 @@ public:
         : committer_(space, options), worker_(committer_) {}
 
     // Both return the states that are new. They last until the next call.
-    std::span<const Found> start();
+    std::span<const Found> start(std::size_t most_states = SIZE_MAX);
     std::span<const Found> expand(Found found, Extent extent = Extent::all);
 
     /// What came of the last expansion.

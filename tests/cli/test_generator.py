@@ -104,6 +104,31 @@ class Generator(GraftTest):
         self.write("c.graft", "rule a_loop { c: Counter; c.n == 2; c.n := 2 }" + COUNTER)
         self.assertEqual(self.generate("c.graft", "-s", "linear")[::2], (6, 1))
 
+    def test_a_long_run_that_never_returns_has_the_counts_of_its_search(self) -> None:
+        self.write("c.graft", COUNTER + "condition late { c: Counter; c.n > 99999 }")
+        self.write("d.graft", COUNTER)
+        for strategy in ("linear", "random"):
+            for model in ("c.graft", "d.graft"):
+                question = (model, "-s", strategy, "-D", "limit=10500")
+                self.assertEqual(self.generate(*question, "-f", "end.gst"), (10501, 10500, 1))
+                self.assertIn("10500", self.read("end.gst"))
+                self.assertEqual(self.generate(*question, "-a", "ruleapp:up")[2], 10500)
+
+    def test_a_linear_run_leaves_states_with_other_steps_open(self) -> None:
+        for strategy in ("linear", "random"):
+            self.generate("grid", "-s", strategy, "-o", "walk.gxl", "-ef", "o")
+            self.assertIn((0, 0, "$open"), self.edges("walk.gxl"))
+            self.assertNotIn((6, 6, "$open"), self.edges("walk.gxl"))
+
+    def test_a_hunt_finds_results_far_from_the_start(self) -> None:
+        switches = "; ".join(f":Switch {{ number = {number} }}" for number in range(40))
+        self.write("s.graft", "type Switch { number: int, on: flag }\nrule turn(s: Switch) { not s.on; + s.on }\n"
+                   f"condition most {{ count {{ :Switch {{ on }} }} == 30 }}\nstart {{ {switches} }}")
+        question = ("s.graft", "-s", "hunt", "-a", "inv:most")
+        self.assertEqual(self.generate(*question, "-r", "2", "-f", "r#.gst")[2], 2)
+        self.assertEqual([self.read(file).count("flag:on") for file in self.files("r*.gst")], [30, 30])
+        self.assertIn("needs -a inv:RULE", self.graft("generator", *question[:3], status=2).stderr)
+
     def test_a_seed_fixes_a_random_run(self) -> None:
         def path(seed: int) -> str:
             self.generate("grid", "-s", "random", "--seed", str(seed), "-o", "walk.aut")
