@@ -64,7 +64,14 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
     choose_numbered_types(numbered);
     compile(watched_rules);
     compile_texts();
-    format.emplace(layout, footprint, *automaton, constants);
+    format.emplace(layout, footprint, *automaton, constants, optimisations);
+    // The ends of a recipe come in the order of their keys, which must be the same in every run.
+    if (optimisations.state_trees && !layout.is_flat && !format->group_vector &&
+        std::ranges::count(grammar.procedures, Procedure::Kind::recipe, &Procedure::kind) == 0 &&
+        (footprint.created_types.any() || start.types.size() >= optimisations.large_graph)) {
+        parts = std::make_unique<PartTable>();
+        format->has_tree_keys = true;
+    }
     if (!type_constraints.empty()) {
         std::vector<Word> cells(layout.cells.all().size());
         WorkGraph graph(layout, constants, cells);

@@ -2,6 +2,7 @@
 
 #include "engine/canon/codec.hpp"
 #include "engine/canon/group_table.hpp"
+#include "engine/canon/part_table.hpp"
 #include "engine/control/automaton.hpp"
 #include "engine/graph/type_constraints.hpp"
 
@@ -52,6 +53,8 @@ struct Program {
     Code code;
     std::optional<Automaton> automaton;
     std::optional<Format> format;
+    /// Set if large graphs have the keys of a `StateTree`, which mean nothing to another program or process.
+    std::unique_ptr<PartTable> parts;
 
     RuleSet properties;
     RuleSet errors;

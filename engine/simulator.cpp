@@ -115,7 +115,7 @@ std::string Simulator::key() {
 }
 
 HostGraph Simulator::graph_of(std::string_view key) {
-    run_->stepper().load(key);
+    run_->stepper().load_canonically(key);
     return engine::StateRenderer(run_->stepper().workspace()).graph();
 }
 

@@ -155,6 +155,8 @@ void declare_long_runs(Declarer& declare, Options& options, bool& is_distributed
     declare.value("--checkpoint-every", "SECONDS", "How often (default: often at first, later every 5 minutes)",
                   [&](const std::string& text) { checkpoint.interval = parse_seconds("--checkpoint-every", text); });
     declare.value("--resume", "FILE", "Carry on from a checkpoint of the same model", store(checkpoint.resume));
+    // The keys of state trees mean nothing to another process.
+    options.optimisations.state_trees &= options.peers == nullptr;
     declare.flag("--distributed", is_distributed, "Under mpirun: share the states among the processes");
 }
 

@@ -9,11 +9,17 @@ Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& cod
     : group_(group),
       graph_(graph),
       codec_(codec),
-      labeller_(graph.layout().labels.size(), optimisations.components, watchdog) {}
+      labeller_(graph.layout().labels.size(), optimisations.components, watchdog),
+      labeller_of_8_(codec.format().small_label_bits.data()),
+      labeller_of_16_(codec.format().small_label_bits.data()),
+      labeller_of_32_(codec.format().small_label_bits.data()) {}
 
 std::string_view Canoniser::key(const ControlState& control) {
     if (graph_.layout().is_flat) {
         return codec_.write_flat(control, best_);
+    }
+    if (codec_.group_vector()) {
+        return codec_.group_vector()->write(control.summary().position);
     }
     find_mobile_nodes();
     const std::vector<Permutation>& elements = graph_.layout().group;
@@ -38,7 +44,9 @@ std::string_view Canoniser::key(const ControlState& control, std::vector<NodeId>
     const std::string_view bytes = key(control);
     origins.resize(layout.fixed + mobile_.size());
     std::iota(origins.begin(), origins.begin() + layout.fixed, 0);
-    if (!layout.group.empty()) {
+    if (codec_.group_vector()) {
+        std::ranges::copy(group_.inverse(codec_.group_vector()->last_element()), origins.begin());
+    } else if (!layout.group.empty()) {
         // The numbers at hand are those of the last element that was tried.
         write(control, {layout.group[best_element_].data(), group_.inverse(best_element_).data()}, candidate_);
         std::ranges::copy(group_.inverse(best_element_), origins.begin());
@@ -51,38 +59,65 @@ std::string_view Canoniser::key(const ControlState& control, std::vector<NodeId>
 
 const Generators& Canoniser::symmetries(const ControlState& control) {
     find_mobile_nodes();
-    describe_mobile_nodes(control, nullptr);
-    labeller_.label(true);
-    return labeller_.generators();
+    label(control, nullptr, true);
+    return *generators_;
+}
+
+std::span<const Vertex> Canoniser::label(const ControlState& control, const NodeId* permanent_numbers,
+                                         bool find_generators) {
+    const auto label_with = [&](auto& small) {
+        describe_mobile_nodes(small, control, permanent_numbers);
+        small_generators_.clear();
+        generators_ = &small_generators_;
+        const std::span<const Vertex> order = small.label(find_generators ? &small_generators_ : nullptr);
+        is_symmetric_ = small.is_symmetric();
+        return order;
+    };
+    std::span<const Vertex> order;
+    if (const std::size_t size = mobile_.size(); size <= 32 && !codec_.format().small_label_bits.empty()) {
+        order = size <= 8 ? label_with(labeller_of_8_)
+                          : (size <= 16 ? label_with(labeller_of_16_) : label_with(labeller_of_32_));
+    }
+    if (order.empty()) {
+        describe_mobile_nodes(labeller_, control, permanent_numbers);
+        order = labeller_.label(find_generators);
+        generators_ = &labeller_.generators();
+        is_symmetric_ = labeller_.is_symmetric();
+    }
+    return order;
 }
 
 void Canoniser::find_mobile_nodes() {
     const NodeId fixed = graph_.layout().fixed;
     vertex_of_.resize(std::max<std::size_t>(vertex_of_.size(), graph_.node_bound() - fixed));
-    mobile_.clear();
     fixed_nodes_ = codec_.fixed_nodes_to_write();
-    const auto add = [&](NodeId node) {
+    mobile_room_.resize(vertex_of_.size());
+    Vertex count = 0;
+    const auto add = [&, vertex_of = vertex_of_.data(), nodes = mobile_room_.data()](NodeId node) {
         if (node >= fixed && graph_.is_alive(node)) {
-            vertex_of_[node - fixed] = static_cast<Vertex>(mobile_.size());
-            mobile_.push_back(node);
+            vertex_of[node - fixed] = count;
+            nodes[count++] = node;
         }
     };
     if (fixed - graph_.layout().permanent <= graph_.node_bound() - fixed) {
         graph_.for_each_mobile_node(add);
-        return;
+    } else {
+        for (NodeId node = fixed; node < graph_.node_bound(); ++node) {
+            add(node);
+        }
     }
-    for (NodeId node = fixed; node < graph_.node_bound(); ++node) {
-        add(node);
-    }
+    mobile_ = {mobile_room_.data(), count};
 }
 
 /// The labeller sees only the free nodes. So a node's colour includes its attributes, its edges to and from fixed
 /// nodes, and the control variables that hold it.
-void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId* permanent_numbers) {
+template <typename AnyLabeller>
+void Canoniser::describe_mobile_nodes(AnyLabeller& labeller, const ControlState& control,
+                                      const NodeId* permanent_numbers) {
     const NodeId fixed = graph_.layout().fixed;
     const auto is_mobile = [&](Word word) { return is_node(word) && word >= fixed; };
     const auto number = [&](Word node) { return permanent_numbers == nullptr ? node : permanent_numbers[node]; };
-    labeller_.reset(mobile_.size());
+    labeller.reset(mobile_.size());
     for (Vertex vertex = 0; vertex < mobile_.size(); ++vertex) {
         const NodeId node = mobile_[vertex];
         std::uint64_t colour = scatter(scatter(graph_.type(node)) + graph_.bits(node));
@@ -93,23 +128,23 @@ void Canoniser::describe_mobile_nodes(const ControlState& control, const NodeId*
             } else if (end == node) {
                 colour += scatter(edge - end + nothing);
             } else {
-                labeller_.add_edge(vertex, label_of(edge), vertex_of_[end - fixed]);
+                labeller.add_edge(vertex, label_of(edge), vertex_of_[end - fixed]);
             }
         }
-        labeller_.add_colour(vertex, colour);
+        labeller.add_colour(vertex, colour);
     }
     for (const NodeId node : fixed_nodes_) {
         for (const Word edge : graph_.out(node)) {
             if (is_mobile(end_of(edge))) {
-                labeller_.add_colour(vertex_of_[end_of(edge) - fixed],
-                                     scatter(edge_word(label_of(edge), make_word(Tag::label, number(node)))));
+                labeller.add_colour(vertex_of_[end_of(edge) - fixed],
+                                    scatter(edge_word(label_of(edge), make_word(Tag::label, number(node)))));
             }
         }
     }
     const std::span<const Word> stack = control.stack();
     for (std::size_t index = 0; index < stack.size(); ++index) {
         if (is_mobile(stack[index])) {
-            labeller_.add_colour(vertex_of_[stack[index] - fixed], scatter(scatter(index)));
+            labeller.add_colour(vertex_of_[stack[index] - fixed], scatter(scatter(index)));
         }
     }
 }
@@ -120,12 +155,11 @@ std::string_view Canoniser::write(const ControlState& control, Numbering numberi
     numbering.fixed_nodes = fixed_nodes_;
     numbering.mobile_nodes = mobile_;
     if (mobile_.size() > 1) {
-        describe_mobile_nodes(control, numbering.permanent_numbers);
-        const std::span<const Vertex> order = labeller_.label(false);
+        const std::span<const Vertex> order = label(control, numbering.permanent_numbers, false);
         ordered_.resize(order.size());
         std::ranges::transform(order, ordered_.begin(), [&](Vertex vertex) { return mobile_[vertex]; });
         numbering.mobile_nodes = ordered_;
-        numbering.is_symmetric = labeller_.is_symmetric();
+        numbering.is_symmetric = is_symmetric_;
     }
     numbers_.resize(vertex_of_.size());
     for (NodeId index = 0; index < mobile_.size(); ++index) {

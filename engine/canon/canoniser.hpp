@@ -3,6 +3,7 @@
 #include "engine/canon/codec.hpp"
 #include "engine/canon/group_table.hpp"
 #include "engine/canon/labeller.hpp"
+#include "engine/canon/small_labeller.hpp"
 
 namespace graft::engine {
 
@@ -17,22 +18,33 @@ public:
     std::string_view key(const ControlState& control);
     /// Also tells which node is which once the key is read: per node there, its number in the present graph.
     std::string_view key(const ControlState& control, std::vector<NodeId>& origins);
-    /// Generates the state's symmetries that move only free nodes. The graph must be as a key was read, and the
-    /// vertices are then the nodes counted from the first free one.
+    /// Generates the state's symmetries that move only free nodes.
     const Generators& symmetries(const ControlState& control);
+    /// Per vertex of those, its node.
+    [[nodiscard]] std::span<const NodeId> free_nodes() const { return mobile_; }
 
 private:
     void find_mobile_nodes();
-    void describe_mobile_nodes(const ControlState& control, const NodeId* permanent_numbers);
+    template <typename AnyLabeller>
+    void describe_mobile_nodes(AnyLabeller& labeller, const ControlState& control, const NodeId* permanent_numbers);
+    /// The vertices in canonical order. It sets `is_symmetric_`, and `generators_` if they are wanted.
+    std::span<const Vertex> label(const ControlState& control, const NodeId* permanent_numbers, bool find_generators);
     std::string_view write(const ControlState& control, Numbering numbering, std::vector<std::uint64_t>& buffer);
 
     const GroupTable& group_;
     const WorkGraph& graph_;
     Codec& codec_;
     Labeller labeller_;
+    SmallLabeller<8> labeller_of_8_;
+    SmallLabeller<16> labeller_of_16_;
+    SmallLabeller<32> labeller_of_32_;
+    Generators small_generators_;
+    const Generators* generators_ = nullptr;
+    bool is_symmetric_ = false;
     GroupTable::Scratch group_scratch_;
     std::span<const NodeId> fixed_nodes_;
-    std::vector<NodeId> mobile_;  ///< The free ones.
+    std::span<const NodeId> mobile_;  ///< The free ones.
+    std::vector<NodeId> mobile_room_;
     std::vector<Vertex> vertex_of_;
     std::vector<NodeId> ordered_;
     std::vector<NodeId> numbers_;

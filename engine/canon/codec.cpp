@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/canon/small_labeller.hpp"
 #include "engine/canon/small_sort.hpp"
 
 namespace graft::engine {
@@ -14,6 +15,8 @@ namespace {
 enum class Kind : std::uint8_t { node, integer, constant, rare };
 enum class Rare : std::uint8_t { falsehood, truth, special, spelt_out };
 constexpr unsigned kind_bits = 2;
+/// In a graph of so few nodes, several targets of one label are written as a bit for each node.
+constexpr unsigned most_nodes_in_set = 32;
 
 Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
     const auto shift = static_cast<std::uint8_t>(bits == 0 ? 0 : std::countr_zero(bits));
@@ -31,7 +34,7 @@ Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
 }  // namespace
 
 Format::Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton,
-               const ValueTable& constants)
+               const ValueTable& constants, const Optimisations& optimisations)
     : mobile_type_codes(layout.type_count), labels(layout.labels.size()), coded_labels(1) {
     TypeSet with_edges(layout.type_count);
     for (LabelId label = 0; label < labels.size(); ++label) {
@@ -78,12 +81,24 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
     if (layout.is_flat) {
         vector.emplace(layout, position_bits);
     }
+    if (optimisations.small_labeller) {
+        small_label_bits = assign_small_label_bits(layout, mobile);
+    }
+    std::vector<std::uint64_t> flags;
+    std::ranges::transform(permanent_formats, std::back_inserter(flags),
+                           [](const NodeFormat& format) { return format.mask << format.shift; });
+    if (optimisations.cells) {
+        group_vector = GroupVectorFormat::make(layout, footprint, automaton, flags);
+    }
 }
 
 Codec::Codec(const Format& format, const Automaton& automaton, WorkGraph& graph)
     : format_(format), automaton_(automaton), graph_(graph) {
     if (format.vector) {
         vector_.emplace(*format.vector, graph);
+    }
+    if (format.group_vector) {
+        group_vector_.emplace(*format.group_vector, graph);
     }
 }
 
@@ -95,10 +110,12 @@ public:
           graph_(codec.graph_),
           numbering_(numbering),
           fixed_(graph_.layout().fixed),
-          node_bits_(bits_for(fixed_ + numbering.mobile_nodes.size())),
+          nodes_(static_cast<NodeId>(fixed_ + numbering.mobile_nodes.size())),
+          node_bits_(bits_for(nodes_)),
           out_(buffer) {}
 
     std::string_view write(const ControlState& control) {
+        out_.put(0, format_.has_tree_keys ? 1 : 0);
         if (!format_.mobile_types.empty()) {
             out_.put(numbering_.is_symmetric ? 1 : 0, 1);
             out_.put_number(numbering_.mobile_nodes.size());
@@ -223,6 +240,10 @@ private:
             for (const Word edge : edges) {
                 targets |= std::uint64_t{1} << renumbered(end_of(edge));
             }
+            if (nodes_ <= most_nodes_in_set) {
+                out_.put(targets << 1U | 1U, nodes_ + 1);
+                return;
+            }
             while (targets != 0) {
                 const auto target = static_cast<Word>(std::countr_zero(targets));
                 targets &= targets - 1;
@@ -282,6 +303,7 @@ private:
     const WorkGraph& graph_;
     const Numbering numbering_;
     const NodeId fixed_;
+    const NodeId nodes_;
     const unsigned node_bits_;
     BitWriter out_;
 };
@@ -311,6 +333,7 @@ public:
 
     bool read(ControlState& control) {
         graph_.clear();
+        in_.get(format_.has_tree_keys ? 1 : 0);
         bool is_symmetric = false;
         if (!format_.mobile_types.empty()) {
             is_symmetric = in_.get(1) != 0;
@@ -329,6 +352,7 @@ public:
 
     /// Edits the base graph.
     bool read_sparse(ControlState& control, std::vector<Word>& edges) {
+        in_.get(format_.has_tree_keys ? 1 : 0);
         bool is_symmetric = false;
         if (!format_.mobile_types.empty()) {
             is_symmetric = in_.get(1) != 0;
@@ -407,9 +431,19 @@ private:
         }
         while (const std::uint64_t code = in_.get(format_.label_bits)) {
             const LabelId label = format_.coded_labels[code];
-            for (bool more = true; more;) {
-                more = in_.get(1) != 0;
-                visit(edge_word(label, format_.labels[label].only_nodes ? in_.get(node_bits_) : read_word()));
+            const bool only_nodes = format_.labels[label].only_nodes;
+            bool more = in_.get(1) != 0;
+            if (more && only_nodes && graph_.node_bound() <= most_nodes_in_set) {
+                for (std::uint64_t rest = in_.get(graph_.node_bound()); rest != 0; rest &= rest - 1) {
+                    visit(edge_word(label, static_cast<Word>(std::countr_zero(rest))));
+                }
+                continue;
+            }
+            for (;; more = in_.get(1) != 0) {
+                visit(edge_word(label, only_nodes ? in_.get(node_bits_) : read_word()));
+                if (!more) {
+                    break;
+                }
             }
         }
     }
@@ -457,6 +491,10 @@ std::string_view Codec::write_flat(const ControlState& control, std::vector<std:
 }
 
 bool Codec::read(std::string_view key, ControlState& control) {
+    if (group_vector_) {
+        control.reset(group_vector_->read(key));
+        return false;
+    }
     if (!vector_) {
         return graph_.layout().is_sparse ? read_sparse(key, control) : read_spelt_out(key, control);
     }
@@ -492,8 +530,7 @@ std::span<const NodeId> Codec::fixed_nodes_to_write() {
     changed_nodes_.clear();
     const auto add_if_changed = [&](NodeId node) {
         if (node < layout.fixed && (changed_nodes_.empty() || changed_nodes_.back() != node) &&
-            (!graph_.is_alive(node) || graph_.bits(node) != layout.base_bits[node] ||
-             !std::ranges::equal(graph_.out(node), layout.base_edges.of(node)))) {
+            graph_.differs_from_base(node)) {
             changed_nodes_.push_back(node);
         }
     };

@@ -11,6 +11,7 @@
 // The key of a flat graph is its `StateVector`. What that cannot hold, if anything, goes before it in the form above.
 
 #include "engine/canon/bit_stream.hpp"
+#include "engine/canon/group_vector.hpp"
 #include "engine/control/control_state.hpp"
 #include "engine/flat/state_vector.hpp"
 
@@ -28,7 +29,8 @@ struct Numbering {
 
 /// The widths of a grammar's fields.
 struct Format {
-    Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton, const ValueTable& constants);
+    Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton, const ValueTable& constants,
+           const Optimisations& optimisations);
 
     struct NodeFormat {
         std::uint8_t shift = 0;
@@ -48,6 +50,9 @@ struct Format {
     std::vector<LabelFormat> labels;
     std::vector<LabelId> coded_labels;
     std::optional<VectorFormat> vector;
+    std::optional<GroupVectorFormat> group_vector;
+    std::vector<std::uint8_t> small_label_bits;  ///< For the `SmallLabeller`; empty if it cannot be used.
+    bool has_tree_keys = false;                  ///< A clear first bit then tells a key from those of a `StateTree`.
     unsigned type_bits = 0;
     unsigned label_bits = 0;
     unsigned position_bits = 0;
@@ -59,8 +64,16 @@ class Codec {
 public:
     Codec(const Format& format, const Automaton& automaton, WorkGraph& graph);
 
+    [[nodiscard]] const Format& format() const { return format_; }
+    /// If the format has one, it writes all keys.
+    [[nodiscard]] std::optional<GroupVector>& group_vector() { return group_vector_; }
+
     /// Ascending. The other fixed nodes have no edges to free ones.
     std::span<const NodeId> fixed_nodes_to_write();
+    /// At least as many.
+    [[nodiscard]] std::size_t most_fixed_nodes_to_write() const {
+        return base_epoch_ == graph_.epoch() ? graph_.mark() : graph_.layout().fixed;
+    }
     std::string_view write(const ControlState& control, const Numbering& numbering, std::vector<std::uint64_t>& buffer);
     std::string_view write_flat(const ControlState& control, std::vector<std::uint64_t>& buffer);
     /// Replaces the graph and `control`. Returns `Numbering::is_symmetric`.
@@ -86,6 +99,7 @@ private:
     std::optional<std::uint64_t> base_epoch_;
     std::vector<std::uint64_t> padded_;
     std::optional<StateVector> vector_;
+    std::optional<GroupVector> group_vector_;
 };
 
 }  // namespace graft::engine

@@ -103,7 +103,7 @@ void Labeller::reset(std::size_t vertices) {
     watchdog_.tick(static_cast<std::ptrdiff_t>(vertices / vertices_per_tick));
     colours_.assign(vertices, 0);
     graph_.first.assign(vertices + 1, 0);
-    edges_.clear();
+    edges_.shrink(0);
 }
 
 std::span<const Vertex> Labeller::label(bool find_generators) {

@@ -65,7 +65,7 @@ public:
     /// Between two different vertices.
     [[gnu::always_inline]] void add_edge(Vertex source, std::uint32_t label, Vertex target) {
         assert(source != target && source < colours_.size() && target < colours_.size());
-        edges_.push_back({source, label, target});
+        edges_.push({source, label, target});
         colours_[source] += refiner_.weight(2 * label + 1);
         colours_[target] += refiner_.weight(2 * label);
         ++graph_.first[source];
@@ -106,7 +106,7 @@ private:
     Watchdog& watchdog_;
     Refiner refiner_;
     Buffer<std::uint64_t> colours_;
-    Buffer<Link> edges_;
+    Stack<Link> edges_;
     ArcGraph graph_;
     Partition partition_;
     Generators generators_;

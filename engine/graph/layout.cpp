@@ -51,8 +51,17 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
     find_changing_nodes(footprint);
     // Guarded commands do not show what a function reads.
     fixed = permanent;
+    if (optimisations.scan_index) {
+        least_indexed_scan = optimisations.large_graph / 4;
+    }
     is_flat = optimisations.cells && grammar.functions.empty() && mobile_types.none() &&
               permanent == start_types.size() && group.empty();
+    for (TypeId type = 0; type < type_count; ++type) {
+        is_flat &= !is_better_indexed(type, footprint);
+    }
+    if (is_flat) {
+        least_indexed_scan = std::numeric_limits<std::size_t>::max();
+    }
     if (is_flat && grammar.settings.algebra != Algebra::point) {
         assign_cells(grammar, vocabulary, footprint);
     }
@@ -72,6 +81,17 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
         fixed = permanent + pinned;
         describe_base_graph();
     }
+}
+
+bool Layout::is_better_indexed(TypeId type, const Footprint& footprint) const {
+    constexpr std::size_t most_unrolled_nodes = 4096;
+    return changing_bits[type] != 0 && footprint.start_nodes[type] > std::max(most_unrolled_nodes, least_indexed_scan);
+}
+
+bool Layout::lists_all_edges_into(TypeId type) const {
+    return removes_nodes || std::ranges::all_of(labels, [&](const LabelLayout& label) {
+               return label.bit != 0 || label.followed_backwards || !label.targets.test(type);
+           });
 }
 
 std::vector<bool> Layout::find_pinned_nodes(const StartGraph& start, const Footprint& footprint,
@@ -178,6 +198,7 @@ void Layout::split(const StartGraph& start, const Footprint& footprint, const st
     for (LabelId label = 0; label < labels.size(); ++label) {
         const LabelFootprint& use = footprint.labels[label];
         labels[label].static_sources = TypeSet(type_count);
+        labels[label].targets = use.targets;
         labels[label].dynamic_sources = use.sources & (use.changed_on | footprint.removed_types);
     }
 

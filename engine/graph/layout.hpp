@@ -13,6 +13,7 @@
 // which is the start graph without its free nodes.
 
 #include <array>
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -30,6 +31,7 @@ struct LabelLayout {
     bool followed_backwards = false;
     TypeSet static_sources;
     TypeSet dynamic_sources;
+    TypeSet targets;
 };
 
 /// Sorted edge lists, one after the other.
@@ -63,6 +65,9 @@ struct Layout {
         return !labels[label].dynamic_sources.test(start_types[node]);
     }
 
+    /// Whether a free node of the type has all its incoming edges in its list.
+    [[nodiscard]] bool lists_all_edges_into(TypeId type) const;
+
     std::vector<LabelLayout> labels;
     std::vector<LabelId> bit_labels;
     std::size_t type_count = 0;
@@ -94,6 +99,12 @@ struct Layout {
     /// All nodes are permanent and none is like another, so a state is a vector and needs no canonical labelling.
     bool is_flat = false;
     Cells cells;
+    /// A scan of so many nodes of one type uses the `ScanIndex`.
+    std::size_t least_indexed_scan = std::numeric_limits<std::size_t>::max();
+
+    /// Whether rules change flags on so many nodes of the type that one guarded command for each would be slower
+    /// than the index.
+    [[nodiscard]] bool is_better_indexed(TypeId type, const Footprint& footprint) const;
 
 private:
     void assign_bits(const Vocabulary& vocabulary, const Footprint& footprint);

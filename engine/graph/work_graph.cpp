@@ -56,6 +56,7 @@ void WorkGraph::clear_lists() {
     });
     node_bound_ = layout_.permanent;
     dead_nodes_ = 0;
+    readers_ = 0;
     undefined_values_ = listed_edges_ = 0;
 }
 
@@ -117,13 +118,84 @@ void WorkGraph::remove_node(NodeId node) {
         remove_edge(node_of(edge), edge_word(label_of(edge), node));
     }
     const std::uint32_t position = nodes_[node].position;
+    unlist(node);
+    note(Edit::Kind::node_removed, node, position);
+}
+
+void WorkGraph::unlist(NodeId node) {
     std::vector<NodeId>& peers = by_type_[type(node)];
-    peers[position] = peers.back();
-    nodes_[peers.back()].position = position;
+    report_change(node);
+    report_change(peers.back());
+    peers[position(node)] = peers.back();
+    nodes_[peers.back()].position = position(node);
     peers.pop_back();
     nodes_[node].position = dead;
     ++dead_nodes_;
-    note(Edit::Kind::node_removed, node, position);
+}
+
+void WorkGraph::tell_readers(NodeId node) {
+    for (unsigned reader = 0; reader < changes_.size(); ++reader) {
+        if ((readers_ >> reader & 1U) != 0) {
+            changes_[reader].add(node);
+        }
+    }
+}
+
+void WorkGraph::add_dead_nodes_below(NodeId bound) {
+    if (nodes_.size() < bound) {
+        nodes_.resize(bound);
+    }
+    for (; node_bound_ < bound; ++node_bound_, ++dead_nodes_) {
+        nodes_[node_bound_].type = node_bound_ < layout_.fixed ? layout_.start_types[node_bound_] : 0;
+        nodes_[node_bound_].position = dead;
+        report_change(node_bound_);
+    }
+}
+
+bool WorkGraph::load_node(NodeId node, TypeId type, std::uint64_t bits, Edges edges) {
+    add_dead_nodes_below(node + 1);
+    if (is_alive(node) && nodes_[node].type == type) {
+        if (nodes_[node].bits == bits && std::ranges::equal(out(node), edges)) {
+            return false;
+        }
+    } else {
+        unload_node(node);
+        nodes_[node].type = type;
+        nodes_[node].position = static_cast<std::uint32_t>(by_type_[type].size());
+        by_type_[type].push_back(node);
+        --dead_nodes_;
+    }
+    touch(node);
+    nodes_[node].bits = bits;
+    const auto kept = static_cast<std::size_t>(std::ranges::mismatch(edges, out(node)).in1 - edges.begin());
+    while (out(node).size() > kept) {
+        unlink(node, out(node).back());
+    }
+    for (const Word edge : edges.subspan(kept)) {
+        if (is_node(end_of(edge))) {
+            add_dead_nodes_below(node_of(edge) + 1);
+        }
+        link(node, edge);
+    }
+    return true;
+}
+
+void WorkGraph::unload_node(NodeId node) {
+    if (node < node_bound_ && is_alive(node)) {
+        assert(node >= layout_.permanent);
+        while (!out(node).empty()) {
+            unlink(node, out(node).back());
+        }
+        unlist(node);
+    }
+}
+
+void WorkGraph::drop_last_dead_nodes() {
+    add_dead_nodes_below(layout_.fixed);
+    for (; node_bound_ > layout_.fixed && !is_alive(node_bound_ - 1); --node_bound_) {
+        assert(in(node_bound_ - 1).empty());
+        --dead_nodes_;
+    }
 }
 
 bool WorkGraph::unlink(NodeId source, Word edge) {
@@ -218,12 +290,15 @@ void WorkGraph::undo_structure(const Edit& edit) {
             assert(node + 1 == node_bound_ && by_type_[type(node)].back() == node);
             by_type_[type(node)].pop_back();
             --node_bound_;
+            report_change(node);
             break;
         default: {
             // Back into its old place, so that matches come in the same order as before.
             std::vector<NodeId>& peers = by_type_[type(node)];
             --dead_nodes_;
             peers.push_back(node);
+            report_change(node);
+            report_change(peers[detail]);
             nodes_[peers[detail]].position = static_cast<std::uint32_t>(peers.size() - 1);
             std::swap(peers[detail], peers.back());
             nodes_[node].position = static_cast<std::uint32_t>(detail);

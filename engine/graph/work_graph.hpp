@@ -3,11 +3,13 @@
 #include <array>
 #include <bit>
 #include <memory_resource>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "engine/buffer.hpp"
 #include "engine/graph/edge_list.hpp"
+#include "engine/graph/index_set.hpp"
 #include "engine/graph/layout.hpp"
 
 namespace graft::engine {
@@ -54,6 +56,15 @@ public:
     [[nodiscard]] TypeId type(NodeId node) const { return nodes_[node].type; }
     [[nodiscard]] std::uint64_t bits(NodeId node) const { return nodes_[node].bits; }
     [[nodiscard]] const std::vector<NodeId>& nodes_of(TypeId type) const { return by_type_[type]; }
+    /// In `nodes_of` its type.
+    [[nodiscard]] std::uint32_t position(NodeId node) const { return nodes_[node].position; }
+    /// Those that are alive and not permanent.
+    [[nodiscard]] NodeId mobile_node_count() const { return node_bound_ - layout_.permanent - dead_nodes_; }
+    /// Of a fixed node of a sparse layout.
+    [[nodiscard]] bool differs_from_base(NodeId node) const {
+        return !is_alive(node) || bits(node) != layout_.base_bits[node] ||
+               !std::ranges::equal(out(node), layout_.base_edges.of(node));
+    }
     /// Without the static edges and those in bits or cells.
     [[nodiscard]] Edges out(NodeId node) const { return nodes_[node].out.edges(); }
     [[nodiscard]] Word cell(CellId id) const { return cells_[id]; }
@@ -134,7 +145,26 @@ public:
         return change_times_[node % change_times_.size()] > since;
     }
 
+    /// Those who keep something about a large graph up to date. The graph is not flat.
+    enum class Reader : std::uint8_t { state_tree, scan_index };
+    /// The nodes whose type, position, bits or edges may have changed since the reader's last `watch_changes`, by an
+    /// edit or an undo. Null if any may have.
+    [[nodiscard]] const IndexSet* changes(Reader reader) const {
+        return (readers_ >> static_cast<unsigned>(reader) & 1U) != 0 ? &changes_[static_cast<unsigned>(reader)]
+                                                                     : nullptr;
+    }
+    void watch_changes(Reader reader) const {
+        readers_ |= 1U << static_cast<unsigned>(reader);
+        changes_[static_cast<unsigned>(reader)].clear();
+    }
+
     // Edits for loading a state, which leave no log.
+    /// Makes the node with this number what is described. False if it was so already. The targets may be loaded later.
+    bool load_node(NodeId node, TypeId type, std::uint64_t bits, Edges edges);
+    /// The edges into it must go with their sources.
+    void unload_node(NodeId node);
+    /// After those two, so that the numbers of new nodes do not depend on the states that were loaded before.
+    void drop_last_dead_nodes();
     NodeId push_node(TypeId type);
     void set_bits(NodeId node, std::uint64_t bits) { nodes_[node].bits = bits; }
     void load_cell(CellId id, Word end);
@@ -172,7 +202,19 @@ private:
                (node_of(edge) >= first_removable_ || layout_.labels[label_of(edge)].followed_backwards);
     }
     [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) { log_.push({kind, node, detail}); }
-    [[gnu::always_inline]] void touch(NodeId node) { change_times_[node % change_times_.size()] = clock_; }
+    [[gnu::always_inline]] void touch(NodeId node) {
+        change_times_[node % change_times_.size()] = clock_;
+        report_change(node);
+    }
+    [[gnu::always_inline]] void report_change(NodeId node) {
+        if (readers_ != 0) [[unlikely]] {
+            tell_readers(node);
+        }
+    }
+    void tell_readers(NodeId node);
+    void add_dead_nodes_below(NodeId bound);
+    /// Takes the node out of `by_type_`.
+    void unlist(NodeId node);
     void undo_structure(const Edit& edit);
 
     void move_arrow(const Cell& cell, Word from, Word to);
@@ -197,6 +239,8 @@ private:
     std::size_t irregularities_ = 0;
     std::uint64_t epoch_ = 0;
     Stack<Edit> log_;
+    mutable unsigned readers_ = 0;  ///< A bit for each that watches.
+    mutable std::array<IndexSet, 2> changes_;
     std::uint64_t clock_ = 0;
     std::array<std::uint64_t, 1024> change_times_{};  ///< Nodes share them, which errs on the safe side.
 };

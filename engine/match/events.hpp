@@ -14,6 +14,7 @@ struct Event {
     std::uint32_t rule_code = 0;
     std::size_t begin = 0;  ///< In the stack's words; the match's variables follow `end`, if they were asked for.
     std::size_t end = 0;
+    std::uint32_t weight = 1;  ///< How many symmetric events it stands for. See `Matcher::Wishes::counts_twins`.
 };
 
 /// Events, kept as a stack so that a search through a recipe can pile up those of each state on its way.

@@ -85,6 +85,15 @@ bool is_general(const Plan& plan, const Code& code) {
     });
 }
 
+/// Whether the plan scans nodes that the `ScanIndex` finds faster than a specialised plan for each would.
+bool has_indexed_scan(const Plan& plan, const PlanContext& context) {
+    return std::ranges::any_of(plan, [&](const Instruction& next) {
+        return next.op.code == Opcode::scan && std::ranges::any_of(context.code.lists[next.op.index], [&](Word type) {
+                   return context.layout.is_better_indexed(static_cast<TypeId>(type), context.footprint);
+               });
+    });
+}
+
 }  // namespace
 
 void Linker::link_functions() {
@@ -114,7 +123,7 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
         if (is_new) {
             plans.generic = plan_rule(context_, calls[index]);
             plans.specialised = std::make_shared<const std::vector<Plan>>(
-                is_general(plans.generic, context_.code)
+                is_general(plans.generic, context_.code) || has_indexed_scan(plans.generic, context_)
                     ? std::vector<Plan>(1, plans.generic)
                     : specialise(context_, plans.generic, calls[index].first_free, budget_));
         }

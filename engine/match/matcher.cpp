@@ -10,13 +10,15 @@ Matcher::Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator,
       evaluator_(evaluator),
       events_(events),
       watchdog_(watchdog),
-      registers_(evaluator.registers()) {
+      registers_(evaluator.registers()),
+      index_(code, graph) {
     evaluator.call = [this](const Term& term) { return call(term); };
 }
 
 void Matcher::find(Address plan, Wishes wishes) {
     wishes_ = wishes;
     trail_.clear();
+    weight_ = 1;
     path_depth_ = universal_depth_ = call_depth_ = 0;
     const std::size_t first = events_.size();
     seeks_failure_ = is_in_doubt_ = has_doubtful_match_ = false;
@@ -265,6 +267,12 @@ bool Matcher::scan(const Op* op) {
     const std::uint64_t tested = op->set | op->clear;
     for (const Word type : code_.lists[op->index]) {
         const std::vector<NodeId>& nodes = graph_.nodes_of(static_cast<TypeId>(type));
+        if (std::size_t start = 0; is_indexed(nodes.size())) [[unlikely]] {
+            if (scan_candidates(op, static_cast<TypeId>(type), start)) {
+                return true;
+            }
+            continue;
+        }
         watchdog_.tick(1 + std::ssize(nodes) / 16);
         const std::ptrdiff_t stride = wishes_.prefers_new_nodes ? -1 : 1;
         std::ptrdiff_t index = wishes_.prefers_new_nodes ? std::ssize(nodes) - 1 : 0;
@@ -287,6 +295,12 @@ bool Matcher::scan_onwards(const Op* op) {
     std::size_t& start = scan_starts_[static_cast<std::size_t>(op - code_.ops.data())];
     for (const Word type : code_.lists[op->index]) {
         const std::vector<NodeId>& nodes = graph_.nodes_of(static_cast<TypeId>(type));
+        if (is_indexed(nodes.size())) [[unlikely]] {
+            if (scan_candidates(op, static_cast<TypeId>(type), start)) {
+                return true;
+            }
+            continue;
+        }
         std::size_t index = start < nodes.size() ? start : 0;
         for (std::size_t left = nodes.size(); left != 0; --left, index = index + 1 == nodes.size() ? 0 : index + 1) {
             registers_[op->b] = nodes[index];

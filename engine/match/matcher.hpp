@@ -5,6 +5,7 @@
 #include "engine/buffer.hpp"
 #include "engine/match/events.hpp"
 #include "engine/match/path_finder.hpp"
+#include "engine/match/scan_index.hpp"
 #include "engine/match/terms.hpp"
 #include "engine/watchdog.hpp"
 
@@ -20,6 +21,9 @@ public:
         bool resumes_scans = false;
         /// With `first_only`: scans try the newest nodes first, since those are the likeliest to match where none did.
         bool prefers_new_nodes = false;
+        /// One event may stand for those of its node's twins, by its weight. No control variable may hold a node, apart
+        /// from those in the registers.
+        bool counts_twins = false;
     };
 
     Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator, EventStack& events, Watchdog& watchdog);
@@ -77,6 +81,16 @@ private:
     bool run_each(const Op* op);
     bool collect(const Op* op);
 
+    // In indexed_scans.cpp.
+    [[nodiscard]] bool is_indexed(std::size_t nodes) const {
+        return nodes >= graph_.layout().least_indexed_scan && read_log == nullptr && !seeks_failure_ &&
+               !wishes_.prefers_new_nodes;
+    }
+    /// Goes round once from the place `start`, and leaves there the place at which the search ended.
+    bool scan_candidates(const Op* op, TypeId type, std::size_t& start);
+    bool passes_filter(const Op* op, const ScanIndex::Scan& known, NodeId node);
+    void run_for_twins(const Op* op, std::span<const NodeId> twins);
+
     // In functions.cpp.
     Word call(const Term& term);
     bool note_result(const Op* op);
@@ -106,6 +120,8 @@ private:
     Wishes wishes_;
     Buffer<Word> trail_;                    ///< The records of the event under construction.
     std::vector<std::size_t> scan_starts_;  ///< Per operation.
+    ScanIndex index_;
+    std::uint32_t weight_ = 1;  ///< Of the match under construction.
     /// The searches of `path` operations. One goes on while the rest of its plan runs, so they nest.
     std::vector<std::unique_ptr<PathFinder>> path_finders_;
     std::size_t path_depth_ = 0;

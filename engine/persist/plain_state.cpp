@@ -151,7 +151,7 @@ StateTranslator::StateTranslator(const Program& program)
 
 const PlainState& StateTranslator::plain_state(std::string_view key) {
     uses_of_start_left_ = 0;
-    stepper_.load(key);
+    stepper_.load_canonically(key);
     difference_.clear();
     for (std::size_t place = 0; place < start_nodes_.size(); ++place) {
         if (const NodeId node = program_.layout.changing_nodes[place]; !is_as_at_start(node, start_nodes_[place])) {

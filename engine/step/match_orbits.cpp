@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <numeric>
 #include <utility>
 
 namespace graft::engine {
@@ -22,8 +24,8 @@ std::uint32_t& MatchOrbits::place_of(const EventStack& events, std::size_t first
 }
 
 std::span<const std::uint32_t> MatchOrbits::weigh(const EventStack& events, std::size_t first,
-                                                  const Generators& generators, NodeId first_mobile,
-                                                  NodeId node_bound) {
+                                                  const Generators& generators, std::span<const NodeId> nodes,
+                                                  NodeId first_mobile, NodeId node_bound) {
     const auto count = static_cast<std::uint32_t>(events.size() - first);
     const auto is_mobile = [&](Word word) { return word >= first_mobile && word < node_bound; };
     table_.assign(std::bit_ceil(2 * count), none);
@@ -44,17 +46,17 @@ std::span<const std::uint32_t> MatchOrbits::weigh(const EventStack& events, std:
 
     orbits_.reset(count);
     image_.resize(first_use_.size());
-    std::iota(image_.begin(), image_.end(), 0U);
+    std::iota(image_.begin(), image_.end(), first_mobile);
     for (std::size_t generator = 0; generator < generators.size(); ++generator) {
         for (const auto [from, to] : generators[generator]) {
-            image_[from] = to;
+            image_[nodes[from] - first_mobile] = nodes[to];
         }
         for (const Generators::Move move : generators[generator]) {
-            for (std::uint32_t use = first_use_[move.from]; use != none; use = uses_[use].next) {
+            for (std::uint32_t use = first_use_[nodes[move.from] - first_mobile]; use != none; use = uses_[use].next) {
                 const Event& event = events[first + uses_[use].event];
                 record_.clear();
                 for (const Word word : events.top_record(event)) {
-                    record_.push_back(is_mobile(word) ? first_mobile + image_[word - first_mobile] : word);
+                    record_.push_back(is_mobile(word) ? image_[word - first_mobile] : word);
                 }
                 if (const std::uint32_t twin = place_of(events, first, event.call, record_); twin != none) {
                     orbits_.join(uses_[use].event, twin);
@@ -62,13 +64,15 @@ std::span<const std::uint32_t> MatchOrbits::weigh(const EventStack& events, std:
             }
         }
         for (const Generators::Move move : generators[generator]) {
-            image_[move.from] = move.from;
+            image_[nodes[move.from] - first_mobile] = nodes[move.from];
         }
     }
 
     weights_.assign(count, 0);
     for (std::uint32_t index = 0; index < count; ++index) {
-        ++weights_[orbits_.find(index)];
+        const std::uint32_t weight = events[first + index].weight;
+        std::uint32_t& sum = weights_[orbits_.find(index)];
+        (sum <= std::numeric_limits<std::uint32_t>::max() - weight ? sum : weights_[index]) += weight;
     }
     return weights_;
 }

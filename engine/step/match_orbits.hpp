@@ -9,9 +9,9 @@ namespace graft::engine {
 class MatchOrbits {
 public:
     /// Per event from `first` on, how many it stands for; 0 if an earlier one stands for it.
-    /// The generators' vertices are the nodes counted from `first_mobile`.
+    /// `nodes` has the node of each of the generators' vertices.
     std::span<const std::uint32_t> weigh(const EventStack& events, std::size_t first, const Generators& generators,
-                                         NodeId first_mobile, NodeId node_bound);
+                                         std::span<const NodeId> nodes, NodeId first_mobile, NodeId node_bound);
 
 private:
     static constexpr std::uint32_t none = ~0U;
@@ -26,9 +26,9 @@ private:
                             std::span<const Word> record);
 
     std::vector<std::uint32_t> table_;
-    std::vector<std::uint32_t> first_use_;  ///< Per vertex, a list of the events that mention it.
+    std::vector<std::uint32_t> first_use_;  ///< Per free node, a list of the events that mention it.
     std::vector<Use> uses_;
-    std::vector<Vertex> image_;
+    std::vector<NodeId> image_;
     std::vector<Word> record_;
     DisjointSets orbits_;
     std::vector<std::uint32_t> weights_;

@@ -14,7 +14,7 @@ std::size_t first_in_canonical_order(Workspace& workspace, const ControlState& c
         workspace.watchdog.tick();
         const WorkGraph::Mark mark = workspace.graph.mark();
         workspace.graph.add_edge(candidates[index], identity);
-        if (const std::string_view key = workspace.key(control); index == 0 || key < least) {
+        if (const std::string_view key = workspace.canoniser.key(control); index == 0 || key < least) {
             least = key;
             best = index;
         }

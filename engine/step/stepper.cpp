@@ -23,9 +23,30 @@ Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* m
 void Stepper::load(std::string_view key) {
     report_.errors.clear();
     workspace_.matcher.failure.reset();
-    workspace_.was_well_typed = program_.has_well_typed_base;
-    is_symmetric_ = workspace_.codec.read(key, control_) && program_.optimisations.match_orbits;
+    is_from_tree_ = workspace_.tree && StateTree::is_tree_key(key);
+    if (is_from_tree_) [[unlikely]] {
+        load_tree(key);
+    } else {
+        workspace_.was_well_typed = program_.has_well_typed_base;
+        is_symmetric_ = workspace_.codec.read(key, control_) && program_.optimisations.match_orbits;
+    }
+    well_typed_at_.reset();
     workspace_.clock.lap(&PhaseTimes::decode);
+}
+
+void Stepper::load_tree(std::string_view key) {
+    const WorkGraph& graph = workspace_.graph;
+    const bool is_well_typed = well_typed_at_ == std::pair(graph.epoch(), graph.mark());
+    workspace_.was_well_typed =
+        workspace_.tree->load(StateTree::root_in(key), control_, is_well_typed) && is_well_typed;
+    is_symmetric_ = program_.optimisations.match_orbits;
+}
+
+void Stepper::load_canonically(std::string_view key) {
+    load(key);
+    if (is_from_tree_) {
+        load(std::string(workspace_.canoniser.key(control_)));
+    }
 }
 
 void Stepper::load_start() {
@@ -34,7 +55,7 @@ void Stepper::load_start() {
 
     workspace_.was_well_typed = false;
     control_.reset(program_.automaton->before_start.value_or(program_.automaton->start));
-    is_symmetric_ = false;
+    is_symmetric_ = is_from_tree_ = false;
 }
 
 void Stepper::find_initial_states(SuccessorSink& sink, const Mode& mode) {
@@ -87,6 +108,8 @@ bool Stepper::inspect() {
             if (program_.grammar.settings.type_policy != Policy::report) {
                 return false;
             }
+        } else if (is_from_tree_) {
+            well_typed_at_.emplace(workspace_.graph.epoch(), workspace_.graph.mark());
         }
     }
     // Under `report`, steps are also taken from ill-typed graphs.
@@ -242,8 +265,12 @@ bool Stepper::test_properties(bool is_in_transaction) {
 bool Stepper::try_steps() {
     const EventStack::Mark mark = workspace_.events.mark();
     const bool one_will_do = mode_.first_only && mode_.chooser == nullptr;
-    workspace_.match(position_,
-                     {.first_only = one_will_do, .with_variables = mode_.with_details, .resumes_scans = one_will_do});
+    const bool counts_twins = is_from_tree_ && may_weigh() && !mode_.first_only && mode_.chooser == nullptr &&
+                              std::none_of(position_.stack().data(), position_.variables().data(), is_node);
+    workspace_.match(position_, {.first_only = one_will_do,
+                                 .with_variables = mode_.with_details,
+                                 .resumes_scans = one_will_do,
+                                 .counts_twins = counts_twins});
     bool success = try_events(mark.events);
     if (one_will_do && !is_done_ && workspace_.events.size() != mark.events) {
         workspace_.events.release(mark);
@@ -254,22 +281,92 @@ bool Stepper::try_steps() {
     return success;
 }
 
+std::span<const std::uint32_t> Stepper::weigh_events(std::size_t first) {
+    // Nothing says whether a large graph has symmetries, and finding them costs its size.
+    constexpr std::size_t nodes_per_event = 16;
+    const std::size_t count = workspace_.events.size() - first;
+    if (is_from_tree_ && !workspace_.suspects_symmetry &&
+        count * nodes_per_event < workspace_.graph.mobile_node_count()) {
+        return {};
+    }
+    const Generators& symmetries = workspace_.canoniser.symmetries(control_);
+    const std::span<const std::uint32_t> weights =
+        orbits_.weigh(workspace_.events, first, symmetries, workspace_.canoniser.free_nodes(), program_.layout.fixed,
+                      workspace_.graph.node_bound());
+    workspace_.suspects_symmetry = is_from_tree_ && std::ranges::count(weights, 0) != 0;
+    workspace_.clock.lap(&PhaseTimes::canonise);
+    return weights;
+}
+
+/// How a large graph is numbered depends on which thread met it first. So that the numbers of states do not, its events
+/// are tried in an order that depends only on their results. Returns their distances from `first`.
+std::span<const std::uint32_t> Stepper::order_events(std::size_t first, std::span<const std::uint32_t> weights) {
+    struct Ranked {
+        std::pair<std::uint32_t, std::uint64_t> call_and_invariant;
+        std::uint32_t index = 0;
+        PartId root = no_part;
+        std::string_view form;
+    };
+    const auto look_at_result = [&](std::uint32_t index, const auto& look) {
+        workspace_.watchdog.tick();
+        const WorkGraph::Mark mark = workspace_.graph.mark();
+        workspace_.apply(workspace_.events[first + index], position_, target_);
+        look();
+        workspace_.graph.undo(mark);
+    };
+    std::vector<Ranked> all;
+    for (std::uint32_t index = 0; index < workspace_.events.size() - first; ++index) {
+        if (weights.empty() || weights[index] != 0) {
+            all.push_back({{workspace_.events[first + index].call, 0}, index});
+        }
+    }
+    // Each pass looks closer at those that still tie.
+    const auto break_ties = [&](const auto& needs_look, const auto& look) {
+        for (auto begin = all.begin(), end = begin; begin != all.end(); begin = end) {
+            end = std::ranges::upper_bound(all, begin->call_and_invariant, {}, &Ranked::call_and_invariant);
+            if (end - begin > 1 && needs_look(std::span(begin, end))) {
+                std::for_each(begin, end, [&](Ranked& one) { look_at_result(one.index, [&] { look(one); }); });
+                std::ranges::stable_sort(begin, end, {},
+                                         [](const Ranked& one) { return std::pair(one.call_and_invariant, one.form); });
+            }
+        }
+    };
+    const auto always = [](std::span<const Ranked>) { return true; };
+    const auto have_several_roots = [](std::span<const Ranked> tied) {
+        return std::ranges::count(tied, tied.front().root, &Ranked::root) != std::ssize(tied);
+    };
+    StateTree& tree = *workspace_.tree;
+    break_ties(always, [&](Ranked& one) { one.call_and_invariant.second = tree.invariant(target_); });
+    break_ties(always, [&](Ranked& one) { one.root = tree.root(target_); });
+    break_ties(have_several_roots,
+               [&](Ranked& one) { one.form = program_.parts->bytes(workspace_.canonical_form(one.root, target_)); });
+    event_order_.resize(all.size());
+    std::ranges::transform(all, event_order_.begin(), &Ranked::index);
+    return event_order_;
+}
+
 bool Stepper::try_events(std::size_t first) {
-    const std::span<const std::uint32_t> chosen =
-        mode_.chooser != nullptr ? mode_.chooser->choose(workspace_, first) : std::span<const std::uint32_t>();
-    const std::size_t count = mode_.chooser != nullptr ? chosen.size() : workspace_.events.size() - first;
+    std::span<const std::uint32_t> chosen;
     std::span<const std::uint32_t> weights;
-    if (is_symmetric_ && !mode_.with_details && chosen.empty() && count >= fewest_events_for_orbits) {
-        weights = orbits_.weigh(workspace_.events, first, workspace_.canoniser.symmetries(control_),
-                                program_.layout.fixed, workspace_.graph.node_bound());
-        workspace_.clock.lap(&PhaseTimes::canonise);
+    std::size_t count = workspace_.events.size() - first;
+    if (mode_.chooser != nullptr) {
+        chosen = mode_.chooser->choose(workspace_, first);
+        count = chosen.size();
+    } else {
+        if (may_weigh() && count >= fewest_events_for_orbits) {
+            weights = weigh_events(first);
+        }
+        if (is_from_tree_ && mode_.with_keys && count > 1) [[unlikely]] {
+            chosen = order_events(first, weights);
+            count = chosen.size();
+        }
     }
     bool success = false;
-    for (std::size_t index = 0; index < count && !is_done_; ++index) {
-        if (const std::uint32_t weight = weights.empty() ? 1 : weights[index]; weight != 0) {
-            const Event event = workspace_.events[first + (chosen.empty() ? index : chosen[index])];
+    for (std::size_t turn = 0; turn < count && !is_done_; ++turn) {
+        if (const std::size_t index = chosen.empty() ? turn : chosen[turn]; weights.empty() || weights[index] != 0) {
+            const Event event = workspace_.events[first + index];
             const WorkGraph::Mark mark = workspace_.graph.mark();
-            success |= try_event(event, weight);
+            success |= try_event(event, weights.empty() ? event.weight : weights[index]);
             if (!has_stayed_) {
                 workspace_.graph.undo(mark);
             }

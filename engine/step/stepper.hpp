@@ -92,6 +92,8 @@ public:
     [[nodiscard]] ControlState& control() { return control_; }
 
     void load(std::string_view key);
+    /// Also numbers a large graph's nodes in canonical order, without gaps. That costs the size of the graph.
+    void load_canonically(std::string_view key);
     /// The start graph, before any initial recipe.
     void load_start();
 
@@ -105,6 +107,15 @@ public:
     void clear_report();
 
 private:
+    void load_tree(std::string_view key);
+    /// Whether one event may stand for others. Which ones do on a large graph depends on earlier expansions, and a
+    /// caller who has no keys tells steps apart by their order.
+    [[nodiscard]] bool may_weigh() const {
+        return is_symmetric_ && !mode_.with_details && (mode_.with_keys || !is_from_tree_);
+    }
+    /// Per event from `first` on, how many it stands for. Empty if each stands for its own weight.
+    std::span<const std::uint32_t> weigh_events(std::size_t first);
+    std::span<const std::uint32_t> order_events(std::size_t first, std::span<const std::uint32_t> weights);
     void walk_positions();
     bool test_properties(bool is_in_transaction);
     bool try_steps();
@@ -126,6 +137,10 @@ private:
     MatchOrbits orbits_;
     ControlState control_;
     bool is_symmetric_ = false;
+    bool is_from_tree_ = false;
+    std::vector<std::uint32_t> event_order_;
+    /// The graph's epoch and mark when it last passed the type graph's checks.
+    std::optional<std::pair<std::uint64_t, WorkGraph::Mark>> well_typed_at_;
 
     // Of the expansion under way.
     SuccessorSink* sink_ = nullptr;

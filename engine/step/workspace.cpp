@@ -15,7 +15,43 @@ Workspace::Workspace(const Program& compiled, const Watchdog& limits)
       canoniser(program.group, graph, codec, program.optimisations, watchdog),
       can_remove(!program.removals.rules.empty() ||
                  (!program.type_constraints.empty() &&
-                  (program.grammar.settings.type_policy == Policy::remove || !program.grammar.settings.strict))) {}
+                  (program.grammar.settings.type_policy == Policy::remove || !program.grammar.settings.strict))) {
+    if (program.parts) {
+        tree.emplace(*program.parts, graph, program.optimisations.large_graph);
+    }
+}
+
+PartId Workspace::canonical_form(PartId root, const ControlState& control) {
+    if (const PartId known = program.parts->owner(root); known != no_part) {
+        return known;
+    }
+    const std::string_view form = canoniser.key(control);
+    watchdog.tick_for(form.size());
+    return program.parts->claim(root, tree->canonical_form(form));
+}
+
+/// The first root of each isomorphism class stands for it. Canonical forms are needed only where two different roots
+/// have one invariant.
+std::string_view Workspace::tree_key(const ControlState& control) {
+    PartTable& parts = *program.parts;
+    const PartId root = tree->root(control);
+    const PartId first = parts.claim(tree->invariant_part(control), root);
+    if (first == root) {
+        return tree->key_of(root);
+    }
+    if (parts.owner(first) == no_part) {
+        if (!spare_) {
+            spare_ = std::make_unique<Workspace>(program, watchdog);
+        }
+        ControlState other(*program.automaton);
+        spare_->tree->load(first, other, false);
+        spare_->canonical_form(first, other);
+    }
+    parts.claim(parts.owner(first), first);
+    const PartId representative = parts.claim(canonical_form(root, control), root);
+    suspects_symmetry |= representative != root;
+    return tree->key_of(representative);
+}
 
 bool Workspace::matches(std::string_view watched_rule) {
     const auto plan = program.watched.find(watched_rule);

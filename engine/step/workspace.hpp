@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/canon/canoniser.hpp"
+#include "engine/canon/state_tree.hpp"
 #include "engine/explore.hpp"
 #include "engine/match/matcher.hpp"
 #include "engine/program.hpp"
@@ -69,12 +70,17 @@ struct Workspace {
         }
         clock.lap(&PhaseTimes::apply);
     }
+    /// Whether the graph's key is not the canoniser's.
+    bool has_tree_key() { return tree && tree->is_large(codec.most_fixed_nodes_to_write()); }
     std::string_view key(const ControlState& control) {
-        const std::string_view bytes = canoniser.key(control);
+        const std::string_view bytes = has_tree_key() ? tree_key(control) : canoniser.key(control);
         watchdog.tick_for(bytes.size());
         clock.lap(&PhaseTimes::canonise);
         return bytes;
     }
+
+    /// Of the present graph, which has this root. The root's owner in the table of parts remembers it.
+    PartId canonical_form(PartId root, const ControlState& control);
 
     /// Calls `visit(rule, event)` on each event of the rules, and `visit(rule, nullptr)` on each rule that has none.
     template <typename Visit>
@@ -97,12 +103,18 @@ struct Workspace {
     Rewriter rewriter;
     Codec codec;
     Canoniser canoniser;
+    std::optional<StateTree> tree;
+    /// Of large graphs: isomorphic states have turned up under different numbers, so looking for symmetries may pay.
+    bool suspects_symmetry = true;
     bool can_remove;
     /// The graph kept to its type graph before the edits in its log.
     bool was_well_typed = false;
 
 private:
     bool breaks_constraint(std::uint32_t transience);
+    std::string_view tree_key(const ControlState& control);
+
+    std::unique_ptr<Workspace> spare_;  ///< For looking at another large state.
 };
 
 /// Whether the rule's having, or lacking, a match violates the grammar.

@@ -18,6 +18,8 @@ inline Optimisations random_optimisations(Random& random) {
     for (const OptimisationSwitch& one : optimisation_switches) {
         optimisations.*one.enabled = all || random.chance(50);
     }
+    // The oracle can handle only small graphs, so some of those must count as large.
+    optimisations.large_graph = random.pick({0U, 3U, 5U, optimisations.large_graph});
     return optimisations;
 }
 

@@ -322,7 +322,8 @@ private:
         if (parent == nullptr) {
             return stepper_.find_initial_states(*this, {});
         }
-        stepper_.load(migration_.translator().key(migration_.plain_state(spelt_facts(*parent), migration_.constants)));
+        stepper_.load_canonically(
+            migration_.translator().key(migration_.plain_state(spelt_facts(*parent), migration_.constants)));
         stepper_.expand(*this, {});
         expanded_ = *parent;
     }
