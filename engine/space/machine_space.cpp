@@ -1,5 +1,6 @@
 #include "engine/space/machine_space.hpp"
 
+#include "engine/space/accesses/access_expander.hpp"
 #include "engine/space/maxima.hpp"
 
 namespace graft::engine {
@@ -14,6 +15,9 @@ MachineSpace::MachineSpace(const Machine& machine) : StateSpace(machine) {
 }
 
 std::unique_ptr<Expander> MachineSpace::expander(const Request& request, const Watchdog& watchdog) const {
+    if (request.detail.accesses) {
+        return access_expander(machine(), request.preserved != nullptr ? *request.preserved : Preserved{}, watchdog);
+    }
     return std::make_unique<MachineExpander>(*this, request, watchdog);
 }
 

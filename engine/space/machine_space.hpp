@@ -34,6 +34,10 @@ protected:
     /// Gives the sink the steps of the state that the stepper has loaded, and leaves that state's report in the
     /// stepper. Returns whether it has left steps out, which it may only do for `Extent::reduced`.
     virtual bool offer_steps(SuccessorSink& sink, const Stepper::Mode& mode, Extent extent);
+    /// With `Detail::kinds`.
+    KindRecord* kind_of(const Successor& step) { return classifier_.value().kind_of(step); }
+    /// Tells that a step of this kind is enabled in the state under way, even if it is left out.
+    void note_enabled(KindRecord* kind) { out_->watched.push_back(kind); }
 
 private:
     bool accept(const Successor& successor) final;

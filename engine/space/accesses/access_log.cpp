@@ -1,0 +1,105 @@
+#include "engine/space/accesses/access_log.hpp"
+
+namespace graft::engine {
+
+AccessLog::AccessLog(Workspace& workspace, const std::vector<bool>& limits_incoming)
+    : graph_(workspace.graph),
+      matcher_(workspace.matcher),
+      limits_incoming_(limits_incoming),
+      log_(workspace.program.layout, TypeSet(workspace.program.layout.type_count)) {
+    const Program& program = workspace.program;
+    log_.intercept = [this, &program, varying = program.footprint.created_types | program.footprint.removed_types](
+                         const Op& op) -> std::optional<bool> {
+        for (const Word type : op.code == Opcode::scan ? program.code.lists[op.index] : std::span<const Word>()) {
+            if (varying[type]) {
+                scans_.push_back({.label = static_cast<std::uint16_t>(type), .kind = StatePart::Kind::instances});
+            }
+        }
+        return {};
+    };
+}
+
+void AccessLog::take_reads(std::vector<StatePart>& reads) {
+    using enum StatePart::Kind;
+    if (log_.is_global) {
+        throw Untraceable("a rule searches all edges of the graph");
+    }
+    for (const auto [node, label, part] : log_.reads) {
+        if (node < state_nodes_) {
+            const StatePart::Kind kind = part == Read::Part::out       ? out
+                                         : part == Read::Part::in      ? in
+                                         : part == Read::Part::bits    ? flags
+                                         : part == Read::Part::all_out ? all_out
+                                                                       : all_in;
+            reads.push_back({node, label, kind});
+        }
+    }
+    reads.insert(reads.end(), scans_.begin(), scans_.end());
+    log_.reads.clear();
+    scans_.clear();
+}
+
+// The edges of a deleted node are not listed. Whoever else reaches it does so by an edge that goes with it, by a scan,
+// or as its agent.
+void AccessLog::add_edits(WorkGraph::Mark since, bool only_changes, std::vector<StatePart>& writes,
+                          std::vector<StatePart>& touched) {
+    using Kind = WorkGraph::Edit::Kind;
+    using enum StatePart::Kind;
+    edits_.clear();
+    places_ = 0;
+    for (const WorkGraph::Edit& edit : graph_.edits_since(since)) {
+        if (edit.kind == Kind::node_added || edit.kind == Kind::node_removed) {
+            if (graph_.is_alive(edit.node) == (edit.kind == Kind::node_added)) {
+                writes.push_back({.label = static_cast<std::uint16_t>(graph_.type(edit.node)), .kind = instances});
+            }
+            if (edit.node < state_nodes_) {
+                writes.push_back({edit.node, 0, existence});
+            }
+            continue;
+        }
+        const bool is_of_flags = edit.kind == Kind::bits_changed;
+        if (!only_changes && edit.node < state_nodes_) {
+            touched.push_back(is_of_flags ? StatePart{edit.node, 0, flags}
+                                          : StatePart{edit.node, static_cast<std::uint16_t>(label_of(edit.detail))});
+        }
+        if (edit.kind != Kind::edge_present &&
+            (has_survived(edit.node) || (!is_of_flags && has_survived(end_of(edit.detail))))) {
+            edits_.push_back(edit);
+        }
+    }
+    const auto subject = [](const WorkGraph::Edit& edit) {
+        return std::pair(edit.node, edit.kind == Kind::bits_changed ? ~Word{0} : edit.detail);
+    };
+    std::ranges::stable_sort(edits_, {}, subject);
+    for (auto first = edits_.begin(), last = first; first != edits_.end(); first = last) {
+        last = std::find_if(first, edits_.end(), [&](const auto& edit) { return subject(edit) != subject(*first); });
+        if (first->kind != Kind::bits_changed) {
+            if (first->kind == last[-1].kind) {
+                add_edge_change(*first, writes, touched);
+            }
+        } else if (first->detail != graph_.bits(first->node)) {
+            writes.push_back({first->node, 0, flags});
+            touched.push_back(writes.back());
+        }
+    }
+}
+
+void AccessLog::add_edge_change(const WorkGraph::Edit& edit, std::vector<StatePart>& writes,
+                                std::vector<StatePart>& touched) {
+    using enum StatePart::Kind;
+    const auto label = static_cast<std::uint16_t>(label_of(edit.detail));
+    const Word end = end_of(edit.detail);
+    if (has_survived(edit.node)) {
+        writes.insert(writes.end(), {{edit.node, label, out}, {edit.node, 0, all_out}});
+        touched.push_back({edit.node, label, out});
+        places_ += end < graph_.layout().permanent ? scatter(edit.detail) : 0;
+    }
+    if (has_survived(end)) {
+        writes.insert(writes.end(), {{node_of(end), label, in}, {node_of(end), 0, all_in}});
+        if (limits_incoming_[label]) {
+            touched.push_back({node_of(end), label, in});
+        }
+    }
+}
+
+}  // namespace graft::engine

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "engine/accesses.hpp"
+#include "engine/step/workspace.hpp"
+
+namespace graft::engine {
+
+/// Turns what a matcher reads, and what a graph's undo log holds, into parts of the state that was loaded.
+class AccessLog {
+public:
+    /// `limits_incoming` is by label, and must outlive the log.
+    AccessLog(Workspace& workspace, const std::vector<bool>& limits_incoming);
+    AccessLog(const AccessLog&) = delete;
+    AccessLog& operator=(const AccessLog&) = delete;
+
+    /// The nodes that the graph has now are the state's.
+    void start_state() { state_nodes_ = graph_.node_bound(); }
+    [[nodiscard]] bool is_of_state(NodeId node) const { return node < state_nodes_; }
+
+    void listen(bool is_on) { matcher_.read_log = is_on ? &log_ : nullptr; }
+    /// Appends what the matcher has read since the last call.
+    void take_reads(std::vector<StatePart>& reads);
+    /// Appends what the edits since the mark have changed in the end. An edit that has changed nothing might in
+    /// another graph, so `touched` gets the part of every edit, or with `only_changes` those that were overwritten.
+    void add_edits(WorkGraph::Mark since, bool only_changes, std::vector<StatePart>& writes,
+                   std::vector<StatePart>& touched);
+    /// A hash of the permanent nodes that those edits have made edges to, such as the places in a program.
+    [[nodiscard]] std::uint64_t last_places() const { return places_; }
+
+private:
+    void add_edge_change(const WorkGraph::Edit& edit, std::vector<StatePart>& writes, std::vector<StatePart>& touched);
+    [[nodiscard]] bool has_survived(Word word) const { return word < state_nodes_ && graph_.is_alive(node_of(word)); }
+
+    const WorkGraph& graph_;
+    Matcher& matcher_;
+    const std::vector<bool>& limits_incoming_;
+    ReadLog log_;
+    std::vector<StatePart> scans_;
+    std::vector<WorkGraph::Edit> edits_;
+    NodeId state_nodes_ = 0;
+    std::uint64_t places_ = 0;
+};
+
+}  // namespace graft::engine
