@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/scope_exit.hpp>
 #include <cassert>
 #include <stdexcept>
 #include <utility>
@@ -88,8 +89,7 @@ Outlook Session::outlook(std::size_t narrated) {
         }
         offer_unfinishable_recipes(tried, outlook.offers);
         for (Application& match : simulator_.errors()) {
-            Narration narration =
-                tell({.rule = match.rule, .trace = walk_.trace, .match = match, .graph = simulator_.graph()});
+            Narration narration = tell_with_trace({.rule = match.rule, .match = match, .graph = simulator_.graph()});
             narration.lines.clear();
             outlook.errors.push_back({std::move(match.rule), std::move(narration)});
         }
@@ -115,6 +115,14 @@ Narration Session::tell(const Finding& finding) const {
     return narrator_ != nullptr ? narrator_(machine_.grammar(), finding) : narrate(finding);
 }
 
+Narration Session::tell_with_trace(Finding finding) const {
+    std::swap(finding.trace, walk_.trace);
+    BOOST_SCOPE_EXIT_ALL(&) {
+        std::swap(finding.trace, walk_.trace);
+    };
+    return tell(finding);
+}
+
 std::vector<TraceLine> Session::preview(const Offer& offer) {
     Finding after{.trace = walk_.trace};
     after.trace.steps.push_back(simulator_.take(offer.step.choice));
@@ -126,9 +134,8 @@ std::vector<TraceLine> Session::preview(const Offer& offer) {
 }
 
 std::vector<TraceLine> Session::lines(std::size_t skipped) const {
-    const std::vector<TraceLine> told = narrator_ != nullptr
-                                            ? tell({.trace = walk_.trace, .graph = simulator_.graph()}).lines
-                                            : std::vector<TraceLine>();
+    const std::vector<TraceLine> told =
+        narrator_ != nullptr ? tell_with_trace({.graph = simulator_.graph()}).lines : std::vector<TraceLine>();
     std::vector<TraceLine> lines;
     lines.reserve(length() - skipped);
     auto next = told.begin();

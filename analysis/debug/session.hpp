@@ -85,6 +85,8 @@ private:
     void advance(std::size_t choice, bool is_single_rule);
     [[nodiscard]] bool is_in_recipe(const ControlRounds& tried) const;
     [[nodiscard]] Narration tell(const Finding& finding) const;
+    /// The same, with the run's trace, which is too long to copy.
+    [[nodiscard]] Narration tell_with_trace(Finding finding) const;
     [[nodiscard]] std::vector<TraceLine> preview(const Offer& offer);
 
     Machine machine_;
@@ -92,7 +94,7 @@ private:
     std::set<std::string> passed_over_;
     Narrator narrator_;
     Simulator simulator_;
-    Walk walk_;
+    mutable Walk walk_;           ///< `tell_with_trace` lends its trace.
     bool cannot_finish_ = false;  ///< The last step was a single rule after which the recipe cannot end.
 };
 

@@ -108,6 +108,11 @@ public:
         return true;
     }
 
+    void release_memory() override {
+        search_.reset();
+        frontier_.reset();
+    }
+
 private:
     [[nodiscard]] bool is_beam() const {
         return kind_ == FrontierKind::narrow_beam || kind_ == FrontierKind::wide_beam;
@@ -116,7 +121,7 @@ private:
     [[nodiscard]] bool is_episode_over() const {
         const Committer& committer = search_->committer();
         return !is_frontier_whole_ || committer.has_stopped() || committer.store().size() > most_states_ ||
-               committer.store().bytes() + bytes_per_open_state * frontier_->size() > most_bytes_in_episode;
+               committer.store().bytes() + bytes_per_open_state * frontier_->size() > most_bytes_;
     }
 
     void start_episode() {
@@ -187,6 +192,7 @@ private:
     std::uint64_t episode_ = 0;
     std::uint64_t width_ = narrowest_beam;
     std::uint64_t most_states_ = 0;
+    std::uint64_t most_bytes_ = std::min(most_bytes_in_episode, options_.limits.max_memory.value_or(UINT64_MAX) / 32);
     std::vector<std::uint64_t> times_taken_;
     bool is_frontier_whole_ = true;
 };

@@ -43,6 +43,8 @@ public:
     /// Visits one more state. False if there is nothing left that it could find. Throws `Stopped` at a limit, and
     /// starts a new episode if it is called again.
     virtual bool advance() = 0;
+    /// Ends the episode, and frees its memory.
+    virtual void release_memory() = 0;
 
     HuntLog log;
 };
@@ -52,6 +54,7 @@ enum class Priorities : std::uint8_t {
     processes,  ///< One runs until it blocks, but for a few random points (Burckhardt et al., PCT, 2010).
     sites,      ///< All processes are held up at the same statements.
     phases,     ///< All processes get as far as they can before any passes a new statement. At one, they go on singly.
+    rarity,     ///< The statement that was executed least comes first.
     none,       ///< Each step is drawn afresh.
 };
 

@@ -1,5 +1,7 @@
 #include "engine/hunt/portfolio.hpp"
 
+#include <malloc.h>
+
 #include "rules/model/default_control.hpp"
 #include "rules/model/traversal.hpp"
 
@@ -21,6 +23,7 @@ constexpr double shortest_slice = 0.0005;
 constexpr double longest_slice = 0.02;
 /// Without a timeout, hunts on their own run as long as the complete search has, and at least this long.
 constexpr double least_seconds_alone = 2;
+constexpr std::chrono::milliseconds time_between_memory_checks{5};
 constexpr double seconds_per_work = 0.5e-6;
 
 /// Roughly. A hunt that needs a machine of its own waits until each other one has had this long.
@@ -80,8 +83,8 @@ Portfolio::Portfolio(const StateSpace& full, const ExploreOptions& options, Lazy
         for (const HuntStrategy strategy : options.hunting.strategies) {
             using enum FrontierKind;
             if (strategy == HuntStrategy::random) {
-                for (const Priorities priorities :
-                     {Priorities::phases, Priorities::sites, Priorities::processes, Priorities::none}) {
+                for (const Priorities priorities : {Priorities::phases, Priorities::sites, Priorities::processes,
+                                                    Priorities::rarity, Priorities::none}) {
                     add(random_walks, priorities);
                 }
             } else if (strategy == HuntStrategy::depth_first) {
@@ -123,6 +126,19 @@ void Portfolio::keep_pace(const Tally& complete) {
     if (cost - complete_cost_ < shortest_slice || complete.transitions() < transitions_before_hunting) {
         return;
     }
+    if (const std::optional<std::uint64_t> limit = options_.limits.max_memory;
+        limit && !is_paused_ && Clock::now() > next_memory_check_) {
+        next_memory_check_ = Clock::now() + time_between_memory_checks;
+        // The last of the memory may be what the complete search needs for its verdict.
+        is_paused_ = resident_bytes() > *limit - *limit / 4;
+        if (is_paused_) {
+            release_memory();
+        }
+    }
+    if (is_paused_) {
+        complete_cost_ = cost;
+        return;
+    }
     due_ += share(complete, cost) * (cost - std::exchange(complete_cost_, cost));
     for (ErrorId error = 0; error < is_wanted_.size() && options_.hunting.seeks_each_error; ++error) {
         is_wanted_[error] = is_wanted_[error] && complete.per_error[error].states == 0;
@@ -142,7 +158,13 @@ std::optional<StopReason> Portfolio::run_alone() {
     const bool counts_states = options_.hunting.is_alone && limits.max_states;
     due_ = limits.timeout || counts_states ? std::numeric_limits<double>::infinity()
                                            : spent_ + std::max(complete_cost_, least_seconds_alone);
-    for (double slice = shortest_slice; spent_ < due_ && !is_over(); slice = std::min(slice * 1.1, longest_slice)) {
+    for (double slice = shortest_slice; spent_ < due_; slice = std::min(slice * 1.1, longest_slice)) {
+        if (watchdog_.reached() == StopReason::max_memory) {
+            release_memory();
+        }
+        if (is_over()) {
+            break;
+        }
         if (counts_states && states() >= *limits.max_states) {
             return StopReason::max_states;
         }
@@ -205,6 +227,15 @@ void Portfolio::run(Entry& entry, double cost) {
         }
     });
     entry.cost += limit ? std::max(cost, options_.hunting.seed ? 0 : seconds_since(start)) : used;
+}
+
+void Portfolio::release_memory() {
+    for (Entry& entry : entries_) {
+        if (entry.hunt) {
+            entry.hunt->release_memory();
+        }
+    }
+    malloc_trim(0);
 }
 
 void Portfolio::list_actions() {

@@ -36,6 +36,7 @@ private:
     void run_slice(double cost);
     void run(Entry& entry, double cost);
     void collect_finds();
+    void release_memory();
     /// Sets `is_unfired_` up, which a search that is over before any hunt has no need of.
     void list_actions();
     [[nodiscard]] double share(const Tally& complete, double complete_cost) const;
@@ -57,6 +58,8 @@ private:
     double complete_cost_ = 0;
     double spent_ = 0;
     double due_ = 0;
+    Clock::time_point next_memory_check_;
+    bool is_paused_ = false;  ///< Until the complete search has given up.
 };
 
 }  // namespace graft::engine

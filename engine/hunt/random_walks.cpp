@@ -11,6 +11,7 @@ namespace {
 constexpr std::uint64_t shortest_walk = 128;
 /// A path is kept as keys, so this bounds the memory that a find takes.
 constexpr std::uint64_t longest_walk = 1U << 20U;
+constexpr std::uint64_t fewest_steps_per_change = 4;
 constexpr std::uint64_t longest_reach = 128;
 /// A walk ends when it has created this many nodes, since each takes memory also after it is deleted.
 constexpr NodeId most_nodes_created = 1U << 19U;
@@ -39,7 +40,9 @@ public:
           // Finding all results of a recipe costs more than finding one, so only some walks choose among them.
           varies_results_(random_() % 4 == 0),
           // Few changes of priority suit errors that need a long run of one process, and many those in a busy system.
-          steps_per_change_(1 + (plan.expected_length >> random_() % 2 * (random_() % 8))) {}
+          steps_per_change_(
+              fewest_steps_per_change +
+              (plan.expected_length >> (random_() % 3 == 0 ? 0 : random_() % std::bit_width(plan.expected_length)))) {}
 
     bool start() {
         std::uint64_t count = 0;
@@ -57,6 +60,8 @@ public:
                             : walker_.take_first(priority);
         if (taken && priorities_ == Priorities::phases) {
             open_site(taken->identity);
+        } else if (taken && priorities_ == Priorities::rarity) {
+            --ranks_.try_emplace(taken->identity.site, highest_rank).first->second;
         } else if (taken && priorities_ != Priorities::none && random_() % steps_per_change_ == 0) {
             ranks_[holder_of(taken->identity)] = --lowest_;
         }
@@ -97,20 +102,24 @@ private:
     }
 
     std::uint64_t priority_of(const StepIdentity& step) {
-        if (priorities_ == Priorities::none) {
-            return random_() | 1U;
-        }
+        // This is drawn for every step on offer, so it must cost less than the generator does.
+        const std::uint64_t noise = scatter(++noise_);
+        return priorities_ == Priorities::none ? noise | 1U : rank_of(step) << tie_bits | noise >> (64 - tie_bits);
+    }
+
+    std::uint64_t rank_of(const StepIdentity& step) {
         if (const auto released = released_.find(step.owner); released != released_.end()) {
-            return released->second << tie_bits | random_() >> (64 - tie_bits);
+            return released->second;
         }
-        const auto fixed = ranks_.find(holder_of(step));
-        if (priorities_ == Priorities::phases && fixed == ranks_.end()) {
+        if (const auto fixed = ranks_.find(holder_of(step)); fixed != ranks_.end()) {
+            return fixed->second;
+        }
+        if (priorities_ == Priorities::phases) {
             closed_sites_.push_back(step.site);
         }
-        const std::uint64_t rank = fixed != ranks_.end()
-                                       ? fixed->second
-                                       : first_lowered + (scatter(scatter(holder_of(step) + 1) ^ salt_) >> 32U);
-        return rank << tie_bits | random_() >> (64 - tie_bits);
+        return priorities_ == Priorities::rarity
+                   ? highest_rank
+                   : first_lowered + (scatter(scatter(holder_of(step) + 1) ^ salt_) >> 32U);
     }
 
     Walker& walker_;
@@ -118,6 +127,7 @@ private:
     Plan plan_;
     std::mt19937_64 random_;
     std::uint64_t salt_;
+    std::uint64_t noise_ = salt_;
     bool varies_results_;
     std::uint64_t joint_phases_ = 0;
     std::vector<std::uint64_t> closed_sites_;           ///< Of the steps that are on offer.
@@ -160,6 +170,13 @@ public:
             natural_length_ = std::max(natural_length_, depth);
         }
         return true;
+    }
+
+    void release_memory() override {
+        walk_.reset();
+        walker_.reset();
+        is_under_way_ = false;
+        is_walker_spoilt_ = true;
     }
 
 private:

@@ -19,6 +19,7 @@ namespace {
 
 // Effort counts steps, and a step of a large state counts as several.
 constexpr std::int64_t key_bytes_per_effort = 16;
+constexpr std::int64_t most_effort_per_step_in_place = 32;
 constexpr std::int64_t effort_for_shortest = 30'000;
 constexpr std::int64_t effort_near_path = 150'000;
 constexpr std::int64_t effort_for_dropping = 150'000;
@@ -141,7 +142,7 @@ private:
         };
         for (std::size_t next = 1; next < path_.keys.size() && has_effort_left(); ++next) {
             const Walker::Choice is_next = [&](std::string_view key) {
-                effort_ -= effort_per_step_;
+                effort_ -= std::min(effort_per_step_, most_effort_per_step_in_place);
                 return key == path_.keys[next];
             };
             const std::optional<Walker::Taken> taken =
@@ -162,7 +163,7 @@ private:
         Script taken;
         std::string key(walker_.key());
         for (std::size_t next = 0; next <= script.size(); ++next) {
-            effort_ -= effort_per_step_;
+            effort_ -= std::min(effort_per_step_, most_effort_per_step_in_place);
             const std::optional<Walker::Taken> step =
                 walker_.take_again(next < script.size() ? std::optional(script[next]) : std::nullopt);
             const bool is_done = is_at_error() && (!end_ || key == *end_);

@@ -59,7 +59,10 @@ StepIdentity identify(const Workspace& workspace, const Event& event) {
 }  // namespace
 
 Walker::Walker(const Program& program, const Watchdog& watchdog)
-    : stepper_(program, watchdog, nullptr), target_(stepper_.control()) {}
+    : stepper_(program, watchdog, nullptr),
+      can_steps_fail_(stepper_.workspace().can_remove || !program.automaton->sites.empty() ||
+                      std::ranges::any_of(program.automaton->locations, &Location::transience)),
+      target_(stepper_.control()) {}
 
 bool Walker::restart(const Choice& choice) {
     process_numbers_.clear();
@@ -152,9 +155,14 @@ std::span<const std::uint32_t> Walker::choose(Workspace& workspace, std::size_t 
     work_ += candidates_.size();
     order_.resize(candidates_.size());
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::sort(order_, std::greater(), [&](std::uint32_t index) {
+    const auto rank_of = [&](std::uint32_t index) {
         return std::tuple(index == likely_event_, candidates_[index].priority, ~index);
-    });
+    };
+    if (can_steps_fail_ || choice_ != nullptr) {
+        std::ranges::sort(order_, std::greater(), rank_of);
+    } else if (!order_.empty()) {
+        std::iter_swap(order_.begin(), std::ranges::max_element(order_, {}, rank_of));
+    }
     current_event_.reset();
     return order_;
 }

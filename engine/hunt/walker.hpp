@@ -73,6 +73,7 @@ private:
     [[nodiscard]] Word process_number(Word node);
 
     Stepper stepper_;
+    bool can_steps_fail_;  ///< Otherwise only the best one is ever tried.
     std::uint64_t work_ = 0;
     std::unordered_map<Word, Word> process_numbers_;
 

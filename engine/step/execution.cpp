@@ -373,6 +373,13 @@ Trace Execution::follow(std::span<const std::string_view> keys, bool with_applic
             };
             DirectPicker picker(*this, hint_first, to(key));
             step = take_directly(picker, true);
+            // Among plain rules, the event's position is likely the step's, and the others need no key.
+            const Choice is_hinted = [&](const Successor& successor, std::size_t position) {
+                return position == *hint && !successor.is_loop && stepper_.workspace().key(*successor.control) == key;
+            };
+            if (!step && machine_.program().automaton->sites.empty()) {
+                step = take(is_hinted);
+            }
         }
         trace.steps.push_back(step ? std::move(*step) : follow_step(to(key)));
         if (!with_applications) {
