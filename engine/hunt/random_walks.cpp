@@ -198,8 +198,9 @@ private:
             history_.clear();
         }
         const std::uint64_t reach = std::min(reach_of_episode(++episode_), longest_reach);
-        const std::uint64_t length =
-            std::min(std::max(shortest_walk * reach * reach, 2 * natural_length_), longest_walk);
+        // It takes long until the common steps are told from the rare ones.
+        const std::uint64_t shortest = priorities_ == Priorities::rarity ? 64 * shortest_walk : shortest_walk;
+        const std::uint64_t length = std::min(std::max(shortest * reach * reach, 2 * natural_length_), longest_walk);
         const std::uint64_t joint_phases =
             most_phases_ == 0 || episode_ % 4 == 1 ? UINT64_MAX : random_() % (most_phases_ + 1);
         history_.push_back({{random_(), length, natural_length_ != 0 ? natural_length_ : length, joint_phases}});

@@ -116,6 +116,11 @@ void MachineExpander::describe(const Successor& successor) {
         StateRenderer& renderer = namer_ ? namer_->renderer() : renderer_;
         out_->texts.push_back(
             {renderer.label(successor), renderer.output(events.rule_code(event).rule, events.variables(event))});
+        if (const Route* rest = successor.rest_of_recipe) {
+            for (const SavedEvent& move : rest->moves) {
+                out_->texts.back().output += renderer.output(move.rule->rule, move.variables);
+            }
+        }
     }
 }
 

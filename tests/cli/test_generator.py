@@ -120,6 +120,11 @@ class Generator(GraftTest):
             self.assertIn((0, 0, "$open"), self.edges("walk.gxl"))
             self.assertNotIn((6, 6, "$open"), self.edges("walk.gxl"))
 
+    def test_a_linear_run_prints_within_recipes(self) -> None:
+        self.write("c.graft", COUNTER.replace("rule up", 'rule up prints "{c.n},"') +
+                   "recipe twice { up; up }\ncontrol { loop { twice } }")
+        self.assertEqual(self.graft("generator", "-v", "0", "-s", "linear", "c.graft").stdout, "0,1,2,3,")
+
     def test_a_hunt_finds_results_far_from_the_start(self) -> None:
         switches = "; ".join(f":Switch {{ number = {number} }}" for number in range(40))
         self.write("s.graft", "type Switch { number: int, on: flag }\nrule turn(s: Switch) { not s.on; + s.on }\n"
