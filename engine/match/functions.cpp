@@ -63,6 +63,9 @@ bool Matcher::note_result(const Op* op) {
     const Word result = evaluator_.value(op->index);
     if (result != nothing && call_.result != nothing && result != call_.result) {
         evaluator_.failure = {Operator::call, {call_.function->name, nothing}};
+        if (is_symbol(result) || is_symbol(call_.result)) {  // The two may stand for the same value.
+            read_log->is_global = true;
+        }
     }
     if (evaluator_.failure) {
         call_.result = nothing;

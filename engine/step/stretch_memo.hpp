@@ -1,160 +1,77 @@
 // Remembers stretches of a recipe by what they read, as LTSmin's transition cache does for a vector of slots.
 //
-// A *stretch* is a sequence of rule applications inside a recipe that offers no choice and reaches all its nodes from
-// the control variables, such as the local computation of one process. The same stretch comes up in every state in
-// which the part that it reads is the same, whatever the other processes have done.
+// A *stretch* is a sequence of rule applications inside a recipe that offers no choice, such as the local computation
+// of one process. The same stretch comes up in every state in which the part that it reads is alike, whatever the other
+// processes have done. `StretchLearner` finds a stretch out, and `StretchTree` keeps it.
 //
-// The memo is a decision tree. Its root asks for the control state, each inner node asks for one `Read`, and the
-// answers are in the words of a `LocalView`. A leaf holds the net change of the stretch, so what the stretch creates
-// and deletes again costs nothing. The path to a leaf covers all that the stretch read, absences included, and answers
-// are compared in full. So a leaf is exactly what the rules would do, up to the order of trusted confluent steps.
-//
-// A read whose value is new nearly every time, such as a counter's, would make the tree grow and never be of use.
-// Stretches then end before it. Where the memo does not pay at all, it is not asked for a while.
+// Stretches that look ahead save the most, but come back less often. Where they do not pay, the memo makes do with the
+// others for a while. Where those do not pay either, it is not asked for a while.
 #pragma once
 
-#include <boost/container/static_vector.hpp>
-#include <optional>
+#include <memory>
 
-#include "engine/step/local_view.hpp"
 #include "engine/step/workspace.hpp"
 
 namespace graft::engine {
+
+struct Stretch {
+    std::uint32_t steps = 0;
+    /// Not 0 if it ends where the recipe cannot go on: the fewest atomic blocks that are open there.
+    std::uint32_t stuck_transience = 0;
+    bool changes_graph = false;
+    /// After its last step, it has also found that some attempts fail.
+    bool has_verdicts = false;
+
+    /// Whether the run goes on from somewhere else after it.
+    [[nodiscard]] bool leads_on() const { return stuck_transience == 0 && (steps != 0 || has_verdicts); }
+};
 
 /// One thread's.
 class StretchMemo {
 public:
     explicit StretchMemo(Workspace& workspace);
+    StretchMemo(const StretchMemo&) = delete;
+    StretchMemo& operator=(const StretchMemo&) = delete;
+    ~StretchMemo();
 
-    struct Stretch {
-        std::uint32_t steps = 0;
-        /// Not 0 if it ends where the recipe cannot go on: the fewest atomic blocks that are open there.
-        std::uint32_t stuck_transience = 0;
-        bool changes_graph = false;
-    };
-    /// Takes the graph and `control` to the end of the stretch that starts there, unless it gets stuck.
+    /// Takes the graph and `control` to the last step of the stretch that starts there, unless it gets stuck.
     Stretch take(ControlState& control) {
         if (!is_enabled_ || !control.is_in_recipe()) {
             return {};
         }
-        std::int32_t& credit = credits_[control.summary().position];
-        if (credit < 0) {
-            credit = credit == -1 ? trial_credit : credit + 1;
-            return {};
+        Credits& credits = credits_[control.summary().position];
+        if (may_look_ahead_ && is_open(credits.looking_ahead)) {
+            return take(control, true, credits.looking_ahead);
         }
-        return take(control, credit);
+        return is_open(credits.plain) ? take(control, false, credits.plain) : Stretch{};
     }
-
-    /// A scheduler picks each process in turn, again and again, and most of them still cannot move. So if the stretch
-    /// just taken was stuck, after an event that only picked a node, that is noted until a node that it read changes.
-    void note_dead_end(const ControlState& source, const Event& event, const Stretch& stretch);
-    /// The `stuck_transience` of such a note, or 0.
-    [[nodiscard]] std::uint32_t known_dead_end(const ControlState& source, const Event& event) const {
-        const std::span<const Word> record = workspace_.events.records(event);
-        const DeadEnd& known = dead_ends_[record[0] & (dead_ends_.size() - 1)];
-        const bool holds = known.node == record[0] && known.epoch == graph_.epoch() && known.call == event.call &&
-                           known.rule_code == event.rule_code && record.size() == 2 &&
-                           known.position == source.summary().position &&
-                           std::ranges::equal(known.stack, source.stack()) &&
-                           std::ranges::none_of(known.read_nodes,
-                                                [&](NodeId node) { return graph_.may_have_changed(node, known.time); });
-        return holds ? known.stuck_transience : 0;
-    }
+    /// Where the last stretch has left the control program, if it `has_verdicts`.
+    [[nodiscard]] const ControlState& after_verdicts() const { return after_verdicts_; }
 
 private:
-    struct DeadEnd {
-        static constexpr std::size_t most_words = 12;
-        static constexpr std::size_t most_nodes = 24;
-
-        std::uint64_t epoch = 0;
-        std::uint64_t time = 0;
-        NodeId node = 0;
-        PositionId position = 0;
-        std::uint32_t call = 0;
-        std::uint32_t rule_code = 0;
-        std::uint32_t stuck_transience = 0;
-        boost::container::static_vector<Word, most_words> stack;
-        boost::container::static_vector<NodeId, most_nodes> read_nodes;
+    static constexpr std::int64_t trial_credit = 1'000'000;
+    /// About how many matches and steps the memo has saved. Below 0, each counts its pause.
+    struct Credits {
+        std::int64_t looking_ahead = trial_credit;
+        std::int64_t plain = trial_credit;
     };
+    struct Tables;
 
-    using TreeId = std::uint32_t;
-    static constexpr std::int32_t trial_credit = 400'000;
-
-    struct TreeNode {
-        enum class Kind : std::uint8_t { vacant, question, leaf };
-
-        // The way here.
-        Word digest = 0;  ///< The answer if it is one word, or else its hash.
-        std::uint32_t question = 0;
-        std::uint32_t answer = 0;  ///< Its start in `words_`, if it has several.
-        std::uint32_t answer_size = 0;
-
-        std::uint32_t own = 0;  ///< The number of its question, which no other has ever had, or of its leaf.
-        Read read;
-        TreeId last_child = 0;
-        std::uint32_t visits = 0;
-        std::uint16_t children = 0;
-        Kind kind = Kind::vacant;
-    };
-
-    /// In the words of the view. The nodes that it creates take the next numbers.
-    struct Leaf {
-        Stretch stretch;
-        ControlState::Summary summary;
-        std::uint32_t stack = 0;  ///< A range of `words_`,
-        std::uint32_t stack_end = 0;
-        std::uint32_t changes = 0;  ///< and one of `changes_`.
-        std::uint32_t changes_end = 0;
-    };
-
-    Stretch take(ControlState& control, std::int32_t& credit);
-    /// Follows the answers of the present graph, to a leaf or to a vacant node.
-    TreeId descend(const ControlState& control);
-    TreeId child_for(TreeId parent, std::span<const Word> answer);
-    TreeId add_first_child(TreeId parent, std::span<const Word> answer);
-    TreeId find_or_add_child(TreeId parent, std::span<const Word> answer, Word digest);
-    [[nodiscard]] bool has_answer(const TreeNode& child, std::span<const Word> answer, Word digest) const;
-    void enter_in_table(TreeId child);
-    void replay(const Leaf& leaf, ControlState& control);
-    void clear();
-
-    // Learning a stretch, in stretch_learning.cpp.
-    TreeId learn(TreeId vacant, const ControlState& start);
-    /// Runs the rules from `control_`, and leaves the graph and `control_` at the end.
-    Stretch run_stretch();
-    /// False if the stretch ends before the step.
-    bool run_step(Stretch& stretch);
-    /// Cuts the log at the first read from `first` on that must not become a question. False if there is none.
-    bool drop_unfit_reads(std::size_t first);
-    void collect_net_changes(WorkGraph::Mark start);
-    Leaf describe_leaf(const Stretch& stretch);
+    static bool is_open(std::int64_t& credit) {
+        if (credit < 0) {
+            credit = credit == -1 ? trial_credit : credit + 1;
+            return false;
+        }
+        return true;
+    }
+    Stretch take(ControlState& control, bool looks_ahead, std::int64_t& credit);
 
     Workspace& workspace_;
-    WorkGraph& graph_;
     bool is_enabled_;
-    /// Per position, about how many rule applications the memo has saved there. Below 0, it counts the pause.
-    std::vector<std::int32_t> credits_;
-    std::vector<DeadEnd> dead_ends_;  ///< By the low bits of the picked node.
-    LocalView view_;
-    /// The last look-up may have read a node that the view does not list.
-    bool has_read_outside_view_ = false;
-
-    std::vector<TreeNode> tree_;  ///< The root comes first.
-    std::vector<TreeId> table_;   ///< The other nodes, by their question and answer; 0 is empty.
-    std::vector<Leaf> leaves_;
-    std::vector<Word> words_;
-    std::vector<WorkGraph::Edit> changes_;
-    std::uint32_t questions_ = 0;
-    std::vector<Word> stack_;
-
-    // While learning.
-    ReadLog log_;
-    ControlState control_;
-    ControlState position_;
-    ControlState target_;
-    NodeId first_created_ = 0;
-    std::optional<Read> excluded_read_;
-    std::vector<WorkGraph::Edit> net_changes_;
+    bool may_look_ahead_;
+    std::vector<Credits> credits_;    ///< Per position.
+    std::unique_ptr<Tables> tables_;  ///< Null until the first stretch.
+    ControlState after_verdicts_;
 };
 
 }  // namespace graft::engine

@@ -68,12 +68,12 @@ std::optional<TransactionSearch::Outcome> TransactionSearch::search(const Contro
     confluent_choices_ = 0;
     control_ = control;
     const WorkGraph::Mark graph_mark = workspace_.graph.mark();
-    const StretchMemo::Stretch stretch = take_stretch(control_, 0);
+    const Stretch stretch = take_stretch(control_, 0);
     if (stretch.stuck_transience != 0) {
         return Outcome{.lowest_transience = stretch.stuck_transience};
     }
     path_.assign(1, {.graph_mark = graph_mark, .steps = stretch.steps, .steps_at_next_key = unkeyed_steps});
-    arrive(path_.back(), in_recipe);
+    arrive(path_.back(), in_recipe, stretch);
     while (sample_ || confluent_choices_ <= most_confluent_choices) {
         if (advance(path_.back())) {
             continue;
@@ -131,16 +131,16 @@ void TransactionSearch::restore(const Saved& saved, ControlState& control) const
     control.restore(saved.summary, {stacks_.data() + saved.begin, stacks_.data() + saved.end});
 }
 
-inline StretchMemo::Stretch TransactionSearch::take_stretch(ControlState& control, std::uint64_t steps) {
+inline Stretch TransactionSearch::take_stretch(ControlState& control, std::uint64_t steps) {
     if (mode_.with_routes || steps > most_steps_in_stretches) {
         return {};
     }
-    const StretchMemo::Stretch stretch = stretches_.take(control);
+    const Stretch stretch = stretches_.take(control);
     has_changed_graph_ |= stretch.changes_graph;
     return stretch;
 }
 
-void TransactionSearch::arrive(Visit& visit, bool in_recipe) {
+void TransactionSearch::arrive(Visit& visit, bool in_recipe, const Stretch& stretch) {
     workspace_.watchdog.tick();
     if (++visit.steps > workspace_.watchdog.limits().max_recipe_steps) {
         throw Stopped(StopReason::recipe_steps);
@@ -151,6 +151,10 @@ void TransactionSearch::arrive(Visit& visit, bool in_recipe) {
     visit.arrival = save(control_);
     visit.arrived_in_recipe = in_recipe;
     visit.has_stepped = visit.is_attempting = false;
+    if (stretch.has_verdicts) {
+        control_ = stretches_.after_verdicts();
+        visit.outcome.lowest_transience = control_.transience();
+    }
     if (control_.transience() != 0 && workspace_.is_removed(control_.transience())) {
         visit.is_recalled = true;
     } else if (visit.steps >= visit.steps_at_next_key && (control_.is_in_recipe() || !in_recipe)) {
@@ -232,12 +236,6 @@ bool TransactionSearch::find_remaining_events(Visit& visit) {
     return follows_one_order() || workspace_.events.size() - visit.next_event < 2 || !recall(visit);
 }
 
-/// Does what `resume` would after a visit that finds no step, with so many atomic blocks open.
-inline void TransactionSearch::note_stuck_step(Visit& visit, std::uint32_t transience) {
-    visit.has_succeeded |= transience <= control_.transience();
-    visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, transience);
-}
-
 void TransactionSearch::descend(Visit& visit) {
     EventStack& events = workspace_.events;
     const Event event = events[visit.next_event++];
@@ -245,12 +243,6 @@ void TransactionSearch::descend(Visit& visit) {
     if (visit.next_event - 1 != visit.event_mark.events && event.call == first.call &&
         std::ranges::equal(events.records(event), events.records(first))) {
         return;  // Found a second time by `find_remaining_events`.
-    }
-    if (const std::uint32_t transience = mode_.with_routes ? 0 : stretches_.known_dead_end(control_, event);
-        transience != 0) {
-        visit.has_stepped |= !follows_one_order();
-        note_stuck_step(visit, transience);
-        return;
     }
     const Location& location = control_.location();
     const bool in_recipe = control_.is_in_recipe() || location.steps[event.call].enters_recipe();
@@ -267,12 +259,10 @@ void TransactionSearch::descend(Visit& visit) {
     const bool is_last_event =
         follows_one_order() || (visit.next_event == events.size() && !visit.has_first_event_only);
     const bool is_sure = other_.transience() <= control_.transience() && !workspace_.can_remove;
-    const StretchMemo::Stretch stretch = take_stretch(other_, visit.steps);
+    const Stretch stretch = take_stretch(other_, visit.steps);
     if (stretch.stuck_transience != 0) {
-        if (workspace_.graph.mark() == graph_mark && !workspace_.matcher.failure) {
-            stretches_.note_dead_end(control_, event, stretch);
-        }
-        note_stuck_step(visit, stretch.stuck_transience);
+        visit.has_succeeded |= stretch.stuck_transience <= control_.transience();
+        visit.outcome.lowest_transience = std::min(visit.outcome.lowest_transience, stretch.stuck_transience);
         workspace_.graph.undo(graph_mark);
         return;
     }
@@ -283,7 +273,7 @@ void TransactionSearch::descend(Visit& visit) {
         visit.outcome.lowest_transience = never;
         visit.steps += stretch.steps;
         std::swap(control_, other_);
-        arrive(visit, in_recipe);
+        arrive(visit, in_recipe, stretch);
         return;
     }
     visit.is_on_last_step = is_last_event && location.ends_on_success;
@@ -294,7 +284,7 @@ void TransactionSearch::descend(Visit& visit) {
                      .first_move = first_move,
                      .steps = visit.steps + stretch.steps,
                      .steps_at_next_key = visit.steps_at_next_key});
-    arrive(path_.back(), in_recipe);
+    arrive(path_.back(), in_recipe, stretch);
 }
 
 void TransactionSearch::finish(Visit& visit) {

@@ -111,14 +111,14 @@ private:
     }
     void shuffle_events(std::size_t first);
     /// For a run that has come to `control` after so many steps.
-    StretchMemo::Stretch take_stretch(ControlState& control, std::uint64_t steps);
-    void arrive(Visit& visit, bool in_recipe);
+    Stretch take_stretch(ControlState& control, std::uint64_t steps);
+    /// `stretch` is the one that has led there.
+    void arrive(Visit& visit, bool in_recipe, const Stretch& stretch);
     /// False when the visit is over.
     bool advance(Visit& visit);
     bool begin_attempt(Visit& visit);
     bool find_remaining_events(Visit& visit);
     void descend(Visit& visit);
-    void note_stuck_step(Visit& visit, std::uint32_t transience);
     void finish(Visit& visit);
     [[nodiscard]] bool can_stay_at(const Visit& end) const;
     void resume(Visit& parent, const Visit& child);

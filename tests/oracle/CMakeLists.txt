@@ -5,4 +5,4 @@ target_include_directories(oracle PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(oracle PUBLIC graft::rules PRIVATE Boost::headers)
 target_compile_options(oracle PRIVATE -O1)
 
-graft_tests(oracle oracle graft::engine)
+graft_tests(oracle oracle graft::engine fmt::fmt)

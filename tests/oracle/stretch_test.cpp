@@ -1,6 +1,7 @@
 // Searches that remember stretches of recipes and have sparse keys, against those that do without.
 
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include "engine/explore.hpp"
 #include "property.hpp"
@@ -21,6 +22,9 @@ std::string counts_of(const Exploration& result) {
         std::to_string(result.transitions) + " transitions, " + std::to_string(result.final_states) + " final;";
     for (const std::uint64_t states : result.states_per_depth) {
         text += ' ' + std::to_string(states);
+    }
+    for (const Finding& error : result.errors) {
+        text += "; " + error.rule + " in " + std::to_string(error.states);
     }
     return text;
 }
@@ -81,10 +85,90 @@ Grammar random_processes(std::uint64_t seed) {
     return read_modules({SourceFile("processes.graft", text + "control { loop { one or two or three } }")}).grammar;
 }
 
+/// Kahn's networks, which are confluent: processes compute on their own data, and wait at channels that have one writer
+/// and one reader. A channel does not lead to its processes, so a step wakes some that it never sees.
+Grammar random_network(std::uint64_t seed) {
+    Random random(seed);
+    const std::vector<std::string> bodies{
+        "p.x := (p.x + 1) % 5",
+        "p.y := (p.x * 2 + p.y) % 4",
+        "p.x := p.y; p.y := p.x",
+        "p.x := p.id",
+        "if { p.x < p.y } then { p.x := 3 } else { p.y := 2 }",
+        "p -x-> v: int; if { p -y-> v } then { p.y := 4 } else { p.y := v }",
+        "p -x-> v: int; forall { - p -tags-> v }",
+        "+ p -tags-> p.x",
+        "+ p -tags-> p.x, p -tags-> p.y",
+        "+ p -tags-> 2",
+        "p.y := count { p -tags-> v: int }",
+        "forall { - p -tags-> v: int }",
+        "p.x := count { k: int in 0..p.y; k != p.x } % 5",
+        "p.y := 4 / (p.x - 3) % 5 + 4",
+        "p.x := triangle(p.y) % 5",
+        "p.y := either_of(p)",
+        "e: Entry { key = p.x % 3 }; p.y := e.key + 1",
+        "p.text := substring(to_string(p.x) + p.text, 0, 1)",
+        "if { p.text == to_string(p.y) } then { p.x := 1 } else { p.text := to_string(p.x) }",
+        "p.x := count { v: int; p -(x | y)-> v }",
+        "p.holds := :Box { n = p.x }",
+        "if { p -holds-> b: Box } then { p.holds := :Box { n = p.y, next = b }; b.next := none } else { p.x := 2 }",
+        "forall { p -holds-> b: Box; p.x := b.n }",
+        "p.holds := none",
+    };
+    const std::string put = "p -output-> c: Channel; not c.value; + c -value-> p.x";
+    const std::string take = "p -input-> c: Channel; - c -value-> v: int; p.y := v";
+    std::string text = R"(
+        type Process { id: int, at: int, x: int, y: int, tags: int*, text: string, holds: Box?
+                       input: Channel, output: Channel }
+        type Channel { value: int? }
+        type Box { n: int, next: Box? }
+        type Entry { key: int }
+        def triangle(n: int): int = if n <= 0 then 0 else n + triangle(n - 1)
+        def agreed(p: Process): int = b.n when { p -(holds . next*)-> b: Box }
+        def either_of(p: Process): int = 1 when { agreed(p) >= 0 }
+        def either_of(p: Process): int = 2
+        rule pick(out p: Process) {}
+        rule quit(in p: Process) { p.at == 0; p.x == 4; p.y == 4; - p }
+        rule rest {}
+        rule wind(in p: Process) { p.at == 0; p.at := 1 }
+        rule rewind(in p: Process) { p.at == 0; p.at := 4 }
+        rule look(in p: Process, out n: int) { p -x-> n }
+        rule note(in p: Process, in n: int) { p.y := (p.y + n) % 5 }
+        rule collect { - b: Box; not { :Process -(holds . next*)-> b } }
+        start { :Entry { key = 0 }; :Entry { key = 1 }; :Entry { key = 2 }
+    )";
+    const std::size_t processes = random.between(2, 4);
+    for (std::size_t id = 0; id < processes; ++id) {
+        text += fmt::format(
+            "c{0}: Channel; :Process {{ id = {0}, at = 0, x = {1}, y = 1, text = \"\", "
+            "input = c{0}, output = c{2} }}\n",
+            id, random.between(0, 3), (id + 1) % processes);
+    }
+    text += "}\n";
+    std::string actions = "r1(p)";
+    const std::size_t length = random.between(4, 9);
+    for (std::size_t at = 1; at <= length; ++at) {
+        const std::string& body = at == 2 ? put : (at == length ? take : bodies[random.between(0, bodies.size() - 1)]);
+        text += fmt::format("rule r{0}(in p: Process) {{ p.at == {0}; p.at := {1}; {2} }}\n", at,
+                            at == length ? 0 : at + 1, body);
+        actions += at == 1 ? "" : fmt::format(" or r{}(p)", at);
+    }
+    text += "function act(p) { " + actions + R"( }
+        recipe run confluent trusted { pick(out p); act(p); loop { act(p) } }
+        function settle confluent trusted { loop { run }; loop { collect } }
+        recipe one { pick(out p); try { quit(p) } else { wind(p) }; settle; rest }
+        recipe four { pick(out p); rewind(p); settle }
+        recipe two { pick(out p); look(p, out n); rewind(p); note(p, n); settle; look(p, out m); note(p, m + n) }
+        recipe three { pick(out p); wind(p); act(p) }
+        control { loop { one or two or three or four } }
+    )";
+    return read_modules({SourceFile("network.graft", text)}).grammar;
+}
+
 }  // namespace
 
 TEST_CASE("remembered stretches and sparse keys change no count") {
-    for (const auto generate : {random_processes, random_controlled_grammar}) {
+    for (const auto generate : {random_processes, random_network, random_controlled_grammar}) {
         for_random_grammars(40, generate, [](const Grammar& grammar, Random& random) {
             const Optimisations optimisations = random_optimisations(random);
             const Limits limits{.max_depth = search(grammar, optimisations, false, {.max_states = 100}).depth};
@@ -96,7 +180,7 @@ TEST_CASE("remembered stretches and sparse keys change no count") {
     }
 }
 
-TEST_CASE("a stretch that reads a counter is cut there, and still computes what the rules do") {
+TEST_CASE("a stretch that reads a counter is learnt once, and still computes what the rules do") {
     const Grammar grammar = read_modules({SourceFile("counter.graft", R"(
         type Process { n: int, phase: int, holds: Box? }
         type Box { n: int }
@@ -109,7 +193,9 @@ TEST_CASE("a stretch that reads a counter is cut there, and still computes what 
         start { :Process { n = 0, phase = 0 } }
     )")})
                                 .grammar;
-    CHECK(explore(Machine(grammar)).states == 301);
+    const Exploration result = explore(Machine(grammar), {.threads = 1, .measure_phases = true});
+    CHECK(result.states == 301);
+    CHECK(result.inner_applications.at("box") < 10);
 }
 
 }  // namespace graft::oracle
