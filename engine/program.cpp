@@ -47,6 +47,25 @@ void refuse_removal_of_stuck_states(const Grammar& grammar) {
     }
 }
 
+/// A shape does not say what types its free targets have, so the type graph must admit all that rules can give it.
+bool are_types_decided_by_shapes(const Program& program) {
+    const Vocabulary& vocabulary = program.vocabulary;
+    TypeSet mobile(program.layout.type_count);
+    std::ranges::for_each(program.format->mobile_types, [&](TypeId type) { mobile.set(type); });
+    const auto is_decided = [&](const EdgeType& edge) {
+        if (std::holds_alternative<Flag>(edge.target) ||
+            !vocabulary.subtypes(vocabulary.type(edge.source)).intersects(mobile)) {
+            return true;
+        }
+        const TypeSet targets =
+            program.footprint.labels[vocabulary.label(LabelKind::edge, edge.label)].targets & mobile;
+        const auto* admitted = std::get_if<std::string>(&edge.target);
+        return admitted == nullptr ? targets.none()
+                                   : targets.is_subset_of(vocabulary.subtypes(vocabulary.type(*admitted)));
+    };
+    return program.layout.changing_nodes.empty() && std::ranges::all_of(program.grammar.types.edges, is_decided);
+}
+
 }  // namespace
 
 Program::Program(Grammar source, Optimisations enabled, const std::vector<std::string>& watched_rules,
@@ -77,6 +96,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
         WorkGraph graph(layout, constants, cells);
         graph.load_start();
         type_constraints.check_start(graph, footprint);
+        shapes_decide_types = format->has_shapes && are_types_decided_by_shapes(*this);
         if (layout.is_sparse) {
             graph.load_base();
             has_well_typed_base = !type_constraints.find_violation(graph, false);

@@ -70,6 +70,8 @@ struct Program {
     bool checks_confluence = false;
     /// The layout is sparse, and its base graph keeps to the type graph.
     bool has_well_typed_base = false;
+    /// Whether each node has the right edges for its type follows from the shapes of the free nodes.
+    bool shapes_decide_types = false;
 
 private:
     void compile(const std::vector<std::string>& watched_rules);

@@ -9,6 +9,7 @@ Canoniser::Canoniser(const GroupTable& group, const WorkGraph& graph, Codec& cod
     : group_(group),
       graph_(graph),
       codec_(codec),
+      traversal_(graph),
       labeller_(graph.layout().labels.size(), optimisations.components, watchdog),
       labeller_of_8_(codec.format().small_label_bits.data()),
       labeller_of_16_(codec.format().small_label_bits.data()),
@@ -154,7 +155,14 @@ std::string_view Canoniser::write(const ControlState& control, Numbering numberi
     const NodeId fixed = graph_.layout().fixed;
     numbering.fixed_nodes = fixed_nodes_;
     numbering.mobile_nodes = mobile_;
-    if (mobile_.size() > 1) {
+    std::span<const NodeId> traversed;
+    if (codec_.format().has_shapes_for(mobile_.size())) {
+        codec_.shapes().update(mobile_);
+        traversed = traversal_.order(mobile_, codec_.shapes());
+    }
+    if (!traversed.empty()) {
+        numbering.mobile_nodes = traversed;
+    } else if (mobile_.size() > 1) {
         const std::span<const Vertex> order = label(control, numbering.permanent_numbers, false);
         ordered_.resize(order.size());
         std::ranges::transform(order, ordered_.begin(), [&](Vertex vertex) { return mobile_[vertex]; });

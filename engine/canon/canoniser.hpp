@@ -4,6 +4,7 @@
 #include "engine/canon/group_table.hpp"
 #include "engine/canon/labeller.hpp"
 #include "engine/canon/small_labeller.hpp"
+#include "engine/canon/traversal.hpp"
 
 namespace graft::engine {
 
@@ -34,6 +35,7 @@ private:
     const GroupTable& group_;
     const WorkGraph& graph_;
     Codec& codec_;
+    Traversal traversal_;
     Labeller labeller_;
     SmallLabeller<8> labeller_of_8_;
     SmallLabeller<16> labeller_of_16_;

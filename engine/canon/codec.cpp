@@ -2,19 +2,15 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cstring>
 #include <utility>
 
 #include "engine/canon/small_labeller.hpp"
 #include "engine/canon/small_sort.hpp"
+#include "engine/canon/word_codec.hpp"
 
 namespace graft::engine {
 namespace {
 
-/// Where a word may be something other than a node, its kind is written first.
-enum class Kind : std::uint8_t { node, integer, constant, rare };
-enum class Rare : std::uint8_t { falsehood, truth, special, spelt_out };
-constexpr unsigned kind_bits = 2;
 /// In a graph of so few nodes, several targets of one label are written as a bit for each node.
 constexpr unsigned most_nodes_in_set = 32;
 
@@ -24,18 +20,11 @@ Format::NodeFormat node_format(std::uint64_t bits, bool has_edges) {
     return {shift, width, has_edges, width == 0 ? 0 : ~std::uint64_t{0} >> (64 - width)};
 }
 
-[[gnu::noinline]] void sort_targets(std::vector<Word>& targets, const ValueTable& values) {
-    small_sort(targets.data(), targets.data() + targets.size(), [&](Word left, Word right) {
-        const bool by_content = tag_of(left) == tag_of(right) && values.is_local(left) && values.is_local(right);
-        return by_content ? values.bytes(left) < values.bytes(right) : left < right;
-    });
-}
-
 }  // namespace
 
 Format::Format(const Layout& layout, const Footprint& footprint, const Automaton& automaton,
                const ValueTable& constants, const Optimisations& optimisations)
-    : mobile_type_codes(layout.type_count), labels(layout.labels.size()), coded_labels(1) {
+    : constants(constants), mobile_type_codes(layout.type_count), labels(layout.labels.size()), coded_labels(1) {
     TypeSet with_edges(layout.type_count);
     for (LabelId label = 0; label < labels.size(); ++label) {
         if (layout.labels[label].bit == 0 && layout.labels[label].dynamic_sources.any()) {
@@ -81,6 +70,8 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
     if (layout.is_flat) {
         vector.emplace(layout, position_bits);
     }
+    has_shapes = optimisations.changed_paths && !layout.is_flat && !layout.is_sparse && layout.group.empty();
+    fewest_shaped_nodes = optimisations.small_labeller ? 33 : 2;
     if (optimisations.small_labeller) {
         small_label_bits = assign_small_label_bits(layout, mobile);
     }
@@ -93,7 +84,7 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
 }
 
 Codec::Codec(const Format& format, const Automaton& automaton, WorkGraph& graph)
-    : format_(format), automaton_(automaton), graph_(graph) {
+    : format_(format), automaton_(automaton), graph_(graph), shapes_(format, graph) {
     if (format.vector) {
         vector_.emplace(*format.vector, graph);
     }
@@ -119,9 +110,14 @@ public:
         if (!format_.mobile_types.empty()) {
             out_.put(numbering_.is_symmetric ? 1 : 0, 1);
             out_.put_number(numbering_.mobile_nodes.size());
-            for (const NodeId node : numbering_.mobile_nodes) {
-                out_.put(format_.mobile_type_codes[graph_.type(node)], format_.type_bits);
-            }
+        }
+        const bool has_shapes = format_.has_shapes_for(numbering_.mobile_nodes.size());
+        if (has_shapes) {
+            out_ = codec_.shapes_.write(out_, numbering_.mobile_nodes, numbering_.mobile_numbers);
+        }
+        const std::span<const NodeId> spelt_out = has_shapes ? std::span<const NodeId>() : numbering_.mobile_nodes;
+        for (const NodeId node : spelt_out) {
+            out_.put(format_.mobile_type_codes[graph_.type(node)], format_.type_bits);
         }
         if (format_.vector) {
             const bool has_edges = write_flat_header();
@@ -132,7 +128,7 @@ public:
             return out_.finish();
         }
         graph_.layout().is_sparse ? write_changed_nodes() : write_permanent_nodes();
-        for (const NodeId node : numbering_.mobile_nodes) {
+        for (const NodeId node : spelt_out) {
             write_node(node, format_.mobile_formats[graph_.type(node)]);
         }
         // The start position is written as zeros, and a reader takes what lies past the end for zeros.
@@ -269,34 +265,7 @@ private:
         }
     }
 
-    void write_word(Word word) {
-        const auto write_kind = [&](Kind kind, std::uint64_t detail, unsigned width) {
-            out_.put(detail << kind_bits | static_cast<unsigned>(kind), kind_bits + width);
-        };
-        if (is_node(word)) {
-            write_kind(Kind::node, word, node_bits_);
-        } else if (tag_of(word) == Tag::small_integer) {
-            write_kind(Kind::integer, 0, 0);
-            out_.put_number(fold_sign(integer_of(word)));
-        } else if (tag_of(word) == Tag::boolean) {
-            write_kind(Kind::rare, payload_of(word), kind_bits);
-        } else if (tag_of(word) == Tag::special) {
-            write_kind(Kind::rare, static_cast<unsigned>(Rare::special), kind_bits);
-            out_.put_number(payload_of(word));
-        } else if (!graph_.values().is_local(word)) {
-            write_kind(Kind::constant, payload_of(word), format_.constant_bits);
-        } else {
-            const std::string_view bytes = graph_.values().bytes(word);
-            write_kind(Kind::rare, static_cast<unsigned>(Rare::spelt_out), kind_bits);
-            out_.put_number(bytes.size());
-            for (std::size_t at = 0; at < bytes.size(); at += 8) {
-                const std::size_t count = std::min<std::size_t>(8, bytes.size() - at);
-                std::uint64_t chunk = 0;
-                count == 8 ? std::memcpy(&chunk, &bytes[at], 8) : std::memcpy(&chunk, &bytes[at], count);
-                out_.put(chunk, static_cast<unsigned>(8 * count));
-            }
-        }
-    }
+    void write_word(Word word) { engine::write_word(out_, word, graph_.values(), {node_bits_, format_.constant_bits}); }
 
     Codec& codec_;
     const Format& format_;
@@ -331,19 +300,21 @@ public:
         }
     }
 
-    bool read(ControlState& control) {
+    bool read(ControlState& control, NodeShapes& shapes) {
         graph_.clear();
         in_.get(format_.has_tree_keys ? 1 : 0);
-        bool is_symmetric = false;
-        if (!format_.mobile_types.empty()) {
-            is_symmetric = in_.get(1) != 0;
-            for (std::uint64_t left = in_.get_number(); left != 0; --left) {
-                graph_.push_node(format_.mobile_types[in_.get(format_.type_bits)]);
-            }
+        const bool is_symmetric = !format_.mobile_types.empty() && in_.get(1) != 0;
+        const std::size_t nodes = format_.mobile_types.empty() ? 0 : in_.get_number();
+        if (format_.has_shapes_for(nodes)) {
+            in_ = shapes.read(in_, nodes);
+        }
+        const NodeId first_spelt_out = graph_.node_bound();
+        while (graph_.node_bound() < graph_.layout().permanent + nodes) {
+            graph_.push_node(format_.mobile_types[in_.get(format_.type_bits)]);
         }
         node_bits_ = bits_for(graph_.node_bound());
         read_permanent_nodes();
-        for (NodeId node = graph_.layout().permanent; node < graph_.node_bound(); ++node) {
+        for (NodeId node = first_spelt_out; node < graph_.node_bound(); ++node) {
             read_node(node, format_.mobile_formats[graph_.type(node)]);
         }
         read_control(control);
@@ -448,28 +419,7 @@ private:
         }
     }
 
-    Word read_word() {
-        switch (static_cast<Kind>(in_.get(kind_bits))) {
-            case Kind::node:
-                return in_.get(node_bits_);
-            case Kind::integer:
-                return integer_word(unfold_sign(in_.get_number()));
-            case Kind::constant:
-                return graph_.values().constant(in_.get(format_.constant_bits));
-            default:
-                break;
-        }
-        const auto rare = static_cast<Rare>(in_.get(kind_bits));
-        if (rare != Rare::spelt_out) {
-            return rare == Rare::special ? make_word(Tag::special, in_.get_number())
-                                         : boolean_word(rare == Rare::truth);
-        }
-        std::string bytes(in_.get_number(), '\0');
-        for (char& byte : bytes) {
-            byte = static_cast<char>(in_.get(8));
-        }
-        return graph_.values().intern_bytes(bytes);
-    }
+    Word read_word() { return engine::read_word(in_, graph_.values(), {node_bits_, format_.constant_bits}); }
 
     const Automaton& automaton_;
     const Format& format_;
@@ -508,7 +458,7 @@ bool Codec::read(std::string_view key, ControlState& control) {
 }
 
 [[gnu::flatten]] bool Codec::read_spelt_out(std::string_view key, ControlState& control) {
-    return Decoder(*this, key).read(control);
+    return Decoder(*this, key).read(control, shapes_);
 }
 
 bool Codec::read_sparse(std::string_view key, ControlState& control) {

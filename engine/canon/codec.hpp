@@ -12,6 +12,7 @@
 
 #include "engine/canon/bit_stream.hpp"
 #include "engine/canon/group_vector.hpp"
+#include "engine/canon/node_shapes.hpp"
 #include "engine/control/control_state.hpp"
 #include "engine/flat/state_vector.hpp"
 
@@ -43,6 +44,12 @@ struct Format {
         bool only_nodes = false;
     };
 
+    /// Smaller graphs have a faster labeller, and larger ones may have as many shapes as nodes.
+    [[nodiscard]] bool has_shapes_for(std::size_t free_nodes) const {
+        return free_nodes >= fewest_shaped_nodes && free_nodes <= 4096 && has_shapes;
+    }
+
+    const ValueTable& constants;
     std::vector<NodeFormat> permanent_formats;  ///< Per entry of `Layout::changing_nodes`.
     std::vector<NodeFormat> mobile_formats;     ///< Per type.
     std::vector<TypeId> mobile_types;
@@ -53,6 +60,8 @@ struct Format {
     std::optional<GroupVectorFormat> group_vector;
     std::vector<std::uint8_t> small_label_bits;  ///< For the `SmallLabeller`; empty if it cannot be used.
     bool has_tree_keys = false;                  ///< A clear first bit then tells a key from those of a `StateTree`.
+    bool has_shapes = false;                     ///< See `NodeShapes`.
+    std::size_t fewest_shaped_nodes = 0;
     unsigned type_bits = 0;
     unsigned label_bits = 0;
     unsigned position_bits = 0;
@@ -67,6 +76,9 @@ public:
     [[nodiscard]] const Format& format() const { return format_; }
     /// If the format has one, it writes all keys.
     [[nodiscard]] std::optional<GroupVector>& group_vector() { return group_vector_; }
+
+    /// If the format has shapes for the graph, they must be up to date for `write`.
+    [[nodiscard]] NodeShapes& shapes() { return shapes_; }
 
     /// Ascending. The other fixed nodes have no edges to free ones.
     std::span<const NodeId> fixed_nodes_to_write();
@@ -93,6 +105,7 @@ private:
     const Format& format_;
     const Automaton& automaton_;
     WorkGraph& graph_;
+    NodeShapes shapes_;
     std::vector<Word> words_;
     std::vector<NodeId> changed_nodes_;
     /// While the graph has this epoch, its log holds all that it differs in from the base graph.

@@ -41,6 +41,9 @@ public:
     /// It has fallen back on the plans for irregular graphs, since the caller last reset this.
     bool has_met_irregular_graph = false;
 
+    /// See `PathFinder`.
+    bool shares_paths = false;
+
     /// If set, it learns what `find` reads. The events are incomplete once it says that the search is global.
     ReadLog* read_log = nullptr;
 
@@ -125,6 +128,7 @@ private:
     /// The searches of `path` operations. One goes on while the rest of its plan runs, so they nest.
     std::vector<std::unique_ptr<PathFinder>> path_finders_;
     std::size_t path_depth_ = 0;
+    std::uint64_t finds_ = 0;
     std::vector<std::unique_ptr<Universal>> universals_;
     std::size_t universal_depth_ = 0;
     Universal* universal_ = nullptr;

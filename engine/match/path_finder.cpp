@@ -26,6 +26,7 @@ std::vector<PathFinder::State> PathFinder::without_free_moves(const PathAutomato
                     continue;
                 }
                 State::Move& kept = states[origin].moves.emplace_back(State::Move{move, {}});
+                states.front().has_variables |= move.has_variable;
                 const std::vector<Word>& words = code_.lists[move.words];
                 if ((move.kind == Kind::forwards || move.kind == Kind::backwards) && words.size() == 1 &&
                     !move.has_variable) {
@@ -40,20 +41,39 @@ std::vector<PathFinder::State> PathFinder::without_free_moves(const PathAutomato
 }
 
 [[gnu::always_inline]] inline bool PathFinder::is_first_visit(Word at, std::uint32_t state) {
-    return is_node(at) ? std::exchange(last_search_[at * states_.size() + state], search_) != search_
+    return is_node(at) ? std::exchange(marks_[at * states_.size() + state].search, search_) != search_
                        : seen_values_.insert({at, state}).second;
 }
 
 [[gnu::always_inline]] inline void PathFinder::visit(Word at, std::uint32_t state) {
+    const auto parent = static_cast<std::uint32_t>(next_visit_);
     if (states_[state].accepts && is_first_visit(at, accepting_state)) {
-        ends_.push(at);
+        ends_.push({at, accepting_state, parent});
     }
-    if (!states_[state].moves.empty() && is_first_visit(at, state)) {
-        visits_.push({at, state});
+    if (states_[state].moves.empty() || !is_first_visit(at, state)) {
+        return;
+    }
+    visits_.push({at, state, parent});
+    if (batch_ != 0 && is_node(at)) {
+        if (const Mark& mark = marks_[at * states_.size() + state];
+            mark.batch == batch_ && mark.automaton == automaton_ && is_first_visit(mark.end, accepting_state)) {
+            ends_.push({mark.end, accepting_state, parent});
+        }
     }
 }
 
-void PathFinder::start(std::uint32_t automaton, Word from, const Word* registers, ReadLog* log) {
+void PathFinder::keep_way() {
+    const Visit& end = ends_[next_end_ - 1];
+    for (std::uint32_t number = end.parent; batch_ != 0 && is_node(end.at) && number != 0;) {
+        const Visit& earlier = visits_[number - 1];
+        if (is_node(earlier.at)) {
+            marks_[earlier.at * states_.size() + earlier.state] = {search_, batch_, automaton_, node_of(end.at)};
+        }
+        number = earlier.parent;
+    }
+}
+
+void PathFinder::start(std::uint32_t automaton, Word from, const Word* registers, ReadLog* log, std::uint64_t batch) {
     if (automaton >= automata_.size() || automata_[automaton].empty()) [[unlikely]] {
         automata_.resize(code_.automata.size());
         automata_[automaton] = without_free_moves(code_.automata[automaton]);
@@ -61,8 +81,10 @@ void PathFinder::start(std::uint32_t automaton, Word from, const Word* registers
     states_ = automata_[automaton];
     registers_ = registers;
     log_ = log;
-    if (last_search_.size() < states_.size() * graph_.node_bound()) {
-        last_search_.resize(states_.size() * graph_.node_bound());
+    automaton_ = automaton;
+    batch_ = log != nullptr || states_.front().has_variables ? 0 : batch;
+    if (marks_.size() < states_.size() * graph_.node_bound()) {
+        marks_.resize(states_.size() * graph_.node_bound());
     }
     ++search_;
     if (!seen_values_.empty()) {
@@ -89,12 +111,12 @@ Word PathFinder::next_end() {
         if (next_visit_ == visits_.size()) {
             return nothing;
         }
-        const auto [at, state] = visits_[next_visit_++];
+        const auto [at, state, parent] = visits_[next_visit_++];
         for (const State::Move& move : states_[state].moves) {
             follow(move, at);
         }
     }
-    return ends_[next_end_++];
+    return ends_[next_end_++].at;
 }
 
 void PathFinder::follow_any(const State::Move& move, Word at) {

@@ -86,8 +86,13 @@ struct Workspace {
     template <typename Visit>
     void try_rules(const RuleSet& set, bool with_variables, const Visit& visit);
     [[nodiscard]] bool matches(std::string_view watched_rule);
-    [[nodiscard]] std::optional<TypeConstraints::Violation> find_type_violation() const {
-        return program.type_constraints.find_violation(graph, was_well_typed);
+    [[nodiscard]] std::optional<TypeConstraints::Violation> find_type_violation() {
+        const bool is_approved = program.shapes_decide_types && codec.shapes().is_approved();
+        const auto violation = program.type_constraints.find_violation(graph, was_well_typed || is_approved);
+        if (program.shapes_decide_types && !violation && !is_approved) {
+            codec.shapes().approve();
+        }
+        return violation;
     }
     /// Whether the graph, reached with this many atomic blocks open, is no part of the state space.
     [[nodiscard]] bool is_removed(std::uint32_t transience) { return can_remove && breaks_constraint(transience); }
