@@ -140,48 +140,69 @@ StateTranslator::StateTranslator(const Program& program)
     }
     stepper_.load_start();
     for (const NodeId node : program.layout.changing_nodes) {
-        start_nodes_.push_back({graph_.bits(node), {graph_.out(node).begin(), graph_.out(node).end()}});
-        list_edges(node, true, start_nodes_.back().facts);
+        start_.nodes.push_back({graph_.bits(node), {graph_.out(node).begin(), graph_.out(node).end()}});
+        list_edges(node, true, start_.nodes.back().facts);
     }
     for (CellId cell = 0; cell < program.layout.cells.all().size(); ++cell) {
-        start_cells_.push_back(graph_.cell(cell));
+        start_.cells.push_back(graph_.cell(cell));
     }
-    list_mobile_nodes(true, mobile_start_facts_);
+    list_mobile_nodes(true, start_.mobile_facts);
 }
 
-const PlainState& StateTranslator::plain_state(std::string_view key) {
+const PlainState& StateTranslator::changes_to(std::string_view key, bool is_first) {
+    const Layout& layout = program_.layout;
     uses_of_start_left_ = 0;
     stepper_.load_canonically(key);
     difference_.clear();
-    for (std::size_t place = 0; place < start_nodes_.size(); ++place) {
-        if (const NodeId node = program_.layout.changing_nodes[place]; !is_as_at_start(node, start_nodes_[place])) {
-            facts_.clear();
+    facts_.clear();
+    if (is_first) {
+        last_ = start_;
+    }
+    for (std::size_t place = 0; place < last_.nodes.size(); ++place) {
+        const NodeId node = layout.changing_nodes[place];
+        if (NodeImage& image = last_.nodes[place]; !is_unchanged(node, image)) {
+            image.bits = graph_.bits(node);
+            image.edges.assign(graph_.out(node).begin(), graph_.out(node).end());
+            for (CellId cell = layout.cells.first_of(node); cell != layout.cells.first_of(node + 1); ++cell) {
+                last_.cells[cell] = graph_.cell(cell);
+            }
             list_edges(node, false, facts_);
-            append_difference(start_nodes_[place].facts, facts_, difference_);
+            note_changes(image.facts, start_.nodes[place].facts);
         }
     }
     const auto of_permanent_nodes = std::ssize(difference_);
-    facts_.clear();
     list_mobile_nodes(false, facts_);
-    append_difference(mobile_start_facts_, facts_, difference_);
+    note_changes(last_.mobile_facts, start_.mobile_facts);
     std::inplace_merge(difference_.begin(), difference_.begin() + of_permanent_nodes, difference_.end());
-    list_control(difference_);
+    list_control(facts_);
+    note_changes(last_.control_facts, {});
     assert(std::is_sorted(difference_.begin(), difference_.end()));
     return difference_;
 }
 
-bool StateTranslator::is_as_at_start(NodeId node, const StartNode& start) const {
+void StateTranslator::note_changes(PlainState& before, const PlainState& at_start) {
+    const std::size_t first = difference_.size();
+    append_difference(before, facts_, difference_);
+    for (Fact& fact : std::span(difference_).subspan(first)) {
+        fact.is_removed = std::binary_search(at_start.begin(), at_start.end(), fact);
+    }
+    before.swap(facts_);
+    facts_.clear();
+}
+
+inline bool StateTranslator::is_unchanged(NodeId node, const NodeImage& before) const {
     const Layout& layout = program_.layout;
     for (CellId cell = layout.cells.first_of(node); cell != layout.cells.first_of(node + 1); ++cell) {
-        if (graph_.cell(cell) != start_cells_[cell]) {
+        if (graph_.cell(cell) != last_.cells[cell]) {
             return false;
         }
     }
-    // The number of a node that is not fixed means another node in each state.
+    // The number of a node that is not fixed, or of a value that is no constant, means another one in each state.
     const auto is_same = [&](Word edge, Word other) {
-        return edge == other && (!is_node(end_of(edge)) || end_of(edge) < layout.fixed);
+        const Word end = end_of(edge);
+        return edge == other && (is_node(end) ? end < layout.fixed : !graph_.values().is_local(end));
     };
-    return graph_.bits(node) == start.bits && std::ranges::equal(graph_.out(node), start.edges, is_same);
+    return graph_.bits(node) == before.bits && std::ranges::equal(graph_.out(node), before.edges, is_same);
 }
 
 NodeId StateTranslator::index_of(NodeId node, bool is_start) const {

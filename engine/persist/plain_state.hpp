@@ -48,20 +48,31 @@ public:
     /// Holds the values of the plain states.
     [[nodiscard]] ValueTable& values() { return values_; }
 
-    /// Both results last until the next call.
-    const PlainState& plain_state(std::string_view key);
+    /// The facts that only this state or the one before has. With `is_first`, the one before is the start graph, so the
+    /// result is the plain state. It lasts until the next call, as does that of `key`.
+    const PlainState& changes_to(std::string_view key, bool is_first);
     /// Throws `InputError` if the rules cannot have made such a state.
     std::string_view key(const PlainState& given);
 
 private:
-    /// A changing permanent node as the start graph has it.
-    struct StartNode {
+    /// A changing permanent node as one state has it.
+    struct NodeImage {
         std::uint64_t bits = 0;
         std::vector<Word> edges;  ///< Those in its list.
         PlainState facts;
     };
 
-    [[nodiscard]] bool is_as_at_start(NodeId node, const StartNode& start) const;
+    /// All that can change in a state.
+    struct Image {
+        std::vector<NodeImage> nodes;
+        std::vector<Word> cells;
+        PlainState mobile_facts;
+        PlainState control_facts;
+    };
+
+    [[nodiscard]] bool is_unchanged(NodeId node, const NodeImage& before) const;
+    /// Appends how `facts_` differs from the facts `before`, and replaces those.
+    void note_changes(PlainState& before, const PlainState& at_start);
     [[nodiscard]] NodeId index_of(NodeId node, bool is_start) const;
     Word plain_word(Word word, bool is_start);
     /// Each appends to `facts`, in order.
@@ -80,9 +91,8 @@ private:
     WorkGraph& graph_;
     ValueTable values_;
     const NodeId start_size_;
-    std::vector<StartNode> start_nodes_;
-    std::vector<Word> start_cells_;
-    PlainState mobile_start_facts_;
+    Image start_;
+    Image last_;
     PlainState facts_;
     PlainState difference_;
     std::vector<NodeId> nodes_;  ///< Per node of a plain state, its number in the graph.

@@ -23,18 +23,22 @@ enum class SavedTarget : std::uint8_t {
 
 }  // namespace
 
-// Each number is 0 before a new fact, or else 1 more than the number of a known one.
 std::string_view StateWriter::write(const PlainState& state) {
-    out_.clear();
     find_difference(previous_, state, changes_);
-    for (const Fact& fact : changes_) {
+    previous_ = state;
+    return write_changes(changes_);
+}
+
+// Each number is 0 before a new fact, or else 1 more than the number of a known one.
+std::string_view StateWriter::write_changes(const PlainState& changes) {
+    out_.clear();
+    for (const Fact& fact : changes) {
         const auto [known, is_new] = numbers_.try_emplace(fact, numbers_.size());
         out_.put_number(is_new ? 0 : 1 + known->second);
         if (is_new) {
             define(fact);
         }
     }
-    previous_ = state;
     return out_.bytes();
 }
 

@@ -80,7 +80,10 @@ class StateWriter {
 public:
     explicit StateWriter(StateTranslator& translator) : translator_(translator) {}
 
-    /// The bytes last until the next call.
+    /// The bytes last until the next call. One writer gets either keys or plain states.
+    std::string_view write(std::string_view key) {
+        return write_changes(translator_.changes_to(key, std::exchange(is_first_, false)));
+    }
     std::string_view write(const PlainState& state);
 
 private:
@@ -90,12 +93,14 @@ private:
         }
     };
 
+    std::string_view write_changes(const PlainState& changes);
     void define(const Fact& fact);
     void put_name(const std::string& name);
     void put_target(Word target);
 
     StateTranslator& translator_;
     RecordWriter out_;
+    bool is_first_ = true;
     PlainState previous_;
     PlainState changes_;
     std::unordered_map<Fact, std::uint32_t, FactHash> numbers_;

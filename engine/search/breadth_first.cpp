@@ -66,7 +66,7 @@ BreadthFirstSearch::BreadthFirstSearch(const StateSpace& space, const ExploreOpt
       archive_(group_.is_leader() ? options.archive : nullptr),
       outbox_(group_),
       workers_([this] { return std::make_unique<Worker>(committer_); }),
-      resumption_(load_snapshot(space, group_, store_, committer_, archive_)) {
+      resumption_(load_snapshot(committer_, pool, archive_)) {
     if (resumption_.kind == Resumption::Kind::afresh || resumption_.kind == Resumption::Kind::going_on) {
         start();
     }
@@ -146,9 +146,7 @@ bool BreadthFirstSearch::wants_save(bool is_last) const {
 }
 
 void BreadthFirstSearch::save() {
-    const auto write = [&](const Archive::Sink& sink) {
-        save_snapshot(committer_.space(), group_, store_, committer_, sink);
-    };
+    const auto write = [&](const Archive::Sink& sink) { save_snapshot(committer_, pool_, sink); };
     archive_ != nullptr ? archive_->save(write) : write({});
 }
 

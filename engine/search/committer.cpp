@@ -301,7 +301,7 @@ void Committer::show_to_observer(const Batch& batch, std::size_t index) {
 }
 
 void Committer::show_to_gauge(const OpenState& state) {
-    if (!gauge_.see(loaded(state.ref).workspace().graph, tally_)) {
+    if (!gauge_.see(loaded(state.ref).workspace(), tally_)) {
         return;
     }
     if (group_.is_alone()) {

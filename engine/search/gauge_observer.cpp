@@ -14,8 +14,8 @@ constexpr std::uint64_t states_per_pump_step = 256;
 GaugeObserver::GaugeObserver(const StateSpace& space, const ExploreOptions& options)
     : space_(space), options_(options), maxima_(space.machine().program(), options.gauge.attribute) {}
 
-bool GaugeObserver::see(const WorkGraph& graph, const Tally& tally) {
-    return maxima_.raise(graph) > 1 && tally.pump_path.empty() && options_.gauge.find_pump &&
+bool GaugeObserver::see(const Workspace& workspace, const Tally& tally) {
+    return maxima_.raise(workspace) > 1 && tally.pump_path.empty() && options_.gauge.find_pump &&
            steps_searched_ <= free_pump_steps + tally.expanded / states_per_pump_step;
 }
 

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] const Maxima& maxima() const { return maxima_; }
 
     /// Takes in a state that may set a record. Returns whether its trace is worth searching for a pump.
-    bool see(const WorkGraph& graph, const Tally& tally);
+    bool see(const Workspace& workspace, const Tally& tally);
     /// Throws `Stopped` at a limit.
     [[nodiscard]] bool has_pump(const std::vector<std::string>& path);
     /// Adds the bounds, and the finding of a pump.

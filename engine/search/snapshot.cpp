@@ -1,5 +1,7 @@
 #include "engine/search/snapshot.hpp"
 
+#include <tbb/enumerable_thread_specific.h>
+
 #include "base/hash.hpp"
 #include "engine/persist/saved_search.hpp"
 #include "engine/search/packing.hpp"
@@ -9,7 +11,9 @@
 namespace graft::engine {
 namespace {
 
-constexpr std::size_t block_bytes = 1U << 20U;
+/// The keys of one block's states have about so many bytes.
+constexpr std::size_t block_key_bytes = 1U << 17U;
+constexpr std::size_t blocks_per_thread = 4;
 constexpr unsigned most_processes = 1U << 24U;
 constexpr std::uint64_t sampled_state = 1000;
 
@@ -94,7 +98,7 @@ public:
     SavedPath saved_path(const std::vector<std::string>& keys) {
         SavedPath path;
         for (StateWriter writer(states_); const std::string& key : keys) {
-            path.emplace_back(writer.write(states_.plain_state(key)));
+            path.emplace_back(writer.write(key));
         }
         return path;
     }
@@ -116,54 +120,102 @@ private:
     const Program& program_;
 };
 
+/// Blocks do not depend on each other, so all threads translate some at once.
+class BlockTranslator {
+public:
+    BlockTranslator(const Program& program, LazyPool& pool)
+        : pool_(pool), translators_([&program] { return std::make_unique<StateTranslator>(program); }) {}
+
+    [[nodiscard]] std::size_t blocks_at_once() const { return blocks_per_thread * pool_.threads(); }
+
+    /// In both directions, a block is its heading and then its records. Only the form of the states differs.
+    void to_saved_states(std::span<std::string> blocks) {
+        translate(blocks, [](StateTranslator& translator) {
+            return [writer = StateWriter(translator)](std::string_view key) mutable { return writer.write(key); };
+        });
+    }
+    void to_keys(std::span<std::string> blocks) {
+        translate(blocks, [](StateTranslator& translator) {
+            return [&translator, reader = StateReader(translator)](std::string_view state) mutable {
+                return translator.key(reader.read(state));
+            };
+        });
+    }
+
+private:
+    void translate(std::span<std::string> blocks, const auto& new_converter) {
+        const auto work = [&](std::size_t index) {
+            StateTranslator& translator = *translators_.local();
+            translator.values().clear();
+            auto convert = new_converter(translator);
+            RecordReader in(blocks[index]);
+            RecordWriter out;
+            BlockHeading::read(in).write(out);
+            while (!in.at_end()) {
+                const auto [parent, state] = in.state();
+                out.put_state(parent, convert(state));
+            }
+            blocks[index] = std::move(out.bytes());
+        };
+        if (blocks.size() > 1) {
+            pool_.get().for_each(blocks.size(), work);
+        } else if (!blocks.empty()) {
+            work(0);
+        }
+    }
+
+    LazyPool& pool_;
+    tbb::enumerable_thread_specific<std::unique_ptr<StateTranslator>> translators_;
+};
+
 class Saver {
 public:
-    Saver(const ProcessGroup& group, const StateStore& store, StateTranslator& translator, const Archive::Sink& sink)
-        : group_(group), store_(store), translator_(translator), sink_(sink) {}
+    Saver(const Committer& committer, LazyPool& pool, const Archive::Sink& sink)
+        : group_(committer.group()),
+          store_(committer.store()),
+          translator_(committer.space().machine().program(), pool),
+          sink_(sink) {}
 
     /// Sends this process's next states, up to that number.
     void send_states(std::uint64_t depth, Stratum stratum, std::uint64_t end) {
         do {
-            StateWriter writer = start_block(depth, stratum);
-            const std::uint64_t first = sent_;
-            for (; sent_ < end && block_.bytes().size() < block_bytes; ++sent_) {
-                last_ = store_.next(last_);
-                block_.put_state(last_.parent, writer.write(translator_.plain_state(store_.key(last_.state))));
+            std::vector<std::string> blocks;
+            while (sent_ < end && blocks.size() < translator_.blocks_at_once()) {
+                RecordWriter block;
+                BlockHeading{depth, stratum, group_.rank()}.write(block);
+                for (; sent_ < end && block.bytes().size() < block_key_bytes; ++sent_) {
+                    last_ = store_.next(last_);
+                    block.put_state(last_.parent, store_.key(last_.state));
+                }
+                blocks.push_back(std::move(block.bytes()));
             }
-            send_block(sent_ != first);
+            send(std::move(blocks));
         } while (std::ranges::count(all_gather(group_, sent_ < end), true) != 0);
     }
 
     void send_strays(std::uint64_t depth, const RecordWriter& strays) {
-        StateWriter writer = start_block(depth, Stratum::strays);
-        for (RecordReader in(strays.bytes()); !in.at_end();) {
-            const auto [parent, key] = in.state();
-            block_.put_state(parent, writer.write(translator_.plain_state(key)));
-        }
-        send_block(!strays.bytes().empty());
+        RecordWriter heading;
+        BlockHeading{depth, Stratum::strays, group_.rank()}.write(heading);
+        send(std::vector(strays.bytes().empty() ? 0 : 1, heading.bytes() + strays.bytes()));
     }
 
 private:
-    StateWriter start_block(std::uint64_t depth, Stratum stratum) {
-        block_.clear();
-        BlockHeading{depth, stratum, group_.rank()}.write(block_);
-        translator_.values().clear();
-        return StateWriter(translator_);
-    }
-
-    void send_block(bool has_states) {
-        for (const std::string& block : group_.gather(has_states ? block_.bytes() : "")) {
-            if (!block.empty()) {
-                sink_(block);
+    void send(std::vector<std::string> blocks) {
+        translator_.to_saved_states(blocks);
+        blocks.resize(std::ranges::max(all_gather(group_, blocks.size())));
+        for (const std::string& own : blocks) {
+            for (const std::string& block : group_.gather(own)) {
+                if (!block.empty()) {
+                    sink_(block);
+                }
             }
         }
     }
 
     const ProcessGroup& group_;
     const StateStore& store_;
-    StateTranslator& translator_;
+    BlockTranslator translator_;
     const Archive::Sink& sink_;
-    RecordWriter block_;
     StateStore::Entry last_;
     std::uint64_t sent_ = 0;
 };
@@ -171,15 +223,14 @@ private:
 /// Sees all saved states, and keeps those that this process owns.
 class Loader {
 public:
-    Loader(const ProcessGroup& group, const StateStore& store, Committer& committer, StateTranslator& translator,
-           unsigned saved_processes)
-        : group_(group),
-          store_(store),
+    Loader(Committer& committer, unsigned saved_processes)
+        : group_(committer.group()),
+          store_(committer.store()),
           committer_(committer),
-          translator_(translator),
           saved_(saved_processes),
-          counts_(group.size()) {}
+          counts_(group_.size()) {}
 
+    /// The block has keys in place of saved states.
     void load(std::string_view block) {
         RecordReader in(block);
         const auto [depth, stratum, process] = BlockHeading::read(in);
@@ -192,10 +243,8 @@ public:
         if (stratum != Stratum::expanded && !open_depth_) {
             open_depth_ = depth;
         }
-        translator_.values().clear();
-        for (StateReader reader(translator_); !in.at_end();) {
-            const auto [parent, state] = in.state();
-            load({parent, translator_.key(reader.read(state))}, stratum, process);
+        while (!in.at_end()) {
+            load(in.state(), stratum, process);
         }
     }
 
@@ -260,7 +309,6 @@ private:
     const ProcessGroup& group_;
     const StateStore& store_;
     Committer& committer_;
-    StateTranslator& translator_;
     const Partitioning saved_;
     std::map<std::uint64_t, Part> parts_;
     std::vector<std::uint64_t> counts_;  ///< Per process of the group, its states so far.
@@ -297,10 +345,11 @@ void require_path(const StateSpace& space, const std::vector<std::string>& keys)
 
 }  // namespace
 
-void save_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store, Committer& committer,
-                   const Archive::Sink& sink) {
+void save_snapshot(Committer& committer, LazyPool& pool, const Archive::Sink& sink) {
+    const StateSpace& space = committer.space();
+    const ProcessGroup& group = committer.group();
     const Tally total = committer.total();
-    const std::vector<std::string> sample = sample_path(group, store);
+    const std::vector<std::string> sample = sample_path(group, committer.store());
     StateTranslator translator(space.machine().program());
     if (group.is_leader()) {
         TotalsTranslator totals(translator);
@@ -316,7 +365,7 @@ void save_snapshot(const StateSpace& space, const ProcessGroup& group, const Sta
     }
     const Tally& own = committer.own_tally();
     const std::size_t depths = total.states_per_depth.size();
-    Saver saver(group, store, translator, sink);
+    Saver saver(committer, pool, sink);
     for (std::uint64_t depth = 0, end = 0; depth < depths; ++depth) {
         end += depth < own.states_per_depth.size() ? own.states_per_depth[depth] : 0;
         saver.send_states(depth, Stratum::expanded, std::min(end, own.expanded));
@@ -325,8 +374,9 @@ void save_snapshot(const StateSpace& space, const ProcessGroup& group, const Sta
     saver.send_strays(depths - 1, committer.strays());
 }
 
-Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store,
-                         Committer& committer, Archive* archive) {
+Resumption load_snapshot(Committer& committer, LazyPool& pool, Archive* archive) {
+    const StateSpace& space = committer.space();
+    const ProcessGroup& group = committer.group();
     const auto next_block = [&] {
         const bool reads = group.is_leader() && archive != nullptr && !committer.has_stopped();
         return group.broadcast(0, reads ? archive->read().value_or("") : "");
@@ -335,7 +385,7 @@ Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, con
     if (block.empty()) {
         return {};
     }
-    const auto saved = unpacked<SavedTotals>(std::move(block));
+    const auto saved = unpacked<SavedTotals>(block);
     if (saved.processes == 0 || saved.processes > most_processes ||
         saved.start_size != start_size_of(space.machine().program())) {
         refuse_saved_search();
@@ -350,12 +400,17 @@ Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, con
     Tally total = totals.tally(saved);
     Resumption resumption{is_finished(total) ? Resumption::Kind::finished : Resumption::Kind::going_on, total.states()};
 
-    Loader loader(group, store, committer, translator, saved.processes);
-    while (!(block = next_block()).empty()) {
-        if (committer.has_stopped()) {
-            continue;
+    Loader loader(committer, saved.processes);
+    BlockTranslator block_translator(space.machine().program(), pool);
+    for (std::vector<std::string> blocks; !block.empty(); blocks.clear()) {
+        while (blocks.size() < block_translator.blocks_at_once() && !(block = next_block()).empty()) {
+            blocks.push_back(block);
         }
-        if (const std::optional<StopReason> limit = until_stopped([&] { loader.load(block); })) {
+        const auto load = [&] {
+            block_translator.to_keys(blocks);
+            std::ranges::for_each(blocks, [&](const std::string& keys) { loader.load(keys); });
+        };
+        if (const std::optional<StopReason> limit = committer.has_stopped() ? std::nullopt : until_stopped(load)) {
             committer.stop(*limit);
         }
     }

@@ -8,12 +8,12 @@
 
 #include "engine/archive.hpp"
 #include "engine/search/committer.hpp"
+#include "engine/search/worker_pool.hpp"
 
 namespace graft::engine {
 
 /// The sink is the leader's.
-void save_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store, Committer& committer,
-                   const Archive::Sink& sink);
+void save_snapshot(Committer& committer, LazyPool& pool, const Archive::Sink& sink);
 
 struct Resumption {
     enum class Kind : std::uint8_t {
@@ -29,7 +29,6 @@ struct Resumption {
 };
 
 /// Throws `InputError` if the blocks are not those of a search of this program.
-Resumption load_snapshot(const StateSpace& space, const ProcessGroup& group, const StateStore& store,
-                         Committer& committer, Archive* archive);
+Resumption load_snapshot(Committer& committer, LazyPool& pool, Archive* archive);
 
 }  // namespace graft::engine

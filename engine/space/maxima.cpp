@@ -36,7 +36,9 @@ std::size_t Maxima::record_of(const WorkGraph& graph, NodeId node) const {
 }
 
 template <typename Visit>
-bool Maxima::any_value(const WorkGraph& graph, const Visit& visit) const {
+bool Maxima::any_value(const Workspace& workspace, const Visit& visit) const {
+    const WorkGraph& graph = workspace.graph;
+    const Layout& layout = program_.layout;
     if (!label_) {
         return false;
     }
@@ -48,6 +50,11 @@ bool Maxima::any_value(const WorkGraph& graph, const Visit& visit) const {
         return std::holds_alternative<std::int64_t>(value) &&
                visit(record_of(graph, node), std::get<std::int64_t>(value));
     };
+    if (layout.labels[*label_].has_cells && layout.labels[*label_].static_sources.none() && graph.is_regular()) {
+        return std::ranges::any_of(workspace.codec.loaded_cells(), [&](CellId cell) {
+            return layout.cells[cell].label == *label_ && visit_edge(layout.cells[cell].node, graph.cell(cell));
+        });
+    }
     for (std::size_t type = types_.find_first(); type != TypeSet::npos; type = types_.find_next(type)) {
         for (const NodeId node : graph.nodes_of(static_cast<TypeId>(type))) {
             if (graph.any_edge(node, false, *label_, [&](Word edge) { return visit_edge(node, end_of(edge)); })) {
@@ -59,24 +66,14 @@ bool Maxima::any_value(const WorkGraph& graph, const Visit& visit) const {
 }
 
 bool Maxima::is_exceeded(const Workspace& workspace) const {
-    const WorkGraph& graph = workspace.graph;
-    const Layout& layout = program_.layout;
-    if (label_ && layout.labels[*label_].has_cells && layout.labels[*label_].static_sources.none() &&
-        graph.is_regular()) {
-        return std::ranges::any_of(workspace.codec.loaded_cells(), [&](CellId cell) {
-            return layout.cells[cell].label == *label_ && tag_of(graph.cell(cell)) == Tag::small_integer &&
-                   integer_of(graph.cell(cell)) >
-                       records_[record_of(graph, layout.cells[cell].node)].load(std::memory_order_relaxed);
-        });
-    }
-    return any_value(graph, [&](std::size_t record, std::int64_t value) {
+    return any_value(workspace, [&](std::size_t record, std::int64_t value) {
         return value > records_[record].load(std::memory_order_relaxed);
     });
 }
 
-std::optional<std::int64_t> Maxima::raise(const WorkGraph& graph) {
+std::optional<std::int64_t> Maxima::raise(const Workspace& workspace) {
     std::optional<std::int64_t> highest;
-    any_value(graph, [&](std::size_t record, std::int64_t value) {
+    any_value(workspace, [&](std::size_t record, std::int64_t value) {
         if (value > records_[record].load(std::memory_order_relaxed)) {
             records_[record].store(value, std::memory_order_relaxed);
             highest = std::max(highest.value_or(value), value);

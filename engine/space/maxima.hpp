@@ -14,10 +14,10 @@ class Maxima {
 public:
     Maxima(const Program& program, const std::string& attribute);
 
-    /// For a state that has just been loaded. It may pass over values that the one loaded before had too.
+    // Both are for a state that has just been loaded. They may pass over values that the one loaded before had too.
     [[nodiscard]] bool is_exceeded(const Workspace& workspace) const;
     /// Returns the highest value that is a new record, if any is.
-    std::optional<std::int64_t> raise(const WorkGraph& graph);
+    std::optional<std::int64_t> raise(const Workspace& workspace);
     [[nodiscard]] std::vector<std::int64_t> records() const { return {records_.begin(), records_.end()}; }
     /// Takes over the records of a saved search, or those of all processes.
     void restore(const std::vector<std::int64_t>& records);
@@ -26,7 +26,7 @@ public:
 private:
     /// Calls `visit(record, value)` on each value until it returns true.
     template <typename Visit>
-    bool any_value(const WorkGraph& graph, const Visit& visit) const;
+    bool any_value(const Workspace& workspace, const Visit& visit) const;
     [[nodiscard]] std::size_t record_of(const WorkGraph& graph, NodeId node) const;
 
     const Program& program_;

@@ -284,7 +284,7 @@ private:
         std::vector<Constants> fits;
         for (const std::string& key : successors_) {
             const std::optional<Constants> guess =
-                match_constants(whole, all_facts(translator.plain_state(key)), migration_.constants);
+                match_constants(whole, all_facts(translator.changes_to(key, true)), migration_.constants);
             if (guess && std::ranges::count(fits, *guess) == 0 &&
                 translator.key(migration_.plain_state(facts, *guess)) == key) {
                 fits.push_back(*guess);
