@@ -53,4 +53,18 @@ struct Comparison {
 /// Compares runs of one input under several semantics by the errors and outcomes that they reach.
 Comparison compare(std::vector<Run> runs);
 
+/// Comparisons of several inputs, each under the same semantics.
+struct ComparisonMatrix {
+    struct Entry {
+        std::string input;
+        Comparison comparison;
+    };
+
+    std::vector<Entry> entries;
+
+    [[nodiscard]] std::size_t count(Verdict verdict) const;
+    /// One discrepancy is a finding. Otherwise one input without a verdict leaves the whole without one.
+    [[nodiscard]] Verdict verdict() const;
+};
+
 }  // namespace graft

@@ -5,6 +5,7 @@
 
 #include "engine/explore.hpp"
 #include "rules/model/default_control.hpp"
+#include "rules/model/traversal.hpp"
 
 namespace graft {
 namespace {
@@ -15,12 +16,11 @@ bool reports(Policy policy) {
 
 template <class Body, class Visit>
 void for_each_call(Body& statement, const Visit& visit) {
-    if (statement.kind == Statement::Kind::call) {
-        visit(statement);
-    }
-    for (auto& child : statement.children) {
-        for_each_call(child, visit);
-    }
+    for_each_statement(statement, [&](auto& part) {
+        if (part.kind == Statement::Kind::call) {
+            visit(part);
+        }
+    });
 }
 
 /// These procedures, and all that they call.
@@ -73,16 +73,13 @@ bool rename_calls(Grammar& grammar, const std::string& from, const std::string& 
     return found;
 }
 
-void remove_effects(Level& level) {
+void remove_own_effects(Level& level) {
     level.erased_nodes.clear();
     level.created_nodes.clear();
     level.created_edges.clear();
     level.mergers.clear();
     for (Edge& edge : level.edges) {
         edge.erased = false;
-    }
-    for (Level& child : level.children) {
-        remove_effects(child);
     }
 }
 
@@ -94,7 +91,7 @@ bool needs_application(const Rule& rule) {
 
 /// The error rule that matches where `step` does.
 Rule left_hand_side(Rule step) {
-    remove_effects(step.top);
+    for_each_level(step.top, remove_own_effects);
     step.parameters.clear();
     step.anchors.clear();
     step.label.clear();

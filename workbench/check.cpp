@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "analysis/temporal/groove_paths.hpp"
+#include "analysis/temporal/parser.hpp"
 #include "engine/unwatched.hpp"
 #include "report/model/phrases.hpp"
 #include "workbench/load/load.hpp"

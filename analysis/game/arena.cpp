@@ -9,6 +9,8 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/containers.hpp"
+
 namespace graft::game {
 namespace {
 
@@ -116,8 +118,7 @@ bool Arena::wants_preparation(Position position) const {
 
 void Arena::prepare(std::vector<Position> positions) {
     std::erase_if(positions, [&](Position position) { return !wants_preparation(position); });
-    std::sort(positions.begin(), positions.end());
-    positions.erase(std::unique(positions.begin(), positions.end()), positions.end());
+    sort_distinct(positions);
     if (positions.size() < fewest_prepared) {
         return;
     }

@@ -3,6 +3,8 @@
 #include <boost/multiprecision/cpp_int.hpp>
 #include <map>
 
+#include "base/containers.hpp"
+
 namespace graft::structure {
 namespace {
 
@@ -26,8 +28,7 @@ public:
         : is_true_(2 * static_cast<std::size_t>(variables) + 2), watchers_(is_true_.size()), tick_(tick) {}
 
     void add(Clause clause) {
-        std::ranges::sort(clause);
-        clause.erase(std::unique(clause.begin(), clause.end()), clause.end());
+        sort_distinct(clause);
         std::erase_if(clause, [&](int literal) { return holds(-literal); });
         if (clause.size() > 1) {
             watchers_[index_of(clause[0])].push_back(clauses_.size());

@@ -1,4 +1,4 @@
-#include "analysis/temporal/groove_paths.hpp"
+#include "analysis/temporal/parser.hpp"
 
 namespace graft::temporal {
 

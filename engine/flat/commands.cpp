@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "engine/flat/access_finder.hpp"
-#include "engine/flat/term_bounds.hpp"
 #include "engine/program.hpp"
 #include "rules/model/traversal.hpp"
 

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/containers.hpp"
 #include "engine/flat/cells.hpp"
 #include "engine/graph/work_graph.hpp"
 #include "engine/match/code.hpp"
@@ -160,15 +161,12 @@ bool overlap(const FieldSet& left, const FieldSet& right);
 /// Whether two sorted lists of guards cannot all hold in one state.
 bool exclude_each_other(const std::vector<Guard>& left, const std::vector<Guard>& right);
 
-template <typename Item>
-void sort_distinct(std::vector<Item>& items) {
-    std::sort(items.begin(), items.end());
-    items.erase(std::unique(items.begin(), items.end()), items.end());
-}
+struct TermBounds {
+    WordRange values = any_word;
+    bool is_defined = false;  ///< In every state.
+};
 
-template <typename Item>
-void append(std::vector<Item>& items, const std::vector<Item>& more) {
-    items.insert(items.end(), more.begin(), more.end());
-}
+/// Interval arithmetic on a term over cells, in the states where the command's guards hold.
+TermBounds bounds_of(TermId id, const Command& command, const GuardedCommands& all, Algebra algebra);
 
 }  // namespace graft::engine

@@ -1,8 +1,8 @@
-#include "engine/flat/term_bounds.hpp"
-
 #include <array>
 #include <bit>
 #include <limits>
+
+#include "engine/flat/commands.hpp"
 
 namespace graft::engine {
 namespace {

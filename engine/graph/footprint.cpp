@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/containers.hpp"
+
 namespace graft::engine {
 namespace {
 
@@ -45,8 +47,7 @@ StartGraph::StartGraph(const Grammar& grammar, const Vocabulary& vocabulary, Val
         }
         edges.push_back({static_cast<NodeId>(edge.source), edge_word(vocabulary.label(edge), end)});
     }
-    std::sort(edges.begin(), edges.end());
-    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+    sort_distinct(edges);
 }
 
 Footprint::Footprint(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/containers.hpp"
+
 namespace graft::engine {
 namespace {
 
@@ -128,8 +130,7 @@ std::vector<Word> Vocabulary::words_of(const LabelPattern& pattern) const {
         for (const std::string& name : pattern.names) {
             words.push_back(label_word(label(pattern.kind, name)));
         }
-        std::ranges::sort(words);
-        words.erase(std::unique(words.begin(), words.end()), words.end());
+        sort_distinct(words);
     }
     return words;
 }

@@ -334,7 +334,7 @@ Stepper& Committer::loaded(StateRef state) {
     if (!viewer_) {
         viewer_.emplace(space_.machine().program(), Watchdog(limits_for_replay(options_.limits)), nullptr);
     }
-    viewer_->load(store_.key(state));
+    viewer_->load_canonically(store_.key(state));
     return *viewer_;
 }
 

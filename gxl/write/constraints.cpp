@@ -1,6 +1,5 @@
 #include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
-#include "gxl/write/typing.hpp"
 
 namespace graft::gps_writer {
 namespace {

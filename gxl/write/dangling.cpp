@@ -2,7 +2,6 @@
 #include <set>
 
 #include "gxl/write/notation.hpp"
-#include "gxl/write/quantifiers.hpp"
 #include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 #include "rules/model/type_hierarchy.hpp"

@@ -3,13 +3,12 @@
 //  2. A `forallx`, or a count with a given value, is tested while its parent is matched: it drops the match, and does
 //     not make the parent fail. So a count of 0 negates any level, as long as its children are of this sort too.
 //  3. Of the matches that differ only in what no effect uses, GROOVE tries one, unless a `forall` depends on them.
-#include "gxl/write/quantifiers.hpp"
-
 #include <iterator>
 #include <set>
 
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/notation.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {

@@ -8,10 +8,8 @@
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
-#include "gxl/write/quantifiers.hpp"
 #include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
-#include "gxl/write/typing.hpp"
 
 namespace graft::gps_writer {
 namespace {

@@ -3,11 +3,15 @@
 // The stages of `write_gps`. The first ones rewrite the grammar until GROOVE can express it, and the last ones spell it
 // out.
 
+#include <set>
+#include <span>
 #include <string>
 
+#include "gxl/read/graphs/typing.hpp"
 #include "gxl/write/aspect_graph.hpp"
 #include "rules/grammar.hpp"
 #include "rules/model/control.hpp"
+#include "rules/model/rule.hpp"
 #include "rules/model/type_graph.hpp"
 #include "rules/model/type_hierarchy.hpp"
 
@@ -50,5 +54,42 @@ std::string main_text(const Procedure& main);
 /// The labels must be spellable; see `rename_labels`.
 std::string host_graph_gxl(const HostGraph& graph, const std::string& name);
 std::string type_graph_gxl(const TypeGraph& types, const std::string& name);
+
+using EdgeTarget = groove::EdgeEnd;
+
+bool covers(const EdgeTarget& declared, const EdgeTarget& target, const TypeHierarchy& types);
+
+/// Whether the type graph lets the rule create the edge, going by the types that its variables are declared with.
+bool can_create(const Edge& edge, const Rule& rule, const TypeHierarchy& types);
+
+/// Turns each merger so that the node with the more specific type remains, as GROOVE demands.
+void orient_mergers(Rule& rule, const TypeHierarchy& types);
+
+/// Throws `Inexpressible` if the types rule out a path of the rule, since GROOVE then rejects the grammar.
+void require_possible_paths(const Rule& rule, const groove::Typing& types);
+
+/// GROOVE wants one type on each node of a typed rule, and each edge declared for those very types. Narrows the
+/// variables' types by their tests, and adds a common supertype and abstract edges where rules need them.
+void fit_types(Grammar& grammar);
+
+/// Whether a level of quantifier `none` can be drawn with `not:`. The others are drawn as a `forall` whose count
+/// is 0.
+bool is_embargo(const Level& level, std::span<const Variable> variables);
+
+/// The value variables of a level that one of its edges or paths gives a value.
+std::vector<VariableId> values_read(const Level& level, std::span<const Variable> variables);
+
+/// Those at which the rule creates an edge, or which it merges.
+std::set<VariableId> extended_variables(const Rule& rule);
+
+/// Replaces `Rule::injective` by tests.
+void spell_out_injectivity(Rule& rule);
+
+/// A new variable of the level that matches the same node as `node`.
+VariableId add_alias(Rule& rule, Level& level, VariableId node);
+
+/// Reshapes the levels so that each can be drawn as one quantifier node with the same meaning. Afterwards an
+/// `any_of` has only `exists` children, and is the only child of a `forall`, embargoes apart.
+void lower_quantifiers(Rule& rule);
 
 }  // namespace graft::gps_writer

@@ -1,13 +1,12 @@
-#include "gxl/write/typing.hpp"
+#include "gxl/read/graphs/typing.hpp"
 
 #include <map>
 #include <set>
 
-#include "gxl/read/graphs/typing.hpp"
 #include "gxl/write/expressions.hpp"
 #include "gxl/write/names.hpp"
 #include "gxl/write/notation.hpp"
-#include "gxl/write/quantifiers.hpp"
+#include "gxl/write/stages.hpp"
 #include "gxl/write/traversal.hpp"
 
 namespace graft::gps_writer {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/containers.hpp"
+
 namespace graft::html {
 namespace {
 
@@ -67,8 +69,7 @@ std::uint32_t TraceFrames::Track::number(std::string key, const Make& make) {
 }
 
 void TraceFrames::Track::advance(Numbers next) {
-    std::ranges::sort(next);
-    next.erase(std::unique(next.begin(), next.end()), next.end());
+    sort_distinct(next);
     assert(std::ranges::is_sorted(present));
     Numbers changed;
     std::ranges::set_symmetric_difference(present, next, std::back_inserter(changed));

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "analysis/matrix.hpp"
+#include "analysis/compare.hpp"
 #include "analysis/run.hpp"
 
 namespace graft {

@@ -1,8 +1,8 @@
 #include "semantics/interaction/behaviours.hpp"
 
+#include "base/containers.hpp"
 #include "engine/watchdog.hpp"
 #include "semantics/interaction/front_end.hpp"
-#include "semantics/interaction/sets.hpp"
 #include "semantics/interaction/start_graph.hpp"
 #include "semantics/interaction/text/name_table.hpp"
 
@@ -98,7 +98,7 @@ Automaton minimal_protocol(const Lts& protocol, const Component& component, cons
             minimal.moves.push_back({state, actions[move.label], move.target});
         }
     }
-    make_set(minimal.moves);
+    sort_distinct(minimal.moves);
     return minimal;
 }
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/containers.hpp"
 #include "engine/simulator.hpp"
 #include "semantics/front_end/graph_fields.hpp"
-#include "semantics/interaction/sets.hpp"
 #include "semantics/interaction/start_graph.hpp"
 
 namespace graft::interaction {
@@ -55,7 +55,7 @@ std::vector<Whereabouts> whereabouts(const HostGraph& graph) {
                     where.offers.push_back(own_name(fields, action));
                 }
             }
-            make_set(where.offers);
+            sort_distinct(where.offers);
             all.push_back(std::move(where));
         }
     }

@@ -5,7 +5,6 @@
 
 #include "semantics/interaction/atoms.hpp"
 #include "semantics/interaction/describe.hpp"
-#include "semantics/interaction/ports/command.hpp"
 #include "semantics/interaction/selection.hpp"
 #include "semantics/interaction/start_graph.hpp"
 #include "semantics/interaction/stuck.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "semantics/front_end/front_end.hpp"
 #include "semantics/front_end/module_library.hpp"
 #include "semantics/interaction/system.hpp"
 
@@ -18,5 +19,9 @@ FrontEnd front_end();
 
 /// The model of the behaviour of `system` that the request selects.
 LoadedModel model_of(const System& system, const ModelRequest& request);
+
+/// `graft ports X.is`
+LanguageCommand ports_command();
+LanguageHelp ports_help();
 
 }  // namespace graft::interaction

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/containers.hpp"
 #include "semantics/interaction/behaviours.hpp"
-#include "semantics/interaction/sets.hpp"
 #include "semantics/interaction/text/name_table.hpp"
 
 namespace graft::interaction {
@@ -45,7 +45,7 @@ Selection select_components(const System& system, const std::vector<std::string>
     std::vector<Index> components;
     std::ranges::transform(names, std::back_inserter(components),
                            [&](const std::string& name) { return directory.component(name); });
-    make_set(components);
+    sort_distinct(components);
     return {.cut = cut_to_components(system, components),
             .assumption = fmt::format("the partial behaviour of {}: the other components agree to everything",
                                       fmt::join(names, ", "))};
@@ -56,7 +56,7 @@ Selection select_ports(const System& system, const std::vector<std::string>& nam
     std::vector<PortId> ports;
     std::ranges::transform(names, std::back_inserter(ports),
                            [&](const std::string& name) { return directory.port(name); });
-    make_set(ports);
+    sort_distinct(ports);
     const Behaviours behaviours({.threads = 1});
     std::vector<Automaton> protocols;
     for (const PortId id : ports) {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "semantics/interaction/sets.hpp"
+#include "base/containers.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -21,7 +21,7 @@ std::vector<Interaction> cut_interactions(const System& system, const auto& imag
             cuts.push_back(std::move(cut));
         }
     }
-    make_set(cuts);
+    sort_distinct(cuts);
     return cuts;
 }
 
@@ -91,7 +91,7 @@ System view_through(const System& system, PortId port) {
     for (LocalMove& move : moves) {
         move.action = system.port(port).has(move.action) ? move.action : silent;
     }
-    make_set(moves);
+    sort_distinct(moves);
     return view;
 }
 

@@ -9,7 +9,7 @@
 #include "rules/merging.hpp"
 #include "semantics/nets/atoms.hpp"
 #include "semantics/nets/describe.hpp"
-#include "semantics/nets/pnml.hpp"
+#include "semantics/nets/net.hpp"
 #include "semantics/nets/pump.hpp"
 
 namespace graft::nets {

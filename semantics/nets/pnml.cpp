@@ -1,5 +1,3 @@
-#include "semantics/nets/pnml.hpp"
-
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/classification.hpp>
@@ -8,6 +6,7 @@
 #include <charconv>
 #include <map>
 
+#include "semantics/nets/net.hpp"
 #include "semantics/nets/pnml_fields.hpp"
 
 namespace graft::nets {

@@ -1,10 +1,9 @@
-#include "semantics/pi/atoms.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <sstream>
 
+#include "semantics/pi/front_end.hpp"
 #include "semantics/pi/start_graph.hpp"
 #include "semantics/pi/text/term_text.hpp"
 

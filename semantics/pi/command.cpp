@@ -1,11 +1,11 @@
-#include "semantics/pi/command.hpp"
+#include "semantics/front_end/command.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "engine/unwatched.hpp"
-#include "semantics/front_end/command.hpp"
+#include "semantics/pi/front_end.hpp"
 #include "semantics/pi/report/pi_test.hpp"
 #include "semantics/pi/text/reader.hpp"
 

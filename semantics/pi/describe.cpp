@@ -1,9 +1,8 @@
-#include "semantics/pi/describe.hpp"
-
 #include <fmt/core.h>
 
 #include "engine/simulator.hpp"
 #include "semantics/front_end/graph_fields.hpp"
+#include "semantics/pi/front_end.hpp"
 #include "semantics/pi/notation.hpp"
 
 namespace graft::pi {

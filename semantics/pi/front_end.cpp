@@ -1,8 +1,5 @@
 #include "semantics/pi/front_end.hpp"
 
-#include "semantics/pi/atoms.hpp"
-#include "semantics/pi/command.hpp"
-#include "semantics/pi/describe.hpp"
 #include "semantics/pi/start_graph.hpp"
 #include "semantics/pi/text/reader.hpp"
 

@@ -1,8 +1,8 @@
-#include "semantics/promela/claims.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "semantics/promela/front_end.hpp"
 
 namespace graft::promela {
 namespace {

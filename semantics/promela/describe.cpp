@@ -1,5 +1,3 @@
-#include "semantics/promela/describe.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <sstream>
 
 #include "engine/simulator.hpp"
+#include "semantics/promela/front_end.hpp"
 #include "semantics/promela/snapshot.hpp"
 
 namespace graft::promela {

@@ -1,9 +1,8 @@
-#include "semantics/promela/drawing.hpp"
-
 #include <fmt/format.h>
 
 #include "report/dot/dot.hpp"
 #include "semantics/promela/automaton.hpp"
+#include "semantics/promela/front_end.hpp"
 
 namespace graft::promela {
 namespace {

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "semantics/promela/claims.hpp"
-#include "semantics/promela/describe.hpp"
-#include "semantics/promela/drawing.hpp"
 #include "semantics/promela/page/page.hpp"
 #include "semantics/promela/text/reader.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/closest_run.hpp"
+#include "analysis/replay.hpp"
 #include "engine/watchdog.hpp"
 #include "workbench/load/front_ends.hpp"
 

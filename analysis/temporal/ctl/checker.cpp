@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "analysis/temporal/ctl/terms.hpp"
-#include "analysis/temporal/product/fair_cycles.hpp"
+#include "analysis/temporal/product/lasso.hpp"
 
 namespace graft::temporal {
 namespace {

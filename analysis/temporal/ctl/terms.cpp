@@ -14,18 +14,18 @@ CtlTerms::Id CtlTerms::add(const Formula& formula) {
     switch (formula.kind) {
         case Kind::truth:
         case Kind::conjunction:
-            return intern({Op::all, parts});
+            return terms_.add({Op::all, parts});
         case Kind::falsity:
         case Kind::disjunction:
             return any(parts);
         case Kind::atom:
-            return intern({Op::atom, {}, plan_.atom_numbers.at(formula.atom)});
+            return terms_.add({Op::atom, {}, plan_.atom_numbers.at(formula.atom)});
         case Kind::negation:
             return negation(parts[0]);
         case Kind::implication:
             return any({negation(parts[0]), parts[1]});
         case Kind::equivalence:
-            return any({intern({Op::all, parts}), negation(any(parts))});
+            return any({terms_.add({Op::all, parts}), negation(any(parts))});
         default:
             throw InputError(formula.place, "this is no formula of CTL");
     }
@@ -34,17 +34,17 @@ CtlTerms::Id CtlTerms::add(const Formula& formula) {
 CtlTerms::Id CtlTerms::some_path(Formula::Kind kind, const std::vector<Id>& parts) {
     switch (kind) {
         case Formula::Kind::next:
-            return intern({Op::next, parts});
+            return terms_.add({Op::next, parts});
         case Formula::Kind::eventually:
-            return intern({Op::until, {intern({Op::all}), parts[0]}});
+            return terms_.add({Op::until, {terms_.add({Op::all}), parts[0]}});
         case Formula::Kind::always:
-            return intern({Op::always, parts});
+            return terms_.add({Op::always, parts});
         case Formula::Kind::until:
-            return intern({Op::until, parts});
+            return terms_.add({Op::until, parts});
         case Formula::Kind::weak_until:
-            return any({intern({Op::until, parts}), intern({Op::always, {parts[0]}})});
+            return any({terms_.add({Op::until, parts}), terms_.add({Op::always, {parts[0]}})});
         default:
-            return some_path(Formula::Kind::weak_until, {parts[1], intern({Op::all, parts})});
+            return some_path(Formula::Kind::weak_until, {parts[1], terms_.add({Op::all, parts})});
     }
 }
 
@@ -62,7 +62,7 @@ CtlTerms::Id CtlTerms::some_path_against(Formula::Kind kind, const std::vector<I
         case Formula::Kind::until:
             return some_path(Formula::Kind::release, {first, last});
         case Formula::Kind::weak_until:
-            return some_path(Formula::Kind::until, {last, intern({Op::all, {first, last}})});
+            return some_path(Formula::Kind::until, {last, terms_.add({Op::all, {first, last}})});
         default:
             return some_path(Formula::Kind::until, {first, last});
     }
@@ -77,23 +77,15 @@ std::vector<CtlTerms::Id> CtlTerms::add_all(const std::vector<Formula>& formulas
     return ids;
 }
 
-CtlTerms::Id CtlTerms::intern(Term term) {
-    const auto [entry, is_new] = ids_.try_emplace(std::move(term), static_cast<Id>(terms_.size()));
-    if (is_new) {
-        terms_.push_back(&entry->first);
-    }
-    return entry->second;
-}
-
 CtlTerms::Id CtlTerms::negation(Id id) {
-    return (*this)[id].op == Op::negation ? (*this)[id].operands.front() : intern({Op::negation, {id}});
+    return (*this)[id].op == Op::negation ? (*this)[id].operands.front() : terms_.add({Op::negation, {id}});
 }
 
 CtlTerms::Id CtlTerms::any(std::vector<Id> parts) {
     for (Id& part : parts) {
         part = negation(part);
     }
-    return negation(intern({Op::all, std::move(parts)}));
+    return negation(terms_.add({Op::all, std::move(parts)}));
 }
 
 }  // namespace graft::temporal

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <map>
+#include <deque>
 #include <vector>
 
 #include "analysis/temporal/plan.hpp"
+#include "base/containers.hpp"
 
 namespace graft::temporal {
 
@@ -24,20 +25,18 @@ public:
     CtlTerms(const Formula& formula, const Plan& plan) : plan_(plan), root_(add(formula)) {}
 
     [[nodiscard]] Id root() const { return root_; }
-    [[nodiscard]] const Term& operator[](Id id) const { return *terms_[id]; }
+    [[nodiscard]] const Term& operator[](Id id) const { return terms_[id]; }
 
 private:
     Id add(const Formula& formula);
     Id some_path(Formula::Kind kind, const std::vector<Id>& parts);
     Id some_path_against(Formula::Kind kind, const std::vector<Id>& parts);
     std::vector<Id> add_all(const std::vector<Formula>& formulas);
-    Id intern(Term term);
     Id negation(Id id);
     Id any(std::vector<Id> parts);
 
     const Plan& plan_;
-    std::map<Term, Id> ids_;
-    std::vector<const Term*> terms_;
+    Pool<Term, std::deque<Term>> terms_;
     Id root_;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/temporal/product/fair_cycles.hpp"
+#include "analysis/temporal/product/lasso.hpp"
 
 namespace graft::temporal {
 

@@ -33,7 +33,7 @@ NormalForms::Id NormalForms::translate(const Formula& formula, bool positive) {
         case Kind::disjunction:
             return junction(any, parts);
         case Kind::atom:
-            return intern({dual(Op::atom, Op::not_atom), {}, plan_.atom_numbers.at(formula.atom)});
+            return terms_.add({dual(Op::atom, Op::not_atom), {}, plan_.atom_numbers.at(formula.atom)});
         case Kind::negation:
             return negated(0);
         case Kind::implication:
@@ -53,9 +53,9 @@ NormalForms::Id NormalForms::translate(const Formula& formula, bool positive) {
         case Kind::weak_until:
             return future(release, {parts[1], junction(any, parts)});
         case Kind::previous:
-            return intern({dual(Op::previous, Op::weak_previous), parts});
+            return terms_.add({dual(Op::previous, Op::weak_previous), parts});
         case Kind::weak_previous:
-            return intern({dual(Op::weak_previous, Op::previous), parts});
+            return terms_.add({dual(Op::weak_previous, Op::previous), parts});
         case Kind::once:
             return past(dual(Op::since, Op::trigger), truth, parts[0]);
         case Kind::historically:
@@ -67,14 +67,6 @@ NormalForms::Id NormalForms::translate(const Formula& formula, bool positive) {
             break;
     }
     throw InputError(formula.place, "LTL has no path quantifiers");
-}
-
-NormalForms::Id NormalForms::intern(Term term) {
-    const auto [entry, is_new] = ids_.try_emplace(std::move(term), static_cast<Id>(terms_.size()));
-    if (is_new) {
-        terms_.push_back(&entry->first);
-    }
-    return entry->second;
 }
 
 NormalForms::Id NormalForms::junction(Op op, const std::vector<Id>& operands) {
@@ -92,18 +84,18 @@ NormalForms::Id NormalForms::junction(Op op, const std::vector<Id>& operands) {
         }
     }
     lts::make_set(flat);
-    return flat.size() == 1 ? flat.front() : intern({op, std::move(flat)});
+    return flat.size() == 1 ? flat.front() : terms_.add({op, std::move(flat)});
 }
 
 NormalForms::Id NormalForms::future(Op op, std::vector<Id> operands) {
     const Id last = operands.back();
     const bool repeats = op != Op::next && (*this)[last].op == op && (*this)[last].operands.front() == operands.front();
-    return last == truth_ || last == falsity_ || repeats ? last : intern({op, std::move(operands)});
+    return last == truth_ || last == falsity_ || repeats ? last : terms_.add({op, std::move(operands)});
 }
 
 NormalForms::Id NormalForms::past(Op op, Id left, Id right) {
-    const Id id = intern({op, {left, right}});
-    intern({op == Op::since ? Op::previous : Op::weak_previous, {id}});
+    const Id id = terms_.add({op, {left, right}});
+    terms_.add({op == Op::since ? Op::previous : Op::weak_previous, {id}});
     return id;
 }
 

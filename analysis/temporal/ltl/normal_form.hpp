@@ -1,9 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <vector>
 
 #include "analysis/temporal/plan.hpp"
+#include "base/containers.hpp"
 
 namespace graft::temporal {
 
@@ -35,26 +37,25 @@ public:
         auto operator<=>(const Term&) const = default;
     };
 
-    explicit NormalForms(const Plan& plan) : plan_(plan), truth_(intern({Op::all})), falsity_(intern({Op::any})) {}
+    explicit NormalForms(const Plan& plan)
+        : plan_(plan), truth_(terms_.add({Op::all})), falsity_(terms_.add({Op::any})) {}
 
     /// The formula, or without `positive` its negation. It must outlive this.
     Id add(const Formula& formula, bool positive);
 
-    [[nodiscard]] const Term& operator[](Id id) const { return *terms_[id]; }
+    [[nodiscard]] const Term& operator[](Id id) const { return terms_[id]; }
     [[nodiscard]] std::size_t size() const { return terms_.size(); }
     /// Of `since` and `trigger`: the same formula, one position earlier. It comes right after.
     static Id earlier(Id id) { return id + 1; }
 
 private:
     Id translate(const Formula& formula, bool positive);
-    Id intern(Term term);
     Id junction(Op op, const std::vector<Id>& operands);
     Id future(Op op, std::vector<Id> operands);
     Id past(Op op, Id left, Id right);
 
     const Plan& plan_;
-    std::map<Term, Id> ids_;
-    std::vector<const Term*> terms_;
+    Pool<Term, std::deque<Term>> terms_;
     std::map<std::pair<const Formula*, bool>, Id> translated_;
     Id truth_;
     Id falsity_;

@@ -2,10 +2,9 @@
 // states that enable an action which their component never takes are removed, and the rest is split again (Emerson and
 // Lei 1987; Latvala and Heljanko 2000). With k strongly fair actions, a node is visited at most k + 1 times.
 
-#include "analysis/temporal/product/fair_cycles.hpp"
-
 #include <algorithm>
 
+#include "analysis/temporal/product/lasso.hpp"
 #include "analysis/temporal/product/obligations.hpp"
 
 namespace graft::temporal {

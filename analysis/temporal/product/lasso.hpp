@@ -4,6 +4,11 @@
 
 namespace graft::temporal {
 
+/// The strongly connected sets of nodes, within a region, that hold an accepting and fair cycle through all their
+/// nodes. Every such cycle lies in one of them. The region's states are expanded, and its edges lead to nodes that
+/// exist.
+std::vector<std::vector<Node>> fair_components(Product& product, std::span<const Node> region);
+
 /// A path of the system. Without a cycle it is finite.
 struct Lasso {
     struct Hop {

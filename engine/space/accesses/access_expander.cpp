@@ -3,6 +3,7 @@
 
 #include "engine/space/accesses/access_expander.hpp"
 
+#include "base/containers.hpp"
 #include "engine/space/accesses/access_log.hpp"
 #include "engine/space/accesses/agent_plans.hpp"
 #include "engine/step/numbering.hpp"
@@ -14,11 +15,6 @@ namespace {
 /// Per attempt. They bound the call stack, and end the search of a recipe that goes round in circles.
 constexpr std::size_t deepest_traced_recipe = 1000;
 constexpr std::size_t most_traced_applications = 20'000;
-
-void sort_distinct(std::vector<StatePart>& parts) {
-    std::ranges::sort(parts);
-    parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
-}
 
 class AccessExpander final : public Expander, private SuccessorSink {
 public:

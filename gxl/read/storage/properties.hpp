@@ -5,11 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "base/source.hpp"
 #include "gxl/read/labels/problems.hpp"
 #include "gxl/read/read.hpp"
 #include "gxl/read/storage/store.hpp"
 
 namespace graft::groove {
+
+struct Property {
+    std::string value;
+    Place place;
+};
+
+using PropertyMap = std::map<std::string, Property, std::less<>>;
+
+/// Reads the format of Java's `Properties`. Any line is a key with a value, and a later one replaces an earlier.
+PropertyMap parse_property_file(const SourceFile& file);
 
 /// The names that a key lists.
 struct NameList {

@@ -1,15 +1,38 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "base/diagnostics.hpp"
 #include "base/source.hpp"
-#include "gxl/read/storage/zip_file.hpp"
 
 namespace graft::groove {
+
+/// A zip file, whose entries are numbered from 0. What fails throws `InputError`.
+class ZipFile {
+public:
+    struct Entry {
+        std::string path;  ///< In normal form, with `/` between its parts.
+        std::uint64_t size = 0;
+    };
+
+    /// Errors about the whole file are at `place`.
+    ZipFile(const std::filesystem::path& path, Place place);
+
+    [[nodiscard]] std::uint64_t count() const;
+    [[nodiscard]] Entry entry(std::uint64_t number) const;
+    /// Stops at the entry's declared size, and checks its checksum.
+    [[nodiscard]] std::string unpack(std::uint64_t number, const Place& place) const;
+
+private:
+    std::shared_ptr<zip> archive_;
+    Place place_;
+};
 
 /// The files of a grammar, from a folder or a zip file. A file's path is relative to the grammar's folder.
 class Store {

@@ -4,13 +4,36 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "engine/watchdog.hpp"
 #include "semantics/interaction/behaviours.hpp"
 #include "semantics/interaction/ports/proof.hpp"
+#include "semantics/interaction/system.hpp"
 
 namespace graft::interaction {
+
+std::span<const LocalMove> moves_from(const Automaton& automaton, Index state);
+
+/// The shortest ways from some states of an automaton to the others.
+class Routes {
+public:
+    /// If `may_take` is given, only by the actions that it accepts.
+    Routes(const Automaton& automaton, std::span<const Index> starts, const std::function<bool(Index)>& may_take = {});
+
+    /// The nearest first.
+    [[nodiscard]] const std::vector<Index>& reached() const { return reached_; }
+    /// The names of the actions on the way to a state that was reached.
+    [[nodiscard]] std::vector<std::string> to(Index state, std::span<const Action> actions) const;
+
+private:
+    std::vector<Index> reached_;
+    std::vector<const LocalMove*> last_move_;
+};
 
 /// Positions in `Proof::premises`.
 enum PremiseNumber : std::uint8_t { tree_like, uniquely_connected, conform, tau_free, pairs_live, whole_offer };
@@ -59,5 +82,10 @@ auto map_in_parallel(std::size_t count, const Work& work) {
 std::size_t check_components(Checks& checks);
 /// Premise 5, and the fits.
 std::size_t check_pairs(Checks& checks);
+
+/// Premise 6 for one component: the nearest state that enables no solo action and makes its whole offer on no
+/// connected port. Throws `Stopped` when the time of `clock` is up.
+std::optional<Evidence> partial_offer(const System& system, const Communication& communication, Index component,
+                                      const Behaviours& clock);
 
 }  // namespace graft::interaction

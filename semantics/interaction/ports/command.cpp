@@ -1,11 +1,10 @@
-#include "semantics/interaction/ports/command.hpp"
+#include "semantics/front_end/command.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "engine/unwatched.hpp"
-#include "semantics/front_end/command.hpp"
 #include "semantics/interaction/front_end.hpp"
 #include "semantics/interaction/report/ports.hpp"
 #include "semantics/interaction/text/text.hpp"

@@ -4,8 +4,8 @@
 #include <boost/graph/breadth_first_search.hpp>
 #include <tuple>
 
+#include "base/containers.hpp"
 #include "base/disjoint_sets.hpp"
-#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -106,7 +106,7 @@ CommunicationGraph component_graph(const System& system, const Communication& co
     for (const Link& link : communication.links) {
         graph.edges.emplace_back(link.left.component, link.right.component);
     }
-    make_set(graph.edges);
+    sort_distinct(graph.edges);
     return graph;
 }
 

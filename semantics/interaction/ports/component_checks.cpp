@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/containers.hpp"
 #include "semantics/interaction/ports/checks.hpp"
-#include "semantics/interaction/ports/offers.hpp"
-#include "semantics/interaction/ports/routes.hpp"
 #include "semantics/interaction/ports/shapes.hpp"
-#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -51,7 +49,7 @@ std::string offers_of(const Automaton& protocol, Index state, std::span<const Ac
     for (const LocalMove& move : moves_from(protocol, state)) {
         names.push_back(move.action == silent ? "tau" : alphabet[move.action].name);
     }
-    make_set(names);
+    sort_distinct(names);
     return fmt::format("{} offers {}{}", protocol.states[state], names.empty() ? "nothing" : "",
                        fmt::join(names, ", "));
 }

@@ -1,10 +1,8 @@
-#include "semantics/interaction/ports/offers.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "semantics/interaction/ports/routes.hpp"
+#include "semantics/interaction/ports/checks.hpp"
 
 namespace graft::interaction {
 namespace {

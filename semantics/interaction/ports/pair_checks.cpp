@@ -2,10 +2,10 @@
 
 #include <map>
 
+#include "base/containers.hpp"
 #include "semantics/interaction/describe.hpp"
 #include "semantics/interaction/ports/checks.hpp"
 #include "semantics/interaction/ports/shapes.hpp"
-#include "semantics/interaction/sets.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -39,7 +39,7 @@ std::vector<Interaction> pair_interactions(const Checks& checks, const Link& lin
             }
         }
     }
-    make_set(cuts);
+    sort_distinct(cuts);
     return cuts;
 }
 

@@ -1,6 +1,6 @@
-#include "semantics/interaction/ports/routes.hpp"
-
 #include <algorithm>
+
+#include "semantics/interaction/ports/checks.hpp"
 
 namespace graft::interaction {
 

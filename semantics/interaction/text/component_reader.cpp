@@ -1,8 +1,7 @@
-#include "semantics/interaction/text/component_reader.hpp"
-
 #include <fmt/core.h>
 
-#include "semantics/interaction/sets.hpp"
+#include "base/containers.hpp"
+#include "semantics/interaction/text/unroller.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -113,8 +112,8 @@ private:
             automaton.moves[move].action = action_for(sketch.labels[move]);
         }
         automaton.states = sketch.states.names();
-        make_set(automaton.initial);
-        make_set(automaton.moves);
+        sort_distinct(automaton.initial);
+        sort_distinct(automaton.moves);
         return automaton;
     }
 

@@ -3,9 +3,9 @@
 #include <charconv>
 #include <map>
 
-#include "semantics/interaction/sets.hpp"
-#include "semantics/interaction/text/component_reader.hpp"
+#include "base/containers.hpp"
 #include "semantics/interaction/text/text.hpp"
+#include "semantics/interaction/text/unroller.hpp"
 
 namespace graft::interaction {
 namespace {
@@ -35,7 +35,7 @@ public:
         for (DeclaredComponent& declared : components_) {
             system_.components.push_back(std::move(declared.component));
         }
-        make_set(system_.interactions);
+        sort_distinct(system_.interactions);
         return std::move(system_);
     }
 
@@ -130,7 +130,7 @@ private:
         for (const Interaction& interaction : system_.interactions) {
             used.insert(used.end(), interaction.begin(), interaction.end());
         }
-        make_set(used);
+        sort_distinct(used);
         for (Index index = 0; index < components_.size(); ++index) {
             const Component& component = components_[index].component;
             for (Index action = 0; action < component.actions.size(); ++action) {

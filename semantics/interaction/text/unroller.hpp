@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "semantics/interaction/text/name_table.hpp"
 #include "semantics/interaction/text/syntax.hpp"
 
 namespace graft::interaction {
@@ -49,5 +50,15 @@ private:
     std::vector<std::int64_t> operands_;
     std::uint64_t steps_left_ = most_unrolling_steps;
 };
+
+/// A component, and what the interactions need to refer to it.
+struct DeclaredComponent {
+    Component component;
+    NameTable actions;
+    std::vector<Place> action_places;
+};
+
+/// Its errors go to the unroller.
+DeclaredComponent read_component(Unroller& unroller, const syntax::Item& declaration, std::string name);
 
 }  // namespace graft::interaction

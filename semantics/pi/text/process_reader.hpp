@@ -8,10 +8,48 @@
 #include <utility>
 #include <vector>
 
-#include "semantics/pi/text/lexer.hpp"
-#include "semantics/pi/text/term_table.hpp"
+#include "base/parsing/cursor.hpp"
+#include "base/source.hpp"
+#include "semantics/pi/program.hpp"
 
 namespace graft::pi {
+
+/// Enters terms into a program, each once.
+class TermTable {
+public:
+    explicit TermTable(Program& program) : program_(program) {}
+
+    /// Closes a sum or a replication whose slots are still the program's.
+    Part close(Term term);
+    Part call(std::string agent, std::vector<Slot> arguments, const Place& place);
+
+    /// How many times a name has been used or handed on.
+    [[nodiscard]] std::size_t size() const { return size_; }
+
+private:
+    TermId intern(Term term, std::vector<std::size_t> shape);
+
+    Program& program_;
+    std::map<std::pair<std::string, std::vector<std::size_t>>, TermId> known_;
+    std::size_t size_ = 0;
+};
+
+/// Names and definitions are words. The source must outlive the tokens.
+TokenCursor tokens_of(const SourceFile& source);
+
+/// A name starts with a small letter, and a definition with a capital.
+inline bool at_name(const TokenCursor& in) {
+    return in.at(Token::Kind::word) && in.peek().text.front() >= 'a';
+}
+inline bool at_definition(const TokenCursor& in) {
+    return in.at(Token::Kind::word) && !at_name(in);
+}
+
+/// Expects a symbol that ends a process.
+inline void expect_closer(TokenCursor& in, std::string_view symbol) {
+    in.expect(symbol,
+              in.at("+") ? "; a sum has exactly two operands and its own parentheses, as in ((P + Q) + R)" : "");
+}
 
 /// Reads processes into a program, and expands the shorthand. Everything here throws `InputError`.
 class ProcessReader {

@@ -1,7 +1,7 @@
-#include "semantics/pi/text/term_table.hpp"
-
 #include <unordered_map>
 #include <unordered_set>
+
+#include "semantics/pi/text/process_reader.hpp"
 
 namespace graft::pi {
 namespace {

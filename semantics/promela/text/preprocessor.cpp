@@ -1,5 +1,3 @@
-#include "semantics/promela/text/preprocessor.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "base/parsing/scanner.hpp"
 #include "base/subprocess.hpp"
 #include "semantics/promela/text/lexer.hpp"
+#include "semantics/promela/text/reader.hpp"
 
 namespace graft::promela {
 namespace {

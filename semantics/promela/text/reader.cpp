@@ -7,7 +7,6 @@
 
 #include "base/parsing/scanner.hpp"
 #include "semantics/promela/text/parser.hpp"
-#include "semantics/promela/text/preprocessor.hpp"
 
 namespace graft::promela {
 namespace {
