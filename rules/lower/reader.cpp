@@ -129,6 +129,7 @@ void read_syntax(std::optional<Grammar> elaboration, lower::Context& context, Re
         append(syntax->productions, block->syntax->productions);
         append(syntax->tokens, block->syntax->tokens);
         append(syntax->comments, block->syntax->comments);
+        append(syntax->newline_texts, block->syntax->newline_texts);
         append(syntax->priorities, block->syntax->priorities);
         append(syntax->scopes, block->syntax->scopes);
         syntax->is_caseless |= block->syntax->is_caseless;

@@ -85,7 +85,8 @@ struct ConcreteSyntax {
     std::vector<std::pair<std::string, std::string>> comments;
     std::vector<std::vector<PriorityLevel>> priorities;  ///< Each chain from its tightest level to its loosest.
     std::vector<NameScope> scopes;
-    bool is_caseless = false;  ///< Of the literals.
+    std::vector<std::pair<std::string, Place>> newline_texts;  ///< The literals for which a line end may stand.
+    bool is_caseless = false;                                  ///< Of the literals.
     /// The members of the enumeration that a field holds, by the declaring type and the field's label.
     std::map<std::pair<std::string, std::string>, std::vector<std::string>> enumerations;
 

@@ -160,6 +160,9 @@ void parse_syntax_line(Cursor& in, ConcreteSyntax& syntax) {
         syntax.tokens.push_back(parse_token(in));
     } else if (in.accept("comment")) {
         syntax.comments.push_back(parse_comment_marks(in));
+    } else if (in.accept("newline")) {
+        syntax.newline_texts.emplace_back(in.expect(Token::Kind::string, "the text that a line end stands for").text,
+                                          place);
     } else if (in.accept("priority")) {
         syntax.priorities.push_back(parse_priorities(in));
     } else if (in.at("implicit") || in.at("local")) {
@@ -168,7 +171,8 @@ void parse_syntax_line(Cursor& in, ConcreteSyntax& syntax) {
         syntax.is_caseless = true;
     } else {
         in.expected(
-            "a production such as 'Add = left \"+\" right', or token, comment, caseless, priority, implicit or local");
+            "a production such as 'Add = left \"+\" right', or token, comment, newline, caseless, priority, implicit "
+            "or local");
     }
 }
 

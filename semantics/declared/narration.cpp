@@ -118,6 +118,12 @@ Narration Language::narrate(const Grammar& grammar, const Finding& finding) cons
     if (finding.match.label != finding.rule) {
         narration.explanation = namer.rename(finding.match.label);
         narration.place = namer.place(finding.match.label);
+        // The phrase that the message mentions has lost its place, and a message has no column for that.
+        const std::string mention = "(" + narration.place + ":";
+        if (finding.match.label.find(mention) != std::string::npos &&
+            narration.explanation.find(mention) == std::string::npos) {
+            narration.explanation += " (" + narration.place + ")";
+        }
     }
     for (Binding binding : finding.match.bindings) {
         if (auto* node = std::get_if<NodeName>(&binding.value)) {

@@ -171,4 +171,17 @@ TEST_CASE("a printed random program reads back as the same graph, and so does it
     }
 }
 
+TEST_CASE("a line end stands for a separator or a terminator, but not within a phrase or before a closing bracket") {
+    const std::string comma = "\nsyntax { newline \",\" }";
+    const Language lists(reading_of(expressions + priorities + comma));
+    CHECK(reprinted(lists, "[\n1 -- one\r\n\n2 +\n3\n* 4,\n5\n]\n") == "[1, 2 + 3 * 4, 5]");
+    CHECK(has(errors_in(lists, "[1 2]"), "1:4: expected"));
+    CHECK(has(errors_in(Language(reading_of(expressions + priorities)), "[1\n2]"), "2:1: expected"));
+    const std::string rows = R"g(type Rows { first: Row }; type Row { n: int, next: Row? }
+                                 syntax { Rows = first+; Row = n "," })g";
+    CHECK(reprinted(Language(reading_of(rows + comma)), "1\n2, 3\n") == "1, 2, 3,");
+    CHECK(has(errors_of([&] { const Language unused(reading_of(rows + "\nsyntax { newline \";\" }")); }),
+              "no production has the text ';'"));
+}
+
 }  // namespace graft::declared

@@ -26,13 +26,16 @@ public:
         chart_.set_starts.push_back(0);
         while (chart_.other_derivations.size() <=
                most_other_derivations + other_derivations_per_token * chart_.tokens.size()) {
+            const Span after_token = here_;
             move_on(syntax_.lexicon.layout_length(text_.substr(here_.begin)));
+            follows_newline_ = here_.line != after_token.line && position() != 0;
             if (syntax_.lexicon.starts_comment(text_.substr(here_.begin))) {
                 throw InputError(source_.place(here_.line, here_.column), "this comment is never closed");
             }
             const std::size_t scanned = chart_.entries.size();
             close_set();
-            if (here_.begin == text_.size() ? !accept() : !scan()) {
+            const bool is_at_end = here_.begin == text_.size();
+            if (!(is_at_end && accept()) && !scan_newline(after_token) && (is_at_end || !scan())) {
                 fail(scanned);
             }
             if (!chart_.roots.empty()) {
@@ -69,8 +72,14 @@ private:
         return matches_[terminal].length;
     }
 
+    [[nodiscard]] bool newline_is(TerminalId terminal) const {
+        return follows_newline_ && syntax_.lexicon.allows_newline(terminal);
+    }
+
     void add(StateId state, std::uint32_t origin, Derivation derivation) {
-        const auto matches = [&](TerminalId terminal) { return match(terminal) != Lexicon::no_match; };
+        const auto matches = [&](TerminalId terminal) {
+            return match(terminal) != Lexicon::no_match || newline_is(terminal);
+        };
         if (!looks_ahead_ || std::ranges::any_of(automaton_.states[state].lookahead, matches)) {
             insert(state, origin, derivation);
         }
@@ -150,6 +159,30 @@ private:
         }
     }
 
+    /// Reads the line end before the next token as a literal, if that token can follow the literal.
+    bool scan_newline(const Span& after_token) {
+        const auto matches = [&](TerminalId terminal) { return match(terminal) != Lexicon::no_match; };
+        const auto end = static_cast<EntryId>(chart_.entries.size());
+        std::vector<std::pair<EntryId, StateId>> moves;
+        if (follows_newline_) {
+            for_each_expected(chart_.set_starts.back(), end, [&](EntryId entry, StateId next, TerminalId terminal) {
+                if (newline_is(terminal) && std::ranges::any_of(automaton_.states[next].lookahead, matches)) {
+                    moves.emplace_back(entry, next);
+                }
+            });
+        }
+        if (moves.empty()) {
+            return false;
+        }
+        chart_.set_starts.push_back(end);
+        before_in_state_.clear();
+        for (const auto& [entry, next] : moves) {
+            insert(next, chart_.entries[entry].origin, {entry});
+        }
+        chart_.tokens.push_back(after_token);
+        return true;
+    }
+
     bool scan() {
         const EntryId first = chart_.set_starts.back();
         const auto end = static_cast<EntryId>(chart_.entries.size());
@@ -227,6 +260,7 @@ private:
     Chart chart_;
     Span here_{.line = 1, .column = 1};
     bool looks_ahead_ = true;
+    bool follows_newline_ = false;  ///< Whether a line has ended since the last token.
     std::uint32_t round_ = 0;  ///< Counts the sets that were closed, so that what is cached for one needs no clearing.
     std::vector<Match> matches_;
     std::vector<std::uint32_t> predicted_in_;

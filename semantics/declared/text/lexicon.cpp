@@ -94,6 +94,14 @@ void Lexicon::add_token(const TokenDefinition& token) {
     }
 }
 
+void Lexicon::allow_newline_for(const std::string& text, const Place& place) {
+    const auto known = std::ranges::find(terminals_, folded(text), &Terminal::literal);
+    if (known == terminals_.end() || text.empty()) {
+        throw InputError(place, "no production has the text '" + text + "'");
+    }
+    known->allows_newline = true;
+}
+
 std::optional<TerminalId> Lexicon::find_token(std::string_view token) const {
     const auto found = std::ranges::find(terminals_, token, &Terminal::token);
     return found == terminals_.end() || token.empty()

@@ -35,6 +35,9 @@ public:
     TerminalId add_literal(const std::string& text);
     /// Throws `InputError` if the pattern is no regular expression, or matches the empty text.
     void add_token(const TokenDefinition& token);
+    /// Lets a line end stand for a literal. Throws `InputError` if there is no such literal.
+    void allow_newline_for(const std::string& text, const Place& place);
+    [[nodiscard]] bool allows_newline(TerminalId id) const { return terminals_[id].allows_newline; }
     /// A declared token, or one of `NAME`, `INT`, `REAL` and `STRING`.
     [[nodiscard]] std::optional<TerminalId> find_token(std::string_view token) const;
     [[nodiscard]] std::vector<std::string> token_names() const;
@@ -64,6 +67,7 @@ private:
         std::shared_ptr<const re2::RE2> pattern;
         bool is_caseless = false;
         std::string format = "{}";
+        bool allows_newline = false;
     };
 
     [[nodiscard]] std::size_t unchecked_match(TerminalId id, std::string_view text) const;

@@ -75,6 +75,9 @@ public:
             flaws_.attempt([&] { add(scope); });
         }
         flaws_.throw_if_any();
+        for (const auto& [text, place] : declared_.newline_texts) {
+            lexicon_.allow_newline_for(text, place);
+        }
         nonterminal(syntax_.productions_of(syntax_.productions.front().type));
         for (Form& production : syntax_.productions) {
             for_each_item(production.body, [&](const Item& item) {
