@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "semantics/front_end/graph_fields.hpp"
-#include "semantics/scoop/report/handlers.hpp"
 
 namespace graft::scoop {
 
@@ -47,6 +46,12 @@ bool is_in_library(std::string_view place);
 
 /// Whether it makes the handler `s` for an object of class `c`.
 bool makes_handler(const Application& application);
+
+/// An edge of the waits-for graph. `phrase` ends with the name of `handler`.
+struct Wait {
+    std::string handler;
+    std::string phrase;
+};
 
 /// This knows the shipped models. Under another model it may find fewer edges than the rules do.
 std::vector<Wait> waits_of(const Configuration& state, const std::string& handler);
