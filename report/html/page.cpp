@@ -26,10 +26,11 @@ constexpr std::size_t most_text_bytes = 100'000;
 constexpr std::size_t most_picture_bytes = 20'000;
 constexpr std::size_t most_list_items = 200;
 
-constexpr std::array own_files{
-    "check.js",      "compare.js",  "diagram.js",  "dom.js",    "equiv.js",   "explore.js",       "frames.js",
-    "graph_view.js", "graphviz.js", "main.js",     "player.js", "rule.js",    "sequence_view.js", "space.js",
-    "viewport.js",   "views.js",    "diagram.css", "page.css",  "player.css", "live.js",          "live.css"};
+constexpr std::array own_files{"check.js",   "compare.js",   "diagram.js",       "dom.js",      "equiv.js",
+                               "explore.js", "frames.js",    "graph_view.js",    "graphviz.js", "main.js",
+                               "player.js",  "rule.js",      "sequence_view.js", "space.js",    "viewport.js",
+                               "views.js",   "diagram.css",  "page.css",         "player.css",  "live.js",
+                               "live.css",   "nodes_view.js"};
 
 /// The fields without what the page has in another form, and with long lists cut. `KEY_count` keeps their length.
 Json abridged(const Json& json, const ReportFields& fields) {

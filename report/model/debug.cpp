@@ -146,6 +146,12 @@ Report report_of(const Outlook& outlook, std::size_t steps_taken, std::size_t mo
             offers.push_back(offer);
         }
     }
+    constexpr std::size_t most_failures_listed = 3;
+    if (enabled.empty() && outlook.is_final && most != SIZE_MAX && offers.size() > most_failures_listed) {
+        report.say("Nothing is enabled {}. A recipe can start in {} ways, but cannot finish; 'steps all' lists them.",
+                   when, offers.size());
+        return report.finish(outlook.verdict(), Json::object());
+    }
     offers.empty() ? report.say("Nothing is enabled {}.", when) : report.say("Enabled {}:", when);
     add_offers(report, offers, most);
     return report.finish(outlook.verdict(), Json::object());

@@ -1,2 +1,2 @@
 graft_library(semantics/promela USES graft::front_end PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
-graft_embed(promela modules/*.graft page/*.js page/*.css)
+graft_embed(promela modules/*.graft page/*.js)

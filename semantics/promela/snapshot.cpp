@@ -105,9 +105,12 @@ std::vector<Snapshot::Position> Snapshot::positions() const {
             return fields_.number(node, "number") == fields_.number(process, "pc") &&
                    fields_.text(node, "proctype") == fields_.text(process, "proctype");
         });
-        if (point != points.end()) {
+        if (point == points.end()) {
+            positions.push_back({.node = fields_[process].name, .process = name_of(process), .is_at_rest = false});
+        } else {
             positions.push_back({fields_[process].name, name_of(process), fields_.text(*point, "place"),
-                                 fields_.text(*point, "offers"), fields_.text(*point, "is_valid_end") == "true"});
+                                 fields_.text(*point, "offers"), fields_.text(*point, "labels"),
+                                 fields_.text(*point, "is_valid_end") == "true"});
         }
     }
     return positions;
@@ -115,7 +118,10 @@ std::vector<Snapshot::Position> Snapshot::positions() const {
 
 std::vector<std::string> Snapshot::whereabouts() const {
     std::vector<std::string> lines;
-    for (const auto& [node, process, place, offers, is_valid_end] : positions()) {
+    for (const auto& [node, process, place, offers, labels, is_valid_end, is_at_rest] : positions()) {
+        if (!is_at_rest) {
+            continue;
+        }
         lines.push_back(offers.empty() ? process + " has finished"
                                        : fmt::format("{} waits at {}{}: {}", process, place,
                                                      is_valid_end ? ", a valid end" : "", offers));

@@ -36,7 +36,9 @@ public:
         std::string process;
         std::string place;
         std::string offers;
+        std::string labels;
         bool is_valid_end = false;
+        bool is_at_rest = true;  ///< If not, it has failed or is inside an atomic sequence, and offers nothing.
     };
     /// In the order of the pids.
     [[nodiscard]] std::vector<Position> positions() const;

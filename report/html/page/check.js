@@ -11,7 +11,8 @@ function shape({ length, cycle_start: prefix }, { end }) {
   if (end === "divergence") return `${counted(length, "step")}, and then a step that never ends.`;
   if (prefix === undefined) return `${counted(length, "step")}; it does not matter how the run goes on.`;
   if (prefix === length) return `${counted(length, "step")} to a state with no step, which repeats for ever.`;
-  return `${counted(prefix, "step")}, and then a cycle of ${counted(length - prefix, "step")} that repeats for ever, up to isomorphism.`;
+  const cycle = `cycle of ${counted(length - prefix, "step")} that repeats for ever, up to isomorphism.`;
+  return prefix === 0 ? `A ${cycle}` : `${counted(prefix, "step")}, and then a ${cycle}`;
 }
 
 /** Names the processes that a cycle leaves waiting, unless the check has been fair to them. */

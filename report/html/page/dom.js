@@ -42,12 +42,15 @@ export const button = (sign, title, onclick) => h("button", { title, "aria-label
 /** An entry of a diagram's legend. */
 export const key = (kind, text = kind) => h(`span.key.${kind}`, text);
 
-const MERGED_STEPS =
-  " Steps that no other process can see or disturb are joined to the step before them, which leaves fewer states." +
-  " With --steps fine, each is a step of its own.";
+const MERGED_STEPS = ": steps that no other process can see or disturb are joined to the step before them. With ";
 
 export const assumption = (text) =>
-  h("p.note", h("b", "Assumed: "), text, text.startsWith("merged steps") && h("small", MERGED_STEPS));
+  h(
+    "p.note",
+    h("b", "Assumed: "),
+    text,
+    text.startsWith("merged steps") && [MERGED_STEPS, h("code.option", "--steps fine"), ", each is a step of its own."],
+  );
 
 /** Runs `refill`. If that removes the element with the focus, the button that takes its place gets it, or `fallback`. */
 export function keepingFocus(container, fallback, refill) {

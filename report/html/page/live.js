@@ -31,6 +31,7 @@ class Side {
     Object.assign(this, { app, index });
     [this.heading, this.holder, this.space, this.answer] = [h("div.status"), h("div"), h("div.view"), h("pre.why")];
     this.answer.hidden = true;
+    this.assumptions = h("div");
     this.offers = h("ol.offers");
     this.filter = h("input", { type: "search", placeholder: "Filter the steps", oninput: () => this.#listOffers() });
     this.next = h("div.next", h("h4", "Enabled steps"), this.filter, this.offers);
@@ -63,11 +64,11 @@ class Side {
         h(
           "div.switcher.tools",
           tool("Random step", () => this.send("random", 1)),
-          tool(`${RANDOM_STEPS} random steps`, () => this.send("random", RANDOM_STEPS)),
+          tool(`${RANDOM_STEPS} steps`, () => this.send("random", RANDOM_STEPS)),
           tool("Check from here", () => this.send("error")),
-          tool("Go to a final state", () => this.send("final")),
-          tool("Save as trace", save("trace", "run.json")),
-          tool("Save as page", save("page", "run.html")),
+          tool("To a final state", () => this.send("final")),
+          tool("Save trace", save("trace", "run.json")),
+          tool("Save page", save("page", "run.html")),
           this.start,
         ),
       ),
@@ -83,6 +84,7 @@ class Side {
           h("button", "Why does it not fire?"),
         ),
         this.answer,
+        this.assumptions,
         section("Visited states", this.space),
       ),
     );
@@ -110,14 +112,14 @@ class Side {
         "h3",
         model.semantics,
         errors.map((rule) => badge("finding", rule)),
-        view.is_final && badge("clean", "final state"),
+        view.is_final && errors.length === 0 && badge("clean", "final state"),
         view.is_in_recipe && badge("unknown", "inside a recipe"),
         view.conditions.length > 0 && h("small", `holds: ${listed(view.conditions)}`),
         model.summary && h("small", model.summary),
       ),
       explanation(model.run),
-      view.assumptions.map(assumption),
     );
+    fill(this.assumptions, view.assumptions.map(assumption));
     if (view.names)
       fill(
         this.names,

@@ -3,6 +3,7 @@
 import { button, counted, fill, h, keepingFocus, note, number, switcher } from "page/dom.js";
 import { Frames, processesIn } from "page/frames.js";
 import { GraphView } from "page/graph_view.js";
+import { NodesView } from "page/nodes_view.js";
 import { excerpt, ruleCards } from "page/rule.js";
 import { SequenceView } from "page/sequence_view.js";
 import { viewsOf } from "page/views.js";
@@ -50,7 +51,10 @@ export class Player {
     this.element = h("div.player", { tabindex: 0 }, this.#controls(), this.list, this.stage, this.where, this.details);
     this.element.player = this;
     // Scrolling to the current step needs the sizes that the page gives the player.
-    new ResizeObserver(() => this.#reveal()).observe(this.list);
+    new ResizeObserver(() => {
+      this.list.scrollTop = 0;
+      this.#reveal();
+    }).observe(this.list);
     if (!request) this.load(model, run);
   }
 
@@ -164,7 +168,7 @@ export class Player {
 
   /** Marks the nodes of a match that is not taken yet, or without one, those of the step again. */
   preview(match) {
-    if (this.view instanceof GraphView) this.#showState(match);
+    if (this.view instanceof GraphView || this.view instanceof NodesView) this.#showState(match);
   }
 
   #display(step) {

@@ -137,7 +137,9 @@ function samples({ states, frames }) {
     note(
       "The state space is not drawn, as it has more than 150 states or 500 transitions, or was not searched to its end. Here is its start",
       finals > 0 && `, and ${counted(finals, "final state")} that random runs reached`,
-      ". graft simulate --browser shows any state.",
+      ". To see any state, run ",
+      h("code.option", "graft simulate --browser"),
+      ".",
     ),
     view &&
       h(

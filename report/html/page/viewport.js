@@ -79,7 +79,12 @@ export class Viewport {
         .map((values) => (Math.min(...values) + Math.max(...values)) / 2);
     const centres = [middleOf(this.focus), ...this.focus.map((point) => middleOf(seenFrom(point)))];
     if (this.scale === LEGIBLE) centres.unshift(this.centre);
-    this.centre = centres.reduce((best, centre) => (seenFrom(centre).length > seenFrom(best).length ? centre : best));
+    const best = centres.reduce((best, centre) => (seenFrom(centre).length > seenFrom(best).length ? centre : best));
+    // The window shows no empty space on one side while the drawing goes on beyond the other.
+    this.centre = [this.drawing.width, this.drawing.height].map((size, axis) => {
+      const half = Math.min(size / 2, reach[axis] + BOX_REACH - MARGIN);
+      return Math.max(half, Math.min(size - half, best[axis]));
+    });
     this.scale = LEGIBLE;
     this.#apply();
   }

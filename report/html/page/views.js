@@ -1,9 +1,10 @@
 // What languages add to the page.
 
 import { GraphView } from "page/graph_view.js";
+import { NodesView } from "page/nodes_view.js";
 
 /** Classes that show a state in a language's terms. Each has a static `suits(frames)`, and is used like `GraphView`. */
-export const stateViews = [];
+export const stateViews = [NodesView];
 
 /** Pages `{suits, make}` for a language's own reports. Both functions are given the page's data. */
 export const reportPages = [];

@@ -45,7 +45,7 @@ function game({ substitution, rounds }) {
         h("span.chip", action),
         next.length > 0
           ? mover
-            ? `You answer with the ${other}, which becomes:`
+            ? `You answer with the ${other}. Click what it becomes:`
             : "You go on with:"
           : badge("finding", mover ? `You lose: the ${other} cannot answer` : "You lose: you have no move"),
       ),

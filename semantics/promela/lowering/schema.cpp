@@ -305,10 +305,10 @@ std::vector<std::string> Schema::tables() const {
         }
         if (!position.is_alone) {
             nodes.push_back(fmt::format(
-                R"(:Point {{ proctype = "{}", number = {}, place = {}, offers = {}, is_valid_end = {} }})",
+                R"(:Point {{ proctype = "{}", number = {}, place = {}, offers = {}, is_valid_end = {}, labels = "{}" }})",
                 program.proctypes[position.proctype].name, numbers_[position.proctype].at({position.point, false}),
                 string_literal(short_place(point.place)), string_literal(fmt::to_string(fmt::join(offers, " :: "))),
-                point.is_valid_end()));
+                point.is_valid_end(), fmt::join(point.labels, ", ")));
         }
     }
     for (const auto& [fault, number] : faults_) {

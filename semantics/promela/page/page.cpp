@@ -21,7 +21,12 @@ public:
         for (const Snapshot::Position& at : state.positions()) {
             Json json{{"node", at.node},        {"name", at.process}, {"order", descriptions.size()},
                       {"waits", Json::array()}, {"next", at.offers},  {"variables", variables_of[at.process]}};
+            set_unless_empty(json, "labels", at.labels);
             set_unless_empty(json, "place", at.offers.empty() ? "" : at.place);
+            if (!at.is_at_rest) {
+                const std::string fault = state.place_of_fault();
+                json["status"] = fault.empty() ? "inside an atomic sequence" : "fails at " + fault;
+            }
             descriptions.push_back(compact(json));
         }
         return descriptions;
@@ -31,7 +36,7 @@ public:
 }  // namespace
 
 LanguagePage page() {
-    return {{"processes_view.js", "promela.css"}, embedded, [](const Grammar& grammar) {
+    return {{"processes_view.js"}, embedded, [](const Grammar& grammar) {
                 return std::unique_ptr<ProcessDescriber>(
                     front_end().owns(grammar) ? std::make_unique<SnapshotDescriber>() : nullptr);
             }};

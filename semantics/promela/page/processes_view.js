@@ -12,7 +12,7 @@ class ProcessesView {
 
   constructor(frames) {
     this.frames = frames;
-    this.element = h("div.view.processes");
+    this.element = h("div.view.cards");
   }
 
   show(frame) {
@@ -21,15 +21,15 @@ class ProcessesView {
       ...frames.processes.items[id],
       fate,
     }));
-    const card = ({ node, name, place, next, variables, fate }) => {
+    const card = ({ node, name, place, status, labels, next, variables, fate }) => {
       const earlier = fates.find((other) => other.fate === "deleted" && other.node === node)?.variables;
       const before = new Map(earlier);
       const chip = ([variable, value]) =>
         h(earlier && before.get(variable) !== value ? "span.chip.changed" : "span.chip", `${variable} = ${value}`);
       return h(
-        fate ? "div.process.changed" : "div.process",
-        h("header", h("b", name ?? "Globals"), name && h("small", place ?? "finished")),
-        next && h("code", next),
+        fate ? "div.card.changed" : "div.card",
+        h("header", h("b", name ?? "Globals"), name && h("small", place ?? status ?? "finished")),
+        next && h("code", labels && h("i", `${labels}: `), next),
         h(
           "div.bindings",
           variables.slice(0, MOST_VARIABLES).map(chip),

@@ -81,6 +81,7 @@ class HandlersView {
     this.viewport = new Viewport();
     this.waits = h("div.waits", h("h4", "Waits-for cycle"), this.viewport.element);
     this.element = h("div.view", this.cards, this.waits);
+    new ResizeObserver(() => this.#reveal()).observe(this.cards);
   }
 
   show(frame) {
@@ -100,6 +101,16 @@ class HandlersView {
     const cycle = waits.filter(({ isOnCycle }) => isOnCycle);
     this.waits.hidden = cycle.length === 0;
     if (cycle.length > 0) this.viewport.show(cycleDiagram(cycle));
+    this.#reveal();
+  }
+
+  /** Scrolls to a handler that is deadlocked, or else has changed, unless one is in view. */
+  #reveal() {
+    const { cards } = this;
+    const wanted = [...cards.querySelectorAll(cards.querySelector(".deadlocked") ? ".deadlocked" : ".changed")];
+    const isInView = ({ offsetTop, offsetHeight }) =>
+      offsetTop >= cards.scrollTop && offsetTop + offsetHeight <= cards.scrollTop + cards.clientHeight;
+    if (wanted.length > 0 && !wanted.some(isInView)) cards.scrollTop = wanted[0].offsetTop - 6;
   }
 }
 
