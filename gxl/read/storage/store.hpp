@@ -11,6 +11,8 @@
 #include "base/diagnostics.hpp"
 #include "base/source.hpp"
 
+struct zip;
+
 namespace graft::groove {
 
 /// A zip file, whose entries are numbered from 0. What fails throws `InputError`.
