@@ -80,7 +80,7 @@ std::vector<std::string> Distances::hunted_path(std::vector<std::string> keys) c
     StateTranslator from(own_space_->machine().program());
     StateTranslator to(context_.space.machine().program());
     for (std::string& key : keys) {
-        PlainState state = from.plain_state(key);
+        PlainState state = from.changes_to(key, true);
         for (Fact& fact : state) {
             if (!fact.is_type() && is_in_table(fact.target)) {
                 fact.target = to.values().intern(from.values().value(fact.target));
