@@ -28,7 +28,8 @@ struct Optimisations {
     bool stretch_memo = true;
     bool symbolic_values = true;
     bool whole_recipes = true;
-    bool changed_paths = true;
+    bool shared_paths = true;
+    bool node_shapes = true;
     bool reduction = true;
     bool hunting = true;
     /// The number of nodes from which `state_trees` applies; `scan_index` needs a quarter. Tests lower it.
@@ -59,8 +60,8 @@ inline constexpr auto optimisation_switches = std::to_array<OptimisationSwitch>(
     {"symbolic-values", &Optimisations::symbolic_values,
      "remember a stretch once for all values that it computes with"},
     {"whole-recipes", &Optimisations::whole_recipes, "let a stretch run through loops that pick processes or garbage"},
-    {"changed-paths", &Optimisations::changed_paths,
-     "after a step, search for paths only where it may have broken one"},
+    {"shared-paths", &Optimisations::shared_paths, "let searches for a path share the ways that earlier ones found"},
+    {"node-shapes", &Optimisations::node_shapes, "label and write heaps from the remembered shapes of their nodes"},
     {"reduction", &Optimisations::reduction, "in check and compare, leave out orders of steps that commute"},
     {"hunting", &Optimisations::hunting, "in check and compare, look for deep errors beside the complete search"},
 });

@@ -70,7 +70,7 @@ Format::Format(const Layout& layout, const Footprint& footprint, const Automaton
     if (layout.is_flat) {
         vector.emplace(layout, position_bits);
     }
-    has_shapes = optimisations.changed_paths && !layout.is_flat && !layout.is_sparse && layout.group.empty();
+    has_shapes = optimisations.node_shapes && !layout.is_flat && !layout.is_sparse && layout.group.empty();
     fewest_shaped_nodes = optimisations.small_labeller ? 33 : 2;
     if (optimisations.small_labeller) {
         small_label_bits = assign_small_label_bits(layout, mobile);

@@ -16,7 +16,7 @@ Workspace::Workspace(const Program& compiled, const Watchdog& limits)
       can_remove(!program.removals.rules.empty() ||
                  (!program.type_constraints.empty() &&
                   (program.grammar.settings.type_policy == Policy::remove || !program.grammar.settings.strict))) {
-    matcher.shares_paths = program.optimisations.changed_paths;
+    matcher.shares_paths = program.optimisations.shared_paths;
     if (program.parts) {
         tree.emplace(*program.parts, graph, program.optimisations.large_graph);
     }
