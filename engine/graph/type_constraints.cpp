@@ -111,6 +111,16 @@ void TypeConstraints::check_start(const WorkGraph& graph, const Footprint& footp
             static_violation_ = check_outgoing(graph, node);
         }
     }
+    const auto is_static = [&](std::uint32_t index) {
+        const Constraint& constraint = constraints_[index];
+        const LabelLayout& kept = graph.layout().labels[constraint.label];
+        return !kept.has_cells && !kept.dynamic_sources.intersects(constraint.sources) &&
+               constraint.declared->incoming.lower == 0;
+    };
+    if (std::ranges::all_of(incoming_, is_static)) {  // All or none, since a cycle may mix their labels.
+        static_violation_ = static_violation_ ? static_violation_ : check_incoming(graph);
+        incoming_.clear();
+    }
     hold_if_regular_ = graph.layout().is_flat && !find_violation(graph, false) &&
                        std::ranges::all_of(constraints_, [&](const Constraint& constraint) {
                            return is_settled_by_cells(constraint, graph.layout(), footprint);
