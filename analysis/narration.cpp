@@ -38,13 +38,30 @@ std::string describe_step(const Step& step) {
     return step.label;
 }
 
+/// Whether a recipe has no label of its own and applied a few rules that all have one. Those then say it best.
+bool is_told_rule_by_rule(const Step& step) {
+    constexpr std::size_t most_lines = 100;
+    const auto has_own_label = [](const Application& application) {
+        return application.label != application.rule && !application.label.starts_with(application.rule + "(");
+    };
+    return !step.applications.empty() && step.applications.size() <= most_lines &&
+           step.label == step.applications.front().label && std::ranges::all_of(step.applications, has_own_label);
+}
+
 }  // namespace
 
 void add_lines(const Step& step, std::size_t number, std::vector<TraceLine>& lines) {
-    const bool owned = !step.applications.empty() && step.applications.front().owner;
-    const std::string who = owned ? step.applications.front().owner->name : "";
-    lines.push_back({number, who, "", describe_step(step)});
+    const auto owner_of = [](const Application& application) { return application.owner.value_or(NodeName()).name; };
+    const bool is_split = is_told_rule_by_rule(step);
+    std::string who = step.applications.empty() ? "" : owner_of(step.applications.front());
+    if (!is_split) {
+        lines.push_back({number, who, "", describe_step(step)});
+    }
     for (const Application& application : step.applications) {
+        if (is_split) {
+            who = owner_of(application);
+            lines.push_back({number, who, "", application.label});
+        }
         if (!application.output.empty()) {
             lines.push_back({number, who, "", "prints " + to_literal(application.output)});
         }
