@@ -37,6 +37,13 @@ std::vector<const char*> extensions_for(const HostGraph& program) {
             modules.push_back(extension.module);
         }
     }
+    const auto names_outcome = [&](const HostEdge& edge) {
+        return edge.label == "name" && program.node(edge.source).type == "Attribute" &&
+               to_text(std::get<Value>(edge.target)).starts_with("graft_");
+    };
+    if (std::ranges::any_of(program.edges, names_outcome)) {
+        modules.push_back("scoop.outcomes");
+    }
     return modules;
 }
 
@@ -55,6 +62,15 @@ Parameters parameters_of(const ModelOptions& options) {
         }
     }
     return parameters;
+}
+
+std::optional<SourceFile> shipped_module(const std::string& name) {
+    return module_source(library().modules(), name);
+}
+
+/// The resolver is a plain function, so that a `ReadingMemo` can answer.
+Reading read_with_library(const std::vector<SourceFile>& roots, const Parameters& overrides) {
+    return read_modules(roots, {.resolver = shipped_module, .overrides = overrides});
 }
 
 /// The text of all that makes steps, without what only observes them.
@@ -104,6 +120,7 @@ const ModuleLibrary& library() {
             {"scoop.expanded", "the copying of expanded objects"},
             {"scoop.runtime", "ending the program, the ids of regions, and the choices of stubs"},
             {"scoop.unsupported", "what happens at a construct that graft does not support"},
+            {"scoop.outcomes", "the outcome of a program that has attributes named graft_..."},
             {"scoop.scheduler", "how the steps of handlers make up transitions, and how far a loop runs in one"},
             {"scoop.sequential", "what a handler does with its own frames and objects"},
             {"scoop.library", "the primitives of the library: elements, strings, reals and output"},
@@ -131,18 +148,18 @@ Reading read_model(const ModelOptions& options, const HostGraph& program) {
         roots.push_back(library().source("scoop.events"));
     }
     if (roots.front().is_on_disk()) {
-        return library().read(roots, overrides);
+        return read_with_library(roots, overrides);
     }
     // A shipped model brings its `merge` declaration, unless a module of the user's changes how it moves.
     roots.push_back(library().source("scoop.merged"));
-    Reading reading = library().read(roots, overrides);
+    Reading reading = read_with_library(roots, overrides);
     std::vector<SourceFile> vouched = roots;
     if (std::erase_if(vouched, [](const SourceFile& source) { return source.is_on_disk(); }) == 0 ||
-        behaviour_of(reading.grammar) == behaviour_of(library().read(vouched, overrides).grammar)) {
+        behaviour_of(reading.grammar) == behaviour_of(read_with_library(vouched, overrides).grammar)) {
         return reading;
     }
     roots.pop_back();
-    return library().read(roots, overrides);
+    return read_with_library(roots, overrides);
 }
 
 Model assemble(HostGraph start, const ModelOptions& options) {
@@ -168,7 +185,9 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     }
 
     // What `scoop.core` itself declares is merged at every granularity.
-    const auto is_action = [](const std::string& name) { return name != "private_step" && name != "wind_down"; };
+    const auto is_action = [](const std::string& name) {
+        return name != "private_step" && name != "wind_down" && name != "commuting_step";
+    };
     if (options.fine_steps) {
         std::erase_if(grammar.mergeable, is_action);
     }
