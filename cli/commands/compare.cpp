@@ -6,18 +6,14 @@
 #include "cli/commands/invocation.hpp"
 #include "cli/options/values.hpp"
 #include "workbench/each_start.hpp"
+#include "workbench/many_models.hpp"
 
 namespace graft::cli {
 namespace {
 
-std::vector<Model> load_under_each_semantics(Invocation& call, const std::filesystem::path& input) {
+/// Each input under each semantics, input by input.
+std::vector<Model> load_all(Invocation& call, const std::vector<std::filesystem::path>& inputs) {
     const Options& options = call.options;
-    ModelRequest request = options.model;
-    request.input = input;
-    if (options.behaviour.is_compared) {  // It observes the language's default, unless the user names something else.
-        request.observe = request.observe.value_or(std::vector<std::string>());
-    }
-    std::vector<Model> models;
     for (const std::string& semantics : options.semantics) {
         if (semantics.empty()) {
             refuse_usage("--semantics has an empty name in its list");
@@ -25,18 +21,40 @@ std::vector<Model> load_under_each_semantics(Invocation& call, const std::filesy
         if (std::count(options.semantics.begin(), options.semantics.end(), semantics) > 1) {
             refuse_usage(fmt::format("--semantics names {} twice", semantics));
         }
-        request.semantics = semantics;
-        models.push_back((request.observe ? load_observed_model : load_model)(request, options.optimisations));
-        call.outputs.protect(models.back().files);
+    }
+    ModelRequest request = options.model;
+    if (options.behaviour.is_compared) {  // It observes the language's default, unless the user names something else.
+        request.observe = request.observe.value_or(std::vector<std::string>());
+    }
+    std::vector<ModelRequest> requests;
+    for (const std::filesystem::path& input : inputs) {
+        for (const std::string& semantics : options.semantics) {
+            requests.push_back(request);
+            requests.back().input = input;
+            requests.back().semantics = semantics;
+        }
+    }
+    const unsigned threads = inputs.size() == 1 ? 1 : options.threads;
+    std::vector<Model> models = load_models(requests, threads, [&](const ModelRequest& one) {
+        return (one.observe ? load_observed_model : load_model)(one, options.optimisations);
+    });
+    for (const Model& model : models) {
+        call.outputs.protect(model.files);
     }
     return models;
 }
 
-Comparison compare_models(const Invocation& call, const std::vector<Model>& models, SearchSeries& series) {
+/// `known` has a place for each model, with its run if that has been made.
+Comparison compare_models(const Invocation& call, const std::vector<Model>& models, SearchSeries& series,
+                          std::span<std::optional<Run>> known) {
     const BehaviourOptions& asked = call.options.behaviour;
     Behaviours behaviours(asked.under.value_or(Equivalence::weak_trace), asked.filter, call.search_options());
     std::vector<Run> runs;
     for (const Model& model : models) {
+        if (std::optional<Run>& run = known[runs.size()]) {
+            runs.push_back(std::move(*run));
+            continue;
+        }
         const ProgressLine search = call.search(model.semantics);
         runs.push_back(asked.is_compared
                            ? behaviours.add(model, model.semantics, search.options)
@@ -66,20 +84,23 @@ ExitStatus compare_command(const Options& options, const std::vector<std::filesy
     std::vector<std::filesystem::path> inputs{options.model.input};
     inputs.insert(inputs.end(), more_inputs.begin(), more_inputs.end());
     // All are loaded first, so that a mistake in the last does not cost the searches before it.
-    std::vector<std::vector<Model>> rows;
-    std::vector<Model*> all_models;
-    rows.reserve(inputs.size());
-    for (const std::filesystem::path& input : inputs) {
-        for (Model& model : rows.emplace_back(load_under_each_semantics(call, input))) {
-            all_models.push_back(&model);
-        }
-    }
+    std::vector<Model> loaded = load_all(call, inputs);
+    std::vector<Model*> all_models(loaded.size());
+    std::ranges::transform(loaded, all_models.begin(), [](Model& model) { return &model; });
     call.prepare_outputs(".json .txt");
     SearchSeries series = call.series(all_models);
+    std::vector<std::optional<Run>> known(loaded.size());
+    const bool is_plain = !options.checkpoint.is_wanted() && options.peers == nullptr;
+    if (inputs.size() > 1 && is_plain && !options.behaviour.is_compared && !options.hunting.is_alone) {
+        known = explore_small_models(all_models, call.search_options());
+    }
     ComparisonMatrix matrix;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-        const std::vector<Model> models = std::exchange(rows[row], {});
-        matrix.entries.push_back({inputs[row].string(), compare_models(call, models, series)});
+    const std::size_t width = options.semantics.size();
+    for (std::size_t row = 0; row < inputs.size(); ++row) {
+        const std::span own = std::span(loaded).subspan(row * width, width);
+        const std::vector<Model> models(std::make_move_iterator(own.begin()), std::make_move_iterator(own.end()));
+        matrix.entries.push_back(
+            {inputs[row].string(), compare_models(call, models, series, std::span(known).subspan(row * width, width))});
         call.add_to_page(models, matrix.entries.back().comparison);
     }
     if (!series.is_leader()) {

@@ -110,6 +110,14 @@ class Programs(GraftTest):
         self.assertRegex(text, r"pair.act:1 +s ! m\(2\)\n")
         self.assertIn("assert x == 1 fails", text)
 
+    def test_a_table_of_inputs_has_the_results_of_each_alone(self) -> None:
+        inputs = [f"examples/actors/{name}.act" for name in ("pair", "triangle", "stop")]
+        orders = ("--semantics", "causal,fifo,unordered")
+        table = self.graft("compare", *inputs, *orders, status=1).stdout
+        self.assertEqual(table, self.graft("compare", *inputs, *orders, "--checkpoint", "saved", status=1).stdout)
+        self.refuses(["compare", inputs[0], self.write("a.act", "1"), self.write("b.act", "2"), inputs[1],
+                      "--semantics", "examples/actors/fifo.graft,examples/actors/causal.graft"], "a.act:1:1")
+
     def test_a_program_as_editors_save_it(self) -> None:
         (self.folder / "saved.litmus").write_bytes(b"\xef\xbb\xbf" + self.read(SB).replace("\n", "\r\n").encode())
         report = self.report("explore", "saved.litmus", "--semantics", "examples/litmus/sc.graft")
@@ -151,7 +159,7 @@ class Tests(GraftTest):
             self.assertGreater(report["passed"], 10)
 
     def test_the_shipped_modules_pass(self) -> None:
-        self.assertGreater(self.report("test", str(ROOT / "tests/modules"))["passed"], 10)
+        self.assertGreater(self.report("test", str(ROOT / "tests/modules"), "examples/memory")["passed"], 30)
 
     def test_each_kind_of_expectation_can_fail(self) -> None:
         report = self.report("test", self.write("m.graft", """
