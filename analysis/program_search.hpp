@@ -27,6 +27,8 @@ struct ProgramSearch {
         std::string text;
         unsigned size = 0;
         std::optional<Comparison> comparison;
+        /// Of a program that was shrunk as text: each file by its path. The size then counts their lines.
+        std::map<std::string, std::string> files;
     };
     enum class Origin : std::uint8_t { enumerated, sampled, given };
 

@@ -199,8 +199,7 @@ namespace graft {
 
 Machine::Machine(Grammar grammar, Optimisations optimisations, const std::vector<std::string>& watched_rules,
                  const std::vector<std::string>& numbered_types)
-    : program_(
-          std::make_shared<const engine::Program>(std::move(grammar), optimisations, watched_rules, numbered_types)) {}
+    : program_(std::make_shared<engine::Program>(std::move(grammar), optimisations, watched_rules, numbered_types)) {}
 
 const Optimisations& Machine::optimisations() const {
     return program_->optimisations;

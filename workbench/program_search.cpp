@@ -1,11 +1,13 @@
 #include "workbench/program_search.hpp"
 
 #include <fmt/format.h>
+#include <tbb/enumerable_thread_specific.h>
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
-#include "engine/simulator.hpp"
+#include "engine/reusable_machine.hpp"
+#include "engine/survey.hpp"
 #include "engine/watchdog.hpp"
 #include "rules/merging.hpp"
 #include "rules/reading_memo.hpp"
@@ -14,8 +16,10 @@
 #include "workbench/load/declared_programs.hpp"
 #include "workbench/load/front_ends.hpp"
 #include "workbench/load/grammar_files.hpp"
+#include "workbench/load/load.hpp"
 #include "workbench/resources.hpp"
 #include "workbench/scratch_file.hpp"
+#include "workbench/text_shrinking.hpp"
 
 namespace graft {
 namespace {
@@ -30,37 +34,45 @@ constexpr double usual_search_seconds = 60;
 /// Optimising a machine and reducing its states pay only for a program with more states than this.
 constexpr std::uint64_t most_states_unoptimised = 2000;
 
-Judgement judgement_of(const Comparison& comparison) {
+/// As in `compare`, something differs if one search has reached it and a complete one has not.
+Judgement judgement_of(const std::vector<Survey>& surveys) {
     Judgement judgement{Judgement::Kind::agree};
-    const auto note = [&](const std::string& subject, const Reachability& reachable) {
-        if (reachable.differs()) {
-            judgement.differences.insert(fmt::format("{} under {}", subject, fmt::join(reachable.matched_under, ",")));
+    for (const Survey& one : surveys) {
+        if (one.stop == StopReason::timeout || one.stop == StopReason::interrupted) {
+            throw Stopped(one.stop);
         }
-        for (const std::size_t with : reachable.matched_under) {
-            for (const std::size_t without : reachable.not_under) {
+        judgement.kind = one.stop == StopReason::complete ? judgement.kind : Judgement::Kind::undecided;
+    }
+    const auto note = [&](std::set<std::string> Survey::*reached, const std::string& item, std::size_t with) {
+        for (std::size_t without = 0; without < surveys.size(); ++without) {
+            if (surveys[without].stop == StopReason::complete && !(surveys[without].*reached).contains(item)) {
+                judgement.kind = Judgement::Kind::differ;
                 judgement.pairs.insert(std::minmax(with, without));
+                judgement.differences.insert(fmt::format(
+                    "{} under {}, not {}", reached == &Survey::errors ? "error " + item : "outcome", with, without));
             }
         }
     };
-    for (const ComparedError& error : comparison.errors) {
-        note("error " + error.rule, error);
-    }
-    for (const ComparedOutcome& outcome : comparison.outcomes) {
-        note("outcome", outcome);
-    }
-    if (comparison.behaviour && comparison.behaviour->verdict() == Verdict::finding) {
-        judgement.differences.insert("visible behaviour");
-    }
-    for (const Run& run : comparison.runs) {
-        if (run.exploration.stop == StopReason::timeout || run.exploration.stop == StopReason::interrupted) {
-            throw Stopped(run.exploration.stop);
+    for (const auto reached : {&Survey::errors, &Survey::outcomes}) {
+        for (std::size_t with = 0; with < surveys.size(); ++with) {
+            for (const std::string& item : surveys[with].*reached) {
+                note(reached, item, with);
+            }
         }
-        judgement.kind = run.exploration.complete() ? judgement.kind : Judgement::Kind::undecided;
     }
-    if (comparison.behaviour && !comparison.behaviour->complete()) {
+    return judgement;
+}
+
+Judgement judgement_of(const Comparison& comparison) {
+    std::vector<Survey> surveys(comparison.runs.size());
+    std::ranges::transform(comparison.runs, surveys.begin(), survey_of, &Run::exploration);
+    Judgement judgement = judgement_of(surveys);
+    if (comparison.behaviour && comparison.behaviour->verdict() == Verdict::finding) {
+        judgement.kind = Judgement::Kind::differ;
+        judgement.differences.insert("visible behaviour");
+    } else if (comparison.behaviour && !comparison.behaviour->complete() && judgement.differences.empty()) {
         judgement.kind = Judgement::Kind::undecided;
     }
-    judgement.kind = judgement.differences.empty() ? judgement.kind : Judgement::Kind::differ;
     return judgement;
 }
 
@@ -79,6 +91,9 @@ public:
         generator = request.generator.empty() ? languages_.front()
                                               : load_language(with_located_semantics({.semantics = request.generator}));
         if (generator == nullptr && request.generator.empty()) {
+            if (!request.model.input.empty()) {
+                return;  // The program is shrunk as text.
+            }
             generator = shipped_generator();
         }
         if (generator == nullptr) {
@@ -120,44 +135,60 @@ public:
         if (filters_ && heeds_filters && is_forbidden(graphs.front())) {
             return {Judgement::Kind::rejected};
         }
-        return judgement_of(takes_graphs_ ? compare_graphs(graphs)
-                                          : compare_text(declared::print_program(space->syntax, tree), how_));
+        if (!takes_graphs_) {
+            return judge_input(ScratchFile(file_name, declared::print_program(space->syntax, tree)).path());
+        }
+        std::vector<Survey> surveys;
+        for (std::size_t index = 0; index < graphs.size(); ++index) {
+            surveys.push_back(survey_graph(index, std::move(graphs[index])));
+        }
+        return judgement_of(surveys);
+    }
+
+    [[nodiscard]] Judgement judge_input(const std::filesystem::path& input) const {
+        return judgement_of(compare_input(input, how_));
     }
 
     /// Dropping a statement easily makes a program endless, so a smaller one may not have many more states than this
-    /// one.
-    void limit_states_like(const std::string& text, const Limits& limits) {
+    /// one, nor far longer steps.
+    void limit_states_like(const std::filesystem::path& input, const Limits& limits) {
         constexpr std::uint64_t slack = 200;
+        constexpr std::uint64_t least_recipe_steps = 2000;
         std::uint64_t most = 0;
-        const Comparison comparison = compare_text(text, {.threads = 1, .limits = limits});
-        for (const Run& run : comparison.runs) {
-            most = std::max(most, run.exploration.states);
+        // The shortest steps that do for this program.
+        Limits tried = limits;
+        for (tried.max_recipe_steps = least_recipe_steps;; tried.max_recipe_steps *= 8) {
+            bool needs_more = false;
+            const Comparison comparison = compare_input(input, {.threads = 1, .limits = tried});
+            for (const Run& run : comparison.runs) {
+                most = std::max(most, run.exploration.states);
+                needs_more |= run.exploration.stop == StopReason::recipe_steps;
+            }
+            if (!needs_more || tried.max_recipe_steps >= limits.max_recipe_steps) {
+                break;
+            }
         }
-        how_.limits.max_states = limits.max_states.value_or(most + slack);
+        how_.limits.max_states = limits.max_states.value_or(2 * most + slack);
+        how_.limits.max_recipe_steps = 2 * tried.max_recipe_steps;
     }
 
-    /// As `graft compare` would.
-    [[nodiscard]] Comparison compare_text(const std::string& text, const ExploreOptions& how) const {
-        const ScratchFile file(file_name, text);
+    /// As `graft compare` would, but without hunts, whose finds depend on the time.
+    [[nodiscard]] Comparison compare_input(const std::filesystem::path& input, const ExploreOptions& how) const {
         Behaviours behaviours(request_.behaviour.value_or(Equivalence::weak_trace), request_.filter, how);
         std::vector<Run> runs;
         for (const std::string& semantics : request_.semantics) {
-            ModelRequest request = model_request(semantics, file.path());
+            ModelRequest request = model_request(semantics, input);
             if (request_.behaviour) {
                 request.observe = request.observe.value_or(std::vector<std::string>());
                 runs.push_back(behaviours.add(load_observed_model(request, optimisations_), semantics, how));
             } else {
-                runs.push_back(explore(load_model(request, optimisations_), how));
+                const Model model = load_model(request, optimisations_);
+                runs.push_back(explore(model, for_comparison(model, how, {})));
             }
         }
         return request_.behaviour ? behaviours.compare(std::move(runs)) : compare(std::move(runs));
     }
 
-    std::shared_ptr<const declared::Language> generator;
-    std::optional<declared::ProgramSpace> space;
-    std::string file_name;
-
-private:
     [[nodiscard]] ModelRequest model_request(const std::string& semantics, const std::filesystem::path& input) const {
         ModelRequest request = request_.model;
         request.semantics = semantics;
@@ -165,6 +196,12 @@ private:
         return request;
     }
 
+    /// Null if a program without a declared syntax is to be shrunk.
+    std::shared_ptr<const declared::Language> generator;
+    std::optional<declared::ProgramSpace> space;
+    std::string file_name;
+
+private:
     /// A language ships one as its module `NAME.generator`. A semantics in a file belongs to the language that owns it.
     [[nodiscard]] std::shared_ptr<const declared::Language> shipped_generator() const {
         const ModelRequest first = with_located_semantics({.semantics = request_.semantics.front()});
@@ -183,31 +220,36 @@ private:
         return nullptr;
     }
 
-    [[nodiscard]] bool is_forbidden(const HostGraph& graph) const {
-        Grammar grammar = filters_.value();
-        grammar.start = graph;
-        return !Simulator(Machine(std::move(grammar), declared::without_optimisations()), how_.limits).errors().empty();
+    /// The calling thread's, for one of the semantics or, after those, for the filters.
+    [[nodiscard]] ReusableMachine& machine(std::size_t index) const {
+        std::vector<ReusableMachine>& own = machines_.local();
+        if (own.empty()) {
+            for (const Grammar& rules : rules_) {
+                own.emplace_back(rules, optimisations_);
+            }
+            own.emplace_back(filters_.value_or(Grammar()), without_optimisations());
+        }
+        return own[index];
     }
 
-    [[nodiscard]] Comparison compare_graphs(const std::vector<HostGraph>& graphs) const {
-        std::vector<Run> runs;
-        for (std::size_t index = 0; index < graphs.size(); ++index) {
-            Grammar grammar = rules_[index];
-            grammar.start = graphs[index];
-            Optimisations cheap = optimisations_;
-            cheap.specialised_rules = cheap.cells = false;
-            ExploreOptions how = how_;
-            how.limits.max_states = std::min(how.limits.max_states.value(), most_states_unoptimised);
-            const Machine machine(std::move(grammar), cheap);
-            Exploration exploration = explore(machine, how);
-            if (exploration.stop == StopReason::max_states && how.limits.max_states != how_.limits.max_states) {
-                how = how_;
-                how.reduce = {.errors = Preserved::Errors::each};
-                exploration = explore(Machine(machine.grammar(), optimisations_), how);
+    [[nodiscard]] bool is_forbidden(const HostGraph& graph) const {
+        return !survey(machine(rules_.size()).with_start(graph), {}).errors.empty();
+    }
+
+    [[nodiscard]] Survey survey_graph(std::size_t semantics, HostGraph graph) const {
+        Limits limits = how_.limits;
+        limits.max_states = std::min(limits.max_states.value(), most_states_unoptimised);
+        const Machine& cheap = machine(semantics).with_start(std::move(graph));
+        if (!limits.max_depth) {
+            if (Survey found = survey(cheap, limits); found.stop != StopReason::max_states) {
+                return found;
             }
-            runs.push_back({.exploration = std::move(exploration)});
         }
-        return compare(std::move(runs));
+        Grammar grammar = rules_[semantics];
+        grammar.start = cheap.grammar().start;
+        ExploreOptions how = how_;
+        how.reduce = {.errors = Preserved::Errors::each};
+        return survey_of(explore(Machine(std::move(grammar), optimisations_), how));
     }
 
     const ProgramSearchRequest& request_;
@@ -217,7 +259,96 @@ private:
     std::vector<Grammar> rules_;
     std::optional<Grammar> filters_;
     bool takes_graphs_ = false;
+    mutable tbb::enumerable_thread_specific<std::vector<ReusableMachine>> machines_;
 };
+
+/// The files that the front end reads as the program's text. `folder` is that of the input, or the input itself.
+ProgramFiles text_files(const ModelRequest& request, const std::filesystem::path& folder) {
+    ProgramFiles files;
+    for (const std::filesystem::path& source : load_input(request).sources) {
+        const std::filesystem::path name = std::filesystem::proximate(source, folder);
+        if (extension_of(source) != ".graft" && *name.begin() != "..") {
+            files[name.string()] = SourceFile::read(source).text();
+        }
+    }
+    if (files.empty()) {
+        refuse_file(request.input,
+                    "--shrink needs a program as text: in Eiffel, or in a syntax that a module declares");
+    }
+    return files;
+}
+
+ProgramSearch shrink_as_text(const ProgramComparer& comparer, const ModelRequest& request,
+                             const ExploreOptions& report) {
+    const bool is_folder = std::filesystem::is_directory(request.input);
+    const std::filesystem::path folder = is_folder ? request.input : request.input.parent_path() / ".";
+    const std::filesystem::path input = is_folder ? "" : request.input.filename();
+    ProgramFiles files = text_files(request, folder);
+    ProgramFiles project;  // It says where the texts are, and stays as it is.
+    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder)) {
+        if (is_folder ? extension_of(entry) == ".ecf" : entry.path().filename() == input) {
+            project[entry.path().filename().string()] = SourceFile::read(entry.path()).text();
+        }
+    }
+    const auto whole = [&](ProgramFiles texts) {
+        texts.insert(project.begin(), project.end());
+        return texts;
+    };
+    ProgramSearch result{.sampled = 1, .origin = ProgramSearch::Origin::given};
+    Judgement first;
+    try {
+        first = comparer.judge_input(ScratchFile(whole(files), input).path());
+    } catch (const InputError&) {
+        refuse_file(request.input, "--shrink works on a copy of this folder, but the program needs files outside it");
+    }
+    result.undecided_samples = first.kind == Judgement::Kind::undecided ? 1 : 0;
+    if (first.kind != Judgement::Kind::differ) {
+        return result;
+    }
+    const auto keeps_difference = [&](const ProgramFiles& candidate) {
+        try {
+            const Judgement judgement = comparer.judge_input(ScratchFile(whole(candidate), input).path());
+            ++result.sampled;
+            return judgement.differences.contains(*first.differences.begin());
+        } catch (const InputError&) {
+            return false;
+        }
+    };
+    result.stop = engine::until_stopped([&] { shrink_texts(files, keeps_difference); }).value_or(StopReason::complete);
+    ProgramSearch::Program& program = result.programs.emplace_back();
+    for (const auto& [name, text] : files) {
+        program.text +=
+            files.size() == 1 ? text : fmt::format("==> {} <==\n{}\n\n", name, boost::trim_right_copy(text));
+        program.size += static_cast<unsigned>(split(boost::trim_right_copy(text), '\n').size());
+    }
+    program.files = whole(files);
+    program.comparison = comparer.compare_input(ScratchFile(program.files, input).path(), report);
+    return result;
+}
+
+ProgramSearch find_or_shrink(ProgramComparer& comparer, const ProgramSearchRequest& request, const ExploreOptions& how,
+                             const ExploreOptions& report) {
+    const std::filesystem::path& input = request.model.input;
+    if (!input.empty() && !request.generator.empty()) {
+        const ScratchFile copy(comparer.file_name, std::string(SourceFile::read(input).text()));
+        comparer.limit_states_like(copy.path(), how.limits);
+    } else if (!input.empty()) {
+        comparer.limit_states_like(input, how.limits);
+    }
+    if (comparer.generator == nullptr) {
+        return shrink_as_text(comparer, comparer.model_request(request.semantics.front(), input), report);
+    }
+    const declared::Judge judge = [&](const SyntaxTree& tree) { return comparer.judge(tree, input.empty()); };
+    const unsigned threads = how.threads != 0 ? how.threads : usable_threads();
+    ProgramSearch search = input.empty() ? declared::search_programs(
+                                               *comparer.space, judge,
+                                               {request.max_size, request.wants_all, threads, request.seed, how.limits})
+                                         : declared::shrink_program(*comparer.space, SourceFile::read(input), judge);
+    for (ProgramSearch::Program& program : search.programs) {
+        program.comparison = comparer.compare_input(ScratchFile(comparer.file_name, program.text).path(), report);
+    }
+    return search;
+}
 
 std::string quoted_list(const std::vector<std::string>& texts, const char* separator) {
     std::vector<std::string> quoted(texts.size());
@@ -246,25 +377,9 @@ ProgramSearch search_for_program(const ProgramSearchRequest& request, const Expl
         timed.limits.timeout_origin = timed.limits.timeout_origin != nullptr ? timed.limits.timeout_origin : &start;
     }
     ProgramComparer comparer(request, timed, optimisations);
-    if (shrinks && request.generator.empty() && comparer.file_name != "program") {
-        refuse_file(request.model.input, "--shrink is for languages whose modules declare their syntax");
-    }
-    const declared::Judge judge = [&](const SyntaxTree& tree) { return comparer.judge(tree, !shrinks); };
-    if (shrinks) {
-        static_cast<void>(comparer.generator->start_graph(SourceFile::read(request.model.input)));  // For its errors.
-        comparer.limit_states_like(std::string(SourceFile::read(request.model.input).text()), timed.limits);
-    }
-    ProgramSearch search = shrinks
-                               ? declared::shrink_program(*comparer.space, SourceFile::read(request.model.input), judge)
-                               : declared::search_programs(
-                                     *comparer.space, judge,
-                                     {request.max_size, request.wants_all,
-                                      how.threads != 0 ? how.threads : usable_threads(), request.seed, timed.limits});
-    for (ProgramSearch::Program& program : search.programs) {
-        program.comparison = comparer.compare_text(
-            program.text,
-            {.threads = 1, .limits = {.max_states = how.limits.max_states, .interrupt = how.limits.interrupt}});
-    }
+    ProgramSearch search = find_or_shrink(
+        comparer, request, timed,
+        {.threads = 1, .limits = {.max_states = how.limits.max_states, .interrupt = how.limits.interrupt}});
     search.semantics = request.semantics;
     search.limits = stated;
     search.lists_all = request.wants_all;

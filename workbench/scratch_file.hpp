@@ -2,27 +2,35 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 
 #include "workbench/output/outputs.hpp"
 
 namespace graft {
 
-/// A text as a file in a temporary folder of its own, for as long as this lives. Front ends read files.
-/// A name such as `program/main.e` is for a language whose programs are folders.
+/// Texts as files in a temporary folder of their own, for as long as this lives. Front ends read files.
 class ScratchFile {
 public:
-    ScratchFile(const std::string& name, std::string_view text) {
+    /// `input` is the one of the files that `path` leads to, or empty for their folder.
+    ScratchFile(const std::map<std::string, std::string>& files, const std::filesystem::path& input) {
         std::string folder = std::filesystem::temp_directory_path() / "graft-XXXXXX";
         if (mkdtemp(folder.data()) == nullptr) {
             refuse_for_errno(folder);
         }
-        path_ = folder / std::filesystem::path(name).filename();
-        if (!(std::ofstream(path_) << text << std::flush)) {
-            refuse_for_errno(path_);
-        }
         folder_ = folder;
-        path_ = std::filesystem::path(name).has_parent_path() ? folder_ : path_;
+        for (const auto& [name, text] : files) {
+            std::error_code reported_by_write;
+            std::filesystem::create_directories((folder_ / name).parent_path(), reported_by_write);
+            if (!(std::ofstream(folder_ / name) << text << std::flush)) {
+                refuse_for_errno(folder_ / name);
+            }
+        }
+        path_ = input.empty() ? folder_ : folder_ / input;
     }
+    /// A name such as `program/main.e` is for a language whose programs are folders.
+    ScratchFile(const std::filesystem::path& name, const std::string& text)
+        : ScratchFile(std::map<std::string, std::string>{{name.filename().string(), text}},
+                      name.has_parent_path() ? std::filesystem::path() : name) {}
     ScratchFile(const ScratchFile&) = delete;
     ScratchFile& operator=(const ScratchFile&) = delete;
     ~ScratchFile() {

@@ -57,15 +57,24 @@ ExitStatus program_search_command(const Options& options, const SearchFlags& fla
     const ProgramSearch search = search_for_program(request, call.search_options(), options.optimisations);
     for (const std::filesystem::path& file :
          search.programs.empty() ? std::vector<std::filesystem::path>{} : program_files) {
+        const ProgramSearch::Program& program = search.programs.front();
+        std::map<std::string, std::string> folder = program.files;
         if (const std::filesystem::path name = search.file_name;
-            name.has_parent_path() && !flags.wants_all && file.extension() != name.extension()) {
-            std::error_code reported_by_write;
-            std::filesystem::create_directory(file, reported_by_write);
-            call.outputs.write(file / name.filename(), search.programs.front().text);
-            continue;
+            folder.empty() && name.has_parent_path() && !flags.wants_all && file.extension() != name.extension()) {
+            folder[name.filename()] = program.text;
         }
-        call.outputs.write(
-            file, flags.wants_all ? test_suite_of(search, request, file.parent_path()) : search.programs.front().text);
+        for (const auto& [name, text] : program.files) {
+            call.outputs.protect({options.model.input / name, options.model.input.parent_path() / name});
+        }
+        for (const auto& [name, text] : folder) {
+            std::error_code reported_by_write;
+            std::filesystem::create_directories((file / name).parent_path(), reported_by_write);
+            call.outputs.write(file / name, text);
+        }
+        if (folder.empty()) {
+            call.outputs.write(file,
+                               flags.wants_all ? test_suite_of(search, request, file.parent_path()) : program.text);
+        }
     }
     return call.publish(search);
 }

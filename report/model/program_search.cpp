@@ -22,9 +22,10 @@ std::string headline_of_find(const ProgramSearch& search, const std::string& apa
     const std::string tried = fmt::format("({} tried)", search.tried());
     if (search.origin != ProgramSearch::Origin::enumerated) {
         return fmt::format(
-            "{} to size {} {}, and still tells {}. {}:",
+            "{} to {} {}, and still tells {}. {}:",
             search.origin == ProgramSearch::Origin::given ? "The program has shrunk" : "A random program has shrunk",
-            size, tried, apart,
+            search.programs.front().files.empty() ? fmt::format("size {}", size) : phrases::counted(size, "line"),
+            tried, apart,
             search.stop == StopReason::complete ? "No single step shrinks it further, but a smaller one may exist"
                                                 : "A limit ended the shrinking");
     }

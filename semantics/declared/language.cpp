@@ -21,15 +21,29 @@ std::string missing_rules(Simulator& simulator) {
     return names;
 }
 
-}  // namespace
-
-Optimisations without_optimisations() {
-    Optimisations none;
-    for (const OptimisationSwitch& optimisation : optimisation_switches) {
-        none.*optimisation.enabled = false;
+HostGraph run_to_end(const Machine& machine, std::size_t most_steps, const Place& place, const Limits& limits) {
+    Simulator simulator(machine, limits);
+    for (std::size_t steps = 0; simulator.take_first(); ++steps) {
+        if (steps == most_steps) {
+            throw InputError(place, "'elaborate' has not ended after " + std::to_string(most_steps) + " steps");
+        }
     }
-    return none;
+    if (!simulator.is_final()) {
+        const std::vector<Application> errors = simulator.errors();
+        throw InputError(place, "this program cannot be elaborated: " +
+                                    (errors.empty() ? "there is no match for the rule " + missing_rules(simulator)
+                                                    : errors.front().label));
+    }
+    HostGraph result = simulator.graph();
+    for (HostNode& node : result.nodes) {
+        if (node.name.find('#') != std::string::npos) {  // The run will number these nodes in its own way.
+            node.name.clear();
+        }
+    }
+    return result;
 }
+
+}  // namespace
 
 Language::Language(Reading modules)
     : reading(std::move(modules)), syntax(*reading.syntax, reading.grammar.types), automaton(syntax) {
@@ -77,27 +91,16 @@ HostGraph Language::elaborate(HostGraph program, const Place& place, const Limit
         return program;
     }
     const std::size_t most_steps = 1'000'000 + 100 * program.nodes.size();
-    Grammar grammar = *reading.syntax->elaboration;
-    grammar.start = std::move(program);
-    const Machine machine(std::move(grammar), without_optimisations());
-    Simulator simulator(machine, limits);
-    for (std::size_t steps = 0; simulator.take_first(); ++steps) {
-        if (steps == most_steps) {
-            throw InputError(place, "'elaborate' has not ended after " + std::to_string(most_steps) + " steps");
-        }
+    std::unique_lock lock(machines_mutex_);
+    if (idle_machines_.empty()) {
+        idle_machines_.emplace_back(*reading.syntax->elaboration, without_optimisations());
     }
-    if (!simulator.is_final()) {
-        const std::vector<Application> errors = simulator.errors();
-        throw InputError(place, "this program cannot be elaborated: " +
-                                    (errors.empty() ? "there is no match for the rule " + missing_rules(simulator)
-                                                    : errors.front().label));
-    }
-    HostGraph result = simulator.graph();
-    for (HostNode& node : result.nodes) {
-        if (node.name.find('#') != std::string::npos) {  // The run will number these nodes in its own way.
-            node.name.clear();
-        }
-    }
+    ReusableMachine machine = std::move(idle_machines_.back());
+    idle_machines_.pop_back();
+    lock.unlock();
+    HostGraph result = run_to_end(machine.with_start(std::move(program)), most_steps, place, limits);
+    lock.lock();
+    idle_machines_.push_back(std::move(machine));
     return result;
 }
 

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "analysis/narration.hpp"
-#include "engine/options.hpp"
+#include "engine/reusable_machine.hpp"
 #include "rules/reader.hpp"
 #include "semantics/declared/text/automaton.hpp"
 #include "semantics/declared/text/tree.hpp"
@@ -41,6 +41,9 @@ public:
 
 private:
     std::string elaboration_text_;
+    /// For the `elaborate` blocks. A thread takes one while it needs it, or else makes one.
+    mutable std::vector<ReusableMachine> idle_machines_;
+    mutable std::mutex machines_mutex_;
 };
 
 /// Reads each semantics once, however many programs are run under it. Threads may share it.
@@ -58,8 +61,5 @@ private:
     std::mutex mutex_;
     std::map<std::pair<std::vector<std::string>, std::map<std::string, std::string>>, Entry> entries_;
 };
-
-/// For a grammar that is run for a few steps only, where they would cost more than they save.
-Optimisations without_optimisations();
 
 }  // namespace graft::declared

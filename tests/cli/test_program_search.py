@@ -36,9 +36,16 @@ class ProgramSearch(GraftTest):
 
     def test_litmus_programs_are_counted_up_to_symmetry(self) -> None:
         self.folder /= "examples/litmus"
-        report = self.report("compare", "--search", "--all", "--max-size", "4", "--semantics", "sc,tso,pso", status=1)
-        self.assertEqual(column(report, "programs"), [9, 82, 709])
-        self.assertEqual(column(report, "separating_pairs"), [{}, {}, {"sc,tso": 2, "sc,pso": 5, "tso,pso": 3}])
+        report = self.report("compare", "--search", "--all", "--max-size", "5", "--semantics", "sc,tso,pso", status=1)
+        self.assertEqual(column(report, "programs"), [9, 82, 709, 5389])
+        self.assertEqual(column(report, "separating_pairs"), [{}, {}, {"sc,tso": 2, "sc,pso": 5, "tso,pso": 3},
+                                                              {"sc,tso": 44, "sc,pso": 112, "tso,pso": 71}])
+
+    def test_rules_compiled_once_judge_as_those_compiled_for_each_program(self) -> None:
+        search = ("compare", "--search", "--all", "--max-size", "3", *actors("fifo", "unordered"))
+        once = self.report(*search, status=1)
+        each = self.report(*search, "--generator", "examples/actors/fifo.graft", status=1)
+        self.assertEqual((once["sizes"], once["programs"]), (each["sizes"], each["programs"]))
 
     def test_filters_are_applied_and_named_and_no_find_is_no_verdict(self) -> None:
         self.write("again.graft", 'import "examples/litmus/tso.graft"')
@@ -61,6 +68,7 @@ class ProgramSearch(GraftTest):
 
     def test_a_template_fixes_the_actors(self) -> None:
         self.assertEqual(self.report("compare", "--search", *actors("fifo", "unordered"), status=1)["size"], 3)
+        self.assertEqual(self.report("compare", "--search", *actors("fifo", "causal"), status=1)["size"], 5)
 
     def test_shrinking_keeps_the_discrepancy(self) -> None:
         self.write("large.act", """
@@ -79,6 +87,28 @@ class ProgramSearch(GraftTest):
         models = ("--semantics", "dscoop,examples/scoop/unordered_prelocks.graft")
         self.assertEqual(self.report("compare", "--search", *models, "--out", "found", status=1)["size"], 2)
         self.graft("compare", "found", *models, status=1)
+
+    def test_an_eiffel_programs_outcome_is_what_its_queries_returned(self) -> None:
+        (self.folder / "ask").mkdir()
+        self.write("ask/application.e", """
+            class APPLICATION create make, default_create feature
+                value, graft_answer: INTEGER
+                set do value := 1 end
+                make local s: separate APPLICATION do create s; separate s as t do t.set; graft_answer := t.value end end
+            end
+        """)
+        results = self.report("compare", "ask", "--semantics", "rq,examples/scoop/bag.graft", status=1)["results"]
+        self.assertEqual(results["rq"]["outcomes"], ["answer=1"])
+        self.assertEqual(results["examples/scoop/bag.graft"]["outcomes"], ["answer=0", "answer=1"])
+
+    def test_an_eiffel_program_is_shrunk_as_text(self) -> None:
+        program = ("examples/scoop/lazy_philosophers", "--semantics", "rq,qoq")
+        before = "".join(file.read_text() for file in (self.folder / program[0]).glob("*.e"))
+        report = self.report("compare", *program, "--shrink", "--out", "small", status=1)
+        self.assertLess(report["size"], before.count("\n") * 0.7)
+        self.assertEqual(self.report("compare", "small", *program[1:], status=1)["discrepancies"][0]["rule"], "deadlock")
+        self.refuses(["compare", "small", *program[1:], "--shrink", "--out", "small"], "input")
+        self.graft("compare", "small", "--semantics", "qoq,dscoop", "--shrink", status=3)
 
     def test_each_initial_state_is_judged_by_itself(self) -> None:
         self.write("m.graft", """

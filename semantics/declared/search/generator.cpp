@@ -217,6 +217,7 @@ private:
             };
             if (hole == space_.holes.end()) {
                 add();
+                tree_[phrase].fillers.back().span = filler.span;
                 return filler.child == no_phrase || copy_template(filler.child, phrase);
             }
             const std::vector<ProductionId>& productions = hole->second.first;

@@ -27,6 +27,16 @@ bool shares_difference(const Judgement& judgement, const std::set<std::string>& 
                                [&](const std::string& difference) { return wanted.contains(difference); });
 }
 
+/// In a generated program, only what comes from the template has a place in a text.
+std::size_t template_fillers(const SyntaxTree& tree, PhraseId phrase = 0) {
+    std::size_t count = 0;
+    for (const Filler& filler : tree[phrase].fillers) {
+        count +=
+            (filler.span.line != 0 ? 1 : 0) + (filler.child != no_phrase ? template_fillers(tree, filler.child) : 0);
+    }
+    return count;
+}
+
 /// A changed tree is a program only if its text can be read, so the judge gets what was read.
 class Shrinker {
 public:
@@ -36,10 +46,14 @@ public:
         return parse_program(space_.syntax, automaton_, program);
     }
 
-    /// Empty if no smaller program has one of the differences.
+    /// Empty if no smaller program has one of the differences. `only_parts` is for a generated one, and spares its
+    /// template.
     std::optional<SyntaxTree> step(const SyntaxTree& tree, const std::set<std::string>& differences, bool only_parts) {
         std::optional<SyntaxTree> smaller;
         any_smaller_program(space_.syntax, tree, only_parts, [&](const SyntaxTree& candidate) {
+            if (only_parts && template_fillers(candidate) != template_fillers(tree)) {
+                return false;
+            }
             try {
                 SyntaxTree read = parse({"program", print_program(space_.syntax, candidate)});
                 ++tried;
@@ -123,6 +137,21 @@ private:
         return judgements;
     }
 
+    std::vector<SyntaxTree> unseen_among(std::vector<SyntaxTree> programs, std::unordered_set<std::string>& seen) {
+        std::vector<std::string> forms(programs.size());
+        arena_.execute([&] {
+            tbb::parallel_for(std::size_t{0}, programs.size(),
+                              [&](std::size_t index) { forms[index] = space_.canonical_form(programs[index]); });
+        });
+        std::vector<SyntaxTree> unseen;
+        for (std::size_t index = 0; index < programs.size(); ++index) {
+            if (seen.insert(std::move(forms[index])).second) {
+                unseen.push_back(std::move(programs[index]));
+            }
+        }
+        return unseen;
+    }
+
     /// Batches start small, so that an early find costs little.
     std::size_t next_batch_size() { return batch_size_ = std::min(2 * batch_size_, largest_batch); }
 
@@ -135,11 +164,11 @@ private:
             for (const std::size_t wanted = next_batch_size(); has_more && batch.size() < wanted;
                  has_more = choices.advance()) {
                 watchdog_.tick();
-                if (std::optional<SyntaxTree> tree = space_.generate(size, choices);
-                    tree && seen.insert(space_.canonical_form(*tree)).second) {
+                if (std::optional<SyntaxTree> tree = space_.generate(size, choices)) {
                     batch.push_back(std::move(*tree));
                 }
             }
+            batch = unseen_among(std::move(batch), seen);
             if (!count(size, batch, judge_batch(batch)) ||
                 (has_more && !options_.max_size && seen.size() >= most_programs_of_a_size)) {
                 return false;

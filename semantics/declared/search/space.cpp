@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "semantics/declared/text/chart.hpp"
 
@@ -48,9 +49,13 @@ ConcreteSyntax with_hole_productions(const ConcreteSyntax& declared, const TypeG
     return syntax;
 }
 
-std::vector<std::string> usual_names(const Lexicon& lexicon, const Item& name) {
+/// Those with the stem come first, so that names of different types look different.
+std::vector<std::string> usual_names(const Lexicon& lexicon, const Item& name, const std::string& stem = {}) {
     constexpr int most_numbered = 64;
     std::vector<std::string> names;
+    for (int number = 1; number < 10 && name.sort == Sort::string && !stem.empty() && stem != "x"; ++number) {
+        names.push_back(stem + std::to_string(number));
+    }
     for (const char letter : std::string_view(name.sort == Sort::string ? "xyzuvwabcdefghXYZUVWABCDEFGH" : "")) {
         names.emplace_back(1, letter);
     }
@@ -85,7 +90,8 @@ public:
             for_each_item(production.body, [&](const Item& item) { set_defaults(item); });
         }
         for (const auto& [type, named] : syntax_.named_types) {
-            space_.pools[type] = {{}, usual_names(syntax_.lexicon, *named.name), usual_variety};
+            const std::string stem = syntax_.named_types.size() > 1 ? boost::to_lower_copy(type.substr(0, 1)) : "";
+            space_.pools[type] = {{}, usual_names(syntax_.lexicon, *named.name, stem), usual_variety};
         }
         for (const SearchHint& hint : hints_) {
             flaws_.attempt([&] { apply(hint); });
