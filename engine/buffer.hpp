@@ -34,6 +34,15 @@ struct HugePageAllocator {
 template <typename Item>
 using Buffer = std::vector<Item, HugePageAllocator<Item>>;
 
+/// Grows in large steps: room that is never touched costs nothing, and each move costs a copy in fresh pages.
+template <typename Item>
+void make_room(Buffer<Item>& buffer, std::size_t size) {
+    constexpr std::size_t most_bytes_for_large_steps = std::size_t{32} << 20U;
+    if (size > buffer.capacity()) [[unlikely]] {
+        buffer.reserve((size * sizeof(Item) < most_bytes_for_large_steps ? 8 : 2) * size);
+    }
+}
+
 /// For the innermost loops, where the compiler leaves a vector's `push_back` as a call.
 template <typename Item>
 class Stack {
@@ -47,6 +56,7 @@ public:
     void shrink(std::size_t size) { size_ = size; }
 
     [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] Item& operator[](std::size_t index) { return items_[index]; }
     [[nodiscard]] const Item& operator[](std::size_t index) const { return items_[index]; }
     [[nodiscard]] Item* begin() { return items_.data(); }
     [[nodiscard]] Item* end() { return items_.data() + size_; }
@@ -55,7 +65,10 @@ public:
 
 private:
     /// In steps, so that no page is touched before it is needed.
-    [[gnu::noinline]] void grow() { items_.resize(capacity_ += 1024); }
+    [[gnu::noinline]] void grow() {
+        make_room(items_, capacity_ += 1024);
+        items_.resize(capacity_);
+    }
 
     Buffer<Item> items_;
     std::size_t size_ = 0;

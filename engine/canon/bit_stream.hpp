@@ -29,21 +29,22 @@ inline std::string_view as_bytes(const std::uint64_t* words, std::size_t bytes) 
     return {static_cast<const char*>(static_cast<const void*>(words)), bytes};
 }
 
+/// So many bits fit a word, wherever they start in its first byte.
+constexpr unsigned widest_in_one_access = 56;
+
 /// Appends to a buffer that it grows as needed. It is small enough to live in registers, so keep it local.
 class BitWriter {
 public:
-    explicit BitWriter(std::vector<std::uint64_t>& buffer)
-        : buffer_(&buffer), next_(buffer.data()), end_(buffer.data() + buffer.size()) {}
+    explicit BitWriter(std::vector<std::uint64_t>& buffer) : buffer_(&buffer) { point_at(0); }
 
     /// Up to 64 bits.
     void put(std::uint64_t value, unsigned width) {
         assert(width == 64 || value >> width == 0);
-        pending_ |= value << used_;
-        used_ += width;
-        if (used_ >= 64) {
-            flush();
-            used_ -= 64;
-            pending_ = used_ == 0 ? 0 : value >> (width - used_);
+        if (width > widest_in_one_access) [[unlikely]] {
+            put_narrow(value & 0xffffffffU, 32);
+            put_narrow(value >> 32U, width - 32);
+        } else {
+            put_narrow(value, width);
         }
     }
 
@@ -51,35 +52,48 @@ public:
     void put_number(std::uint64_t number) {
         assert(number >> 56U == 0);
         const auto width = static_cast<unsigned>(std::bit_width(++number)) - 1;
-        put(std::uint64_t{1} << width, width + 1);
-        put(number ^ std::uint64_t{1} << width, width);
+        if (2 * width < widest_in_one_access) [[likely]] {
+            put_narrow((2 * (number ^ std::uint64_t{1} << width) + 1) << width, 2 * width + 1);
+        } else {
+            put(std::uint64_t{1} << width, width + 1);
+            put(number ^ std::uint64_t{1} << width, width);
+        }
     }
 
     std::string_view finish() {
-        flush();
-        const auto whole_words = static_cast<std::size_t>(next_ - buffer_->data()) - 1;
-        return as_bytes(buffer_->data(), 8 * whole_words + (used_ + 7) / 8);
+        put_narrow(0, 0);
+        return as_bytes(buffer_->data(), offset() + (used_ + 7) / 8);
     }
 
 private:
-    /// Returns the first new word.
-    [[gnu::noinline]] static std::uint64_t* grow(std::vector<std::uint64_t>& buffer) {
-        const std::size_t size = buffer.size();
-        buffer.resize(2 * size + 8);
-        return buffer.data() + size;
+    [[gnu::noinline]] static void grow(std::vector<std::uint64_t>& buffer) { buffer.resize(2 * buffer.size() + 8); }
+
+    [[nodiscard]] char* first() const { return static_cast<char*>(static_cast<void*>(buffer_->data())); }
+    [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - first()); }
+    void point_at(std::size_t byte) {
+        if (byte / 8 + 2 > buffer_->size()) [[unlikely]] {
+            grow(*buffer_);
+        }
+        next_ = first() + byte;
+        last_ = first() + 8 * (buffer_->size() - 1);
     }
 
-    void flush() {
-        if (next_ == end_) [[unlikely]] {
-            next_ = grow(*buffer_);
-            end_ = buffer_->data() + buffer_->size();
+    /// It stores a whole word each time. Asking whether one is full would often be predicted wrongly.
+    void put_narrow(std::uint64_t value, unsigned width) {
+        if (next_ > last_) [[unlikely]] {
+            point_at(offset());
         }
-        *next_++ = pending_;
+        pending_ |= value << used_;
+        used_ += width;
+        std::memcpy(next_, &pending_, sizeof pending_);
+        next_ += used_ / 8;
+        pending_ >>= used_ & ~7U;
+        used_ %= 8;
     }
 
     std::vector<std::uint64_t>* buffer_;
-    std::uint64_t* next_;
-    std::uint64_t* end_;
+    char* next_ = nullptr;
+    char* last_ = nullptr;  ///< Where the last word fits.
     std::uint64_t pending_ = 0;
     unsigned used_ = 0;
 };
@@ -94,8 +108,7 @@ public:
     }
 
     std::uint64_t get(unsigned width) {
-        constexpr unsigned widest_in_one_load = 56;
-        if (width > widest_in_one_load) [[unlikely]] {
+        if (width > widest_in_one_access) [[unlikely]] {
             const std::uint64_t low = get_narrow(32);
             return get_narrow(width - 32) << 32U | low;
         }

@@ -162,6 +162,7 @@ std::string_view Canoniser::write(const ControlState& control, Numbering numberi
     }
     if (!traversed.empty()) {
         numbering.mobile_nodes = traversed;
+        is_symmetric_ = false;
     } else if (mobile_.size() > 1) {
         const std::span<const Vertex> order = label(control, numbering.permanent_numbers, false);
         ordered_.resize(order.size());

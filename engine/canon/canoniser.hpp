@@ -21,6 +21,8 @@ public:
     std::string_view key(const ControlState& control, std::vector<NodeId>& origins);
     /// Generates the state's symmetries that move only free nodes.
     const Generators& symmetries(const ControlState& control);
+    /// Whether the last graph that was labelled had any.
+    [[nodiscard]] bool has_met_symmetry() const { return is_symmetric_; }
     /// Per vertex of those, its node.
     [[nodiscard]] std::span<const NodeId> free_nodes() const { return mobile_; }
 

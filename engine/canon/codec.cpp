@@ -171,13 +171,14 @@ private:
         return graph_.has_listed_edges();
     }
 
-    [[nodiscard]] Word renumbered(Word word) const {
-        if (word < fixed_) {
-            return numbering_.permanent_numbers == nullptr ? word : numbering_.permanent_numbers[word];
+    [[nodiscard]] Word number_of(NodeId node) const {
+        if (node < fixed_) {
+            return numbering_.permanent_numbers == nullptr ? node : numbering_.permanent_numbers[node];
         }
-        assert(!is_node(word) || graph_.is_alive(node_of(word)));
-        return is_node(word) ? numbering_.mobile_numbers[word - fixed_] : word;
+        assert(graph_.is_alive(node));
+        return numbering_.mobile_numbers[node - fixed_];
     }
+    [[nodiscard]] Word renumbered(Word word) const { return is_node(word) ? number_of(node_of(word)) : word; }
 
     void write_control(const ControlState& control) {
         const Automaton& automaton = codec_.automaton_;
@@ -213,16 +214,26 @@ private:
         }
         const Edges edges = graph_.out(node);
         for (const Word *first = edges.data(), *const end = first + edges.size(); first != end;) {
-            const Word* last = first + 1;
-            while (last != end && label_of(*last) == label_of(*first)) {
-                ++last;
-            }
-            const Format::LabelFormat& label = format_.labels[label_of(*first)];
+            const LabelId id = label_of(*first);
+            const Format::LabelFormat& label = format_.labels[id];
             assert(label.code != 0);  // The footprint foresaw this edge.
-            out_.put(label.code, format_.label_bits);
-            if (last == first + 1) {
-                write_target(renumbered(end_of(*first)), label, false);
+            const Word* last = first;
+            if (label.only_nodes && nodes_ <= most_nodes_in_set) {
+                std::uint64_t targets = 0;
+                do {
+                    targets |= std::uint64_t{1} << number_of(node_of(*last));
+                } while (++last != end && label_of(*last) == id);
+                const bool is_one = last == first + 1;
+                const std::uint64_t field = is_one ? 2 * static_cast<Word>(std::countr_zero(targets)) : 2 * targets + 1;
+                out_.put(field << format_.label_bits | label.code,
+                         format_.label_bits + 1 + (is_one ? node_bits_ : nodes_));
+            } else if (++last == end || label_of(*last) != id) {
+                out_.put(label.code, format_.label_bits + 1);
+                label.only_nodes ? out_.put(number_of(node_of(*first)), node_bits_)
+                                 : write_word(renumbered(end_of(*first)));
             } else {
+                last = std::find_if(last, end, [&](Word edge) { return label_of(edge) != id; });
+                out_.put(label.code, format_.label_bits);
                 write_targets({first, last}, label);
             }
             first = last;
@@ -235,10 +246,6 @@ private:
             std::uint64_t targets = 0;
             for (const Word edge : edges) {
                 targets |= std::uint64_t{1} << renumbered(end_of(edge));
-            }
-            if (nodes_ <= most_nodes_in_set) {
-                out_.put(targets << 1U | 1U, nodes_ + 1);
-                return;
             }
             while (targets != 0) {
                 const auto target = static_cast<Word>(std::countr_zero(targets));
@@ -404,8 +411,9 @@ private:
             const LabelId label = format_.coded_labels[code];
             const bool only_nodes = format_.labels[label].only_nodes;
             bool more = in_.get(1) != 0;
-            if (more && only_nodes && graph_.node_bound() <= most_nodes_in_set) {
-                for (std::uint64_t rest = in_.get(graph_.node_bound()); rest != 0; rest &= rest - 1) {
+            if (only_nodes && graph_.node_bound() <= most_nodes_in_set) {
+                const std::uint64_t field = in_.get(more ? graph_.node_bound() : node_bits_);
+                for (std::uint64_t rest = more ? field : std::uint64_t{1} << field; rest != 0; rest &= rest - 1) {
                     visit(edge_word(label, static_cast<Word>(std::countr_zero(rest))));
                 }
                 continue;

@@ -21,17 +21,6 @@ template <typename Visit>
     }
 }
 
-/// For an even number of words, which the compiler then takes in pairs.
-[[gnu::always_inline]] inline void exclusive_or(std::uint64_t* result, const std::uint64_t* left,
-                                                const std::uint64_t* right, std::size_t count) {
-    for (std::size_t index = 0; index < count; index += 2) {
-        const std::uint64_t first = left[index] ^ right[index];
-        const std::uint64_t second = left[index + 1] ^ right[index + 1];
-        result[index] = first;
-        result[index + 1] = second;
-    }
-}
-
 /// Moves on to the next word if so many bits do not fit into this one.
 std::size_t place_within_word(std::size_t place, unsigned width) {
     return place % 64 + width > 64 ? (place / 64 + 1) * 64 : place;
@@ -59,9 +48,9 @@ bool add_edge_facts(GroupVectorFormat& format, const Layout& layout, LabelId lab
 }
 
 void add_images(GroupVectorFormat& format, const Layout& layout) {
-    format.images.resize(format.facts.size() * format.words * format.elements);
+    format.images.resize((format.facts.size() + 1) * format.words * format.elements);
     for (std::size_t element = 0; element < format.elements; ++element) {
-        const Permutation& image = layout.group[element % layout.group.size()];
+        const Permutation& image = layout.group[element];
         for (std::size_t fact = 0; fact < format.facts.size(); ++fact) {
             const auto [node, is_flag, detail] = format.facts[fact];
             if (is_flag && detail == 0) {
@@ -88,7 +77,7 @@ std::optional<GroupVectorFormat> GroupVectorFormat::make(const Layout& layout, c
     }
     GroupVectorFormat format;
     format.nodes = layout.permanent;
-    format.elements = (layout.group.size() + 1) / 2 * 2;
+    format.elements = layout.group.size();
     format.flags.resize(format.nodes);
     for (std::size_t index = 0; index < flags.size(); ++index) {
         if (const NodeId node = layout.changing_nodes[index]; flags[index] != 0) {
@@ -153,57 +142,66 @@ GroupVector::GroupVector(const GroupVectorFormat& format, WorkGraph& graph)
     return changed;
 }
 
-inline std::uint64_t GroupVector::image(std::size_t element, std::size_t word) const {
-    std::uint64_t bits = base_images_[word * format_.elements + element];
-    for (const std::size_t fact : std::span(changed_).first(changed_count_)) {
-        bits ^= format_.images_of(fact, word)[element];
+inline GroupVector::Bits GroupVector::image(std::size_t element) const {
+    Bits bits{first_words_[element]};
+    for (std::size_t word = 1; word < format_.words; ++word) {
+        const std::size_t place = word * format_.elements + element;
+        bits[word] = base_images_[place];
+        for (const std::uint64_t* const images : std::span(changed_).first(changed_count_)) {
+            bits[word] ^= images[place];
+        }
     }
     return bits;
 }
 
-std::string_view GroupVector::write(PositionId position) {
-    const std::size_t elements = format_.elements;
-    const std::size_t words = format_.words;
-    const std::uint64_t* first_words = base_images_.data();
+[[gnu::always_inline]] inline std::uint64_t GroupVector::flip(const Bits& facts, std::span<std::uint64_t> result) {
     std::size_t count = 0;
-    for_each_fact(changes(), words, [&](std::size_t fact) {
-        changed_[count++] = static_cast<std::uint16_t>(fact);
-        exclusive_or(first_words_.data(), first_words, format_.images_of(fact, 0), elements);
-        first_words = first_words_.data();
-    });
-    changed_count_ = count;
-    std::uint64_t least = ~std::uint64_t{0};
-    for (std::size_t element = 0; element < elements; element += 2) {
-        least = std::min(least, std::min(first_words[element], first_words[element + 1]));
-    }
-    least_[0] = least;
-    if (words > 1) {
-        std::fill(least_.begin() + 1, least_.end(), ~std::uint64_t{0});
-        for (std::size_t element = 0; element < elements; ++element) {
-            if (first_words[element] == least) {
-                Bits candidate{least};
-                for (std::size_t word = 1; word < words; ++word) {
-                    candidate[word] = image(element, word);
-                }
-                least_ = std::min(least_, candidate);
-            }
+    for_each_fact(facts, format_.words, [&](std::size_t fact) { changed_[count++] = format_.images_of(fact); });
+    // Most steps change at most four facts, and a loop of fixed length is predicted well.
+    std::fill_n(&changed_[count], 4, format_.images_of(format_.facts.size()));
+    const std::uint64_t* before = base_images_.data();
+    std::uint64_t least = 0;
+    std::size_t done = 0;
+    do {
+        const std::uint64_t* const* const four = &changed_[done];
+        least = ~std::uint64_t{0};
+        for (std::size_t at = 0; at < result.size(); ++at) {
+            const std::uint64_t word = before[at] ^ four[0][at] ^ four[1][at] ^ four[2][at] ^ four[3][at];
+            result[at] = word;
+            least = std::min(least, word);
         }
-    }
-    key_ = least_;
+        before = result.data();
+        done += 4;
+    } while (done < count);
+    changed_count_ = done;
+    return least;
+}
+
+std::string_view GroupVector::write(PositionId position) {
+    const std::uint64_t least = flip(changes(), first_words_);
+    key_ = format_.words == 1 ? Bits{least} : image(least_element(least));
     key_[format_.position_place / 64] |= std::uint64_t{position} << format_.position_place % 64;
     return as_bytes(key_.data(), format_.bytes);
 }
 
-std::uint32_t GroupVector::last_element() const {
-    for (std::uint32_t element = 0;; ++element) {
-        bool is_least = true;
-        for (std::size_t word = 0; word < format_.words; ++word) {
-            is_least &= image(element, word) == least_[word];
-        }
-        if (is_least) {
-            return element;
+inline std::uint32_t GroupVector::least_element(std::uint64_t least_first_word) const {
+    std::uint32_t best = 0;
+    std::uint32_t ties = 0;
+    for (std::uint32_t element = 0; element < format_.elements; ++element) {
+        best = first_words_[element] == least_first_word ? element : best;
+        ties += first_words_[element] == least_first_word ? 1 : 0;
+    }
+    for (std::uint32_t element = 0; ties > 1; ++element) {
+        if (first_words_[element] == least_first_word) {
+            best = image(element) < image(best) ? element : best;
+            --ties;
         }
     }
+    return best;
+}
+
+std::uint32_t GroupVector::last_element() const {
+    return least_element(std::ranges::min(first_words_));
 }
 
 PositionId GroupVector::read(std::string_view key) {
@@ -227,8 +225,8 @@ PositionId GroupVector::read(std::string_view key) {
     Bits changed{};
     std::ranges::transform(wanted, base_, changed.begin(), std::bit_xor{});
     base_ = wanted;
+    flip(changed, base_images_);
     for_each_fact(changed, format_.words, [&](std::size_t fact) {
-        exclusive_or(base_images_.data(), base_images_.data(), format_.images_of(fact, 0), base_images_.size());
         const auto [node, is_flag, detail] = format_.facts[fact];
         if (is_flag) {
             graph_.change_bits(node, graph_.bits(node) ^ detail);

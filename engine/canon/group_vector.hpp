@@ -24,10 +24,8 @@ struct GroupVectorFormat {
     static std::optional<GroupVectorFormat> make(const Layout& layout, const Footprint& footprint,
                                                  const Automaton& automaton, std::span<const std::uint64_t> flags);
 
-    /// The fact's bit in one word of each image.
-    [[nodiscard]] const std::uint64_t* images_of(std::size_t fact, std::size_t word) const {
-        return &images[(fact * words + word) * elements];
-    }
+    /// Per word and element, the fact's bit in that image. One past the last fact, they are all zero.
+    [[nodiscard]] const std::uint64_t* images_of(std::size_t fact) const { return &images[fact * words * elements]; }
     [[nodiscard]] std::size_t edge_fact(NodeId source, Word edge) const {
         const std::size_t row = std::size_t{label_of(edge)} * nodes;
         return first_edge_facts[row + source] + target_ranks[row + node_of(edge)];
@@ -46,7 +44,7 @@ struct GroupVectorFormat {
     };
 
     std::size_t nodes = 0;
-    std::size_t elements = 0;  ///< Of the group, rounded up to an even number with the identity.
+    std::size_t elements = 0;  ///< Of the group.
     std::size_t words = 0;
     std::size_t bytes = 0;
     std::size_t position_place = 0;  ///< The control position follows the facts.
@@ -72,7 +70,11 @@ private:
 
     /// The facts in which the graph differs from the last state read.
     [[nodiscard]] Bits changes() const;
-    [[nodiscard]] std::uint64_t image(std::size_t element, std::size_t word) const;
+    /// The first words of `base_images_` with these facts flipped. Returns the least of them.
+    std::uint64_t flip(const Bits& facts, std::span<std::uint64_t> result);
+    // Of the last key.
+    [[nodiscard]] Bits image(std::size_t element) const;
+    [[nodiscard]] std::uint32_t least_element(std::uint64_t least_first_word) const;
 
     const GroupVectorFormat& format_;
     WorkGraph& graph_;
@@ -82,10 +84,10 @@ private:
     std::vector<std::uint64_t> base_images_;  ///< Per word and element.
 
     // Of the last key.
-    std::array<std::uint16_t, 64 * GroupVectorFormat::most_words> changed_{};
+    std::array<const std::uint64_t*, 64 * GroupVectorFormat::most_words + 4>
+        changed_{};  ///< The images of those facts.
     std::size_t changed_count_ = 0;
     std::vector<std::uint64_t> first_words_;  ///< Per element.
-    Bits least_{};
     Bits key_{};
 };
 

@@ -6,14 +6,13 @@
 #include <limits>
 #include <utility>
 
+#include "engine/canon/word_codec.hpp"
+
 namespace graft::engine {
 namespace {
 
 // A part's first byte is its level in the tree, from 0 for a leaf, or else one of these.
 enum class PartKind : std::uint8_t { root = 64, invariant, canonical_form };
-
-enum class WordKind : std::uint8_t { node, integer, spelt_out, other };
-constexpr unsigned word_kind_bits = 2;
 
 /// In a slot, it differs from every part.
 constexpr PartId unknown_part = std::numeric_limits<PartId>::max();
@@ -30,8 +29,8 @@ std::size_t levels_for(std::uint32_t leaf) {
 
 }  // namespace
 
-StateTree::StateTree(PartTable& parts, WorkGraph& graph, std::size_t large_graph)
-    : parts_(parts), graph_(graph), large_graph_(large_graph) {}
+StateTree::StateTree(PartTable& parts, WorkGraph& graph, std::size_t large_graph, unsigned constant_bits)
+    : parts_(parts), graph_(graph), large_graph_(large_graph), constant_bits_(constant_bits) {}
 
 void StateTree::collect_changes() {
     const auto add = [&](std::uint32_t leaf) {
@@ -136,39 +135,14 @@ void StateTree::grow_to(std::size_t levels) {
 
 /// A node is written as its distance from the source, so that the equal stretches of a regular graph share a leaf.
 void StateTree::write_word(BitWriter& out, Word word, NodeId source) const {
-    const auto write = [&](WordKind kind, std::uint64_t number) {
-        out.put(static_cast<unsigned>(kind), word_kind_bits);
-        out.put_number(number);
-    };
-    if (is_node(word)) {
-        write(WordKind::node, fold_sign(static_cast<std::int64_t>(word) - source));
-    } else if (tag_of(word) == Tag::small_integer) {
-        write(WordKind::integer, fold_sign(integer_of(word)));
-    } else if (graph_.values().is_local(word)) {
-        write(WordKind::spelt_out, graph_.values().bytes(word).size());
-        for (const char byte : graph_.values().bytes(word)) {
-            out.put(static_cast<std::uint8_t>(byte), 8);
-        }
-    } else {
-        write(WordKind::other, payload_of(word) << 3U | static_cast<unsigned>(tag_of(word)));
-    }
+    out.put(is_node(word) ? 1 : 0, 1);
+    is_node(word) ? out.put_number(fold_sign(static_cast<std::int64_t>(word) - source))
+                  : engine::write_word(out, word, graph_.values(), {0, constant_bits_});
 }
 
 Word StateTree::read_word(BitReader& in, NodeId source) {
-    const auto kind = static_cast<WordKind>(in.get(word_kind_bits));
-    const std::uint64_t number = in.get_number();
-    switch (kind) {
-        case WordKind::node:
-            return static_cast<Word>(unfold_sign(number) + source);
-        case WordKind::integer:
-            return integer_word(unfold_sign(number));
-        case WordKind::other:
-            return make_word(static_cast<Tag>(number % 8), number >> 3U);
-        default:
-            text_.resize(number);
-            std::ranges::generate(text_, [&] { return static_cast<char>(in.get(8)); });
-            return graph_.values().intern_bytes(text_);
-    }
+    return in.get(1) != 0 ? static_cast<Word>(unfold_sign(in.get_number()) + source)
+                          : engine::read_word(in, graph_.values(), {0, constant_bits_});
 }
 
 [[gnu::flatten]] PartId StateTree::intern_leaf(std::uint32_t leaf) {
@@ -238,7 +212,8 @@ PartId StateTree::root(const ControlState& control) {
     }
     out.put_number(control.stack().size());
     for (const Word word : control.stack()) {
-        write_word(out, word, 0);
+        out.put(is_call(word) ? 1 : 0, 1);
+        is_call(word) ? out.put_number(payload_of(word)) : write_word(out, word, 0);
     }
     return parts_.intern(out.finish());
 }
@@ -249,7 +224,8 @@ bool StateTree::load(PartId root, ControlState& control, bool logs_nodes) {
     const PartId top = field();
     const ControlState::Summary summary{field(), field(), field(), field(), field(), field()};
     words_.resize(field());
-    std::ranges::generate(words_, [&] { return read_word(in, 0); });
+    std::ranges::generate(words_,
+                          [&] { return in.get(1) != 0 ? make_word(Tag::label, in.get_number()) : read_word(in, 0); });
     control.restore(summary, words_);
 
     graph_.commit();

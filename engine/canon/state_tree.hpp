@@ -19,7 +19,7 @@ namespace graft::engine {
 
 class StateTree {
 public:
-    StateTree(PartTable& parts, WorkGraph& graph, std::size_t large_graph);
+    StateTree(PartTable& parts, WorkGraph& graph, std::size_t large_graph, unsigned constant_bits);
 
     /// Whether a key would have to spell out many nodes. That is the same for isomorphic graphs. At most
     /// `changed_fixed_nodes` fixed nodes may differ from the base graph of a sparse layout.
@@ -79,6 +79,7 @@ private:
     PartTable& parts_;
     WorkGraph& graph_;
     std::size_t large_graph_;
+    unsigned constant_bits_;
     /// The parts of the graph, leaves first. The last level has one.
     std::vector<std::vector<PartId>> levels_{{no_part}};
     std::vector<Measure> measures_;  ///< Per leaf.

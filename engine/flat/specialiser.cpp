@@ -490,7 +490,15 @@ std::optional<Residuals> residuals_of(PlanContext& context, const Plan& plan, Re
         // The caller may try for less.
     }
     budget -= allowed - left;
-    return specialiser.has_paid() ? residuals : std::nullopt;
+    // Where no node comes or goes, a few plans that test flags are fast in any case, as they get a `FlagTable`.
+    constexpr std::size_t most_flag_plans = 128;
+    const bool are_few = residuals && residuals->size() <= most_flag_plans && context.footprint.created_types.none() &&
+                         context.layout.permanent == context.layout.start_types.size() &&
+                         std::ranges::all_of(*residuals, [](const Residual& residual) {
+                             return std::ranges::count(residual.plan, Opcode::bits,
+                                                       [](const Instruction& next) { return next.op.code; }) != 0;
+                         });
+    return specialiser.has_paid() || are_few ? residuals : std::nullopt;
 }
 
 }  // namespace

@@ -26,19 +26,30 @@ constexpr std::size_t longest_scan = 16;
     return first;
 }
 
+// On short lists, these two look at every edge, since a wrong guess at where to stop would cost more.
+
 [[gnu::always_inline]] inline bool contains(Edges edges, Word edge) {
-    const Word* const found = first_from(edges, edge);
-    return found != edges.data() + edges.size() && *found == edge;
+    if (edges.size() > longest_scan) [[unlikely]] {
+        return std::ranges::binary_search(edges, edge);
+    }
+    bool is_found = false;
+    for (const Word other : edges) {
+        is_found |= other == edge;
+    }
+    return is_found;
 }
 
 [[gnu::always_inline]] inline Edges with_label(Edges edges, LabelId label) {
-    const Word* const first = first_from(edges, edge_word(label, 0));
+    const Word lowest = edge_word(label, 0);
+    const Word highest = lowest | end_of(~Word{0});
     if (edges.size() > longest_scan) [[unlikely]] {
-        return {first, first_from(edges, edge_word(label + 1, 0))};
+        return {std::ranges::lower_bound(edges, lowest), std::ranges::upper_bound(edges, highest)};
     }
+    const Word* first = edges.data();
     const Word* last = first;
-    while (last != edges.data() + edges.size() && label_of(*last) == label) {
-        ++last;
+    for (const Word edge : edges) {
+        first += edge < lowest ? 1 : 0;
+        last += edge <= highest ? 1 : 0;
     }
     return {first, last};
 }

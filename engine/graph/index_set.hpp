@@ -10,17 +10,17 @@ namespace graft::engine {
 class IndexSet {
 public:
     void add(std::uint32_t index) {
-        if (index >= is_member_.size()) {
+        if (index >= is_member_.size()) [[unlikely]] {
             is_member_.resize(2 * std::size_t{index} + 1);
         }
-        if (!is_member_[index]) {
-            is_member_[index] = true;
+        if (is_member_[index] == 0) {
+            is_member_[index] = 1;
             members_.push_back(index);
         }
     }
     void clear() {
         for (const std::uint32_t index : members_) {
-            is_member_[index] = false;
+            is_member_[index] = 0;
         }
         members_.clear();
     }
@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::span<const std::uint32_t> members() const { return members_; }
 
 private:
-    std::vector<bool> is_member_;
+    std::vector<std::uint8_t> is_member_;
     std::vector<std::uint32_t> members_;
 };
 

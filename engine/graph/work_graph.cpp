@@ -37,8 +37,16 @@ void WorkGraph::clear() {
 }
 
 void WorkGraph::clear_lists() {
+    // Resetting all counts and lists is quicker than finding those in use, unless they far outnumber the edges.
+    const bool resets_all = label_counts_.size() / 8 + layout_.permanent <= 2 * listed_edges_;
+    if (resets_all) {
+        std::ranges::fill(label_counts_, 0);
+        for (NodeId node = 0; node < layout_.permanent; ++node) {
+            nodes_[node].in.clear();
+        }
+    }
     const auto drop_edges = [&](NodeId node) {
-        for (const Word edge : out(node)) {
+        for (const Word edge : resets_all ? Edges() : out(node)) {
             label_counts_[label_of(edge)] = 0;
             if (end_of(edge) < layout_.permanent) {
                 nodes_[node_of(edge)].in.clear();
@@ -92,10 +100,11 @@ void WorkGraph::load_base() {
 
 NodeId WorkGraph::push_node(TypeId type) {
     if (node_bound_ == nodes_.size()) {
+        make_room(nodes_, node_bound_ + 1);
         nodes_.emplace_back();
     }
     Node& node = nodes_[node_bound_];
-    touch(node_bound_);
+    report_change(node_bound_);
     node.bits = 0;
     node.type = type;
     node.position = static_cast<std::uint32_t>(by_type_[type].size());
@@ -134,15 +143,21 @@ void WorkGraph::unlist(NodeId node) {
 }
 
 void WorkGraph::tell_readers(NodeId node) {
+    constexpr std::size_t fewest_dropped_changes = 64;
     for (unsigned reader = 0; reader < changes_.size(); ++reader) {
         if ((readers_ >> reader & 1U) != 0) {
             changes_[reader].add(node);
+            // Starting anew then costs the reader little more than going through the list.
+            if (changes_[reader].members().size() > fewest_dropped_changes + node_bound_ / 8) {
+                readers_ &= ~(1U << reader);
+            }
         }
     }
 }
 
 void WorkGraph::add_dead_nodes_below(NodeId bound) {
     if (nodes_.size() < bound) {
+        make_room(nodes_, bound);
         nodes_.resize(bound);
     }
     for (; node_bound_ < bound; ++node_bound_, ++dead_nodes_) {
@@ -165,7 +180,7 @@ bool WorkGraph::load_node(NodeId node, TypeId type, std::uint64_t bits, Edges ed
         by_type_[type].push_back(node);
         --dead_nodes_;
     }
-    touch(node);
+    report_change(node);
     nodes_[node].bits = bits;
     const auto kept = static_cast<std::size_t>(std::ranges::mismatch(edges, out(node)).in1 - edges.begin());
     while (out(node).size() > kept) {
@@ -202,13 +217,13 @@ bool WorkGraph::unlink(NodeId source, Word edge) {
     if (!nodes_[source].out.erase(edge)) {
         return false;
     }
-    touch(source);
+    report_change(source);
     --label_counts_[label_of(edge)];
     --listed_edges_;
     irregularities_ -= layout_.labels[label_of(edge)].has_cells ? 1 : 0;
     undefined_values_ -= end_of(edge) == undefined ? 1 : 0;
     if (is_listed_at_target(edge)) {
-        touch(node_of(edge));
+        report_change(node_of(edge));
         nodes_[node_of(edge)].in.erase(edge_word(label_of(edge), source));
     }
     return true;
@@ -264,7 +279,7 @@ void WorkGraph::undo(Mark mark) {
     for (std::size_t index = log_.size(); index-- > mark;) {
         const Edit& edit = log_[index];
         if (edit.kind == Edit::Kind::bits_changed) {
-            touch(edit.node);
+            report_change(edit.node);
             nodes_[edit.node].bits = edit.detail;
         } else if (edit.kind == Edit::Kind::cell_changed) {
             load_cell(edit.node, edit.detail);

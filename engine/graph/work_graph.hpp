@@ -138,13 +138,6 @@ public:
     /// Changes whenever the log is thrown away.
     [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
-    /// A time for `may_have_changed`.
-    std::uint64_t now() { return clock_++; }
-    /// False only if no edit or undo of this epoch has touched the node's edges or bits since then. Cells do not count.
-    [[nodiscard]] bool may_have_changed(NodeId node, std::uint64_t since) const {
-        return change_times_[node % change_times_.size()] > since;
-    }
-
     /// Those who keep something about a large graph up to date. The graph is not flat.
     enum class Reader : std::uint8_t { state_tree, scan_index };
     /// The nodes whose type, position, bits or edges may have changed since the reader's last `watch_changes`, by an
@@ -173,14 +166,14 @@ public:
         if (!nodes_[source].out.insert(edge, pool_)) {
             return false;
         }
-        touch(source);
+        report_change(source);
         ++label_counts_[label_of(edge)];
         ++listed_edges_;
         irregularities_ += layout_.labels[label_of(edge)].has_cells ? 1 : 0;
         labels_seen_[label_of(edge) / 64] |= std::uint64_t{1} << label_of(edge) % 64;
         undefined_values_ += end_of(edge) == undefined ? 1 : 0;
         if (is_listed_at_target(edge)) {
-            touch(node_of(edge));
+            report_change(node_of(edge));
             nodes_[node_of(edge)].in.insert(edge_word(label_of(edge), source), pool_);
         }
         return true;
@@ -202,10 +195,6 @@ private:
                (node_of(edge) >= first_removable_ || layout_.labels[label_of(edge)].followed_backwards);
     }
     [[gnu::always_inline]] void note(Edit::Kind kind, NodeId node, Word detail) { log_.push({kind, node, detail}); }
-    [[gnu::always_inline]] void touch(NodeId node) {
-        change_times_[node % change_times_.size()] = clock_;
-        report_change(node);
-    }
     [[gnu::always_inline]] void report_change(NodeId node) {
         if (readers_ != 0) [[unlikely]] {
             tell_readers(node);
@@ -241,13 +230,11 @@ private:
     Stack<Edit> log_;
     mutable unsigned readers_ = 0;  ///< A bit for each that watches.
     mutable std::array<IndexSet, 2> changes_;
-    std::uint64_t clock_ = 0;
-    std::array<std::uint64_t, 1024> change_times_{};  ///< Nodes share them, which errs on the safe side.
 };
 
 [[gnu::always_inline]] inline void WorkGraph::change_bits(NodeId node, std::uint64_t bits) {
     note(Edit::Kind::bits_changed, node, nodes_[node].bits);
-    touch(node);
+    report_change(node);
     nodes_[node].bits = bits;
 }
 

@@ -53,7 +53,7 @@ enum class Opcode : std::uint8_t {
 
     // Branch.
     choice,        ///< Only before linking: one of the instruction's subplans, then the rest.
-    fork,          ///< To each address of list `index`.
+    fork,          ///< To each address of list `index`. Unless `sub` is 0, flag tables `sub - 1` find the same events.
     jump,          ///< To `sub`.
     if_irregular,  ///< To `sub`, if the graph's cells cannot be relied on.
     switch_word,   ///< To the address, unless 0, in list `index` at `a - set`.
@@ -64,6 +64,7 @@ enum class Opcode : std::uint8_t {
 
     // Gather effects.
     forall,   ///< Over the matches of the plan at `sub`, with aggregates `index`. It needs at least `set`.
+              ///< Unless `clear` is 0, the rest of the plan depends only on register list `clear - 1`.
     each,     ///< Ends that plan; `sub` is what each match must satisfy.
     collect,  ///< Ends the plan of `each`; `index` is 1 if it can end in several ways.
     record,   ///< Notes register list `index` for effect `sub`.
@@ -72,6 +73,9 @@ enum class Opcode : std::uint8_t {
     result,   ///< Ends a function's case, whose value is term `index`.
     emit,     ///< A match of rule code `sub`, for the caller's alternative number `index`.
 };
+
+/// Of those that a `forall` names.
+constexpr std::size_t most_deciding_registers = 4;
 
 /// Where a label's edges can be.
 constexpr std::uint8_t among_static = 1;
@@ -93,6 +97,14 @@ struct Op {
 
     auto operator<=>(const Op&) const = default;
 };
+
+/// Of linked code: the first operation from here on that branches or ends the plan.
+inline const Op* end_of_sequence(const Op* op) {
+    while (op->code <= Opcode::none || op->code == Opcode::forall || op->code == Opcode::record) {
+        ++op;
+    }
+    return op;
+}
 
 struct Case {
     Word key = 0;
@@ -239,6 +251,26 @@ private:
     std::map<Item, std::uint32_t> numbers_;
 };
 
+/// The branches of a fork that start by testing flags of known nodes. Those flags are gathered into one word, so that
+/// each branch takes one comparison.
+struct FlagTable {
+    static constexpr std::size_t most_branches = 64;
+
+    struct Field {
+        NodeId node = 0;
+        unsigned rotation = 0;  ///< To the left, from its place among the node's bits to that in the word.
+        std::uint64_t bits = 0;
+    };
+    struct Branch {
+        std::uint64_t tested = 0;
+        std::uint64_t set = 0;
+        Address rest = 0;
+    };
+
+    std::vector<Field> fields;
+    std::vector<Branch> branches;
+};
+
 struct Instruction;
 using Plan = std::vector<Instruction>;
 
@@ -259,6 +291,7 @@ struct Code {
     Pool<std::vector<Fold>> folds;
     Pool<PathAutomaton> automata;
     std::vector<std::vector<Case>> tables;
+    std::vector<std::vector<FlagTable>> flag_tables;
     std::map<std::pair<LabelId, TypeSet>, std::optional<NodeTable>> node_tables;
     /// Of a flat graph: for each linked plan, and each of its calls, the residual plans that it was made from.
     std::map<Address, std::vector<std::shared_ptr<const std::vector<Plan>>>> residuals;

@@ -8,11 +8,14 @@
 
 namespace graft::engine {
 
-void EventStack::tidy(std::size_t first) {
-    if (events_.size() - first < 2) {
-        return;
-    }
-    small_sort(events_.data() + first, events_.data() + events_.size(), [](const Event& left, const Event& right) {
+void EventStack::grow(std::size_t words) {
+    constexpr std::size_t spare_words = 1024;
+    make_room(words_, words + spare_words);
+    words_.resize(words + spare_words);
+}
+
+void EventStack::sort_and_keep_distinct(std::size_t first) {
+    small_sort(events_.begin() + first, events_.end(), [](const Event& left, const Event& right) {
         return std::tie(left.call, left.rule_code, left.begin) < std::tie(right.call, right.rule_code, right.begin);
     });
     std::size_t kept = first;
@@ -28,7 +31,7 @@ void EventStack::tidy(std::size_t first) {
             events_[kept++] = events_[index];
         }
     }
-    events_.resize(kept);
+    events_.shrink(kept);
 }
 
 void EventStack::keep_distinct(std::size_t first, std::size_t last, std::size_t& kept) {

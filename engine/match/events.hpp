@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/buffer.hpp"
@@ -29,10 +30,10 @@ public:
 
     [[nodiscard]] std::size_t size() const { return events_.size(); }
     [[nodiscard]] const Event& operator[](std::size_t index) const { return events_[index]; }
-    [[nodiscard]] std::span<Event> from(std::size_t first) { return std::span(events_).subspan(first); }
+    [[nodiscard]] std::span<Event> from(std::size_t first) { return {events_.begin() + first, events_.end()}; }
     [[nodiscard]] Mark mark() const { return {events_.size(), used_}; }
     void release(Mark mark) {
-        events_.resize(mark.events);
+        events_.shrink(mark.events);
         used_ = mark.words;
     }
 
@@ -48,14 +49,15 @@ public:
         return {words_.data() + event.end, rule_code(event).variables.size()};
     }
 
-    void push(std::uint32_t call, std::uint32_t rule_code, std::span<const Word> inner_records, const Word* registers,
-              bool with_variables) {
+    [[gnu::always_inline]] void push(std::uint32_t call, std::uint32_t rule_code, std::span<const Word> inner_records,
+                                     const Word* registers, bool with_variables) {
         const RuleCode& rule = code_.rules[rule_code];
         const std::size_t end = used_ + inner_records.size() + rule.inner_records.size() + rule.top_record.size() + 1;
-        if (end + rule.variables.size() > words_.size()) {
-            words_.resize(2 * (end + rule.variables.size()));
+        if (end + rule.variables.size() > words_.size()) [[unlikely]] {
+            grow(end + rule.variables.size());
         }
-        events_.push_back({call, rule_code, used_, end});
+        needs_tidying_ |= rule.may_repeat || (events_.size() != 0 && events_[events_.size() - 1].call > call);
+        events_.push({call, rule_code, used_, end});
         Word* next = words_.data() + used_;
         for (const Word word : inner_records) {
             *next++ = word;
@@ -74,16 +76,23 @@ public:
     }
 
     /// Puts the events from `first` on in the order of their calls and rule codes, and keeps each different one once.
-    void tidy(std::size_t first);
+    void tidy(std::size_t first) {
+        if (std::exchange(needs_tidying_, false) && events_.size() - first > 1) {
+            sort_and_keep_distinct(first);
+        }
+    }
 
 private:
+    void grow(std::size_t words);
+    void sort_and_keep_distinct(std::size_t first);
     /// Appends the distinct ones among a range of one call's events at `kept`.
     void keep_distinct(std::size_t first, std::size_t last, std::size_t& kept);
     [[nodiscard]] std::uint64_t hash(const Event& event) const;
     [[nodiscard]] bool are_same(const Event& left, const Event& right) const;
 
     const Code& code_;
-    std::vector<Event> events_;
+    Stack<Event> events_;
+    bool needs_tidying_ = false;  ///< Since the last `tidy`.
     Buffer<Word> words_;
     std::size_t used_ = 0;
     std::vector<std::pair<std::uint64_t, std::size_t>> table_;

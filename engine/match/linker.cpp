@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/match/flag_tables.hpp"
 #include "engine/match/rule_facts.hpp"
 
 namespace graft::engine {
@@ -135,6 +136,9 @@ Address Linker::link(const std::vector<RuleCall>& calls) {
     }
     const Address start =
         context_.code.cells == 0 ? link(std::move(specialised)) : link_with_cells(generic, std::move(specialised));
+    if (share_plans_) {
+        add_flag_tables(context_.code, start);
+    }
     link_failure_plan(start, calls);
     if (context_.layout.is_flat) {
         context_.code.residuals[start] = std::move(residuals);

@@ -1,5 +1,6 @@
 #include "engine/match/matcher.hpp"
 
+#include <bit>
 #include <utility>
 
 namespace graft::engine {
@@ -20,6 +21,7 @@ void Matcher::find(Address plan, Wishes wishes) {
     ++finds_;
     trail_.clear();
     weight_ = 1;
+    ++searches_;
     path_depth_ = universal_depth_ = call_depth_ = 0;
     const std::size_t first = events_.size();
     seeks_failure_ = is_in_doubt_ = has_doubtful_match_ = false;
@@ -239,7 +241,7 @@ bool Matcher::run(const Op* op) {
             case Opcode::switch_label:
                 return run_label_switch(op);
             case Opcode::forall:
-                return run_forall(op);
+                return (LogsReads || op->clear == 0 || !is_repeat(op)) && run_forall(op);
             case Opcode::each:
                 return is_in_doubt_ ? end_in_doubt() : run_each(op);
             case Opcode::collect:
@@ -264,6 +266,43 @@ bool Matcher::run(const Op* op) {
 template bool Matcher::run<false>(const Op* op);
 template bool Matcher::run<true>(const Op* op);
 
+[[gnu::always_inline]] inline bool Matcher::run_candidate(const Op* op) {
+    if (read_log != nullptr || seeks_failure_) [[unlikely]] {
+        return run(op);
+    }
+    for (;; ++op) {
+        bool holds = false;
+        if (op->code == Opcode::lacks || op->code == Opcode::has) {
+            holds = has_edge(op) == (op->code == Opcode::has);
+        } else if (op->code == Opcode::differ) {
+            holds = registers_[op->a] != registers_[op->b];
+        } else if (op->code == Opcode::bits) {
+            holds = has_bits(op);
+        } else {
+            return run<false>(op);
+        }
+        if (!holds) {
+            return false;
+        }
+    }
+}
+
+bool Matcher::is_repeat(const Op* op) {
+    constexpr unsigned hash_bits = 8;
+    if (seeks_failure_) {
+        return false;
+    }
+    Arrival arrival{searches_, op};
+    std::uint64_t hash = op->sub;
+    Word* value = arrival.values.data();
+    for (const Register source : code_.register_lists[op->clear - 1]) {
+        *value++ = registers_[source];
+        hash = (hash + registers_[source]) * 0x9e3779b97f4a7c15U;
+    }
+    arrivals_.resize(std::size_t{1} << hash_bits);
+    return std::exchange(arrivals_[hash >> (64 - hash_bits)], arrival) == arrival;
+}
+
 bool Matcher::scan(const Op* op) {
     const std::uint64_t tested = op->set | op->clear;
     for (const Word type : code_.lists[op->index]) {
@@ -281,7 +320,7 @@ bool Matcher::scan(const Op* op) {
             const NodeId node = nodes[static_cast<std::size_t>(index)];
             if ((graph_.bits(node) & tested) == op->set) {
                 registers_[op->b] = node;
-                if (run(op + 1)) {
+                if (run_candidate(op + 1)) {
                     return true;
                 }
             }
@@ -326,7 +365,32 @@ bool Matcher::scan_onwards(const Op* op) {
     return branch->code != Opcode::within && branch->code != Opcode::bits && run<false>(branch);
 }
 
+void Matcher::run_flag_tables(const Op* op) {
+    for (const FlagTable& table : code_.flag_tables[op->sub - 1]) {
+        std::uint64_t flags = 0;
+        for (const auto& [node, rotation, bits] : table.fields) {
+            flags |= std::rotl(graph_.bits(node) & bits, static_cast<int>(rotation));
+        }
+        std::uint64_t open = 0;
+        for (auto branch = table.branches.rbegin(); branch != table.branches.rend(); ++branch) {
+            open = 2 * open + ((flags & branch->tested) == branch->set ? 1 : 0);
+        }
+        for (; open != 0; open &= open - 1) {
+            const Op* const rest = &code_.ops[table.branches[static_cast<unsigned>(std::countr_zero(open))].rest];
+            if (rest->code == Opcode::emit) {
+                events_.push(rest->index, rest->sub, trail_, registers_, wishes_.with_variables);
+            } else {
+                run_candidate(rest);
+            }
+        }
+    }
+}
+
 bool Matcher::run_fork(const Op* op) {
+    if (op->sub != 0 && read_log == nullptr && !seeks_failure_ && !wishes_.first_only) {
+        run_flag_tables(op);
+        return false;
+    }
     for (const Word address : code_.lists[op->index]) {
         if (run_branch(address)) {
             return true;
@@ -353,7 +417,7 @@ bool Matcher::run_for_each(const Op* op, Edges edges) {
     watchdog_.tick_for(edges.size());
     for (std::size_t index = edges.size(); index-- != 0;) {
         registers_[op->b] = end_of(edges[index]);
-        if (run(op + 1)) {
+        if (run_candidate(op + 1)) {
             return true;
         }
     }
@@ -486,6 +550,7 @@ bool Matcher::run_forall(const Op* op) {
 
 /// Goes on once for each way to pick one alternative per match.
 bool Matcher::run_combinations(const Op* op, const Universal& universal) {
+    make_room(trail_, trail_.size() + universal.settled.size());
     trail_.insert(trail_.end(), universal.settled.begin(), universal.settled.end());
     const std::size_t settled = trail_.size();
     std::vector<std::size_t> picks(universal.choices.size());
@@ -543,7 +608,8 @@ bool Matcher::collect(const Op* op) {
         universal_->ways.emplace_back(first, trail_.end());
         return false;
     }
-    universal_->settled.insert(universal_->settled.end(), first, trail_.end());
+    make_room(universal_->settled, universal_->settled.size() + static_cast<std::size_t>(trail_.end() - first));
+    std::copy(first, trail_.end(), std::back_inserter(universal_->settled));
     return true;
 }
 

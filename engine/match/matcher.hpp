@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "engine/buffer.hpp"
@@ -70,6 +71,11 @@ private:
     bool scan_onwards(const Op* op);
     bool run_branch(Word address);
     bool run_fork(const Op* op);
+    void run_flag_tables(const Op* op);
+    /// Runs the tests that need no search without a call, and then the rest.
+    bool run_candidate(const Op* op);
+    /// Whether this search is known to have come to the `forall` before, with the same values for all that matters.
+    bool is_repeat(const Op* op);
     bool run_cell_switch(const Op* op);
     bool run_for_each(const Op* op, Edges edges);
     bool run_for_each(const Op* op, std::span<const Case> nodes);
@@ -123,6 +129,16 @@ private:
     Wishes wishes_;
     Buffer<Word> trail_;                    ///< The records of the event under construction.
     std::vector<std::size_t> scan_starts_;  ///< Per operation.
+    /// A recent arrival at a `forall`.
+    struct Arrival {
+        std::uint64_t search = 0;
+        const Op* op = nullptr;
+        std::array<Word, most_deciding_registers> values{};
+
+        bool operator==(const Arrival&) const = default;
+    };
+    std::vector<Arrival> arrivals_;  ///< By a hash.
+    std::uint64_t searches_ = 0;
     ScanIndex index_;
     std::uint32_t weight_ = 1;  ///< Of the match under construction.
     /// The searches of `path` operations. One goes on while the rest of its plan runs, so they nest.

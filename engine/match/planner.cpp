@@ -167,7 +167,11 @@ private:
                 cut(tail);
             }
             const std::size_t bound_before = relevant ? bound_count(*relevant) : 0;
+            const std::size_t first_op = writer_.plan.size();
             std::visit([&](const auto& part) { write(part); }, *item);
+            if (relevant && changes && &level == &rule_.top) {
+                mark_repeats(first_op, *relevant);
+            }
             const bool picks_label =
                 edge != nullptr && !(*edge)->label.is_plain() && ((*edge)->erased || rule_.forbids_dangling);
             if (relevant && (changes || picks_label || bound_count(*relevant) != bound_before)) {
@@ -176,6 +180,32 @@ private:
         }
         if (relevant) {
             cut(tail);
+        }
+    }
+
+    /// The plan may come to its first `forall` several times with the same relevant values. This lets it notice.
+    void mark_repeats(std::size_t place, const VariableSet& relevant) {
+        Plan& plan = writer_.plan;
+        // The specialiser would rename the registers.
+        if (context_.layout.permanent != 0 || place == plan.size() || plan[place].op.code != Opcode::forall) {
+            return;
+        }
+        std::vector<Register> deciding;
+        for (const VariableId variable : relevant) {
+            if (writer_.is_bound(variable)) {
+                deciding.push_back(*writer_.bindings[variable]);
+            }
+        }
+        bool repeats = false;
+        for (const Instruction& earlier : std::span(plan).first(place)) {
+            const Opcode code = earlier.op.code;
+            if (code == Opcode::any_out || code == Opcode::any_in || code >= Opcode::choice) {
+                return;  // Labels or records belong to the event too.
+            }
+            repeats |= tries_candidates(earlier) && std::ranges::count(deciding, earlier.op.b) == 0;
+        }
+        if (repeats && deciding.size() <= most_deciding_registers) {
+            plan[place].op.clear = 1 + context_.code.register_lists.add(deciding);
         }
     }
 

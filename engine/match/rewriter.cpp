@@ -30,6 +30,9 @@ void Rewriter::apply_effects(const RuleCode& rule, std::span<const Word> records
         for (const Effect::EdgeChange& change : effect.erased_edges) {
             graph_.remove_edge(node_of(record[change.source]), edge_of(change, record));
         }
+        if (is_irreversible) [[unlikely]] {
+            graph_.commit();
+        }
     });
     for_each_record(code_, records, [&](const Effect& effect, const Word* record) {
         for (const Effect::NodeCreation& node : effect.created_nodes) {
@@ -43,6 +46,9 @@ void Rewriter::apply_effects(const RuleCode& rule, std::span<const Word> records
         }
         for (const Slot node : effect.erased_nodes) {
             doomed_.push_back(operand(record, node));
+        }
+        if (is_irreversible) [[unlikely]] {
+            graph_.commit();
         }
     });
     if (!rule.removes_nodes) {

@@ -19,6 +19,9 @@ public:
         }
     }
 
+    /// While this is set, it keeps the graph's log short by committing.
+    bool is_irreversible = false;
+
     /// An operand of the last event, as it was matched or created.
     [[nodiscard]] Word operand(const Word* record, Slot slot) const {
         return slot >= 0 ? record[slot] : created_[~slot];

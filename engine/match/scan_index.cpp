@@ -101,9 +101,7 @@ private:
 
 /// Whether each way on from here ends in an event that no other match gives.
 bool gives_distinct_events(const Op* op, const Code& code) {
-    while (op->code <= Opcode::none || op->code == Opcode::forall || op->code == Opcode::record) {
-        ++op;
-    }
+    op = end_of_sequence(op);
     const auto goes_on = [&](Word address) { return gives_distinct_events(&code.ops[address], code); };
     switch (op->code) {
         case Opcode::fork:

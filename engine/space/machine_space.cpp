@@ -45,7 +45,9 @@ void MachineExpander::add_initial_states(Expansions& out) {
 }
 
 bool MachineExpander::offer_steps(SuccessorSink& sink, const Stepper::Mode& mode, Extent /*extent*/) {
-    step_memo_ ? step_memo_->expand(sink) : stepper_.expand(sink, mode);
+    Stepper::Mode last_use = mode;
+    last_use.may_abandon_graph = true;
+    step_memo_ ? step_memo_->expand(sink) : stepper_.expand(sink, last_use);
     return false;
 }
 

@@ -23,9 +23,24 @@ std::uint32_t& MatchOrbits::place_of(const EventStack& events, std::size_t first
     }
 }
 
-std::span<const std::uint32_t> MatchOrbits::weigh(const EventStack& events, std::size_t first,
-                                                  const Generators& generators, std::span<const NodeId> nodes,
-                                                  NodeId first_mobile, NodeId node_bound) {
+void MatchOrbits::keep_one_of_each(Workspace& workspace, const ControlState& control, std::size_t first) {
+    const std::span<const std::uint32_t> weights = weigh(workspace, control, first);
+    const std::span<Event> events = workspace.events.from(first);
+    std::size_t kept = 0;
+    for (std::size_t index = 0; index < events.size(); ++index) {
+        events[kept] = events[index];
+        kept += weights[index] != 0 ? 1 : 0;
+    }
+    workspace.events.release({first + kept, workspace.events.mark().words});
+}
+
+std::span<const std::uint32_t> MatchOrbits::weigh(Workspace& workspace, const ControlState& control,
+                                                  std::size_t first) {
+    const Generators& generators = workspace.canoniser.symmetries(control);
+    const std::span<const NodeId> nodes = workspace.canoniser.free_nodes();
+    const EventStack& events = workspace.events;
+    const NodeId first_mobile = workspace.program.layout.fixed;
+    const NodeId node_bound = workspace.graph.node_bound();
     const auto count = static_cast<std::uint32_t>(events.size() - first);
     const auto is_mobile = [&](Word word) { return word >= first_mobile && word < node_bound; };
     table_.assign(std::bit_ceil(2 * count), none);

@@ -1,17 +1,19 @@
 #pragma once
 
-#include "engine/canon/labeller.hpp"
-#include "engine/match/events.hpp"
+#include "engine/step/workspace.hpp"
 
 namespace graft::engine {
 
 /// Events that a symmetry of the state maps to each other have isomorphic results, so one can stand for all.
 class MatchOrbits {
 public:
+    /// With fewer events, finding the state's symmetries costs more than it can save.
+    static constexpr std::size_t fewest_events = 3;
+
     /// Per event from `first` on, how many it stands for; 0 if an earlier one stands for it.
-    /// `nodes` has the node of each of the generators' vertices.
-    std::span<const std::uint32_t> weigh(const EventStack& events, std::size_t first, const Generators& generators,
-                                         std::span<const NodeId> nodes, NodeId first_mobile, NodeId node_bound);
+    std::span<const std::uint32_t> weigh(Workspace& workspace, const ControlState& control, std::size_t first);
+    /// Takes away the events for which an earlier one stands.
+    void keep_one_of_each(Workspace& workspace, const ControlState& control, std::size_t first);
 
 private:
     static constexpr std::uint32_t none = ~0U;

@@ -5,12 +5,6 @@
 #include "rules/operators.hpp"
 
 namespace graft::engine {
-namespace {
-
-/// With fewer events, finding the state's symmetries costs more than it can save.
-constexpr std::size_t fewest_events_for_orbits = 3;
-
-}  // namespace
 
 Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo)
     : program_(program),
@@ -23,6 +17,7 @@ Stepper::Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* m
 void Stepper::load(std::string_view key) {
     report_.errors.clear();
     workspace_.matcher.failure.reset();
+    workspace_.rewriter.is_irreversible = false;
     is_from_tree_ = workspace_.tree && StateTree::is_tree_key(key);
     if (is_from_tree_) [[unlikely]] {
         load_tree(key);
@@ -51,6 +46,7 @@ void Stepper::load_canonically(std::string_view key) {
 
 void Stepper::load_start() {
     workspace_.graph.load_start();
+    workspace_.rewriter.is_irreversible = false;
     workspace_.matcher.failure.reset();
 
     workspace_.was_well_typed = false;
@@ -289,10 +285,7 @@ std::span<const std::uint32_t> Stepper::weigh_events(std::size_t first) {
         count * nodes_per_event < workspace_.graph.mobile_node_count()) {
         return {};
     }
-    const Generators& symmetries = workspace_.canoniser.symmetries(control_);
-    const std::span<const std::uint32_t> weights =
-        orbits_.weigh(workspace_.events, first, symmetries, workspace_.canoniser.free_nodes(), program_.layout.fixed,
-                      workspace_.graph.node_bound());
+    const std::span<const std::uint32_t> weights = orbits_.weigh(workspace_, control_, first);
     workspace_.suspects_symmetry = is_from_tree_ && std::ranges::count(weights, 0) != 0;
     workspace_.clock.lap(&PhaseTimes::canonise);
     return weights;
@@ -353,7 +346,7 @@ bool Stepper::try_events(std::size_t first) {
         chosen = mode_.chooser->choose(workspace_, first);
         count = chosen.size();
     } else {
-        if (may_weigh() && count >= fewest_events_for_orbits) {
+        if (may_weigh() && count >= MatchOrbits::fewest_events) {
             weights = weigh_events(first);
         }
         if (is_from_tree_ && mode_.with_keys && count > 1) [[unlikely]] {
@@ -366,14 +359,24 @@ bool Stepper::try_events(std::size_t first) {
         if (const std::size_t index = chosen.empty() ? turn : chosen[turn]; weights.empty() || weights[index] != 0) {
             const Event event = workspace_.events[first + index];
             const WorkGraph::Mark mark = workspace_.graph.mark();
+            const bool abandons = is_from_tree_ && turn + 1 == count && is_large_last_step(event);
+            workspace_.rewriter.is_irreversible = abandons;
             success |= try_event(event, weights.empty() ? event.weight : weights[index]);
-            if (!has_stayed_) {
+            if (!has_stayed_ && !abandons) {
                 workspace_.graph.undo(mark);
             }
         }
     }
     workspace_.clock.lap(&PhaseTimes::apply);
     return success;
+}
+
+bool Stepper::is_large_last_step(const Event& event) const {
+    const ControlStep& step = position_.location().steps[event.call];
+    return mode_.may_abandon_graph && 4 * (event.end - event.begin) > workspace_.graph.mobile_node_count() &&
+           !workspace_.can_remove && position_.location().ends_on_success && position_.summary().calls == 0 &&
+           position_.transience() == 0 && step.frames.size() == 1 &&
+           program_.automaton->locations[step.target].transience == 0;
 }
 
 bool Stepper::try_event(const Event& event, std::uint32_t weight) {

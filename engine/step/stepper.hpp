@@ -84,6 +84,8 @@ public:
         EventChooser* chooser = nullptr;  ///< Null: all events are tried.
         /// See `Successor::is_in_graph`. It needs a stepper without a recipe memo.
         bool may_stay = false;
+        /// Nobody looks at the graph before the next `load`, so the last step need not be taken back.
+        bool may_abandon_graph = false;
     };
 
     Stepper(const Program& program, const Watchdog& watchdog, RecipeMemo* memo);
@@ -120,6 +122,8 @@ private:
     bool test_properties(bool is_in_transaction);
     bool try_steps();
     bool try_events(std::size_t first);
+    /// Whether the event rewrites much of a large graph, is sure to succeed, and leaves nothing else to be tried.
+    [[nodiscard]] bool is_large_last_step(const Event& event) const;
     bool try_event(const Event& event, std::uint32_t weight);
     void offer(Successor successor, const Event& event);
     void offer_rule(const Event& event, std::uint32_t weight, bool is_condition);

@@ -33,6 +33,14 @@ std::uint64_t steps_between_keys(const WorkGraph& graph) {
     return fewest_steps_between_keys + (nodes - graph.layout().permanent) / 4;
 }
 
+/// Ends that are isomorphic then differ all the same, if their results are different nodes.
+bool has_recipe_results(const Grammar& grammar) {
+    return std::ranges::any_of(grammar.procedures, [](const Procedure& procedure) {
+        return procedure.kind == Procedure::Kind::recipe &&
+               std::ranges::count(procedure.parameters, Direction::out, &Parameter::direction) != 0;
+    });
+}
+
 }  // namespace
 
 TransactionSearch::TransactionSearch(Workspace& workspace, RecipeMemo* memo)
@@ -40,6 +48,7 @@ TransactionSearch::TransactionSearch(Workspace& workspace, RecipeMemo* memo)
       // Whether a state has too many orders must not depend on what other threads have remembered.
       memo_(workspace.program.checks_confluence ? nullptr : memo),
       stretches_(workspace),
+      uses_orbits_(workspace.program.optimisations.match_orbits && !has_recipe_results(workspace.program.grammar)),
       control_(*workspace.program.automaton),
       other_(control_),
       first_block_(first_block_bytes),
@@ -226,7 +235,14 @@ bool TransactionSearch::begin_attempt(Visit& visit) {
         shuffle_events(visit.next_event);
         return true;
     }
-    return events + (visit.has_stepped && !one_will_do ? 1 : 0) < 2 || !recall(visit);
+    if (events + (visit.has_stepped && !one_will_do ? 1 : 0) >= 2 && recall(visit)) {
+        return false;
+    }
+    if (events >= MatchOrbits::fewest_events && uses_orbits_ && !is_checked && !mode_.with_routes && !mode_.may_stay &&
+        workspace_.canoniser.has_met_symmetry()) {
+        orbits_.keep_one_of_each(workspace_, control_, visit.next_event);
+    }
+    return true;
 }
 
 /// The one event that was looked for has failed.

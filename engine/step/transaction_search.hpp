@@ -15,6 +15,7 @@
 #include <random>
 #include <unordered_map>
 
+#include "engine/step/match_orbits.hpp"
 #include "engine/step/recipe_memo.hpp"
 #include "engine/step/route.hpp"
 #include "engine/step/stretch_memo.hpp"
@@ -136,6 +137,8 @@ private:
     Workspace& workspace_;
     RecipeMemo* memo_;
     StretchMemo stretches_;
+    bool uses_orbits_;
+    MatchOrbits orbits_;
     Mode mode_;
     std::optional<unsigned> sample_;  ///< The number of the order that confluent procedures follow.
     std::minstd_rand random_;

@@ -18,7 +18,7 @@ Workspace::Workspace(const Program& compiled, const Watchdog& limits)
                   (program.grammar.settings.type_policy == Policy::remove || !program.grammar.settings.strict))) {
     matcher.shares_paths = program.optimisations.shared_paths;
     if (program.parts) {
-        tree.emplace(*program.parts, graph, program.optimisations.large_graph);
+        tree.emplace(*program.parts, graph, program.optimisations.large_graph, program.format->constant_bits);
     }
 }
 

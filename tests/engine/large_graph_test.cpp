@@ -81,6 +81,20 @@ TEST_CASE("nodes that differ only in the edges into them are not twins") {
                        repeated(15, "p -has-> :Coin") + "}");
 }
 
+TEST_CASE("a step that rewrites all of a large graph leaves the next state intact") {
+    const graft::Exploration result = explored_both_ways(cell_type + R"(
+        type Clock { ticks: int }
+        rule wait { c: Clock; c.ticks == 1; c.ticks := 2 }
+        rule split {
+            c: Clock; c.ticks < 8; c.ticks := c.ticks + 1
+            forall { - a: Cell -next-> b: Cell; + a -next-> :Cell -next-> b }
+        }
+        start { :Clock { ticks = 0 }; :Cell -next-> :Cell -next-> :Cell }
+    )");
+    CHECK(result.states == 16);
+    CHECK(result.error_states == 0);
+}
+
 TEST_CASE("a large graph that breaks its type graph is an error") {
     const graft::Exploration result = explored_both_ways(cell_type + R"(
         rule pop { - a: Cell; a.here; a -next-> b: Cell; + b.here }

@@ -69,3 +69,15 @@ TEST_CASE("equal robots on a ring leave the ring in the static part") {
     // By Burnside's lemma: 4,960 multisets of three places, and 10 that each of two rotations fixes.
     CHECK(graft::explore(machine).states == (4960 + 2 * 10) / 30);
 }
+
+TEST_CASE("a ring has the same states however its flags are matched and its rotations are found") {
+    using graft::Optimisations;
+    for (const auto left_out : {&Optimisations::hunting, &Optimisations::cells, &Optimisations::shared_plans,
+                                &Optimisations::specialised_rules, &Optimisations::static_group}) {
+        Optimisations optimisations;
+        optimisations.*left_out = false;
+        const Exploration result = graft::explore(graft::Machine(grammar_of(ring_of(14)), optimisations));
+        CHECK(result.states == 16358);
+        CHECK(result.transitions == 148043);
+    }
+}

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/explore.hpp"
 #include "engine/simulator.hpp"
 #include "property.hpp"
 #include "reference/graphs.hpp"
@@ -123,6 +124,20 @@ TEST_CASE("keys agree with isomorphism on a symmetric static part") {
                 keys.add(simulator);
             }
         }
+    });
+}
+
+TEST_CASE("a search on a symmetric static part counts the same with no optimisation") {
+    for_random_grammars(34, decorators, [](const Grammar& grammar, Random& random) {
+        Optimisations none;
+        for (const OptimisationSwitch& one : optimisation_switches) {
+            none.*one.enabled = one.enabled == &Optimisations::components;
+        }
+        const ExploreOptions options{.threads = 1, .limits = {.max_depth = 2}};
+        const Exploration expected = explore(Machine(grammar, none), options);
+        const Exploration actual = explore(Machine(grammar, random_optimisations(random)), options);
+        CHECK(actual.states_per_depth == expected.states_per_depth);
+        CHECK(actual.transitions == expected.transitions);
     });
 }
 
