@@ -5,6 +5,9 @@
 namespace graft::engine {
 namespace {
 
+constexpr unsigned cache_index_bits = 12;
+constexpr std::uint8_t fewest_cached_operations = 3;
+
 /// The cases that need no `Value`; `nothing` for the others. Integers that are not `wide` have 32 bits.
 [[gnu::always_inline]] inline Word apply_to_integers(Operator op, std::int64_t left, std::int64_t right, bool wide) {
     const auto if_narrow = [wide](std::int64_t result) {
@@ -110,7 +113,43 @@ Word Arithmetic::apply(Operator op, Word left, Word right) {
     return apply_inline(op, left, right);
 }
 
-Word Evaluator::operate(const Term& term) {
+void Evaluator::set_up_cache() {
+    while (inputs_.size() < code_.terms.size()) {
+        const Term& term = code_.terms[inputs_.size()];  // Its operands come before it.
+        Inputs own{.count = static_cast<std::uint8_t>(term.arity != 0 && term.op == Operator::call ? 3 : 0)};
+        const auto add = [&](Register source) {
+            if (own.count == 0) {
+                own.registers = {source, source};
+                own.count = 1;
+            } else if (own.count < 3 && source != own.registers[0] && source != own.registers[1]) {
+                own.registers[1] = source;
+                ++own.count;
+            }
+        };
+        if (term.arity == 0 && !code_.is_constant(term.source)) {
+            add(term.source);
+        }
+        int operations = term.arity == 0 ? 0 : 1;
+        for (const TermId id : std::span(term.operands).first(term.arity)) {
+            const Inputs& operand = inputs_.at(id);
+            operations += operand.operations;
+            own.count = operand.count > 2 ? operand.count : own.count;
+            if (operand.count != 0) {
+                std::ranges::for_each(operand.registers, add);
+            }
+        }
+        own.operations = static_cast<std::uint8_t>(std::min<int>(operations, fewest_cached_operations));
+        inputs_.push_back(own);
+    }
+    cache_.resize(std::size_t{1} << cache_index_bits);
+}
+
+template <bool MayLookUp>
+Word Evaluator::compute(const Term& term) {
+    const auto value = [this](TermId id) {
+        const Term& operand = code_.terms[id];
+        return operand.arity == 0 ? registers_[operand.source] : MayLookUp ? operate(operand) : compute<false>(operand);
+    };
     if (term.op == Operator::call) [[unlikely]] {
         return call(term);
     }
@@ -127,6 +166,36 @@ Word Evaluator::operate(const Term& term) {
         operands[index] = value(term.operands[index]);
     }
     return apply(term.op, {operands.data(), term.arity});
+}
+
+Word Evaluator::operate(const Term& term) {
+    if (cache_.empty()) {
+        if (code_.cells != 0 && --operations_before_caching_ == 0) [[unlikely]] {
+            set_up_cache();
+        }
+        return compute<false>(term);
+    }
+    const auto id = static_cast<std::size_t>(&term - &code_.terms[0]);
+    const Inputs& inputs = inputs_[id];
+    if (inputs.operations < fewest_cached_operations || inputs.count == 0) {
+        return compute<false>(term);
+    }
+    if (inputs.count > 2) {
+        return compute<true>(term);
+    }
+    const std::array<Word, 2> words{registers_[inputs.registers[0]], registers_[inputs.registers[1]]};
+    const std::uint64_t hash = (((id << 20U) + words[0]) * 0x9e3779b97f4a7c15U + words[1]) * 0x9e3779b97f4a7c15U;
+    CachedResult& cached = cache_[hash >> (64 - cache_index_bits)];
+    if (cached.term == &term && cached.inputs[0] == words[0] && cached.inputs[1] == words[1]) {
+        return cached.result;
+    }
+    const Word result = compute<false>(term);
+    // Other words change their meaning with the table of values, and a failure has to be met each time.
+    const auto is_plain = [](Word word) { return tag_of(word) == Tag::small_integer || tag_of(word) == Tag::boolean; };
+    if (is_plain(words[0]) && is_plain(words[1]) && is_plain(result) && !failure) {
+        cached = {&term, words, result};
+    }
+    return result;
 }
 
 Word Arithmetic::apply(Operator op, std::span<const Word> operands) {

@@ -83,7 +83,8 @@ private:
     std::vector<Word> words_;
 };
 
-/// Evaluates terms.
+/// Evaluates terms. Specialised rules repeat the same long terms over one or two cells, such as an array's index and
+/// the tests of its bounds. So if the graph has cells, the results of such terms are cached by their inputs.
 class Evaluator : public Arithmetic {
 public:
     Evaluator(const Code& code, RegisterFile& registers, ValueTable& values, const Settings& settings,
@@ -104,10 +105,28 @@ public:
     std::function<Word(const Term&)> call;
 
 private:
+    /// The registers that a term reads, but for constants.
+    struct Inputs {
+        std::array<Register, 2> registers{};
+        std::uint8_t count = 0;       ///< Above 2 if they are more, or it calls a function.
+        std::uint8_t operations = 0;  ///< As far as that matters.
+    };
+    struct CachedResult {
+        const Term* term = nullptr;
+        std::array<Word, 2> inputs{};
+        Word result = nothing;
+    };
+
     Word operate(const Term& term);
+    template <bool MayLookUp>
+    Word compute(const Term& term);
+    void set_up_cache();
 
     const Code& code_;
     Word* registers_;
+    std::uint32_t operations_before_caching_ = 2000;
+    std::vector<Inputs> inputs_;  ///< Per term, once the cache is set up.
+    std::vector<CachedResult> cache_;
 };
 
 }  // namespace graft::engine
