@@ -44,9 +44,34 @@ std::vector<Model> load_all(Invocation& call, const std::vector<std::filesystem:
     return models;
 }
 
+/// Shares the timeout among the searches. One that cannot end must not take all of it, since the hunts of the later
+/// ones may find an error at once.
+class TimeShares {
+public:
+    TimeShares(const Options& options, std::size_t searches)
+        : reserved_(options.checkpoint.is_wanted() ? 0
+                    : options.hunting.is_alone     ? 1
+                                                   : 0.2),
+          searches_(searches),
+          later_(searches) {}
+
+    ExploreOptions for_next(ExploreOptions how) {
+        --later_;
+        if (how.limits.timeout) {
+            *how.limits.timeout *= 1 - reserved_ * static_cast<double>(later_) / static_cast<double>(searches_);
+        }
+        return how;
+    }
+
+private:
+    double reserved_;  ///< The part of an equal share that each search is sure to get.
+    std::size_t searches_;
+    std::size_t later_;
+};
+
 /// `known` has a place for each model, with its run if that has been made.
 Comparison compare_models(const Invocation& call, const std::vector<Model>& models, SearchSeries& series,
-                          std::span<std::optional<Run>> known) {
+                          std::span<std::optional<Run>> known, TimeShares& time) {
     const BehaviourOptions& asked = call.options.behaviour;
     Behaviours behaviours(asked.under.value_or(Equivalence::weak_trace), asked.filter, call.search_options());
     std::vector<Run> runs;
@@ -58,7 +83,8 @@ Comparison compare_models(const Invocation& call, const std::vector<Model>& mode
         const ProgressLine search = call.search(model.semantics);
         runs.push_back(asked.is_compared
                            ? behaviours.add(model, model.semantics, search.options)
-                           : series.explore_next(model, for_comparison(model, search.options, call.options.hunting)));
+                           : series.explore_next(
+                                 model, for_comparison(model, time.for_next(search.options), call.options.hunting)));
     }
     return compare_each_start(models,
                               asked.is_compared ? behaviours.compare(std::move(runs)) : compare(std::move(runs)),
@@ -94,13 +120,15 @@ ExitStatus compare_command(const Options& options, const std::vector<std::filesy
     if (inputs.size() > 1 && is_plain && !options.behaviour.is_compared && !options.hunting.is_alone) {
         known = explore_small_models(all_models, call.search_options());
     }
+    TimeShares time(options, std::ranges::count_if(known, [](const std::optional<Run>& run) { return !run; }));
     ComparisonMatrix matrix;
     const std::size_t width = options.semantics.size();
     for (std::size_t row = 0; row < inputs.size(); ++row) {
         const std::span own = std::span(loaded).subspan(row * width, width);
         const std::vector<Model> models(std::make_move_iterator(own.begin()), std::make_move_iterator(own.end()));
         matrix.entries.push_back(
-            {inputs[row].string(), compare_models(call, models, series, std::span(known).subspan(row * width, width))});
+            {inputs[row].string(),
+             compare_models(call, models, series, std::span(known).subspan(row * width, width), time)});
         call.add_to_page(models, matrix.entries.back().comparison);
     }
     if (!series.is_leader()) {

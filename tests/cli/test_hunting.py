@@ -158,6 +158,11 @@ class Hunts(GraftTest):
         report = self.found(LAZY, "--semantics", "rq", "--set", "philosopher_count=12", "--seed", "1")
         self.assertEqual(report["errors"][0]["rule"], "deadlock")
 
+    def test_a_search_that_cannot_end_leaves_time_for_the_next_semantics(self) -> None:
+        report = self.report("compare", LAZY, "--semantics", "qoq,rq", "--set", "philosopher_count=12",
+                             "--strategy", "random", "--timeout", "3", status=3)
+        self.assertEqual([run["hunted_states"] > 0 for run in report["results"].values()], [True, True])
+
     def test_explore_points_to_check_at_a_limit(self) -> None:
         run = self.graft("explore", self.write("switches.graft", SWITCHES), "--max-states", "10", status=3)
         self.assertIn("graft check", run.stdout)
