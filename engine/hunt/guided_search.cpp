@@ -92,6 +92,7 @@ public:
         ++log.states;
         log.depth = std::max(log.depth, next->depth);
         log.work += 1 + expansion.steps.size();
+        log.key_bytes = std::max(log.key_bytes, expansion.keys.size() / (1 + expansion.steps.size()));
         for (const Expansions::Error& error : expansion.errors) {
             if (context_.is_wanted[error.error]) {
                 const Committer& committer = search_->committer();

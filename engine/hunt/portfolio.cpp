@@ -24,7 +24,15 @@ constexpr double longest_slice = 0.02;
 /// Without a timeout, hunts on their own run as long as the complete search has, and at least this long.
 constexpr double least_seconds_alone = 2;
 constexpr std::chrono::milliseconds time_between_memory_checks{5};
-constexpr double seconds_per_work = 0.5e-6;
+constexpr double least_seconds_per_work = 0.5e-6;
+/// The key of a flat graph is patched. Any other is written whole, and a step costs as much again.
+constexpr double seconds_per_key_byte = 60e-9;
+constexpr double seconds_per_flat_key_byte = 1e-9;
+
+double seconds_per_work(const Program& program, std::size_t key_bytes) {
+    return least_seconds_per_work +
+           static_cast<double>(key_bytes) * (program.layout.is_flat ? seconds_per_flat_key_byte : seconds_per_key_byte);
+}
 
 /// Roughly. A hunt that needs a machine of its own waits until each other one has had this long.
 double seconds_to_compile(const Program& program) {
@@ -120,9 +128,10 @@ double Portfolio::share(const Tally& complete, double complete_cost) const {
 }
 
 void Portfolio::keep_pace(const Tally& complete) {
-    const double cost = options_.hunting.seed
-                            ? seconds_per_work * static_cast<double>(complete.expanded + complete.transitions())
-                            : seconds_since(start_) - spent_;
+    const Program& program = context_.space.machine().program();
+    const double cost = options_.hunting.seed ? seconds_per_work(program, key_bytes_) *
+                                                    static_cast<double>(complete.expanded + complete.transitions())
+                                              : seconds_since(start_) - spent_;
     if (cost - complete_cost_ < shortest_slice || complete.transitions() < transitions_before_hunting) {
         return;
     }
@@ -200,6 +209,7 @@ void Portfolio::run_slice(double cost) {
         }
     }
     for (const Entry& entry : std::span(entries_).first(width)) {
+        key_bytes_ = std::max(key_bytes_, entry.hunt ? entry.hunt->log.key_bytes : 0);
         for (ActionId action = 0; entry.hunt && action < is_unfired_.size(); ++action) {
             is_unfired_[action] = is_unfired_[action] && !entry.hunt->log.fired[action];
         }
@@ -208,6 +218,7 @@ void Portfolio::run_slice(double cost) {
 }
 
 void Portfolio::run(Entry& entry, double cost) {
+    const Program& program = context_.space.machine().program();
     const Clock::time_point start = Clock::now();
     const std::uint64_t work = entry.hunt ? entry.hunt->log.work : 0;
     double used = 0;
@@ -221,8 +232,9 @@ void Portfolio::run(Entry& entry, double cost) {
             // Reading the clock takes as long as a cheap step, so it waits until some work is done.
             if (constexpr std::uint64_t work_per_reading = 16; log.work >= measured + work_per_reading) {
                 measured = log.work;
-                used = options_.hunting.seed ? seconds_per_work * static_cast<double>(log.work - work)
-                                             : seconds_since(start);
+                used = options_.hunting.seed
+                           ? seconds_per_work(program, log.key_bytes) * static_cast<double>(log.work - work)
+                           : seconds_since(start);
             }
         }
     });

@@ -55,6 +55,7 @@ private:
     unsigned threads_ = 1;
     Clock::time_point start_ = Clock::now();
     // Costs are seconds. With a seed they are worked out from counts, so that a run can be repeated.
+    std::size_t key_bytes_ = 0;
     double complete_cost_ = 0;
     double spent_ = 0;
     double due_ = 0;

@@ -163,6 +163,9 @@ public:
                 return true;
             }
         }
+        if (taken && std::has_single_bit(log.states)) {
+            log.key_bytes = std::max(log.key_bytes, walker_->key().size());
+        }
         if (taken) {
             log.fired[taken->action] = true;
             is_under_way_ = depth < walk_->plan().length && walker_->nodes_used() < most_nodes_;
