@@ -14,7 +14,7 @@ constexpr std::uint64_t longest_walk = 1U << 20U;
 constexpr std::uint64_t fewest_steps_per_change = 4;
 constexpr std::uint64_t longest_reach = 128;
 /// A walk ends when it has created this many nodes, since each takes memory also after it is deleted.
-constexpr NodeId most_nodes_created = 1U << 19U;
+constexpr NodeId most_nodes_created = 1U << 18U;
 /// So many steps pay for what a new walker has to learn about recipes, and are soon repeated.
 constexpr std::uint64_t least_steps_per_walker = 2048;
 constexpr std::uint64_t work_per_step = 3;
