@@ -53,11 +53,10 @@ CounterSystem random_system(std::mt19937& random) {
     return system;
 }
 
-/// Among the first few hundred states.
-bool finds_deadlock(const CounterSystem& system) {
+bool finds_deadlock(const CounterSystem& system, std::size_t most_states = 300) {
     std::set<Values> seen{system.initial};
     std::vector<Values> queue{system.initial};
-    for (std::size_t next = 0; next < queue.size() && next < 300; ++next) {
+    for (std::size_t next = 0; next < queue.size() && next < most_states; ++next) {
         bool is_dead = true;
         for (const Command& command : system.commands) {
             Values values = queue[next];
@@ -124,7 +123,9 @@ TEST_CASE("agglomeration neither loses a deadlock nor makes one") {
         if (agglomerate(smaller, ignore_work) != 0) {
             const bool has_deadlock = finds_deadlock(system);
             CAPTURE(round);
-            CHECK(finds_deadlock(smaller) == has_deadlock);
+            // The same deadlock may lie deeper in the one than in the other.
+            CHECK(
+                (finds_deadlock(smaller) == has_deadlock || finds_deadlock(has_deadlock ? smaller : system, 100'000)));
             ++fused[has_deadlock ? 1 : 0];
         }
     }
