@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <set>
 
+#include "base/containers.hpp"
 #include "rules/text/loader.hpp"
 #include "rules/text/parser.hpp"
 
@@ -23,10 +24,6 @@ const Keywords clause_keywords{"not",   "and",  "or",   "exists", "optional", "f
                                "count", "is",   "none", "true",   "false"};
 const Keywords control_keywords{"any",    "or",     "try",  "if",   "else",   "while",    "until", "loop",
                                 "repeat", "atomic", "skip", "halt", "merged", "unmerged", "out"};
-
-void append(std::vector<Symbol>& symbols, std::vector<Symbol> more) {
-    std::ranges::move(more, std::back_inserter(symbols));
-}
 
 }  // namespace
 
