@@ -124,12 +124,14 @@ Narration Session::tell_with_trace(Finding finding) const {
 }
 
 std::vector<TraceLine> Session::preview(const Offer& offer) {
-    Finding after{.trace = walk_.trace};
-    after.trace.steps.push_back(simulator_.take(offer.step.choice));
-    after.graph = simulator_.graph();
+    walk_.trace.steps.push_back(simulator_.take(offer.step.choice));
+    BOOST_SCOPE_EXIT_ALL(&) {
+        walk_.trace.steps.pop_back();
+    };
+    Finding after{.graph = simulator_.graph()};
     simulator_.undo();
-    std::vector<TraceLine> lines = tell(after).lines;
-    std::erase_if(lines, [&](const TraceLine& line) { return line.step <= length(); });
+    std::vector<TraceLine> lines = tell_with_trace(std::move(after)).lines;
+    std::erase_if(lines, [&](const TraceLine& line) { return line.step < length(); });
     return lines;
 }
 

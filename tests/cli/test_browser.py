@@ -85,7 +85,15 @@ class Browser(GraftTest):
         self.assertEqual((view["model"]["run"]["length"], view["ahead"]), (2, 3))
         self.assertEqual((view["visited"]["count"], view["visited"]["current"]), (6, 2))
         self.assertEqual(view["visited"]["transitions"], [[n, "up", n + 1] for n in range(5)])
-        self.assertEqual(self.act("take", 1)["ahead"], 0)
+        forward = self.act("step", 4)
+        self.assertEqual((forward["ahead"], forward["visited"]["current"]), (1, 4))
+        self.act("step", 5)
+        self.assertEqual(self.act("step", 4)["model"], forward["model"], "a replay shows what going on has shown")
+        self.act("step", 1)
+        view = self.act("random", 1)
+        self.assertEqual((view["ahead"], view["visited"]["current"]), (0, 2))
+        self.act("step", 1)
+        self.assertEqual(self.act("take", 1)["model"], view["model"])
         self.assertEqual(self.act("visited", 4)["model"]["run"]["length"], 4)
 
     def test_a_recipe_is_entered_and_the_run_replays(self) -> None:

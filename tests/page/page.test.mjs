@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, statSync } from "node:fs";
 import { after, describe, it } from "node:test";
+import { pathToFileURL } from "node:url";
 import { browserName, close, isFirefox, open, page, reportFile, settle, simulate, write } from "./support.mjs";
 import { click, count, look, press, scrollTo, text, texts, until } from "./support.mjs";
 
@@ -287,6 +288,30 @@ describe(`the page in ${browserName}`, () => {
     await counter("step 1 of 1");
     assert.match(await text(".notice"), /Step 2, .* is no longer enabled/);
     assert.deepEqual(await texts(".problems"), [""]);
+  });
+
+  it("enters a recipe, jumps to a final state and to a visited one, and saves the run", async () => {
+    const rules = `${COUNTER.replace("3", "4")}\nrecipe twice { up; up }`;
+    await simulate(write("recipe.graft", rules));
+    await click(".enter");
+    await until(".status", "inside a recipe");
+    await click(".offer");
+    await click("button", "To a final state");
+    await until(".stage .row.created", "n = 4");
+    assert.deepEqual(await texts(".status .badge"), ["final state"]);
+    await page.waitForFunction(() => document.querySelectorAll("section .state").length === 3);
+    await click("section .state", 1);
+    await until(".stage .row.created", "n = 2");
+    // The browser would put the file into the user's downloads, so the test takes it from the link.
+    await page.evaluate(() => {
+      URL.createObjectURL = (file) => (window.saved = file) && "";
+      HTMLAnchorElement.prototype.click = () => {};
+    });
+    await click("button", "Save page");
+    await page.waitForFunction(() => window.saved !== undefined);
+    await page.goto(pathToFileURL(write("run.html", await page.evaluate(() => window.saved.text()))).href);
+    await settle();
+    assert.equal(await text("h1"), "A run of 2 steps");
   });
 
   it("drives two semantics side by side", async () => {

@@ -18,8 +18,12 @@ constexpr double seconds_to_search = 10;
 constexpr double seconds_to_walk = 5;
 constexpr std::uint64_t longest_random_walk = 5000;
 
-Offer offer_at(const Walk& walk, std::size_t index) {
-    return {.step = {.choice = walk.trace.steps[index].choice}, .is_single_rule = walk.single_rules.contains(index)};
+Walk without_applications(const Walk& walk) {
+    Walk outline{{walk.trace.initial}, walk.single_rules};
+    for (const Step& step : walk.trace.steps) {
+        outline.trace.steps.push_back({.choice = step.choice, .label = step.label});
+    }
+    return outline;
 }
 
 /// How many rule applications two steps begin with that have the same rule and the same nodes and values.
@@ -69,11 +73,7 @@ void LiveRun::note_visit() {
     const auto [entry, is_new] = numbers_.try_emplace(session_.simulator().key(), numbers_.size());
     const std::size_t state = entry->second;
     if (is_new && state < StateSample::most_states) {
-        Walk& walk = visited_.emplace_back().walk;
-        walk = {{session_.walk().trace.initial}, session_.walk().single_rules};
-        for (const Step& step : session_.walk().trace.steps) {
-            walk.trace.steps.push_back({.choice = step.choice, .label = step.label});
-        }
+        visited_.push_back({without_applications(session_.walk())});
     }
     const auto source = std::find_if(path_.rbegin(), path_.rend(), [](const auto& each) { return each.has_value(); });
     if (source != path_.rend() && std::max(source->value_or(0), state) < visited_.size()) {
@@ -82,27 +82,41 @@ void LiveRun::note_visit() {
     path_.emplace_back(state);
 }
 
-void LiveRun::follow(const Walk& walk, std::size_t length, bool notes_visits) {
+void LiveRun::replay(std::size_t length) {
+    session_.follow({{whole_.trace.initial}});
+    if (path_.empty()) {
+        note_visit();
+    }
+    go_on(length);
+}
+
+void LiveRun::go_on(std::size_t length) {
     offers_.clear();
-    session_.follow({{walk.trace.initial}});
-    for (std::size_t index = 0; index <= length; ++index) {
-        if (notes_visits && index >= path_.size()) {
-            note_visit();
-        }
-        if (index + 1 == length) {
+    length = std::min(length, whole_.trace.steps.size());
+    while (session_.length() < length) {
+        if (session_.length() + 1 == length) {
             graph_before_ = session_.simulator().graph();
         }
-        if (index < length) {
-            session_.take(offer_at(walk, index));
+        session_.take({.step = {.choice = whole_.trace.steps[session_.length()].choice},
+                       .is_single_rule = whole_.single_rules.contains(session_.length())});
+        if (session_.length() >= path_.size()) {
+            note_visit();
         }
     }
 }
 
+void LiveRun::adopt_step(HostGraph before) {
+    offers_.clear();
+    graph_before_ = std::move(before);
+    whole_ = without_applications(session_.walk());
+    note_visit();
+}
+
 void LiveRun::adopt_new_steps(std::size_t length) {
     if (session_.length() > length) {
-        whole_ = session_.walk();
+        whole_ = without_applications(session_.walk());
         path_.resize(std::min(path_.size(), length + 1));
-        follow(whole_, whole_.trace.steps.size(), true);
+        replay(SIZE_MAX);
     }
 }
 
@@ -110,22 +124,20 @@ void LiveRun::take(std::size_t number, bool enters) {
     if (number == 0 || number > offers_.size()) {
         throw InputError({}, "that step is not enabled");
     }
-    const Offer offer = std::move(offers_[number - 1]);
-    offers_.clear();
-    graph_before_ = session_.simulator().graph();
-    enters ? session_.enter(offer) : session_.take(offer);
-    whole_ = session_.walk();
-    note_visit();
+    HostGraph before = session_.simulator().graph();
+    enters ? session_.enter(offers_[number - 1]) : session_.take(offers_[number - 1]);
+    adopt_step(std::move(before));
 }
 
 void LiveRun::take_at_random(std::uint64_t count, std::mt19937_64& random) {
     const std::size_t length = session_.length();
+    HostGraph before = session_.simulator().graph();
     session_.take_random(std::min(count, longest_random_walk), random);
-    adopt_new_steps(length);
+    session_.length() == length + 1 ? adopt_step(std::move(before)) : adopt_new_steps(length);
 }
 
 void LiveRun::go_to_step(std::size_t length) {
-    follow(whole_, std::min(length, whole_.trace.steps.size()), true);
+    length < session_.length() ? replay(length) : go_on(length);
 }
 
 void LiveRun::go_to_visited(std::size_t state) {
@@ -134,7 +146,7 @@ void LiveRun::go_to_visited(std::size_t state) {
     }
     whole_ = visited_[state].walk;
     path_.clear();
-    go_to_step(SIZE_MAX);
+    replay(SIZE_MAX);
 }
 
 void LiveRun::restart(std::size_t initial) {
@@ -143,7 +155,7 @@ void LiveRun::restart(std::size_t initial) {
     }
     whole_ = {{initial}};
     path_.clear();
-    go_to_step(0);
+    replay(0);
 }
 
 std::string LiveRun::go_to_goal(Goal goal, std::mt19937_64& random) {
@@ -176,7 +188,7 @@ std::string LiveRun::go_to_goal(Goal goal, std::mt19937_64& random) {
             return fmt::format("A random run reached this {} after {}.", wanted,
                                phrases::counted(session_.length() - length, "step"));
         }
-        follow(whole_, length);
+        replay(length);
     }
     return fmt::format("No verdict: no {} was among the {} that were searched, or on some random runs.", wanted,
                        states);

@@ -25,7 +25,7 @@ public:
     void go_to_visited(std::size_t state);
     void restart(std::size_t initial);
     /// After a limit has cut a request short, goes back to the step that the page shows.
-    void recover() { go_to_step(shown_length_); }
+    void recover() { replay(shown_length_); }
     /// Says in a sentence what came of it.
     std::string go_to_goal(Goal goal, std::mt19937_64& random);
     /// Takes the steps of another run, under other rules, for as long as there are like ones. Says how far it came.
@@ -45,8 +45,12 @@ private:
         std::vector<std::string> errors;
     };
 
-    /// Takes the first steps of a walk, and keeps the graph before the last of them.
-    void follow(const Walk& walk, std::size_t length, bool notes_visits = false);
+    /// Starts again, and takes that many steps of `whole_`.
+    void replay(std::size_t length);
+    /// Goes on along `whole_` until the run has that length, and keeps the graph before the last step.
+    void go_on(std::size_t length);
+    /// The session's last step is new.
+    void adopt_step(HostGraph before);
     void note_visit();
     /// The steps after the first `length` are new.
     void adopt_new_steps(std::size_t length);
@@ -57,7 +61,7 @@ private:
     Limits search_limits_;
     Session session_;
     std::size_t shown_length_ = 0;
-    Walk whole_;  ///< The session's steps, and then those that were taken back.
+    Walk whole_;  ///< The choices and labels of the session's steps, and then of those that were taken back.
     HostGraph graph_before_;
     std::vector<Offer> offers_;
 
