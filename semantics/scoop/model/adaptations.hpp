@@ -12,6 +12,9 @@ namespace graft::scoop {
 /// Keeps `collect` away from all that an added error rule or condition could read.
 void spare_observed_garbage(Grammar& grammar, const std::function<bool(const Rule&)>& is_shipped);
 
+/// Skips the bookkeeping of library classes, such as a list's cursor, where the program cannot see its result.
+void skip_dead_updates(HostGraph& start);
+
 /// Makes each rule whose output or label is observed leave that text as an `Event` of `scoop.events`.
 void leave_events(Grammar& grammar, const Observed& observation);
 

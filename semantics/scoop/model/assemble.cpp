@@ -177,6 +177,9 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     if (!extensions_for(start).empty()) {
         modules = read_model(options, start);
     }
+    if (!options.fine_steps) {
+        skip_dead_updates(start);
+    }
     Grammar grammar = std::move(modules.grammar);
     set_start_graph(grammar, std::move(start));
     check_names(parameters_of(options), modules, grammar.start);
