@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cassert>
+#include <map>
+#include <tuple>
 #include <utility>
 
 namespace graft::engine {
@@ -9,33 +11,69 @@ namespace {
 
 constexpr std::uint32_t accepting_state = 1;
 
-}  // namespace
+/// What an automaton can do in some states together, after any number of free moves.
+struct Abilities {
+    bool accepts = false;
+    std::set<PathAutomaton::Move> moves;
 
-std::vector<PathFinder::State> PathFinder::without_free_moves(const PathAutomaton& automaton) const {
-    using Kind = PathAutomaton::Move::Kind;
-    assert(automaton.moves[accepting_state].empty());
-    std::vector<State> states(automaton.moves.size());
-    for (std::uint32_t origin = 0; origin < states.size(); ++origin) {
-        std::vector<std::uint32_t> closure{origin};
-        for (std::size_t next = 0; next != closure.size();) {
-            for (const PathAutomaton::Move& move : automaton.moves[closure[next++]]) {
-                if (move.kind == Kind::free) {
-                    if (std::ranges::count(closure, move.to) == 0) {
-                        closure.push_back(move.to);
-                    }
-                    continue;
-                }
-                State::Move& kept = states[origin].moves.emplace_back(State::Move{move, {}});
-                states.front().has_variables |= move.has_variable;
-                const std::vector<Word>& words = code_.lists[move.words];
-                if ((move.kind == Kind::forwards || move.kind == Kind::backwards) && words.size() == 1 &&
-                    !move.has_variable) {
-                    const LabelLayout& label = graph_.layout().labels[label_in(words[0])];
-                    kept.label = label.bit == 0 && !label.has_cells ? std::optional(label_in(words[0])) : std::nullopt;
-                }
+    bool operator<(const Abilities& other) const {
+        return std::tie(accepts, moves) < std::tie(other.accepts, other.moves);
+    }
+};
+
+Abilities abilities_of(const PathAutomaton& automaton, std::vector<std::uint32_t> states) {
+    Abilities abilities;
+    for (std::size_t next = 0; next != states.size(); ++next) {
+        abilities.accepts |= states[next] == accepting_state;
+        for (const PathAutomaton::Move& move : automaton.moves[states[next]]) {
+            if (move.kind != PathAutomaton::Move::Kind::free) {
+                abilities.moves.insert(move);
+            } else if (std::ranges::count(states, move.to) == 0) {
+                states.push_back(move.to);
             }
         }
-        states[origin].accepts = std::ranges::count(closure, accepting_state) != 0;
+    }
+    return abilities;
+}
+
+}  // namespace
+
+/// The subset construction, with each different move as a letter. It stops joining moves before it can explode.
+std::vector<PathFinder::State> PathFinder::determinised(const PathAutomaton& automaton) const {
+    using Kind = PathAutomaton::Move::Kind;
+    assert(automaton.moves[accepting_state].empty());
+    std::vector<Abilities> found{abilities_of(automaton, {0}), {.accepts = true}};
+    std::map<Abilities, std::uint32_t> numbers{{found[accepting_state], accepting_state}, {found[0], 0}};
+    std::vector<State> states;
+    while (states.size() != found.size()) {
+        const Abilities abilities = found[states.size()];
+        const bool may_join = found.size() < 2 * automaton.moves.size();
+        std::map<PathAutomaton::Move, std::vector<std::uint32_t>> targets;
+        for (PathAutomaton::Move move : abilities.moves) {
+            const std::uint32_t target = std::exchange(move.to, may_join ? 0 : move.to);
+            targets[move].push_back(target);
+        }
+        State& state = states.emplace_back(State{.accepts = abilities.accepts});
+        for (const auto& [move, to] : targets) {
+            const auto [known, is_new] = numbers.try_emplace(abilities_of(automaton, to), found.size());
+            if (is_new) {
+                found.push_back(known->first);
+            }
+            State::Move& kept = state.moves.emplace_back(State::Move{move, {}});
+            kept.to = known->second;
+            states.front().has_variables |= move.has_variable;
+            const std::vector<Word>& words = code_.lists[move.words];
+            if ((move.kind == Kind::forwards || move.kind == Kind::backwards) && words.size() == 1 &&
+                !move.has_variable) {
+                const LabelLayout& label = graph_.layout().labels[label_in(words[0])];
+                kept.label = label.bit == 0 && !label.has_cells ? std::optional(label_in(words[0])) : std::nullopt;
+            }
+        }
+        for (const State::Move& move : state.moves) {
+            (move.kind == Kind::backwards ? state.in_labels : state.out_labels) |=
+                move.label ? std::uint64_t{1} << *move.label % 64 : 0;
+            state.has_only_labels &= move.label.has_value();
+        }
     }
     return states;
 }
@@ -76,7 +114,7 @@ void PathFinder::keep_way() {
 void PathFinder::start(std::uint32_t automaton, Word from, const Word* registers, ReadLog* log, std::uint64_t batch) {
     if (automaton >= automata_.size() || automata_[automaton].empty()) [[unlikely]] {
         automata_.resize(code_.automata.size());
-        automata_[automaton] = without_free_moves(code_.automata[automaton]);
+        automata_[automaton] = determinised(code_.automata[automaton]);
     }
     states_ = automata_[automaton];
     registers_ = registers;
@@ -95,14 +133,29 @@ void PathFinder::start(std::uint32_t automaton, Word from, const Word* registers
     visit(from, 0);
 }
 
-[[gnu::always_inline]] inline void PathFinder::follow(const State::Move& move, Word at) {
-    if (!move.label || !is_node(at) || at < graph_.layout().permanent || log_ != nullptr) {
-        follow_any(move, at);
-        return;
-    }
-    const bool backwards = move.kind == PathAutomaton::Move::Kind::backwards;
-    for (const Word edge : with_label(backwards ? graph_.in(node_of(at)) : graph_.out(node_of(at)), *move.label)) {
-        visit(end_of(edge), move.to);
+/// One pass over a short list is cheaper than a search in it for each move.
+[[gnu::always_inline]] inline void PathFinder::follow_lists(const State& state, NodeId node) {
+    for (const bool backwards : {false, true}) {
+        const std::uint64_t labels = backwards ? state.in_labels : state.out_labels;
+        const Edges edges = labels == 0 ? Edges() : (backwards ? graph_.in(node) : graph_.out(node));
+        if (edges.size() > longest_scan) [[unlikely]] {
+            for (const State::Move& move : state.moves) {
+                if ((move.kind == PathAutomaton::Move::Kind::backwards) == backwards) {
+                    follow_any(move, node);
+                }
+            }
+            continue;
+        }
+        for (const Word edge : edges) {
+            if ((labels >> label_of(edge) % 64 & 1U) == 0) {
+                continue;
+            }
+            for (const State::Move& move : state.moves) {
+                if (*move.label == label_of(edge) && (move.kind == PathAutomaton::Move::Kind::backwards) == backwards) {
+                    visit(end_of(edge), move.to);
+                }
+            }
+        }
     }
 }
 
@@ -112,8 +165,12 @@ Word PathFinder::next_end() {
             return nothing;
         }
         const auto [at, state, parent] = visits_[next_visit_++];
+        if (states_[state].has_only_labels && is_node(at) && at >= graph_.layout().permanent && log_ == nullptr) {
+            follow_lists(states_[state], node_of(at));
+            continue;
+        }
         for (const State::Move& move : states_[state].moves) {
-            follow(move, at);
+            follow_any(move, at);
         }
     }
     return ends_[next_end_++].at;

@@ -28,13 +28,16 @@ public:
     [[nodiscard]] std::size_t visits() const { return visits_.size(); }
 
 private:
-    /// A state of the automaton, with the moves that it has after any number of free ones.
+    /// A set of states of the automaton. It has no free moves.
     struct State {
         struct Move : PathAutomaton::Move {
             std::optional<LabelId> label;  ///< If it takes the edges of one label, and those are all in lists.
         };
         std::vector<Move> moves;
         bool accepts = false;
+        bool has_only_labels = true;   ///< Each move has its `label`.
+        std::uint64_t out_labels = 0;  ///< A bit for each, modulo 64.
+        std::uint64_t in_labels = 0;
         bool has_variables = false;  ///< Of state 0: some move of the automaton depends on a register.
     };
     struct Visit {
@@ -51,10 +54,10 @@ private:
         NodeId end = 0;
     };
 
-    [[nodiscard]] std::vector<State> without_free_moves(const PathAutomaton& automaton) const;
+    [[nodiscard]] std::vector<State> determinised(const PathAutomaton& automaton) const;
     [[nodiscard]] bool is_first_visit(Word at, std::uint32_t state);
     void visit(Word at, std::uint32_t state);
-    void follow(const State::Move& move, Word at);
+    void follow_lists(const State& state, NodeId node);
     void follow_any(const State::Move& move, Word at);
 
     const Code& code_;

@@ -8,8 +8,9 @@
 namespace graft::engine {
 namespace {
 
-/// A stretch of this many steps ends at the next landmark.
-constexpr std::uint32_t long_stretch = 768;
+// A stretch of so many steps ends at the next landmark. Each branch in a loop doubles the number of its stretches.
+constexpr std::uint32_t usual_steps_looking_ahead = 768;
+constexpr std::uint32_t usual_plain_steps = 40;
 // In matches and steps.
 constexpr std::uint64_t most_work_for_stretch = 6000;
 constexpr std::uint64_t most_work_for_attempt = 24;
@@ -165,10 +166,11 @@ void StretchLearner::keep_end() {
 
 /// A long loop is cut where it applies one particular rule. So its stretches start at few places, and come back.
 bool StretchLearner::is_long_enough() {
-    if (now_.steps >= long_stretch) {
-        return last_rule_ == landmark_ || now_.steps >= 2 * long_stretch;
+    const std::uint32_t usual = looks_ahead_ ? usual_steps_looking_ahead : usual_plain_steps;
+    if (now_.steps >= usual) {
+        return stretch_.is_cut = last_rule_ == landmark_ || now_.steps >= 2 * usual;
     }
-    landmark_ = now_.steps < long_stretch / 2 ? 0 : std::max(landmark_, last_rule_);
+    landmark_ = now_.steps < usual / 4 ? 0 : std::max(landmark_, last_rule_);
     return false;
 }
 

@@ -56,12 +56,11 @@ Stretch StretchMemo::take(ControlState& control, bool looks_ahead, std::int64_t&
         tree.replay(control, after_verdicts_);
     }
 
+    // A long stretch saves only what short ones would cost. A loop that keeps bringing new ones will not stop doing so.
     const auto work = static_cast<std::int64_t>(learner.work() + waiting.learning_work() - earlier_work);
-    const std::int64_t steps = stretch.steps;
-    credit +=
-        is_new ? -8
-               : (!stretch.leads_on() && stretch.stuck_transience == 0 ? -4 : std::max<std::int64_t>(2 * steps - 2, 2));
-    credit -= 2 * work;
+    const std::int64_t saved = looks_ahead ? stretch.steps / 4 : 2 * stretch.steps;
+    credit += stretch.leads_on() || stretch.stuck_transience != 0 ? 2 + saved : -4;
+    credit -= work * (stretch.is_cut ? 12 : 2) + (is_new ? 8 : 0);
     credit = credit < 0 ? -look_ups_in_a_pause : std::min(credit, most_credit);
     if (is_new) {
         tree.limit_size();

@@ -4,8 +4,8 @@
 // of one process. The same stretch comes up in every state in which the part that it reads is alike, whatever the other
 // processes have done. `StretchLearner` finds a stretch out, and `StretchTree` keeps it.
 //
-// Stretches that look ahead save the most, but come back less often. Where they do not pay, the memo makes do with the
-// others for a while. Where those do not pay either, it is not asked for a while.
+// Long stretches that look ahead save the most, but come back less often. Where they do not pay, the memo makes do with
+// short ones for a while. Where those do not pay either, it is not asked for a while.
 #pragma once
 
 #include <memory>
@@ -21,6 +21,7 @@ struct Stretch {
     bool changes_graph = false;
     /// After its last step, it has also found that some attempts fail.
     bool has_verdicts = false;
+    bool is_cut = false;  ///< It ends only because it is long.
 
     /// Whether the run goes on from somewhere else after it.
     [[nodiscard]] bool leads_on() const { return stuck_transience == 0 && (steps != 0 || has_verdicts); }

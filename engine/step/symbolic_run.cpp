@@ -145,7 +145,8 @@ bool SymbolicRun::apply(const Event& event, const ControlState& source, ControlS
             log_.note_bits(node);
         } else if (kind == Kind::edge_present) {
             log_.note_edges(node, false, label_of(edge));
-        } else if (kind == Kind::edge_added || kind == Kind::edge_removed) {
+        } else if ((kind == Kind::edge_added || kind == Kind::edge_removed) &&
+                   !workspace_.program.format->labels[label_of(edge)].only_nodes) {
             if (!is_created(node)) {
                 has_symbol_.try_emplace(place_of({node, static_cast<std::uint16_t>(label_of(edge))}), false);
             }
@@ -180,7 +181,12 @@ void SymbolicRun::erase_equal_edges(const Event& event) {
 }
 
 std::optional<bool> SymbolicRun::intercept(const Op& op) {
-    collect_reads(true);
+    if (log_.reads.size() == repeated_reads_) [[likely]] {
+        log_.reads.clear();
+        repeated_reads_ = 0;
+    } else {
+        collect_reads(true);
+    }
     const Word* const registers = workspace_.evaluator.registers();
     const Word a = registers[op.a];
     switch (op.code) {
@@ -276,7 +282,8 @@ std::optional<bool> SymbolicRun::has_edge(const Op& op) {
 void SymbolicRun::note_symbolic_read(NodeId node, LabelId label) {
     log_.note_edges(node, false, label);
     const std::size_t count = log_.reads.size();
-    if (count != 0 && log_.reads.back().part == Read::Part::out && !is_created(node)) {
+    if (count != 0 && log_.reads.back().part == Read::Part::out && !is_created(node) &&
+        !workspace_.program.format->labels[label].only_nodes) {
         introduce_symbol(log_.reads.back());
     }
     collect_reads(false);
@@ -286,7 +293,9 @@ void SymbolicRun::note_symbolic_read(NodeId node, LabelId label) {
 void SymbolicRun::collect_reads(bool needs_values) {
     assert(repeated_reads_ <= log_.reads.size());
     for (const Read& read : std::span(log_.reads).subspan(std::exchange(repeated_reads_, 0))) {
-        const Edges edges = read.part == Read::Part::bits ? Edges() : view_.edges_of(read);
+        const bool is_short = graph_.out(read.node).size() + graph_.in(read.node).size() <= longest_remembered_list;
+        const Edges edges =
+            read.part == Read::Part::bits || (is_short && !needs_values) ? Edges() : view_.edges_of(read);
         if (edges.size() > longest_remembered_list) {
             log_.is_global = true;
             continue;
