@@ -27,7 +27,8 @@ void hide_ties(Level& pattern, const std::vector<std::string>& ties) {
     });
 }
 
-/// Each pattern is matched once, on one graph, so an optimisation would cost more to prepare than it saves.
+}  // namespace
+
 Optimisations no_optimisations() {
     Optimisations none;
     for (const OptimisationSwitch& optimisation : optimisation_switches) {
@@ -35,8 +36,6 @@ Optimisations no_optimisations() {
     }
     return none;
 }
-
-}  // namespace
 
 std::string to_string(const Image& image) {
     const auto* node = std::get_if<NodeName>(&image);

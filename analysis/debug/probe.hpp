@@ -14,6 +14,9 @@ using Match = std::map<VariableId, Image>;
 /// `kant`, `3`, `"text"`
 std::string to_string(const Image& image);
 
+/// For a pattern that is matched once, on one graph: any would cost more to prepare than it saves.
+Optimisations no_optimisations();
+
 /// Asks the engine whether patterns match one graph. Each question is a grammar of one rule, so the answers are those
 /// of the matcher that explores.
 class Probe {

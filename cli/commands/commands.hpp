@@ -78,6 +78,7 @@ struct DebugOptions {
     std::optional<std::uint64_t> seed;
     std::string subject;
     std::vector<std::string> assignments;
+    std::string against;
 };
 
 /// The flags of GROOVE's Generator, as written.

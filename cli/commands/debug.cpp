@@ -7,6 +7,7 @@
 #include "cli/commands/invocation.hpp"
 #include "engine/unwatched.hpp"
 #include "engine/watchdog.hpp"
+#include "report/model/critical_pair.hpp"
 #include "report/model/phrases.hpp"
 #include "workbench/output/formats.hpp"
 #include "workbench/saved_traces.hpp"
@@ -81,6 +82,20 @@ ExitStatus replay_errors(const Options& options, const std::filesystem::path& re
     return ExitStatus::finding;
 }
 
+ExitStatus explain_interference(const Options& options, const DebugOptions& debug) {
+    if (!debug.assignments.empty()) {
+        refuse_usage("--against looks at all matches, so it takes no VARIABLE=VALUE");
+    }
+    Invocation call(options);
+    const Model model = call.load(options.request());
+    call.prepare_outputs(graph_formats);
+    const Interference found = find_interference(model.machine, debug.subject, debug.against, options.limits);
+    for (const std::filesystem::path& file : found.pair ? options.out : std::vector<std::filesystem::path>()) {
+        write_graph(call.outputs, file, found.pair->graph);
+    }
+    return call.publish(found);
+}
+
 }  // namespace
 
 ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
@@ -132,6 +147,12 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
 
 ExitStatus explain_command(const Options& options, const DebugOptions& debug) {
     const std::vector<ReportedTrace> traces = traces_asked_for(options, debug);
+    if (!debug.against.empty()) {
+        return explain_interference(options, debug);
+    }
+    if (!options.out.empty()) {
+        refuse_usage("--out writes a critical pair, so it needs --against");
+    }
     Outputs outputs;
     const Model model = load_for(traces, options, debug.traces, outputs);
     warn(model.machine.grammar().warnings);

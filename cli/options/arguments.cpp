@@ -156,7 +156,7 @@ private:
             simulate.exclude("--browser", other);
         }
 
-        Declarer explain = add(program_, "explain", "Say why a rule does not apply",
+        Declarer explain = add(program_, "explain", "Say why a rule does not apply, or why two do not commute",
                                [this] { return explain_command(options_, debug_); });
         declare_model(explain, options_);
         explain.heading("Positionals");
@@ -164,10 +164,12 @@ private:
         explain.require("RULE");
         explain.rest("VARIABLE=VALUE", "What variables of the rule stand for", append(debug_.assignments));
         declare_saved_trace(explain, debug_);
+        explain.heading("Critical pairs");
+        explain.value("--against", "OTHER", "Say instead why RULE and OTHER do not commute", store(debug_.against));
+        explain.exclude("--against", "--after");
         explain.heading("Limits");
         declare_limits(explain, options_.limits);
-        explain.heading("Output");
-        declare_json(explain, options_);
+        declare_output(explain, options_, "With --against, write the graph: .svg, .dot, .gst or .gxl (repeatable)");
     }
 
     void declare_language_commands() {

@@ -122,9 +122,13 @@ With a saved trace, give the input and the model options that it was made with.
          {inputs() + R"(It shows the largest partial match and what fails, or else what keeps the rule from its turn:
 a priority, the control program, or a recipe that cannot finish. The status is 0 if the rule
 applies, and 1 if not.
+
+With --against, it shows the smallest graph on which the two rules interfere. The status is then
+0 if they always commute, 1 if not, and 3 if it finds neither.
 )",
           R"(  graft explain examples/philosophers.graft eat
   graft explain examples/philosophers.graft take_left p=kant --after run.json
+  graft explain examples/philosophers.graft take_left --against take_right --out pair.svg
 )"}},
         {"convert",
          {inputs() + R"(SVG needs Graphviz's program dot.
