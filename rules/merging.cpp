@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "rules/model/default_control.hpp"
+#include "rules/model/traversal.hpp"
 #include "rules/visibility.hpp"
 
 namespace graft {
@@ -18,6 +19,64 @@ using Steps = Statement::Steps;
 
 bool has_restricted_call(const Statement& statement) {
     return statement.steps != Steps::all || std::ranges::any_of(statement.children, has_restricted_call);
+}
+
+bool has_restricted_calls(const Grammar& grammar) {
+    return (grammar.main && has_restricted_call(grammar.main->body)) ||
+           std::ranges::any_of(grammar.procedures, has_restricted_call, &Procedure::body);
+}
+
+/// The names that a statement calls, also through procedures, and whether one of those calls is `merged`.
+struct Reach {
+    void add(const Grammar& grammar, const Statement& whole) {
+        for_each_statement(whole, [&](const Statement& call) {
+            has_merged_call |= call.steps == Steps::merged;
+            const auto callee = std::ranges::find(grammar.procedures, call.callee, &Procedure::name);
+            if (names.insert(call.callee).second && callee != grammar.procedures.end()) {
+                add(grammar, callee->body);
+            }
+        });
+    }
+
+    std::set<std::string> names;
+    bool has_merged_call = false;
+};
+
+void mark_epilogues(Grammar& grammar) {
+    for (Procedure& procedure : grammar.procedures) {
+        if (std::ranges::count(grammar.mergeable, procedure.name) != 0) {
+            Reach reach;
+            reach.add(grammar, procedure.body);
+            procedure.is_epilogue = reach.has_merged_call;
+        }
+    }
+}
+
+/// Takes out of `mergeable` what no `merged` call can come to, with a warning.
+void drop_idle_merges(Grammar& grammar) {
+    Reach reach;
+    const auto add_merged_calls = [&](const Procedure& procedure) {
+        for_each_statement(procedure.body, [&](const Statement& call) {
+            if (call.steps != Steps::all) {
+                reach.add(grammar, call);
+            }
+        });
+        if (procedure.is_epilogue) {
+            reach.names.insert(procedure.name);
+        }
+    };
+    std::ranges::for_each(grammar.procedures, add_merged_calls);
+    if (grammar.main) {
+        add_merged_calls(*grammar.main);
+    }
+    for (std::string& name : std::exchange(grammar.mergeable, {})) {
+        if (reach.names.contains(name)) {
+            grammar.mergeable.push_back(std::move(name));
+        } else {
+            grammar.warnings.push_back("'merge " + name + "' does nothing, as no call with 'merged' leads to " + name +
+                                       "; check and compare reduce without it");
+        }
+    }
 }
 
 /// Some of the runs of a statement. Without a statement, there are none.
@@ -50,6 +109,8 @@ public:
         }
         return {std::move(new_rules_), std::move(possible)};
     }
+
+    [[nodiscard]] bool has_merged_a_step() const { return has_merged_a_step_; }
 
 private:
     void add(Procedure procedure) {
@@ -185,6 +246,7 @@ private:
     std::optional<Statement> resolve_call(Statement call) {
         if (const Steps steps = std::exchange(call.steps, Steps::all); steps != Steps::all) {
             std::optional<Statement> restricted = restrict_to(steps, call, false).statement;
+            has_merged_a_step_ |= restricted && steps == Steps::merged;
             return restricted ? resolve_call(std::move(*restricted)) : std::nullopt;
         }
         const auto procedure = by_name_.find(call.callee);
@@ -246,9 +308,14 @@ private:
     std::map<const Procedure*, bool> can_run_;
     std::set<std::string> new_names_;
     std::vector<Rule> new_rules_;
+    bool has_merged_a_step_ = false;
 };
 
 }  // namespace
+
+bool merges_steps(const Grammar& grammar) {
+    return !grammar.mergeable.empty() && has_restricted_calls(grammar);
+}
 
 void drop_confluence(Grammar& grammar) {
     for (Procedure& procedure : grammar.procedures) {
@@ -278,12 +345,14 @@ Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const
     if (fine) {
         drop_confluence(grammar);
     }
-    if (!(grammar.main && has_restricted_call(grammar.main->body)) &&
-        std::ranges::none_of(grammar.procedures, has_restricted_call, &Procedure::body)) {
+    mark_epilogues(grammar);
+    drop_idle_merges(grammar);
+    if (!has_restricted_calls(grammar)) {
         return grammar;
     }
     if (fine) {
         grammar.mergeable.clear();
+        std::ranges::for_each(grammar.procedures, [](Procedure& procedure) { procedure.is_epilogue = false; });
     }
     Visibility visibility(grammar);
     for (Rule& rule : grammar.rules) {
@@ -292,12 +361,19 @@ Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const
             (is_covered && is_covered(rule))) {
             continue;
         }
-        const bool both_ways = rule.role == Role::condition || rule.policy == Policy::remove;
+        const bool both_ways =
+            rule.role == Role::condition || rule.policy == Policy::remove || rule.policy == Policy::ignore;
         visibility.observe(rule, both_ways || rule.role != Role::invariant, both_ways || rule.role == Role::invariant);
         rule.policy = rule.policy == Policy::stop && !both_ways ? Policy::report : rule.policy;
     }
     Procedure main = grammar.main ? *grammar.main : default_main(grammar);
-    auto [rules, procedures] = StepResolver(grammar, visibility).run(main);
+    StepResolver resolver(grammar, visibility);
+    auto [rules, procedures] = resolver.run(main);
+    if (!grammar.mergeable.empty() && !resolver.has_merged_a_step()) {
+        grammar.warnings.emplace_back(
+            "'merge' does nothing, as each step that it names could hide a match of an error rule or a condition, or "
+            "comes before a step that it does not name");
+    }
     std::ranges::move(rules, std::back_inserter(grammar.rules));
     grammar.procedures = std::move(procedures);
     grammar.main = std::move(main);

@@ -8,6 +8,7 @@
 #include "engine/unwatched.hpp"
 #include "report/model/phrases.hpp"
 #include "workbench/load/load.hpp"
+#include "workbench/merge_check.hpp"
 #include "workbench/resources.hpp"
 
 namespace graft {
@@ -127,6 +128,10 @@ temporal::Check CheckedModel::check(ExploreOptions how) const {
     result.run = model.conclude(std::move(result.run.exploration));
     result.run.warnings.insert(result.run.warnings.end(), warnings.begin(), warnings.end());
     result.has_fine_steps = has_fine_steps;
+    if (plan.properties.empty() && result.verdict() == Verdict::clean) {
+        check_merge(model, how, result.run);
+        result.decisive_errors.resize(result.run.exploration.errors.size(), std::string(merge_error));
+    }
     for (temporal::Outcome& outcome : result.outcomes) {
         if (outcome.evidence) {
             narrate(*outcome.evidence);

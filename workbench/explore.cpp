@@ -8,6 +8,7 @@
 #include "engine/unwatched.hpp"
 #include "workbench/checkpoint/checkpoints.hpp"
 #include "workbench/each_start.hpp"
+#include "workbench/merge_check.hpp"
 #include "workbench/resources.hpp"
 
 namespace graft {
@@ -110,7 +111,11 @@ Run SearchSeries::run_next(ExploreOptions how, const std::function<Run(const Exp
 }
 
 Run SearchSeries::explore_next(const Model& model, const ExploreOptions& how) {
-    return run_next(how, [&](const ExploreOptions& options) { return explore(model, options); });
+    return run_next(how, [&](const ExploreOptions& options) {
+        Run run = explore(model, options);
+        check_merge(model, options, run);
+        return run;
+    });
 }
 
 }  // namespace graft

@@ -34,7 +34,7 @@ std::vector<SourceFile> read_sources(std::vector<std::string> modules, const Mod
 LoadedModel model_of(Reading reading, const ModelRequest& request) {
     LoadedModel model;
     const bool fine_steps = request.fine_steps || request.observe;  // Merging would hide orders of observed steps.
-    if (!reading.grammar.mergeable.empty() && !fine_steps) {
+    if (merges_steps(reading.grammar) && !fine_steps) {
         model.assumptions.emplace_back("merged steps, as the grammar declares them (--steps fine branches at each)",
                                        Assumption::Kind::merged_steps);
     }
