@@ -23,6 +23,7 @@ struct StatePart {
         flags,      ///< Those of the node.
         existence,  ///< Whether the node is there.
         control,    ///< Where the control program stands. It has no node.
+        loop,       ///< The edge with the label from the node to itself.
         in,         ///< The edges with the label that enter the node.
         all_out,
         all_in,

@@ -198,11 +198,38 @@ private:
                 }
                 if (!among(created_, created.source)) {
                     add_guard(created.source, reading, read.source, {});
-                } else if (among(reading.own_variables, read.source)) {
+                } else if (among(reading.own_variables, read.source) &&
+                           may_match_at_once(created.source, reading, read.source)) {
                     verdict_.always = true;
                 }
             }
         }
+    }
+
+    /// Whether the rule gives the node that it creates all the edges that the reading asks of `read`. If not, a later
+    /// step must add one, and is judged for that. Only what is observed both ways needs so fine a judgement.
+    [[nodiscard]] bool may_match_at_once(VariableId own, const Reading& reading, VariableId read,
+                                         std::vector<VariableId> assumed = {}) const {
+        std::vector<VariableId> new_nodes;
+        std::vector<const Edge*> new_edges;
+        for_each_level(rule_.top, [&](const Level& level) {
+            std::ranges::transform(level.created_nodes, std::back_inserter(new_nodes), &CreatedNode::variable);
+            std::ranges::for_each(level.created_edges, [&](const Edge& edge) { new_edges.push_back(&edge); });
+        });
+        if (!reading.polarity.needed || !among(new_nodes, own) || among(assumed, read)) {
+            return true;
+        }
+        assumed.push_back(read);
+        return std::ranges::all_of(edges_at(reading, read), [&](const Edge* wanted) {
+            const std::optional<VariableId> wanted_target = target_node(*wanted, reading.variables);
+            return std::ranges::any_of(new_edges, [&](const Edge* made) {
+                const std::optional<VariableId> target = target_node(*made, rule_.variables);
+                return may_be(*made, reading, *wanted) &&
+                       (wanted->source == read ? made->source == own : target == own || !target) &&
+                       may_match_at_once(made->source, reading, wanted->source, assumed) &&
+                       (!target || !wanted_target || may_match_at_once(*target, reading, *wanted_target, assumed));
+            });
+        });
     }
 
     /// The guard's copy of `node`, after it has matched the rule's levels down to the current one.

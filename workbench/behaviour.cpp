@@ -23,13 +23,13 @@ void add_new_notes(std::vector<Note>& notes, const std::vector<Note>& more) {
 }
 
 Observation observe_marked_rules(Grammar& grammar) {
-    const auto observer = [labelled = expose_observable_labels(grammar)](const Transition& step,
-                                                                         std::vector<std::string>& events) {
+    const std::set<std::string> labelled = expose_observable_labels(grammar);
+    const auto observer = [labelled](const Transition& step, std::vector<std::string>& events) {
         if (!step.label.empty() && labelled.contains(std::string(step.action))) {
             events = split(std::string(step.label.substr(0, step.label.size() - 1)), '\n');
         }
     };
-    return {observer, "the labels of observable rules"};
+    return {observer, "the labels of observable rules", std::vector(labelled.begin(), labelled.end())};
 }
 
 bool texts_show_nodes(const Grammar& grammar) {
@@ -94,6 +94,17 @@ Behaviours::Behaviours(Equivalence under, LabelFilter filter, const ExploreOptio
 }
 
 Run Behaviours::add(const Model& model, const std::string& name, ExploreOptions how) {
+    how.reduce.reset();
+    // Other equivalences see the choices and the silent steps that a reduction leaves out.
+    if (model.observation && model.observation->actions && inquiry_.under == Equivalence::weak_trace && !how.on_state) {
+        how.reduce = {.errors = Preserved::Errors::each,
+                      .runs = Preserved::Runs::up_to_stuttering,
+                      .observed_actions = *model.observation->actions};
+    }
+    return add_as_searched(model, name, std::move(how));
+}
+
+Run Behaviours::add_as_searched(const Model& model, const std::string& name, ExploreOptions how) {
     const double start = cpu_seconds();
     how.gauge = model.gauge;
     const Observation observation = model.observation.value_or(Observation{});
@@ -111,7 +122,7 @@ Run Behaviours::add(const Model& model, const std::string& name, ExploreOptions 
 
 void Behaviours::add(const BehaviourInput& input, const ExploreOptions& how) {
     if (input.model) {
-        add(*input.model, input.name, how);
+        add_as_searched(*input.model, input.name, how);
         return;
     }
     const std::filesystem::path aut = input.name;

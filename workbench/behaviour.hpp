@@ -37,6 +37,8 @@ public:
     std::vector<std::optional<Lts>> systems;
 
 private:
+    Run add_as_searched(const Model& model, const std::string& name, ExploreOptions how);
+
     [[nodiscard]] Inquiry inquiry() const;
 
     Effort effort_;

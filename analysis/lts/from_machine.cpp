@@ -74,9 +74,15 @@ private:
 ExploredLts explore_lts(const Machine& machine, ExploreOptions options, const Relabelling& relabelling,
                         const Observer& observer) {
     ExploredLts result;
-    StepRecorder recorder(relabelling, observer);
+    std::optional<StepRecorder> recorder(std::in_place, relabelling, observer);
+    if (!options.on_state) {
+        options.on_restart = [&] {
+            recorder.emplace(relabelling, observer);
+            result.ended_by_error = 0;
+        };
+    }
     options.on_state = [&, also = std::move(options.on_state)](const StateView& state) {
-        recorder.record(state);
+        recorder->record(state);
         if (!state.errors.empty() && std::ranges::all_of(state.transitions, &Transition::is_condition)) {
             ++result.ended_by_error;
         }
@@ -86,7 +92,7 @@ ExploredLts explore_lts(const Machine& machine, ExploreOptions options, const Re
     if (result.exploration.complete() && result.exploration.open_states == 0) {
         const auto finish = [&] {
             const engine::Watchdog on_duty(options.limits);
-            result.lts = recorder.finish(static_cast<StateNumber>(result.exploration.states));
+            result.lts = recorder->finish(static_cast<StateNumber>(result.exploration.states));
         };
         result.exploration.stop = engine::until_stopped(finish).value_or(StopReason::complete);
     }

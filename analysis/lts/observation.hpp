@@ -11,6 +11,8 @@ namespace graft {
 struct Observation {
     Observer observer;                    ///< Empty: each step's label.
     std::string meaning = "step labels";  ///< For reports.
+    /// If it is known: the only rules and recipes whose steps can show anything.
+    std::optional<std::vector<std::string>> actions;
 };
 
 /// What can be seen of any grammar: `labels`, `rules` (names without arguments) or `output` (line by line).

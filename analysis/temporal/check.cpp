@@ -68,8 +68,6 @@ public:
           plan_(plan),
           schedule_(schedule),
           watchdog_(limits),
-          next_look_(schedule.first_look),
-          next_thorough_look_(schedule.first_look),
           answers_(plan.properties.size()),
           must_find_errors_(needs_complete_search(machine.grammar(), plan)) {
         for (const Property& property : plan.properties) {
@@ -78,6 +76,10 @@ public:
     }
 
     Check run(ExploreOptions options) {
+        options.on_restart = [this, others = std::move(options.on_restart)] {
+            start();
+            others ? others() : void();
+        };
         options.observe({.kinds = true, .names = plan_.needs.names},
                         [this](const StateView& state) { return see(state); });
         options.on_end = [this](const PathKeys& keys) { conclude(keys); };
@@ -88,7 +90,7 @@ public:
         watch_for_pumps(options);
         const std::optional<StopReason> limit = engine::until_stopped([&] {
             cursor_.emplace(machine_, plan_.needs.names, watchdog_.limits());
-            wide_.emplace(plan_, cursor_->initial_states(), watchdog_);
+            start();
             exploration = explore(machine_, options);
         });
         exploration.stop = limit.value_or(own_stop_.value_or(exploration.stop));
@@ -102,6 +104,26 @@ private:
         Answer answer;
         const Checkers* checkers = nullptr;
     };
+
+    /// Forgets any search so far.
+    void start() {
+        wide_.emplace(plan_, cursor_->initial_states(), watchdog_);
+        std::ranges::fill(answers_, std::nullopt);
+        for (Outcome& outcome : result_.outcomes) {
+            outcome.holds.reset();
+            outcome.evidence.reset();
+        }
+        if (deep_) {
+            deep_.reset();
+            cursor_.emplace(machine_, plan_.needs.names, watchdog_.limits());
+        }
+        cuts_.clear();
+        own_stop_.reset();
+        seen_ = frontier_ = decided_ = result_.ended_by_error = 0;
+        next_look_ = next_thorough_look_ = schedule_.first_look;
+        has_decisive_error_ = has_violation_ = false;
+        is_consistent_ = true;
+    }
 
     /// An infinite system may still have a finite answer, so a pump does not end the search at once.
     void watch_for_pumps(ExploreOptions& options) {
@@ -278,8 +300,8 @@ private:
     std::optional<StateCursor> cursor_;
     std::optional<Checkers> deep_;  ///< Over the cursor's states.
     std::uint64_t seen_ = 0;
-    std::uint64_t next_look_;
-    std::uint64_t next_thorough_look_;
+    std::uint64_t next_look_ = 0;
+    std::uint64_t next_thorough_look_ = 0;
     std::uint64_t frontier_ = 0;  ///< At the last look.
     /// A small system is explored whole, for the shortest paths, unless its states are very slow to expand.
     engine::Clock::time_point patience_ = engine::Clock::now() + std::chrono::seconds(2);
@@ -293,17 +315,6 @@ private:
     std::optional<StopReason> own_stop_;
     Check result_;
 };
-
-Check check_properties(const Machine& machine, const Plan& plan, ExploreOptions options, const Schedule& schedule) {
-    const engine::Clock::time_point start = engine::Clock::now();
-    try {
-        return PropertyObserver(machine, plan, options.limits, schedule).run(options);
-    } catch (const ReductionFailed&) {
-        options.reduce.reset();
-        options.limits = engine::limits_since(options.limits, start);
-    }
-    return PropertyObserver(machine, plan, options.limits, schedule).run(options);
-}
 
 Check check_errors(const Machine& machine, ExploreOptions options) {
     options.stop_at_first_error = true;
@@ -333,7 +344,7 @@ Check check(const Machine& machine, const Plan& plan, ExploreOptions options, co
     options.reduce = preserved_for(plan);
     Check result = plan.properties.empty() || options.hunting.is_alone
                        ? check_errors(machine, options)
-                       : check_properties(machine, plan, options, schedule);
+                       : PropertyObserver(machine, plan, options.limits, schedule).run(options);
     for (std::size_t index = result.outcomes.size(); index < plan.properties.size(); ++index) {
         const Property& property = plan.properties[index];
         result.outcomes.push_back({property.name, property.text, property.logic});

@@ -60,7 +60,8 @@ Evidence evidence_of(const Lasso& lasso, const KripkeStructure& system, const Ma
         }
         take(lasso.cycle);
     }
-    if (evidence.end == Evidence::End::cycle && keys.size() != 1 + lasso.prefix.size() + lasso.cycle.size()) {
+    if (evidence.end == Evidence::End::cycle && kinds.empty() &&
+        keys.size() != 1 + lasso.prefix.size() + lasso.cycle.size()) {
         tidy_unfolded_lasso(keys, evidence.prefix_steps);
     }
     evidence.path = follow_path(machine, keys, kinds, plan.needs.names, limits);

@@ -85,6 +85,27 @@ bool is_error_of_state(const Grammar& grammar, const std::string& name) {
     return name == "deadlock" && grammar.settings.deadlock_policy != Policy::ignore;
 }
 
+Preserved::Fairness fairness_of(const Plan& plan) {
+    const Fairness& asked = plan.fairness;
+    if (asked.empty()) {
+        return {};
+    }
+    const auto actions_of = [patterns = plan.fair_patterns, name_step = plan.name_step](const StepKind& kind) {
+        const StepNames names = name_step ? name_step(kind.label) : StepNames{};
+        std::string text;
+        for (const Plan::FairPattern& pattern : patterns) {
+            for (const std::string& instance : pattern.instances(kind, names)) {
+                text += instance + '\0';
+            }
+            text += '\n';
+        }
+        return text;
+    };
+    // A language may name other processes than the rules do.
+    const bool covers_owners = (asked.weak_processes || asked.strong_processes) && !plan.name_step;
+    return {actions_of, covers_owners, covers_owners && !asked.strong_processes && plan.fair_patterns.size() == 1};
+}
+
 class Planner {
 public:
     Planner(const Grammar& grammar, const Vocabulary& vocabulary, Plan& plan)
@@ -158,6 +179,14 @@ private:
 
 }  // namespace
 
+std::vector<std::string> Plan::FairPattern::instances(const StepKind& kind, const StepNames& names) const {
+    if (steps) {
+        return steps->instances(kind, names.actions);
+    }
+    const bool has_owner = !kind.owner.empty() && kind.owner != "_";
+    return names.processes.empty() && has_owner ? std::vector{kind.owner} : names.processes;
+}
+
 std::vector<Atom> atoms_of(const std::vector<Property>& properties) {
     std::set<std::string> seen;
     std::vector<Atom> atoms;
@@ -198,7 +227,8 @@ std::optional<Preserved> preserved_for(const Plan& plan) {
     if (plan.properties.empty()) {
         return Preserved{};
     }
-    bool reads_steps = !plan.fairness.empty() || !std::ranges::all_of(plan.properties, ignores_stuttering);
+    bool reads_steps = !std::ranges::all_of(plan.properties, ignores_stuttering);
+    bool reads_errors = plan.decides_errors;
     for (const auto& atom : plan.atoms) {
         const auto* pattern = std::get_if<Pattern>(&atom);
         const auto* mark = std::get_if<Mark>(&atom);
@@ -206,8 +236,11 @@ std::optional<Preserved> preserved_for(const Plan& plan) {
             return {};
         }
         reads_steps |= pattern != nullptr && pattern->reads != Pattern::Reads::matches;
+        reads_errors |= pattern == nullptr && (mark == nullptr || *mark != Mark::dead);
     }
-    return Preserved{.runs = reads_steps ? Preserved::Runs::exactly : Preserved::Runs::up_to_stuttering};
+    return Preserved{.errors = reads_errors ? Preserved::Errors::some : Preserved::Errors::stopping,
+                     .runs = reads_steps ? Preserved::Runs::exactly : Preserved::Runs::up_to_stuttering,
+                     .fairness = fairness_of(plan)};
 }
 
 bool cuts_runs_short(const Grammar& grammar, std::string_view error) {

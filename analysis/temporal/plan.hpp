@@ -36,6 +36,9 @@ struct Plan {
     struct FairPattern {
         std::optional<Pattern> steps;  ///< Empty: those of each process.
         bool is_strong = false;
+
+        /// The actions or processes of this pattern that a step takes.
+        [[nodiscard]] std::vector<std::string> instances(const StepKind& kind, const StepNames& names) const;
     };
 
     std::vector<Property> properties;

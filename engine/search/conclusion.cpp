@@ -6,8 +6,10 @@ namespace graft::engine {
 
 Finding finding_of(const Machine& machine, ErrorPath path, bool may_wander, const ExploreOptions& options) {
     const Limits limits = limits_for_replay(options.limits);
+    // The searches that shorten a path give new nodes no numbers, so their keys would be others.
     const bool is_shortest =
-        may_wander ? shorten(path, machine, options.hunting, limits) : options.order == SearchOrder::breadth_first;
+        may_wander ? machine.program().numbered_types.empty() && shorten(path, machine, options.hunting, limits)
+                   : options.order == SearchOrder::breadth_first;
     Execution run(machine, limits);
     return {.rule = machine.program().error_names[path.error],
             .states = 1,

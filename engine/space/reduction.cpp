@@ -6,11 +6,17 @@
 namespace graft::engine {
 
 std::unique_ptr<StateSpace> reduced_space(const MachineSpace& full, const Preserved& preserved, bool may_restart) {
-    if (preserved.runs == Preserved::Runs::exactly) {
+    if (!preserved.observed_actions.empty()) {
         return nullptr;
     }
     std::optional<FlatAnalysis> analysis = analyse_flat(full);
-    return analysis ? reduced_flat_space(full, std::move(*analysis)) : reduced_by_parts(full, preserved, may_restart);
+    if (!analysis) {
+        return reduced_by_parts(full, preserved, may_restart);
+    }
+    if (preserved.fairness.actions_of && !(may_restart && restrict_for_fairness(*analysis, full.machine().program()))) {
+        return nullptr;
+    }
+    return reduced_flat_space(full, std::move(*analysis), preserved.fairness);
 }
 
 }  // namespace graft::engine

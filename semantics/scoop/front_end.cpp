@@ -75,6 +75,13 @@ LoadedModel load_requested(const ModelRequest& request) {
     HostGraph start = request.start_graph ? *request.start_graph : load_program(request.input, overrides, classes);
     Model model = assemble(std::move(start), options, std::move(modules));
     LoadedModel loaded{std::move(model.grammar), options.semantics, std::move(model.assumptions)};
+    // Under `scoop.fairness` no step is merged, but those that could be are still taken to commute.
+    if (names_steps && !std::filesystem::is_regular_file(options.semantics)) {
+        std::ranges::replace_if(
+            loaded.assumptions, [](const Assumption& one) { return one.kind == Assumption::Kind::merged_steps; },
+            Assumption("only the order of reservations matters (--steps fine does without)",
+                       Assumption::Kind::trusted));
+    }
     if (options.observation) {
         loaded.observation = observation_of(*options.observation);
     }

@@ -66,7 +66,7 @@ private:
             expander_->expand(key, Extent::all, out);
         }
         for (const engine::KindRecord* match : out.watched) {
-            states_[number].atoms += match->kind.action.front();
+            states_[number].atoms += match->kind.action.substr(0, match->kind.role == StepKind::Role::match ? 1 : 0);
         }
         for (const Expansions::Error& error : out.errors) {
             const std::string& name = space_.error_name(error.error);

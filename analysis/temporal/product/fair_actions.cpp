@@ -7,12 +7,7 @@ namespace graft::temporal {
 void FairActions::add(const StepKind& kind, const StepNames& names) {
     std::vector<ActionNumber>& actions = of_kind_.emplace_back();
     for (std::size_t index = 0; index < plan_.fair_patterns.size() && kind.role == StepKind::Role::step; ++index) {
-        const std::optional<Pattern>& steps = plan_.fair_patterns[index].steps;
-        std::vector<std::string> instances = steps ? steps->instances(kind, names.actions) : names.processes;
-        if (!steps && instances.empty() && !kind.owner.empty() && kind.owner != "_") {
-            instances.push_back(kind.owner);
-        }
-        for (const std::string& instance : instances) {
+        for (const std::string& instance : plan_.fair_patterns[index].instances(kind, names)) {
             actions.push_back(number(index, instance));
         }
     }

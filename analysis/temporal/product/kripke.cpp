@@ -60,6 +60,20 @@ void KripkeStructure::add(const StateView& state) {
         close(bound, valuation);
     }
     fair_actions_.add_newcomers(number, state.newcomers);
+    if (fair_actions_.is_asked_for()) {
+        add_postponed(number, state);
+    }
+}
+
+void KripkeStructure::add_postponed(StateNumber number, const StateView& state) {
+    std::vector<KindNumber> kinds;
+    std::ranges::copy_if(state.watched, std::back_inserter(kinds),
+                         [&](KindNumber kind) { return is_step_[kind] != 0; });
+    if (!kinds.empty()) {
+        const std::uint32_t none = postponed_.insert(std::span<const KindNumber>()).first;
+        postponed_numbers_.resize(std::max<std::size_t>(postponed_numbers_.size(), number + 1), none);
+        postponed_numbers_[number] = postponed_.insert(kinds).first;
+    }
 }
 
 void KripkeStructure::close(StateNumber state, std::uint32_t valuation) {

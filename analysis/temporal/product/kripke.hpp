@@ -41,6 +41,11 @@ public:
     [[nodiscard]] std::span<const StateNumber> targets(StateNumber state) const { return graph_.targets(state); }
     /// One for each target, or none at all without fairness.
     [[nodiscard]] std::span<const KindNumber> kinds(StateNumber state) const { return graph_.labels(state); }
+    /// Those of the steps that a reduction has left out. Fairness must know that they are enabled.
+    [[nodiscard]] std::span<const KindNumber> postponed_kinds(StateNumber state) const {
+        return state < postponed_numbers_.size() ? postponed_[postponed_numbers_[state]]
+                                                 : std::span<const KindNumber>();
+    }
     [[nodiscard]] const StepKind& kind(KindNumber number) const { return kinds_[number]; }
     [[nodiscard]] std::uint32_t valuation_number(StateNumber state) const { return valuation_numbers_[state]; }
     [[nodiscard]] Valuation valuation(std::uint32_t number) const { return valuations_[number]; }
@@ -52,6 +57,7 @@ public:
 private:
     [[nodiscard]] StateNumber own_number(StateNumber number_in_search) const;
     void add_kind(const StepKind& kind);
+    void add_postponed(StateNumber number, const StateView& state);
     std::uint32_t valuate(const StateView& state, bool is_dead);
     void close(StateNumber state, std::uint32_t valuation);
 
@@ -70,6 +76,8 @@ private:
     std::vector<std::uint32_t> atoms_of_states_;  ///< Those that no kind decides.
     std::vector<std::uint64_t> bits_;
     lts::SequenceTable<std::uint64_t> valuations_;
+    lts::SequenceTable<KindNumber> postponed_;
+    std::vector<std::uint32_t> postponed_numbers_;  ///< By state, up to the last that has any.
     FairActions fair_actions_;
     std::map<std::string, Place> unconfirmed_;
 };

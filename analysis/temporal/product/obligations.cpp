@@ -13,16 +13,21 @@ void CycleObligations::clear() {
     visits_ = 0;
 }
 
+bool CycleObligations::any_enabled(Node node, const auto& holds) const {
+    const auto holds_of_kind = [&](KindNumber kind) { return std::ranges::any_of(fair_.of(kind), holds); };
+    return std::ranges::any_of(system_.kinds(product_.state(node)), holds_of_kind) ||
+           std::ranges::any_of(system_.postponed_kinds(product_.state(node)), holds_of_kind);
+}
+
 template <typename Visit>
 void CycleObligations::for_each_enabled(Node node, const Visit& visit) {
     ++stamp_;
-    for (const KindNumber kind : system_.kinds(product_.state(node))) {
-        for (const ActionNumber action : fair_.of(kind)) {
-            if (std::exchange(tallies_[action].stamp, stamp_) != stamp_) {
-                visit(action);
-            }
+    any_enabled(node, [&](ActionNumber action) {
+        if (std::exchange(tallies_[action].stamp, stamp_) != stamp_) {
+            visit(action);
         }
-    }
+        return false;
+    });
 }
 
 void CycleObligations::visit(Node node) {
@@ -51,9 +56,7 @@ std::size_t CycleObligations::owed(bool strong) const {
 }
 
 bool CycleObligations::enables_owed_action(Node node) const {
-    return std::ranges::any_of(system_.kinds(product_.state(node)), [&](KindNumber kind) {
-        return std::ranges::any_of(fair_.of(kind), [&](ActionNumber action) { return owes(action); });
-    });
+    return any_enabled(node, [&](ActionNumber action) { return owes(action); });
 }
 
 bool CycleObligations::gains_by(Node node, std::size_t owed_weakly) {

@@ -51,6 +51,7 @@ private:
     }
     [[nodiscard]] bool owes(ActionNumber action) const;
     void keep_promises(std::uint32_t set);
+    [[nodiscard]] bool any_enabled(Node node, const auto& holds) const;
     /// Calls `visit` once on each action that is enabled at the node.
     template <typename Visit>
     void for_each_enabled(Node node, const Visit& visit);

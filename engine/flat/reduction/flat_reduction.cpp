@@ -2,7 +2,9 @@
 
 #include <cassert>
 #include <numeric>
+#include <set>
 
+#include "engine/flat/reduction/fairness.hpp"
 #include "engine/flat/reduction/stubborn_sets.hpp"
 #include "engine/flat/work_account.hpp"
 
@@ -40,6 +42,7 @@ class StepFinisher final : PrivateSteps::Listener {
 public:
     StepFinisher(const FlatAnalysis& analysis, PrivacyTables& tables, Workspace& workspace)
         : dead_cells_(analysis.dead_cells),
+          fuses_steps_(analysis.fuses_steps),
           workspace_(workspace),
           graph_(workspace.graph),
           private_steps_(tables, workspace) {}
@@ -51,7 +54,7 @@ public:
         is_loaded_ = is_loaded;
         goes_on_ = true;
         const WorkGraph::Mark mark = graph_.mark();
-        if (transition != nullptr && !transition->may_cause_error && graph_.is_regular() &&
+        if (fuses_steps_ && transition != nullptr && !transition->may_cause_error && graph_.is_regular() &&
             is_at_loop(*step.control, workspace_.program)) {
             private_steps_.run(transition->writes, *this, trail != nullptr);
         } else {
@@ -103,6 +106,7 @@ private:
     }
 
     const DeadCells& dead_cells_;
+    bool fuses_steps_;
     Workspace& workspace_;
     WorkGraph& graph_;
     PrivateSteps private_steps_;
@@ -117,11 +121,12 @@ private:
 
 class FlatSpace final : public StateSpace {
 public:
-    FlatSpace(const MachineSpace& whole, FlatAnalysis known)
+    FlatSpace(const MachineSpace& whole, FlatAnalysis known, const Preserved::Fairness& fairness)
         : StateSpace(whole.machine()),
           full(whole.machine()),
           analysis(std::move(known)),
-          groups(analysis.transitions) {}
+          groups(analysis.transitions),
+          fair_actions(fairness.actions_of ? std::make_unique<FairActionsByCounter>(fairness) : nullptr) {}
 
     [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request, const Watchdog& watchdog) const override;
     [[nodiscard]] std::vector<std::string> machine_path(std::vector<std::string> keys) const override;
@@ -131,6 +136,7 @@ public:
     MachineSpace full;
     FlatAnalysis analysis;
     TransitionGroups groups;
+    std::unique_ptr<FairActionsByCounter> fair_actions;  ///< Null without fairness.
 };
 
 /// Reduces the steps of the state that a stepper has loaded.
@@ -280,14 +286,57 @@ private:
 class FlatExpander final : public MachineExpander {
 public:
     FlatExpander(const FlatSpace& space, const StateSpace::Request& request, const Watchdog& watchdog)
-        : MachineExpander(space.full, request, watchdog), reducer_(space, stepper()) {}
+        : MachineExpander(space.full, request, watchdog), space_(space), reducer_(space, stepper()) {}
 
 private:
+    /// Sees the steps that are enabled, for fairness, and passes them on if it has a sink.
+    class StepWatcher final : public engine::SuccessorSink {
+    public:
+        StepWatcher(FlatExpander& expander, engine::SuccessorSink* sink) : expander_(expander), sink_(sink) {}
+
+        bool accept(const Successor& step) override {
+            if (!step.is_condition) {
+                KindRecord* const kind = expander_.kind_of(step);
+                expander_.check_fair_actions(step, kind);
+                sink_ == nullptr ? expander_.note_enabled(kind) : void();
+            }
+            return sink_ == nullptr || sink_->accept(step);
+        }
+
+    private:
+        FlatExpander& expander_;
+        engine::SuccessorSink* sink_;
+    };
+
     bool offer_steps(engine::SuccessorSink& sink, const Stepper::Mode& mode, Extent extent) override {
+        if (!space_.fair_actions) {
+            return offer_reduced_steps(sink, mode, extent);
+        }
+        StepWatcher taken(*this, &sink);
+        const bool is_reduced = offer_reduced_steps(taken, mode, extent);
+        if (is_reduced) {
+            StepWatcher all(*this, nullptr);
+            stepper().expand(all, {.with_keys = false, .with_details = mode.with_details});
+        }
+        return is_reduced;
+    }
+
+    void check_fair_actions(const Successor& step, const KindRecord* kind) {
+        const FlatTransitions& transitions = space_.analysis.transitions;
+        const TransitionId id = transitions.of_rule_code[step.first_event->rule_code];
+        const std::optional<Guard> point = id != FlatTransitions::none ? transitions[id].point : std::nullopt;
+        last_kinds_.resize(transitions.all.size());
+        if (point && std::exchange(last_kinds_[id], kind) != kind && checked_kinds_.emplace(id, kind).second) {
+            space_.fair_actions->note(point->field, kind->kind);
+        }
+    }
+
+    bool offer_reduced_steps(engine::SuccessorSink& sink, const Stepper::Mode& mode, Extent extent) {
         bool& has_met_irregular_graph = stepper().workspace().matcher.has_met_irregular_graph;
         has_met_irregular_graph = false;
         bool has_pruned = false;
-        if (++idle_states_ > idle_states_before_sampling && idle_states_ % states_per_sample != 0) {
+        if (!space_.fair_actions && ++idle_states_ > idle_states_before_sampling &&
+            idle_states_ % states_per_sample != 0) {
             MachineExpander::offer_steps(sink, mode, extent);
         } else {
             has_pruned = reducer_.expand(sink, mode, extent == Extent::reduced);
@@ -299,7 +348,10 @@ private:
         return has_pruned;
     }
 
+    const FlatSpace& space_;
     FlatReducer reducer_;
+    std::vector<const KindRecord*> last_kinds_;  ///< By transition. It spares nearly every look-up in the next.
+    std::set<std::pair<TransitionId, const KindRecord*>> checked_kinds_;
     std::uint64_t idle_states_ = 0;
 };
 
@@ -412,8 +464,17 @@ std::optional<FlatAnalysis> analyse_flat(const MachineSpace& full) {
     return FlatAnalysis{std::move(*transitions), std::move(dead_cells)};
 }
 
-std::unique_ptr<StateSpace> reduced_flat_space(const MachineSpace& full, FlatAnalysis analysis) {
-    return std::make_unique<FlatSpace>(full, std::move(analysis));
+bool restrict_for_fairness(FlatAnalysis& analysis, const Program& program) {
+    make_enablers_visible(analysis.transitions, program);
+    // Fairness must see the step of each process, and what a step is called may show a dead cell.
+    analysis.fuses_steps = false;
+    analysis.dead_cells.roots.clear();
+    return !std::ranges::all_of(analysis.transitions.all, &FlatTransition::is_visible);
+}
+
+std::unique_ptr<StateSpace> reduced_flat_space(const MachineSpace& full, FlatAnalysis analysis,
+                                               const Preserved::Fairness& fairness) {
+    return std::make_unique<FlatSpace>(full, std::move(analysis), fairness);
 }
 
 }  // namespace graft::engine

@@ -13,13 +13,18 @@ namespace graft::engine {
 struct FlatAnalysis {
     FlatTransitions transitions;
     DeadCells dead_cells;
+    bool fuses_steps = true;
 };
 
 /// Empty if the reduction does not apply to the machine.
 std::optional<FlatAnalysis> analyse_flat(const MachineSpace& full);
 
+/// Leaves only the reductions that keep every fair run; see fairness.hpp. False if none is left.
+bool restrict_for_fairness(FlatAnalysis& analysis, const Program& program);
+
 /// Keeps each error and each state without steps, and each run up to stuttering. Its expanders throw
 /// `ReductionFailed` if a rule is tried on a graph that the analysis does not cover.
-std::unique_ptr<StateSpace> reduced_flat_space(const MachineSpace& full, FlatAnalysis analysis);
+std::unique_ptr<StateSpace> reduced_flat_space(const MachineSpace& full, FlatAnalysis analysis,
+                                               const Preserved::Fairness& fairness = {});
 
 }  // namespace graft::engine

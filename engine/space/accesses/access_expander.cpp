@@ -6,6 +6,7 @@
 #include "base/containers.hpp"
 #include "engine/space/accesses/access_log.hpp"
 #include "engine/space/accesses/agent_plans.hpp"
+#include "engine/space/accesses/failure_reasons.hpp"
 #include "engine/step/numbering.hpp"
 #include "engine/step/stepper.hpp"
 
@@ -26,6 +27,7 @@ public:
           graph_(workspace_.graph),
           epilogues_(workspace_, nullptr),
           log_(workspace_, plans_.limits_incoming),
+          reasons_(workspace_, log_),
           home_(stepper_.control()) {}
 
     void add_initial_states(Expansions& out) override {
@@ -91,26 +93,41 @@ private:
         return agents(plan.agent_types, !plan.without_agent.numbers.empty());
     }
 
-    /// Pushes the agent's events.
-    void match(const AgentPlan& plan, NodeId agent, std::size_t variables) {
+    /// Pushes the plan's events, and appends what that rests on.
+    void find(Address plan, std::vector<StatePart>& reads, bool wants_few_reads = true) {
+        const std::size_t events = workspace_.events.size();
+        log_.take_reads(reads);
+        // The matcher looks for the cause of an undefined operation only while it knows of none.
+        workspace_.matcher.failure.reset();
+        workspace_.matcher.find(plan, {});
+        all_reads_.clear();
+        log_.take_reads(all_reads_);
+        if (!wants_few_reads || workspace_.events.size() != events || workspace_.matcher.failure ||
+            !reasons_.add(plan, reads)) {
+            reads.insert(reads.end(), all_reads_.begin(), all_reads_.end());
+        }
+    }
+
+    /// The same for an agent's events.
+    void match(const AgentPlan& plan, NodeId agent, std::size_t variables, std::vector<StatePart>& reads,
+               bool wants_few_reads = true) {
         if (agent != StatePart::no_node && !plan.agent_types[graph_.type(agent)]) {
             return;
         }
         const AgentPlan::Calls& calls = agent == StatePart::no_node ? plan.without_agent : plan.of_node;
         const std::size_t first = workspace_.events.size();
         workspace_.evaluator.registers()[variables] = agent;
-        workspace_.matcher.find(calls.plan, {});
+        find(calls.plan, reads, wants_few_reads);
         for (Event& event : workspace_.events.from(first)) {
             event.call = calls.numbers[event.call];
         }
-        // The matcher looks for the cause of an undefined operation only while it knows of none.
-        workspace_.matcher.failure.reset();
     }
 
-    Matches matches(const AgentPlan& plan, NodeId agent, std::size_t variables, std::vector<StatePart>& reads) {
+    Matches matches(const AgentPlan& plan, NodeId agent, std::size_t variables, std::vector<StatePart>& reads,
+                    bool wants_few_reads = true) {
         EventStack& events = workspace_.events;
         const EventStack::Mark mark = events.mark();
-        match(plan, agent, variables);
+        match(plan, agent, variables, reads, wants_few_reads);
         Matches found;
         for (const Event& event : events.from(mark.events)) {
             const std::span<const Word> record = events.top_record(event);
@@ -118,7 +135,6 @@ private:
         }
         events.release(mark);
         std::ranges::sort(found);
-        log_.take_reads(reads);
         return found;
     }
 
@@ -207,7 +223,7 @@ private:
         attempt.first_step = static_cast<std::uint32_t>(out_->steps.size() - first_step_);
         applications_ = 0;
         start_ = graph_.mark();
-        match(*plans_.steps[level.summary().position], attempt.agent.node, level.location().variables);
+        match(*plans_.steps[level.summary().position], attempt.agent.node, level.location().variables, attempt.reads);
         const std::size_t count = events.size();
         for (std::size_t index = 0; index < count; ++index) {
             step_ = &level.location().steps[events[index].call];
@@ -265,8 +281,8 @@ private:
                 return 0;
             }
             const EventStack::Mark mark = events.mark();
-            workspace_.matcher.failure.reset();
-            workspace_.match(control, {});
+            workspace_.evaluator.load(control.variables());
+            find(control.location().plan, attempt_->reads);
             const bool needs_one = control.confluence() == Confluence::trusted;
             bool success = false;
             for (std::size_t index = mark.events; index < events.size() && !(success && needs_one); ++index) {
@@ -376,7 +392,7 @@ private:
         std::size_t kept = 0;
         for (const NodeId agent : agents(plan)) {
             later_reads_.clear();
-            const Matches after = matches(plan, agent, variables, later_reads_);
+            const Matches after = matches(plan, agent, variables, later_reads_, false);
             const auto earlier = before.find(agent);
             if (earlier == before.end() ? !after.empty() : after != earlier->second) {
                 return true;
@@ -411,6 +427,7 @@ private:
     WorkGraph& graph_;
     TransactionSearch epilogues_;
     AccessLog log_;
+    FailureReasons reasons_;
 
     // Of the state under way.
     Expansions* out_ = nullptr;
@@ -432,6 +449,7 @@ private:
     std::size_t applications_ = 0;
     std::optional<SiteId> promise_;  ///< The call that the last rule was applied in, if that is promised to commute.
     std::vector<StatePart> writes_;
+    std::vector<StatePart> all_reads_;
     std::vector<StatePart> later_reads_;
     std::vector<NodeId> origins_;
 };

@@ -3,20 +3,44 @@
 namespace graft::engine {
 
 AccessLog::AccessLog(Workspace& workspace, const std::vector<bool>& limits_incoming)
-    : graph_(workspace.graph),
+    : code_(workspace.program.code),
+      graph_(workspace.graph),
+      varying_types_(workspace.program.footprint.created_types | workspace.program.footprint.removed_types),
       matcher_(workspace.matcher),
       limits_incoming_(limits_incoming),
       log_(workspace.program.layout, TypeSet(workspace.program.layout.type_count)) {
-    const Program& program = workspace.program;
-    log_.intercept = [this, &program, varying = program.footprint.created_types | program.footprint.removed_types](
-                         const Op& op) -> std::optional<bool> {
-        for (const Word type : op.code == Opcode::scan ? program.code.lists[op.index] : std::span<const Word>()) {
-            if (varying[type]) {
-                scans_.push_back({.label = static_cast<std::uint16_t>(type), .kind = StatePart::Kind::instances});
-            }
+    log_.intercept = [this](const Op& op) -> std::optional<bool> {
+        if (op.code == Opcode::scan) {
+            add_scan_read(op, scans_);
         }
         return {};
     };
+}
+
+void AccessLog::add_edge_read(NodeId node, bool backwards, LabelId label, std::vector<StatePart>& reads) {
+    log_.note_edges(node, backwards, label);
+    take_reads(reads);
+}
+
+void AccessLog::add_loop_read(NodeId node, LabelId label, std::vector<StatePart>& reads) {
+    const std::size_t known = reads.size();
+    add_edge_read(node, false, label, reads);
+    if (reads.size() != known && reads.back().kind == StatePart::Kind::out) {
+        reads.back().kind = StatePart::Kind::loop;
+    }
+}
+
+void AccessLog::add_flags_read(NodeId node, std::vector<StatePart>& reads) {
+    log_.note_bits(node);
+    take_reads(reads);
+}
+
+void AccessLog::add_scan_read(const Op& scan, std::vector<StatePart>& reads) const {
+    for (const Word type : code_.lists[scan.index]) {
+        if (varying_types_[type]) {
+            reads.push_back({.label = static_cast<std::uint16_t>(type), .kind = StatePart::Kind::instances});
+        }
+    }
 }
 
 void AccessLog::take_reads(std::vector<StatePart>& reads) {
@@ -41,7 +65,7 @@ void AccessLog::take_reads(std::vector<StatePart>& reads) {
 
 // The edges of a deleted node are not listed. Whoever else reaches it does so by an edge that goes with it, by a scan,
 // or as its agent.
-void AccessLog::add_edits(WorkGraph::Mark since, bool only_changes, std::vector<StatePart>& writes,
+void AccessLog::add_edits(WorkGraph::Mark since, bool is_epilogue, std::vector<StatePart>& writes,
                           std::vector<StatePart>& touched) {
     using Kind = WorkGraph::Edit::Kind;
     using enum StatePart::Kind;
@@ -52,13 +76,14 @@ void AccessLog::add_edits(WorkGraph::Mark since, bool only_changes, std::vector<
             if (graph_.is_alive(edit.node) == (edit.kind == Kind::node_added)) {
                 writes.push_back({.label = static_cast<std::uint16_t>(graph_.type(edit.node)), .kind = instances});
             }
-            if (edit.node < state_nodes_) {
+            // An epilogue deletes only nodes that no step would miss.
+            if (edit.node < state_nodes_ && !is_epilogue) {
                 writes.push_back({edit.node, 0, existence});
             }
             continue;
         }
         const bool is_of_flags = edit.kind == Kind::bits_changed;
-        if (!only_changes && edit.node < state_nodes_) {
+        if (!is_epilogue && edit.node < state_nodes_) {
             touched.push_back(is_of_flags ? StatePart{edit.node, 0, flags}
                                           : StatePart{edit.node, static_cast<std::uint16_t>(label_of(edit.detail))});
         }
@@ -92,6 +117,9 @@ void AccessLog::add_edge_change(const WorkGraph::Edit& edit, std::vector<StatePa
     if (has_survived(edit.node)) {
         writes.insert(writes.end(), {{edit.node, label, out}, {edit.node, 0, all_out}});
         touched.push_back({edit.node, label, out});
+        if (end == edit.node) {
+            writes.push_back({edit.node, label, loop});
+        }
         places_ += end < graph_.layout().permanent ? scatter(edit.detail) : 0;
     }
     if (has_survived(end)) {

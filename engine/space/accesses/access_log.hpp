@@ -20,9 +20,15 @@ public:
     void listen(bool is_on) { matcher_.read_log = is_on ? &log_ : nullptr; }
     /// Appends what the matcher has read since the last call.
     void take_reads(std::vector<StatePart>& reads);
+    // These append one read, if that part can change. The matcher must have read nothing since `take_reads`.
+    void add_edge_read(NodeId node, bool backwards, LabelId label, std::vector<StatePart>& reads);
+    void add_loop_read(NodeId node, LabelId label, std::vector<StatePart>& reads);
+    void add_flags_read(NodeId node, std::vector<StatePart>& reads);
+    void add_scan_read(const Op& scan, std::vector<StatePart>& reads) const;
+
     /// Appends what the edits since the mark have changed in the end. An edit that has changed nothing might in
-    /// another graph, so `touched` gets the part of every edit, or with `only_changes` those that were overwritten.
-    void add_edits(WorkGraph::Mark since, bool only_changes, std::vector<StatePart>& writes,
+    /// another graph, so `touched` gets the part of every edit, or in an epilogue those that were overwritten.
+    void add_edits(WorkGraph::Mark since, bool is_epilogue, std::vector<StatePart>& writes,
                    std::vector<StatePart>& touched);
     /// A hash of the permanent nodes that those edits have made edges to, such as the places in a program.
     [[nodiscard]] std::uint64_t last_places() const { return places_; }
@@ -31,7 +37,9 @@ private:
     void add_edge_change(const WorkGraph::Edit& edit, std::vector<StatePart>& writes, std::vector<StatePart>& touched);
     [[nodiscard]] bool has_survived(Word word) const { return word < state_nodes_ && graph_.is_alive(node_of(word)); }
 
+    const Code& code_;
     const WorkGraph& graph_;
+    TypeSet varying_types_;
     Matcher& matcher_;
     const std::vector<bool>& limits_incoming_;
     ReadLog log_;

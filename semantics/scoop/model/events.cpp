@@ -106,7 +106,7 @@ Observation observation_of(const Observed& observed) {
             events.push_back(on_one_line(std::string(step.label)));
         }
     };
-    return {observe, meaning};
+    return {observe, meaning, std::vector<std::string>{"announce"}};
 }
 
 }  // namespace graft::scoop

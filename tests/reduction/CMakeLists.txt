@@ -1,0 +1,2 @@
+graft_tests(reduction oracle graft::workbench)
+target_sources(reduction_tests PRIVATE ../flat/behaviour.cpp ../flat/models.cpp)

@@ -1,0 +1,224 @@
+// The reduction of graphs that are not flat, against the full search.
+
+#include <doctest/doctest.h>
+
+#include <map>
+
+#include "analysis/lts/equivalence.hpp"
+#include "analysis/lts/from_machine.hpp"
+#include "engine/accesses.hpp"
+#include "engine/space/dynamic/reduction.hpp"
+#include "engine/watchdog.hpp"
+#include "processes.hpp"
+#include "tests/flat/behaviour.hpp"
+#include "tests/flat/models.hpp"
+
+namespace graft::reduction_tests {
+namespace {
+
+using flat_tests::grammar_machine;
+using Kind = StatePart::Kind;
+
+const Preserved errors_only{.errors = Preserved::Errors::each};
+const Preserved errors_and_runs{.errors = Preserved::Errors::each, .runs = Preserved::Runs::up_to_stuttering};
+
+/// Takes one condition of soundness out, by making the accesses of each state say less than the truth.
+using Fault = std::function<void(Accesses&)>;
+
+class FaultyExpander final : public Expander {
+public:
+    FaultyExpander(std::unique_ptr<Expander> sound, Fault fault) : sound_(std::move(sound)), fault_(std::move(fault)) {}
+
+    void add_initial_states(Expansions& out) override { sound_->add_initial_states(out); }
+    void expand(std::string_view key, Extent extent, Expansions& out) override {
+        sound_->expand(key, extent, out);
+        auto changed = std::make_shared<Accesses>(*out.accesses.back());
+        fault_(*changed);
+        out.accesses.back() = std::move(changed);
+    }
+    [[nodiscard]] PhaseTimes times() const override { return {}; }
+
+private:
+    std::unique_ptr<Expander> sound_;
+    Fault fault_;
+};
+
+Fault in_attempts(const std::function<void(Accesses::Attempt&)>& change) {
+    return [change](Accesses& accesses) { std::ranges::for_each(accesses.attempts, change); };
+}
+
+Fault without_reads_of(Kind kind) {
+    return in_attempts([kind](Accesses::Attempt& attempt) {
+        std::erase_if(attempt.reads, [&](StatePart part) { return part.kind == kind; });
+    });
+}
+
+const std::map<std::string, Fault>& faults() {
+    static const std::map<std::string, Fault> all{
+        {"reads of edges", without_reads_of(Kind::out)},
+        {"reads of edges from their target", without_reads_of(Kind::in)},
+        {"reads of flags", without_reads_of(Kind::flags)},
+        {"scans", without_reads_of(Kind::instances)},
+        {"the existence of an agent", without_reads_of(Kind::existence)},
+        {"visibility", in_attempts([](Accesses::Attempt& attempt) { attempt.is_visible = false; })},
+        {"reads of disabled agents", in_attempts([](Accesses::Attempt& attempt) {
+             attempt.reads.resize(attempt.steps != 0 || attempt.agent.observer != 0 ? attempt.reads.size() : 0);
+         })},
+        {"reads of observers", in_attempts([](Accesses::Attempt& attempt) {
+             attempt.reads.resize(attempt.agent.observer == 0 ? attempt.reads.size() : 0);
+         })},
+        {"later accesses",
+         [](Accesses& accesses) {
+             for (Accesses::Origins& origins : accesses.origins) {
+                 origins = {0, std::vector(origins.first + origins.nodes.size(), StatePart::no_node)};
+             }
+         }},
+        {"the renumbering of nodes",
+         [](Accesses& accesses) {
+             for (Accesses::Origins& origins : accesses.origins) {
+                 std::ranges::sort(origins.nodes);
+             }
+         }},
+    };
+    return all;
+}
+
+/// Empty if the reduction gives up.
+std::optional<flat_tests::Search> search_reduced(const StateSpace& full, const Preserved& preserved,
+                                                 const Fault& fault) {
+    const auto accesses = [&](const engine::Watchdog& watchdog) {
+        return std::make_unique<FaultyExpander>(
+            full.expander({.detail = {.accesses = true}, .preserved = &preserved}, watchdog), fault);
+    };
+    engine::DynamicReduction reduction(accesses, preserved, {});
+    return reduction.run(UINT64_MAX) ? flat_tests::search(*std::move(reduction).space(full), false) : std::nullopt;
+}
+
+/// A random grammar and what the full search finds in it. Every other one is to keep its runs too.
+struct Trial {
+    explicit Trial(std::uint64_t seed, const std::string& given = "")
+        : random(seed),
+          keeps_runs(seed % 2 == 0),
+          text(!given.empty() ? given : random_processes(random, false, keeps_runs && random.chance(50))),
+          full(state_space(grammar_machine(
+              text, keeps_runs ? std::vector<std::string>{"left", "right"} : std::vector<std::string>{}))),
+          expected(flat_tests::search(*full)) {}
+
+    [[nodiscard]] std::optional<flat_tests::Search> reduced(const Fault& fault = [](Accesses&) {}) const {
+        return search_reduced(*full, keeps_runs ? errors_and_runs : errors_only, fault);
+    }
+    [[nodiscard]] bool agrees(const flat_tests::Search& found) const {
+        return keeps_runs ? found.behaviour == expected->behaviour
+                          : found.behaviour.errors == expected->behaviour.errors;
+    }
+
+    oracle::Random random;
+    bool keeps_runs;
+    std::string text;
+    std::unique_ptr<StateSpace> full;
+    std::optional<flat_tests::Search> expected;
+};
+
+std::map<std::string, std::vector<std::string>> errors_of(const Exploration& result) {
+    std::map<std::string, std::vector<std::string>> errors;
+    for (const Finding& finding : result.errors) {
+        errors[finding.rule] = finding.rule == "type" ? std::vector<std::string>() : finding.messages;
+    }
+    return errors;
+}
+
+}  // namespace
+
+TEST_CASE("dynamic reduction keeps the errors and runs of random grammars") {
+    const std::vector<std::uint64_t> seeds = oracle::seeds(200);
+    std::size_t smaller = 0;
+    for (const std::uint64_t seed : seeds) {
+        const Trial trial(seed);
+        INFO("seed ", seed, ":\n", trial.text);
+        const std::optional<flat_tests::Search> reduced = trial.expected ? trial.reduced() : std::nullopt;
+        if (!reduced) {
+            continue;
+        }
+        CHECK(trial.agrees(*reduced));
+        smaller += reduced->states < trial.expected->states ? 1 : 0;
+        if (seed % 8 == 1) {
+            const Machine& machine = trial.full->machine();
+            CHECK(errors_of(
+                      explore(machine, {.threads = 3, .reduce = errors_only, .states_before_reduction = seed % 3})) ==
+                  errors_of(explore(machine, {.threads = 1})));
+        }
+    }
+    CHECK(smaller * 4 > seeds.size());
+}
+
+TEST_CASE("the comparison notices when a condition of dynamic reduction is taken out") {
+    // Only one random grammar in a thousand is like this.
+    const std::string deleted_agent = R"(
+        type G { a: int }
+        type P { pc: int }
+        type Killer { victim: P? }
+        rule act(p) by p { g: G; p: P; p.pc == 0; p.pc := 1; g.a := 1 }
+        rule kill(k) by k { k: Killer -victim-> p: P; - p }
+        error end "{g.a}" when stuck { g: G }
+        start { :G { a = 0 }; :Killer { victim = :P { pc = 0 } } })";
+    std::map<std::string, Fault> unnoticed = faults();
+    for (std::uint64_t seed = 0; seed < 3000 && !unnoticed.empty(); ++seed) {
+        const Trial trial(seed, seed == 1 ? deleted_agent : "");
+        std::erase_if(unnoticed, [&](const auto& fault) {
+            const std::optional<flat_tests::Search> reduced =
+                trial.expected ? trial.reduced(fault.second) : std::nullopt;
+            return reduced && !trial.agrees(*reduced);
+        });
+    }
+    for (const auto& [name, fault] : unnoticed) {
+        FAIL_CHECK("unnoticed: ", name);
+    }
+}
+
+TEST_CASE("dynamic reduction keeps the weak traces of observed steps") {
+    std::size_t smaller = 0;
+    const std::vector<std::uint64_t> seeds = oracle::seeds(60);
+    for (const std::uint64_t seed : seeds) {
+        oracle::Random random(seed);
+        const std::string text = random_processes(random, false, random.chance(50));
+        INFO("seed ", seed, ":\n", text);
+        const Machine machine = grammar_machine(text);
+        Preserved preserved = errors_and_runs;
+        preserved.observed_actions = {"r" + std::to_string(random.below(3)),
+                                      "r" + std::to_string(random.between(3, 6))};
+        const Observer observer = [&](const Transition& step, std::vector<std::string>& events) {
+            events.resize(static_cast<std::size_t>(std::ranges::count(preserved.observed_actions, step.action)),
+                          std::string(step.action));
+        };
+        const ExploredLts full = explore_lts(machine, {.threads = 1, .limits = {.max_states = 2500}}, {}, observer);
+        if (full.lts) {
+            const ExploredLts reduced =
+                explore_lts(machine, {.threads = 1, .reduce = preserved, .states_before_reduction = 0}, {}, observer);
+            CHECK(equivalent(*full.lts, reduced.lts.value(), Equivalence::weak_trace));
+            smaller += reduced.exploration.states < full.exploration.states ? 1 : 0;
+        }
+    }
+    CHECK(smaller * 5 > seeds.size());
+}
+
+TEST_CASE("a state space tells what each step reads and writes") {
+    const std::unique_ptr<StateSpace> space = state_space(grammar_machine(R"(
+        type Token
+        type Maker { made: Token? }
+        rule make(m) { m: Maker; not m.made; + m -made-> :Token }
+        start { :Maker })"));
+    const std::unique_ptr<Expander> expander =
+        space->expander({.detail = {.accesses = true}}, engine::Watchdog(Limits{}));
+    Expansions initial;
+    expander->add_initial_states(initial);
+    Expansions out;
+    expander->expand(initial.key(0), Extent::all, out);
+    const Accesses::Attempt& maker = out.accesses.at(0)->attempts.at(0);
+    CHECK(maker.steps == 1);
+    CHECK(overlap(maker.reads, maker.writes));
+    CHECK(std::ranges::count(maker.writes, Kind::instances, &StatePart::kind) == 1);
+    CHECK(std::ranges::count(maker.reads, Kind::instances, &StatePart::kind) == 0);
+    CHECK(out.accesses[0]->origins.at(0).of(maker.agent.node) == maker.agent.node);
+}
+
+}  // namespace graft::reduction_tests
