@@ -55,7 +55,7 @@ enum class Priorities : std::uint8_t {
     processes,  ///< One runs until it blocks, but for a few random points (Burckhardt et al., PCT, 2010).
     sites,      ///< All processes are held up at the same statements.
     phases,     ///< All processes get as far as they can before any passes a new statement. At one, they go on singly.
-    rarity,     ///< The statement that was executed least comes first.
+    rarity,     ///< A process comes first at a statement that it has seldom executed.
     none,       ///< Each step is drawn afresh.
 };
 

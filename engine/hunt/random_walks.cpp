@@ -61,7 +61,7 @@ public:
         if (taken && priorities_ == Priorities::phases) {
             open_site(taken->identity);
         } else if (taken && priorities_ == Priorities::rarity) {
-            --ranks_.try_emplace(taken->identity.site, highest_rank).first->second;
+            --ranks_.try_emplace(holder_of(taken->identity), highest_rank).first->second;
         } else if (taken && priorities_ != Priorities::none && random_() % steps_per_change_ == 0) {
             ranks_[holder_of(taken->identity)] = --lowest_;
         }
@@ -80,6 +80,9 @@ private:
     static constexpr std::uint64_t highest_rank = std::uint64_t{1} << 40U;
 
     [[nodiscard]] std::uint64_t holder_of(const StepIdentity& step) const {
+        if (priorities_ == Priorities::rarity) {
+            return step.site + step.owner;
+        }
         if (priorities_ != Priorities::processes) {
             return step.site;
         }

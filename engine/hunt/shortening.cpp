@@ -1,11 +1,13 @@
 // A hunt's path wanders, and a reduced search's may take steps that have no bearing on the error. Two things help. A
-// breadth-first search among the states near the path cuts loops and detours. And the path, read as a script of steps,
-// can be edited and played again, which drops what a process does in vain while others move in between. Every result
-// is a path that was really taken, so a poor guess costs time but never gives a wrong trace.
+// search among the states near the path, or towards its end, cuts loops and detours. And the path, read as a script of
+// steps, can be edited and played again, which drops what a process does in vain while others move in between. Every
+// result is a path that was really taken, so a poor guess costs time but never gives a wrong trace.
 
 #include "engine/hunt/shortening.hpp"
 
+#include <bit>
 #include <deque>
+#include <queue>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -22,12 +24,43 @@ constexpr std::int64_t key_bytes_per_effort = 16;
 constexpr std::int64_t most_effort_per_step_in_place = 32;
 constexpr std::int64_t effort_for_shortest = 30'000;
 constexpr std::int64_t effort_near_path = 150'000;
+constexpr std::int64_t steps_towards_end_per_step = 100;
+constexpr std::int64_t most_effort_towards_end = 2'000'000;
 constexpr std::int64_t effort_for_dropping = 150'000;
 constexpr std::int64_t effort_for_grouping = 40'000;
 /// The size of a state does not show how long its recipes run. So past the least effort, a phase also has a deadline.
 constexpr std::int64_t least_effort = 2000;
 constexpr std::chrono::milliseconds longest_phase{250};
 constexpr std::uint32_t widest_detour = 8;
+
+/// Tells how much the states of a flat graph differ from one of them.
+class Difference {
+public:
+    Difference(const Program& program, const Limits& limits, std::string_view fixed)
+        : fixed_(program, Watchdog(limits), nullptr), other_(program, Watchdog(limits), nullptr) {
+        fixed_.load(fixed);
+    }
+
+    std::uint64_t to(std::string_view key) {
+        other_.load(key);
+        const WorkGraph& left = fixed_.workspace().graph;
+        const WorkGraph& right = other_.workspace().graph;
+        std::uint64_t sum = 0;
+        for (CellId cell = 0; cell < left.layout().cells.all().size(); ++cell) {
+            const auto [low, high] = std::minmax({left.cell(cell), right.cell(cell)});
+            const bool are_numbers = tag_of(low) == Tag::small_integer && tag_of(high) == Tag::small_integer;
+            sum += are_numbers ? high - low : std::min<Word>(high - low, 1);
+        }
+        for (const NodeId node : left.layout().changing_nodes) {
+            sum += std::popcount(left.bits(node) ^ right.bits(node));
+        }
+        return sum;
+    }
+
+private:
+    Stepper fixed_;
+    Stepper other_;
+};
 
 class Shortener {
 public:
@@ -45,6 +78,7 @@ public:
         const bool is_shortest = search_near_path(std::numeric_limits<std::uint32_t>::max());
         if (!is_shortest) {
             cut_loops();
+            search_towards_end();
             edit_script(effort_for_dropping, &Shortener::drop_steps);
             allow(effort_near_path);
             for (std::uint32_t detour = 0; detour <= widest_detour && has_effort_left();) {
@@ -101,16 +135,56 @@ private:
              queue.pop_front()) {
             const auto [state, steps_off_path] = queue.front();
             enqueue(search.expand(state), steps_off_path + 1);
-            effort_ -= effort_per_step_ * (1 + std::ssize(search.last().steps));
-            if (std::ranges::count(search.last().errors, path_.error, &Expansions::Error::error) != 0 &&
-                (!end_ || *end_ == committer.store().key(state.state.ref))) {
-                if (state.depth < path_.keys.size()) {
-                    path_.keys = committer.group().path_to(state.state.id, committer.store());
-                }
+            if (ends_path(state, search)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /// Best first, by how little a state differs from the path's last (Edelkamp et al., trail-directed search, 2001).
+    /// That undoes the rounds which each part of a large system has made while others moved.
+    void search_towards_end() {
+        if (!full_.machine().program().layout.is_flat) {
+            return;
+        }
+        allow(
+            std::min(steps_towards_end_per_step * effort_per_step_ * std::ssize(path_.keys), most_effort_towards_end));
+        SequentialSearch search(full_, options_);
+        const Committer& committer = search.committer();
+        Difference difference(full_.machine().program(), options_.limits, path_.keys.back());
+        std::vector<SequentialSearch::Found> states;
+        using Entry = std::tuple<std::uint64_t, std::uint64_t, std::size_t>;  // Distance, depth, place in `states`.
+        std::priority_queue<Entry, std::vector<Entry>, std::greater<>> open;
+        const auto enqueue = [&](std::span<const SequentialSearch::Found> found) {
+            for (const SequentialSearch::Found& state : found) {
+                if (state.depth + 1 < path_.keys.size()) {
+                    open.emplace(difference.to(committer.store().key(state.state.ref)), state.depth, states.size());
+                    states.push_back(state);
+                }
+            }
+        };
+        for (enqueue(search.start()); !open.empty() && has_effort_left() && !committer.has_stopped();) {
+            const SequentialSearch::Found state = states[std::get<2>(open.top())];
+            open.pop();
+            enqueue(search.expand(state));
+            if (ends_path(state, search)) {
+                return;
+            }
+        }
+    }
+
+    /// Counts the effort for the state that has just been expanded. If it has the error, the way to it replaces a
+    /// longer path.
+    bool ends_path(const SequentialSearch::Found& state, const SequentialSearch& search) {
+        const Committer& committer = search.committer();
+        effort_ -= effort_per_step_ * (1 + std::ssize(search.last().steps));
+        const bool has_error = std::ranges::count(search.last().errors, path_.error, &Expansions::Error::error) != 0 &&
+                               (!end_ || *end_ == committer.store().key(state.state.ref));
+        if (has_error && state.depth < path_.keys.size()) {
+            path_.keys = committer.group().path_to(state.state.id, committer.store());
+        }
+        return has_error;
     }
 
     void edit_script(std::int64_t effort, void (Shortener::*edit)()) {

@@ -46,6 +46,20 @@ GOALS = {
     "a step that has never fired": f"rule unlock {{ {ALL_SET}; door: Door; + door.open }}\nerror opened {{ :Door {{ open }} }}",
 }
 
+# Philosophers take either fork first. They deadlock if all take the same, but go round for long until they do.
+TABLE = """
+type Fork { number: int, taken: flag }
+type Guest { left: Fork, right: Fork, at: int(0..3) }
+rule left_first { g: Guest -left-> f: Fork; g.at == 0; not f.taken; + f.taken; g.at := 1 }
+rule right_first { g: Guest -right-> f: Fork; g.at == 0; not f.taken; + f.taken; g.at := 2 }
+rule right_second { g: Guest -right-> f: Fork; g.at == 1; not f.taken; + f.taken; g.at := 3 }
+rule left_second { g: Guest -left-> f: Fork; g.at == 2; not f.taken; + f.taken; g.at := 3 }
+rule finish { g: Guest -left-> a: Fork; g -right-> b: Fork; g.at == 3; - a.taken; - b.taken; g.at := 0 }
+error deadlock when stuck { :Guest }
+start { %s }
+""" % "; ".join([*(f"f{seat}: Fork {{ number = {seat} }}" for seat in range(60)),
+                 *(f":Guest {{ left = f{seat}, right = f{(seat + 1) % 60}, at = 0 }}" for seat in range(60))])
+
 # Each step is a recipe of 102 rule applications, with two results.
 TELLERS = """
 type Teller { number: int, left: int, refused: int, counted: int }
@@ -87,6 +101,10 @@ class Hunts(GraftTest):
                 self.assertEqual([step["action"] for step in error["trace"]], ["turn"] * 40)
                 self.assertFalse(error["shortest"])
                 self.graft("simulate", model, "--replay", self.write("report.json", json.dumps(report)), status=1)
+
+    def test_a_trace_leaves_out_the_rounds_that_parts_have_made(self) -> None:
+        report = self.found(self.write("table.graft", TABLE), "--strategy", "random", "--seed", "1", "--threads", "1")
+        self.assertEqual(len(report["errors"][0]["trace"]), 60)
 
     def test_a_seed_repeats_a_run_on_one_thread(self) -> None:
         question = (self.write("switches.graft", SWITCHES), "--without", "reduction", "--threads", "1", "--seed")
