@@ -43,6 +43,16 @@ void override_integers(std::vector<Token>& tokens, const scoop::Overrides& overr
     }
 }
 
+std::vector<ClassText> parse_library() {
+    std::vector<ClassText> texts;
+    for (const char* file : {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "lists.e",
+                             "utilities.e", "exceptions.e", "environment.e"}) {
+        const SourceFile source(std::string(scoop::library_name) + " " + file, scoop::embedded(file));
+        std::ranges::move(parse_classes({source, true}), std::back_inserter(texts));
+    }
+    return texts;
+}
+
 std::vector<ClassText> parse_all(const Project& project, const scoop::Overrides& overrides, Diagnostics& diagnostics) {
     std::map<std::string, std::set<std::string>> overridden;
     std::vector<ClassText> texts;
@@ -75,11 +85,8 @@ std::vector<ClassText> parse_all(const Project& project, const scoop::Overrides&
         std::erase_if(texts, [&](const ClassText& hidden) { return hidden.name.text == text.name.text; });
     }
     std::ranges::move(overriding, std::back_inserter(texts));
-    for (const char* file : {"kernel.e", "basic_types.e", "string.e", "agents.e", "structures.e", "lists.e",
-                             "utilities.e", "exceptions.e", "environment.e"}) {
-        const SourceFile source(std::string(scoop::library_name) + " " + file, scoop::embedded(file));
-        std::ranges::move(parse_classes({source, true}), std::back_inserter(texts));
-    }
+    static const std::vector<ClassText> library = parse_library();  // Once, for a search that loads many programs.
+    texts.insert(texts.end(), library.begin(), library.end());
     return texts;
 }
 
