@@ -111,7 +111,11 @@ Narration Language::narrate(const Grammar& grammar, const Finding& finding) cons
         const std::size_t first = narration.lines.size();
         add_lines(step, ++number, narration.lines);
         for (TraceLine& line : std::span(narration.lines).subspan(first)) {
-            line = {line.step, namer.rename(line.who), namer.place(line.what), namer.rename(line.what)};
+            // A line that tells one rule of a recipe has that rule's place.
+            const auto own = std::ranges::find(step.applications, line.what, &Application::label);
+            const std::string place =
+                (own == step.applications.end() ? namer : TermNamer(syntax, own->bindings, {})).place(line.what);
+            line = {line.step, namer.rename(line.who), place, namer.rename(line.what)};
         }
     }
     const TermNamer namer(syntax, finding.match.bindings, {&after});
