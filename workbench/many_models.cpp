@@ -42,10 +42,11 @@ std::vector<Model> load_models(std::span<const ModelRequest> requests, unsigned 
 }
 
 std::vector<std::optional<Run>> explore_small_models(std::span<Model* const> models, const ExploreOptions& how) {
-    constexpr std::uint64_t most_states = 1000;
+    constexpr std::uint64_t most_states = 20'000;
     constexpr std::uint64_t most_recipe_steps = 100'000;
     ExploreOptions brief = how;
     brief.threads = 1;
+    brief.states_before_reduction = most_states;  // Learning what to leave out costs more than it saves here.
     brief.limits.max_states = std::min(how.limits.max_states.value_or(most_states), most_states);
     brief.limits.max_recipe_steps = std::min(how.limits.max_recipe_steps, most_recipe_steps);
     std::vector<std::optional<Run>> runs(models.size());

@@ -12,6 +12,18 @@ search {
     forbid doubled { :Fence -next-> :Fence }
 }
 """
+ASK = """class APPLICATION create make, default_create feature
+    value, graft_answer: INTEGER
+    spare: INTEGER
+    set do value := 7 end
+    make local s: separate APPLICATION do create s
+        if spare = 0 then
+            separate s as t do t.set; graft_answer := t.value end
+        end
+    end
+end
+"""
+RQ_AND_BAG = ("--semantics", "rq,examples/scoop/bag.graft")
 
 
 def litmus(*models: str) -> tuple[str, str]:
@@ -90,25 +102,41 @@ class ProgramSearch(GraftTest):
 
     def test_an_eiffel_programs_outcome_is_what_its_queries_returned(self) -> None:
         (self.folder / "ask").mkdir()
-        self.write("ask/application.e", """
-            class APPLICATION create make, default_create feature
-                value, graft_answer: INTEGER
-                set do value := 1 end
-                make local s: separate APPLICATION do create s; separate s as t do t.set; graft_answer := t.value end end
-            end
-        """)
-        results = self.report("compare", "ask", "--semantics", "rq,examples/scoop/bag.graft", status=1)["results"]
-        self.assertEqual(results["rq"]["outcomes"], ["answer=1"])
-        self.assertEqual(results["examples/scoop/bag.graft"]["outcomes"], ["answer=0", "answer=1"])
+        self.write("ask/application.e", ASK)
+        results = self.report("compare", "ask", *RQ_AND_BAG, status=1)["results"]
+        self.assertEqual(results["rq"]["outcomes"], ["answer=7"])
+        self.assertEqual(results["examples/scoop/bag.graft"]["outcomes"], ["answer=0", "answer=7"])
 
     def test_an_eiffel_program_is_shrunk_as_text(self) -> None:
-        program = ("examples/scoop/lazy_philosophers", "--semantics", "rq,qoq")
-        before = "".join(file.read_text() for file in (self.folder / program[0]).glob("*.e"))
-        report = self.report("compare", *program, "--shrink", "--out", "small", status=1)
-        self.assertLess(report["size"], before.count("\n") * 0.7)
-        self.assertEqual(self.report("compare", "small", *program[1:], status=1)["discrepancies"][0]["rule"], "deadlock")
-        self.refuses(["compare", "small", *program[1:], "--shrink", "--out", "small"], "input")
-        self.graft("compare", "small", "--semantics", "qoq,dscoop", "--shrink", status=3)
+        (self.folder / "ask").mkdir()
+        self.write("ask/application.e", ASK.replace("\n", "\r\n"))
+        self.write("ask/unused.e", "class UNUSED end")
+        self.graft("compare", "ask", *RQ_AND_BAG, "--shrink", "--out", "small", status=1)
+        self.assertEqual(self.files("small/*"), ["application.e"])
+        self.assertNotRegex(self.read("small/application.e"), "if|spare|7")
+        self.graft("compare", "small", *RQ_AND_BAG, status=1)
+        self.graft("compare", "small", "--semantics", "rq,qoq", "--shrink", status=3)
+
+    def test_a_name_is_used_only_in_its_scope_and_no_program_is_lost(self) -> None:
+        self.write("blocks.graft", """
+            type Program { body: Statement }
+            abstract type Statement { next: Statement? }
+            type Block: Statement { body: Statement? }
+            type Declare: Statement
+            type Use: Statement { of: Declare }
+            syntax {
+                Program = body+
+                Block = "{" body* "}"
+                Declare = "let" @
+                Use = "use" @of
+                local Declare in Block
+            }
+            search { size Statement }
+        """)
+        self.write("same.graft", "import blocks")
+        report = self.report("compare", "--search", "--max-size", "2", "--semantics", "blocks,same", status=3)
+        # Of size 2: four rows of two blocks or declarations, two nestings, and a use before or after its declaration.
+        self.assertEqual(column(report, "programs"), [2, 8])
 
     def test_each_initial_state_is_judged_by_itself(self) -> None:
         self.write("m.graft", """

@@ -18,7 +18,7 @@ public:
     std::optional<SyntaxTree> run() && {
         const bool is_made = space_.program_template ? copy_template(0, no_phrase)
                                                      : phrase_among(space_.roots, space_.least_size, no_phrase);
-        return is_made && spare_ == 0 ? std::optional(std::move(tree_)) : std::nullopt;
+        return is_made && spare_ == 0 && early_uses_.empty() ? std::optional(std::move(tree_)) : std::nullopt;
     }
 
 private:
@@ -130,7 +130,32 @@ private:
         if (index >= pool.fixed.size() + pool.free.size()) {
             return {};
         }
-        return index < pool.fixed.size() ? pool.fixed[index] : pool.free[index - pool.fixed.size()];
+        if (index < pool.fixed.size()) {
+            return pool.fixed[index];
+        }
+        const std::string& name = pool.free[index - pool.fixed.size()];
+        const PhraseId scope = scope_of_name(syntax_, tree_, syntax_.named_types.at(type), tree_[phrase].parent);
+        scopes_[&name] = scope;
+        const auto uses = early_uses_.extract(&name);
+        const auto is_in_scope = [&](PhraseId user) { return lies_within(user, scope); };
+        return uses.empty() || std::ranges::all_of(uses.mapped(), is_in_scope) ? std::optional(name) : std::nullopt;
+    }
+
+    [[nodiscard]] bool lies_within(PhraseId phrase, PhraseId scope) const {
+        while (phrase != scope && phrase != no_phrase) {
+            phrase = tree_[phrase].parent;
+        }
+        return phrase == scope;
+    }
+
+    /// A free name is declared at most once, so a use outside that scope ends the attempt. Most attempts would
+    /// otherwise go on to programs that cannot be read.
+    bool may_use(const std::string& name, PhraseId user) {
+        const auto declared = scopes_.find(&name);
+        if (declared == scopes_.end()) {
+            early_uses_[&name].push_back(user);
+        }
+        return declared == scopes_.end() || lies_within(user, declared->second);
     }
 
     std::optional<std::string> referred_name(const Item& item, PhraseId phrase) {
@@ -154,7 +179,12 @@ private:
             return {};
         }
         used += type.scope.is_implicit && index == pool.fixed.size() + used ? 1 : 0;
-        return index < pool.fixed.size() ? pool.fixed[index] : pool.free[index - pool.fixed.size()];
+        if (index < pool.fixed.size()) {
+            return pool.fixed[index];
+        }
+        const std::string& name = pool.free[index - pool.fixed.size()];
+        return type.scope.is_implicit || !item.qualifier.empty() || may_use(name, phrase) ? std::optional(name)
+                                                                                          : std::nullopt;
     }
 
     Value literal(const Item& item) {
@@ -240,6 +270,9 @@ private:
     int depth_ = 0;
     std::size_t fresh_values_ = 0;
     std::map<std::pair<const ProgramSpace::NamePool*, PhraseId>, std::size_t> used_names_;  ///< Per scope.
+    // By the free name in its pool: the scope of its declaration, or the phrases that wait for one.
+    std::map<const std::string*, PhraseId> scopes_;
+    std::map<const std::string*, std::vector<PhraseId>> early_uses_;
 };
 
 }  // namespace
