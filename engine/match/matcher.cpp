@@ -18,7 +18,6 @@ Matcher::Matcher(const Code& code, const WorkGraph& graph, Evaluator& evaluator,
 
 void Matcher::find(Address plan, Wishes wishes) {
     wishes_ = wishes;
-    ++finds_;
     trail_.clear();
     weight_ = 1;
     ++searches_;
@@ -445,7 +444,7 @@ bool Matcher::run_path(const Op* op) {
         path_finders_.push_back(std::make_unique<PathFinder>(code_, graph_));
     }
     PathFinder& finder = *path_finders_[path_depth_++];
-    finder.start(op->index, registers_[op->a], registers_, read_log, shares_paths ? finds_ : 0);
+    finder.start(op->index, registers_[op->a], registers_, read_log, shares_paths ? searches_ : 0);
     bool stop = false;
     while (!stop && (registers_[op->b] = finder.next_end()) != nothing) {
         stop = run(op + 1);

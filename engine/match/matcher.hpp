@@ -144,7 +144,6 @@ private:
     /// The searches of `path` operations. One goes on while the rest of its plan runs, so they nest.
     std::vector<std::unique_ptr<PathFinder>> path_finders_;
     std::size_t path_depth_ = 0;
-    std::uint64_t finds_ = 0;
     std::vector<std::unique_ptr<Universal>> universals_;
     std::size_t universal_depth_ = 0;
     Universal* universal_ = nullptr;

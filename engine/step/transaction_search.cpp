@@ -13,7 +13,8 @@ constexpr std::size_t first_block_bytes = 1U << 15U;
 /// so far apart that they cost about as much as the steps between them.
 constexpr std::uint64_t unkeyed_steps = 1024;
 constexpr std::uint64_t fewest_steps_between_keys = 16;
-/// Remembered stretches put keys far apart, and a circle is then noticed late. So very long runs go step by step.
+/// Remembered stretches put keys far apart, and a circle may then be noticed only after the limit on steps. So a search
+/// that reaches the limit is repeated, and then goes step by step after this many.
 constexpr std::uint64_t most_steps_in_stretches = 200'000;
 
 /// All orders of a confluent procedure are followed while its states have at most this many alternatives together,
@@ -60,7 +61,21 @@ TransactionSearch::Outcome TransactionSearch::run(const ControlState& control, b
     routes_.clear();
     arena_.release();
     has_changed_graph_ = has_stayed_ = false;
-    const std::optional<Outcome> complete = search(control, in_recipe);
+    const WorkGraph::Mark graph_mark = workspace_.graph.mark();
+    const EventStack::Mark event_mark = workspace_.events.mark();
+    std::optional<Outcome> complete;
+    has_late_stretch_ = is_repeated_ = false;
+    try {
+        complete = search(control, in_recipe);
+    } catch (const Stopped& stop) {
+        if (stop.reason != StopReason::recipe_steps || !has_late_stretch_) {
+            throw;
+        }
+        workspace_.events.release(event_mark);
+        workspace_.graph.undo(graph_mark);
+        is_repeated_ = true;
+        complete = search(control, in_recipe);
+    }
     Outcome outcome = complete ? *complete : compare_sample_of_orders(control, in_recipe);
     outcome.has_changed_graph = has_changed_graph_;
     return outcome;
@@ -141,11 +156,12 @@ void TransactionSearch::restore(const Saved& saved, ControlState& control) const
 }
 
 inline Stretch TransactionSearch::take_stretch(ControlState& control, std::uint64_t steps) {
-    if (mode_.with_routes || steps > most_steps_in_stretches) {
+    if (mode_.with_routes || (is_repeated_ && steps > most_steps_in_stretches)) {
         return {};
     }
     const Stretch stretch = stretches_.take(control);
     has_changed_graph_ |= stretch.changes_graph;
+    has_late_stretch_ |= stretch.steps != 0 && steps > most_steps_in_stretches;
     return stretch;
 }
 

@@ -145,6 +145,8 @@ private:
     std::uint64_t confluent_choices_ = 0;
     bool has_changed_graph_ = false;
     bool has_stayed_ = false;
+    bool has_late_stretch_ = false;
+    bool is_repeated_ = false;  ///< Without such stretches.
     std::vector<Visit> path_;
     std::vector<Word> stacks_;
     ControlState control_;

@@ -198,4 +198,26 @@ TEST_CASE("a stretch that reads a counter is learnt once, and still computes wha
     CHECK(result.inner_applications.at("box") < 10);
 }
 
+TEST_CASE("a long run uses stretches throughout, and its circle is noticed within the limit on steps") {
+    const auto run = [](const std::string& next, std::uint64_t limit) {
+        const std::string text = "rule count_up(in c: Counter) { c.n < 300000; c.n := " + next + R"( }
+            type Counter { n: int }
+            rule make(out c: Counter) { not { :Counter }; + c: Counter { n = 1 } }
+            recipe all { make(out c); loop { count_up(c) } }
+            control { loop { all } }
+            start {}
+        )";
+        return explore(Machine(read_modules({SourceFile("long.graft", text)}).grammar),
+                       {.threads = 1, .limits = {.max_recipe_steps = limit}, .measure_phases = true});
+    };
+    const Exploration ending = run("c.n + 1", 400'000);
+    CHECK(ending.states == 2);
+    CHECK(ending.inner_applications.at("count_up") < 10'000);
+    CHECK(run("c.n + 1", 250'000).stop == StopReason::recipe_steps);
+    // The length of the circle is prime, so keys that are far apart go round it many times before they meet.
+    const Exploration endless = run("c.n % 1009 + 1", 250'000);
+    REQUIRE(endless.errors.size() == 1);
+    CHECK(endless.errors.front().rule == "divergence");
+}
+
 }  // namespace graft::oracle
