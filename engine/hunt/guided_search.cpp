@@ -137,7 +137,7 @@ private:
         // A wider beam does all that a narrower one does, until it no longer fits the memory.
         const bool may_widen = search_ && !is_episode_over();
         width_ = may_widen ? 2 * width_ : narrowest_beam;
-        const std::uint64_t reach = reach_of_episode(++episode_);
+        const std::uint64_t reach = reach_of_episode(++log.episodes);
         most_states_ = fewest_states_in_episode * (is_beam() ? width_ : reach * reach);
         frontier_.emplace(is_beam() ? std::optional(width_) : std::nullopt, random_());
         times_taken_.assign(log.fired.size(), 0);
@@ -190,7 +190,6 @@ private:
     std::optional<Distances> distances_;
     std::optional<SequentialSearch> search_;
     std::optional<Frontier> frontier_;
-    std::uint64_t episode_ = 0;
     std::uint64_t width_ = narrowest_beam;
     std::uint64_t most_states_ = 0;
     std::uint64_t most_bytes_ = std::min(most_bytes_in_episode, options_.limits.max_memory.value_or(UINT64_MAX) / 32);

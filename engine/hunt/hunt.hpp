@@ -16,6 +16,7 @@ namespace graft::engine {
 struct HuntLog {
     std::uint64_t states = 0;
     std::uint64_t depth = 0;
+    std::uint64_t episodes = 0;
     std::uint64_t work = 0;     ///< In units of about one successor.
     std::size_t key_bytes = 0;  ///< The most among some states, which tells roughly what a successor costs.
     std::vector<bool> fired;    ///< By action.

@@ -19,6 +19,8 @@ constexpr double least_share = 0.02;
 constexpr double share_without_hope = 10;
 constexpr double first_seconds = 0.004;
 
+constexpr std::uint64_t episodes_at_full_share = 128;
+
 constexpr double shortest_slice = 0.0005;
 constexpr double longest_slice = 0.02;
 /// Without a timeout, hunts on their own run as long as the complete search has, and at least this long.
@@ -196,13 +198,12 @@ void Portfolio::run_slice(double cost) {
     const Clock::time_point start = Clock::now();
     const std::size_t width = spent_ < first_seconds && !pool_.is_started() ? 1 : threads_;
     std::ranges::stable_sort(entries_, {}, &Entry::cost);
-    const double before = entries_.front().cost;
     if (width == 1) {
         run(entries_.front(), cost);
     } else {
         pool_.get().for_each(width, [&](std::size_t index) { run(entries_[index], cost); });
     }
-    spent_ += options_.hunting.seed ? entries_.front().cost - before : seconds_since(start);
+    spent_ += options_.hunting.seed ? entries_.front().last_cost : seconds_since(start);
     for (Entry& entry : entries_) {
         if (entry.hunt && entry.hunt->log.has_retired) {
             entry.cost = std::numeric_limits<double>::max();
@@ -238,7 +239,10 @@ void Portfolio::run(Entry& entry, double cost) {
             }
         }
     });
-    entry.cost += limit ? std::max(cost, options_.hunting.seed ? 0 : seconds_since(start)) : used;
+    entry.last_cost = limit ? std::max(cost, options_.hunting.seed ? 0 : seconds_since(start)) : used;
+    // One more episode is the less likely to find anything, the more there have been.
+    const std::uint64_t episodes = entry.hunt ? entry.hunt->log.episodes : 0;
+    entry.cost += entry.last_cost * static_cast<double>(1 + std::bit_width(episodes / episodes_at_full_share));
 }
 
 void Portfolio::release_memory() {

@@ -7,7 +7,7 @@
 namespace graft::engine {
 
 /// Shares the threads among several hunts, between the rounds of a complete search. No one way of hunting finds every
-/// kind of error soon, so each gets the same share.
+/// kind of error soon, so each gets the same share, until it has had many episodes in vain.
 class Portfolio {
 public:
     /// The arguments must outlive it.
@@ -28,7 +28,8 @@ private:
     struct Entry {
         std::function<std::unique_ptr<Hunt>()> make;
         std::unique_ptr<Hunt> hunt;
-        double cost = 0;
+        double cost = 0;       ///< So far, weighted.
+        double last_cost = 0;  ///< Of its last slice.
         bool is_exhausted = false;
     };
 

@@ -203,12 +203,12 @@ private:
         } else if (!has_recipes) {
             history_.clear();
         }
-        const std::uint64_t reach = std::min(reach_of_episode(++episode_), longest_reach);
+        const std::uint64_t reach = std::min(reach_of_episode(++log.episodes), longest_reach);
         // It takes long until the common steps are told from the rare ones.
         const std::uint64_t shortest = priorities_ == Priorities::rarity ? 64 * shortest_walk : shortest_walk;
         const std::uint64_t length = std::min(std::max(shortest * reach * reach, 2 * natural_length_), longest_walk);
         const std::uint64_t joint_phases =
-            most_phases_ == 0 || episode_ % 4 == 1 ? UINT64_MAX : random_() % (most_phases_ + 1);
+            most_phases_ == 0 || log.episodes % 4 == 1 ? UINT64_MAX : random_() % (most_phases_ + 1);
         history_.push_back({{random_(), length, natural_length_ != 0 ? natural_length_ : length, joint_phases}});
         is_walker_spoilt_ = true;
         const bool has_started = walk_.emplace(*walker_, priorities_, history_.back().plan).start();
@@ -249,7 +249,6 @@ private:
     std::optional<Walk> walk_;
     NodeId most_nodes_ = 0;
     bool is_under_way_ = false;
-    std::uint64_t episode_ = 0;
     std::uint64_t natural_length_ = 0;
     std::uint64_t most_phases_ = 0;
 };
