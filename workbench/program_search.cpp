@@ -145,6 +145,8 @@ public:
         return judgement_of(surveys);
     }
 
+    [[nodiscard]] const Limits& limits() const { return how_.limits; }
+
     [[nodiscard]] Judgement judge_input(const std::filesystem::path& input) const {
         return judgement_of(compare_input(input, how_));
     }
@@ -306,6 +308,7 @@ ProgramSearch shrink_as_text(const ProgramComparer& comparer, const ModelRequest
         return result;
     }
     const auto keeps_difference = [&](const ProgramFiles& candidate) {
+        engine::Watchdog(comparer.limits()).check();  // Most candidates never reach a search.
         try {
             const Judgement judgement = comparer.judge_input(ScratchFile(whole(candidate), input).path());
             ++result.sampled;

@@ -2,6 +2,7 @@
 
 #include "cli/commands/invocation.hpp"
 #include "cli/options/values.hpp"
+#include "engine/unwatched.hpp"
 #include "workbench/load/declared_programs.hpp"
 
 namespace graft::cli {
@@ -51,9 +52,14 @@ ExitStatus program_search_command(const Options& options, const SearchFlags& fla
                                       ? "--all writes a suite of tests, whose name ends in .graft"
                                       : "a .graft file would not be read as a program; --all writes a suite of tests");
             }
+            if (std::error_code absent; std::filesystem::equivalent(file, options.model.input, absent)) {
+                refuse_file(file, "this is the input; save the smaller program elsewhere");
+            }
             program_files.push_back(std::filesystem::is_directory(file) ? file : call.outputs.reserve(file));
         }
     }
+    // The search loads programs all the time. A limit that ended the process there would lose what it has shown.
+    Unwatched::listener = nullptr;
     const ProgramSearch search = search_for_program(request, call.search_options(), options.optimisations);
     for (const std::filesystem::path& file :
          search.programs.empty() ? std::vector<std::filesystem::path>{} : program_files) {

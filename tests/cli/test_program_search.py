@@ -3,7 +3,7 @@ import os
 import unittest
 from typing import Any
 
-from harness import GraftTest
+from harness import LAZY, GraftTest
 
 FENCES = """
 search {
@@ -116,6 +116,11 @@ class ProgramSearch(GraftTest):
         self.assertNotRegex(self.read("small/application.e"), "if|spare|7")
         self.graft("compare", "small", *RQ_AND_BAG, status=1)
         self.graft("compare", "small", "--semantics", "rq,qoq", "--shrink", status=3)
+
+    def test_a_timeout_while_a_program_is_loaded_still_gives_the_report(self) -> None:
+        report = self.report("compare", "--search", "--semantics", "qoq,dscoop", "--timeout", "0.3", status=3)
+        self.assertEqual((report["stop_reason"], report["program"]), ("timeout", None))
+        self.refuses(["compare", LAZY, "--semantics", "rq,qoq", "--shrink", "--out", LAZY], "this is the input")
 
     def test_a_name_is_used_only_in_its_scope_and_no_program_is_lost(self) -> None:
         self.write("blocks.graft", """
