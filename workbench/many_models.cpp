@@ -20,7 +20,10 @@ void for_each_in_parallel(std::size_t count, unsigned threads, const std::functi
 
 std::vector<Model> load_models(std::span<const ModelRequest> requests, unsigned threads,
                                const std::function<Model(const ModelRequest&)>& load) {
-    const ReadingMemo memo;
+    std::optional<ReadingMemo> memo;  // With one input, no modules are read twice.
+    if (!requests.empty() && requests.front().input != requests.back().input) {
+        memo.emplace();
+    }
     std::vector<std::optional<Model>> loaded(requests.size());
     std::vector<std::exception_ptr> errors(requests.size());
     for_each_in_parallel(requests.size(), threads, [&](std::size_t index) {
