@@ -1,6 +1,7 @@
 #include "engine/match/planner.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "engine/match/agenda.hpp"
@@ -381,6 +382,17 @@ private:
         }
     }
 
+    /// Twins are counted only where no two matches give one event, and many rules just read some unique node. Without
+    /// the scan index this is not asked, so that the plans fit start graphs with other numbers of nodes.
+    [[nodiscard]] bool scans_one_node(const Op& op) const {
+        if (op.code != Opcode::scan || context_.layout.least_indexed_scan == std::numeric_limits<std::size_t>::max()) {
+            return false;
+        }
+        const std::vector<Word>& types = context_.code.lists[op.index];
+        return types.size() == 1 && context_.footprint.start_nodes[types.front()] == 1 &&
+               !context_.footprint.created_types.test(types.front());
+    }
+
     void write_emit(const VariableSet& identity) {
         RuleCode compiled{.rule = call_.rule};
         EffectWriter effect(context_, rule_, rule_.top, writer_);
@@ -401,7 +413,8 @@ private:
         for (const Instruction& instruction : writer_.plan) {
             const Op& op = instruction.op;
             const bool binds_label = op.code == Opcode::any_out || op.code == Opcode::any_in;
-            compiled.may_repeat |= tries_candidates(instruction) && (binds_label || !is_recorded(op.b));
+            compiled.may_repeat |=
+                tries_candidates(instruction) && (binds_label || !is_recorded(op.b)) && !scans_one_node(op);
         }
         for (const Level& child : rule_.top.children) {
             compiled.may_repeat |= has_choices(child);

@@ -66,7 +66,7 @@ void MachineExpander::expand(std::string_view key, Extent extent, Expansions& ou
         if (namer_) {
             namer_->note_identities();
         }
-        state.nodes = workspace.graph.node_bound() - workspace.program.layout.permanent;
+        state.nodes = workspace.graph.mobile_node_count();
         state.may_peak = request_.maxima != nullptr && request_.maxima->is_exceeded(workspace);
         if (extent == Extent::errors) {
             stepper_.inspect();

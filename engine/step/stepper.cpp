@@ -373,7 +373,7 @@ bool Stepper::try_events(std::size_t first) {
 
 bool Stepper::is_large_last_step(const Event& event) const {
     const ControlStep& step = position_.location().steps[event.call];
-    return mode_.may_abandon_graph && 4 * (event.end - event.begin) > workspace_.graph.mobile_node_count() &&
+    return mode_.may_abandon_graph && 4 * (event.end - event.begin) > workspace_.graph.node_bound() &&
            !workspace_.can_remove && position_.location().ends_on_success && position_.summary().calls == 0 &&
            position_.transience() == 0 && step.frames.size() == 1 &&
            program_.automaton->locations[step.target].transience == 0;

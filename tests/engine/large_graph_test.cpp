@@ -64,10 +64,13 @@ TEST_CASE("large states that only their canonical forms tell apart stay apart") 
 TEST_CASE("twins are counted for a rule that takes several of them") {
     const graft::Exploration result = explored_both_ways(R"(
         type Coin { up: flag }
-        rule flip { c: Coin; not c.up; + c.up }
+        type Judge
+        type Witness
+        rule flip { :Judge; c: Coin; not c.up; + c.up }
+        rule flip_back { :Witness; c: Coin; - c.up }
         rule flip_two { a, b: Coin; not a.up; not b.up; + a.up, b.up }
         rule pass injective { a, b: Coin; - a.up; not b.up; + b.up }
-        start {)" + repeated(48, ":Coin") + "}");
+        start {)" + repeated(48, ":Coin") + ":Judge; :Witness; :Witness }");
     CHECK(result.states == 49);
 }
 
