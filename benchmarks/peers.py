@@ -43,11 +43,12 @@ def in_seconds(seconds: float) -> str:
 
 
 class Bench:
-    def __init__(self, graft: Path, suite: Path, scratch: Path, only: str) -> None:
+    def __init__(self, graft: Path, suite: Path, scratch: Path, only: str, earlier: Path | None) -> None:
         self.graft = graft.resolve()
         self.suite = suite.resolve()
         self.scratch = scratch
         self.only = only
+        self.earlier_graft = earlier
         self.generator = shlex.split(os.environ.get("GROOVE_GENERATOR", ""))
         self.disagreements: list[str] = []
 
@@ -85,6 +86,27 @@ class Bench:
             savings.append(theirs.run.peak_bytes / ours.run.peak_bytes)
         rows.append(["geometric mean", *[""] * 4, f"{geometric_mean(speeds):.0f}", "", "", f"{geometric_mean(savings):.0f}"])
         print_table(HEADER, rows)
+
+    def earlier(self) -> None:
+        """An earlier build on the benchmark set, in CPU time on one thread, less loading"""
+        def search(graft: Path, case: dict[str, str]) -> tuple[float, Result]:
+            command: list[str | Path] = [graft, "explore", self.suite / case["grammar"], "--start", case["start"],
+                                         "--json", "--threads", "1"]
+            run, load = measure(command), measure([*command, "--max-states", "1"])
+            report = json.loads(run.output)
+            # GNU time counts in hundredths of a second.
+            return max(run.cpu_seconds - load.cpu_seconds, 0.01), Result(run, report["states"], report["transitions"])
+
+        assert self.earlier_graft is not None
+        rows, speeds = [], []
+        for case in self.cases("bench/groove.tsv"):
+            (our_time, ours), (their_time, theirs) = search(self.graft, case), search(self.earlier_graft, case)
+            name = self.row(Path(case["grammar"]).stem, ours, theirs)[0]
+            speeds.append(their_time / our_time)
+            rows.append([name, in_seconds(our_time), in_seconds(their_time), f"{speeds[-1]:.1f}",
+                         *(f"{side.run.peak_bytes / 1e6:.0f} MB" for side in (ours, theirs))])
+        rows.append(["geometric mean", "", "", f"{geometric_mean(speeds):.2f}", "", ""])
+        print_table(["case", "graft", "earlier", "time ratio", "graft's memory", "earlier"], rows)
 
     def scoop(self) -> None:
         """GROOVE on SCOOP programs, exported with their semantics"""
@@ -163,6 +185,7 @@ class Bench:
         """Each part, and whether its peer is present."""
         has_groove, has_spin = bool(self.generator), bool(shutil.which("spin"))
         return {"grammars": (self.grammars, has_groove), "scoop": (self.scoop, has_groove),
+                "earlier": (self.earlier, self.earlier_graft is not None),
                 "startup": (self.startup, has_groove), "scaling": (self.scaling, True),
                 "promela": (self.promela, has_spin), "nets": (self.nets, has_spin),
                 "maude": (self.maude, bool(shutil.which("maude")))}
@@ -170,13 +193,14 @@ class Bench:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="grammars, scoop, startup, scaling, promela, nets, maude; default: all")
+    parser.add_argument("parts", nargs="*", help="grammars, scoop, earlier, startup, scaling, promela, nets, maude; default: all")
     parser.add_argument("--graft", type=Path, default=PROJECT / "build/graft")
+    parser.add_argument("--earlier", type=Path, help="another build of graft, as a peer")
     parser.add_argument("--suite", type=Path, default=PROJECT.parent / "shared", help="holds the models")
     parser.add_argument("--only", default="", help="of the benchmark set, the grammars that match this expression")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options.graft, options.suite, Path(scratch), options.only)
+        bench = Bench(options.graft, options.suite, Path(scratch), options.only, options.earlier)
         parts = bench.parts()
         if unknown := set(options.parts) - set(parts):
             parser.error(f"no such part: {', '.join(sorted(unknown))}")
