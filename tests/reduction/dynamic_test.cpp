@@ -7,11 +7,13 @@
 #include "analysis/lts/equivalence.hpp"
 #include "analysis/lts/from_machine.hpp"
 #include "engine/accesses.hpp"
+#include "engine/program.hpp"
 #include "engine/space/dynamic/reduction.hpp"
 #include "engine/watchdog.hpp"
 #include "processes.hpp"
 #include "tests/flat/behaviour.hpp"
 #include "tests/flat/models.hpp"
+#include "tests/oracle/reference/grammars.hpp"
 
 namespace graft::reduction_tests {
 namespace {
@@ -151,6 +153,25 @@ TEST_CASE("dynamic reduction keeps the errors and runs of random grammars") {
     CHECK(smaller * 4 > seeds.size());
 }
 
+TEST_CASE("dynamic reduction keeps the final states under rules of every shape") {
+    std::size_t reduced_runs = 0;
+    for (const std::uint64_t seed : oracle::seeds(200)) {
+        INFO("seed ", seed);
+        const Machine machine(seed % 3 == 0 ? oracle::random_controlled_grammar(seed) : oracle::random_grammar(seed));
+        const Exploration full = explore(machine, {.threads = 1, .limits = {.max_states = 100, .max_recipe_steps = 1000}});
+        if (!full.complete() || machine.program().layout.is_flat) {
+            continue;
+        }
+        const Exploration reduced = explore(machine, {.threads = 1, .reduce = errors_only, .states_before_reduction = 0});
+        CHECK(std::ranges::equal(reduced.errors, full.errors, {}, &Finding::rule, &Finding::rule));
+        // Where a recipe has ended is part of a state, so the order of steps can show there.
+        CHECK((machine.grammar().procedures.empty() ? reduced.final_states == full.final_states
+                                                    : (reduced.final_states == 0) == (full.final_states == 0)));
+        reduced_runs += reduced.is_reduced ? 1 : 0;
+    }
+    CHECK(reduced_runs > 20);
+}
+
 TEST_CASE("the comparison notices when a condition of dynamic reduction is taken out") {
     // Only one random grammar in a thousand is like this.
     const std::string deleted_agent = R"(
@@ -167,6 +188,7 @@ TEST_CASE("the comparison notices when a condition of dynamic reduction is taken
         std::erase_if(unnoticed, [&](const auto& fault) {
             const std::optional<flat_tests::Search> reduced =
                 trial.expected ? trial.reduced(fault.second) : std::nullopt;
+            if (reduced && !trial.agrees(*reduced)) MESSAGE(fault.first, " ", seed); //TMP
             return reduced && !trial.agrees(*reduced);
         });
     }

@@ -178,14 +178,14 @@ TEST_CASE("reduction keeps the errors and verdicts of random SCOOP programs") {
         std::ignore = Question(request, formula, random_fairness(random, {"reserve(*)", "run(*)"})).compare(1);
         // Atoms keep some garbage, and which depends on the order of steps.
         request.with.clear();
-        request.fine_steps = true;
+        request.fine_steps = seed % 4 != 2;
         const Machine machine = load_model(request).machine;
         const Exploration full = explore(machine, {.threads = 1, .limits = {.max_states = 2 * most_states}});
         if (full.complete()) {
             const Exploration reduced = explore(
                 machine,
                 {.threads = 1, .reduce = Preserved{.errors = Preserved::Errors::each}, .states_before_reduction = 0});
-            CHECK(reduced.states < full.states);
+            CHECK((reduced.states < full.states || !request.fine_steps));
             CHECK(reduced.final_states == full.final_states);
             CHECK(std::ranges::equal(reduced.errors, full.errors, {}, &Finding::rule, &Finding::rule));
             ++compared;
