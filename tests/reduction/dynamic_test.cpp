@@ -153,16 +153,54 @@ TEST_CASE("dynamic reduction keeps the errors and runs of random grammars") {
     CHECK(smaller * 4 > seeds.size());
 }
 
+TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
+    const auto step = [](const std::string& head, int id, int from, int to, const std::string& body) {
+        return "rule " + head + " { g: G; p: P; p.id == " + std::to_string(id) + "; p.pc == " + std::to_string(from) +
+               "; p.pc := " + std::to_string(to) + "\n" + body + " }\n";
+    };
+    const std::string late_reader = step("none_yet(p)", 0, 1, 2, "not { :Message -to-> p }") +
+                                    step("some(p)", 0, 1, 3, ":Message -to-> p") +
+                                    step("send(p)", 1, 0, 1, "q: P; q.id == 0; + :Message { to = q }");
+    const std::string claims = step("own(p)", 0, 0, 1, "+ p -owns-> g") + step("free(p)", 0, 1, 2, "- p -owns-> g");
+    for (const std::string& rules : {
+             // A write that changes nothing here would after the other step.
+             step("set(p)", 0, 0, 1, "+ g.on") + step("clear(p)", 1, 0, 1, "g.on := false"),
+             // A step lets a recipe of a higher priority succeed.
+             step("enable(p)", 0, 0, 1, "") + step("look(p)", 1, 0, 1, "g.on") + "rule pick(out p: P) { p.id == 0 }\n" +
+                 step("clear(in p)", 0, 1, 2, "- g.on") + "recipe urgent priority 1 { pick(out p); clear(p) }",
+             // The first search from the target of an edge comes after states that write such edges are done.
+             step("a(p)", 0, 0, 1, "") + step("b(p)", 0, 0, 2, "") + late_reader,
+             step("a(p)", 0, 0, 2, "") + step("b(p)", 0, 0, 1, "") + late_reader,
+             // Two edges into one node break the type graph for a moment.
+             claims + step("own_too(p)", 1, 0, 1, "+ p -owns-> g") + step("free_too(p)", 1, 1, 2, "- p -owns-> g"),
+             claims + step("take(p)", 1, 0, 1, "+ p -owns-> g") + step("give(p)", 1, 1, 2, "- p -owns-> g"),
+         }) {
+        INFO(rules);
+        const Trial trial(1, R"(
+            type G { on: flag }
+            type P { id: int, pc: int, owns: G? in [0..1] }
+            type Message { to: P }
+            rule litter { p: P { id = 7 }; + :Message { to = p } }
+            error end "{p.id} {p.pc} {count { :G { on } }}" when stuck { p: P }
+            start { :G { on }; :P { id = 0, pc = 0 }; :P { id = 1, pc = 0 } }
+        )" + rules);
+        const std::optional<flat_tests::Search> reduced = trial.reduced();
+        CHECK((reduced ? trial.agrees(*reduced) : trial.expected->behaviour.errors.contains("type: ")));
+    }
+}
+
 TEST_CASE("dynamic reduction keeps the final states under rules of every shape") {
     std::size_t reduced_runs = 0;
     for (const std::uint64_t seed : oracle::seeds(200)) {
         INFO("seed ", seed);
         const Machine machine(seed % 3 == 0 ? oracle::random_controlled_grammar(seed) : oracle::random_grammar(seed));
-        const Exploration full = explore(machine, {.threads = 1, .limits = {.max_states = 100, .max_recipe_steps = 1000}});
+        const Exploration full =
+            explore(machine, {.threads = 1, .limits = {.max_states = 100, .max_recipe_steps = 1000}});
         if (!full.complete() || machine.program().layout.is_flat) {
             continue;
         }
-        const Exploration reduced = explore(machine, {.threads = 1, .reduce = errors_only, .states_before_reduction = 0});
+        const Exploration reduced =
+            explore(machine, {.threads = 1, .reduce = errors_only, .states_before_reduction = 0});
         CHECK(std::ranges::equal(reduced.errors, full.errors, {}, &Finding::rule, &Finding::rule));
         // Where a recipe has ended is part of a state, so the order of steps can show there.
         CHECK((machine.grammar().procedures.empty() ? reduced.final_states == full.final_states
@@ -176,19 +214,18 @@ TEST_CASE("the comparison notices when a condition of dynamic reduction is taken
     // Only one random grammar in a thousand is like this.
     const std::string deleted_agent = R"(
         type G { a: int }
-        type P { pc: int }
+        type P
         type Killer { victim: P? }
-        rule act(p) by p { g: G; p: P; p.pc == 0; p.pc := 1; g.a := 1 }
+        rule act(p) by p { g: G; p: P; g.a == 0; g.a := 1 }
         rule kill(k) by k { k: Killer -victim-> p: P; - p }
         error end "{g.a}" when stuck { g: G }
-        start { :G { a = 0 }; :Killer { victim = :P { pc = 0 } } })";
+        start { :G { a = 0 }; :Killer { victim = :P } })";
     std::map<std::string, Fault> unnoticed = faults();
     for (std::uint64_t seed = 0; seed < 3000 && !unnoticed.empty(); ++seed) {
         const Trial trial(seed, seed == 1 ? deleted_agent : "");
         std::erase_if(unnoticed, [&](const auto& fault) {
             const std::optional<flat_tests::Search> reduced =
                 trial.expected ? trial.reduced(fault.second) : std::nullopt;
-            if (reduced && !trial.agrees(*reduced)) MESSAGE(fault.first, " ", seed); //TMP
             return reduced && !trial.agrees(*reduced);
         });
     }
