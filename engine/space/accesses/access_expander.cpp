@@ -201,22 +201,18 @@ private:
         for (const NodeId agent : agents(types, true)) {
             accesses_->attempts.push_back({{0, agent}, {{.kind = StatePart::Kind::control}}});
         }
-        has_failed_recipe_ = false;
         for (level_ = 0; level_ < levels_.size() && out_->steps.size() == first_step_; ++level_) {
-            bool has_events = false;
             for (Accesses::Attempt& attempt : accesses_->attempts) {
-                has_events |= attempt_level(attempt);
+                attempt_level(attempt);
                 if (stops_at_promise_ && attempt.is_promised && !attempt.is_visible) {
                     has_stopped_ = true;
                     return;
                 }
             }
-            has_failed_recipe_ |= has_events;
         }
     }
 
-    /// Whether the agent has events.
-    bool attempt_level(Accesses::Attempt& attempt) {
+    void attempt_level(Accesses::Attempt& attempt) {
         const ControlState& level = levels_[level_];
         EventStack& events = workspace_.events;
         attempt_ = &attempt;
@@ -231,7 +227,6 @@ private:
         }
         events.release({});
         log_.take_reads(attempt.reads);
-        return count != 0;
     }
 
     /// Both return the fewest atomic blocks and recipes that the run can have open from there on.
@@ -363,9 +358,10 @@ private:
         if (needs_owners_ && owner && level_ != 0) {
             throw Untraceable("under fairness, the steps of a process have a lower priority than others");
         }
-        if (plans_.is_observed[step_->action] || has_failed_recipe_ || (needs_owners_ && !is_by_agent())) {
+        if (plans_.is_observed[step_->action] || (needs_owners_ && !is_by_agent())) {
             return true;
         }
+        // Any match of a higher priority counts, even one of a recipe that fails for now.
         for (std::size_t higher = 0; higher < level_; ++higher) {
             const ControlState& level = levels_[higher];
             if (changes_matches(*plans_.steps[level.summary().position], level.location().variables, {})) {
@@ -439,8 +435,6 @@ private:
     ControlState home_;
     std::vector<ControlState> levels_;
     std::size_t level_ = 0;
-    /// One of a higher priority has. Whether a step makes it succeed is more than its first rule tells.
-    bool has_failed_recipe_ = false;
 
     // Of the attempt under way.
     Accesses::Attempt* attempt_ = nullptr;
