@@ -47,7 +47,7 @@ void mark_epilogues(Grammar& grammar) {
         if (std::ranges::count(grammar.mergeable, procedure.name) != 0) {
             Reach reach;
             reach.add(grammar, procedure.body);
-            procedure.is_epilogue = reach.has_merged_call;
+            procedure.is_promised_to_commute = reach.has_merged_call;
         }
     }
 }
@@ -61,7 +61,7 @@ void drop_idle_merges(Grammar& grammar) {
                 reach.add(grammar, call);
             }
         });
-        if (procedure.is_epilogue) {
+        if (procedure.is_promised_to_commute) {
             reach.names.insert(procedure.name);
         }
     };
@@ -352,7 +352,8 @@ Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const
     }
     if (fine) {
         grammar.mergeable.clear();
-        std::ranges::for_each(grammar.procedures, [](Procedure& procedure) { procedure.is_epilogue = false; });
+        std::ranges::for_each(grammar.procedures,
+                              [](Procedure& procedure) { procedure.is_promised_to_commute = false; });
     }
     Visibility visibility(grammar);
     for (Rule& rule : grammar.rules) {

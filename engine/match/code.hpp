@@ -11,6 +11,7 @@
 #include <span>
 #include <vector>
 
+#include "base/containers.hpp"
 #include "engine/graph/vocabulary.hpp"
 
 namespace graft::engine {
@@ -230,25 +231,6 @@ struct FunctionCode {
     std::size_t parameters = 0;
     Register registers = 0;  ///< How many its cases use.
     std::vector<Address> cases;
-};
-
-/// Stores each different item once.
-template <typename Item>
-class Pool {
-public:
-    std::uint32_t add(const Item& item) {
-        const auto [place, is_new] = numbers_.try_emplace(item, items_.size());
-        if (is_new) {
-            items_.push_back(item);
-        }
-        return place->second;
-    }
-    const Item& operator[](std::size_t number) const { return items_[number]; }
-    [[nodiscard]] std::size_t size() const { return items_.size(); }
-
-private:
-    std::vector<Item> items_;
-    std::map<Item, std::uint32_t> numbers_;
 };
 
 /// The branches of a fork that start by testing flags of known nodes. Those flags are gathered into one word, so that

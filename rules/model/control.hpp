@@ -61,9 +61,9 @@ struct Procedure {
     bool confluent = false;
     /// The promise is not checked: after a recipe's first step, the engine follows one order.
     bool is_trusted = false;
-    /// It ends a recipe by running the merged steps, and `merge` names it. So its author promises that all it does
-    /// commutes with every other step.
-    bool is_epilogue = false;
+    /// It makes merged calls, and `merge` names it. So its author promises that all it does commutes with every other
+    /// step.
+    bool is_promised_to_commute = false;
     Template label;  ///< Of a recipe, over its parameters. By default its first rule gives the label.
 
     std::string documentation;

@@ -254,7 +254,7 @@ private:
         }
         const Grammar& grammar = plans_.program.grammar;
         for (std::size_t call = 0; call < step.procedures.size() && !promise_ && graph_.mark() == start_; ++call) {
-            if (grammar.procedures[step.procedures[call] - grammar.rules.size()].is_epilogue) {
+            if (grammar.procedures[step.procedures[call] - grammar.rules.size()].is_promised_to_commute) {
                 promise_ = step.frames[call].site;
             }
         }

@@ -173,7 +173,7 @@ public:
         std::set<std::string> called;
         for (const Procedure& procedure : grammar.procedures) {
             for_each_statement(procedure.body, [&](const Statement& call) { called.insert(call.callee); });
-            if (procedure.is_epilogue) {
+            if (procedure.is_promised_to_commute) {
                 names.insert(procedure.name);
             }
         }
