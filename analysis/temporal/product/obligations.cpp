@@ -1,6 +1,7 @@
 #include "analysis/temporal/product/obligations.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace graft::temporal {
 
@@ -22,7 +23,7 @@ bool CycleObligations::any_enabled(Node node, const auto& holds) const {
 template <typename Visit>
 void CycleObligations::for_each_enabled(Node node, const Visit& visit) {
     ++stamp_;
-    any_enabled(node, [&](ActionNumber action) {
+    std::ignore = any_enabled(node, [&](ActionNumber action) {
         if (std::exchange(tallies_[action].stamp, stamp_) != stamp_) {
             visit(action);
         }

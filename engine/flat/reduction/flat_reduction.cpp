@@ -324,10 +324,10 @@ private:
     void check_fair_actions(const Successor& step, const KindRecord* kind) {
         const FlatTransitions& transitions = space_.analysis.transitions;
         const TransitionId id = transitions.of_rule_code[step.first_event->rule_code];
-        const std::optional<Guard> point = id != FlatTransitions::none ? transitions[id].point : std::nullopt;
         last_kinds_.resize(transitions.all.size());
-        if (point && std::exchange(last_kinds_[id], kind) != kind && checked_kinds_.emplace(id, kind).second) {
-            space_.fair_actions->note(point->field, kind->kind);
+        if (id != FlatTransitions::none && transitions[id].point && std::exchange(last_kinds_[id], kind) != kind &&
+            checked_kinds_.emplace(id, kind).second) {
+            space_.fair_actions->note(transitions[id].point->field, kind->kind);
         }
     }
 
