@@ -14,7 +14,8 @@ constexpr std::uint64_t most_branches = 1024;
 constexpr std::size_t most_entries = 1U << 20U;
 
 // Work is counted in visited nodes.
-constexpr std::int64_t credit = 8'000'000;
+constexpr std::int64_t credit = 1'000'000;
+constexpr std::int64_t income_while_off = 4;
 constexpr std::int64_t saved_per_step = 24;
 constexpr std::int64_t work_per_candidate = 2;
 
@@ -91,7 +92,7 @@ StepMemo::StepMemo(SharedCommandGroups& shared, Stepper& stepper)
 
 void StepMemo::expand(SuccessorSink& sink) {
     if (!is_applicable()) {
-        account_.settle(1, 0);
+        account_.settle(income_while_off, 0);
         return stepper_.expand(sink, {});
     }
     work_ = 0;
