@@ -40,7 +40,8 @@ void check_merge(const Model& model, const ExploreOptions& how, Run& run) {
     const auto assumption = std::ranges::find(run.assumptions, Assumption::Kind::merged_steps, &Assumption::kind);
     // A checkpoint may have other rules than the files now have.
     if (assumption == run.assumptions.end() || !has_own_semantics(model) || !run.exploration.complete() ||
-        run.exploration.resumed_states != 0 || how.cluster != nullptr) {
+        run.exploration.resumed_states != 0 || how.cluster != nullptr ||
+        !model.machine.grammar().settings.checks_confluence) {
         return;
     }
     ModelRequest request = model.request;

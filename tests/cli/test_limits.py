@@ -74,8 +74,10 @@ class Time(LimitTest):
                 self.stops(self.start("explore", self.write("m.graft", text), "--timeout", "0.2", "--json"), "timeout")
 
     def test_the_timeout_is_for_all_searches_together(self) -> None:
-        report = self.report("compare", self.write("m.graft", COUNTER), *ENDLESS, *BOTH, "--timeout", "0.2", status=3)
-        self.assertLess(report["results"].get("b.graft", {"states": 0})["states"], 1000)
+        report = self.report("compare", self.write("m.graft", COUNTER), *ENDLESS, *BOTH, "--timeout", "2", "--stats", status=3)
+        self.assertEqual([run["stop_reason"] for run in report["results"].values()], ["timeout", "timeout"])
+        self.assertTrue(all(run["states"] > 1 for run in report["results"].values()))
+        self.assertLess(sum(run["stats"]["search_seconds"] for run in report["results"].values()), 3.9)
 
     def test_reading_stops_too(self) -> None:
         os.mkfifo(self.folder / "slow.graft")

@@ -71,6 +71,7 @@ class Merge(GraftTest):
             model = self.write("m.graft", f"{RACE}merge write\n{rule}")
             for command in ("explore", "check"):
                 self.assertIn(f"merged steps hide {hidden}", self.graft(command, model, status=1).stdout)
+            self.graft("explore", model, "--set", "confluence=trusted")
 
     def test_a_harmless_merge_is_confirmed(self) -> None:
         model = self.write("m.graft", RACE + "merge write\nerror late when stuck { :Cell { saw = 3 } }")

@@ -41,7 +41,7 @@ class Usage(GraftTest):
         self.assertIn("--bogus", self.report("explore", "bad.graft", "--bogus", status=2)["diagnostics"][0]["message"])
 
     def test_every_option_is_in_the_manual(self) -> None:
-        pages = ("commands", "debugging", "finding-errors", "search", "temporal")
+        pages = ("commands", "debugging", "finding-errors", "groove-tools", "search", "temporal")
         manual = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in pages)
         for command in ("explore", "compare", "check", "simulate", "explain", "convert", "generator"):
             options = re.findall(r"^  -?(-[\w-]+)", self.graft(command, "--help").stdout, re.MULTILINE)

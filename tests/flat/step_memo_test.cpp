@@ -69,7 +69,11 @@ TEST_CASE("remembered steps are those of the stepper") {
             INFO("seed ", seed);
             const Model model = generate(seed);
             INFO(model.text);
-            const Program& program = model.machine.program();
+            Grammar grammar = model.machine.grammar();
+            // The memo leaves a grammar with conditions to the stepper.
+            std::erase_if(grammar.rules, [](const Rule& rule) { return rule.role == Role::condition; });
+            const Machine machine(std::move(grammar));
+            const Program& program = machine.program();
             with_hits += program.layout.is_flat && compare_with_stepper(program) > 1 ? 1 : 0;
         }
         CHECK(with_hits * 4 > seeds.size());
@@ -93,9 +97,9 @@ TEST_CASE("a trace replays through states where the reduction was idle") {
     const Machine machine = promela_machine(R"(
         short n; byte done;
         active proctype P() {
-            byte local;
+            byte own;
             do :: d_step { n < 9000 -> n++ } :: d_step { n > 8990 -> n-- } :: n == 9000 -> break od;
-            local = 3; local++; done = local;
+            own = 3; own++; done = own;
             assert(done == 0)
         }
         active proctype Q() { end: do :: d_step { n > 0 -> n-- } od })");
