@@ -56,7 +56,9 @@ public:
         if (end + rule.variables.size() > words_.size()) [[unlikely]] {
             grow(end + rule.variables.size());
         }
-        needs_tidying_ |= rule.may_repeat || (events_.size() != 0 && events_[events_.size() - 1].call > call);
+        const Event* const last = events_.size() != 0 ? &events_[events_.size() - 1] : nullptr;
+        needs_tidying_ |=
+            rule.may_repeat || (last != nullptr && std::pair(last->call, last->rule_code) > std::pair(call, rule_code));
         events_.push({call, rule_code, used_, end});
         Word* next = words_.data() + used_;
         for (const Word word : inner_records) {
