@@ -112,9 +112,19 @@ private:
         }
     }
 
+    /// In an untyped grammar, a branch can have assumed a value where the rule needs a node. It has no match.
+    [[nodiscard]] bool takes_value_for_node(const Op& op, const Residual& residual) const {
+        constexpr std::array needing_node{Opcode::out, Opcode::has, Opcode::lacks, Opcode::bits, Opcode::type_of};
+        return std::ranges::count(needing_node, op.code) != 0 && code_.is_constant(residual.name(op.a)) &&
+               !is_node(code_.constant_in(residual.name(op.a)));
+    }
+
     void step(const Instruction& instruction, Residual residual, Residuals& results) {
         spend(1);
         const Op& op = instruction.op;
+        if (takes_value_for_node(op, residual)) {
+            return;
+        }
         if (op.code == Opcode::choice && ambition_.uses_cells && ambition_.splits_choices) {
             split_choice(instruction, residual, results);
         } else if (op.code == Opcode::holds && ambition_.uses_cells && ambition_.splits_choices) {

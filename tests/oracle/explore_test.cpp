@@ -83,6 +83,17 @@ TEST_CASE("a search counts what the naive one does, whatever the optimisations a
     });
 }
 
+TEST_CASE("a specialised rule that has taken a value for a node has no match") {
+    const std::uint64_t seed = 700155;
+    const Grammar grammar = random_grammar(seed);
+    const Space expected = explore_naively(grammar, 25);
+    check_counts(Machine(grammar), expected, 1);
+    Random random(seed);
+    for (int times = 0; times < 3; ++times) {
+        check_counts(Machine(grammar, random_optimisations(random)), expected, 1);
+    }
+}
+
 TEST_CASE("a control program reaches the graphs that the naive one does") {
     for_random_grammars(120, random_controlled_grammar, [](const Grammar& grammar, Random& random) {
         const Space expected = explore_naively(grammar, 25);
