@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import GRAFT, ROOT, SECONDS, GraftTest
 
 BLOCK = re.compile(r"^```(console|graft)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+FENCED = re.compile(r"^```.*?^```", re.DOTALL | re.MULTILINE)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -20,6 +21,12 @@ def pattern_of(expected: str) -> str:
     lines = (r"(?:.*\n)*" if line.strip() == "..." else ".*".join(map(re.escape, line.split("..."))) + r"\n"
              for line in expected.splitlines())
     return "".join(lines)
+
+
+def anchors_of(page: Path) -> set[str]:
+    """GitHub's names for the page's headings."""
+    headings = re.findall(r"^#+ (.*)", FENCED.sub("", page.read_text(encoding="utf-8")), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 class Docs(GraftTest):
@@ -69,9 +76,12 @@ class Docs(GraftTest):
     def test_links_lead_somewhere(self) -> None:
         for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
             prose = re.sub(r"```.*?```|`.*?`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-            for target in re.findall(r"\]\((?!\w+:)([^)#]+)", prose):
-                with self.subTest(page=page.name, target=target):
-                    self.assertTrue((page.parent / target).exists())
+            for file, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", prose):
+                with self.subTest(page=page.name, file=file, anchor=anchor):
+                    target = page.parent / file if file else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors_of(target))
 
 
 if __name__ == "__main__":
