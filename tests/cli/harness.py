@@ -11,6 +11,8 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 GRAFT = Path(os.environ.get("GRAFT", ROOT / "build/graft")).resolve()
 SECONDS = 120
+FIRST_SEED = int(os.environ.get("GRAFT_FIRST_SEED", "0"))
+SEED_FACTOR = int(os.environ.get("GRAFT_SEED_FACTOR", "1"))
 
 PHILOSOPHERS = "examples/philosophers.graft"
 LAZY = "examples/scoop/lazy_philosophers"

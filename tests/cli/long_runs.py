@@ -1,8 +1,14 @@
 """What the tests of checkpoints and of several processes share."""
+import json
+import os
+import subprocess
 from typing import Any
 
-from harness import LAZY
+from harness import GRAFT, LAZY, SECONDS, GraftTest
 
+MPIRUN = ["mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "--mca", "odls_base_sigkill_timeout", "0",
+          "--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo",
+          "--mca", "oob_tcp_if_include", "lo"]
 TABLE = "examples/interaction/round_table.is"
 
 # One input of each kind, with its options.
@@ -35,3 +41,22 @@ def essence(report: Any) -> dict[str, Any]:
 
 def status_of(report: Any) -> int:
     return 1 if report["errors"] else 0 if report["complete"] else 3
+
+
+class MpiTest(GraftTest):
+    def start(self, *arguments: str) -> subprocess.Popen[str]:
+        # Open MPI keeps some of its memory to the end.
+        run = subprocess.Popen([*MPIRUN, *arguments], cwd=self.folder, encoding="utf-8", stdin=subprocess.DEVNULL,
+                               stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                               env={**os.environ, "LSAN_OPTIONS": "detect_leaks=0"})
+        self.addCleanup(run.terminate)
+        return run
+
+    def finish(self, run: subprocess.Popen[str], status: int) -> tuple[str, str]:
+        out, err = run.communicate(timeout=SECONDS)
+        self.assertEqual(run.returncode, status, out + err)
+        return out, err
+
+    def shared(self, processes: int, *arguments: str, status: int) -> Any:
+        run = self.start("-n", str(processes), str(GRAFT), *arguments, "--distributed", "--json")
+        return json.loads(self.finish(run, status)[0])

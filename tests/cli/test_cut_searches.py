@@ -1,16 +1,13 @@
 """Cuts each command short in many places. Whatever it then says must be what the full run says."""
 import json
-import os
 import random
 import subprocess
 import unittest
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness import GRAFT, SECONDS, GraftTest
+from harness import FIRST_SEED, GRAFT, SECONDS, SEED_FACTOR, GraftTest
 
-FACTOR = int(os.environ.get("GRAFT_SEED_FACTOR", "1"))
-FIRST_SEED = int(os.environ.get("GRAFT_FIRST_SEED", "0"))
 PLACES = 12
 LTL = ("G !$dead", "G F a", "F G !b", "G (a -> F b)", "F $dead", "a U c", "G (c -> O b)")
 CTL = ("AG EF a", "EF $dead", "AF b", "EG !c", "AG (a -> EX b)", "E[!a U $error]", "AX AX !$dead")
@@ -100,7 +97,7 @@ class CutSearches(GraftTest):
 
     def test_random_grammars(self) -> None:
         unknown = 0
-        for seed in range(FIRST_SEED, FIRST_SEED + 4 * FACTOR):
+        for seed in range(FIRST_SEED, FIRST_SEED + 4 * SEED_FACTOR):
             dice = random.Random(seed)
             model = self.write(f"m{seed}.graft", random_model(dice))
             self.write("bold.graft", "module bold")
@@ -118,7 +115,7 @@ class CutSearches(GraftTest):
 
     def test_the_shipped_languages(self) -> None:
         dice = random.Random(FIRST_SEED)
-        for most_states, *command in FACTOR * (
+        for most_states, *command in SEED_FACTOR * (
                 (30, "explore", "examples/interaction/poller.is", "--stuck"),
                 (30, "ports", "examples/interaction/round_table.is", "--fallback"),
                 (8, "check", "examples/nets/mutex.pnml", "--ctl", "AG EF $start", "--ltl", "G !$dead"),

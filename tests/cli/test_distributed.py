@@ -1,39 +1,15 @@
 """Several processes under mpirun, all on this machine."""
-import json
 import os
 import signal
-import subprocess
 import time
 import unittest
 from pathlib import Path
-from typing import Any
 
-from harness import GRAFT, LAZY, PHILOSOPHERS, SECONDS, GraftTest
-from long_runs import SAMPLES, essence, status_of, table
-
-MPIRUN = ["mpirun", "--quiet", "--allow-run-as-root", "--oversubscribe", "--mca", "odls_base_sigkill_timeout", "0",
-          "--mca", "pml", "ob1", "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo",
-          "--mca", "oob_tcp_if_include", "lo"]
+from harness import GRAFT, LAZY, PHILOSOPHERS
+from long_runs import SAMPLES, MpiTest, essence, status_of, table
 
 
-class Distributed(GraftTest):
-    def start(self, *arguments: str) -> subprocess.Popen[str]:
-        # Open MPI keeps some of its memory to the end.
-        run = subprocess.Popen([*MPIRUN, *arguments], cwd=self.folder, encoding="utf-8", stdin=subprocess.DEVNULL,
-                               stdout=subprocess.PIPE, stderr=subprocess.PIPE,
-                               env={**os.environ, "LSAN_OPTIONS": "detect_leaks=0"})
-        self.addCleanup(run.terminate)
-        return run
-
-    def finish(self, run: subprocess.Popen[str], status: int) -> tuple[str, str]:
-        out, err = run.communicate(timeout=SECONDS)
-        self.assertEqual(run.returncode, status, out + err)
-        return out, err
-
-    def shared(self, processes: int, *arguments: str, status: int) -> Any:
-        run = self.start("-n", str(processes), str(GRAFT), *arguments, "--distributed", "--json")
-        return json.loads(self.finish(run, status)[0])
-
+class Distributed(MpiTest):
     def test_every_kind_of_input_gives_what_one_process_gives(self) -> None:
         for name, arguments in SAMPLES.items():
             whole = self.any_report("explore", *arguments)
