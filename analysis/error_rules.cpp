@@ -73,16 +73,6 @@ bool rename_calls(Grammar& grammar, const std::string& from, const std::string& 
     return found;
 }
 
-void remove_own_effects(Level& level) {
-    level.erased_nodes.clear();
-    level.created_nodes.clear();
-    level.created_edges.clear();
-    level.mergers.clear();
-    for (Edge& edge : level.edges) {
-        edge.erased = false;
-    }
-}
-
 /// Whether only applying the rule shows that it matches.
 bool needs_application(const Rule& rule) {
     return (rule.forbids_dangling && !rule.top.erased_nodes.empty()) ||
@@ -91,7 +81,7 @@ bool needs_application(const Rule& rule) {
 
 /// The error rule that matches where `step` does.
 Rule left_hand_side(Rule step) {
-    for_each_level(step.top, remove_own_effects);
+    remove_effects(step.top);
     step.parameters.clear();
     step.anchors.clear();
     step.label.clear();

@@ -5,6 +5,7 @@
 #include <random>
 #include <set>
 
+#include "base/containers.hpp"
 #include "rules/model/traversal.hpp"
 #include "rules/model/type_hierarchy.hpp"
 
@@ -24,9 +25,9 @@ std::size_t size_of(const FlatPattern& pattern) {
 }
 
 FlatPattern joined_patterns(FlatPattern left, const FlatPattern& right) {
-    left.variables.insert(left.variables.end(), right.variables.begin(), right.variables.end());
-    left.edges.insert(left.edges.end(), right.edges.begin(), right.edges.end());
-    left.tests.insert(left.tests.end(), right.tests.begin(), right.tests.end());
+    append(left.variables, right.variables);
+    append(left.edges, right.edges);
+    append(left.tests, right.tests);
     return left;
 }
 
@@ -125,7 +126,7 @@ class Gluer {
 public:
     Gluer(const Grammar& grammar, const Rule& left, const Rule& right)
         : types_(grammar.types), variables_(left.variables), offset_(static_cast<VariableId>(left.variables.size())) {
-        variables_.insert(variables_.end(), right.variables.begin(), right.variables.end());
+        append(variables_, right.variables);
         for (const bool may_fold : {false, true}) {
             may_fold_ = may_fold;
             for (const FlatPattern& one : variants_of(left.top)) {

@@ -8,6 +8,7 @@
 #include "analysis/debug/clauses.hpp"
 #include "analysis/debug/evidence.hpp"
 #include "analysis/narration.hpp"
+#include "base/containers.hpp"
 
 namespace graft {
 
@@ -24,7 +25,6 @@ using Status = CheckedClause::Status;
 constexpr std::size_t most_failures_per_level = 8;
 
 void add_part(Level& pattern, const Level& part) {
-    const auto append = [](auto& list, const auto& more) { list.insert(list.end(), more.begin(), more.end()); };
     append(pattern.variables, part.variables);
     append(pattern.edges, part.edges);
     append(pattern.paths, part.paths);

@@ -70,12 +70,8 @@ private:
 
     void add_demand(Level part) {
         Demand demand{std::move(part)};
-        for_each_level(demand.part, [&](Level& level) {
-            level.erased_nodes.clear();
-            level.created_nodes.clear();
-            level.created_edges.clear();
-            level.mergers.clear();
-            std::ranges::for_each(level.edges, [](Edge& edge) { edge.erased = false; });
+        remove_effects(demand.part);
+        for_each_level(demand.part, [&](const Level& level) {
             for_each_variable(level, [&](VariableId id) {
                 if (std::ranges::count(rule_.top.variables, id) != 0) {
                     demand.variables.insert(id);

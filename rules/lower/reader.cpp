@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/containers.hpp"
 #include "rules/check.hpp"
 #include "rules/lower/lower.hpp"
 #include "rules/model/epilogue.hpp"
@@ -124,7 +125,6 @@ void check_whole(const Grammar& grammar, const std::vector<Place>& faulty_places
 void read_syntax(std::optional<Grammar> elaboration, lower::Context& context, Reading& reading) {
     const std::vector<const Declaration*> blocks = context.definitions.all(Declaration::Kind::syntax);
     const auto syntax = std::make_shared<ConcreteSyntax>(ConcreteSyntax{.elaboration = std::move(elaboration)});
-    const auto append = [](auto& list, const auto& more) { list.insert(list.end(), more.begin(), more.end()); };
     for (const Declaration* block : blocks) {
         append(syntax->productions, block->syntax->productions);
         append(syntax->tokens, block->syntax->tokens);

@@ -107,6 +107,19 @@ inline bool changes_graph(const Level& level) {
            !level.mergers.empty() || std::ranges::any_of(level.edges, &Edge::erased);
 }
 
+/// Leaves the level, and those inside it, with the same matches and no effects.
+inline void remove_effects(Level& outermost) {
+    for_each_level(outermost, [](Level& level) {
+        level.erased_nodes.clear();
+        level.created_nodes.clear();
+        level.created_edges.clear();
+        level.mergers.clear();
+        for (Edge& edge : level.edges) {
+            edge.erased = false;
+        }
+    });
+}
+
 template <typename Visit>
 void for_each_variable(const Expression& expression, const Visit& visit) {
     for_each_subterm(expression, [&](const Expression& part) {
