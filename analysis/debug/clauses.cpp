@@ -34,6 +34,13 @@ void add_tests(const Expression& test, std::vector<Clause>& clauses) {
     }
 }
 
+/// Such a level is there only for its effects.
+bool always_holds(const Level& level) {
+    const auto is_negation = [](const Level& child) { return child.quantifier == Quantifier::none; };
+    return level.quantifier == Quantifier::optional ||
+           (level.quantifier == Quantifier::forall && std::ranges::all_of(level.children, is_negation));
+}
+
 Variables variables_of(const Expression& expression) {
     Variables variables;
     for_each_variable(expression, [&](VariableId id) { variables.insert(id); });
@@ -43,21 +50,14 @@ Variables variables_of(const Expression& expression) {
 }  // namespace
 
 Level without_effects(Level level, bool may_store_undefined) {
-    for (const Edge& edge : level.created_edges) {
-        if (!may_store_undefined && edge.target && edge.target->kind == Expression::Kind::operation) {
-            level.tests.push_back(Expression::of_operation(Operator::equal, {*edge.target, *edge.target}));
+    for_each_level(level, [&](Level& inner) {
+        for (const Edge& edge : inner.created_edges) {
+            if (!may_store_undefined && edge.target && edge.target->kind == Expression::Kind::operation) {
+                inner.tests.push_back(Expression::of_operation(Operator::equal, {*edge.target, *edge.target}));
+            }
         }
-    }
-    for (Edge& edge : level.edges) {
-        edge.erased = false;
-    }
-    level.erased_nodes.clear();
-    level.created_nodes.clear();
-    level.created_edges.clear();
-    level.mergers.clear();
-    for (Level& child : level.children) {
-        child = without_effects(std::move(child), may_store_undefined);
-    }
+    });
+    remove_effects(level);
     return level;
 }
 
@@ -101,6 +101,15 @@ bool RuleReader::reads_field(const Edge& edge, const Level& level) const {
     return type != nullptr && *type == target.type && !target.exact_type && field->outgoing.upper == 1U;
 }
 
+bool RuleReader::is_definition(const Expression& test, const Level& level) const {
+    if (!is_operation(test, Operator::equal) || !is_variable(test.operands[0])) {
+        return false;
+    }
+    const VariableId holder = test.operands[0].variable;
+    return names_[holder].empty() && std::ranges::count(level.variables, holder) != 0 &&
+           test.operands[1].kind == Expression::Kind::operation && !variables_of(test.operands[1]).contains(holder);
+}
+
 void RuleReader::name_variables(const Level& level, print::Names& taken) {
     const auto name_after_type = [&](VariableId id) {
         if (const Variable& variable = rule_.variables[id]; names_[id].empty()) {
@@ -114,6 +123,15 @@ void RuleReader::name_variables(const Level& level, print::Names& taken) {
         if (reads_field(edge, level)) {
             names_[edge.target->variable] = names_[edge.source] + "." + text::spell(edge.label.names.front());
             fields_.insert(edge.target->variable);
+        }
+    }
+    for (const Expression& test : level.tests) {
+        if (is_definition(test, level)) {
+            for_each_variable(test.operands[1], name_after_type);
+            const auto plain = [&](VariableId id, bool /*is_certain*/) { return name(id); };
+            names_[test.operands[0].variable] =
+                print::expression_text(test.operands[1], plain, text::Precedence::unary);
+            computed_.insert(test.operands[0].variable);
         }
     }
     std::ranges::for_each(level.variables, name_after_type);
@@ -157,6 +175,7 @@ std::vector<Clause> RuleReader::unordered_clauses(const Level& level) const {
         });
         const auto is_own = [&](VariableId id) { return clause.binds.contains(id); };
         clause.kind = std::ranges::any_of(level.variables, is_own) ? Kind::fold : clause.kind;
+        clause.is_implied = clause.binds.empty() && always_holds(child);
         clauses.push_back(std::move(clause));
     }
     std::ranges::stable_sort(clauses, {}, &Clause::kind);
@@ -202,7 +221,11 @@ bool RuleReader::prepare(Clause& clause, const Variables& bound) const {
     for (const VariableId id : mentioned) {
         (is_bound(id) ? clause.needs : clause.binds).insert(id);
     }
-    if (clause.kind == Kind::edge) {
+    if (clause.kind == Kind::test && !clause.binds.empty()) {
+        clause.is_implied =
+            computed_.contains(*clause.binds.begin()) && clause.binds.size() == 1 &&
+            clause.part.tests.front().operands.front() == Expression::of_variable(*clause.binds.begin());
+    } else if (clause.kind == Kind::edge) {
         const Edge& edge = clause.part.edges.front();
         clause.is_implied = is_variable(edge.target) && fields_.contains(edge.target->variable) &&
                             edge.label.is_plain() && clause.binds.contains(edge.target->variable) &&
@@ -272,8 +295,10 @@ std::string RuleReader::text(const Clause& clause) const {
         case Kind::edge:
             return clause.is_implied ? presence_text(clause.part.edges.front().target->variable)
                                      : text(clause, declared);
-        case Kind::path:
         case Kind::test:
+            return clause.is_implied && !clause.binds.empty() ? name(*clause.binds.begin()) + " is defined"
+                                                              : text(clause, declared);
+        case Kind::path:
             return text(clause, declared);
         case Kind::distinct:
             return "injective";

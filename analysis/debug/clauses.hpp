@@ -19,7 +19,7 @@ struct Clause {
     Level part;       ///< What it adds to a pattern. Only a `node` lists its variable.
     Variables needs;  ///< From the clauses before it.
     Variables binds;
-    /// It only reads a field, or says that an effect has a value, so it is worth a line only if it fails.
+    /// It only reads a field, computes a value or has effects, so it is worth a line only if it fails.
     bool is_implied = false;
 };
 
@@ -53,6 +53,8 @@ public:
 private:
     void name_variables(const Level& level, print::Names& taken);
     [[nodiscard]] bool reads_field(const Edge& edge, const Level& level) const;
+    /// Whether the test gives a variable without a name its value, as an argument of a pattern does.
+    [[nodiscard]] bool is_definition(const Expression& test, const Level& level) const;
     [[nodiscard]] std::vector<Clause> unordered_clauses(const Level& level) const;
     [[nodiscard]] bool prepare(Clause& clause, const Variables& bound) const;
     [[nodiscard]] std::string presence_text(VariableId field) const;
@@ -62,7 +64,8 @@ private:
     const Rule& rule_;
     TypeHierarchy hierarchy_;
     std::vector<std::string> names_;
-    Variables fields_;  ///< Those that are named after the field that they hold.
+    Variables fields_;    ///< Those that are named after the field that they hold.
+    Variables computed_;  ///< Those that are named after the expression that defines them.
 };
 
 }  // namespace graft::debug

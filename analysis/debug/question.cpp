@@ -74,6 +74,9 @@ Question::Question(const Grammar& grammar, const Probe& probe, const std::string
     if (targets_.empty()) {
         add_by_arguments();
     }
+    if (targets_.empty() && std::ranges::count(grammar.functions, subject, &Rule::name) != 0) {
+        refuse_question(fmt::format("'{}' is a 'def'; ask about a rule that calls it", subject));
+    }
     if (targets_.empty()) {
         std::vector<std::string> names;
         std::ranges::transform(grammar.rules, std::back_inserter(names), &Rule::name);

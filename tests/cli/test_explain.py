@@ -57,6 +57,11 @@ class Explain(GraftTest):
                          [("t: Thing", "holds"), ("t -near-> t", "holds"), ("t.on", "fails"), ("t.on.red", "open"),
                           ("t.size == 0", "holds")])
 
+    def test_an_argument_of_a_pattern_is_shown_as_its_expression(self) -> None:
+        report = self.explain("pattern big(n: int) { n > 5 }\n"
+                              "rule r { t: Box; big(t.size + 1); optional { - t.red } }", "r")
+        self.assertEqual([clause["text"] for clause in report["attempts"][0]["clauses"]], ["t: Box", "(t.size + 1) > 5"])
+
     def test_variables_can_be_fixed(self) -> None:
         rule = "rule r(t) { t: Thing -size-> n: int; not { t -$l-> t } }"
         self.assertEqual(self.explain(rule, "r(a)", status=0)["enabled"][0]["label"], "r(a)")
