@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <memory_resource>
@@ -66,7 +67,7 @@ public:
 private:
     /// In steps, so that no page is touched before it is needed.
     [[gnu::noinline]] void grow() {
-        make_room(items_, capacity_ += 1024);
+        make_room(items_, capacity_ += std::clamp<std::size_t>(capacity_, 32, 1024));
         items_.resize(capacity_);
     }
 

@@ -122,6 +122,7 @@ void PathFinder::start(std::uint32_t automaton, Word from, const Word* registers
     automaton_ = automaton;
     batch_ = log != nullptr || states_.front().has_variables ? 0 : batch;
     if (marks_.size() < states_.size() * graph_.node_bound()) {
+        make_room(marks_, states_.size() * graph_.node_bound());
         marks_.resize(states_.size() * graph_.node_bound());
     }
     ++search_;

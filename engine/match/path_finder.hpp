@@ -74,7 +74,7 @@ private:
     Stack<Visit> ends_;
     std::size_t next_end_ = 0;
     std::uint64_t search_ = 0;
-    std::vector<Mark> marks_;
+    Buffer<Mark> marks_;
     std::set<Visit> seen_values_;
 };
 

@@ -4,7 +4,8 @@
 
 namespace graft::engine {
 
-/// Zeroed memory straight from the system, in huge pages if it is large. Untouched pages cost nothing.
+/// Zeroed memory straight from the system, in huge pages if it is large. Untouched pages cost nothing. A small block
+/// comes from the heap, since a system call would take longer than a search of a few states.
 class Pages {
 public:
     /// Throws `std::bad_alloc`.
@@ -17,12 +18,12 @@ public:
     [[nodiscard]] Item* as() const {
         return static_cast<Item*>(start_);
     }
-    /// Gives the memory back. It stays readable, as zeros.
+    /// Gives the memory back, unless it is little. It stays readable, as zeros or as it was.
     void discard();
 
 private:
-    void* mapping_;
-    std::size_t mapped_bytes_;
+    void* mapping_ = nullptr;
+    std::size_t mapped_bytes_ = 0;
     void* start_;
 };
 

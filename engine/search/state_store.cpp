@@ -11,7 +11,8 @@ namespace graft::engine {
 namespace {
 
 constexpr std::size_t first_table_buckets = 1U << 7U;
-constexpr std::size_t first_chunk_bytes = 1U << 20U;
+/// Most searches of hunts and of generated programs are small.
+constexpr std::array<std::size_t, 2> first_chunk_bytes{8U << 10U, 1U << 20U};
 
 constexpr std::uint64_t most_states_per_bucket = 9;
 
@@ -31,12 +32,12 @@ std::int64_t read_distance(const char*& in) {
 }  // namespace
 
 StateStore::StateStore(bool keeps_numbers)
-    : chunk_starts_((sizeof(char*) << (ref_bits - offset_bits)) - 1),  // One byte short of a huge page.
+    : chunk_starts_(new char*[std::size_t{1} << (ref_bits - offset_bits)]),
       number_bytes_(keeps_numbers ? sizeof(StateNumber) : 0),
       growth_size_(most_states_per_bucket * first_table_buckets) {
     table_ = &tables_.emplace_back(first_table_buckets);
     chunks_.emplace_back(1);  // Chunk 0 is empty, so that no state is at 0.
-    chunk_starts_.as<char*>()[0] = chunks_.back().as<char>();
+    chunk_starts_[0] = chunks_.back().as<char>();
 }
 
 std::uint64_t StateStore::bytes() const {
@@ -49,9 +50,10 @@ StateRef StateStore::allocate(std::size_t bytes) {
         if (chunks_.size() + 1 == std::size_t{1} << (ref_bits - offset_bits)) {
             throw std::bad_alloc();
         }
-        room_ = std::max(bytes + 1, chunks_.size() == 1 ? first_chunk_bytes : chunk_bytes);
+        const std::size_t used = chunks_.size() - 1;
+        room_ = std::max(bytes + 1, used < first_chunk_bytes.size() ? first_chunk_bytes[used] : chunk_bytes);
         free_ = chunks_.size() << offset_bits;
-        chunk_starts_.as<char*>()[free_ >> offset_bits] = chunks_.emplace_back(room_).as<char>();
+        chunk_starts_[free_ >> offset_bits] = chunks_.emplace_back(room_).as<char>();
     }
     const StateRef place = free_;
     free_ += bytes;

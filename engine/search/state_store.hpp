@@ -17,6 +17,7 @@
 #include <cstring>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string_view>
 
 #include "engine/explore.hpp"
@@ -177,7 +178,7 @@ private:
 
     [[nodiscard]] const Table& table() const { return *table_.load(std::memory_order_acquire); }
     [[nodiscard]] char* record(StateRef state) const {
-        return chunk_starts_.as<char*>()[state >> offset_bits] + (state & ((StateRef{1} << offset_bits) - 1));
+        return chunk_starts_[state >> offset_bits] + (state & ((StateRef{1} << offset_bits) - 1));
     }
     StateRef allocate(std::size_t bytes);
     void grow(const ForEach& for_each);
@@ -187,7 +188,8 @@ private:
     static void enter(const Table& table, std::uint64_t hash, StateRef state);
 
     std::atomic<const Table*> table_;
-    Pages chunk_starts_;
+    /// Not initialised, so that only the pages of the entries in use take memory.
+    std::unique_ptr<char*[]> chunk_starts_;  // NOLINT(modernize-avoid-c-arrays)
     std::size_t number_bytes_;
     // What follows changes with every addition, so it keeps off the readers' cache line.
     alignas(64) std::uint64_t size_ = 0;
