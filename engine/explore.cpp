@@ -18,7 +18,6 @@ Exploration explore_depth_first(const StateSpace& space, const ExploreOptions& o
         stack.pop_back();
         std::ranges::copy(search.expand(next), std::back_inserter(stack));
     }
-    const engine::Watchdog off_duty(Limits{});  // No limit on memory may refuse what reporting needs.
     return search.finish();
 }
 

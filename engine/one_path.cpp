@@ -123,7 +123,6 @@ Exploration OnePathSearch::run(const Machine& machine, const ExploreOptions& opt
     for (auto frontier = search.start(1); !frontier.empty() && !search.committer().has_stopped();) {
         frontier = search.expand(frontier.front());
     }
-    const engine::Watchdog off_duty(Limits{});  // No limit on memory may refuse what reporting needs.
     return search.finish();
 }
 

@@ -1,53 +1,30 @@
 #include "engine/survey.hpp"
 
-#include <memory_resource>
-#include <unordered_set>
+#include <cassert>
 
+#include "engine/search/sequential.hpp"
 #include "engine/space/machine_space.hpp"
 
 namespace graft {
 
 Survey survey(const Machine& machine, const Limits& limits) {
-    constexpr std::size_t usual_states = 256;
     const engine::MachineSpace space(machine);
-    const engine::Watchdog watchdog(limits);
-    const std::unique_ptr<Expander> expander = space.expander({}, watchdog);
-    std::pmr::monotonic_buffer_resource memory;
-    std::pmr::unordered_set<std::string_view> seen(usual_states, &memory);
-    std::vector<std::string_view> pending;
-    Expansions found;
+    const ExploreOptions options{.limits = limits};
+    engine::SequentialSearch search(space, options);
+    search.expand_all(search.start());
+    const engine::Tally& tally = search.committer().own_tally();
     Survey result;
-    const auto add_targets = [&] {
-        for (std::size_t step = 0; step < found.steps.size(); ++step) {
-            const std::string_view key = found.key(step);
-            if (found.steps[step].is_loop || seen.contains(key)) {
-                continue;
-            }
-            if (seen.size() == limits.max_states) {
-                throw Stopped(StopReason::max_states);
-            }
-            auto* copy = static_cast<char*>(memory.allocate(key.size() + 1, 1));
-            pending.push_back(*seen.emplace(copy, key.copy(copy, key.size())).first);
+    for (engine::ErrorId error = 0; error < tally.per_error.size(); ++error) {
+        if (tally.per_error[error].states != 0) {
+            result.errors.insert(space.error_name(error));
         }
-        found.truncate(0);
-    };
-    const std::optional<StopReason> limit = engine::until_stopped([&] {
-        expander->add_initial_states(found);
-        add_targets();
-        for (std::size_t next = 0; next < pending.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows.
-            expander->expand(pending[next], Extent::all, found);
-            if (found.stop) {
-                throw Stopped(*found.stop);
-            }
-            for (const Expansions::Error& error : found.errors) {
-                result.errors.insert(space.error_name(error.error));
-            }
-            result.outcomes.insert(found.outcomes.begin(), found.outcomes.end());
-            add_targets();
-        }
-    });
+    }
+    for (const auto& [outcome, found] : tally.per_outcome) {
+        result.outcomes.insert(result.outcomes.end(), outcome);
+    }
     const bool is_unsupported = result.errors.erase(std::string(unsupported_error)) != 0;
-    result.stop = limit.value_or(is_unsupported ? StopReason::unsupported : StopReason::complete);
+    const StopReason stop = search.committer().conclusion();
+    result.stop = stop == StopReason::complete && is_unsupported ? StopReason::unsupported : stop;
     return result;
 }
 
@@ -60,6 +37,29 @@ Survey survey_of(const Exploration& exploration) {
         result.outcomes.insert(outcome.text);
     }
     return result;
+}
+
+Exploration explore_from(const Machine& machine, std::size_t initial, const Limits& limits) {
+    const engine::MachineSpace space(machine);
+    Expansions initial_states;
+    space.expander({}, engine::Watchdog(limits))->add_initial_states(initial_states);
+    assert(initial < initial_states.steps.size());
+    const ExploreOptions options{.limits = limits};
+    engine::SequentialSearch search(space, options);
+    search.expand_all(search.start_at(initial_states.key(initial)));
+    return search.finish();
+}
+
+GoalSearch find_nearest(const Machine& machine, std::string_view key, Goal goal, const Limits& limits) {
+    const engine::MachineSpace space(machine);
+    const ExploreOptions options{.limits = limits};
+    engine::SequentialSearch search(space, options);
+    const auto found = search.expand_all(search.start_at(key), [&](const engine::Batch& expanded) {
+        return goal == Goal::error ? !expanded.errors.empty() : !expanded.stop && expanded.states.front().is_final;
+    });
+    const engine::Committer& committer = search.committer();
+    return {found ? committer.group().path_to(found->state.id, committer.store()) : std::vector<std::string>(),
+            committer.store().size(), committer.conclusion()};
 }
 
 }  // namespace graft

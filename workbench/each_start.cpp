@@ -6,7 +6,7 @@
 
 #include "analysis/isomorphism.hpp"
 #include "engine/simulator.hpp"
-#include "engine/space/one_start.hpp"
+#include "engine/survey.hpp"
 
 namespace graft {
 namespace {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#include "engine/cursor.hpp"
-#include "engine/watchdog.hpp"
-
 namespace graft {
 namespace {
 
@@ -25,39 +22,11 @@ void take_step_to(Session& session, std::string_view key) {
 }  // namespace
 
 GoalSearch go_to_nearest(Session& session, Goal goal, const Limits& limits) {
-    StateNumbering numbering(limits);
-    std::vector<StateNumber> parents{0};
-    std::optional<StateNumber> found;
-    const std::optional<StopReason> stop = engine::until_stopped([&] {
-        engine::Watchdog watchdog(limits);
-        const std::unique_ptr<StateSpace> space = state_space(session.machine());
-        const std::unique_ptr<Expander> expander = space->expander({}, watchdog);
-        numbering.number(session.simulator().key());
-        Expansions expanded;
-        for (StateNumber state = 0; state < numbering.size(); ++state) {
-            watchdog.tick();
-            expanded.truncate(0);
-            expander->expand(std::string(numbering.key(state)), Extent::all, expanded);
-            if (expanded.stop) {
-                throw Stopped(*expanded.stop);
-            }
-            if (goal == Goal::error ? !expanded.errors.empty() : expanded.states.front().is_final) {
-                found = state;
-                return;
-            }
-            for (std::size_t step = 0; step < expanded.steps.size(); ++step) {
-                if (!expanded.steps[step].is_loop && numbering.number(expanded.key(step)) == parents.size()) {
-                    parents.push_back(state);
-                }
-            }
-        }
-    });
-    std::vector<StateNumber> path;
-    for (StateNumber state = found.value_or(0); state != 0; state = parents[state]) {
-        path.push_back(state);
+    GoalSearch search = find_nearest(session.machine(), session.simulator().key(), goal, limits);
+    for (std::size_t next = 1; next < search.path.size(); ++next) {
+        take_step_to(session, search.path[next]);
     }
-    std::for_each(path.rbegin(), path.rend(), [&](StateNumber state) { take_step_to(session, numbering.key(state)); });
-    return {found.has_value(), numbering.size(), stop.value_or(StopReason::complete)};
+    return search;
 }
 
 }  // namespace graft

@@ -1,16 +1,9 @@
 #pragma once
 
 #include "analysis/debug/session.hpp"
+#include "engine/survey.hpp"
 
 namespace graft {
-
-enum class Goal : std::uint8_t { error, final_state };
-
-struct GoalSearch {
-    bool is_reached = false;
-    std::uint64_t states = 0;
-    StopReason stop = StopReason::complete;  ///< Only a complete search shows that the goal cannot be reached.
-};
 
 /// Searches breadth first from the session's state, which is not inside a recipe, and extends its run by a shortest
 /// one to the goal.

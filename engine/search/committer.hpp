@@ -40,6 +40,10 @@ public:
     [[nodiscard]] bool has_stopped() const { return has_stopped_.load(std::memory_order_relaxed); }
     [[nodiscard]] std::optional<StopReason> stop_reason() const { return stop_reason_; }
     void stop(StopReason reason);
+    /// Of this process alone, once it has nothing left to expand. States that were left open count as a stop.
+    [[nodiscard]] StopReason conclusion() const {
+        return stop_reason_.value_or(reason_for_open_states_.value_or(StopReason::complete));
+    }
 
     /// In a cluster, the last state with a trace worth searching for a pump, since this was last asked.
     StateId take_pump_candidate() { return std::exchange(pump_candidate_, no_parent); }

@@ -1,5 +1,9 @@
 #include "engine/search/sequential.hpp"
 
+#include <deque>
+
+#include "base/hash.hpp"
+
 namespace graft::engine {
 
 std::span<const SequentialSearch::Found> SequentialSearch::start(std::size_t most_states) {
@@ -12,6 +16,28 @@ std::span<const SequentialSearch::Found> SequentialSearch::start(std::size_t mos
         committer_.stop(*limit);
     }
     return new_states(0);
+}
+
+std::span<const SequentialSearch::Found> SequentialSearch::start_at(std::string_view key) {
+    batch_.add_step({}, key);
+    batch_.targets.push_back({no_state, hash_bytes(key)});
+    batch_.numbers.push_back(0);
+    if (const std::optional<StopReason> limit = until_stopped([&] { committer_.commit_initial_states(batch_); })) {
+        committer_.stop(*limit);
+    }
+    return new_states(0);
+}
+
+std::optional<SequentialSearch::Found> SequentialSearch::expand_all(std::span<const Found> first,
+                                                                    const std::function<bool(const Batch&)>& is_goal) {
+    for (std::deque<Found> queue(first.begin(), first.end()); !queue.empty() && !committer_.has_stopped();
+         queue.pop_front()) {
+        std::ranges::copy(expand(queue.front()), std::back_inserter(queue));
+        if (is_goal && is_goal(batch_)) {
+            return queue.front();
+        }
+    }
+    return {};
 }
 
 std::span<const SequentialSearch::Found> SequentialSearch::expand(Found found, Extent extent) {
@@ -33,6 +59,7 @@ std::span<const SequentialSearch::Found> SequentialSearch::new_states(std::uint6
 }
 
 Exploration SequentialSearch::finish() {
+    const Watchdog no_limits(Limits{});  // No limit on memory may refuse what reporting needs.
     Exploration result = committer_.finish();
     worker_.add_times_to(result.phases);
     result.store_bytes = committer_.store().bytes();

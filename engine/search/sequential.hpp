@@ -17,9 +17,16 @@ public:
     SequentialSearch(const StateSpace& space, const ExploreOptions& options)
         : committer_(space, options), worker_(committer_) {}
 
-    // Both return the states that are new. They last until the next call.
+    // These return the states that are new. They last until the next call.
     std::span<const Found> start(std::size_t most_states = SIZE_MAX);
+    /// In place of `start`. Only if the state is an initial one can `finish` replay the traces.
+    std::span<const Found> start_at(std::string_view key);
     std::span<const Found> expand(Found found, Extent extent = Extent::all);
+
+    /// Expands these states and all that they lead to, breadth first. It ends early at a limit, or with the first
+    /// expanded state that `is_goal` accepts, which it returns.
+    std::optional<Found> expand_all(std::span<const Found> first,
+                                    const std::function<bool(const Batch&)>& is_goal = {});
 
     /// What came of the last expansion.
     [[nodiscard]] const Batch& last() const { return batch_; }

@@ -165,7 +165,7 @@ std::string LiveRun::go_to_goal(Goal goal, std::mt19937_64& random) {
     const char* const wanted = goal == Goal::error ? "error" : "final state";
     const std::size_t length = session_.length();
     const GoalSearch search = go_to_nearest(session_, goal, search_limits_);
-    if (search.is_reached) {
+    if (!search.path.empty()) {
         adopt_new_steps(length);
         return fmt::format("The nearest {} was {} away.", wanted, phrases::counted(session_.length() - length, "step"));
     }
