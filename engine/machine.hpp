@@ -26,6 +26,10 @@ public:
     [[nodiscard]] const engine::Program& program() const { return *program_; }
 
 private:
+    friend class ReusableMachine;
+
+    explicit Machine(std::shared_ptr<const engine::Program> program) : program_(std::move(program)) {}
+
     std::shared_ptr<const engine::Program> program_;
 };
 

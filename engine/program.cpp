@@ -1,7 +1,9 @@
 #include "engine/program.hpp"
 
 #include <algorithm>
+#include <cassert>
 
+#include "base/containers.hpp"
 #include "engine/machine.hpp"
 #include "rules/check.hpp"
 
@@ -73,7 +75,7 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
     : grammar(checked(std::move(source))),
       optimisations(enabled),
       vocabulary(grammar),
-      start(grammar, vocabulary, constants),
+      start(grammar.start, grammar.settings.algebra, vocabulary, constants),
       footprint(grammar, vocabulary, start),
       layout(grammar, vocabulary, start, footprint, optimisations),
       group(layout),
@@ -114,8 +116,19 @@ Program::Program(Grammar source, Optimisations enabled, const std::vector<std::s
     if (checks_confluence) {
         error_names.emplace_back(confluence_error);
     }
-    std::ranges::sort(error_names);
-    error_names.erase(std::unique(error_names.begin(), error_names.end()), error_names.end());
+    sort_distinct(error_names);
+}
+
+void Program::replace_start(HostGraph graph, StartGraph encoded, const TypeConstraints& unchecked) {
+    assert(!parts && !shapes_decide_types);
+    grammar.start = std::move(graph);
+    start = std::move(encoded);
+    layout.replace_start(start, footprint, grammar.settings.symmetry);
+    format.emplace(layout, footprint, automaton.value(), constants, optimisations);
+    type_constraints = unchecked;
+    WorkGraph work(layout, constants, {});
+    work.load_start();
+    type_constraints.check_start(work, footprint);
 }
 
 void Program::choose_numbered_types(const std::vector<std::string>& names) {

@@ -41,6 +41,10 @@ struct Program {
     [[nodiscard]] const std::string& action_name(ActionId action) const;
     [[nodiscard]] ErrorId error_named(std::string_view name) const;
 
+    /// Works out again all that depends on single nodes of the start graph, and keeps the compiled rules. Those must
+    /// have been compiled for all the shapes of this graph; see `ReusableMachine`. Nothing may be running on it.
+    void replace_start(HostGraph graph, StartGraph encoded, const TypeConstraints& unchecked);
+
     Grammar grammar;
     Optimisations optimisations;
     Vocabulary vocabulary;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/containers.hpp"
 #include "engine/program.hpp"
 
 namespace graft {
@@ -17,8 +18,7 @@ std::vector<std::uint64_t> shapes_of(const engine::StartGraph& graph) {
         shapes.push_back((kind + 1) << 56U | std::uint64_t{engine::label_of(edge)} << 40U | target << 20U |
                          graph.types[source]);
     }
-    std::ranges::sort(shapes);
-    shapes.erase(std::unique(shapes.begin(), shapes.end()), shapes.end());
+    sort_distinct(shapes);
     return shapes;
 }
 
@@ -26,7 +26,7 @@ void add_beside(HostGraph& whole, const HostGraph& part) {
     const auto shifted = [first = whole.nodes.size()](NodeIndex node) {
         return static_cast<NodeIndex>(first + static_cast<std::size_t>(node));
     };
-    whole.nodes.insert(whole.nodes.end(), part.nodes.begin(), part.nodes.end());
+    append(whole.nodes, part.nodes);
     for (HostEdge edge : part.edges) {
         edge.source = shifted(edge.source);
         if (auto* target = std::get_if<NodeIndex>(&edge.target)) {
@@ -79,12 +79,11 @@ public:
     }
 
 private:
-    /// No other machine shares it.
-    engine::Program& program() { return const_cast<engine::Program&>(machine_.value().program()); }
-
     void compile() {
-        machine_.emplace(samples_, optimisations_);
-        const engine::Program& compiled = program();
+        const std::vector<std::string> none;
+        program_ = std::make_shared<engine::Program>(samples_, optimisations_, none, none);
+        machine_ = Machine(program_);
+        const engine::Program& compiled = *program_;
         shapes_ = shapes_of(compiled.start);
         is_reusable_ = std::ranges::count(compiled.code.ops, engine::Opcode::look_up, &engine::Op::code) == 0;
         constraints_.emplace(compiled.grammar, compiled.vocabulary, compiled.layout, compiled.footprint);
@@ -92,23 +91,11 @@ private:
 
     /// Takes the graph, unless it has a shape that the rules were not compiled for.
     bool try_start(HostGraph& start) {
-        engine::Program& compiled = program();
-        std::swap(compiled.grammar.start, start);
-        compiled.start = engine::StartGraph(compiled.grammar, compiled.vocabulary, compiled.constants);
-        if (!std::ranges::includes(shapes_, shapes_of(compiled.start))) {
-            std::swap(compiled.grammar.start, start);
+        engine::StartGraph encoded(start, samples_.settings.algebra, program_->vocabulary, program_->constants);
+        if (!std::ranges::includes(shapes_, shapes_of(encoded))) {
             return false;
         }
-        engine::Layout layout(compiled.grammar, compiled.vocabulary, compiled.start, compiled.footprint,
-                              optimisations_);
-        layout.labels = std::move(compiled.layout.labels);  // The plans look for edges where the samples have them.
-        compiled.layout = std::move(layout);
-        compiled.format.emplace(compiled.layout, compiled.footprint, compiled.automaton.value(), compiled.constants,
-                                optimisations_);
-        compiled.type_constraints = constraints_.value();
-        engine::WorkGraph graph(compiled.layout, compiled.constants, {});
-        graph.load_start();
-        compiled.type_constraints.check_start(graph, compiled.footprint);
+        program_->replace_start(std::move(start), std::move(encoded), constraints_.value());
         return true;
     }
 
@@ -116,7 +103,8 @@ private:
     Optimisations optimisations_;
     /// Not without types, where single nodes tell what rules can change, nor if a plan has a table of nodes.
     bool is_reusable_;
-    std::optional<Machine> machine_;
+    std::shared_ptr<engine::Program> program_;
+    std::optional<Machine> machine_;  ///< Of that program.
     std::vector<std::uint64_t> shapes_;
     std::optional<engine::TypeConstraints> constraints_;  ///< They have seen no start graph.
     std::optional<Machine> own_machine_;                  ///< Compiled for one graph alone.

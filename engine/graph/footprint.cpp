@@ -34,16 +34,18 @@ bool may_store_undefined(const Grammar& grammar, const Expression& target) {
     return !grammar.settings.strict && target.kind == Expression::Kind::operation;
 }
 
-StartGraph::StartGraph(const Grammar& grammar, const Vocabulary& vocabulary, ValueTable& constants) {
-    for (const HostNode& node : grammar.start.nodes) {
+StartGraph::StartGraph(const HostGraph& graph, Algebra algebra, const Vocabulary& vocabulary, ValueTable& constants) {
+    types.reserve(graph.nodes.size());
+    edges.reserve(graph.edges.size());
+    for (const HostNode& node : graph.nodes) {
         types.push_back(vocabulary.type(node.type));
     }
-    for (const HostEdge& edge : grammar.start.edges) {
+    for (const HostEdge& edge : graph.edges) {
         Word end = nowhere;
         if (const auto* node = std::get_if<NodeIndex>(&edge.target)) {
             end = static_cast<NodeId>(*node);
         } else if (const auto* value = std::get_if<Value>(&edge.target)) {
-            end = constants.intern(in_algebra(*value, grammar.settings.algebra));
+            end = constants.intern(in_algebra(*value, algebra));
         }
         edges.push_back({static_cast<NodeId>(edge.source), edge_word(vocabulary.label(edge), end)});
     }

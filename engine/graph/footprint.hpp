@@ -16,7 +16,7 @@ struct SourcedEdge {
 
 /// A start graph in words. Its edges are sorted and distinct.
 struct StartGraph {
-    StartGraph(const Grammar& grammar, const Vocabulary& vocabulary, ValueTable& constants);
+    StartGraph(const HostGraph& graph, Algebra algebra, const Vocabulary& vocabulary, ValueTable& constants);
 
     std::vector<TypeId> types;
     std::vector<SourcedEdge> edges;

@@ -1,6 +1,7 @@
 #include "engine/graph/layout.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <numeric>
 
@@ -10,6 +11,7 @@ namespace graft::engine {
 
 StaticEdges::StaticEdges(std::vector<SourcedEdge> edges, NodeId nodes) : nodes_(nodes), first_(nodes + 1) {
     std::sort(edges.begin(), edges.end());
+    edges_.reserve(edges.size());
     for (const auto& [node, edge] : edges) {
         ++first_[node + 1];
         edges_.push_back(edge);
@@ -24,10 +26,12 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
       removes_nodes(footprint.removed_types.any()) {
     assign_bits(vocabulary, footprint);
     const TypeSet mobile_types = footprint.created_types | footprint.removed_types;
-    std::vector<bool> is_permanent;
-    for (const TypeId type : start.types) {
-        is_permanent.push_back(optimisations.static_part && !mobile_types.test(type));
+    permanent_types_ = optimisations.static_part ? ~mobile_types : TypeSet(type_count);
+    changed_types_.resize(type_count);
+    for (const LabelFootprint& label : footprint.labels) {
+        changed_types_ |= label.changed_on & label.sources;
     }
+    std::vector<bool> is_permanent = nodes_of_permanent_types(start);
     split(start, footprint, is_permanent);
 
     if (grammar.settings.symmetry) {
@@ -43,12 +47,9 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
             }
         }
     } else {
-        for (NodeId node = permanent; node < start_types.size(); ++node) {
-            dynamic_edges.push_back({node, edge_word(Vocabulary::identity_label, integer_word(node - permanent))});
-            labels[Vocabulary::identity_label].dynamic_sources.set(start_types[node]);
-        }
+        add_identities();
     }
-    find_changing_nodes(footprint);
+    find_changing_nodes();
     // Guarded commands do not show what a function reads.
     fixed = permanent;
     if (optimisations.scan_index) {
@@ -80,6 +81,31 @@ Layout::Layout(const Grammar& grammar, const Vocabulary& vocabulary, const Start
         }
         fixed = permanent + pinned;
         describe_base_graph();
+    }
+}
+
+void Layout::replace_start(const StartGraph& start, const Footprint& footprint, bool has_symmetry) {
+    assert(!is_flat && !is_sparse && group.empty() && (!has_symmetry || permanent_types_.none()));
+    place_graph(start, footprint, nodes_of_permanent_types(start), {});
+    if (!has_symmetry) {
+        add_identities();
+    }
+    changing_nodes.clear();
+    find_changing_nodes();
+    fixed = permanent;
+}
+
+std::vector<bool> Layout::nodes_of_permanent_types(const StartGraph& start) const {
+    std::vector<bool> is_permanent(start.types.size());
+    std::transform(start.types.begin(), start.types.end(), is_permanent.begin(),
+                   [&](TypeId type) { return permanent_types_.test(type); });
+    return is_permanent;
+}
+
+void Layout::add_identities() {
+    for (NodeId node = permanent; node < start_types.size(); ++node) {
+        dynamic_edges.push_back({node, edge_word(Vocabulary::identity_label, integer_word(node - permanent))});
+        labels[Vocabulary::identity_label].dynamic_sources.set(start_types[node]);
     }
 }
 
@@ -177,6 +203,17 @@ void Layout::assign_bits(const Vocabulary& vocabulary, const Footprint& footprin
 
 void Layout::split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent,
                    const std::vector<bool>& is_pinned) {
+    for (LabelId label = 0; label < labels.size(); ++label) {
+        const LabelFootprint& use = footprint.labels[label];
+        labels[label].static_sources = TypeSet(type_count);
+        labels[label].targets = use.targets;
+        labels[label].dynamic_sources = use.sources & (use.changed_on | footprint.removed_types);
+    }
+    place_graph(start, footprint, is_permanent, is_pinned);
+}
+
+void Layout::place_graph(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent,
+                         const std::vector<bool>& is_pinned) {
     std::vector<NodeId> id(start.types.size());
     start_types.clear();
     start_index.clear();
@@ -195,12 +232,6 @@ void Layout::split(const StartGraph& start, const Footprint& footprint, const st
     permanent = static_cast<NodeId>(std::count(is_permanent.begin(), is_permanent.end(), true));
     permanent_flags.assign(permanent, 0);
     dynamic_edges.clear();
-    for (LabelId label = 0; label < labels.size(); ++label) {
-        const LabelFootprint& use = footprint.labels[label];
-        labels[label].static_sources = TypeSet(type_count);
-        labels[label].targets = use.targets;
-        labels[label].dynamic_sources = use.sources & (use.changed_on | footprint.removed_types);
-    }
 
     std::vector<SourcedEdge> out;
     std::vector<SourcedEdge> in;
@@ -227,17 +258,13 @@ void Layout::split(const StartGraph& start, const Footprint& footprint, const st
     static_in = StaticEdges(std::move(in), permanent);
 }
 
-void Layout::find_changing_nodes(const Footprint& footprint) {
-    TypeSet changed_types(type_count);
-    for (const LabelFootprint& label : footprint.labels) {
-        changed_types |= label.changed_on & label.sources;
-    }
+void Layout::find_changing_nodes() {
     std::vector<bool> has_dynamic_edge(start_types.size());
     for (const SourcedEdge& edge : dynamic_edges) {
         has_dynamic_edge[edge.source] = true;
     }
     for (NodeId node = 0; node < permanent; ++node) {
-        if (changed_types.test(start_types[node]) || has_dynamic_edge[node] ||
+        if (changed_types_.test(start_types[node]) || has_dynamic_edge[node] ||
             std::ranges::any_of(group, [&](const Permutation& image) { return has_dynamic_edge[image[node]]; })) {
             changing_nodes.push_back(node);
         }

@@ -60,6 +60,9 @@ struct Layout {
     Layout(const Grammar& grammar, const Vocabulary& vocabulary, const StartGraph& start, const Footprint& footprint,
            const Optimisations& optimisations);
 
+    /// For a graph that has no shape which the first one lacks. What is known of labels and types stays.
+    void replace_start(const StartGraph& start, const Footprint& footprint, bool has_symmetry);
+
     /// Whether all of a permanent node's edges with the label are static.
     [[nodiscard]] bool is_static(NodeId node, LabelId label) const {
         return !labels[label].dynamic_sources.test(start_types[node]);
@@ -110,12 +113,20 @@ private:
     void assign_bits(const Vocabulary& vocabulary, const Footprint& footprint);
     void split(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent,
                const std::vector<bool>& is_pinned = {});
-    /// Per node of the start graph.
+    /// Numbers the nodes, and tells the static edges from the dynamic ones.
+    void place_graph(const StartGraph& start, const Footprint& footprint, const std::vector<bool>& is_permanent,
+                     const std::vector<bool>& is_pinned);
+    void add_identities();
+    // Per node of the start graph.
+    [[nodiscard]] std::vector<bool> nodes_of_permanent_types(const StartGraph& start) const;
     [[nodiscard]] std::vector<bool> find_pinned_nodes(const StartGraph& start, const Footprint& footprint,
                                                       bool has_symmetry) const;
     void describe_base_graph();
-    void find_changing_nodes(const Footprint& footprint);
+    void find_changing_nodes();
     void assign_cells(const Grammar& grammar, const Vocabulary& vocabulary, const Footprint& footprint);
+
+    TypeSet permanent_types_;
+    TypeSet changed_types_;
 };
 
 }  // namespace graft::engine
