@@ -86,6 +86,10 @@ void Simulator::undo() {
     run_->undo();
 }
 
+void Simulator::keep_history() {
+    run_->keep_history();
+}
+
 ControlRounds Simulator::rounds() {
     return run_->rounds();
 }

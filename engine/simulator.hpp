@@ -42,8 +42,11 @@ public:
     std::optional<Step> take_random(std::uint64_t random, bool stops_at_error = false);
     /// Takes a step, which must exist, to the state with that key.
     Step take_to(std::string_view key);
-    /// Takes back the last step or rule step. Those before the last whole step are forgotten.
+    /// Takes back the last step or rule step. Those before the last whole step are forgotten, unless `keep_history` has
+    /// been called before the first step.
     void undo();
+    /// It costs memory for each change to the graph.
+    void keep_history();
 
     /// What the control program tries here, one rule at a time, and what comes of it.
     [[nodiscard]] ControlRounds rounds();

@@ -61,8 +61,14 @@ Verdict Outlook::verdict() const {
 Session::Session(const Machine& machine, const Limits& limits, Narrator narrator)
     : machine_(machine), limits_(limits), narrator_(std::move(narrator)), simulator_(machine, limits) {}
 
+void Session::keep_history() {
+    assert(length() == 0);
+    keeps_history_ = true;
+    simulator_.keep_history();
+}
+
 bool Session::is_in_recipe(const ControlRounds& tried) const {
-    return is_stepping_inside() && (cannot_finish_ || !tried.leaves_recipes);
+    return is_stepping_inside() && (cannot_finish() || !tried.leaves_recipes);
 }
 
 Outlook Session::outlook(std::size_t narrated) {
@@ -160,7 +166,9 @@ void Session::advance(std::size_t choice, bool is_single_rule) {
         return;
     }
     const RuleStep single = simulator_.take_rule_step(choice);
-    cannot_finish_ = !single.can_finish;
+    if (!single.can_finish) {
+        dead_ends_.insert(length());
+    }
     walk_.single_rules.insert(length());
     walk_.trace.steps.push_back(step_of(single));
     assert(is_stepping_inside());
@@ -221,6 +229,7 @@ std::uint64_t Session::take_random(std::uint64_t count, std::mt19937_64& random)
 
 void Session::follow(const Walk& walk) {
     walk_ = {};
+    dead_ends_.clear();
     try {
         simulator_.restart(walk.trace.initial);
     } catch (const std::out_of_range& absence) {
@@ -231,7 +240,7 @@ void Session::follow(const Walk& walk) {
         const std::size_t number = length() + 1;
         const bool is_single_rule = walk.single_rules.contains(length());
         try {
-            if (is_single_rule || !is_stepping_inside() || !cannot_finish_) {
+            if (is_single_rule || !cannot_finish()) {
                 advance(wanted.choice, is_single_rule);
             }
         } catch (const std::out_of_range&) {  // NOLINT(bugprone-empty-catch): the step is then missing.
@@ -244,9 +253,13 @@ void Session::follow(const Walk& walk) {
 }
 
 void Session::rewind(std::size_t length) {
-    Walk shorter = std::move(walk_);
-    shorter.trace.steps.resize(std::min(length, shorter.trace.steps.size()));
-    follow(shorter);
+    assert(keeps_history_);
+    for (; walk_.trace.steps.size() > length; walk_.trace.steps.pop_back()) {
+        simulator_.undo();
+    }
+    for (std::set<std::size_t>* positions : {&walk_.single_rules, &dead_ends_}) {
+        positions->erase(positions->lower_bound(length), positions->end());
+    }
 }
 
 }  // namespace graft

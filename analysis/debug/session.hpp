@@ -66,7 +66,9 @@ public:
     /// Starts again and takes these steps, of which it reads only the choices and labels. Throws `InputError` at the
     /// first that does not fit.
     void follow(const Walk& walk);
-    /// Goes back to where the run had this many steps.
+    /// Before the first step. It costs memory for each change to the graph.
+    void keep_history();
+    /// Goes back to where the run had this many steps. It needs the history.
     void rewind(std::size_t length);
 
     [[nodiscard]] const Walk& walk() const { return walk_; }
@@ -83,6 +85,7 @@ public:
 
 private:
     void advance(std::size_t choice, bool is_single_rule);
+    [[nodiscard]] bool cannot_finish() const { return dead_ends_.contains(length() - 1); }
     [[nodiscard]] bool is_in_recipe(const ControlRounds& tried) const;
     [[nodiscard]] Narration tell(const Finding& finding) const;
     /// The same, with the run's trace, which is too long to copy.
@@ -93,9 +96,10 @@ private:
     Limits limits_;
     std::set<std::string> passed_over_;
     Narrator narrator_;
+    bool keeps_history_ = false;
     Simulator simulator_;
-    mutable Walk walk_;           ///< `tell_with_trace` lends its trace.
-    bool cannot_finish_ = false;  ///< The last step was a single rule after which the recipe cannot end.
+    mutable Walk walk_;                ///< `tell_with_trace` lends its trace.
+    std::set<std::size_t> dead_ends_;  ///< The positions of the single rules after which the recipe cannot end.
 };
 
 }  // namespace graft

@@ -246,17 +246,17 @@ void Console::restart(const std::string& argument) {
     list_steps("");
 }
 
-std::mt19937_64& Console::dice() {
+std::mt19937_64& Console::generator() {
     if (!seed_) {
         seed_ = std::random_device()();
         say(fmt::format("The seed is {}.\n", *seed_));
     }
-    return dice_ ? *dice_ : dice_.emplace(*seed_);
+    return generator_ ? *generator_ : generator_.emplace(*seed_);
 }
 
 void Console::run_at_random(std::uint64_t count) {
     const std::size_t length = session_.length();
-    const std::optional<StopReason> stop = engine::until_stopped([&] { session_.take_random(count, dice()); });
+    const std::optional<StopReason> stop = engine::until_stopped([&] { session_.take_random(count, generator()); });
     if (stop) {
         tell_steps(length);
         throw Stopped(*stop);
@@ -270,7 +270,7 @@ void Console::random(const std::string& argument) {
 
 void Console::reseed(const std::string& argument) {
     seed_ = parse_count("seed", argument);
-    dice_.reset();
+    generator_.reset();
 }
 
 void Console::show(const std::string& argument) {
@@ -304,10 +304,10 @@ void Console::show_change(const std::string& /*argument*/) {
     if (session_.length() == 0) {
         refuse_usage("no step has been taken");
     }
-    const Walk walk = session_.walk();
+    const Offer last{.step = session_.walk().trace.steps.back(), .is_single_rule = session_.is_stepping_inside()};
     session_.rewind(session_.length() - 1);
     const HostGraph before = session_.simulator().graph();
-    session_.follow(walk);
+    session_.take(last);
     const std::string text = change_text(before, session_.simulator().graph());
     say(text.empty() ? "The last step left the graph as it was.\n" : text);
 }

@@ -21,7 +21,7 @@ public:
     /// Prints the whole trace, and what is enabled at its end.
     void recount();
 
-    [[nodiscard]] std::optional<std::uint64_t> seed_used() const { return dice_ ? seed_ : std::nullopt; }
+    [[nodiscard]] std::optional<std::uint64_t> seed_used() const { return generator_ ? seed_ : std::nullopt; }
     /// The trace as `.json`, or else the graph.
     void save(const std::filesystem::path& file, const Simulation& simulation);
 
@@ -46,7 +46,7 @@ private:
     void list_commands(const std::string& argument);
 
     [[nodiscard]] Offer offer_named(const std::string& name);
-    std::mt19937_64& dice();
+    std::mt19937_64& generator();
     void tell_steps(std::size_t earlier_length);
     /// What the model printed in those steps.
     void tell_output(std::size_t earlier_length) const;
@@ -58,7 +58,7 @@ private:
     Outputs& outputs_;
     Session session_;
     std::optional<std::uint64_t> seed_;
-    std::optional<std::mt19937_64> dice_;
+    std::optional<std::mt19937_64> generator_;
 };
 
 /// Of what `Console::save` writes.

@@ -117,6 +117,9 @@ ExitStatus simulate_command(const Options& options, const DebugOptions& debug) {
     }
     warn(model.machine.grammar().warnings);
     Console console(model, options, outputs, debug.seed);
+    if (!debug.only_replays && !debug.random_steps) {
+        console.session().keep_history();
+    }
     std::optional<Outlook> outlook;
     const std::optional<StopReason> stop = engine::until_stopped([&] {
         go_to_end(console.session(), traces, debug);

@@ -290,6 +290,15 @@ void WorkGraph::undo(Mark mark) {
     log_.shrink(mark);
 }
 
+void WorkGraph::undo_committed(std::span<const Edit> edits) {
+    undo(0);
+    for (const Edit& edit : edits) {
+        log_.push(edit);
+    }
+    undo(0);
+    commit();  // The empty log now stands for another graph.
+}
+
 void WorkGraph::undo_structure(const Edit& edit) {
     const auto [kind, node, detail] = edit;
     switch (kind) {

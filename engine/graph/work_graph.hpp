@@ -122,6 +122,8 @@ public:
 
     [[nodiscard]] Mark mark() const { return log_.size(); }
     void undo(Mark mark);
+    /// Undoes all that is in the log, and then these edits, which were the last to be committed.
+    void undo_committed(std::span<const Edit> edits);
     [[nodiscard]] std::span<const Edit> edits_since(Mark mark) const { return {log_.begin() + mark, log_.end()}; }
     /// For each edit in the log, calls `on_cell` if it changed a cell, and otherwise `on_node` with its node.
     template <typename OnNode, typename OnCell>

@@ -79,8 +79,7 @@ public:
             return {};
         }
         // The type graph has been tested, so the last step's edits are not needed any more.
-        workspace.graph.commit();
-        run_.history_.clear();
+        run_.commit();
         mark = 0;
         first_created_ = workspace.graph.node_bound();
         for (std::uint32_t index = 0; index < count; ++index) {
@@ -156,6 +155,7 @@ std::optional<std::size_t> Execution::restart(const Choice& choice, const Steppe
     }
     stepper_.workspace().graph.commit();
     history_.clear();
+    committed_.clear();
     applications_ = 0;
     return picker.picked.empty() ? std::nullopt : std::optional(picker.picked.front().position);
 }
@@ -177,13 +177,23 @@ std::optional<Step> Execution::take(const Choice& choice, const Stepper::Mode& m
     if (picker.picked.empty()) {
         return {};
     }
-    stepper_.workspace().graph.commit();
+    commit();
     return go_along(picker.picked.front());
+}
+
+void Execution::commit() {
+    WorkGraph& graph = stepper_.workspace().graph;
+    if (keeps_history_) {
+        std::ranges::copy(graph.edits_since(0), std::back_inserter(committed_));
+    } else {
+        history_.clear();
+    }
+    graph.commit();
 }
 
 Step Execution::go_along(Picked& picked) {
     stepper_.workspace().matcher.failure.reset();
-    history_.assign(1, {0, std::exchange(stepper_.control(), picked.route.control), applications_});
+    history_.push_back({committed_.size(), std::exchange(stepper_.control(), picked.route.control), applications_});
     Step step = apply(picked, applications_ > most_applications_in_full && !texts_read_graph_);
     applications_ += picked.route.moves.size();
     number_new_nodes(stepper_.workspace(), stepper_.control());
@@ -238,12 +248,19 @@ std::optional<Step> Execution::take_directly_at_random(std::uint64_t seed) {
 }
 
 void Execution::undo() {
-    if (!history_.empty()) {
-        take_back(history_.back().mark);
-        stepper_.control() = history_.back().control;
-        applications_ = history_.back().applications;
-        history_.pop_back();
+    if (history_.empty()) {
+        return;
     }
+    const Earlier& earlier = history_.back();
+    if (earlier.edits < committed_.size()) {
+        stepper_.workspace().graph.undo_committed(std::span(committed_).subspan(earlier.edits));
+        stepper_.workspace().was_well_typed = false;
+        committed_.resize(earlier.edits);
+    }
+    take_back(earlier.edits - committed_.size());
+    stepper_.control() = earlier.control;
+    applications_ = earlier.applications;
+    history_.pop_back();
 }
 
 void Execution::take_back(WorkGraph::Mark mark) {

@@ -38,6 +38,8 @@ public:
     std::optional<std::size_t> restart(const Choice& choice, const Stepper::Mode& mode = keyless);
     std::optional<Step> take(const Choice& choice, const Stepper::Mode& mode = keyless);
     void undo();
+    /// From now on `undo` can take back every step, and not only the last.
+    void keep_history() { keeps_history_ = true; }
 
     // To know a step's position, all steps before it must be worked out, and a recipe may take long. So where a state
     // offers many recipes, these work out only the one that they take. Its `Step::choice` is then *direct*: it is
@@ -79,7 +81,7 @@ private:
     class DirectPicker;
     /// A state that `undo` goes back to.
     struct Earlier {
-        WorkGraph::Mark mark = 0;
+        std::size_t edits = 0;  ///< How many of `committed_` and then of the graph's log came before it.
         ControlState control;
         std::uint64_t applications = 0;
     };
@@ -97,6 +99,8 @@ private:
     Application render(SavedEvent& move);
     [[nodiscard]] bool is_worth_listing(std::span<const SavedEvent> moves, std::size_t index);
     void take_back(WorkGraph::Mark mark);
+    /// Empties the graph's log, which the test of the type graph reads as the last step's edits.
+    void commit();
 
     /// Each adds the moves of its rule steps to `picked`.
     ControlRounds try_rounds(std::vector<Picked>& picked);
@@ -107,8 +111,10 @@ private:
     Stepper stepper_;
     StateRenderer renderer_;
     std::vector<Earlier> history_;
-    bool texts_read_graph_;           ///< So they must be written before the next rule changes it.
-    std::uint64_t applications_ = 0;  ///< In the steps of this run.
+    bool keeps_history_ = false;
+    std::vector<WorkGraph::Edit> committed_;  ///< Since the start, if it keeps the history.
+    bool texts_read_graph_;                   ///< So they must be written before the next rule changes it.
+    std::uint64_t applications_ = 0;          ///< In the steps of this run.
 };
 
 }  // namespace graft::engine

@@ -90,8 +90,8 @@ RuleStep Execution::take_rule_step(std::size_t choice) {
         std::ranges::move(round.steps, std::back_inserter(steps));
     }
     Route& route = picked.at(choice).route;
-    history_.push_back(
-        {stepper_.workspace().graph.mark(), std::exchange(stepper_.control(), route.control), applications_});
+    history_.push_back({committed_.size() + stepper_.workspace().graph.mark(),
+                        std::exchange(stepper_.control(), route.control), applications_});
     apply(route.moves.front());
     return std::move(steps[choice]);
 }

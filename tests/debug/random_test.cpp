@@ -126,7 +126,38 @@ void check_stepping_into(const Grammar& grammar, Random& random) {
     CHECK(spelt_out(again) == spelt_out(session));
 }
 
+void check_going_back(const Grammar& grammar, Random& random) {
+    Session session(Machine(grammar), short_recipes);
+    session.keep_history();
+    std::mt19937_64 generator(random.below(1000));
+    const auto snapshot = [&] {
+        const Outlook outlook = session.outlook();
+        std::string text = spelt_out(session) + session.simulator().key() + (outlook.is_in_recipe ? "inside" : "");
+        std::ranges::for_each(outlook.offers, [&](const Offer& offer) { text += offer.step.label + ";"; });
+        std::ranges::for_each(outlook.errors, [&](const ErrorHere& error) { text += error.rule + ";"; });
+        return text;
+    };
+    std::vector<std::string> earlier;
+    for (int move = 0; move < 12 && is_small(session); ++move) {
+        earlier.resize(session.length());
+        earlier.push_back(snapshot());
+        const std::vector<Offer> offers = session.outlook().offers;
+        if (offers.empty() || move % 6 == 5) {
+            session.rewind(random.below(session.length() + 1));
+            CHECK(snapshot() == earlier[session.length()]);
+        } else if (session.is_stepping_inside() || random.below(2) == 0) {
+            session.enter(random.pick(offers));
+        } else {
+            session.take_random(1, generator);
+        }
+    }
+}
+
 }  // namespace
+
+TEST_CASE("going back any number of steps restores the graph, the steps on offer and the errors") {
+    for_grammars_with_short_recipes(100, check_going_back);
+}
 
 TEST_CASE("a partial match is whole exactly if the naive matcher finds a match, and otherwise says what fails") {
     for_random_grammars(200, random_grammar, check_partial_matches);

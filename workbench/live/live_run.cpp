@@ -59,6 +59,7 @@ LiveRun::LiveRun(Model model, const Limits& limits)
           model_.machine,
           {.max_memory = limits.max_memory, .max_recipe_steps = limits.max_recipe_steps, .interrupt = limits.interrupt},
           model_.narrate) {
+    session_.keep_history();
     search_limits_.timeout = seconds_to_search;
     note_visit();
 }
@@ -116,7 +117,8 @@ void LiveRun::adopt_new_steps(std::size_t length) {
     if (session_.length() > length) {
         whole_ = without_applications(session_.walk());
         path_.resize(std::min(path_.size(), length + 1));
-        replay(SIZE_MAX);
+        session_.rewind(length);
+        go_on(SIZE_MAX);
     }
 }
 
@@ -137,7 +139,10 @@ void LiveRun::take_at_random(std::uint64_t count, std::mt19937_64& random) {
 }
 
 void LiveRun::go_to_step(std::size_t length) {
-    length < session_.length() ? replay(length) : go_on(length);
+    if (length < session_.length()) {
+        session_.rewind(length == 0 ? 0 : length - 1);  // The last step is taken again, for the graph before it.
+    }
+    go_on(length);
 }
 
 void LiveRun::go_to_visited(std::size_t state) {
@@ -188,7 +193,7 @@ std::string LiveRun::go_to_goal(Goal goal, std::mt19937_64& random) {
             return fmt::format("A random run reached this {} after {}.", wanted,
                                phrases::counted(session_.length() - length, "step"));
         }
-        replay(length);
+        session_.rewind(length);
     }
     return fmt::format("No verdict: no {} was among the {} that were searched, or on some random runs.", wanted,
                        states);
