@@ -248,6 +248,14 @@ std::string quoted_text(std::string_view text, char quote) {
     return result + quote;
 }
 
+std::optional<Value> parse_machine_number(std::string_view text, Sort sort) {
+    std::optional<Value> number = parse_number(text, sort);
+    if (!number || sort != Sort::real) {
+        return number;
+    }
+    return std::copysign(std::get<double>(in_algebra(*number, Algebra::int64)), text.starts_with('-') ? -1.0 : 1.0);
+}
+
 Value in_algebra(const Value& literal, Algebra algebra) {
     if (algebra == Algebra::point) {
         return point_of(sort_of(literal));

@@ -67,6 +67,10 @@ std::string quoted_text(std::string_view text, char quote);
 /// The exact integer or real that a decimal spelling denotes, before `in_algebra`. Empty if it is not one.
 std::optional<Value> parse_number(std::string_view text, Sort sort);
 
+/// Like `parse_number`, but for an algebra whose reals are doubles: a real is the nearest double, and `-0.0` keeps its
+/// sign.
+std::optional<Value> parse_machine_number(std::string_view text, Sort sort);
+
 /// What a literal denotes in an algebra: wrapped, converted or collapsed as that algebra requires.
 Value in_algebra(const Value& literal, Algebra algebra);
 

@@ -206,8 +206,9 @@ Image Question::image_of(const Variable& variable, const std::string& text) cons
         return Value(is_quoted ? text.substr(1, text.size() - 2) : text);
     }
     const std::optional<bool> truth = text::truth_words.meaning(text);
+    const auto parse = grammar_.settings.algebra == Algebra::big ? parse_number : parse_machine_number;
     const std::optional<Value> value =
-        variable.sort != Sort::boolean ? parse_number(text, variable.sort) : std::optional<Value>(truth);
+        variable.sort != Sort::boolean ? parse(text, variable.sort) : std::optional<Value>(truth);
     if (!value) {
         refuse_question(fmt::format("expected {}, found '{}'", name_of(variable.sort), text));
     }

@@ -77,12 +77,7 @@ std::optional<Value> machine_real(std::string_view text) {
     if (!text.empty() && std::string_view("fFdD").find(text.back()) != std::string_view::npos) {
         text.remove_suffix(1);
     }
-    const std::optional<Value> number = parse_number(text, Sort::real);
-    if (!number) {
-        return std::nullopt;
-    }
-    const double real = std::get<double>(in_algebra(*number, Algebra::int64));
-    return real == 0 && text.starts_with('-') ? -0.0 : real;
+    return parse_machine_number(text, Sort::real);
 }
 
 std::optional<Value> string_to_real(std::string_view text, Algebra algebra) {

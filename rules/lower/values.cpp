@@ -42,19 +42,16 @@ Operand Values::literal(const Term& term) {
     if (term.sort != Sort::string && term.text.size() > longest_constant) {
         reporter_.fail(term.place, "this number has more than " + std::to_string(longest_constant) + " digits");
     }
-    const std::optional<Value> value = parse_value(term.text, term.sort);
-    if (!value) {
+    const bool is_double = term.sort == Sort::real && algebra_ != Algebra::big;
+    const std::optional<Value> value =
+        is_double ? parse_machine_number(term.text, term.sort) : parse_value(term.text, term.sort);
+    if (!value || (is_double && !parse_number(to_text(*value), Sort::real))) {
         reporter_.fail(term.place, "this number is out of range");
     }
     if (algebra_ == Algebra::checked && term.sort == Sort::integer && std::holds_alternative<BigNumber>(*value)) {
         reporter_.fail(term.place, "this number needs more than 64 bits; 'setting algebra = big' allows it");
     }
-    const bool is_double = term.sort == Sort::real && algebra_ != Algebra::big;
-    const Value result = is_double ? in_algebra(*value, Algebra::int64) : *value;
-    if (is_double && !parse_number(to_text(result), Sort::real)) {
-        reporter_.fail(term.place, "this number is out of range");
-    }
-    return Operand::of_constant(result);
+    return Operand::of_constant(*value);
 }
 
 Operator Values::function_named(const Term& call) {

@@ -10,8 +10,8 @@ Compiler::Operand Compiler::literal(const Term& term) {
     const Place& place = term.place;
     Operand operand;
     if (term.kind == Term::Kind::real) {
-        const std::optional<Value> parsed = parse_number(term.name, Sort::real);
-        const double number = parsed ? std::get<double>(in_algebra(*parsed, Algebra::int64)) : HUGE_VAL;
+        const std::optional<Value> parsed = parse_machine_number(term.name, Sort::real);
+        const double number = parsed ? std::get<double>(*parsed) : HUGE_VAL;
         if (!std::isfinite(number)) {
             throw InputError(place, "'" + term.name + "' is not a real number of 64 bits");
         }
