@@ -37,11 +37,12 @@ void Reporter::abandon() {
 }
 
 void Reporter::unknown(const Place& place, const std::string& message, const std::string& name,
-                       const std::function<std::vector<std::string>()>& candidates) {
+                       const std::function<std::vector<std::string>()>& candidates, const std::string& advice) {
     if (unparsed_names_.contains(name)) {
         abandon();
     }
-    fail(place, message + did_you_mean(name, candidates()));
+    const std::string suggestion = did_you_mean(name, candidates());
+    fail(place, message + (suggestion.empty() ? advice : suggestion));
 }
 
 }  // namespace graft::lower

@@ -22,9 +22,11 @@ public:
     [[noreturn]] void fail(const Place& place, std::string message);
     /// Fails in silence, as the consequence of an error that is reported elsewhere.
     [[noreturn]] void abandon();
-    /// Fails with `message` and a suggestion, unless the name may be declared in text with a syntax error.
+    /// Fails with `message` and a suggestion or else the `advice`, unless the name may be declared in text with a
+    /// syntax error.
     [[noreturn]] void unknown(const Place& place, const std::string& message, const std::string& name,
-                              const std::function<std::vector<std::string>()>& candidates);
+                              const std::function<std::vector<std::string>()>& candidates,
+                              const std::string& advice = {});
 
     /// For what is allowed, but hardly what the author means.
     void warn(const Place& place, const std::string& message);

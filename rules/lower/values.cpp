@@ -98,12 +98,15 @@ Operand Values::named_constant(const Term& name, const std::function<std::vector
         if (std::ranges::count(members, name.text) != 0) {
             return Operand::of_constant(name.text);
         }
-        reporter_.unknown(name.place, in_quotes(name.text) + " is not declared", name.text, [&] {
+        const auto known_names = [&] {
             std::vector<std::string> names = variables ? variables() : std::vector<std::string>{};
             std::ranges::copy(definitions_.names(Declaration::Kind::param), std::back_inserter(names));
             std::ranges::copy(members, std::back_inserter(names));
             return names;
-        });
+        };
+        const bool may_be_variable = variables && !name.text.starts_with('$');
+        reporter_.unknown(name.place, in_quotes(name.text) + " is not declared", name.text, known_names,
+                          may_be_variable ? "; give it a type in one place, as in '" + name.text + ": T'" : "");
     }
     if (std::ranges::count(params_under_way_, name.text) > 0) {
         reporter_.fail(name.place, in_quotes(name.text) + " is defined in terms of itself");

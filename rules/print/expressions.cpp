@@ -85,6 +85,9 @@ std::string subpath_text(const Path& path, const VariableText& variable, PathBin
         return path.operands.empty() ? (is_choice ? "[]" : "()")
                                      : subpath_text(path.operands.front(), variable, context);
     }
+    if (is_choice && path.operands.size() == 2 && path.operands.back().kind == Path::Kind::empty) {
+        return subpath_text(path.operands.front(), variable, PathBinding::postfix) + "?";
+    }
     const PathBinding own = is_choice ? PathBinding::choice : PathBinding::sequence;
     Items parts;
     for (const Path& operand : path.operands) {

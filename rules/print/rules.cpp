@@ -402,7 +402,7 @@ private:
     }
 
     std::string block(const Level& level) {
-        const std::string name = level.name == "count" ? "`count`" : text::spell(level.name);
+        const std::string name = level.name == "count" ? "`count`" : text::spell(level.name, text::NameUse::variable);
         return (level.name.empty() ? "" : name + " ") + braced(clauses(level));
     }
 

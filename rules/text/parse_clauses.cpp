@@ -54,17 +54,14 @@ Term parse_collect(Cursor& in, const Place& place) {
 
 std::optional<Term> parse_keyword_clause(Cursor& in) {
     const Place place = in.place();
-    if (in.accept("forall")) {
-        return parse_level(in, in.accept("+") ? Quantifier::forall_nonempty : Quantifier::forall, place);
-    }
-    if (in.accept("exists")) {
-        return parse_level(in, Quantifier::exists, place);
+    if (std::optional<Term> level = parse_quantified(in)) {
+        if (in.at("and") || in.at("or")) {
+            throw InputError(place, "to join this level with 'and' or 'or', put it in parentheses");
+        }
+        return level;
     }
     if (in.accept("optional")) {
         return parse_level(in, Quantifier::optional, place);
-    }
-    if (in.accept("either")) {
-        return parse_alternatives(in, place);
     }
     if (in.at("if")) {
         return parse_conditional(in);
@@ -145,6 +142,17 @@ std::vector<Term> parse_clauses(Cursor& in) {
     std::vector<Term> clauses;
     in.block([&] { parse_clause(in, clauses); });
     return clauses;
+}
+
+std::optional<Term> parse_quantified(Cursor& in) {
+    const Place place = in.place();
+    if (in.accept("forall")) {
+        return parse_level(in, in.accept("+") ? Quantifier::forall_nonempty : Quantifier::forall, place);
+    }
+    if (in.accept("exists")) {
+        return parse_level(in, Quantifier::exists, place);
+    }
+    return in.accept("either") ? std::optional(parse_alternatives(in, place)) : std::nullopt;
 }
 
 Term parse_level(Cursor& in, Quantifier quantifier, const Place& place) {

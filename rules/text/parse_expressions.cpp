@@ -108,6 +108,15 @@ Term parse_fields(Cursor& in, Term term) {
     return term;
 }
 
+/// The condition that a level does not hold.
+Term negated_level(Cursor& in, Term level, const Place& place) {
+    if (level.quantifier == Quantifier::exists) {
+        level.quantifier = Quantifier::none;
+        return level;
+    }
+    return compose(in, {.kind = Term::Kind::level, .quantifier = Quantifier::none, .place = place}, std::move(level));
+}
+
 Term parse_prefix(Cursor& in) {
     const Place place = in.place();
     if (in.accept("if")) {
@@ -116,10 +125,22 @@ Term parse_prefix(Cursor& in) {
         return parse_branches(in, std::move(condition), place);
     }
     if (in.accept("not")) {
-        if (in.at("{") || (in.at_name() && !in.at("count") && in.continues("{", 1))) {
+        if (std::optional<Term> level = parse_quantified(in)) {
+            return negated_level(in, std::move(*level), place);
+        }
+        if (in.at("{") || (in.at_name() && !in.at("count") && !in.at("not") && in.continues("{", 1))) {
             return parse_level(in, Quantifier::none, place);
         }
         return compose(in, operation_at(Operator::logical_not, place), parse_at(in, Precedence::negation));
+    }
+    // As an operand, a level is a condition like any other: it has no effects, and under `forall` it selects.
+    if (in.at("{", 1) || (in.at("forall") && in.at("+", 1) && in.at("{", 2))) {
+        if (std::optional<Term> level = parse_quantified(in)) {
+            return compose(in, operation_at(Operator::logical_not, place), negated_level(in, std::move(*level), place));
+        }
+    }
+    if (in.at("{")) {
+        in.expected("an expression", "; as a condition, clauses are written 'exists { }'");
     }
     if (in.accept("-")) {
         return at_number(in) ? parse_numeral(in, "-")

@@ -2,6 +2,7 @@
 
 // A recursive-descent parser. Each function reads one phrase at the cursor.
 
+#include <optional>
 #include <vector>
 
 #include "rules/text/cursor.hpp"
@@ -26,6 +27,8 @@ Term parse_label(Cursor& in, LabelKind otherwise);
 
 /// `{ clauses }`
 std::vector<Term> parse_clauses(Cursor& in);
+/// A level that starts with `exists`, `forall` or `either`. Empty at any other word.
+std::optional<Term> parse_quantified(Cursor& in);
 /// `name { clauses }`, after the quantifier.
 Term parse_level(Cursor& in, Quantifier quantifier, const Place& place);
 

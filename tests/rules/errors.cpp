@@ -45,6 +45,9 @@ control { eta; rest }
 TEST_CASE("the habits of other languages get advice") {
     check_refused("rule r { p: Phil; n: int; if { p.hungry } then { n == 1 } else { n == 2 } }", "an inner one cannot");
     check_refused("rule r { p: Phil; f: Fork; f <-left+- p }", "arrows point to the right");
+    check_refused("rule r { p: Phil -left-> g }", "as in 'g: T'");
+    check_refused("rule r { p: Phil; p.hungry or { p.meals > 0 } }", "'exists { }'");
+    check_refused("rule r { p: Phil; exists { p.hungry } or p.meals > 0 }", "put it in parentheses");
     check_refused("type Sage extends Phil", "expected ':' before a supertype");
     check_refused("enum Mood { }", "an enumeration needs a member");
     check_refused("# note", "a comment starts with //");

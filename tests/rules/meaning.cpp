@@ -51,6 +51,40 @@ std::string after_step(const std::string& clauses, const std::string& cell) {
     return text;
 }
 
+TEST_CASE("the literal -0.0 keeps its sign where reals are doubles") {
+    const auto labels = [](const std::string& more) {
+        const Machine machine(read(more + R"(
+            type C { r: real, s: real }
+            start { :C { r = -0.0, s = -0.00 } }
+            rule negative "{c.r} {c.s}" { c: C -r-> -0.0 }
+            rule positive "positive" { c: C -r-> 0.0 }
+        )"));
+        std::set<std::string> found;
+        for (const Step& step : Simulator(machine).steps()) {
+            found.insert(step.label);
+        }
+        return found;
+    };
+    CHECK(labels("") == std::set<std::string>{"-0.0 -0.0"});
+    CHECK(labels("setting algebra = big") == std::set<std::string>{"0.0 0.00", "positive"});
+}
+
+TEST_CASE("a level can be an operand") {
+    const std::string all_later_are_busy = "forall { x -next+-> y: Cell; exists { y.busy } }";
+    CHECK(selected(all_later_are_busy) == "3");
+    CHECK(selected("not " + all_later_are_busy) == "12");
+    CHECK(selected("x.id == 1 or " + all_later_are_busy) == "13");
+    CHECK(selected("not forall+ { x -next-> _ }") == "3");
+    CHECK(selected("not not { x -next-> _ }") == "12");
+    CHECK(selected("not exists { x -next-> _ }") == "3");
+    CHECK(selected("not either { x.busy } or { x.on }") == "2");
+    CHECK(selected("(exists { x -next-> :Special }) or x.on") == "13");
+    CHECK(selected("x.id > 1 and exists { y: Cell; y.id > x.id }") == "2");
+    CHECK(selected("let last = not exists { x.next }; let is_led_to = exists { _ -next-> x }; last != is_led_to") ==
+          "2");
+    CHECK(selected("not `forall` { x -next-> _ }") == "3");
+}
+
 TEST_CASE("a comparison that reads an absent field is false, and no more than that") {
     CHECK(selected("x.limit >= 3") == "2");
     CHECK(selected("not x.limit < 3") == "23");
