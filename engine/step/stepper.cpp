@@ -127,6 +127,7 @@ void Stepper::add_arithmetic_error() {
     }
     workspace_.matcher.failure.reset();
     report_.is_final = false;
+    report_.outcome.reset();
 }
 
 bool Stepper::add_violation(ActionId rule, const Event* event) {

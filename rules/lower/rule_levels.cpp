@@ -295,11 +295,12 @@ void RuleBuilder::lower_head(Site site) {
         require_matched(operand.expression, term.place);
         return operand;
     };
-    // A text may be put together after the step, when a function would read the changed graph.
+    // A text may be put together after the step, when a function would read the changed graph. An outcome's is
+    // worked out by the match, so that an undefined operation in it is the error `arithmetic`.
     const auto settled = [&](const Operand& operand, const Place& place) {
-        bool has_call = false;
-        for_each_subterm(operand.expression, [&](const Expression& part) { has_call |= part.is_call(); });
-        return has_call ? Expression::of_variable(as_variable(operand, place, site)) : operand.expression;
+        bool is_matched = rule_.gives_outcome && operand.expression.kind == Expression::Kind::operation;
+        for_each_subterm(operand.expression, [&](const Expression& part) { is_matched |= part.is_call(); });
+        return is_matched ? Expression::of_variable(as_variable(operand, place, site)) : operand.expression;
     };
     for (const Term& part : declaration_.label) {
         reporter_.attempt([&] {

@@ -144,6 +144,19 @@ class Programs(GraftTest):
         self.assertTrue(outcome["trace"])
         self.graft("compare", SB, "--semantics", "tso,pso")
 
+    def test_an_undefined_operation_in_an_outcome_is_an_error(self) -> None:
+        model = self.write("m.graft", """
+            type T { n: int }
+            start { :T { n = 2 }; :T { n = 1 } }
+            rule down { t: T; t.n == 1; t.n := 0 }
+            outcome "{4 / t.n}" { t: T }
+        """)
+        for command in ("explore", "check"):
+            report = self.report(command, model, status=1)
+            self.assertEqual(([error["rule"] for error in report["errors"]], report.get("outcomes", [])),
+                             (["arithmetic"], []))
+        self.assertEqual(self.report("explore", model, "--set", "arithmetic_policy=ignore")["outcomes"], ["2"])
+
     def test_a_checkpoint_keeps_the_outcomes(self) -> None:
         arguments = ("explore", SB, "--semantics", "tso")
         whole = self.report(*arguments, status=1)
