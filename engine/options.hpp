@@ -91,7 +91,11 @@ enum class StopReason : std::uint8_t {
     observer,
     unsupported,  ///< Some runs end at something that graft does not support.
     only_hunted,  ///< There was no complete search.
+    call_depth,   ///< The calls of a `def` nest deeper than `deepest_call`.
 };
+
+/// Each call of a `def` takes some frames of the thread's stack.
+inline constexpr std::size_t deepest_call = 2000;
 
 /// A limit was reached in the middle of a step.
 class Stopped : public std::runtime_error {

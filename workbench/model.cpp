@@ -92,7 +92,7 @@ Run Model::conclude(Exploration exploration) const {
         run.unchecked_claims.push_back(claim.name);
     }
     const StopReason stop = run.exploration.stop;
-    if (stop == StopReason::recipe_steps) {
+    if (stop == StopReason::recipe_steps || stop == StopReason::call_depth) {
         run.warnings.emplace_back("one step did not come to an end; a loop or a recursion may be endless");
     }
     if (!how_to_shrink.empty() && !run.exploration.complete() && stop != StopReason::first_error &&

@@ -6,12 +6,6 @@
 #include "engine/match/matcher.hpp"
 
 namespace graft::engine {
-namespace {
-
-/// Each call takes some frames of the thread's stack.
-constexpr std::size_t deepest_call = 2000;
-
-}  // namespace
 
 Word Matcher::call(const Term& term) {
     watchdog_.tick();
@@ -32,7 +26,7 @@ Word Matcher::call(const Term& term) {
     if (++call_depth_ > deepest_call) {
         call_depth_ = 0;
         saved_registers_.clear();
-        throw Stopped(StopReason::recipe_steps);
+        throw Stopped(StopReason::call_depth);
     }
     std::copy_n(saved_registers_.data() + base + frame, function.parameters, registers_);
 

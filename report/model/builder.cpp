@@ -30,6 +30,8 @@ std::pair<const char*, std::string> stop_terms(StopReason reason, const Limits& 
         case StopReason::recipe_steps:
             return {"recipe_steps", fmt::format("in a recipe that ran for {} (--max-recipe-steps)",
                                                 counted(limits.max_recipe_steps, "step"))};
+        case StopReason::call_depth:
+            return {"call_depth", fmt::format("where the calls of a 'def' nest over {} deep", deepest_call)};
         case StopReason::interrupted:
             return {"interrupted", "when it was interrupted"};
         case StopReason::unbounded:

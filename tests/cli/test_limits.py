@@ -73,6 +73,16 @@ class Time(LimitTest):
             with self.subTest(name):
                 self.stops(self.start("explore", self.write("m.graft", text), "--timeout", "0.2", "--json"), "timeout")
 
+    def test_calls_that_nest_too_deep_are_named_as_the_limit(self) -> None:
+        model = self.write("deep.graft", """
+            type T { n: int }
+            start { :T { n = 0 } }
+            def up(n: int): int = up(n + 1)
+            rule r { t: T; t.n := up(t.n) }
+        """)
+        self.assertEqual(self.report("explore", model, status=3)["stop_reason"], "call_depth")
+        self.assertIn("'def' nest over 2000 deep", self.graft("check", model, status=3).stdout)
+
     def test_the_timeout_is_for_all_searches_together(self) -> None:
         report = self.report("compare", self.write("m.graft", COUNTER), *ENDLESS, *BOTH, "--timeout", "2", "--stats", status=3)
         self.assertEqual([run["stop_reason"] for run in report["results"].values()], ["timeout", "timeout"])

@@ -9,6 +9,7 @@ const STOPS = {
   unsupported: "where the model needs something that graft does not support",
   only_hunted: "without being complete, as it only hunted for errors",
   observer: "on request",
+  call_depth: "where the calls of a 'def' nest too deep",
   recipe_steps: "at the limit --max-recipe-steps",
 };
 
