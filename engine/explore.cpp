@@ -184,8 +184,8 @@ Exploration explore(const Machine& machine, const ExploreOptions& options) {
         return explore_depth_first(full, options);
     }
     // Which error states there are, and how deep a state lies, are things that no reduction keeps.
-    const bool may_reduce = options.reduce && machine.program().optimisations.reduction && !options.limits.max_depth &&
-                            options.hunting.traces == 1 && !options.hunting.is_alone &&
+    const bool may_reduce = options.reduce && !options.forbids_reduction && machine.program().optimisations.reduction &&
+                            !options.limits.max_depth && options.hunting.traces == 1 && !options.hunting.is_alone &&
                             options.reduce->runs != Preserved::Runs::exactly;
     ExploreOptions in_force = options;
     // The processes of a cluster would not agree on when to stop.

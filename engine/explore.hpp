@@ -174,6 +174,7 @@ struct ExploreOptions {
     Gauge gauge;
     /// If set, a breadth-first search without a limit on depth may leave out the states that do not bear on this.
     std::optional<Preserved> reduce;
+    bool forbids_reduction = false;  ///< Whatever `reduce` says, as when a search that was saved without it goes on.
     /// A graph that is not flat is reduced from what its steps read and write, once the search has expanded so many
     /// states. With 0, that comes first.
     std::uint64_t states_before_reduction = 1000;

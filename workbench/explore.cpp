@@ -8,6 +8,7 @@
 #include "engine/unwatched.hpp"
 #include "workbench/checkpoint/checkpoints.hpp"
 #include "workbench/each_start.hpp"
+#include "workbench/load/load.hpp"
 #include "workbench/merge_check.hpp"
 #include "workbench/resources.hpp"
 
@@ -95,9 +96,15 @@ Run SearchSeries::run_next(ExploreOptions how, const std::function<Run(const Exp
     }
     if (!options_.resume.empty() &&
         broadcast(checkpoints_ && checkpoints_->resumes_full_search() ? "full" : "") == "full") {
-        how.reduce.reset();
+        how.forbids_reduction = true;
     }
-    Run run = search(how);
+    Run run;
+    try {
+        run = search(how);
+    } catch (const InputError& error) {
+        // The engine does not know which file its saved states come from.
+        throw checkpoints_ && checkpoints_->resumes_search() ? with_file(error, options_.resume) : error;
+    }
     if (!checkpoints_) {
         return run;
     }

@@ -37,7 +37,7 @@ void Invocation::prepare_outputs(const std::string& formats) {
 
 void Invocation::require_plain_search(std::string_view what) const {
     if (options.checkpoint.is_wanted() || options.peers != nullptr) {
-        refuse_usage(fmt::format("{} needs all transitions in one run of one process, so it does not go with {}", what,
+        refuse_usage(fmt::format("{} works in one run of one process, so it does not go with {}", what,
                                  options.peers != nullptr ? "--distributed" : "--checkpoint or --resume"));
     }
 }

@@ -391,7 +391,8 @@ Resumption load_snapshot(Committer& committer, LazyPool& pool, Archive* archive)
         refuse_saved_search();
     }
     if (saved.is_reduced != is_reduced(space)) {
-        throw InputError({}, saved.is_reduced ? "the saved search was reduced, and this one is not"
+        throw InputError({}, saved.is_reduced ? "the saved search was reduced, and this one is not; resume it with the "
+                                                "command that saved it, and add no --without or --max-depth"
                                               : "the saved search was not reduced; resume it with --without reduction");
     }
     StateTranslator translator(space.machine().program());

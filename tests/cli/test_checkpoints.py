@@ -92,6 +92,25 @@ class Checkpoints(GraftTest):
         self.any_report(*command, "--without", "reduction", "--checkpoint", "saved", "--max-states", "10")
         self.assertEqual(essence(self.any_report(*command, "--resume", "saved")), essence(whole))
 
+    def test_check_resumes_whatever_was_saved_without_reduction(self) -> None:
+        model = "examples/promela/pipeline.pml"
+        whole = self.any_report("check", model, "--no-claims", "--without", "reduction")
+        for saving in (["explore", "--max-states", "5"], ["check", "--no-claims", "--max-depth", "2"]):
+            (self.folder / "saved").unlink(missing_ok=True)
+            self.graft(*saving, model, "--checkpoint", "saved", status=3)
+            resumed = self.any_report("check", model, "--no-claims", "--resume", "saved")
+            self.assertEqual((resumed["holds"], resumed["states"]), (whole["holds"], whole["states"]))
+
+    def test_a_reduced_search_is_not_resumed_without_reduction(self) -> None:
+        command = ["check", "examples/promela/pipeline.pml", "--no-claims"]
+        self.graft(*command, "--checkpoint", "saved", "--max-states", "5", status=3)
+        self.refuses([*command, "--resume", "saved", "--without", "reduction"], "saved: error", "add no --without")
+
+    def test_a_search_that_cannot_be_saved_says_so(self) -> None:
+        for command in (["check", PHILOSOPHERS, "--strategy", "random"],
+                        ["compare", "--search", "--semantics", "rq,qoq"]):
+            self.refuses([*command, "--checkpoint", "saved"], "works in one run of one process")
+
     def test_an_unbounded_net_stays_unbounded(self) -> None:
         for options in (["--checkpoint", "saved"], ["--resume", "saved"]):
             report = self.report("explore", "examples/nets/producer.pnml", *options, status=1)

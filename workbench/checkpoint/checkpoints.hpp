@@ -24,10 +24,10 @@ public:
     void prepare(std::size_t search, Model& model, NameOrder order);
 
     void begin_next_search();
+    /// Whether this search had begun when the resumed file was saved.
+    [[nodiscard]] bool resumes_search() const { return was_reduced_.contains(search_); }
     /// Whether this search was saved without reduction, and so has to go on without.
-    [[nodiscard]] bool resumes_full_search() const {
-        return was_reduced_.contains(search_) && !was_reduced_.at(search_);
-    }
+    [[nodiscard]] bool resumes_full_search() const { return resumes_search() && !was_reduced_.at(search_); }
     /// Why the file is older than the last search's end; empty if it is not.
     [[nodiscard]] const std::string& failure() const { return failure_; }
 
