@@ -39,6 +39,9 @@ ExitStatus check_command(const Options& options, const CheckOptions& asked) {
     if (asked.hunting.is_alone && !checked.plan.decides_errors) {
         refuse_usage("--strategy hunts for errors, so it does not go with a formula or --claim");
     }
+    if (asked.hunting.traces > 1 && !checked.plan.decides_errors) {
+        refuse_usage("--traces shows traces to errors, so it does not go with a formula or --claim");
+    }
     SearchSeries series = call.series({&checked.model});
     temporal::Check check;
     check.run = series.run_next(call.search(checked.model.semantics).options, [&](const ExploreOptions& how) {

@@ -53,6 +53,9 @@ public:
         if (is_distributed_ && options_.peers == nullptr) {
             refuse_usage("--distributed takes no value");
         }
+        if ((options_.hunting.is_alone || check_.hunting.is_alone) && options_.limits.max_depth) {
+            refuse_usage("a hunt has no bound on its depth, so --max-depth goes only with --strategy breadth-first");
+        }
         if (chosen_ && options_.command == "lsp") {
             return chosen_();  // It has no limits, and a signal ends it at once.
         }

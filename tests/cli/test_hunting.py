@@ -121,6 +121,10 @@ class Hunts(GraftTest):
             self.assertGreaterEqual(report["hunted_depth"], 40)
         self.assertIn("Never fired: unused.", self.graft(*question, status=3).stdout)
 
+    def test_options_that_would_have_no_effect_are_refused(self) -> None:
+        self.refuses(["check", "examples/philosophers.graft", "--strategy", "random", "--max-depth", "1"], "--max-depth")
+        self.refuses(["check", "examples/philosophers.graft", "--traces", "3", "--ltl", "F $final"], "--traces")
+
     def test_without_hunting_there_is_only_the_complete_search(self) -> None:
         model = self.write("switches.graft", SWITCHES)
         for options in (("--without", "hunting"), ("--strategy", "breadth-first")):
