@@ -141,7 +141,7 @@ void declare_search(Declarer& declare, Options& options, bool seeks_errors) {
     declare.value("--max-depth", "N", "Expand only the states fewer than N steps from the start",
                   count("--max-depth", options.limits.max_depth));
     declare_resources(declare, options);
-    declare.repeatable("--without", "NAME", "Switch off an optimisation, which changes no result (repeatable)",
+    declare.repeatable("--without", "NAME", "Switch off an optimisation; explore --help lists them (repeatable)",
                        [&](const std::string& name) { switch_off(options.optimisations, name); });
     declare.heading("Output");
     declare.flag("--stats", options.stats, "Also report time per phase, memory per state and transitions per rule");

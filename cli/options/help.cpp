@@ -24,11 +24,11 @@ std::string optimisations() {
     for (const OptimisationSwitch& optimisation : optimisation_switches) {
         rows.push_back({std::string(optimisation.name), std::string(optimisation.meaning)});
     }
-    return "--without takes all, or one of:\n" + aligned({rows, 2}) + '\n';
+    return "--without changes no verdict. It takes all, or one of:\n" + aligned({rows, 2}) + '\n';
 }
 
 std::string relations() {
-    return R"(RELATION is one of (tau and i are silent):
+    return R"(RELATION is one of (tau is silent, and so is i in a .aut file):
   strong                 bisimilarity that sees silent steps
   branching              bisimilarity that skips the silent steps that decide nothing
   divergence-branching   the same, but it sees silent steps that go on for ever

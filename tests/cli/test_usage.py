@@ -41,13 +41,18 @@ class Usage(GraftTest):
         self.assertIn("--bogus", self.report("explore", "bad.graft", "--bogus", status=2)["diagnostics"][0]["message"])
 
     def test_every_option_is_in_the_manual(self) -> None:
-        pages = ("commands", "debugging", "finding-errors", "groove-tools", "search", "temporal")
+        pages = ("commands", "debugging", "equivalences", "finding-errors", "groove-tools", "interaction", "search",
+                 "temporal")
         manual = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in pages)
         for command in ("explore", "compare", "check", "simulate", "explain", "convert", "generator"):
             options = re.findall(r"^  -?(-[\w-]+)", self.graft(command, "--help").stdout, re.MULTILINE)
             self.assertGreater(len(options), 5)
             for option in set(options) - {"-h"}:
                 self.assertTrue(re.search(f"[` ]-?{option}[ `]", manual), option)
+
+    def test_the_help_names_every_input_and_the_silent_labels(self) -> None:
+        self.assertIn("declares its syntax", self.graft("explore", "--help").stdout)
+        self.assertIn("so is i in a .aut file", self.graft("equiv", "--help").stdout)
 
     def test_each_listed_module_can_be_shown(self) -> None:
         names = [module["name"] for module in self.report("semantics", "list")["modules"]]

@@ -78,6 +78,7 @@ std::vector<std::string> input_kinds() {
     std::vector<std::string> kinds{"a grammar in text (X.graft)", "a GROOVE grammar (X.gps, a folder or a zip file)",
                                    "a start graph (X.gst, X.gxl), with --semantics"};
     std::ranges::transform(front_ends(), std::back_inserter(kinds), &FrontEnd::inputs);
+    kinds.emplace_back("a program in any language, with a --semantics that declares its syntax");
     return kinds;
 }
 

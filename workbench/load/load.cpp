@@ -144,9 +144,7 @@ LoadedModel load_program(const FrontEnd& front_end, ModelRequest& request, const
     for (const std::string& kind : input_kinds()) {
         message += fmt::format("\n  {}", kind);
     }
-    refuse_file(input, message +
-                           "\n  a program in any language, with a --semantics that declares its syntax\nFor a file "
-                           "with another name, give --format.");
+    refuse_file(input, message + "\nFor a file with another name, give --format.");
 }
 
 /// Sets `language` if a front end made the model.
