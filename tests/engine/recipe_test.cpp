@@ -39,6 +39,15 @@ TEST_CASE("a recipe that goes round in circles is the error divergence, however 
     }
 }
 
+TEST_CASE("as in GROOVE, a branch is left for its else if the recipe cannot finish, but only at the first step") {
+    const auto transitions = [](const std::string& before) {
+        return explored(counter_with("recipe run { " + before + "if begin { at(5) } else { up(9) } }\ncontrol { run }"))
+            .transitions;
+    };
+    CHECK(transitions("") == 1);
+    CHECK(transitions("at(0); ") == 0);
+}
+
 TEST_CASE("a recipe that can leave its circle keeps that transition") {
     const Exploration result =
         explored(counter_with("recipe run { begin; repeat { wrap(5) }; at(3) }\ncontrol { run }"));

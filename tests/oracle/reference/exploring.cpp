@@ -62,12 +62,14 @@ struct Starts {
 
 class Interpreter {
 public:
-    Interpreter(const Grammar& grammar, const State& state) : grammar_(grammar), state_(state) {}
+    Interpreter(const Grammar& grammar, const State& state, std::optional<Program> rest_of_recipe = {})
+        : grammar_(grammar), state_(state), rest_of_recipe_(std::move(rest_of_recipe)) {}
 
     [[nodiscard]] Starts sequence(const Program& program) const {
         Starts result{.ends = true};
         for (std::size_t i = 0; i < program.size() && std::exchange(result.ends, false); ++i) {
-            result.add(starts(*program[i]), std::span(program).subspan(i + 1));
+            const std::span then = std::span(program).subspan(i + 1);
+            result.add(followed_by(then).starts(*program[i]), then);
         }
         return result;
     }
@@ -101,6 +103,14 @@ public:
     }
 
 private:
+    [[nodiscard]] Interpreter followed_by(std::span<const Statement* const> then) const {
+        Interpreter inner = *this;
+        if (inner.rest_of_recipe_) {
+            inner.rest_of_recipe_->insert(inner.rest_of_recipe_->begin(), then.begin(), then.end());
+        }
+        return inner;
+    }
+
     [[nodiscard]] Starts starts(const Statement& statement) const {
         Program parts;
         for (const Statement& child : statement.children) {
@@ -123,7 +133,8 @@ private:
             case Kind::try_else:
                 return starts(*parts[can_start() ? 0 : 1]);
             case Kind::if_else:
-                return can_start() ? sequence({parts[0], parts[1]}) : starts(*parts[2]);
+                return followed_by({&parts[1], 1}).starts(*parts[0]).possible() ? sequence({parts[0], parts[1]})
+                                                                                : starts(*parts[2]);
             case Kind::until_do:
                 return can_start() ? starts(*parts[0]) : sequence({parts[1], &statement});
             case Kind::while_do:
@@ -159,13 +170,19 @@ private:
     [[nodiscard]] Starts call(const Statement& statement) const {
         const auto rule = std::ranges::find(grammar_.rules, statement.callee, &Rule::name);
         if (rule != grammar_.rules.end()) {
-            return apply(*rule, statement.arguments);
-        }
-        Starts first = starts(procedure(statement).body);
-        if (procedure(statement).kind == Procedure::Kind::function) {
+            Starts first = apply(*rule, statement.arguments);
+            std::erase_if(first.moves, [&](const Move& move) {
+                return rest_of_recipe_ &&
+                       ends_from({move.target.graph, move.target.variables, *rest_of_recipe_}).empty();
+            });
             return first;
         }
+        // A recipe at the very start of another is entered by the same step.
+        if (procedure(statement).kind == Procedure::Kind::function || rest_of_recipe_) {
+            return starts(procedure(statement).body);
+        }
         Starts result;
+        const Starts first = Interpreter(grammar_, state_, Program{}).starts(procedure(statement).body);
         for (const Move& move : first.moves) {
             for (State& end : ends_from(move.target)) {
                 result.moves.push_back({statement.callee, std::move(end)});
@@ -200,6 +217,8 @@ private:
 
     const Grammar& grammar_;
     const State& state_;
+    /// Set for the step that enters a recipe. As in GROOVE, that step is possible only if the recipe can then finish.
+    std::optional<Program> rest_of_recipe_;
 };
 
 /// Returns whether one of the errors ends the branch.
