@@ -1,6 +1,8 @@
 // The nodes of a program are named by their text and place, so a label already speaks in the program's terms. Here the
 // place moves to a column of its own. Where rules rewrite terms, the name is out of date and the term is printed anew.
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
@@ -32,11 +34,25 @@ bool rewrites_terms(const Syntax& syntax, const Grammar& grammar) {
 /// Replaces the names of a match's nodes by their text.
 class TermNamer {
 public:
-    TermNamer(const Syntax& syntax, const std::vector<Binding>& bindings, const std::vector<const HostGraph*>& graphs) {
+    /// The `text` may also mention nodes that no variable has bound, as `{s.condition}` does.
+    TermNamer(const Syntax& syntax, const std::vector<Binding>& bindings, const std::vector<const HostGraph*>& graphs,
+              const std::string& text) {
         for (const Binding& binding : bindings) {
             if (const auto* node = std::get_if<NodeName>(&binding.value)) {
                 add(syntax, node->name, graphs);
             }
+        }
+        for (const HostGraph* graph : graphs) {
+            for (const HostNode& node : graph->nodes) {
+                if (is_made_up(node.name) && text.find(node.name) != std::string::npos) {
+                    add(syntax, node.name, graphs);
+                }
+            }
+        }
+        static const RE2 place(R"(( \([^()]*:\d+:[\d/]+\)))");
+        std::string found;
+        for (re2::StringPiece rest(text); RE2::FindAndConsume(&rest, place, &found);) {
+            add(syntax, found, {});
         }
         // `App#1` must not be found within `App#12`.
         std::ranges::stable_sort(terms_, std::greater{}, [](const Term& term) { return term.name.size(); });
@@ -64,6 +80,11 @@ private:
         std::string text;
         std::string place;
     };
+
+    /// Whether it is no name that the program has declared.
+    static bool is_made_up(const std::string& name) {
+        return name.ends_with(')') || name.find('#') != std::string::npos;
+    }
 
     void add(const Syntax& syntax, const std::string& name, const std::vector<const HostGraph*>& graphs) {
         Term term{name, name};
@@ -104,21 +125,24 @@ Narration Language::narrate(const Grammar& grammar, const Finding& finding) cons
         const HostGraph before = std::move(after);
         after = replay ? (replay->take(step.choice), replay->graph()) : HostGraph{};
         std::vector<Binding> bindings;
+        std::string labels = step.label;
         for (const Application& application : step.applications) {
+            labels += '\n' + application.label;
             std::ranges::copy(application.bindings, std::back_inserter(bindings));
         }
-        const TermNamer namer(syntax, bindings, {&before, &after});
+        const TermNamer namer(syntax, bindings, {&before, &after}, labels);
         const std::size_t first = narration.lines.size();
         add_lines(step, ++number, narration.lines);
         for (TraceLine& line : std::span(narration.lines).subspan(first)) {
             // A line that tells one rule of a recipe has that rule's place.
             const auto own = std::ranges::find(step.applications, line.what, &Application::label);
             const std::string place =
-                (own == step.applications.end() ? namer : TermNamer(syntax, own->bindings, {})).place(line.what);
+                (own == step.applications.end() ? namer : TermNamer(syntax, own->bindings, {}, line.what))
+                    .place(line.what);
             line = {line.step, namer.rename(line.who), place, namer.rename(line.what)};
         }
     }
-    const TermNamer namer(syntax, finding.match.bindings, {&after});
+    const TermNamer namer(syntax, finding.match.bindings, {&after}, finding.match.label);
     if (finding.match.label != finding.rule) {
         narration.explanation = namer.rename(finding.match.label);
         narration.place = namer.place(finding.match.label);
@@ -128,6 +152,12 @@ Narration Language::narrate(const Grammar& grammar, const Finding& finding) cons
             narration.explanation.find(mention) == std::string::npos) {
             narration.explanation += " (" + narration.place + ")";
         }
+    }
+    if (finding.rule == "type" && finding.trace.steps.empty() &&
+        narration.explanation.find("must have") != std::string::npos) {
+        narration.explanation +=
+            "\nWhat no production reads, 'elaborate' must create with '+ x -f-> v'; ':=' only replaces a mandatory "
+            "field.";
     }
     for (Binding binding : finding.match.bindings) {
         if (auto* node = std::get_if<NodeName>(&binding.value)) {

@@ -110,6 +110,16 @@ class Programs(GraftTest):
         self.assertRegex(text, r"pair.act:1 +s ! m\(2\)\n")
         self.assertIn("assert x == 1 fails", text)
 
+    def test_a_phrase_that_a_label_reaches_by_a_field_has_its_place_in_the_column(self) -> None:
+        self.write("lambda.graft", LAMBDA.replace('"adds in {p}"', '"adds {t.right}"'))
+        self.write("fixed.graft", LAMBDA[:LAMBDA.index("garbage")] + """
+            extend type Program { done: flag }
+            rule look "sees {p.term}" { p: Program; not p.done; + p.done }
+        """)
+        self.write("p.sum", "1 + 2")
+        for semantics, line in (("lambda", "adds 2"), ("fixed", "sees 1 \\+ 2")):
+            self.assertRegex(self.graft("simulate", "p.sum", "--semantics", semantics).stdout, f"1  p.sum:1  {line}(  |\n)")
+
     def test_a_table_of_inputs_has_the_results_of_each_alone(self) -> None:
         inputs = [f"examples/actors/{name}.act" for name in ("pair", "triangle", "stop")]
         orders = ("--semantics", "causal,fifo,unordered")

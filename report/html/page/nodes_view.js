@@ -6,7 +6,7 @@ import { clipped, fill, h } from "page/dom.js";
 const MOST_CARDS = 200;
 const MOST_FIELDS = 40;
 /** A phrase of a program is named by its text and its place. */
-const PLACE = / \((.*:\d+):\d+\)$/;
+const PLACE = / \((.*:\d+):[\d/]+\)$/;
 
 export class NodesView {
   title = "Nodes";

@@ -95,14 +95,23 @@ private:
                   filler.item->field.empty() ? name : syntax_.lexicon.spelling_of(filler.item->terminal, name));
     }
 
+    /// A phrase may have the text and place of its parent, so it is then numbered: `1 + 2 (p.sum:1:1/2)`.
+    void name_after_text(PhraseId id) {
+        const auto& [production, parent, span, fillers] = tree_[id];
+        std::string text = excerpt(source_->text().substr(span.begin, span.end - span.begin));
+        for (std::size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at)) {
+            text.replace(at, 1, "♯");  // The engine keeps `#` for the names that it makes up.
+        }
+        const std::string stem = fmt::format("{} ({}:{}:{}", text, file_, span.line, span.column);
+        const bool repeats = parent != no_phrase && graph_.nodes[parent].name.starts_with(stem);
+        repeats_.push_back(repeats ? repeats_[parent] + 1 : 1);
+        graph_.nodes[id].name = stem + (repeats ? fmt::format("/{})", repeats_.back()) : ")");
+    }
+
     void add_own_fields(PhraseId id) {
         const Phrase& phrase = tree_[id];
         if (source_ != nullptr) {
-            std::string text = excerpt(source_->text().substr(phrase.span.begin, phrase.span.end - phrase.span.begin));
-            for (std::size_t at = text.find('#'); at != std::string::npos; at = text.find('#', at)) {
-                text.replace(at, 1, "♯");  // The engine keeps `#` for the names that it makes up.
-            }
-            graph_.nodes[id].name = fmt::format("{} ({}:{}:{})", text, file_, phrase.span.line, phrase.span.column);
+            name_after_text(id);
         }
         std::map<std::string_view, PhraseId> list_ends;
         for (const Filler& filler : phrase.fillers) {
@@ -224,6 +233,7 @@ private:
     Diagnostics problems_{most_text_errors};
     std::unordered_map<Key, NodeIndex, boost::hash<Key>> declared_;
     std::unordered_set<std::string> given_names_;
+    std::vector<unsigned> repeats_;  ///< Per phrase: it and those around it that have its text and place.
     std::map<std::string, std::vector<PhraseId>> nearest_scopes_;
     std::map<const Item*, std::vector<std::string>> candidates_;
 };
