@@ -30,6 +30,11 @@ struct ProgramSearch {
         /// Of a program that was shrunk as text: each file by its path. The size then counts their lines.
         std::map<std::string, std::string> files;
     };
+    /// The enumerated programs that have something in common.
+    struct Group {
+        std::uint64_t programs = 0;
+        std::string first;
+    };
     enum class Origin : std::uint8_t { enumerated, sampled, given };
 
     std::vector<Size> sizes;    ///< Those that have programs, from the smallest on.
@@ -38,6 +43,9 @@ struct ProgramSearch {
     /// Every program up to this size was judged.
     std::optional<unsigned> exhausted_size;
     std::vector<Program> programs;
+    std::map<std::string, Group> shared_errors;  ///< By the error that they reach under every semantics.
+    Group refused;                               ///< They cannot be elaborated,
+    std::string refusal;                         ///< the first of them for this reason.
     Origin origin = Origin::enumerated;
     StopReason stop = StopReason::complete;
     Limits limits;  ///< Those of the whole search.

@@ -36,8 +36,9 @@ constexpr std::uint64_t most_states_unoptimised = 2000;
 
 /// As in `compare`, something differs if one search has reached it and a complete one has not.
 Judgement judgement_of(const std::vector<Survey>& surveys) {
-    Judgement judgement{Judgement::Kind::agree};
+    Judgement judgement{.kind = Judgement::Kind::agree, .shared_errors = surveys.front().errors};
     for (const Survey& one : surveys) {
+        std::erase_if(judgement.shared_errors, [&](const std::string& error) { return !one.errors.contains(error); });
         if (one.stop == StopReason::timeout || one.stop == StopReason::interrupted) {
             throw Stopped(one.stop);
         }
@@ -76,13 +77,19 @@ Judgement judgement_of(const Comparison& comparison) {
     return judgement;
 }
 
+ModelRequest located_request(const ProgramSearchRequest& request, const std::string& semantics) {
+    ModelRequest model = request.model;
+    model.semantics = semantics;
+    return with_located_semantics(std::move(model));
+}
+
 class ProgramComparer {
 public:
     ProgramComparer(const ProgramSearchRequest& request, const ExploreOptions& how, const Optimisations& optimisations)
         : request_(request), optimisations_(optimisations), how_{.threads = 1, .limits = how.limits} {
         how_.limits.max_states = how.limits.max_states.value_or(usual_states_per_program);
         for (const std::string& semantics : request.semantics) {
-            ModelRequest located = with_located_semantics(model_request(semantics, request.model.input));
+            const ModelRequest& located = located_.emplace_back(located_request(request, semantics));
             languages_.push_back(load_language(located));
             if (languages_.back() != nullptr) {
                 rules_.push_back(resolve_steps(languages_.back()->reading.grammar, located.fine_steps));
@@ -120,17 +127,22 @@ public:
     }
 
     [[nodiscard]] Judgement judge(const SyntaxTree& tree, bool heeds_filters) const {
+        HostGraph program;
+        try {
+            program = declared::program_graph(space->syntax, tree);
+        } catch (const InputError&) {
+            return {Judgement::Kind::rejected};
+        }
         std::vector<HostGraph> graphs;
         try {
-            const HostGraph program = declared::program_graph(space->syntax, tree);
             for (std::size_t index = 0; index < (takes_graphs_ ? languages_.size() : 1); ++index) {
                 const declared::Language& language = takes_graphs_ ? *languages_[index] : *generator;
                 graphs.push_back(index != 0 && language.elaborates_like(*generator)
                                      ? graphs.front()
                                      : language.elaborate(program, {}, how_.limits));
             }
-        } catch (const InputError&) {
-            return {Judgement::Kind::rejected};
+        } catch (const InputError& error) {
+            return {.kind = Judgement::Kind::rejected, .refusal = error.diagnostics().front().message};
         }
         if (filters_ && heeds_filters && is_forbidden(graphs.front())) {
             return {Judgement::Kind::rejected};
@@ -179,7 +191,8 @@ public:
         Behaviours behaviours(request_.behaviour.value_or(Equivalence::weak_trace), request_.filter, how);
         std::vector<Run> runs;
         for (const std::string& semantics : request_.semantics) {
-            ModelRequest request = model_request(semantics, input);
+            ModelRequest request = located_[runs.size()];
+            request.input = input;
             if (request_.behaviour) {
                 request.observe = request.observe.value_or(std::vector<std::string>());
                 runs.push_back(behaviours.add(load_observed_model(request, optimisations_), semantics, how));
@@ -187,15 +200,9 @@ public:
                 const Model model = load_model(request, optimisations_);
                 runs.push_back(explore(model, for_comparison(model, how, {})));
             }
+            runs.back().semantics = semantics;
         }
         return request_.behaviour ? behaviours.compare(std::move(runs)) : compare(std::move(runs));
-    }
-
-    [[nodiscard]] ModelRequest model_request(const std::string& semantics, const std::filesystem::path& input) const {
-        ModelRequest request = request_.model;
-        request.semantics = semantics;
-        request.input = input;
-        return request;
     }
 
     /// Null if a program without a declared syntax is to be shrunk.
@@ -206,7 +213,7 @@ public:
 private:
     /// A language ships one as its module `NAME.generator`. A semantics in a file belongs to the language that owns it.
     [[nodiscard]] std::shared_ptr<const declared::Language> shipped_generator() const {
-        const ModelRequest first = with_located_semantics({.semantics = request_.semantics.front()});
+        const ModelRequest first = {.semantics = located_.front().semantics, .with = located_.front().with};
         const FrontEnd* owner = find_shipped(first.semantics).first;
         if (owner == nullptr) {
             const Grammar grammar = load_text_grammar({first.semantics}, first).grammar;
@@ -257,6 +264,7 @@ private:
     const ProgramSearchRequest& request_;
     Optimisations optimisations_;
     ExploreOptions how_;
+    std::vector<ModelRequest> located_;  ///< Per semantics. A copy of the input has no modules beside it.
     std::vector<std::shared_ptr<const declared::Language>> languages_;  ///< Per semantics; null without a syntax.
     std::vector<Grammar> rules_;
     std::optional<Grammar> filters_;
@@ -339,7 +347,7 @@ ProgramSearch find_or_shrink(ProgramComparer& comparer, const ProgramSearchReque
         comparer.limit_states_like(input, how.limits);
     }
     if (comparer.generator == nullptr) {
-        return shrink_as_text(comparer, comparer.model_request(request.semantics.front(), input), report);
+        return shrink_as_text(comparer, located_request(request, request.semantics.front()), report);
     }
     const declared::Judge judge = [&](const SyntaxTree& tree) { return comparer.judge(tree, input.empty()); };
     const unsigned threads = how.threads != 0 ? how.threads : usable_threads();
@@ -398,9 +406,7 @@ std::string test_suite_of(const ProgramSearch& search, const ProgramSearchReques
     for (const ProgramSearch::Program& program : search.programs) {
         ++number;
         for (const Run& run : program.comparison.value().runs) {
-            ModelRequest located = request.model;
-            located.semantics = run.semantics;
-            located = with_located_semantics(located);
+            const ModelRequest located = located_request(request, run.semantics);
             std::vector<std::string> modules{located.semantics};
             modules.insert(modules.end(), located.with.begin(), located.with.end());
             for (std::string& name : modules) {

@@ -68,6 +68,25 @@ void add_no_find(ReportBuilder& report, const ProgramSearch& search, const std::
     }
 }
 
+/// A fault that all the semantics share can keep every program from showing a difference.
+std::vector<std::string> warnings_of(const ProgramSearch& search) {
+    std::vector<std::string> warnings;
+    if (search.sizes.empty() && search.refused.programs != 0) {
+        warnings.push_back(fmt::format("all {} were refused; the first is '{}': {}",
+                                       phrases::counted(search.refused.programs, "program"), search.refused.first,
+                                       search.refusal));
+    }
+    for (const auto& [error, group] : search.shared_errors) {
+        if (search.programs.empty() && (error == "type" || group.programs == search.tried() - search.sampled)) {
+            warnings.push_back(
+                fmt::format("every semantics has the error {} on {} of the programs, which may hide a difference; the "
+                            "first is '{}'",
+                            error, group.programs, group.first));
+        }
+    }
+    return warnings;
+}
+
 }  // namespace
 
 Report report_of(const ProgramSearch& search, const ReportContext& context) {
@@ -85,8 +104,9 @@ Report report_of(const ProgramSearch& search, const ReportContext& context) {
         const ProgramSearch::Program& first = search.programs.front();
         if (search.lists_all) {
             add_sizes(report, search);
-            report.say("{} tell {} and have no part that does.", phrases::counted(search.programs.size(), "program"),
-                       apart);
+            report.say("{} {} {} and {} no part that does.", phrases::counted(search.programs.size(), "program"),
+                       search.programs.size() == 1 ? "tells" : "tell", apart,
+                       search.programs.size() == 1 ? "has" : "have");
         }
         report.say("{}", headline_of_find(search, apart));
         report.blank_line();
@@ -103,6 +123,8 @@ Report report_of(const ProgramSearch& search, const ReportContext& context) {
         report.blank_line();
         report.say("The programs were limited by: {}.", fmt::join(search.restrictions, "; "));
     }
+    const std::vector<std::string> warnings = warnings_of(search);
+    report.add(Note::Kind::warning, warnings);
     const auto size_json = [&](const ProgramSearch::Size& size) -> Json {
         Json pairs = Json::object();
         for (const auto& [pair, count] : size.separating_pairs) {
@@ -119,7 +141,8 @@ Report report_of(const ProgramSearch& search, const ReportContext& context) {
          {"sizes", list_of(search.sizes, size_json)},
          {"programs", list_of(search.programs, [](const ProgramSearch::Program& program) { return program.text; })},
          {"stop_reason", stop_name(search.stop)},
-         {"restrictions", search.restrictions}});
+         {"restrictions", search.restrictions},
+         {"warnings", warnings}});
     return report.finish(search.programs.empty() ? Verdict::unknown : Verdict::finding, std::move(json));
 }
 

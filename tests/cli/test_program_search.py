@@ -26,6 +26,17 @@ end
 RQ_AND_BAG = ("--semantics", "rq,examples/scoop/bag.graft")
 
 
+SETTER = """
+type Program { body: Statement }
+abstract type Statement
+type Set: Statement { cell: Cell }
+type Block: Statement { body: Statement }
+type Cell { name: string, value: int }
+syntax { Program = body; Set = "set" @cell; Block = "{" body "}"; implicit Cell }
+outcome "{c.value}" { c: Cell }
+"""
+
+
 def litmus(*models: str) -> tuple[str, str]:
     return "--semantics", ",".join(f"examples/litmus/{model}.graft" for model in models)
 
@@ -142,6 +153,32 @@ class ProgramSearch(GraftTest):
         report = self.report("compare", "--search", "--max-size", "2", "--semantics", "blocks,same", status=3)
         # Of size 2: four rows of two blocks or declarations, two nestings, and a use before or after its declaration.
         self.assertEqual(column(report, "programs"), [2, 8])
+
+    def search_setters(self, more: str, *options: str, status: int = 3) -> Any:
+        self.write("a.graft", SETTER + more)
+        self.write("b.graft", "import a")
+        return self.report("compare", "--search", "--semantics", "a,b", "--max-size", "3", *options, status=status)
+
+    def test_a_fault_that_hides_every_difference_is_named(self) -> None:
+        report = self.search_setters("rule zero { forall { c: Cell; c.value := 0 } }\nelaborate { zero }")
+        self.assertRegex(report["warnings"][0], "error type on 2 of the programs.*'set x'")
+        errors = self.report("explore", self.write("p.set", "set x"), "--semantics", "a", status=1)["errors"]
+        self.assertIn("':=' only replaces", errors[0]["message"])
+        report = self.search_setters('rule main { :Cell { name = "main" } }\nelaborate { main }')
+        self.assertRegex(report["warnings"][0], "refused.*no match for the rule 'main'")
+        self.assertEqual(self.search_setters("rule zero { c: Cell; + c -value-> 0 }\nelaborate { zero }")["warnings"], [])
+
+    def test_a_program_that_is_cut_at_a_depth_is_not_judged(self) -> None:
+        report = self.report("compare", "--search", *litmus("sc", "tso"), "--max-size", "2", "--max-depth", "1", status=3)
+        self.assertGreater(sum(column(report, "undecided")), 0)
+
+    def test_a_nesting_without_size_is_refused(self) -> None:
+        self.assertIn("nest without end", self.search_setters("search { size Set }", status=2)["diagnostics"][0]["message"])
+
+    def test_shrinking_finds_the_semantics_beside_the_program(self) -> None:
+        report = self.report("compare", "examples/goroutines/timeout.go", "--semantics", "unbuffered,buffered", "--shrink",
+                             status=1)
+        self.assertEqual((report["size"], list(report["results"])), (1, ["unbuffered", "buffered"]))
 
     def test_each_initial_state_is_judged_by_itself(self) -> None:
         self.write("m.graft", """

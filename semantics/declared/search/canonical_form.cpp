@@ -2,6 +2,7 @@
 // their shapes, which ignore names. Where shapes are equal, each order is tried, and the least spelling is kept.
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 
 #include "semantics/declared/search/space.hpp"
 
@@ -29,7 +30,7 @@ public:
             spell(0);
             least = orders == 0 ? text_ : std::min(least, text_);
         } while (++orders < most_orders && choices_.advance());
-        return least;
+        return least + shapes_.front();
     }
 
 private:
@@ -37,6 +38,7 @@ private:
     struct Entry {
         const Filler* filler = nullptr;
         std::string shape;
+        std::string name;
         const NamedType* type = nullptr;
         PhraseId scope = no_phrase;
     };
@@ -49,10 +51,11 @@ private:
             return entry;
         }
         if (item.kind == Item::Kind::own_name || item.kind == Item::Kind::reference) {
-            const std::string type = item.kind == Item::Kind::own_name
-                                         ? syntax_.productions[tree_[phrase].production].type
-                                         : syntax_.named_subtypes(item.type).front();
-            if (std::ranges::count(space_.pools.at(type).fixed, to_text(filler.value)) == 0) {
+            const std::string& type = item.kind == Item::Kind::own_name
+                                          ? syntax_.productions[tree_[phrase].production].type
+                                          : space_.bounds.at(&item).named_types.front();
+            entry.name = to_text(filler.value);
+            if (std::ranges::count(space_.pools.at(type).fixed, entry.name) == 0) {
                 entry.type = &syntax_.named_types.at(type);
                 entry.scope =
                     entry.type->scope.is_implicit ? scope_of_name(syntax_, tree_, *entry.type, phrase) : no_phrase;
@@ -65,6 +68,7 @@ private:
 
     void find_shape(PhraseId phrase) {
         std::vector<Entry>& entries = fillers_[phrase];
+        entries.reserve(tree_[phrase].fillers.size());
         for (const Filler& filler : tree_[phrase].fillers) {
             entries.push_back(entry_of(filler, phrase));
         }
@@ -74,14 +78,14 @@ private:
         });
         shapes_[phrase] = syntax_.productions[tree_[phrase].production].type + "(";
         for (const Entry& entry : entries) {
-            shapes_[phrase] += entry.shape + ",";
+            shapes_[phrase].append(entry.shape).push_back(',');
         }
         shapes_[phrase] += ")";
     }
 
     /// Only the numbers of the names: the root's shape says all else.
     void spell(PhraseId phrase) {
-        std::vector<const Entry*> order;
+        boost::container::small_vector<const Entry*, 8> order;
         for (const Entry& entry : fillers_[phrase]) {
             order.push_back(&entry);
         }
@@ -98,17 +102,13 @@ private:
                 spell(entry.filler->child);
             } else if (entry.type != nullptr) {
                 const auto known = std::ranges::find_if(numbered_, [&](const Entry* other) {
-                    return other->type == entry.type && other->scope == entry.scope &&
-                           to_text(other->filler->value) == to_text(entry.filler->value);
+                    return other->type == entry.type && other->scope == entry.scope && other->name == entry.name;
                 });
                 text_ += std::to_string(known - numbered_.begin()) + " ";
                 if (known == numbered_.end()) {
                     numbered_.push_back(&entry);
                 }
             }
-        }
-        if (phrase == 0) {
-            text_ += shapes_.front();
         }
     }
 

@@ -52,15 +52,17 @@ private:
         if (production == nullptr) {
             return false;
         }
-        if (++depth_ > nesting_limit) {
+        // The phrases in between have cost nothing, so they could be repeated any number of times.
+        if (std::ranges::count(open_, std::pair(*production, spare_)) != 0 || std::ssize(open_) == nesting_limit) {
             throw InputError(syntax_.productions[*production].place,
                              "programs of one size nest without end here; name this type after 'size' or 'without'");
         }
         const auto phrase = static_cast<PhraseId>(tree_.size());
         tree_.push_back({*production, parent});
         size_ += space_.weights[*production];
+        open_.emplace_back(*production, spare_);
         const bool is_made = fill(syntax_.productions[*production].body, phrase);
-        --depth_;
+        open_.pop_back();
         return is_made;
     }
 
@@ -88,34 +90,21 @@ private:
         const std::vector<ProductionId>& productions = bounds_of(item).productions;
         tree_[parent].fillers.push_back({&item, child});
         bool is_made = phrase_among(productions, least_among(productions), parent);
-        for_each_item(syntax_.productions[tree_[parent].production].body, [&](const Item& row) {
-            if (is_made && row.kind == Item::Kind::row && row.field == item.field) {
-                const Item& entry = row.parts.front();
-                const ProgramSpace::Bounds& column = bounds_of(entry);
-                is_made = repeat(column.fewest, column.most, column.least_size, row.place,
-                                 [&] { return add_child(entry, child); });
-            }
-        });
+        for (const Item* row : bounds_of(item).rows) {
+            const Item& entry = row->parts.front();
+            const ProgramSpace::Bounds& column = bounds_of(entry);
+            is_made = is_made && repeat(column.fewest, column.most, column.least_size, row->place,
+                                        [&] { return add_child(entry, child); });
+        }
         return is_made;
-    }
-
-    /// Whether a list whose order means nothing can be had with its largest elements first.
-    [[nodiscard]] bool can_be_sorted(const Item& element) const {
-        return element.kind == Item::Kind::child && element.is_unordered &&
-               std::ranges::none_of(syntax_.named_subtypes(element.type),
-                                    [&](const std::string& type) { return !space_.pools.at(type).fixed.empty(); });
     }
 
     bool fill_repetition(const Item& item, PhraseId phrase) {
         const Item& element = item.parts.front();
-        bool fills = false;
-        for_each_item(element, [&](const Item& part) { fills |= part.fills_node() || part.kind == Item::Kind::row; });
-        bool has_rows = false;
-        for_each_item(element, [&](const Item& part) { has_rows |= part.kind == Item::Kind::row; });
-        if (!fills || has_rows) {
+        if (!bounds_of(element).fills_node || bounds_of(element).has_row) {
             return true;
         }
-        const bool is_sorted = can_be_sorted(element) && !choices_.is_random();
+        const bool is_sorted = bounds_of(element).can_be_sorted && !choices_.is_random();
         unsigned largest = ProgramSpace::impossible;
         return repeat(bounds_of(item).fewest, bounds_of(item).most, bounds_of(element).least_size, item.place, [&] {
             const unsigned before = size_;
@@ -163,7 +152,7 @@ private:
         if (!bounds.values.empty()) {
             return to_text(bounds.values[choices_.choose(bounds.values.size())]);
         }
-        const std::vector<std::string> types = syntax_.named_subtypes(item.type);
+        const std::vector<std::string>& types = bounds.named_types;
         const std::string& type_name = types[choices_.choose(types.size())];
         const NamedType& type = syntax_.named_types.at(type_name);
         const ProgramSpace::NamePool& pool = space_.pools.at(type_name);
@@ -201,8 +190,7 @@ private:
             case Item::Kind::sequence:
                 return std::ranges::all_of(item.parts, [&](const Item& part) { return fill(part, phrase); });
             case Item::Kind::choice: {
-                bool fills = false;
-                for_each_item(item, [&](const Item& part) { fills |= part.fills_node(); });
+                const bool fills = bounds_of(item).fills_node;
                 const Item* option = fills ? pick(item.parts, bounds_of(item).least_size,
                                                   [&](const Item& part) { return bounds_of(part).least_size; })
                                            : nullptr;
@@ -267,7 +255,7 @@ private:
     SyntaxTree tree_;
     unsigned spare_;     ///< The size that is neither used nor set aside for what must still come.
     unsigned size_ = 0;  ///< Of the phrases so far.
-    int depth_ = 0;
+    std::vector<std::pair<ProductionId, unsigned>> open_;  ///< The phrases under way, each with `spare_` at its start.
     std::size_t fresh_values_ = 0;
     std::map<std::pair<const ProgramSpace::NamePool*, PhraseId>, std::size_t> used_names_;  ///< Per scope.
     // By the free name in its pool: the scope of its declaration, or the phrases that wait for one.

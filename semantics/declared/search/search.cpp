@@ -185,8 +185,20 @@ private:
                const std::vector<std::optional<Judgement>>& judgements) {
         for (std::size_t index = 0; index < batch.size(); ++index) {
             const Judgement& judgement = judgements[index].value();
+            const auto add_to = [&](ProgramSearch::Group& group) {
+                if (group.programs++ == 0) {
+                    group.first = print_phrase(space_.syntax, batch[index]);
+                }
+            };
+            if (!judgement.refusal.empty()) {
+                result_.refusal = result_.refusal.empty() ? judgement.refusal : result_.refusal;
+                add_to(result_.refused);
+            }
             if (judgement.kind == Judgement::Kind::rejected) {
                 continue;
+            }
+            for (const std::string& error : judgement.shared_errors) {
+                add_to(result_.shared_errors[error]);
             }
             if (result_.sizes.empty() || result_.sizes.back().size != size) {
                 result_.sizes.push_back({size});

@@ -22,6 +22,8 @@ struct Judgement {
     /// What differs and under which semantics, in words that do not depend on the program's names or values.
     std::set<std::string> differences;
     std::set<ProgramSearch::Pair> pairs;  ///< Those that errors or outcomes tell apart.
+    std::set<std::string> shared_errors;
+    std::string refusal;  ///< Why it cannot be elaborated, if that is why it is rejected.
 };
 
 /// Is called from several threads at once. It throws `Stopped` if the whole search is to end.

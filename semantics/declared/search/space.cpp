@@ -108,6 +108,10 @@ public:
 private:
     void set_defaults(const Item& item) {
         Bounds& bounds = space_.bounds[&item];
+        for_each_item(item, [&](const Item& part) {
+            bounds.fills_node |= part.fills_node();
+            bounds.has_row |= part.kind == Item::Kind::row;
+        });
         if (item.kind == Item::Kind::child) {
             bounds.productions = syntax_.productions_of(item.type);
         } else if (item.kind == Item::Kind::value) {
@@ -117,6 +121,8 @@ private:
                 bounds.values.assign(
                     names.begin(), names.begin() + static_cast<std::ptrdiff_t>(std::min(names.size(), usual_variety)));
             }
+        } else if (item.kind == Item::Kind::reference) {
+            bounds.named_types = syntax_.named_subtypes(item.type);
         } else if (item.kind == Item::Kind::repeat) {
             bounds.fewest = item.may_be_absent ? 0 : 1;
             bounds.most = item.may_repeat ? impossible : 1;
@@ -263,6 +269,12 @@ private:
         for (const Form& production : syntax_.productions) {
             for_each_item(production.body, [&](const Item& item) {
                 Bounds& bounds = space_.bounds.at(&item);
+                for_each_item(production.body, [&](const Item& row) {
+                    if (item.kind == Item::Kind::child && row.kind == Item::Kind::row && row.field == item.field &&
+                        row.parts.data() != &item) {
+                        bounds.rows.push_back(&row);
+                    }
+                });
                 // Without brackets, a phrase that priorities rule out cannot be written there.
                 const std::vector<ProductionId>& bare = syntax_.nonterminals[item.nonterminal];
                 const bool has_brackets =
@@ -284,6 +296,11 @@ private:
                 }
             }
         }
+        const auto has_fixed_names = [&](const std::string& type) { return !space_.pools.at(type).fixed.empty(); };
+        for (auto& [item, bounds] : space_.bounds) {
+            bounds.can_be_sorted = item->kind == Item::Kind::child && item->is_unordered &&
+                                   std::ranges::none_of(syntax_.named_subtypes(item->type), has_fixed_names);
+        }
     }
 
     [[nodiscard]] unsigned least_among(const std::vector<ProductionId>& productions) const {
@@ -295,21 +312,19 @@ private:
     }
 
     /// The entries of a column count with its head, so a row itself has no size.
-    unsigned update_least_size(const Item& item, const Form& production) {
+    unsigned update_least_size(const Item& item) {
         Bounds& bounds = space_.bounds.at(&item);
         std::uint64_t size = item.kind == Item::Kind::choice ? impossible : 0;
         for (const Item& part : item.parts) {
-            const std::uint64_t inner = update_least_size(part, production);
+            const std::uint64_t inner = update_least_size(part);
             size = item.kind == Item::Kind::choice ? std::min(size, inner) : size + inner;
         }
         if (item.kind == Item::Kind::child) {
             size = least_among(bounds.productions);
-            for_each_item(production.body, [&](const Item& row) {
-                if (row.kind == Item::Kind::row && row.field == item.field && row.parts.data() != &item) {
-                    const Bounds& entry = space_.bounds.at(row.parts.data());
-                    size += std::uint64_t{entry.fewest} * entry.least_size;
-                }
-            });
+            for (const Item* row : bounds.rows) {
+                const Bounds& entry = space_.bounds.at(row->parts.data());
+                size += std::uint64_t{entry.fewest} * entry.least_size;
+            }
         }
         size *= item.kind == Item::Kind::repeat ? bounds.fewest : (item.kind == Item::Kind::row ? 0 : 1);
         const bool has_no_value = item.kind == Item::Kind::value && bounds.values.empty() && !bounds.is_fresh;
@@ -324,8 +339,7 @@ private:
         for (int quiet_rounds = 0; quiet_rounds < 2; ++quiet_rounds) {
             for (ProductionId id = 0; id < syntax_.productions.size(); ++id) {
                 const unsigned size =
-                    std::min(impossible, space_.weights[id] +
-                                             update_least_size(syntax_.productions[id].body, syntax_.productions[id]));
+                    std::min(impossible, space_.weights[id] + update_least_size(syntax_.productions[id].body));
                 quiet_rounds = std::exchange(space_.least_sizes[id], size) != size ? -1 : quiet_rounds;
             }
         }
@@ -374,8 +388,8 @@ private:
         for (const Rule& filter : filters_) {
             space_.restrictions_.push_back("forbid " + filter.name);
         }
-        space_.restrictions_.push_back(
-            fmt::format("unless stated, {0} names of each type and {0} literals in each field", usual_variety));
+        space_.restrictions_.push_back(fmt::format("{1}{0} names of each type and {0} literals in each field",
+                                                   usual_variety, hints_.empty() ? "" : "unless stated, "));
     }
 
     ProgramSpace& space_;

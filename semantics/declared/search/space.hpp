@@ -16,7 +16,7 @@ public:
     /// The size of what cannot be written at all.
     static constexpr unsigned impossible = std::numeric_limits<unsigned>::max() / 8;
 
-    /// What the hints say about one item of a production.
+    /// What the syntax and the hints say about one item of a production.
     struct Bounds {
         bool is_excluded = false;
         bool is_fresh = false;
@@ -25,6 +25,12 @@ public:
         unsigned fewest = 0;                    ///< Of a repetition, or of a column's entries.
         unsigned most = impossible;
         unsigned least_size = impossible;
+        std::vector<std::string> named_types;  ///< Those that a reference may lead to.
+        std::vector<const Item*> rows;         ///< Of the table whose columns this child heads.
+        bool fills_node = false;               ///< It does, or an item inside it.
+        bool has_row = false;
+        /// It is the element of a list whose order means nothing, so the largest elements can come first.
+        bool can_be_sorted = false;
     };
 
     /// The names that generated programs give to the nodes of one type.
