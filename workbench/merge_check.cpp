@@ -16,7 +16,7 @@ constexpr std::uint64_t most_fine_states = 5000;
 
 /// The project's own tests check the shipped modules.
 bool has_own_semantics(const Model& model) {
-    return model.request.input.extension() == ".graft" || std::filesystem::is_regular_file(model.semantics);
+    return extension_of(model.request.input) == ".graft" || std::filesystem::is_regular_file(model.semantics);
 }
 
 /// What fine steps reach and merged ones do not, if anything.

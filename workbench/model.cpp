@@ -26,8 +26,10 @@ void require_something_to_explore(const Machine& machine, InputKind::Notation no
         return;
     }
     if (Simulator start(machine); start.graph().nodes.empty() && !start.take_first()) {
-        const char* const advice =
-            notation == InputKind::Notation::rules ? "; write one with 'start { ... }', or give one to --start" : "";
+        const char* const advice = notation == InputKind::Notation::rules
+                                       ? "; write one with 'start { ... }', or give one to --start; or give a program "
+                                         "as the input, and this module to --semantics"
+                                       : "";
         throw InputError(
             {},
             std::string("there is nothing to explore: the start graph is empty, and no rule applies to it") + advice);

@@ -82,6 +82,20 @@ public:
         }
     }
 
+    /// A flaw that has no line of its own gets that of the test.
+    void note_flaws(const InputError& error) {
+        flaws = error.diagnostics();
+        for (Diagnostic& flaw : flaws) {
+            if (scratch_ && flaw.file == scratch_->path().string() && flaw.line != 0) {
+                flaw.file = fmt::format("<source of the test at {}:{}>", *test_.place.file, test_.place.line);
+            } else if (flaw.line == 0) {
+                const bool names_file = !flaw.file.empty() && flaw.file != file_.string() &&
+                                        !(scratch_ && flaw.file == scratch_->path().string());
+                flaw = diagnostic_at(test_.place, (names_file ? flaw.file + ": " : "") + flaw.message);
+            }
+        }
+    }
+
     TestRun::Result result;
     Coverage coverage;
     std::vector<Diagnostic> flaws;
@@ -158,7 +172,8 @@ private:
         }
         for (const std::string& text : needed) {
             if (is_complete && !found.contains(text)) {
-                result.problems.push_back(fmt::format("the {} {} is not reachable", kind, to_literal(text)));
+                result.problems.push_back(fmt::format("the {} {} is not reachable{}", kind, to_literal(text),
+                                                      did_you_mean(text, std::vector(found.begin(), found.end()))));
             }
         }
     }
@@ -234,7 +249,7 @@ TestRun run_tests(const std::vector<std::filesystem::path>& paths, const Explore
             try {
                 cases[index].run(how, optimisations);
             } catch (const InputError& error) {
-                cases[index].flaws = error.diagnostics();
+                cases[index].note_flaws(error);
             }
         });
     });

@@ -281,7 +281,12 @@ private:
     void withdraw_unless_confirmed() {
         for (const auto& [label, place] : wide_ ? wide_->system.unconfirmed() : plan_.needs.unconfirmed) {
             if (result_.run.exploration.complete()) {
-                throw InputError(place, fmt::format("'{}' is no rule or condition, and no step has that label", label));
+                throw InputError(
+                    place,
+                    fmt::format("'{}' is no rule or condition, and no step has that label{}", label,
+                                label.find_first_of("=<>") == std::string::npos
+                                    ? ""
+                                    : "; for a test on values, declare a 'condition', as in a module for --with"));
             }
             result_.run.warnings.push_back(fmt::format("no step so far has the label '{}'; is it misspelt?", label));
             for (Outcome& outcome : result_.outcomes) {

@@ -240,7 +240,8 @@ void add_trace(ReportBuilder& report, const std::string& announcement, const Run
     const Narration& narration = run.narration(finding);
     const char* const title = finding.is_shortest ? "Shortest trace:" : "Trace:";
     report.say("{} {}", announcement, narration.lines.empty() ? "It is there from the start." : title);
-    report.add(narration);
+    // The announcement of an outcome has its text already.
+    finding.rule == "outcome" ? report.add(Narration{narration.lines}) : report.add(narration);
 }
 
 void add_reduction(ReportBuilder& report, const std::string& where) {

@@ -206,6 +206,11 @@ class Tests(GraftTest):
         self.assertEqual([rule["rule"] for rule in report["never_fired"]], ["idle"])
         self.assertEqual(self.report("explore", "m.graft", "--stats")["stats"]["inner_applications"], {"inner": 2})
 
+    def test_a_test_that_cannot_run_is_named(self) -> None:
+        under = 'under "examples/goroutines/buffered.graft"; errors none'
+        self.write("t.graft", f'test "a" {{ source "go {{"; {under} }}\ntest "b" {{ program "no.go"; {under} }}')
+        self.refuses(["test", "t.graft"], "<source of the test at t.graft:1>:1:4: error", "t.graft:2:6: error: no.go: no such")
+
     def test_a_stopped_search_does_not_pass(self) -> None:
         self.write("m.graft", "type T { n: int }\nrule up { t: T; t.n := t.n + 1 }\nstart { :T { n = 0 } }\n"
                               "error negative { t: T; t.n < 0 }\ntest endless { errors none }")

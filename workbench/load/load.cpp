@@ -66,8 +66,11 @@ void require_semantics_exists(const std::string& semantics) {
             names += shipped.alias.empty() ? "" : fmt::format("{}{}", names.empty() ? "" : ", ", shipped.alias);
         }
     }
-    refuse_file(semantics,
-                fmt::format("no such file, and this version of graft ships no semantics of that name ({})", names));
+    refuse_file(
+        semantics,
+        semantics.find(',') != std::string::npos
+            ? "no such file; this command takes one semantics, and graft compare takes several"
+            : fmt::format("no such file, and this version of graft ships no semantics of that name ({})", names));
 }
 
 const FrontEnd* owner_of(const Grammar& grammar) {
