@@ -74,6 +74,10 @@ bool may_divide_by_zero(const Expression& term, Sort /*sort*/) {
            term.operands[1].kind != Expression::Kind::constant;
 }
 
+bool is_negative_zero(const Expression& term, Sort sort) {
+    return sort == Sort::real && term.kind == Expression::Kind::constant && to_text(term.constant) == "-0.0";
+}
+
 bool exceeds_32_bits(const Expression& term, Sort sort) {
     return sort == Sort::integer && term.kind == Expression::Kind::constant &&
            in_algebra(term.constant, Algebra::int32) != term.constant;
@@ -177,6 +181,9 @@ private:
         const Settings& settings = grammar_.settings;
         if (settings.reals == Reals::exact && has_term(grammar_, is_real)) {
             warn("GROOVE compares reals with a tolerance, so those that are close become equal");
+        }
+        if (has_term(grammar_, is_negative_zero)) {
+            warn("GROOVE reads the literal -0.0 as 0.0");
         }
         if (settings.reports_arithmetic() && has_term(grammar_, may_divide_by_zero)) {
             warn("GROOVE has no error 'arithmetic': a match that divides by zero is no match");

@@ -12,6 +12,12 @@ class Convert(GraftTest):
         for grammar in ("b.gps", "b.zip", "c.graft"):
             self.assertEqual(self.counts(grammar), (6, 5))
 
+    def test_a_negative_zero_that_groove_would_lose_gets_a_warning(self) -> None:
+        for name, literal in (("plain", "0.0"), ("signed", "-0.0")):
+            model = self.write("a.graft", f"type C {{ r: real }}\nstart {{ :C {{ r = {literal} }} }}")
+            warnings = self.graft("convert", model, "--out", f"{name}.gps").stderr
+            self.assertEqual("reads the literal -0.0" in warnings, name == "signed")
+
     def test_a_scoop_program_keeps_its_states_as_a_groove_grammar(self) -> None:
         for semantics in ("rq", "qoq"):
             with self.subTest(semantics=semantics):
