@@ -15,6 +15,9 @@ ExitStatus program_search_command(const Options& options, const SearchFlags& fla
     if (flags.wants_all && !flags.max_size) {
         refuse_usage("--all needs --max-size");
     }
+    if (options.hunting.is_alone) {
+        refuse_usage("--search and --shrink explore each program completely, so they do not go with --strategy");
+    }
     if (!options.html.empty()) {
         refuse_usage("--html is for a given program; save the one found with --out, and compare that");
     }

@@ -124,6 +124,7 @@ class Hunts(GraftTest):
     def test_options_that_would_have_no_effect_are_refused(self) -> None:
         self.refuses(["check", "examples/philosophers.graft", "--strategy", "random", "--max-depth", "1"], "--max-depth")
         self.refuses(["check", "examples/philosophers.graft", "--traces", "3", "--ltl", "F $final"], "--traces")
+        self.refuses(["compare", "--search", "--semantics", "rq,qoq", "--strategy", "random"], "--strategy")
 
     def test_without_hunting_there_is_only_the_complete_search(self) -> None:
         model = self.write("switches.graft", SWITCHES)
