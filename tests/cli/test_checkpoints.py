@@ -206,6 +206,11 @@ class Checkpoints(GraftTest):
                     if name not in SAMPLES:
                         self.assertIn("the stored model", " ".join(resumed["assumptions"]))
 
+    def test_check_resumes_a_checkpoint_of_version_1(self) -> None:
+        expected = json.loads((STORED / "1/expected.json").read_text())["interaction"]
+        resumed = self.any_report("check", *SAMPLES["interaction"], "--resume", self.stored(STORED / "1/interaction.gz"))
+        self.assertEqual(resumed["states"], expected["states"])
+
     def test_a_checkpoint_of_version_1_keeps_its_meaning_when_it_is_saved_again(self) -> None:
         expected = json.loads((STORED / "1/expected.json").read_text())["wrapping"]
         command = ["explore", "examples/river.graft", "--checkpoint", "stored", "--resume", "stored"]
