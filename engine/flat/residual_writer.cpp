@@ -128,27 +128,47 @@ bool ResidualWriter::write_range_test(Op op, Residual& residual) {
     return true;
 }
 
+std::optional<std::size_t> ResidualWriter::unused_computation(Register computed, Tag tag, const Plan& plan) const {
+    const auto found = std::find_if_not(plan.rbegin(), plan.rend(), [&](const Instruction& step) {
+        const Op& op = step.op;
+        if (is_among(op.code, {Opcode::compute, Opcode::holds})) {
+            return (op.code == Opcode::holds || op.b != computed) && !terms_.reads(op.index, computed);
+        }
+        if (is_among(op.code, {Opcode::same, Opcode::differ, Opcode::below})) {
+            return op.a != computed && op.b != computed;
+        }
+        return op.code == Opcode::has_tag ? op.a != computed || (op.set & tag_bit(tag)) != 0
+                                          : op.code == Opcode::within && op.a != computed;
+    });
+    const bool is_found = found != plan.rend() && found->op.code == Opcode::compute && found->op.b == computed;
+    return is_found ? std::optional<std::size_t>(plan.rend() - found - 1) : std::nullopt;
+}
+
+std::optional<TermFolder::Preimage> ResidualWriter::preimage(Register computed, Word value, const Residual& residual) {
+    if (const std::optional<std::size_t> place = unused_computation(computed, tag_of(value), residual.plan)) {
+        return terms_.preimage(residual.plan[*place].op.index, value, residual);
+    }
+    const auto outer = std::ranges::find(residual.outer_computations, computed, &std::pair<Register, TermId>::first);
+    return outer != residual.outer_computations.end() ? terms_.preimage(outer->second, value, residual) : std::nullopt;
+}
+
 /// Turns `index = (i + 1) % 5; index == 2` into a test of `i`, so that the branches for the elements of an array do not
 /// each compute the index. Empty if it cannot.
 std::optional<bool> ResidualWriter::test_operand_instead(Register computed, Word value, Residual& residual) {
     Plan& plan = residual.plan;
-    const auto is_implied = [&](const Instruction& step) {
-        return step.op.code == Opcode::has_tag && step.op.a == computed && (step.op.set & tag_bit(tag_of(value))) != 0;
-    };
-    const auto found = std::find_if_not(plan.rbegin(), plan.rend(), [&](const Instruction& step) {
-        return is_implied(step) || (step.op.code == Opcode::within && step.op.a < 0);
-    });
-    if (found == plan.rend() || found->op.code != Opcode::compute || found->op.b != computed) {
+    const std::optional<TermFolder::Preimage> operand = preimage(computed, value, residual);
+    if (!operand) {
         return {};
     }
-    const std::optional<TermFolder::Preimage> preimage = terms_.preimage(found->op.index, value, residual);
-    if (!preimage) {
-        return {};
+    if (const std::optional<std::size_t> place = unused_computation(computed, tag_of(value), plan)) {
+        const auto is_implied = [&](const Instruction& step) {
+            return step.op.code == Opcode::has_tag && step.op.a == computed;
+        };
+        const auto rest = plan.erase(plan.begin() + static_cast<std::ptrdiff_t>(*place));
+        plan.erase(std::remove_if(rest, plan.end(), is_implied), plan.end());
     }
-    const auto rest = plan.erase(std::prev(found.base()));
-    plan.erase(std::remove_if(rest, plan.end(), is_implied), plan.end());
     std::ranges::replace(residual.names, computed, code_.constant(value));
-    return preimage->values && write_range_test(within(preimage->cell, *preimage->values), residual);
+    return operand->values && write_range_test(within(operand->cell, *operand->values), residual);
 }
 
 std::optional<bool> ResidualWriter::outcome(const Op& op) const {
@@ -329,10 +349,7 @@ std::optional<WordRange> ResidualWriter::values_decided_by_cell(Register source,
     if (source < 0) {
         return terms_.values_in(source, residual);
     }
-    const Op last = residual.plan.empty() ? Op{} : residual.plan.back().op;
-    const bool is_decided =
-        last.code == Opcode::compute && last.b == source && terms_.preimage(last.index, example, residual);
-    return is_decided ? std::optional(WordRange::between(0, nothing)) : std::nullopt;
+    return preimage(source, example, residual) ? std::optional(WordRange::between(0, nothing)) : std::nullopt;
 }
 
 bool ResidualWriter::cannot_fail(const Op& op) const {

@@ -37,6 +37,11 @@ private:
     bool write_test(TermId test, bool wanted, Residual& residual);
     void split_test(TermId test, bool wanted, Residual residual, std::vector<Residual>& results);
     bool write_range_test(Op op, Residual& residual);
+    /// The place of the operation that computes the register, if nothing after it needs more than the value's tag.
+    [[nodiscard]] std::optional<std::size_t> unused_computation(Register computed, Tag tag, const Plan& plan) const;
+    /// The values of a cell for which the register holds `value`, if a test of that cell can replace one of the
+    /// register.
+    std::optional<TermFolder::Preimage> preimage(Register computed, Word value, const Residual& residual);
     std::optional<bool> test_operand_instead(Register computed, Word value, Residual& residual);
     [[nodiscard]] std::optional<Op> word_test(const Term& comparison, bool wanted) const;
     [[nodiscard]] std::optional<Op> range_test(const Term& comparison) const;

@@ -6,10 +6,27 @@
 namespace graft::engine {
 namespace {
 
-constexpr std::int64_t largest_joined_offset = 1 << 29;
 constexpr Word widest_tabulated_span = 255;
 
+/// The sum of two of these fits 32 bits.
+std::optional<std::int64_t> modest_integer(std::optional<Word> word) {
+    constexpr std::int64_t largest = 1 << 29;
+    return word && tag_of(*word) == Tag::small_integer && std::abs(integer_of(*word)) <= largest
+               ? std::optional(integer_of(*word))
+               : std::nullopt;
+}
+
 }  // namespace
+
+Residual Residual::scope() const {
+    Residual inner{{}, names, next_free, known, cases, outer_computations};
+    for (const Instruction& done : plan) {
+        if (done.op.code == Opcode::compute) {
+            inner.outer_computations.emplace_back(done.op.b, done.op.index);
+        }
+    }
+    return inner;
+}
 
 TermFolder::TermFolder(PlanContext& context, bool uses_cells)
     : code_(context.code),
@@ -66,7 +83,7 @@ TermId TermFolder::folded(TermId id, const Residual& residual) {
     if (const std::optional<TermId> operand = settled_extreme(term, residual)) {
         return *operand;
     }
-    return uses_cells_ ? with_offsets_joined(term) : code_.terms.add(term);
+    return uses_cells_ ? with_offsets_joined(with_offset_moved(term)) : code_.terms.add(term);
 }
 
 /// The operand that is the minimum or maximum whatever the graph.
@@ -86,16 +103,36 @@ std::optional<TermId> TermFolder::settled_extreme(const Term& term, const Residu
     return {};
 }
 
+std::optional<std::int64_t> TermFolder::offset_of(const Term& sum) const {
+    const bool is_sum = sum.arity == 2 && (sum.op == Operator::add || sum.op == Operator::subtract);
+    const std::optional<std::int64_t> addend = is_sum ? modest_integer(constant_of(sum.operands[1])) : std::nullopt;
+    return addend && sum.op == Operator::subtract ? -*addend : addend;
+}
+
+std::optional<std::int64_t> TermFolder::offset_from_cell(TermId id) const {
+    const std::optional<std::int64_t> offset = offset_of(code_.terms[id]);
+    const Term& base = code_.terms[code_.terms[id].operands[0]];
+    const std::optional<WordRange> values = offset && base.arity == 0 ? values_in(base.source) : std::nullopt;
+    return values && modest_integer(values->lowest) && modest_integer(values->highest()) ? offset : std::nullopt;
+}
+
+/// `x - 1 < 0` is `x < 1`, which tests the cell itself.
+Term TermFolder::with_offset_moved(Term comparison) {
+    const bool is_comparison = comparison.op >= Operator::equal && comparison.op <= Operator::greater_equal;
+    for (std::size_t side = 0; is_comparison && side < 2; ++side) {
+        TermId& sum = comparison.operands[side];
+        TermId& other = comparison.operands[1 - side];
+        const std::optional<std::int64_t> bound = modest_integer(constant_of(other));
+        if (const std::optional<std::int64_t> offset = bound ? offset_from_cell(sum) : std::nullopt) {
+            sum = code_.terms[sum].operands[0];
+            other = code_.terms.add({.source = code_.constant(integer_word(*bound - *offset))});
+        }
+    }
+    return comparison;
+}
+
 /// `x - 1 + 1` is `x`, however integers wrap.
 TermId TermFolder::with_offsets_joined(const Term& term) {
-    const auto offset_of = [&](const Term& sum) -> std::optional<std::int64_t> {
-        const bool is_sum = sum.arity == 2 && (sum.op == Operator::add || sum.op == Operator::subtract);
-        const std::optional<Word> word = is_sum ? constant_of(sum.operands[1]) : std::nullopt;
-        if (!word || tag_of(*word) != Tag::small_integer || std::abs(integer_of(*word)) > largest_joined_offset) {
-            return {};
-        }
-        return sum.op == Operator::add ? integer_of(*word) : -integer_of(*word);
-    };
     std::optional<std::int64_t> offset = offset_of(term);
     if (!offset) {
         return code_.terms.add(term);
@@ -114,6 +151,10 @@ TermId TermFolder::with_offsets_joined(const Term& term) {
 }
 
 std::optional<TermFolder::Preimage> TermFolder::preimage(TermId id, Word value, const Residual& residual) {
+    const std::optional<std::int64_t> wanted = uses_cells_ ? modest_integer(value) : std::nullopt;
+    if (const std::optional<std::int64_t> offset = wanted ? offset_from_cell(id) : std::nullopt) {
+        return Preimage{code_.terms[code_.terms[id].operands[0]].source, WordRange{integer_word(*wanted - *offset)}};
+    }
     std::set<Register> sources;
     add_sources(id, sources);
     if (!uses_cells_ || sources.size() != 1 || !is_defined(id)) {
@@ -134,6 +175,13 @@ std::optional<TermFolder::Preimage> TermFolder::preimage(TermId id, Word value, 
         found.values = WordRange::between(found.values ? found.values->lowest : word, word);
     }
     return found;
+}
+
+bool TermFolder::reads(TermId id, Register source) const {
+    const Term& term = code_.terms[id];
+    return term.arity == 0 ? term.source == source
+                           : std::any_of(term.operands.begin(), term.operands.begin() + term.arity,
+                                         [&](TermId operand) { return reads(operand, source); });
 }
 
 void TermFolder::add_sources(TermId id, std::set<Register>& sources) const {

@@ -19,12 +19,14 @@ struct Residual {
     std::map<Register, WordRange> known;
     /// Into how many plans the keys of look-ups have split the one that this came from.
     std::size_t cases = 1;
+    /// Of a subplan: the terms that the plans around it have computed into registers.
+    std::vector<std::pair<Register, TermId>> outer_computations;
 
     [[nodiscard]] Register name(Register generic) const {
         return generic < 0 ? generic : names[static_cast<std::size_t>(generic)];
     }
     /// An empty plan that starts from what this one knows.
-    [[nodiscard]] Residual scope() const { return {{}, names, next_free, known, cases}; }
+    [[nodiscard]] Residual scope() const;
 };
 
 /// Works out at load time what can be known about terms.
@@ -49,6 +51,7 @@ public:
         Register cell = 0;
         std::optional<WordRange> values;  ///< Empty if there are none.
     };
+    [[nodiscard]] bool reads(TermId id, Register source) const;
     /// For a term of the residual plan that reads one cell with few values, if the wanted ones are a range.
     [[nodiscard]] std::optional<Preimage> preimage(TermId id, Word value, const Residual& residual);
 
@@ -59,7 +62,12 @@ private:
     [[nodiscard]] std::optional<TermId> settled_extreme(const Term& term, const Residual& residual) const;
     /// An upper bound on the bits that the magnitude of an integer term needs.
     [[nodiscard]] unsigned magnitude_bits(TermId id) const;
+    /// The constant that a sum or difference adds to its first operand.
+    [[nodiscard]] std::optional<std::int64_t> offset_of(const Term& sum) const;
+    /// The same, if that operand is a cell and the sum cannot wrap around.
+    [[nodiscard]] std::optional<std::int64_t> offset_from_cell(TermId id) const;
     TermId with_offsets_joined(const Term& term);
+    Term with_offset_moved(Term comparison);
 
     Code& code_;
     const Layout& layout_;

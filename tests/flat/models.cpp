@@ -113,7 +113,8 @@ private:
                                  pick({"p.x := s.value", "s.value == 1"}) + "; s.value := t.value; t.value := 0",
                              "g.len == 0"});
             case 5:
-                return "s: S; s.index == " + pick({"p.x", "(p.x + p.y) % 3", "g.a", "1"}) + "; " +
+                return "s: S; s.index == " + pick({"p.x", "(p.x + p.y) % 3", "g.a", "1", "p.x + 1", "p.y - 1"}) + "; " +
+                       pick({"", "", "p.x - 1 < 1; ", "2 <= p.y + 1; ", "p.x * p.y != 1; ", "s.index > p.x - 1; "}) +
                        pick({"s.value := " + value, "s.value == 0", "p.y := s.value", "s.value != 0"});
             case 6:
                 return pick({"g.at := g.at.next", "g.at.value := 1", "g.at.value == 0", "+ g -set-> g.at",
@@ -183,8 +184,8 @@ private:
                 return pick({"c!" + value, "c!" + value, "c?x", "c?x", "q?1", "r!" + value, "r?y", "empty(c)",
                              "x = len(q)", "timeout"});
             case 2:
-                return pick(
-                    {"v[x % 2] = " + value, "v[y] == 0", "y = v[(x + y) % 2]", "_nr_pr < 3", "x = 2 / (a + x)"});
+                return pick({"v[x % 2] = " + value, "v[y] == 0", "v[y - 1] <= v[x]", "v[x + 1] = v[x]",
+                             "y = v[(x + y) % 2]", "_nr_pr < 3", "x = 2 / (a + x)"});
             default:
                 return pick({"s!" + value, "s?x", "s?1", "q!" + value, "q?y"});
         }

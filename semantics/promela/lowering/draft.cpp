@@ -85,6 +85,15 @@ void Draft::discard_writes(const std::string& home) {
     });
 }
 
+void Draft::weigh_index(const Term& index, std::int64_t cells) {
+    const std::string_view text = index.text;
+    const std::string_view head = text.substr(0, text.find_last_not_of("0123456789") + 1);
+    const bool has_offset = head.ends_with(" + ") || head.ends_with(" - ");
+    if (!index.is_static && index_bases_.emplace(has_offset ? head.substr(0, head.size() - 3) : text).second) {
+        weigh(cells);
+    }
+}
+
 Draft Draft::branch() {
     auto own = std::pair{std::exchange(clauses_, {}), std::exchange(tests_, {})};
     Draft copy = *this;

@@ -59,6 +59,8 @@ public:
 
     /// The state picks one of so many nodes.
     void weigh(std::int64_t choices) { weight = std::min(weight, most_cells) * std::max<std::int64_t>(choices, 1); }
+    /// The same for an element of an array. Indices that differ only by a constant make one choice.
+    void weigh_index(const Term& index, std::int64_t cells);
 
     /// A copy without clauses, in which to write something for `forbid`.
     [[nodiscard]] Draft branch();
@@ -104,7 +106,8 @@ private:
     std::optional<Term> absorb(const Draft& branch);
 
     std::vector<Clause> clauses_;
-    std::set<std::string> tests_;  ///< The texts of the clauses that are tests.
+    std::set<std::string> tests_;        ///< The texts of the clauses that are tests.
+    std::set<std::string> index_bases_;  ///< The indices that have been weighed, without their constant offsets.
     std::vector<Write> writes_;
     std::vector<std::string> effects_;
     std::map<std::string, std::string> nodes_;

@@ -139,7 +139,7 @@ Location Translator::locate(const Expr& variable, const Term& when) {
     const auto [node, is_new] = draft_.node_for(array + " " + index.text, "e");
     if (is_new) {
         draft_.match(fmt::format("{0}: {1}; {0}.index == {2}", node, array, index.text));
-        draft_.weigh(index.is_static ? 1 : declared.cells());
+        draft_.weigh_index(index, declared.cells());
     }
     return {node, "value", array, index, is_static && index.is_static};
 }
