@@ -26,7 +26,7 @@ public:
     /// Empty if the guards contradict each other.
     std::optional<Command> read(const Plan& plan) {
         const RuleCode& rule = code_.rules[plan.back().op.sub];
-        command_ = {.rule = rule.rule, .rule_code = plan.back().op.sub};
+        command_ = {.rule = rule.rule, .rule_code = plan.back().op.sub, .plan = &plan};
         computed_.clear();
         assignments_.clear();
         candidates_.clear();
@@ -325,8 +325,10 @@ private:
                 command.conditions.push_back({term, WordRange::between(0, nothing - 1)});
             }
         }
-        for (const Condition& condition : command.conditions) {
-            add_reads(condition.term, command.tested);
+        for (Condition& condition : command.conditions) {
+            add_reads(condition.term, condition.reads);
+            sort_distinct(condition.reads);
+            append(command.tested, condition.reads);
         }
         append(command.tested, access_.reads);
         append(command.writes, access_.writes);

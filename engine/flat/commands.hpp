@@ -65,6 +65,7 @@ struct Condition {
     TermId term = 0;
     WordRange values;
     bool is_defined = false;  ///< In every state where the guards hold.
+    FieldSet reads;
 };
 
 struct Update {
@@ -89,6 +90,7 @@ struct Update {
 struct Command {
     std::uint32_t rule = 0;
     std::uint32_t rule_code = 0;  ///< As in its events.
+    const Plan* plan = nullptr;   ///< The residual plan that it was read from.
     /// Sorted. A field's first guard is the least range around its values, and any others exclude parts of that.
     std::vector<Guard> guards;
     std::vector<Condition> conditions;

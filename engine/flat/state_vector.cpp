@@ -191,6 +191,10 @@ void StateVector::append_changes(std::string_view bytes, std::vector<Change>& ch
     }
 }
 
+Word StateVector::loaded_value(CellId cell) const {
+    return format_.cells[cell].value_of(codes_[cell]);
+}
+
 void StateVector::rewind() {
     const bool is_at_base = epoch_ == graph_.epoch() && graph_.mark() == 0 && graph_.is_regular();
     graph_.clear();

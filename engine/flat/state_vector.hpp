@@ -78,6 +78,7 @@ public:
     [[nodiscard]] std::span<const CellId> loaded_cells() const { return loaded_cells_; }
     /// Of the cells, in the last vector read.
     [[nodiscard]] std::span<const std::uint64_t> codes() const { return codes_; }
+    [[nodiscard]] Word loaded_value(CellId cell) const;
 
 private:
     void note_cell(CellId cell);

@@ -1,6 +1,7 @@
 #include "engine/flat/step_memo.hpp"
 
 #include <cassert>
+#include <set>
 
 #include "engine/canon/small_sort.hpp"
 
@@ -14,10 +15,13 @@ constexpr std::uint64_t most_branches = 1024;
 constexpr std::size_t most_entries = 1U << 20U;
 
 // Work is counted in visited nodes.
-constexpr std::int64_t credit = 1'000'000;
-constexpr std::int64_t income_while_off = 4;
-constexpr std::int64_t saved_per_step = 24;
-constexpr std::int64_t work_per_candidate = 2;
+constexpr std::int64_t credit = 4'000'000;
+constexpr std::int64_t income_while_off = 8;
+constexpr std::int64_t work_per_state = 48;
+constexpr std::uint32_t work_per_outer_step = 24;
+constexpr std::uint32_t work_per_inner_step = 80;
+constexpr std::int64_t work_per_new_node = 8;
+constexpr std::int64_t work_per_wasted_expansion = 400;
 
 constexpr std::size_t node_header = 2;
 
@@ -30,8 +34,37 @@ bool commands_tell_all(const Program& program) {
            program.removals.rules.empty() && program.properties.rules.empty() && has_harmless_constraints;
 }
 
-std::optional<CommandGroups> command_groups(const Program& program) {
-    std::optional<GuardedCommands> commands = commands_tell_all(program) ? guarded_commands(program) : std::nullopt;
+/// Finds out which commands can follow the members that start a recipe.
+void add_later_commands(CommandGroups& groups, const Program& program, const FlatTransitions* transitions) {
+    // The tracer knows nothing of control variables, and a check of confluence counts the states inside a recipe.
+    if (std::ranges::none_of(groups.members, &CommandGroups::Member::is_opaque) || program.checks_confluence ||
+        std::ranges::any_of(program.automaton->locations, [](const Location& at) { return at.variables != 0; })) {
+        return;
+    }
+    const std::optional<FlatTransitions> own =
+        transitions == nullptr ? flat_transitions(program, groups.source) : std::nullopt;
+    transitions = own ? &*own : transitions;
+    if (transitions == nullptr) {
+        return;
+    }
+    for (CommandGroups::Member& member : groups.members) {
+        if (std::exchange(member.is_opaque, false)) {
+            member.later_commands = (*transitions)[transitions->of_rule_code[member.rule_code]].later_commands;
+        }
+    }
+    for (const auto& [cell, values] : transitions->inner_guards) {
+        if (groups.inner_values.empty() || groups.inner_values.back().cell != cell) {
+            groups.inner_values.push_back({cell});
+        }
+        groups.inner_values.back().values.push_back(values.lowest);
+    }
+}
+
+std::optional<CommandGroups> command_groups(const Program& program, const FlatTransitions* transitions) {
+    if (!commands_tell_all(program)) {
+        return {};
+    }
+    std::optional<GuardedCommands> commands = transitions != nullptr ? transitions->source : guarded_commands(program);
     if (!commands) {
         return {};
     }
@@ -53,6 +86,7 @@ std::optional<CommandGroups> command_groups(const Program& program) {
     }
     std::ranges::sort(result.members, {}, [](const auto& member) { return std::pair(member.call, member.rule_code); });
     result.steps = result.members.size();
+    add_later_commands(result, program, transitions);
     if (!program.errors.rules.empty()) {
         for (const auto [call, id] : source.of_plan.at(program.errors.plan)) {
             result.members.push_back({.command = id});
@@ -77,50 +111,62 @@ std::optional<CommandGroups> command_groups(const Program& program) {
 }  // namespace
 
 const CommandGroups* SharedCommandGroups::get() {
-    std::call_once(once_, [this] { groups_ = command_groups(program_); });
+    std::call_once(once_, [this] { groups_ = command_groups(program_, transitions_); });
+    is_known_.store(true, std::memory_order_relaxed);
     return groups_ ? &*groups_ : nullptr;
 }
 
-StepMemo::StepMemo(SharedCommandGroups& shared, Stepper& stepper)
+StepMemo::StepMemo(SharedCommandGroups& shared, Stepper& stepper, Teacher teacher)
     : shared_(shared),
       stepper_(stepper),
+      teacher_(std::move(teacher)),
       graph_(stepper.workspace().graph),
       vector_(stepper.workspace().codec.vector()),
       states_before_start_(1 + states_per_command * stepper.workspace().program.code.rules.size()),
       account_(credit),
       steps_(needs_stepper - leaf_bit + 1) {}
 
-void StepMemo::expand(SuccessorSink& sink) {
+bool StepMemo::find() {
     if (!is_applicable()) {
         account_.settle(income_while_off, 0);
-        return stepper_.expand(sink, {});
+        return false;
     }
     work_ = 0;
-    const bool may_learn = look_up();
-    if (may_learn && missed_.empty() && found_.size() != 0) {
-        account_.settle(saved_per_step * (2 + static_cast<std::int64_t>(found_.size())), work_);
-        return replay(sink);
+    bool is_known = look_up();
+    const bool is_hit = is_known && missed_.empty() && found_.size() != 0;
+    if (is_known && !missed_.empty()) {
+        is_known = std::max({nodes_.size(), steps_.size(), changes_.size()}) < most_entries && observe_expansion();
+        if (is_known) {
+            std::ranges::for_each(missed_, [&](std::uint32_t group) { learn(group); });
+            is_known = look_up() && missed_.empty();
+        }
+        // The caller will have to expand the state once more.
+        work_ += std::exchange(tracer_->work, 0) + (is_known ? 0 : work_per_wasted_expansion);
     }
-    sink_ = &sink;
-    is_learnable_ = may_learn && std::max({nodes_.size(), steps_.size(), changes_.size()}) < most_entries;
-    seen_steps_.clear();
-    seen_changes_.clear();
-    stepper_.expand(*this, {});
-    const StateReport& report = stepper_.report();
-    if (is_learnable_ && report.errors.empty() && !report.is_final) {
-        std::ranges::for_each(missed_, [&](std::uint32_t group) { learn(group); });
-    }
-    account_.settle(0, work_);
+    account_.settle(is_hit ? saved_ : 0, work_);
+    hits_ += is_hit ? 1 : 0;
+    small_sort(found_.begin(), found_.end(), std::less<>());
+    return is_known && found_.size() != 0;
 }
 
 inline bool StepMemo::is_applicable() {
-    if (states_before_start_ != 0 && --states_before_start_ == 0) [[unlikely]] {
-        groups_ = shared_.get();
-        nodes_.resize(groups_ != nullptr ? groups_->groups.size() : 0, unknown);
+    if (states_before_start_ != 0 && (--states_before_start_ == 0 || shared_.is_known())) [[unlikely]] {
+        states_before_start_ = 0;
+        if (groups_ = shared_.get(); groups_ != nullptr) {
+            nodes_.resize(groups_->groups.size(), unknown);
+            tracer_.emplace(groups_->source, stepper_.workspace());
+        }
     }
     const ControlState::Summary& control = stepper_.control().summary();
     return groups_ != nullptr && account_.is_open() && graph_.is_regular() && !graph_.has_listed_edges() &&
-           control.position == stepper_.workspace().program.automaton->start && control.calls == 0;
+           control.position == stepper_.workspace().program.automaton->start && control.calls == 0 &&
+           !has_inner_value();
+}
+
+inline bool StepMemo::has_inner_value() const {
+    return std::ranges::any_of(groups_->inner_values, [&](const CommandGroups::InnerValues& inner) {
+        return std::ranges::binary_search(inner.values, graph_.cell(inner.cell));
+    });
 }
 
 inline std::uint64_t StepMemo::code_of(FieldId field) const {
@@ -138,6 +184,7 @@ inline bool StepMemo::look_up() {
     const std::uint32_t* const nodes = nodes_.data();
     const auto groups = static_cast<std::uint32_t>(groups_->groups.size());
     std::int64_t visited = 0;
+    std::int64_t saved = work_per_state;
     bool may_learn = true;
     for (std::uint32_t group = 0; group < groups && may_learn; ++group) {
         Link link = nodes[group];
@@ -149,6 +196,7 @@ inline bool StepMemo::look_up() {
             std::uint32_t step = link - leaf_bit;
             do {
                 found_.push(std::uint64_t{steps_[step].member} << 32U | step);
+                saved += steps_[step].work;
             } while (!steps_[step++].is_last);
         } else if (link == unknown) {
             missed_.push_back(group);
@@ -156,96 +204,153 @@ inline bool StepMemo::look_up() {
         may_learn = link != needs_stepper;
     }
     work_ += visited;
+    // The matcher would have read the same fields.
+    saved_ = saved + visited;
     return may_learn;
 }
 
-inline void StepMemo::replay(SuccessorSink& sink) {
-    ++hits_;
+void StepMemo::keep(std::span<const std::uint32_t> ascending_indices) {
+    std::ranges::transform(ascending_indices, found_.begin(), [&](std::uint32_t index) { return found_[index]; });
+    found_.shrink(ascending_indices.size());
+}
+
+void StepMemo::replay(SuccessorSink& sink) {
     stepper_.clear_report();
     Workspace& workspace = stepper_.workspace();
     workspace.watchdog.tick_for(found_.size());
-    small_sort(found_.begin(), found_.end(), std::less<>());
     workspace.clock.lap(&PhaseTimes::match);
-    for (const std::uint64_t found : found_) {
-        const Step& step = steps_[static_cast<std::uint32_t>(found)];
+    for (const std::uint64_t* found = found_.begin(); found != found_.end(); ++found) {
+        const Step& step = steps_[static_cast<std::uint32_t>(*found)];
         const std::span changes = std::span(changes_).subspan(step.first_change, step.changes);
-        if (!sink.accept({.action = step.action, .key = vector_.write_changed(changes, key_)})) {
+        if (step.has_sibling ? (found = replay_siblings(found, sink)) == nullptr
+                             : !sink.accept({.action = step.action, .key = vector_.write_changed(changes, key_)})) {
             break;
         }
     }
     workspace.clock.lap(&PhaseTimes::canonise);
 }
 
-bool StepMemo::accept(const Successor& successor) {
-    if (is_learnable_) {
+/// The stepper sorts the ends of a recipe by their keys, and that order depends on all fields.
+const std::uint64_t* StepMemo::replay_siblings(const std::uint64_t* first, SuccessorSink& sink) {
+    std::size_t count = 0;
+    const Step* step = nullptr;
+    do {
+        step = &steps_[static_cast<std::uint32_t>(first[count++])];
+        sibling_keys_.resize(std::max(sibling_keys_.size(), count));
+        sibling_keys_[count - 1] =
+            vector_.write_changed(std::span(changes_).subspan(step->first_change, step->changes), key_);
+    } while (step->has_sibling);
+    const std::span keys = std::span(sibling_keys_).first(count);
+    std::ranges::sort(keys);
+    const auto is_accepted = [&](const std::string& key) { return sink.accept({.action = step->action, .key = key}); };
+    return std::ranges::all_of(keys, is_accepted) ? first + count - 1 : nullptr;
+}
+
+bool StepMemo::observe_expansion() {
+    is_learnable_ = true;
+    lessons_.clear();
+    seen_steps_.clear();
+    seen_changes_.clear();
+    seen_reads_.clear();
+    reads_.clear();
+    Workspace& workspace = stepper_.workspace();
+    workspace.on_application = std::bind_front(&StepMemo::see_application, this);
+    const std::optional<StopReason> limit = until_stopped([&] {
+        // With routes, a recipe is followed to its end, even if the recipe memo knows where that is.
+        const Stepper::Mode mode{.with_routes = true};
+        teacher_ ? teacher_(*this, mode, reads_) : stepper_.expand(*this, mode);
+    });
+    workspace.on_application = nullptr;
+    if (limit) {
+        throw Stopped(*limit);
+    }
+    end_lesson();
+    const StateReport& report = stepper_.report();
+    return is_learnable_ && report.errors.empty() && !report.is_final && !report.diverges && !report.endless_action;
+}
+
+void StepMemo::see_application(const Event& event, const ControlState& source, const ControlState& target) {
+    ++applications_;
+    if (!source.is_in_recipe() && source.transience() == 0) {
+        end_lesson();
         const std::span steps = std::span(groups_->members).first(groups_->steps);
         const auto place = [](const auto& each) { return std::pair(each.call, each.rule_code); };
-        const auto member = std::ranges::lower_bound(steps, place(*successor.first_event), {}, place);
+        const auto member = std::ranges::lower_bound(steps, place(event), {}, place);
         // A step that is no member has a lower priority.
-        is_learnable_ = member != steps.end() && place(*member) == place(*successor.first_event) &&
-                        StateVector::is_whole_key(successor.key);
-        if (is_learnable_) {
-            const auto first = static_cast<std::uint32_t>(seen_changes_.size());
-            vector_.append_changes(successor.key, seen_changes_);
-            seen_steps_.push_back({static_cast<std::uint32_t>(member - steps.begin()), successor.action, first,
-                                   static_cast<std::uint32_t>(seen_changes_.size()) - first});
+        is_learnable_ &= member != steps.end() && place(*member) == place(event);
+        lessons_.push_back({static_cast<std::uint32_t>(member - steps.begin()), seen_steps_.size()});
+        applications_ = 0;
+    }
+    is_learnable_ &= graph_.is_regular();
+    if (!is_learnable_ || !target.is_in_recipe()) {
+        return;
+    }
+    work_ += work_per_inner_step;
+    if (const CommandGroups::Member& member = groups_->members[lessons_.back().member];
+        std::ranges::binary_search(missed_, member.group)) {
+        for (const CommandId later : member.later_commands) {
+            tracer_->trace(groups_->source.commands[later], reads_);
         }
     }
-    const bool goes_on = sink_->accept(successor);
-    is_learnable_ &= goes_on;
-    return goes_on;
+}
+
+void StepMemo::end_lesson() {
+    seen_reads_.insert(seen_reads_.end(), reads_.members().begin(), reads_.members().end());
+    reads_.clear();
+    if (!lessons_.empty()) {
+        lessons_.back().reads_end = seen_reads_.size();
+    }
+}
+
+bool StepMemo::accept(const Successor& successor) {
+    is_learnable_ = is_learnable_ && !lessons_.empty() && StateVector::is_whole_key(successor.key);
+    if (is_learnable_) {
+        Lesson& lesson = lessons_.back();
+        if (lesson.steps++ != 0 && successor.results > 1) {
+            seen_steps_.back().has_sibling = true;
+        }
+        const std::size_t work = work_per_outer_step + work_per_inner_step * std::exchange(applications_, 0) +
+                                 (teacher_ ? work_per_outer_step / 2 + reads_.members().size() : 0);
+        const auto first = static_cast<std::uint32_t>(seen_changes_.size());
+        vector_.append_changes(successor.key, seen_changes_);
+        seen_steps_.push_back({lesson.member, successor.action, first,
+                               static_cast<std::uint32_t>(seen_changes_.size()) - first,
+                               static_cast<std::uint16_t>(std::min<std::size_t>(work, UINT16_MAX))});
+        work_ += work_per_outer_step;
+    }
+    return true;
 }
 
 void StepMemo::learn(std::uint32_t group) {
-    const GuardedCommands& source = groups_->source;
-    candidates_ = groups_->groups[group];
-    known_fields_.clear();
-    for (std::size_t place = group;;) {
+    reads_.clear();
+    std::size_t place = group;
+    for (; nodes_[place] != unknown; ++work_) {
         assert(nodes_[place] < leaf_bit);
-        work_ += work_per_candidate * (1 + std::ssize(candidates_));
-        const std::optional<FieldId> field = nodes_[place] != unknown ? nodes_[nodes_[place]] : next_field();
-        if (!field) {
-            nodes_[place] = add_leaf(group);
+        const FieldId field = nodes_[nodes_[place]];
+        if (code_of(field) >= most_branches) {
             return;
         }
-        if (code_of(*field) >= most_branches) {
+        reads_.add(field);
+        place = branch(place, field, code_of(field));
+    }
+    const std::size_t known = reads_.members().size();
+    for (const std::uint32_t member : groups_->groups[group]) {
+        tracer_->trace(groups_->source.commands[groups_->members[member].command], reads_);
+    }
+    for (std::size_t next = 0; const Lesson& lesson : lessons_) {
+        for (; next < lesson.reads_end && groups_->members[lesson.member].group == group; ++next) {
+            reads_.add(seen_reads_[next]);
+        }
+        next = lesson.reads_end;
+    }
+    for (const FieldId field : reads_.members().subspan(known)) {
+        work_ += work_per_new_node;
+        if (code_of(field) >= most_branches) {
             return;
         }
-        place = branch(place, *field, code_of(*field));
-        known_fields_.insert(std::ranges::lower_bound(known_fields_, *field), *field);
-        std::erase_if(candidates_, [&](std::uint32_t member) {
-            const std::vector<Guard>& guards = source.commands[groups_->members[member].command].guards;
-            return std::any_of(std::ranges::lower_bound(guards, *field, {}, &Guard::field),
-                               std::ranges::upper_bound(guards, *field, {}, &Guard::field),
-                               [&](const Guard& guard) { return !source.holds(guard, graph_); });
-        });
+        place = branch(place, field, code_of(field));
     }
-}
-
-/// The field that most candidates guard, as it is likely to rule out the most. After those, any that one of them uses.
-std::optional<FieldId> StepMemo::next_field() {
-    std::map<FieldId, std::size_t> guards;
-    std::optional<FieldId> used;
-    bool has_transaction = false;
-    for (const std::uint32_t member : candidates_) {
-        const Command& command = groups_->source.commands[groups_->members[member].command];
-        has_transaction |= groups_->members[member].starts_transaction;
-        work_ += work_per_candidate * (4 + std::ssize(command.guards));
-        for (const Guard& guard : command.guards) {
-            if (!has(known_fields_, guard.field)) {
-                guards[guard.field] += guard.values.span == 0 ? 2 : 1;
-            }
-        }
-        for (const FieldSet* fields : {&command.reads, &command.writes}) {
-            for (auto field = fields->begin(); !used && field != fields->end(); ++field) {
-                used = has(known_fields_, *field) ? std::nullopt : std::optional(*field);
-            }
-        }
-    }
-    if (guards.empty()) {
-        return has_transaction ? std::nullopt : used;
-    }
-    return std::ranges::max_element(guards, {}, [](const auto& entry) { return entry.second; })->first;
+    nodes_[place] = add_leaf(group);
 }
 
 std::size_t StepMemo::branch(std::size_t place, FieldId field, std::uint64_t code) {
@@ -263,15 +368,17 @@ std::size_t StepMemo::branch(std::size_t place, FieldId field, std::uint64_t cod
 }
 
 StepMemo::Link StepMemo::add_leaf(std::uint32_t group) {
-    if (std::ranges::any_of(candidates_,
-                            [&](std::uint32_t member) { return groups_->members[member].starts_transaction; })) {
+    const auto is_own = [&](const Lesson& lesson) { return groups_->members[lesson.member].group == group; };
+    // A reduction has to know of the recipes that start and then fail.
+    if (std::ranges::any_of(lessons_, [&](const Lesson& lesson) {
+            return is_own(lesson) && (groups_->members[lesson.member].is_opaque || lesson.steps == 0);
+        })) {
         return needs_stepper;
     }
     const auto first = static_cast<Link>(steps_.size());
-    for (const Step& seen : seen_steps_) {
-        if (groups_->members[seen.member].group == group) {
-            assert(std::ranges::binary_search(candidates_, seen.member));
-            steps_.push_back({seen.member, seen.action, static_cast<std::uint32_t>(changes_.size()), seen.changes});
+    for (const Lesson& lesson : lessons_) {
+        for (const Step& seen : std::span(seen_steps_).subspan(lesson.first_step, is_own(lesson) ? lesson.steps : 0)) {
+            steps_.emplace_back(seen).first_change = static_cast<std::uint32_t>(changes_.size());
             std::copy_n(seen_changes_.begin() + seen.first_change, seen.changes, std::back_inserter(changes_));
         }
     }

@@ -3,14 +3,16 @@
 // Remembers the steps of a flat graph by the fields that they read, as LTSmin's `pins2pins-cache` does.
 //
 // The commands are split into groups, one for each program counter. Each group has a decision tree. A path through it
-// reads fields until it knows all that the group's remaining commands can read or write. Its leaf has the group's
-// steps, as the bits that each flips in the state vector. If every group has a leaf, the state needs no matching and
-// no rewriting. Otherwise the stepper expands it, and the trees learn from the result. The steps and their order are
-// the same either way.
+// has the fields that the group's commands used in some state, with the recipes that they started there. Its leaf has
+// the group's steps, as the bits that each flips in the state vector. If every group has a leaf, the state needs no
+// matching and no rewriting. Otherwise the stepper expands it, and the trees learn from the result. The steps and their
+// order are the same either way.
 
+#include <atomic>
 #include <mutex>
 
-#include "engine/flat/commands.hpp"
+#include "engine/flat/read_tracer.hpp"
+#include "engine/flat/reduction/transitions.hpp"
 #include "engine/flat/work_account.hpp"
 #include "engine/step/stepper.hpp"
 
@@ -23,37 +25,68 @@ struct CommandGroups {
         std::uint32_t rule_code = 0;
         CommandId command = 0;
         std::uint32_t group = 0;
-        bool starts_transaction = false;  ///< What follows it can read any field.
+        bool is_opaque = false;  ///< It starts a transaction, and the commands that can follow are not known.
+        std::vector<CommandId> later_commands;
+    };
+
+    struct InnerValues {
+        CellId cell = 0;
+        std::vector<Word> values;  ///< Sorted.
     };
 
     GuardedCommands source;
     std::vector<Member> members;  ///< The steps in the order of their events, and then the error rules.
     std::size_t steps = 0;
     std::vector<std::vector<std::uint32_t>> groups;
+    /// The later commands are known only where no cell has an inner value. A run that has been through an irregular
+    /// graph could leave one behind.
+    std::vector<InnerValues> inner_values;
 };
 
 /// Works the groups out when the first thread asks for them, which a short search never does.
 class SharedCommandGroups {
 public:
-    explicit SharedCommandGroups(const Program& program) : program_(program) {}
+    /// A caller that has the program's transitions saves the work of finding them.
+    explicit SharedCommandGroups(const Program& program, const FlatTransitions* transitions = nullptr)
+        : program_(program), transitions_(transitions) {}
 
     /// Null if the commands do not tell all that decides a state's steps.
     const CommandGroups* get();
+    /// Whether some thread has called `get`, so that it costs nothing more.
+    [[nodiscard]] bool is_known() const { return is_known_.load(std::memory_order_relaxed); }
 
 private:
     const Program& program_;
+    const FlatTransitions* transitions_;
     std::once_flag once_;
+    std::atomic<bool> is_known_ = false;
     std::optional<CommandGroups> groups_;
 };
 
 /// One thread's trees.
 class StepMemo final : SuccessorSink {
 public:
+    /// Stands in for `Stepper::expand`, and may change the steps. If that takes further fields, it adds them to the set
+    /// before it reports the step.
+    using Teacher = std::function<void(SuccessorSink&, const Stepper::Mode&, IndexSet& reads)>;
+
     /// The stepper's graph must be flat.
-    StepMemo(SharedCommandGroups& shared, Stepper& stepper);
+    StepMemo(SharedCommandGroups& shared, Stepper& stepper, Teacher teacher = {});
 
     /// Does what `Stepper::expand` does without details.
-    void expand(SuccessorSink& sink);
+    void expand(SuccessorSink& sink) { find() ? replay(sink) : stepper_.expand(sink, {}); }
+
+    /// Whether it has all steps of the state that the stepper has loaded. Then there is a step, and no error.
+    bool find();
+    // After that.
+    [[nodiscard]] std::size_t size() const { return found_.size(); }
+    [[nodiscard]] std::uint32_t rule_code(std::size_t index) const {
+        return groups_->members[found_[index] >> 32U].rule_code;
+    }
+    /// Drops the other steps. Those of one rule code must stay together.
+    void keep(std::span<const std::uint32_t> ascending_indices);
+    void replay(SuccessorSink& sink);
+
     /// How many states it has expanded without the stepper.
     [[nodiscard]] std::uint64_t hits() const { return hits_; }
 
@@ -71,17 +104,32 @@ private:
         ActionId action = 0;
         std::uint32_t first_change = 0;
         std::uint32_t changes = 0;
+        std::uint16_t work = 0;  ///< That the stepper would have.
         bool is_last = false;
+        bool has_sibling = false;  ///< The next step is another end of the same recipe.
+    };
+    /// An event of the state that is being learnt.
+    struct Lesson {
+        std::uint32_t member = 0;
+        std::size_t first_step = 0;
+        std::size_t steps = 0;
+        std::size_t reads_end = 0;  ///< In `seen_reads_`.
     };
 
     [[nodiscard]] bool is_applicable();
+    [[nodiscard]] bool has_inner_value() const;
     [[nodiscard]] std::uint64_t code_of(FieldId field) const;
     /// Fills `found_` and `missed_`. False if some group needs the stepper whatever is learnt.
     bool look_up();
-    void replay(SuccessorSink& sink);
+    /// Replays the steps of one recipe from `first` on, and returns the place of the last. Null if the sink is done.
+    const std::uint64_t* replay_siblings(const std::uint64_t* first, SuccessorSink& sink);
+
+    /// False if the state has something that the trees cannot hold.
+    bool observe_expansion();
+    void see_application(const Event& event, const ControlState& source, const ControlState& target);
+    void end_lesson();
     bool accept(const Successor& successor) override;
     void learn(std::uint32_t group);
-    [[nodiscard]] std::optional<FieldId> next_field();
     /// Makes sure that the link at that place leads to a node with a branch for the code, and gives the branch's place.
     std::size_t branch(std::size_t place, FieldId field, std::uint64_t code);
     Link add_leaf(std::uint32_t group);
@@ -89,8 +137,10 @@ private:
     SharedCommandGroups& shared_;
     const CommandGroups* groups_ = nullptr;
     Stepper& stepper_;
+    Teacher teacher_;
     const WorkGraph& graph_;
     StateVector& vector_;
+    std::optional<ReadTracer> tracer_;
     std::uint64_t states_before_start_;
     WorkAccount account_;
     std::uint64_t hits_ = 0;
@@ -102,15 +152,18 @@ private:
 
     // Of the state under way.
     std::int64_t work_ = 0;
+    std::int64_t saved_ = 0;
     Stack<std::uint64_t> found_;  ///< A step's member, above its place in `steps_`.
     std::vector<std::uint32_t> missed_;
     std::vector<std::uint64_t> key_;
-    SuccessorSink* sink_ = nullptr;
+    std::vector<std::string> sibling_keys_;
     bool is_learnable_ = false;
+    std::uint32_t applications_ = 0;  ///< Since the last step.
+    std::vector<Lesson> lessons_;
     std::vector<Step> seen_steps_;
     std::vector<StateVector::Change> seen_changes_;
-    std::vector<std::uint32_t> candidates_;
-    FieldSet known_fields_;
+    std::vector<FieldId> seen_reads_;
+    IndexSet reads_;
 };
 
 }  // namespace graft::engine

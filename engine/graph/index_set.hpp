@@ -25,6 +25,9 @@ public:
         members_.clear();
     }
 
+    [[nodiscard]] bool contains(std::uint32_t index) const {
+        return index < is_member_.size() && is_member_[index] != 0;
+    }
     [[nodiscard]] std::span<const std::uint32_t> members() const { return members_; }
 
 private:

@@ -32,6 +32,12 @@ void Matcher::find(Address plan, Wishes wishes) {
     }
 }
 
+bool Matcher::run_alone(const Op& op) {
+    const std::array<Op, 2> plan{op, {.code = Opcode::succeed}};
+    seeks_failure_ = is_in_doubt_ = false;
+    return run(plan.data());
+}
+
 [[gnu::always_inline]] inline bool Matcher::has_edge(const Op* op) const {
     const NodeId source = node_of(registers_[op->a]);
     const Word edge = edge_word(op->label, registers_[op->b]);

@@ -32,6 +32,9 @@ public:
     /// Pushes the distinct events. The caller's variables must be in the evaluator's first registers.
     void find(Address plan, Wishes wishes);
 
+    /// Whether the operation holds. If it binds a register, that gets the first candidate. It may have no subplan.
+    bool run_alone(const Op& op);
+
     /// A match that would apply but for an operation that has no result.
     struct Failure {
         std::uint32_t rule = 0;

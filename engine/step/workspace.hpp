@@ -68,6 +68,9 @@ struct Workspace {
         if (evaluator.failure && program.grammar.settings.reports_arithmetic()) [[unlikely]] {
             matcher.failure = {rule.rule, *evaluator.failure};
         }
+        if (on_application) [[unlikely]] {
+            on_application(event, source, target);
+        }
         clock.lap(&PhaseTimes::apply);
     }
     /// Whether the graph's key is not the canoniser's.
@@ -112,6 +115,8 @@ struct Workspace {
     /// Of large graphs: isomorphic states have turned up under different numbers, so looking for symmetries may pay.
     bool suspects_symmetry = true;
     bool can_remove;
+    /// If set, it is called at the end of each `apply`.
+    std::function<void(const Event&, const ControlState& source, const ControlState& target)> on_application;
     /// The graph kept to its type graph before the edits in its log.
     bool was_well_typed = false;
 

@@ -247,6 +247,16 @@ TEST_CASE("values that will not be read again tell no states apart") {
     CHECK(states_with("x = turn; log = x; turn = (x + 2) % 5") == states_with("turn = (turn + 2) % 5"));
 }
 
+TEST_CASE("a process may end between two `run`s") {
+    // Spin's reduction takes `run` for a local step, and so misses this error.
+    const Machine machine = promela_machine(R"(
+        bool done, go;
+        proctype Quick() { done = true }
+        proctype Slow() { end: go }
+        init { run Quick(); run Slow(); done; assert(_nr_pr == 3) })");
+    CHECK(listed(error_names(explore(machine, {.threads = 1, .reduce = Preserved{}}))) == "assertion\n");
+}
+
 TEST_CASE("a search starts again without reduction if a value leaves its range and the run goes on") {
     // The specialiser drops `x > 2`, which no value in the range passes.
     const Machine machine = grammar_machine(R"(

@@ -170,8 +170,29 @@ DeadCells::DeadCells(const GuardedCommands& all, const Cells& cells) : of_cell(c
     }
 }
 
+void DeadCells::reset_after(CellId changed, Word old, WorkGraph& graph, IndexSet* reads) const {
+    const auto note_read = [&](CellId cell) { reads != nullptr ? reads->add(cell) : void(); };
+    const CellId counter = of_cell[changed].counter;
+    if (counter == never) {
+        for (const CellId dead : dead_under(changed, graph.cell(changed))) {
+            const bool may_matter = reads != nullptr || graph.cell(dead) != graph.layout().cells[dead].start;
+            if (may_matter && !std::ranges::binary_search(dead_under(changed, old), dead)) {
+                note_read(dead);
+                reset(dead, graph);
+            }
+        }
+        return;
+    }
+    if (counter != always) {
+        note_read(counter);
+    }
+    if (counter == always || std::ranges::binary_search(dead_under(counter, graph.cell(counter)), changed)) {
+        reset(changed, graph);
+    }
+}
+
 void DeadCells::reset_all(WorkGraph& graph) const {
-    std::ranges::for_each(roots, [&](CellId root) { reset_after(root, graph); });
+    std::ranges::for_each(roots, [&](CellId root) { reset_after(root, nothing, graph, nullptr); });
 }
 
 }  // namespace graft::engine

@@ -22,26 +22,19 @@ struct DeadCells {
 
     DeadCells(const GuardedCommands& all, const Cells& cells);
 
-    /// Resets the cells that may have died by a change of this one.
-    void reset_after(CellId changed, WorkGraph& graph) const {
-        const OfCell& cell = of_cell[changed];
-        if (!cell.dead_at.empty()) {
-            std::ranges::for_each(dead_under(changed, graph), [&](CellId dead) { reset(dead, graph); });
-        } else if (cell.counter == always ||
-                   (cell.counter != never && std::ranges::binary_search(dead_under(cell.counter, graph), changed))) {
-            reset(changed, graph);
-        }
-    }
+    /// Resets the cells that have died by the change of this one from its `old` value. `reads`, unless null, gets the
+    /// fields on which that depends.
+    void reset_after(CellId changed, Word old, WorkGraph& graph, IndexSet* reads) const;
     void reset_all(WorkGraph& graph) const;
 
     std::vector<OfCell> of_cell;
     std::vector<CellId> roots;  ///< The counters, and the cells that are always dead.
 
 private:
-    [[nodiscard]] std::span<const CellId> dead_under(CellId counter, const WorkGraph& graph) const {
+    [[nodiscard]] std::span<const CellId> dead_under(CellId counter, Word value) const {
         const OfCell& cell = of_cell[counter];
-        const Word index = graph.cell(counter) - cell.lowest;
-        return index < cell.dead_at.size() ? cell.dead_at[index] : std::span<const CellId>();
+        return value - cell.lowest < cell.dead_at.size() ? cell.dead_at[value - cell.lowest]
+                                                         : std::span<const CellId>();
     }
     static void reset(CellId id, WorkGraph& graph) {
         const Cell& cell = graph.layout().cells[id];

@@ -6,6 +6,7 @@
 
 #include "engine/flat/reduction/fairness.hpp"
 #include "engine/flat/reduction/stubborn_sets.hpp"
+#include "engine/flat/step_memo.hpp"
 #include "engine/flat/work_account.hpp"
 
 namespace graft::engine {
@@ -47,22 +48,31 @@ public:
           graph_(workspace.graph),
           private_steps_(tables, workspace) {}
 
-    /// The graph is the step's target. Unless it `is_loaded` from a key, its log holds the step's edits.
-    bool finish(Successor step, const FlatTransition* transition, bool is_loaded, SuccessorSink& sink) {
+    /// The graph is the step's target, and its log holds the step's edits. If it was loaded from a key instead,
+    /// `source` is the vector of the state before the step.
+    bool finish(Successor step, const FlatTransition* transition, const StateVector* source, SuccessorSink& sink) {
         step_ = step;
         sink_ = &sink;
-        is_loaded_ = is_loaded;
+        changed_.shrink(0);
+        std::span<const FieldId> written = transition != nullptr ? transition->writes : std::span<const FieldId>();
+        if (source != nullptr && transition != nullptr) {
+            written = find_changes(*transition, *source);
+        }
+        unlogged_changes_ = changed_.size();
         goes_on_ = true;
         const WorkGraph::Mark mark = graph_.mark();
         if (fuses_steps_ && transition != nullptr && !transition->may_cause_error && graph_.is_regular() &&
             is_at_loop(*step.control, workspace_.program)) {
-            private_steps_.run(transition->writes, *this, trail != nullptr);
+            private_steps_.run(written, *this, trail != nullptr);
         } else {
             reach(0, true);
         }
         graph_.undo(mark);
         return goes_on_;
     }
+
+    /// See `PrivateSteps::reads`.
+    void note_reads_in(IndexSet* reads) { private_steps_.reads = reads; }
 
     /// If set, it holds the keys of the states on the way to each step that the sink sees.
     std::vector<std::string>* trail = nullptr;
@@ -90,19 +100,39 @@ private:
         goes_on_ = sink_->accept(step_);
     }
 
-    void reset_dead_cells() {
-        if (is_loaded_) {
-            return dead_cells_.reset_all(graph_);
+    /// A recipe can write much more than it does in one run. Returns the fields that may have changed.
+    std::span<const FieldId> find_changes(const FlatTransition& recipe, const StateVector& source) {
+        const std::span<const std::uint64_t> codes = workspace_.codec.vector().codes();
+        written_.clear();
+        for (const FieldId field : recipe.writes) {
+            if (field >= codes.size()) {
+                written_.push_back(field);
+            } else if (codes[field] != source.codes()[field] || (recipe.point && recipe.point->field == field)) {
+                written_.push_back(field);
+                note_change(field, source.loaded_value(field));
+            }
         }
-        changed_.clear();
-        graph_.for_each_edit([](NodeId) {},
-                             [&](CellId cell) {
-                                 if (const DeadCells::OfCell& known = dead_cells_.of_cell[cell];
-                                     known.counter != DeadCells::never || !known.dead_at.empty()) {
-                                     changed_.push_back(cell);
-                                 }
-                             });
-        std::ranges::for_each(changed_, [&](CellId cell) { dead_cells_.reset_after(cell, graph_); });
+        return written_;
+    }
+
+    void note_change(CellId cell, Word old) {
+        const DeadCells::OfCell& known = dead_cells_.of_cell[cell];
+        // A counter is empty only halfway through an assignment.
+        if (known.counter != DeadCells::never || (!known.dead_at.empty() && old != nothing)) {
+            changed_.push({cell, old});
+        }
+    }
+
+    void reset_dead_cells() {
+        changed_.shrink(unlogged_changes_);
+        for (const WorkGraph::Edit& edit : graph_.edits_since(0)) {
+            if (edit.kind == WorkGraph::Edit::Kind::cell_changed) {
+                note_change(edit.node, edit.detail);
+            }
+        }
+        for (const auto& [cell, old] : changed_) {
+            dead_cells_.reset_after(cell, old, graph_, private_steps_.reads);
+        }
     }
 
     const DeadCells& dead_cells_;
@@ -110,12 +140,13 @@ private:
     Workspace& workspace_;
     WorkGraph& graph_;
     PrivateSteps private_steps_;
-    std::vector<CellId> changed_;
 
     // Of the step under way.
     Successor step_;
     SuccessorSink* sink_ = nullptr;
-    bool is_loaded_ = false;
+    Stack<std::pair<CellId, Word>> changed_;  ///< The cells whose change can kill one, with their old values.
+    std::size_t unlogged_changes_ = 0;        ///< So many of those come before the graph's log.
+    FieldSet written_;
     bool goes_on_ = true;
 };
 
@@ -126,7 +157,11 @@ public:
           full(whole.machine()),
           analysis(std::move(known)),
           groups(analysis.transitions),
-          fair_actions(fairness.actions_of ? std::make_unique<FairActionsByCounter>(fairness) : nullptr) {}
+          fair_actions(fairness.actions_of ? std::make_unique<FairActionsByCounter>(fairness) : nullptr) {
+        if (full.command_groups() != nullptr && !fair_actions) {
+            command_groups = std::make_unique<SharedCommandGroups>(machine().program(), &analysis.transitions);
+        }
+    }
 
     [[nodiscard]] std::unique_ptr<Expander> expander(const Request& request, const Watchdog& watchdog) const override;
     [[nodiscard]] std::vector<std::string> machine_path(std::vector<std::string> keys) const override;
@@ -136,7 +171,8 @@ public:
     MachineSpace full;
     FlatAnalysis analysis;
     TransitionGroups groups;
-    std::unique_ptr<FairActionsByCounter> fair_actions;  ///< Null without fairness.
+    std::unique_ptr<FairActionsByCounter> fair_actions;   ///< Null without fairness.
+    std::unique_ptr<SharedCommandGroups> command_groups;  ///< Null if steps are not to be remembered.
 };
 
 /// Reduces the steps of the state that a stepper has loaded.
@@ -148,7 +184,7 @@ public:
           program_(stepper.workspace().program),
           dependence_(transitions_, program_),
           tables_(transitions_, space.groups, dependence_),
-          stubborn_sets_(transitions_, dependence_),
+          stubborn_sets_(transitions_, dependence_, stepper.workspace()),
           finisher_(space.analysis, tables_, stepper.workspace()),
           is_enabled_(transitions_.all.size()) {
         if (!program_.automaton->sites.empty()) {
@@ -174,17 +210,32 @@ public:
         return has_pruned_;
     }
 
+    /// Expands the state in full for a memo, which learns the steps with their private steps and resets.
+    void teach(SuccessorSink& memo, const Stepper::Mode& mode, IndexSet& reads) {
+        for_each_finisher([&](StepFinisher& finisher) { finisher.note_reads_in(&reads); });
+        expand(memo, mode, false);
+        for_each_finisher([&](StepFinisher& finisher) { finisher.note_reads_in(nullptr); });
+    }
+
+    /// Leaves out some of the steps that the memo has found. True if it has.
+    bool prune(StepMemo& memo) {
+        const bool has_pruned = choose_among(memo.size(), [&](std::size_t index) { return memo.rule_code(index); });
+        if (has_pruned) {
+            memo.keep(chosen_);
+        }
+        return has_pruned;
+    }
+
     /// Whether any step since the last call has differed from the machine's.
     bool take_has_changed_step() {
-        const bool in_recipe = recipe_ends_ && std::exchange(recipe_ends_->finisher.has_changed_step, false);
-        return std::exchange(finisher_.has_changed_step, false) || in_recipe;
+        bool has_changed = false;
+        for_each_finisher(
+            [&](StepFinisher& finisher) { has_changed |= std::exchange(finisher.has_changed_step, false); });
+        return has_changed;
     }
 
     void keep_trail(std::vector<std::string>& trail) {
-        finisher_.trail = &trail;
-        if (recipe_ends_) {
-            recipe_ends_->finisher.trail = &trail;
-        }
+        for_each_finisher([&](StepFinisher& finisher) { finisher.trail = &trail; });
     }
 
 private:
@@ -200,46 +251,71 @@ private:
         StepFinisher finisher;
     };
 
+    void for_each_finisher(const std::function<void(StepFinisher&)>& visit) {
+        visit(finisher_);
+        if (recipe_ends_) {
+            visit(recipe_ends_->finisher);
+        }
+    }
+
     std::span<const std::uint32_t> choose(Workspace& workspace, std::size_t first) override {
         // If the stubborn set has failed, the lower priorities must not be tried in place of the other steps.
         const std::size_t count = has_pruned_ ? 0 : workspace.events.size() - first;
-        chosen_.resize(count);
-        std::iota(chosen_.begin(), chosen_.end(), 0);
-        if (!std::exchange(has_chosen_, true) && count > 1) {
-            const std::int64_t work_before = dependence_.work;
-            if (account_.allowance() > 0 && workspace.graph.is_regular()) {
-                keep_stubborn_set(workspace, first);
-            }
-            has_pruned_ = chosen_.size() != count;
-            account_.settle(static_cast<std::int64_t>(count + (count - chosen_.size()) * reward_per_pruned_event),
-                            dependence_.work - work_before);
+        if (!std::exchange(has_chosen_, true) &&
+            choose_among(count, [&](std::size_t index) { return workspace.events[first + index].rule_code; })) {
+            has_pruned_ = true;
+        } else {
+            chosen_.resize(count);
+            std::iota(chosen_.begin(), chosen_.end(), 0);
         }
         return chosen_;
     }
 
-    void keep_stubborn_set(Workspace& workspace, std::size_t first) {
-        const auto transition_of = [&](std::uint32_t index) {
-            return transitions_.of_rule_code[workspace.events[first + index].rule_code];
-        };
+    /// True if some of the events are enough. Those are then in `chosen_`.
+    template <typename RuleCodeOf>
+    bool choose_among(std::size_t count, const RuleCodeOf& rule_code_of) {
+        if (count < 2) {
+            return false;
+        }
+        const std::int64_t work_before = dependence_.work;
+        std::size_t pruned = 0;
+        if (account_.allowance() > 0 && stepper_.workspace().graph.is_regular()) {
+            of_event_.resize(count);
+            for (std::size_t index = 0; index < count; ++index) {
+                of_event_[index] = transitions_.of_rule_code[rule_code_of(index)];
+            }
+            pruned = keep_stubborn_set() ? count - chosen_.size() : 0;
+        }
+        account_.settle(static_cast<std::int64_t>(count + pruned * reward_per_pruned_event),
+                        dependence_.work - work_before);
+        return pruned != 0;
+    }
+
+    bool keep_stubborn_set() {
         enabled_.clear();
         bool are_possible = true;
-        for (const std::uint32_t index : chosen_) {
-            const TransitionId id = transition_of(index);
+        for (const TransitionId id : of_event_) {
             are_possible &= transitions_[id].is_possible;
             if (std::exchange(is_enabled_[id], 1) == 0) {
-                enabled_.push_back(id);
+                enabled_.emplace_back(id);
             }
         }
-        const StubbornSets::Members kept = are_possible && enabled_.size() > 1
-                                               ? stubborn_sets_.find(enabled_, workspace.graph, account_.allowance())
-                                               : 0;
+        const StubbornSets::Members kept =
+            are_possible && enabled_.size() > 1 ? stubborn_sets_.find(enabled_, account_.allowance()) : 0;
         for (std::size_t index = 0; index < enabled_.size(); ++index) {
             is_enabled_[enabled_[index]] = index < 64 && (kept >> index & 1U) != 0 ? 1 : 0;
         }
-        if (kept != 0) {
-            std::erase_if(chosen_, [&](std::uint32_t index) { return is_enabled_[transition_of(index)] == 0; });
-            std::ranges::for_each(enabled_, [&](TransitionId id) { is_enabled_[id] = 0; });
+        if (kept == 0) {
+            return false;
         }
+        chosen_.clear();
+        for (std::uint32_t index = 0; index < of_event_.size(); ++index) {
+            if (is_enabled_[of_event_[index]] != 0) {
+                chosen_.emplace_back(index);
+            }
+        }
+        std::ranges::for_each(enabled_, [&](TransitionId id) { is_enabled_[id] = 0; });
+        return true;
     }
 
     bool accept(const Successor& successor) override {
@@ -252,13 +328,13 @@ private:
         const FlatTransition* transition = id != FlatTransitions::none ? &transitions_[id] : nullptr;
         if (successor.key.empty()) {
             has_irregular_step_ |= !stepper_.workspace().graph.is_regular();
-            return finisher_.finish(successor, transition, false, *sink_);
+            return finisher_.finish(successor, transition, nullptr, *sink_);
         }
         Successor end = successor;
         end.control = &recipe_ends_->control;
         recipe_ends_->workspace.codec.read(successor.key, recipe_ends_->control);
         has_irregular_step_ |= !recipe_ends_->workspace.graph.is_regular();
-        return recipe_ends_->finisher.finish(end, transition, true, *sink_);
+        return recipe_ends_->finisher.finish(end, transition, &stepper_.workspace().codec.vector(), *sink_);
     }
 
     const FlatTransitions& transitions_;
@@ -271,6 +347,7 @@ private:
     std::unique_ptr<RecipeEnds> recipe_ends_;
     WorkAccount account_{credit_for_stubborn_sets};
     std::vector<std::uint8_t> is_enabled_;  ///< All zero between calls.
+    std::vector<TransitionId> of_event_;
     std::vector<TransitionId> enabled_;
     std::vector<std::uint32_t> chosen_;
 
@@ -286,7 +363,11 @@ private:
 class FlatExpander final : public MachineExpander {
 public:
     FlatExpander(const FlatSpace& space, const StateSpace::Request& request, const Watchdog& watchdog)
-        : MachineExpander(space.full, request, watchdog), space_(space), reducer_(space, stepper()) {}
+        : MachineExpander(space.full, request, watchdog), space_(space), reducer_(space, stepper()) {
+        if (space.command_groups) {
+            memo_.emplace(*space.command_groups, stepper(), std::bind_front(&FlatReducer::teach, &reducer_));
+        }
+    }
 
 private:
     /// Sees the steps that are enabled, for fairness, and passes them on if it has a sink.
@@ -335,9 +416,12 @@ private:
         bool& has_met_irregular_graph = stepper().workspace().matcher.has_met_irregular_graph;
         has_met_irregular_graph = false;
         bool has_pruned = false;
-        if (!space_.fair_actions && ++idle_states_ > idle_states_before_sampling &&
-            idle_states_ % states_per_sample != 0) {
-            MachineExpander::offer_steps(sink, mode, extent);
+        if (memo_ && !mode.with_details && memo_->find()) {
+            has_pruned = extent == Extent::reduced && reducer_.prune(*memo_);
+            memo_->replay(sink);
+        } else if (!space_.fair_actions && ++idle_states_ > idle_states_before_sampling &&
+                   idle_states_ % states_per_sample != 0) {
+            stepper().expand(sink, mode);
         } else {
             has_pruned = reducer_.expand(sink, mode, extent == Extent::reduced);
             idle_states_ = reducer_.take_has_changed_step() || has_pruned ? 0 : idle_states_;
@@ -350,6 +434,7 @@ private:
 
     const FlatSpace& space_;
     FlatReducer reducer_;
+    std::optional<StepMemo> memo_;
     std::vector<const KindRecord*> last_kinds_;  ///< By transition. It spares nearly every look-up in the next.
     std::set<std::pair<TransitionId, const KindRecord*>> checked_kinds_;
     std::uint64_t idle_states_ = 0;

@@ -118,7 +118,7 @@ PrivateSteps::PrivateSteps(PrivacyTables& tables, Workspace& workspace)
 
 inline void PrivateSteps::wake(FieldId field) {
     for (const std::uint32_t process : tables_.woken_by(field)) {
-        woken_.push_back(process);
+        woken_.push(process);
     }
 }
 
@@ -126,7 +126,7 @@ void PrivateSteps::run(std::span<const FieldId> changed, Listener& listener, boo
     listener_ = &listener;
     shows_all_states_ = shows_all_states;
     ends_ = 1;
-    woken_.clear();
+    woken_.shrink(0);
     choices_.clear();
     values_.clear();
     branched_.clear();
@@ -140,7 +140,11 @@ void PrivateSteps::follow(Chain chain) {
     while (chain.next_process < woken_.size()) {
         const std::uint32_t id = woken_[chain.next_process++];
         const TransitionGroups::Process& process = tables_.groups.processes[id];
-        const Word point = process.counter ? graph_.cell(*process.counter) - process.lowest : 0;
+        Word point = 0;
+        if (process.counter) {
+            note_read(*process.counter);
+            point = graph_.cell(*process.counter) - process.lowest;
+        }
         const std::uint32_t group = point < process.groups.size() ? process.groups[point] : TransitionGroups::none;
         choices_.resize(first);
         values_.resize(first_value);
@@ -168,7 +172,7 @@ void PrivateSteps::follow(Chain chain) {
             Chain branch = chain;
             take(choices_[index], id, branch) ? follow(branch) : listener_->reach(branch.steps, true);
             graph_.undo(mark);
-            woken_.resize(woken);
+            woken_.shrink(woken);
         }
         branched_.pop_back();
         return;
@@ -178,7 +182,10 @@ void PrivateSteps::follow(Chain chain) {
 
 bool PrivateSteps::find_choices(std::uint32_t group) {
     const auto hold = [&](const std::vector<Guard>& guards) {
-        return std::ranges::all_of(guards, [&](const Guard& guard) { return source_.holds(guard, graph_); });
+        return std::ranges::all_of(guards, [&](const Guard& guard) {
+            note_read(guard.field);
+            return source_.holds(guard, graph_);
+        });
     };
     for (const PrivacyTables::Member& member : tables_.members(group)) {
         if (!hold(member.own_guards)) {
@@ -203,11 +210,14 @@ bool PrivateSteps::find_choices(std::uint32_t group) {
 
 std::optional<bool> PrivateSteps::try_command(const Command& command) {
     for (const Condition& condition : command.conditions) {
+        note_reads(condition.reads);
         const Word value = evaluator_.value(condition.term);
         if (value == nothing || !condition.values.contains(value)) {
             return value == nothing ? std::nullopt : std::optional(false);
         }
     }
+    note_reads(command.reads);
+    note_reads(command.writes);
     choices_.push_back({&command, values_.size()});
     for (const Update& update : command.updates) {
         const bool is_constant = update.kind == Update::Kind::constant;
@@ -232,8 +242,8 @@ bool PrivateSteps::take(Choice choice, std::uint32_t process, Chain& chain) {
         }
         ++value;
     }
-    if (woken_.size() == woken || woken_.back() != process) {
-        woken_.push_back(process);
+    if (woken_.size() == woken || woken_[woken_.size() - 1] != process) {
+        woken_.push(process);
     }
     // Brent's way to find a cycle.
     if (chain.hash == chain.earlier_hash) {

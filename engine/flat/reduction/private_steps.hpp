@@ -85,6 +85,9 @@ public:
     /// end. The result depends on nothing else. The caller undoes the edits.
     void run(std::span<const FieldId> changed, Listener& listener, bool shows_all_states);
 
+    /// If set, it gets the fields that a run reads and writes.
+    IndexSet* reads = nullptr;
+
 private:
     /// The steps so far. A sum over the fields tells when they have gone round in a circle.
     struct Chain {
@@ -107,6 +110,16 @@ private:
     /// False if the chain must end here.
     bool take(Choice choice, std::uint32_t process, Chain& chain);
     void wake(FieldId field);
+    void note_read(FieldId field) const {
+        if (reads != nullptr) [[unlikely]] {
+            reads->add(field);
+        }
+    }
+    void note_reads(const FieldSet& fields) const {
+        if (reads != nullptr) [[unlikely]] {
+            std::ranges::for_each(fields, [&](FieldId field) { reads->add(field); });
+        }
+    }
 
     PrivacyTables& tables_;
     const GuardedCommands& source_;
@@ -117,7 +130,7 @@ private:
     Listener* listener_ = nullptr;
     bool shows_all_states_ = false;
     std::size_t ends_ = 0;
-    std::vector<std::uint32_t> woken_;
+    Stack<std::uint32_t> woken_;
     std::vector<Choice> choices_;
     std::vector<Word> values_;
     std::vector<std::uint32_t> branched_;  ///< The groups at which the current chain has made a choice.

@@ -48,6 +48,16 @@ public:
         }
     }
 
+    [[nodiscard]] std::vector<Guard> inner_guards() const {
+        std::vector<Guard> guards;
+        for (const Command& command : all_.commands) {
+            std::ranges::copy_if(command.guards, std::back_inserter(guards),
+                                 [&](const Guard& guard) { return is_inner(guard); });
+        }
+        sort_distinct(guards);
+        return guards;
+    }
+
 private:
     /// The followed cells whose values this run of the recipe has settled.
     using Values = std::map<FieldId, Word>;
@@ -62,14 +72,17 @@ private:
         }
     }
 
+    /// Whether it holds only inside recipes.
+    [[nodiscard]] bool is_inner(const Guard& guard) const {
+        return is_followed_[guard.field] && guard.values.span == 0 &&
+               !outside_.contains({guard.field, guard.values.lowest});
+    }
+
     /// Empty if the command cannot apply.
     [[nodiscard]] std::optional<Values> after(const Command& command, Values values) const {
-        for (const auto& [field, wanted] : command.guards) {
-            if (const auto known = values.find(field); known != values.end()) {
-                if (!wanted.contains(known->second)) {
-                    return {};
-                }
-            } else if (is_followed_[field] && wanted.span == 0 && !outside_.contains({field, wanted.lowest})) {
+        for (const Guard& guard : command.guards) {
+            const auto known = values.find(guard.field);
+            if (known != values.end() ? !guard.values.contains(known->second) : is_inner(guard)) {
                 return {};
             }
         }
@@ -88,7 +101,7 @@ private:
         const bool needs_index = indexed_.insert(position).second;
         for (std::size_t index = 0; is_new && index < calls.size(); ++index) {
             const std::optional<Guard> point = all_.point_of(all_.commands[calls[index].command]);
-            if (!point || outside_.contains({point->field, point->values.lowest})) {
+            if (!point || !is_inner(*point)) {
                 open->second.push_back(calls[index]);
             }
             if (point && needs_index) {
@@ -171,11 +184,14 @@ std::vector<CommandId> commands_after(const Program& program, const GuardedComma
     return commands;
 }
 
-void find_later_commands(const Program& program, const GuardedCommands& all,
-                         const std::vector<CommandId>& outer_commands, std::vector<RecipeStart>& starts) {
-    if (!starts.empty()) {
-        RecipeExplorer(program, all, outer_commands).run(starts);
+std::vector<Guard> find_later_commands(const Program& program, const GuardedCommands& all,
+                                       const std::vector<CommandId>& outer_commands, std::vector<RecipeStart>& starts) {
+    if (starts.empty()) {
+        return {};
     }
+    RecipeExplorer explorer(program, all, outer_commands);
+    explorer.run(starts);
+    return explorer.inner_guards();
 }
 
 }  // namespace graft::engine

@@ -10,9 +10,12 @@ constexpr std::size_t most_candidates = 64;
 
 }  // namespace
 
-StubbornSets::StubbornSets(const FlatTransitions& transitions, Dependence& dependence)
+StubbornSets::StubbornSets(const FlatTransitions& transitions, Dependence& dependence, Workspace& workspace)
     : transitions_(transitions),
       dependence_(dependence),
+      graph_(workspace.graph),
+      evaluator_(transitions.source.code, workspace.registers, workspace.graph.values(),
+                 workspace.program.grammar.settings, workspace.watchdog),
       marks_(transitions.all.size()),
       triggers_(transitions.waiting.size()) {}
 
@@ -28,20 +31,34 @@ inline bool StubbornSets::can_hold(TriggerId trigger) {
     std::uint32_t& state = triggers_[trigger];
     if (state / 2 != search_) {
         const bool holds =
-            trigger < transitions_.guards.size() && transitions_.source.holds(transitions_.guards[trigger], *graph_);
+            trigger < transitions_.guards.size() && transitions_.source.holds(transitions_.guards[trigger], graph_);
         state = 2 * search_ + (holds ? 1 : 0);
     }
     return state % 2 != 0;
 }
 
-StubbornSets::Members StubbornSets::find(std::vector<TransitionId>& enabled, const WorkGraph& graph,
-                                         std::int64_t most_work) {
+bool StubbornSets::stays_false(const Condition& condition) {
+    const auto is_written = [&](FieldId field) {
+        return can_hold(static_cast<TriggerId>(transitions_.guards.size() + field));
+    };
+    dependence_.work += 2;
+    const Word value = std::ranges::any_of(condition.reads, is_written) ? nothing : evaluator_.value(condition.term);
+    return value != nothing && !condition.values.contains(value);
+}
+
+inline bool StubbornSets::stays_disabled(const FlatTransition& transition) {
+    return !transition.tested.empty() && std::ranges::all_of(transition.commands, [&](CommandId id) {
+        return std::ranges::any_of(transitions_.command(id).conditions,
+                                   [&](const Condition& condition) { return stays_false(condition); });
+    });
+}
+
+StubbornSets::Members StubbornSets::find(std::vector<TransitionId>& enabled, std::int64_t most_work) {
     if (++search_ == 1U << 31U) {
         std::ranges::fill(marks_, Mark{});
         std::ranges::fill(triggers_, 0);
         search_ = 1;
     }
-    graph_ = &graph;
     last_work_ = dependence_.work + most_work;
 
     // Those with the fewest conflicts come first and are released last, so they are the likeliest to be kept.
@@ -88,14 +105,14 @@ inline void StubbornSets::reach(TransitionId id) {
     if (!mark.is_reached) {
         mark.is_reached = true;
         kept_ &= ~(mark.own | mark.blocked);
-        reached_.push_back(id);
+        reached_.push(id);
     }
 }
 
 bool StubbornSets::release(std::span<const TransitionId> ids) {
     const Members kept_before = kept_;
-    reached_.clear();
-    caused_.clear();
+    reached_.shrink(0);
+    caused_.shrink(0);
     std::ranges::for_each(ids, [&](TransitionId id) { reach(id); });
     const auto has_failed = [&] { return kept_ == 0 || (kept_for_good_ & ~kept_) != 0; };
     Members released = ~kept_before;
@@ -112,12 +129,13 @@ bool StubbornSets::release(std::span<const TransitionId> ids) {
                 continue;
             }
             ++triggers_[trigger];
-            caused_.push_back(trigger);
+            caused_.push(trigger);
             for (const TransitionId id : transitions_.waiting[trigger]) {
                 ++work;
                 const Mark& mark = mark_of(id);
                 if (!mark.is_reached && mark.own == 0 &&
-                    std::ranges::all_of(transitions_[id].needs, [&](TriggerId guard) { return can_hold(guard); })) {
+                    std::ranges::all_of(transitions_[id].needs, [&](TriggerId guard) { return can_hold(guard); }) &&
+                    !stays_disabled(transitions_[id])) {
                     reach(id);
                 }
             }

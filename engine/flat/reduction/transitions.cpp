@@ -65,7 +65,7 @@ public:
             }
         }
         add_initial_commands(outer_commands);
-        find_later_commands(program_, source_, outer_commands, starts);
+        result_.inner_guards = find_later_commands(program_, source_, outer_commands, starts);
         for (RecipeStart& start : starts) {
             if (std::ranges::any_of(start.later_commands,
                                     [&](CommandId id) { return may_fail(source_.commands[id]); }) &&

@@ -41,6 +41,8 @@ struct FlatTransitions {
     std::vector<FlatTransition> all;
     std::vector<TransitionId> of_rule_code;  ///< For the events outside recipes.
     std::vector<Guard> guards;
+    /// The later commands are right for the states in which none of these holds. No command leads to another state.
+    std::vector<Guard> inner_guards;
 
     // Of the possible transitions with the highest priority.
     std::vector<std::vector<TransitionId>> waiting;  ///< Per trigger.
