@@ -5,9 +5,15 @@
 // reads too, since they are why it has none. Error rules and watched rules are *observers*, whose attempts only read.
 //
 // An attempt has the same result in every graph that agrees with this one on what it read.
+//
+// An agent that waits for a lock or a message reads a part, but cannot race with the step that frees or fills it. To
+// tell that, an attempt has *blockers*: facts about one part each, such as "this queue is empty". It has no step in any
+// graph in which a blocker is true, provided that the graph agrees with this one on the attempt's *context*.
 
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -38,8 +44,28 @@ struct StatePart {
     auto operator<=>(const StatePart&) const = default;
 };
 
+/// Something that is true or false of one part.
+struct PartFact {
+    StatePart part;
+    std::uint32_t statement = 0;  ///< What it says. One expander gives equal statements the same number in all states.
+
+    auto operator<=>(const PartFact&) const = default;
+};
+
+/// A bit for each of some facts of one state.
+using FactSet = std::uint64_t;
+
+template <typename Visit>
+void for_each_bit(std::uint64_t bits, const Visit& visit) {
+    for (; bits != 0; bits &= bits - 1) {
+        visit(static_cast<std::size_t>(std::countr_zero(bits)));
+    }
+}
+
 /// Of one state. Nodes are numbered as in the graph that its key stands for.
 struct Accesses {
+    static constexpr std::size_t most_facts = 64;
+
     struct Agent {
         std::uint32_t observer = 0;  ///< 0 for one that takes steps.
         std::uint32_t node = StatePart::no_node;
@@ -52,6 +78,8 @@ struct Accesses {
         /// attempts commute unless one writes what the other reads.
         std::vector<StatePart> reads;
         std::vector<StatePart> writes;
+        FactSet blockers = 0;
+        std::vector<StatePart> context;  ///< If it has blockers. It is sorted, and among the reads.
         /// Its steps, counted from the state's first.
         std::uint32_t first_step = 0;
         std::uint32_t steps = 0;
@@ -80,6 +108,16 @@ struct Accesses {
     /// Sorted by agent. With `Extent::reduced`, they end at the first that is promised and not visible.
     std::vector<Attempt> attempts;
     std::vector<Origins> origins;  ///< Per step.
+    std::vector<PartFact> facts;   ///< Sorted.
+    FactSet true_facts = 0;
+    /// It has a kind of blocker that the states before it were not tested for.
+    bool has_new_statement = false;
+
+    /// 0 for one that is not listed.
+    [[nodiscard]] FactSet bit_of(const PartFact& fact) const {
+        const auto found = std::ranges::lower_bound(facts, fact);
+        return found != facts.end() && *found == fact ? FactSet{1} << (found - facts.begin()) : 0;
+    }
 };
 
 /// Thrown where the accesses of a state cannot be told. The text says why.

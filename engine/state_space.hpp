@@ -18,6 +18,7 @@
 namespace graft {
 
 struct Accesses;
+struct StatePart;
 
 namespace engine {
 
@@ -132,6 +133,9 @@ public:
     virtual void add_initial_states(Expansions& out) = 0;
     /// Adds the state with its errors and steps.
     virtual void expand(std::string_view key, Extent extent, Expansions& out) = 0;
+    /// With `Detail::accesses`: agents conflict over these parts of the state, so later attempts should say more
+    /// exactly how they depend on parts of their kinds. Returns whether that is news.
+    virtual bool note_conflicts(std::string_view /*key*/, const std::vector<StatePart>& /*parts*/) { return false; }
     /// With `Request::measures_phases`, where its time has gone.
     [[nodiscard]] virtual PhaseTimes times() const = 0;
 };

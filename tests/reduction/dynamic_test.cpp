@@ -38,6 +38,9 @@ public:
         fault_(*changed);
         out.accesses.back() = std::move(changed);
     }
+    bool note_conflicts(std::string_view key, const std::vector<StatePart>& parts) override {
+        return sound_->note_conflicts(key, parts);
+    }
     [[nodiscard]] PhaseTimes times() const override { return {}; }
 
 private:
@@ -69,6 +72,19 @@ const std::map<std::string, Fault>& faults() {
         {"reads of observers", in_attempts([](Accesses::Attempt& attempt) {
              attempt.reads.resize(attempt.agent.observer == 0 ? attempt.reads.size() : 0);
          })},
+        {"which facts block an agent",
+         [](Accesses& accesses) {
+             for (Accesses::Attempt& attempt : accesses.attempts) {
+                 attempt.blockers = attempt.blockers != 0 ? accesses.true_facts : 0;
+             }
+         }},
+        {"the context of blockers", in_attempts([](Accesses::Attempt& attempt) { attempt.context.clear(); })},
+        {"the truth of facts",
+         [](Accesses& accesses) { accesses.true_facts = (FactSet{1} << std::min(accesses.facts.size(), 63UL)) - 1; }},
+        {"later writes to a fact",
+         [](Accesses& accesses) {
+             std::ranges::for_each(accesses.facts, [](PartFact& fact) { fact.part.label += 1000; });
+         }},
         {"later accesses",
          [](Accesses& accesses) {
              for (Accesses::Origins& origins : accesses.origins) {
@@ -161,6 +177,9 @@ TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
     const std::string late_reader = step("none_yet(p)", 0, 1, 2, "not { :Message -to-> p }") +
                                     step("some(p)", 0, 1, 3, ":Message -to-> p") +
                                     step("send(p)", 1, 0, 1, "q: P; q.id == 0; + :Message { to = q }");
+    // With two steps to choose from, it is not the first guess.
+    const std::string latecomer =
+        step("set_out(p)", 1, 0, 8, "") + step("come(p)", 1, 8, 1, "+ p.has_come") + step("stay_away(p)", 1, 0, 9, "");
     const std::string claims = step("own(p)", 0, 0, 1, "+ p -owns-> g") + step("free(p)", 0, 1, 2, "- p -owns-> g");
     for (const std::string& rules : {
              // A write that changes nothing here would after the other step.
@@ -171,6 +190,12 @@ TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
              // The first search from the target of an edge comes after states that write such edges are done.
              step("a(p)", 0, 0, 1, "") + step("b(p)", 0, 0, 2, "") + late_reader,
              step("a(p)", 0, 0, 2, "") + step("b(p)", 0, 0, 1, "") + late_reader,
+             // A node is deleted later, and with it the edge that this step takes away.
+             step("unlink(p)", 0, 0, 1, "- p -box-> :Box") + latecomer +
+                 step("delete(p)", 1, 1, 2, "p -box-> b: Box; - b"),
+             // A step unblocks one of a higher priority, which then keeps another from its turn.
+             step("open(p)", 0, 0, 1, "+ p.box.is_open") + latecomer +
+                 step("urgent(p) priority 1", 1, 1, 2, "p.has_come; p.box.is_open") + step("idle(p)", 1, 1, 3, ""),
              // Two edges into one node break the type graph for a moment.
              claims + step("own_too(p)", 1, 0, 1, "+ p -owns-> g") + step("free_too(p)", 1, 1, 2, "- p -owns-> g"),
              claims + step("take(p)", 1, 0, 1, "+ p -owns-> g") + step("give(p)", 1, 1, 2, "- p -owns-> g"),
@@ -178,15 +203,28 @@ TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
         INFO(rules);
         const Trial trial(1, R"(
             type G { on: flag }
-            type P { id: int, pc: int, owns: G? in [0..1] }
+            type P { id: int, pc: int, owns: G? in [0..1], box: Box?, has_come: flag }
+            type Box { is_open: flag }
             type Message { to: P }
             rule litter { p: P { id = 7 }; + :Message { to = p } }
             error end "{p.id} {p.pc} {count { :G { on } }}" when stuck { p: P }
-            start { :G { on }; :P { id = 0, pc = 0 }; :P { id = 1, pc = 0 } }
+            start { :G { on }; b: Box; :P { id = 0, pc = 0, box = b }; :P { id = 1, pc = 0, box = b } }
         )" + rules);
         const std::optional<flat_tests::Search> reduced = trial.reduced();
         CHECK((reduced ? trial.agrees(*reduced) : trial.expected->behaviour.errors.contains("type: ")));
     }
+}
+
+TEST_CASE("a step stays invisible only while the new reason why a condition is false holds") {
+    const Trial trial(0, R"(
+        type P { id: int, pc: int }
+        rule litter { :P { id = 7 }; + :P { id = 8, pc = 0 } }
+        rule cycle(p) by p { p: P { id = 0 }; p.pc := (p.pc + 1) % 3 }
+        rule run(p) by p { p: P { id = 1 }; p.pc < 2; p.pc := p.pc + 1 }
+        condition left { q, r: P; q.id == 0; r.id == 1; q.pc == 1; r.pc == 1 }
+        condition right { q: P; q.id == 1; q.pc == 0 }
+        start { :P { id = 0, pc = 0 }; :P { id = 1, pc = 0 } })");
+    CHECK(trial.agrees(trial.reduced().value()));
 }
 
 TEST_CASE("dynamic reduction keeps the final states under rules of every shape") {
@@ -211,7 +249,19 @@ TEST_CASE("dynamic reduction keeps the final states under rules of every shape")
 }
 
 TEST_CASE("the comparison notices when a condition of dynamic reduction is taken out") {
-    // Only one random grammar in a thousand is like this.
+    // Only one random grammar in a thousand is like one of these.
+    const std::string moved_lock = R"(
+        type Box { is_open: flag }
+        type P { pc: int, box: Box }
+        type Mover { pc: int, client: P, spare: Box }
+        rule litter { :P { pc = 7 }; + :Box }
+        rule unlock(m) by m { m: Mover { pc = 0 }; m.pc := 1; + m.client.box.is_open }
+        rule move(m) by m { m: Mover { pc = 1 }; m.pc := 2; m.client.box := m.spare }
+        rule come(p) by p { p: P { pc = 0 }; p.pc := 1 }
+        rule stay_away(p) by p { p: P { pc = 0 }; p.pc := 9 }
+        rule pass(p) by p { p: P { pc = 1 }; p.box.is_open; p.pc := 2 }
+        error end "{p.pc}" when stuck { p: P }
+        start { :Mover { pc = 0, client = :P { pc = 0, box = :Box }, spare = :Box }; :Box; :Box; :Box })";
     const std::string deleted_agent = R"(
         type G { a: int }
         type P
@@ -222,7 +272,7 @@ TEST_CASE("the comparison notices when a condition of dynamic reduction is taken
         start { :G { a = 0 }; :Killer { victim = :P } })";
     std::map<std::string, Fault> unnoticed = faults();
     for (std::uint64_t seed = 0; seed < 3000 && !unnoticed.empty(); ++seed) {
-        const Trial trial(seed, seed == 1 ? deleted_agent : "");
+        const Trial trial(seed, seed == 1 ? deleted_agent : seed == 3 ? moved_lock : "");
         std::erase_if(unnoticed, [&](const auto& fault) {
             const std::optional<flat_tests::Search> reduced =
                 trial.expected ? trial.reduced(fault.second) : std::nullopt;

@@ -44,6 +44,12 @@ const std::vector<Sharing>& sharings() {
           "g.a := #", "p.x := g.a", "not { :P { id = 3 } }"},
          {"q: P; q.id == 3; q.pc == 1", "g: G; g.a == 1"},
          "rule child(p) by p { g: G; p: P; p.id == 3; p.pc == 0; p.pc := 1; g.a := # }\n"},
+        {{"p.box := none", "- p -box-> :Box", "p.box := p.peer.box", "p -box-> b: Box; - b", "not p.box", "p.box"},
+         {":Box", "q: P; not q.box"}},
+        {{"not g.lock; not g.on; + g -lock-> p", "- g -lock-> :P", "g.lock := none; + g.on", "- g.on", "p.peer.on",
+          "not p.peer.on; + p.peer.on", "- p.on", "not { p -peer+-> q: P; q.on }", "g.a == #; g.a := #",
+          "p.peer := p.peer.peer"},
+         {"g: G; g.on; g.lock", "q: P -peer+-> q; q.on"}},
         {{"not p.owns; + p -owns-> g", "p.owns := none", "p.owns := none"}, {"q: P; q.owns"}},
     };
     return all;
@@ -133,10 +139,13 @@ private:
         std::string text = rule(name + "a(p) by p", id, from, inner);
         text += rule(name + "b(in p)", id, inner, to);
         text += rule(name + "c(in p)", id, inner, to);
+        text += rule(name + "d(in p)", id, to, to);
         const std::string rest =
-            pick({"@b(p) or @c(p)", "try { @b(p) } else { @c(p) }", "try { @b(p) }; try { @c(p) }"});
-        return text + "recipe " + name + priority +
-               boost::replace_all_copy(" { @a(out p); " + rest + " }\n", "@", name);
+            pick({"@b(p) or @c(p)", "try { @b(p) } else { @c(p) }", "try { @b(p) }; try { @c(p) }", "@b(p); @d(p)",
+                  "try { @i(p) } else { @c(p) }", "try { @i(p) } else { @c(p) }; @d(p)"});
+        const std::string inner_recipe = rest.find("@i") == std::string::npos ? "" : "recipe @i(p) { @b(p); @d(p) }\n";
+        return text + boost::replace_all_copy(inner_recipe + "recipe @" + priority + " { @a(out p); " + rest + " }\n",
+                                              "@", name);
     }
 
     oracle::Random& random_;

@@ -4,9 +4,7 @@
 #include "engine/space/accesses/access_expander.hpp"
 
 #include "base/containers.hpp"
-#include "engine/space/accesses/access_log.hpp"
-#include "engine/space/accesses/agent_plans.hpp"
-#include "engine/space/accesses/failure_reasons.hpp"
+#include "engine/space/accesses/observations.hpp"
 #include "engine/step/numbering.hpp"
 #include "engine/step/stepper.hpp"
 
@@ -16,6 +14,8 @@ namespace {
 /// Per attempt. They bound the call stack, and end the search of a recipe that goes round in circles.
 constexpr std::size_t deepest_traced_recipe = 1000;
 constexpr std::size_t most_traced_applications = 20'000;
+/// What keeps a recipe from succeeding nearly always shows in its first few rules.
+constexpr std::size_t deepest_blocker = 6;
 
 class AccessExpander final : public Expander, private SuccessorSink {
 public:
@@ -27,7 +27,9 @@ public:
           graph_(workspace_.graph),
           epilogues_(workspace_, nullptr),
           log_(workspace_, plans_.limits_incoming),
-          reasons_(workspace_, log_),
+          facts_(graph_),
+          search_(workspace_, log_, facts_),
+          observations_(plans_, search_, graph_, facts_),
           home_(stepper_.control()) {}
 
     void add_initial_states(Expansions& out) override {
@@ -41,6 +43,7 @@ public:
         first_step_ = out.steps.size();
         accesses_ = std::make_shared<Accesses>();
         has_stopped_ = false;
+        level_ = 0;
         stops_at_promise_ = extent == Extent::reduced;
         log_.listen(false);
         stepper_.load(key);
@@ -52,22 +55,36 @@ public:
             throw Untraceable("the graph is too large");
         }
         log_.start_state();
+        facts_.start_state();
         log_.listen(true);
-        std::vector<Accesses::Attempt> observers;
-        if (observe(observers)) {
+        if (observations_.observe()) {
             attempt_steps();
         }
-        std::ranges::move(observers, std::back_inserter(accesses_->attempts));
+        observations_.move_attempts_to(accesses_->attempts);
+        facts_.finish_state(*accesses_);
+        // To unblock a step of a higher priority is to disable those of this one.
+        if (level_ > 1) {
+            accesses_->true_facts = 0;
+        }
         std::ranges::for_each(accesses_->attempts, [&](Accesses::Attempt& attempt) { complete(attempt); });
         out.accesses.push_back(std::move(accesses_));
         out.states.push_back({.steps_end = out.steps.size(), .is_expanded = true, .is_reduced = has_stopped_});
     }
 
+    bool note_conflicts(std::string_view key, const std::vector<StatePart>& parts) override {
+        log_.listen(false);
+        stepper_.load(key);
+        return facts_.learn(parts);
+    }
+
     [[nodiscard]] PhaseTimes times() const override { return {}; }
 
 private:
-    /// The matches of one agent, each as its call and its top record.
-    using Matches = std::vector<std::vector<Word>>;
+    /// What comes of the runs from one place in a recipe.
+    struct Runs {
+        std::uint32_t lowest_transience = TransactionSearch::never;  ///< The fewest open atomic blocks and recipes.
+        FactSet blockers = 0;  ///< Unless there are none, their context has been appended to the attempt's.
+    };
 
     bool accept(const Successor& initial) override {
         out_->add_step({}, initial.key);
@@ -78,93 +95,6 @@ private:
         if (!plans_.program.type_constraints.empty() && workspace_.find_type_violation()) {
             throw Untraceable("a graph breaks its type graph");
         }
-    }
-
-    /// Sorted, so `no_node` is last.
-    [[nodiscard]] std::vector<NodeId> agents(const TypeSet& types, bool with_no_node) const {
-        std::vector<NodeId> nodes(with_no_node ? 1 : 0, StatePart::no_node);
-        for_each_member(types, [&](TypeId type) {
-            nodes.insert(nodes.end(), graph_.nodes_of(type).begin(), graph_.nodes_of(type).end());
-        });
-        std::ranges::sort(nodes);
-        return nodes;
-    }
-    [[nodiscard]] std::vector<NodeId> agents(const AgentPlan& plan) const {
-        return agents(plan.agent_types, !plan.without_agent.numbers.empty());
-    }
-
-    /// Pushes the plan's events, and appends what that rests on.
-    void find(Address plan, std::vector<StatePart>& reads, bool wants_few_reads = true) {
-        const std::size_t events = workspace_.events.size();
-        log_.take_reads(reads);
-        // The matcher looks for the cause of an undefined operation only while it knows of none.
-        workspace_.matcher.failure.reset();
-        workspace_.matcher.find(plan, {});
-        all_reads_.clear();
-        log_.take_reads(all_reads_);
-        if (!wants_few_reads || workspace_.events.size() != events || workspace_.matcher.failure ||
-            !reasons_.add(plan, reads)) {
-            reads.insert(reads.end(), all_reads_.begin(), all_reads_.end());
-        }
-    }
-
-    /// The same for an agent's events.
-    void match(const AgentPlan& plan, NodeId agent, std::size_t variables, std::vector<StatePart>& reads,
-               bool wants_few_reads = true) {
-        if (agent != StatePart::no_node && !plan.agent_types[graph_.type(agent)]) {
-            return;
-        }
-        const AgentPlan::Calls& calls = agent == StatePart::no_node ? plan.without_agent : plan.of_node;
-        const std::size_t first = workspace_.events.size();
-        workspace_.evaluator.registers()[variables] = agent;
-        find(calls.plan, reads, wants_few_reads);
-        for (Event& event : workspace_.events.from(first)) {
-            event.call = calls.numbers[event.call];
-        }
-    }
-
-    Matches matches(const AgentPlan& plan, NodeId agent, std::size_t variables, std::vector<StatePart>& reads,
-                    bool wants_few_reads = true) {
-        EventStack& events = workspace_.events;
-        const EventStack::Mark mark = events.mark();
-        match(plan, agent, variables, reads, wants_few_reads);
-        Matches found;
-        for (const Event& event : events.from(mark.events)) {
-            const std::span<const Word> record = events.top_record(event);
-            found.emplace_back(record.begin(), record.end()).push_back(event.call);
-        }
-        events.release(mark);
-        std::ranges::sort(found);
-        return found;
-    }
-
-    /// False if an error ends the run here.
-    bool observe(std::vector<Accesses::Attempt>& attempts) {
-        const std::vector<Rule>& rules = plans_.program.grammar.rules;
-        bool goes_on = true;
-        watched_.assign(plans_.observers.size(), {});
-        for (std::uint32_t index = 0; index < plans_.observers.size(); ++index) {
-            const AgentPlan& plan = plans_.observers[index].plan;
-            std::vector<Word> matched;
-            for (const NodeId agent : agents(plan)) {
-                Matches found =
-                    matches(plan, agent, 0, attempts.emplace_back(Accesses::Attempt{{index + 1, agent}}).reads);
-                for (const std::vector<Word>& match : found) {
-                    matched.push_back(match.back());
-                }
-                if (!found.empty()) {
-                    watched_[index].emplace(agent, std::move(found));
-                }
-            }
-            const auto ends_run = [&](ActionId id) {
-                const Rule& rule = rules[id];
-                return rule.role != Role::step && !rule.only_when_stuck && rule.policy == Policy::stop &&
-                       is_violation(rule, std::ranges::count(matched, id) != 0);
-            };
-            goes_on &= std::ranges::none_of(plan.of_node.numbers, ends_run) &&
-                       std::ranges::none_of(plan.without_agent.numbers, ends_run);
-        }
-        return goes_on;
     }
 
     /// The control positions whose steps are tried one after the other, until one has some.
@@ -198,8 +128,8 @@ private:
         for (const ControlState& level : levels_) {
             types |= plans_.steps[level.summary().position]->agent_types;
         }
-        for (const NodeId agent : agents(types, true)) {
-            accesses_->attempts.push_back({{0, agent}, {{.kind = StatePart::Kind::control}}});
+        for (const NodeId agent : search_.agents(types, true)) {
+            accesses_->attempts.push_back({.agent = {0, agent}, .blockers = facts_.empty() ? 0 : FactTable::always});
         }
         for (level_ = 0; level_ < levels_.size() && out_->steps.size() == first_step_; ++level_) {
             for (Accesses::Attempt& attempt : accesses_->attempts) {
@@ -214,23 +144,63 @@ private:
 
     void attempt_level(Accesses::Attempt& attempt) {
         const ControlState& level = levels_[level_];
-        EventStack& events = workspace_.events;
         attempt_ = &attempt;
+        facts_.turn_to(static_cast<std::size_t>(&attempt - accesses_->attempts.data()));
         attempt.first_step = static_cast<std::uint32_t>(out_->steps.size() - first_step_);
         applications_ = 0;
         start_ = graph_.mark();
-        match(*plans_.steps[level.summary().position], attempt.agent.node, level.location().variables, attempt.reads);
-        const std::size_t count = events.size();
-        for (std::size_t index = 0; index < count; ++index) {
-            step_ = &level.location().steps[events[index].call];
-            take(events[index], level, 0);
+        if (const AgentPlan::Calls* const calls = search_.prepare(*plans_.steps[level.summary().position],
+                                                                  attempt.agent.node, level.location().variables)) {
+            attempt.blockers &= try_events(calls->plan, level, 0, calls).blockers;
         }
-        events.release({});
         log_.take_reads(attempt.reads);
     }
 
-    /// Both return the fewest atomic blocks and recipes that the run can have open from there on.
-    std::uint32_t take(Event event, const ControlState& source, std::size_t depth) {
+    /// Follows the events of the plan, which is that of the control position. Outside a recipe, `calls` names them.
+    /// A fact blocks them all if it leaves no event, or if the events stay as they are and it blocks each.
+    Runs try_events(Address plan, const ControlState& control, std::size_t depth,
+                    const AgentPlan::Calls* calls = nullptr) {
+        EventStack& events = workspace_.events;
+        std::vector<StatePart>& context = attempt_->context;
+        const EventStack::Mark mark = events.mark();
+        const std::size_t first_read = attempt_->reads.size();
+        search_.find(plan, attempt_->reads);
+        const bool has_events = events.size() != mark.events;
+        if (calls != nullptr) {
+            calls->renumber(events.from(mark.events));
+        }
+        const bool seeks_blockers = attempt_->blockers != 0 && depth < deepest_blocker;
+        const FactSet of_plan = seeks_blockers ? search_.find_blockers(plan, context) : 0;
+        const std::size_t context_of_plan = context.size();
+        const bool relies_on_reads = has_events ? seeks_blockers : attempt_->blockers != 0 && of_plan == 0;
+        Runs runs{.blockers = relies_on_reads ? FactTable::always : 0};
+        if (relies_on_reads) {
+            add_context_since(first_read);
+        }
+        const bool needs_one = calls == nullptr && control.confluence() == Confluence::trusted;
+        for (std::size_t index = mark.events; index < events.size(); ++index) {
+            if (needs_one && runs.lowest_transience <= control.transience()) {
+                runs.blockers = 0;
+                break;
+            }
+            step_ = calls != nullptr ? &control.location().steps[events[index].call] : step_;
+            const Runs later = take(events[index], control, depth);
+            runs = {std::min(runs.lowest_transience, later.lowest_transience), runs.blockers & later.blockers};
+        }
+        events.release(mark);
+        if ((runs.blockers & ~of_plan) == 0) {
+            runs.blockers = 0;
+            context.resize(context_of_plan);
+        }
+        runs.blockers |= of_plan;
+        return runs;
+    }
+
+    void add_context_since(std::size_t first_read) {
+        std::ranges::copy(std::span(attempt_->reads).subspan(first_read), std::back_inserter(attempt_->context));
+    }
+
+    Runs take(Event event, const ControlState& source, std::size_t depth) {
         workspace_.watchdog.tick();
         if (depth > deepest_traced_recipe || ++applications_ > most_traced_applications) {
             throw Untraceable("a recipe is too long");
@@ -240,10 +210,14 @@ private:
         follow_promise(source, source.location().steps[event.call]);
         ControlState target(*plans_.program.automaton);
         workspace_.apply(event, source, target);
-        const std::uint32_t lowest = follow(target, depth + 1);
+        // The arguments of a procedure may call a function, which reads the graph.
+        const std::size_t first_read = attempt_->reads.size();
+        log_.take_reads(attempt_->reads);
+        add_context_since(first_read);
+        const Runs runs = follow(target, depth + 1);
         graph_.undo(mark);
         promise_ = outer_promise;
-        return lowest;
+        return runs;
     }
 
     /// A step is promised if all its changes are made within one call of a procedure that is, or in its epilogue.
@@ -260,40 +234,42 @@ private:
         }
     }
 
-    std::uint32_t follow(const ControlState& arrival, std::size_t depth) {
-        EventStack& events = workspace_.events;
-        std::uint32_t lowest = TransactionSearch::never;
+    Runs follow(const ControlState& arrival, std::size_t depth) {
+        Runs runs{.blockers = FactTable::always};
         for (ControlState control = arrival; control.transience() != 0;) {
-            lowest = std::min(lowest, control.transience());
+            runs.lowest_transience = std::min(runs.lowest_transience, control.transience());
             if (!control.is_in_recipe()) {
                 throw Untraceable("the control program has an atomic block");
             }
             if (control.location().status != Status::trial) {
-                return lowest;
+                return runs;
             }
             if (plans_.starts_epilogue[control.summary().position]) {
                 run_epilogue(control);
-                return 0;
+                return {0};
             }
-            const EventStack::Mark mark = events.mark();
             workspace_.evaluator.load(control.variables());
-            find(control.location().plan, attempt_->reads);
-            const bool needs_one = control.confluence() == Confluence::trusted;
-            bool success = false;
-            for (std::size_t index = mark.events; index < events.size() && !(success && needs_one); ++index) {
-                const std::uint32_t reached = take(events[index], control, depth);
-                success |= reached <= control.transience();
-                lowest = std::min(lowest, reached);
-            }
-            events.release(mark);
+            const Runs tried = try_events(control.location().plan, control, depth);
+            const bool success = tried.lowest_transience <= control.transience();
+            runs.lowest_transience = std::min(runs.lowest_transience, tried.lowest_transience);
+            runs.blockers &= tried.blockers != 0 && success && has_untried_fallback(control) ? 0 : tried.blockers;
             control.take_verdict(success);
             if (control.transience() == 0) {
                 end_step(arrival, control, start_);
-                return 0;
+                return {0};
             }
         }
         end_step(arrival, arrival, start_);
-        return 0;
+        return {0};
+    }
+
+    /// Whether the run would go on in another way if all events of this position were blocked.
+    static bool has_untried_fallback(ControlState control) {
+        if (control.location().on_failure == control.location().on_success) {
+            return false;
+        }
+        control.take_verdict(false);
+        return control.transience() == 0 || control.location().status == Status::trial;
     }
 
     /// By its author's promise an epilogue commutes with every step, so what it reads does not count. What it writes
@@ -339,7 +315,7 @@ private:
             writes_.push_back({.kind = StatePart::Kind::control});
         }
         sort_distinct(writes_);
-        attempt_->writes.insert(attempt_->writes.end(), writes_.begin(), writes_.end());
+        append(attempt_->writes, writes_);
         attempt_->is_visible = attempt_->is_visible || !keeps_control || is_visible();
 
         const std::string_view key = workspace_.canoniser.key(arrival, origins_);
@@ -364,17 +340,12 @@ private:
         // Any match of a higher priority counts, even one of a recipe that fails for now.
         for (std::size_t higher = 0; higher < level_; ++higher) {
             const ControlState& level = levels_[higher];
-            if (changes_matches(*plans_.steps[level.summary().position], level.location().variables, {})) {
+            if (search_.changes_matches(*plans_.steps[level.summary().position], level.location().variables,
+                                        {0, accesses_->attempts, {}}, writes_, attempt_->reads)) {
                 return true;
             }
         }
-        for (std::size_t index = 0; index < plans_.observers.size(); ++index) {
-            if (plans_.observers[index].is_watched &&
-                changes_matches(plans_.observers[index].plan, 0, watched_[index])) {
-                return true;
-            }
-        }
-        return false;
+        return observations_.see_change(writes_, attempt_->reads);
     }
 
     [[nodiscard]] bool is_by_agent() const {
@@ -383,30 +354,17 @@ private:
                std::ranges::count(rule.top.variables, *rule.owner) != 0;
     }
 
-    /// That the step changes no match depends on what the search for them reads afterwards, so the step reads it too.
-    bool changes_matches(const AgentPlan& plan, std::size_t variables, const std::map<NodeId, Matches>& before) {
-        std::size_t kept = 0;
-        for (const NodeId agent : agents(plan)) {
-            later_reads_.clear();
-            const Matches after = matches(plan, agent, variables, later_reads_, false);
-            const auto earlier = before.find(agent);
-            if (earlier == before.end() ? !after.empty() : after != earlier->second) {
-                return true;
-            }
-            kept += after.empty() ? 0 : 1;
-            sort_distinct(later_reads_);
-            if ((agent != StatePart::no_node && !log_.is_of_state(agent)) || overlap(later_reads_, writes_)) {
-                attempt_->reads.insert(attempt_->reads.end(), later_reads_.begin(), later_reads_.end());
-            }
-        }
-        return kept != before.size();
-    }
-
     void complete(Accesses::Attempt& attempt) const {
         const NodeId agent = attempt.agent.node;
         if (agent != StatePart::no_node && agent >= graph_.layout().permanent) {
-            attempt.reads.push_back({agent, 0, StatePart::Kind::existence});
+            attempt.context.push_back({agent, 0, StatePart::Kind::existence});
         }
+        if (attempt.agent.observer == 0) {
+            attempt.context.push_back({.kind = StatePart::Kind::control});
+        }
+        append(attempt.reads, attempt.context);
+        attempt.context.resize(attempt.blockers != 0 ? attempt.context.size() : 0);
+        sort_distinct(attempt.context);
         sort_distinct(attempt.reads);
         sort_distinct(attempt.writes);
         attempt.signature += scatter(attempt.agent.observer);
@@ -423,18 +381,19 @@ private:
     WorkGraph& graph_;
     TransactionSearch epilogues_;
     AccessLog log_;
-    FailureReasons reasons_;
+    FactTable facts_;
+    AgentSearch search_;
+    Observations observations_;
 
     // Of the state under way.
     Expansions* out_ = nullptr;
     std::size_t first_step_ = 0;
     std::shared_ptr<Accesses> accesses_;
-    std::vector<std::map<NodeId, Matches>> watched_;  ///< By observer, for the agents that have any.
     bool stops_at_promise_ = false;
     bool has_stopped_ = false;
     ControlState home_;
     std::vector<ControlState> levels_;
-    std::size_t level_ = 0;
+    std::size_t level_ = 0;  ///< In the end, how many have been tried.
 
     // Of the attempt under way.
     Accesses::Attempt* attempt_ = nullptr;
@@ -443,8 +402,6 @@ private:
     std::size_t applications_ = 0;
     std::optional<SiteId> promise_;  ///< The call that the last rule was applied in, if that is promised to commute.
     std::vector<StatePart> writes_;
-    std::vector<StatePart> all_reads_;
-    std::vector<StatePart> later_reads_;
     std::vector<NodeId> origins_;
 };
 

@@ -10,8 +10,11 @@ AccessLog::AccessLog(Workspace& workspace, const std::vector<bool>& limits_incom
       limits_incoming_(limits_incoming),
       log_(workspace.program.layout, TypeSet(workspace.program.layout.type_count)) {
     log_.intercept = [this](const Op& op) -> std::optional<bool> {
+        if (is_dead_end && is_dead_end(op)) {
+            return false;
+        }
         if (op.code == Opcode::scan) {
-            add_scan_read(op, scans_);
+            add_scan_read(op, noted_);
         }
         return {};
     };
@@ -43,6 +46,16 @@ void AccessLog::add_scan_read(const Op& scan, std::vector<StatePart>& reads) con
     }
 }
 
+std::vector<Word> AccessLog::path_ends(const Op& path, Word from, std::vector<StatePart>& reads) {
+    std::vector<Word> ends;
+    paths_.start(path.index, from, nullptr, &log_, 0);
+    for (Word end = paths_.next_end(); end != nothing; end = paths_.next_end()) {
+        ends.push_back(end);
+    }
+    take_reads(reads);
+    return ends;
+}
+
 void AccessLog::take_reads(std::vector<StatePart>& reads) {
     using enum StatePart::Kind;
     if (log_.is_global) {
@@ -58,13 +71,13 @@ void AccessLog::take_reads(std::vector<StatePart>& reads) {
             reads.push_back({node, label, kind});
         }
     }
-    reads.insert(reads.end(), scans_.begin(), scans_.end());
+    reads.insert(reads.end(), noted_.begin(), noted_.end());
     log_.reads.clear();
-    scans_.clear();
+    noted_.clear();
 }
 
 // The edges of a deleted node are not listed. Whoever else reaches it does so by an edge that goes with it, by a scan,
-// or as its agent.
+// as its agent, or by an edge that they take away. In the last two cases they read its existence.
 void AccessLog::add_edits(WorkGraph::Mark since, bool is_epilogue, std::vector<StatePart>& writes,
                           std::vector<StatePart>& touched) {
     using Kind = WorkGraph::Edit::Kind;
@@ -114,6 +127,12 @@ void AccessLog::add_edge_change(const WorkGraph::Edit& edit, std::vector<StatePa
     using enum StatePart::Kind;
     const auto label = static_cast<std::uint16_t>(label_of(edit.detail));
     const Word end = end_of(edit.detail);
+    for (const Word node : {Word{edit.node}, end}) {
+        if (edit.kind == WorkGraph::Edit::Kind::edge_removed && node >= graph_.layout().permanent &&
+            has_survived(node)) {
+            touched.push_back({node_of(node), 0, existence});
+        }
+    }
     if (has_survived(edit.node)) {
         writes.insert(writes.end(), {{edit.node, label, out}, {edit.node, 0, all_out}});
         touched.push_back({edit.node, label, out});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/containers.hpp"
 #include "engine/accesses.hpp"
 #include "engine/step/workspace.hpp"
 
@@ -20,11 +21,18 @@ public:
     void listen(bool is_on) { matcher_.read_log = is_on ? &log_ : nullptr; }
     /// Appends what the matcher has read since the last call.
     void take_reads(std::vector<StatePart>& reads);
+    /// The next `take_reads` appends these too.
+    void put_back(const std::vector<StatePart>& reads) { append(noted_, reads); }
+    /// If set, it sees each operation first. Where it says that the plan fails from there on, the matcher turns back.
+    std::function<bool(const Op&)> is_dead_end;
+
     // These append one read, if that part can change. The matcher must have read nothing since `take_reads`.
     void add_edge_read(NodeId node, bool backwards, LabelId label, std::vector<StatePart>& reads);
     void add_loop_read(NodeId node, LabelId label, std::vector<StatePart>& reads);
     void add_flags_read(NodeId node, std::vector<StatePart>& reads);
     void add_scan_read(const Op& scan, std::vector<StatePart>& reads) const;
+    /// All ends of the path from that word. It appends what finding them has read.
+    std::vector<Word> path_ends(const Op& path, Word from, std::vector<StatePart>& reads);
 
     /// Appends what the edits since the mark have changed in the end. An edit that has changed nothing might in
     /// another graph, so `touched` gets the part of every edit, or in an epilogue those that were overwritten.
@@ -43,7 +51,8 @@ private:
     Matcher& matcher_;
     const std::vector<bool>& limits_incoming_;
     ReadLog log_;
-    std::vector<StatePart> scans_;
+    PathFinder paths_{code_, graph_};
+    std::vector<StatePart> noted_;
     std::vector<WorkGraph::Edit> edits_;
     NodeId state_nodes_ = 0;
     std::uint64_t places_ = 0;

@@ -35,12 +35,26 @@ bool calls_function(const Template& text) {
     return calls;
 }
 
+bool is_cycle(const PathEdge& edge) {
+    return edge.source == edge.target;
+}
+
+Grammar with_cycles_reversed(Grammar grammar) {
+    for (Rule& rule : grammar.rules) {
+        for (PathEdge& edge : rule.top.paths) {
+            edge.path = is_cycle(edge) ? Path{.kind = Path::Kind::inverse, .operands = {edge.path}} : edge.path;
+        }
+    }
+    return grammar;
+}
+
 /// Links rules so that they start from their agent. It passes the agent as one more parameter, to copies of the rules.
 class AgentLinker {
 public:
-    explicit AgentLinker(Program& program)
+    /// The rules of `grammar` have the matches of the program's.
+    AgentLinker(Program& program, Grammar grammar)
         : program_(program),
-          grammar_(program.grammar),
+          grammar_(std::move(grammar)),
           context_{grammar_, program.vocabulary, program.footprint, program.layout, program.constants, program.code},
           linker_(context_, program.optimisations),
           changing_types_(program.footprint.created_types | program.footprint.removed_types) {
@@ -161,8 +175,15 @@ void link_observers(AgentPlans& plans, AgentLinker& linker, const Preserved& pre
             groups[{is_watched, linker.agent_types(id), is_plain ? 0 : id + 1}].emplace_back(RuleCall{id}, id);
         }
     }
+    std::optional<AgentLinker> reversed;
     for (const auto& [group, calls] : groups) {
         plans.observers.push_back({linker.link(calls), std::get<0>(group)});
+        if (std::ranges::any_of(rules[calls.front().second].top.paths, is_cycle)) {
+            if (!reversed) {
+                reversed.emplace(plans.program, with_cycles_reversed(plans.program.grammar));
+            }
+            plans.observers.back().backwards = reversed->link(calls);
+        }
     }
 }
 
@@ -224,7 +245,7 @@ AgentPlans::AgentPlans(const Program& original, const Preserved& preserved)
     : program(if_traceable(original).grammar, original.optimisations, watched_names(original),
               numbered_names(original)),
       limits_incoming(program.vocabulary.label_count()) {
-    AgentLinker linker(program);
+    AgentLinker linker(program, program.grammar);
     link_steps(*this, linker);
     link_observers(*this, linker, preserved);
     const Grammar& grammar = program.grammar;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/explore.hpp"
+#include "engine/match/events.hpp"
 #include "engine/program.hpp"
 
 namespace graft::engine {
@@ -11,6 +12,12 @@ struct AgentPlan {
     struct Calls {
         Address plan = 0;
         std::vector<std::uint32_t> numbers;
+
+        void renumber(std::span<Event> events) const {
+            for (Event& event : events) {
+                event.call = numbers[event.call];
+            }
+        }
     };
 
     TypeSet agent_types;
@@ -23,6 +30,8 @@ struct AgentPlans {
     struct Observer {
         AgentPlan plan;
         bool is_watched = false;  ///< A step that changes its matches is visible.
+        std::optional<AgentPlan>
+            backwards;  ///< For a rule with a path from a node to itself: it goes the other way round.
     };
 
     /// Throws `Untraceable` if states depend on more than what the rules read.

@@ -2,13 +2,19 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "engine/graph/word.hpp"
 
 namespace graft::engine {
 
-StepBack::StepBack(const Accesses& source, std::size_t step, std::span<const Accesses::Agent> target_agents)
-    : origins_(source.origins[step]) {
+StepBack::StepBack(const Accesses& source, std::size_t step, std::span<const Accesses::Agent> target_agents,
+                   std::span<const PartFact> target_facts)
+    : source_(source), origins_(source.origins[step]) {
+    for (PartFact fact : target_facts) {
+        fact.part.node = origins_.of(fact.part.node).value_or(StatePart::no_node);
+        facts_.push_back(source.bit_of(fact));
+    }
     for (const auto [observer, node] : target_agents) {
         const std::optional<std::uint32_t> origin = origins_.of(node);
         const Accesses::Agent agent{observer, origin.value_or(0)};
@@ -25,19 +31,19 @@ inline std::optional<FutureAccess> StepBack::before(const FutureAccess& access) 
         return {};
     }
     part.node = *node;
-    std::uint64_t movers = 0;
-    for (std::uint64_t rest = access.movers; rest != 0; rest &= rest - 1) {
-        movers |= mover_bit(attempts_[static_cast<std::size_t>(std::countr_zero(rest))]);
-    }
+    Needs needs;
+    for_each_bit(access.needs.movers, [&](std::size_t bit) { needs.movers |= mover_bit(attempts_[bit]); });
+    for_each_bit(access.needs.blockers, [&](std::size_t bit) { needs.blockers |= facts_[bit]; });
     const std::uint32_t observer = access.observer();
     return FutureAccess(part, access.is_write(), observer == FutureAccess::no_observer ? observer : attempts_[observer],
-                        movers);
+                        needs);
 }
 
 void StepBack::add_runs_with_step(const Future& later, std::size_t attempt, Future& future) const {
     for (const FutureAccess& access : later) {
         if (std::optional<FutureAccess> earlier = before(access)) {
-            earlier->movers |= mover_bit(attempt);
+            earlier->needs.movers |= mover_bit(attempt);
+            earlier->needs.blockers |= source_.attempts[attempt].blockers;
             future.push_back(*earlier);
         }
     }
@@ -51,7 +57,7 @@ void StepBack::add_runs_without(const Future& later, const AttemptSet& set, Futu
         excluded |= is_out(attempt) ? mover_bit(attempt) : 0;
     }
     for (const FutureAccess& access : later) {
-        if ((access.movers & excluded) == 0 &&
+        if ((access.needs.movers & excluded) == 0 &&
             (access.observer() == FutureAccess::no_observer || !is_out(access.observer()))) {
             if (const std::optional<FutureAccess> earlier = before(access)) {
                 future.push_back(*earlier);
@@ -60,19 +66,38 @@ void StepBack::add_runs_without(const Future& later, const AttemptSet& set, Futu
     }
 }
 
-void FutureMinimiser::Entry::add(std::uint64_t movers) {
-    const auto includes = [](std::uint64_t whole, std::uint64_t part) { return (whole & part) == part; };
-    const std::span<std::uint64_t> known(sets.data(), size);
-    if (std::ranges::any_of(known, [&](std::uint64_t set) { return includes(movers, set); })) {
+FactSet lasting_facts(const Accesses& state, const Future& runs) {
+    FactSet lasting = state.true_facts;
+    for (FactSet before = 0; lasting != 0 && std::exchange(before, lasting) != lasting;) {
+        for (const FutureAccess& access : runs) {
+            if (access.is_write() && (access.needs.blockers & lasting) == 0) {
+                for_each_bit(lasting, [&](std::size_t bit) {
+                    lasting &= ~(FactSet{state.facts[bit].part == access.part()} << bit);
+                });
+            }
+        }
+    }
+    return lasting;
+}
+
+void FutureMinimiser::Entry::add(Needs needs) {
+    const std::span<Needs> known(sets.data(), size);
+    if (std::ranges::any_of(known, [&](Needs other) { return needs.include(other); })) {
         return;
     }
-    const auto is_greater = [&](std::uint64_t set) { return includes(set, movers); };
+    const auto is_greater = [&](Needs other) { return other.include(needs); };
     size = static_cast<std::size_t>(std::remove_if(known.begin(), known.end(), is_greater) - known.begin());
-    if (size == most_sets) {
-        add(movers & sets[--size]);
-    } else {
-        sets[size++] = movers;
+    if (size < most_sets) {
+        sets[size++] = needs;
+        return;
     }
+    const auto common = [&](Needs other) {
+        return Needs{needs.movers & other.movers, needs.blockers & other.blockers};
+    };
+    const auto common_size = [&](Needs other) {
+        return std::popcount(common(other).movers) + std::popcount(common(other).blockers);
+    };
+    add(common(*std::ranges::max_element(sets, {}, common_size)));
 }
 
 void FutureMinimiser::minimise(const Future& gathered, Future& result) {
@@ -89,12 +114,12 @@ void FutureMinimiser::minimise(const Future& gathered, Future& result) {
             table_[probe] = {stamp_, static_cast<std::uint32_t>(entries_.size())};
             entries_.push_back({access});
         }
-        entries_[table_[probe].entry].add(access.movers);
+        entries_[table_[probe].entry].add(access.needs);
     }
     result.clear();
     for (Entry& entry : entries_) {
-        for (const std::uint64_t movers : std::span(entry.sets).first(entry.size)) {
-            entry.access.movers = movers;
+        for (const Needs needs : std::span(entry.sets).first(entry.size)) {
+            entry.access.needs = needs;
             result.push_back(entry.access);
         }
     }

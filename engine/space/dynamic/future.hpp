@@ -13,13 +13,24 @@ namespace graft::engine {
 /// Some of a state's attempts, by position.
 using AttemptSet = boost::dynamic_bitset<>;
 
+/// What a run needs. To forget some of it errs on the safe side.
+struct Needs {
+    std::uint64_t movers = 0;  ///< A bit for each agent that takes part, among the first 64.
+    FactSet blockers = 0;      ///< Each of these facts is false at some point of the run.
+
+    [[nodiscard]] bool include(Needs other) const {
+        return (other.movers & ~movers) == 0 && (other.blockers & ~blockers) == 0;
+    }
+    bool operator==(const Needs&) const = default;
+};
+
 /// An attempt that some run makes reads or writes a part.
 class FutureAccess {
 public:
     static constexpr std::uint32_t no_observer = 0xffff;
 
-    FutureAccess(StatePart part, bool is_write, std::uint32_t observer, std::uint64_t needed)
-        : movers(needed),
+    FutureAccess(StatePart part, bool is_write, std::uint32_t observer, Needs needed)
+        : needs(needed),
           key_(std::uint64_t{part.node} << 40U | std::uint64_t{part.label} << 24U |
                static_cast<std::uint64_t>(part.kind) << 20U | std::uint64_t{is_write} << 16U | observer) {}
 
@@ -30,19 +41,18 @@ public:
     [[nodiscard]] bool is_write() const { return (key_ >> 16U & 1U) != 0; }
     /// The position of the agent that makes the attempt, if it is an observer that the state has.
     [[nodiscard]] std::uint32_t observer() const { return key_ & no_observer; }
-    /// All but `movers`.
+    /// All but `needs`.
     [[nodiscard]] std::uint64_t key() const { return key_; }
 
     bool operator==(const FutureAccess&) const = default;
 
-    /// A bit for each agent that the run needs, among the first 64. To forget one errs on the safe side.
-    std::uint64_t movers;
+    Needs needs;
 
 private:
     std::uint64_t key_;
 };
 
-/// For each access, the least sets of movers.
+/// For each access, the least needs.
 using Future = std::vector<FutureAccess>;
 
 constexpr std::uint64_t mover_bit(std::size_t attempt) {
@@ -52,7 +62,8 @@ constexpr std::uint64_t mover_bit(std::size_t attempt) {
 /// Carries the future of a step's target back to its source.
 class StepBack {
 public:
-    StepBack(const Accesses& source, std::size_t step, std::span<const Accesses::Agent> target_agents);
+    StepBack(const Accesses& source, std::size_t step, std::span<const Accesses::Agent> target_agents,
+             std::span<const PartFact> target_facts);
 
     /// Adds the runs that begin with the step, which that attempt takes.
     void add_runs_with_step(const Future& later, std::size_t attempt, Future& future) const;
@@ -64,11 +75,17 @@ private:
 
     [[nodiscard]] std::optional<FutureAccess> before(const FutureAccess& access) const;
 
+    const Accesses& source_;
     const Accesses::Origins& origins_;
+    std::vector<FactSet> facts_;           ///< For each of the target, its bit in the source, if it has one.
     std::vector<std::uint32_t> attempts_;  ///< For each of the target, the one of the source, or `is_new`.
 };
 
-/// Keeps only the least sets of movers, and few for one access.
+/// The facts of the state that stay true through all of these runs. A run cannot make one false if it needs that one,
+/// or another of them, to be false first.
+FactSet lasting_facts(const Accesses& state, const Future& runs);
+
+/// Keeps only the least needs, and few for one access.
 class FutureMinimiser {
 public:
     /// The result is in no particular order, but equal inputs give equal results.
@@ -79,13 +96,13 @@ private:
         std::uint32_t stamp = 0;
         std::uint32_t entry = 0;
     };
-    static constexpr std::size_t most_sets = 4;
+    static constexpr std::size_t most_sets = 6;
     struct Entry {
         FutureAccess access;
         std::size_t size = 0;
-        std::array<std::uint64_t, most_sets> sets{};
+        std::array<Needs, most_sets> sets{};
 
-        void add(std::uint64_t movers);
+        void add(Needs needs);
     };
 
     std::vector<Slot> table_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/disjoint_sets.hpp"
+#include "base/containers.hpp"
 #include "engine/graph/word.hpp"
 
 namespace graft::engine {
@@ -21,19 +21,27 @@ std::uint64_t signature_of(const Accesses& state, const AttemptSet& set) {
 AttemptSet PersistentSetChooser::choose(const Accesses& state) const {
     const std::vector<Accesses::Attempt>& attempts = state.attempts;
     const auto size = static_cast<std::uint32_t>(attempts.size());
-    DisjointSets conflicts;
-    conflicts.reset(size);
+    std::vector<std::vector<std::uint32_t>> companions(size);
     for (std::uint32_t writer = 0; writer < size; ++writer) {
-        for (std::uint32_t reader = 0; reader < size && !attempts[writer].writes.empty(); ++reader) {
-            if (conflicts.find(writer) != conflicts.find(reader) &&
-                overlap(attempts[writer].writes, attempts[reader].reads)) {
-                conflicts.join(writer, reader);
+        for (std::uint32_t index = 0; index < size && !attempts[writer].writes.empty(); ++index) {
+            const Accesses::Attempt& reader = attempts[index];
+            if (index == writer || !overlap(attempts[writer].writes, reader.reads)) {
+                continue;
+            }
+            companions[index].push_back(writer);
+            // An agent that a fact blocks may well stay blocked as long as the set does not move.
+            if ((reader.blockers & state.true_facts) == 0 || overlap(attempts[writer].writes, reader.context)) {
+                companions[writer].push_back(index);
             }
         }
     }
     const auto add = [&](std::uint32_t member, AttemptSet& set) {
-        for (std::uint32_t index = 0; index < size; ++index) {
-            set[index] |= conflicts.find(index) == conflicts.find(member);
+        for (std::vector<std::uint32_t> open{member}; !open.empty();) {
+            const std::uint32_t next = open.back();
+            open.pop_back();
+            if (!set.test_set(next)) {
+                append(open, companions[next]);
+            }
         }
     };
     AttemptSet best = ~AttemptSet(size);

@@ -15,6 +15,8 @@ public:
     /// From now on, a set like this one gets the attempts like that one as well.
     void learn(const Accesses& state, const AttemptSet& set, std::size_t missing);
 
+    void forget() { missing_.clear(); }
+
 private:
     std::unordered_map<std::uint64_t, std::vector<std::uint64_t>> missing_;  ///< All are signatures.
 };

@@ -14,11 +14,8 @@ namespace graft::engine {
 namespace {
 
 /// A state takes many times the memory that it does in a search, and the search beside this one needs some too.
-std::uint64_t most_states(const Limits& limits) {
-    constexpr std::uint64_t bytes_per_state = 6000;
-    constexpr std::uint64_t most_bytes = std::uint64_t{4} << 30U;
-    return std::min(limits.max_states.value_or(UINT64_MAX),
-                    std::min(most_bytes, limits.max_memory.value_or(UINT64_MAX) / 3) / bytes_per_state);
+std::uint64_t most_bytes(const Limits& limits) {
+    return std::min(std::uint64_t{4} << 30U, limits.max_memory.value_or(UINT64_MAX) / 3);
 }
 
 }  // namespace
@@ -35,7 +32,9 @@ public:
           // A fair run stays fair if finitely many steps change places. With more than weak fairness to processes,
           // nothing else is known to keep it so.
           expands_cycles_(preserved.fairness.actions_of && !preserved.fairness.is_only_that),
-          may_starve_sets_(preserved.fairness.actions_of && !preserved.fairness.covers_owners) {}
+          may_starve_sets_(preserved.fairness.actions_of && !preserved.fairness.covers_owners),
+          // Fairness must see each moment at which an agent is blocked.
+          uses_blockers_(!preserved.fairness.actions_of) {}
 
     /// Whether it is done.
     bool run(std::uint64_t steps) {
@@ -78,6 +77,8 @@ private:
     static constexpr std::uint32_t unvisited = ~0U;
     /// A guess, since those steps are not even tried.
     static constexpr std::uint64_t steps_saved_by_a_promise = 8;
+    /// An estimate, without the future.
+    static constexpr std::uint64_t bytes_per_state = 5000;
     /// Where a run can put off a set for ever, the steps on cycles write this and all sets read it.
     static constexpr StatePart eternity{.label = 1, .kind = StatePart::Kind::control};
 
@@ -85,6 +86,7 @@ private:
         std::string_view key;
         std::shared_ptr<const Accesses> accesses;  ///< Until it is done.
         std::vector<Accesses::Agent> agents;
+        std::vector<PartFact> facts;
         std::vector<Id> targets;  ///< Per step. Once it is done, those of the set's steps.
         AttemptSet set;
         Future future;
@@ -105,11 +107,12 @@ private:
     void start() {
         must_start_again_ = false;
         ignored_writes_.clear();
+        chooser_.forget();
         numbers_.clear();
         states_.clear();
         path_.clear();
         stack_.clear();
-        expanded_ = 0;
+        expanded_ = future_bytes_ = 0;
         scratch_.truncate(0);
         expander_->add_initial_states(scratch_);
         initial_ = number_targets();
@@ -128,7 +131,9 @@ private:
     }
 
     void expand(State& state, Extent extent) {
-        if (!state.accesses && ++expanded_ > most_states(watchdog_.limits())) {
+        expanded_ += state.accesses ? 0 : 1;
+        if (expanded_ > watchdog_.limits().max_states.value_or(UINT64_MAX) ||
+            expanded_ * bytes_per_state + future_bytes_ > most_bytes(watchdog_.limits())) {
             throw Stopped(StopReason::max_states);
         }
         scratch_.truncate(0);
@@ -137,7 +142,9 @@ private:
         must_start_again_ |= state.has_promised_step && !std::exchange(relies_on_promises_, true);
         state.agents.clear();
         state.accesses = std::move(scratch_.accesses.front());
+        state.facts = state.accesses->facts;
         state.targets = number_targets();
+        must_start_again_ |= state.accesses->has_new_statement && is_at_outset();
         if (state.accesses->attempts.size() >= FutureAccess::no_observer) {
             throw Untraceable("a state has too many agents");
         }
@@ -152,6 +159,9 @@ private:
         tried_steps_ += 1 + state.targets.size();
         watchdog_.tick(std::ssize(state.targets));
     }
+
+    /// Once the expander knows more, the sets so far are needlessly large. Redoing them pays if they are few.
+    [[nodiscard]] bool is_at_outset() const { return expanded_ <= 2 * longest_path_; }
 
     /// Each new edge writes several such parts. They stay out of the futures until the first of their kind is read.
     static bool is_seldom_read(StatePart part) { return part.kind >= StatePart::Kind::in; }
@@ -209,6 +219,7 @@ private:
         state.index = static_cast<std::uint32_t>(stack_.size());
         stack_.push_back(id);
         path_.push_back({id, targets_of_set(state)});
+        longest_path_ = std::max<std::uint64_t>(longest_path_, path_.size());
         seen_steps_ += state.targets.size();
         kept_steps_ += path_.back().open.size();
     }
@@ -255,6 +266,7 @@ private:
             if (holds) {
                 member.targets = targets_of_set(member);
                 member.accesses.reset();
+                future_bytes_ += member.future.capacity() * sizeof(FutureAccess);
             } else {
                 member.future = {};
             }
@@ -325,19 +337,24 @@ private:
             const Accesses::Attempt& attempt = state.accesses->attempts[index];
             const bool is_observer = attempt.agent.observer != 0;
             const std::uint32_t observer = is_observer ? static_cast<std::uint32_t>(index) : FutureAccess::no_observer;
-            const std::uint64_t movers = is_observer ? 0 : mover_bit(index);
+            const Needs needs{is_observer ? 0 : mover_bit(index), attempt.blockers};
             for (const StatePart part : attempt.reads) {
-                gathered_.emplace_back(part, false, observer, movers);
+                const bool is_context = std::ranges::binary_search(attempt.context, part);
+                gathered_.emplace_back(part, false, observer, is_context ? Needs{needs.movers} : needs);
             }
+            // In the runs that are left out, the agent may wait for any of these.
+            for_each_bit(attempt.blockers, [&](std::size_t bit) {
+                gathered_.emplace_back(state.facts[bit].part, false, observer, needs);
+            });
             for (const StatePart part : attempt.writes) {
                 if (!is_seldom_read(part) || read_kinds_.contains({part.kind, part.label})) {
-                    gathered_.emplace_back(part, true, observer, movers);
+                    gathered_.emplace_back(part, true, observer, needs);
                 } else {
                     ignored_writes_.emplace(part.kind, part.label);
                 }
             }
             if (may_starve_sets_ && is_on_cycle && attempt.steps != 0) {
-                gathered_.emplace_back(eternity, true, observer, movers);
+                gathered_.emplace_back(eternity, true, observer, needs);
             }
         }
     }
@@ -348,7 +365,7 @@ private:
         add_own_accesses(state, is_on_cycle);
         for_each_step(state, [&](std::size_t attempt, std::size_t step) {
             const State& target = states_[state.targets[step]];
-            const StepBack back(*state.accesses, step, target.agents);
+            const StepBack back(*state.accesses, step, target.agents, target.facts);
             back.add_runs_with_step(target.future, attempt, gathered_);
             if (!state.is_full) {
                 back.add_runs_without(target.future, state.set, gathered_);
@@ -359,6 +376,16 @@ private:
         const bool has_grown = least_ != state.future;
         state.future = least_;
         return has_grown;
+    }
+
+    void note_conflicts(const State& state, const Future& races) {
+        std::vector<StatePart> parts;
+        for (const FutureAccess& race : races) {
+            if (race.observer() == FutureAccess::no_observer) {
+                parts.push_back(race.part());
+            }
+        }
+        must_start_again_ |= uses_blockers_ && expander_->note_conflicts(state.key, parts) && is_at_outset();
     }
 
     /// If the set is not, the next choice for this state is another.
@@ -379,16 +406,22 @@ private:
         gathered_.clear();
         for_each_step(state, [&](std::size_t, std::size_t step) {
             const State& target = states_[state.targets[step]];
-            StepBack(*state.accesses, step, target.agents).add_runs_without(target.future, state.set, gathered_);
+            StepBack(*state.accesses, step, target.agents, target.facts)
+                .add_runs_without(target.future, state.set, gathered_);
         });
-        const auto race = std::ranges::find_if(gathered_, [&](const FutureAccess& access) {
-            return std::ranges::binary_search(access.is_write() ? reads : writes, access.part());
+        const FactSet lasting = lasting_facts(*state.accesses, gathered_);
+        std::erase_if(gathered_, [&](const FutureAccess& access) {
+            return (access.needs.blockers & lasting) != 0 ||
+                   !std::ranges::binary_search(access.is_write() ? reads : writes, access.part());
         });
-        if (race == gathered_.end()) {
+        if (gathered_.empty()) {
             return true;
         }
+        note_conflicts(state, gathered_);
+        const auto race = gathered_.begin();
         // The run that leads to the race begins with a step of one of its movers.
-        if (const std::uint64_t suspects = (race->movers & enabled) != 0 ? race->movers & enabled : race->movers) {
+        const std::uint64_t movers = race->needs.movers;
+        if (const std::uint64_t suspects = (movers & enabled) != 0 ? movers & enabled : movers) {
             chooser_.learn(*state.accesses, state.set, static_cast<std::size_t>(std::countr_zero(suspects)));
         } else if (race->observer() != FutureAccess::no_observer) {
             chooser_.learn(*state.accesses, state.set, race->observer());
@@ -403,6 +436,7 @@ private:
     bool keeps_runs_;
     bool expands_cycles_;
     bool may_starve_sets_;
+    bool uses_blockers_;
     std::unique_ptr<Expander> expander_;
     PersistentSetChooser chooser_;
 
@@ -419,6 +453,8 @@ private:
     bool must_start_again_ = false;
 
     std::uint64_t expanded_ = 0;
+    std::uint64_t future_bytes_ = 0;  ///< Of the states that are done.
+    std::uint64_t longest_path_ = 0;
     std::uint64_t tried_steps_ = 0;
     std::uint64_t seen_steps_ = 0;
     std::uint64_t kept_steps_ = 0;

@@ -11,6 +11,9 @@
 // can go first, or it is a run of others there too. So the reduced graph has the run's steps and its last attempt,
 // between steps of agents that the run does not use. For the same reason, the reduced graph has every attempt of the
 // full one. That keeps each error, and each moment at which a process is disabled, as weak fairness needs.
+//
+// Without fairness, a set may also enable other agents. An access is no race if it needs a blocker to be false that is
+// true now, and that no run of the other agents can be the first to change.
 
 #pragma once
 
