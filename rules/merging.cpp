@@ -10,7 +10,6 @@
 
 #include "rules/model/default_control.hpp"
 #include "rules/model/traversal.hpp"
-#include "rules/visibility.hpp"
 
 namespace graft {
 namespace {
@@ -341,7 +340,7 @@ std::vector<std::string> confluence_assumptions(const Grammar& grammar) {
     return assumptions;
 }
 
-Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const Rule&)>& is_covered) {
+Grammar resolve_steps(Grammar grammar, bool fine, const Vouched& vouched) {
     if (fine) {
         drop_confluence(grammar);
     }
@@ -355,11 +354,11 @@ Grammar resolve_steps(Grammar grammar, bool fine, const std::function<bool(const
         std::ranges::for_each(grammar.procedures,
                               [](Procedure& procedure) { procedure.is_promised_to_commute = false; });
     }
-    Visibility visibility(grammar);
+    Visibility visibility(grammar, vouched.private_paths);
     for (Rule& rule : grammar.rules) {
         // Merging keeps the states in which nothing can move.
         if (rule.role == Role::step || rule.only_when_stuck || grammar.mergeable.empty() ||
-            (is_covered && is_covered(rule))) {
+            (vouched.is_covered && vouched.is_covered(rule))) {
             continue;
         }
         const bool both_ways =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "rules/model/traversal.hpp"
@@ -24,6 +25,32 @@ std::optional<VariableId> target_node(const Edge& edge, const std::vector<Variab
     const bool is_node = edge.target && edge.target->kind == Expression::Kind::variable &&
                          variables[edge.target->variable].kind == Variable::Kind::node;
     return is_node ? std::optional(edge.target->variable) : std::nullopt;
+}
+
+std::optional<Sort> sort_of_plain_target(const Edge& edge, const std::vector<Variable>& variables) {
+    if (!edge.target || edge.target->kind == Expression::Kind::operation) {
+        return {};
+    }
+    if (edge.target->kind == Expression::Kind::constant) {
+        return sort_of(edge.target->constant);
+    }
+    const Variable& variable = variables[edge.target->variable];
+    return variable.kind == Variable::Kind::value ? std::optional(variable.sort) : std::nullopt;
+}
+
+/// The ends of the edges with that label which leave one of the nodes. It appends those edges to `followed`.
+std::set<VariableId> follow(const std::set<VariableId>& nodes, const std::string& label, const std::vector<Edge>& edges,
+                            std::vector<const Edge*>& followed) {
+    std::set<VariableId> ends;
+    for (const Edge& edge : edges) {
+        if (nodes.contains(edge.source) && edge.label.is_plain() && edge.label.names.front() == label) {
+            followed.push_back(&edge);
+            if (edge.target && edge.target->kind == Expression::Kind::variable) {
+                ends.insert(edge.target->variable);
+            }
+        }
+    }
+    return ends;
 }
 
 /// Copies parts of a pattern into a guard, with variables of its own. What it cannot copy it leaves out, which only
@@ -197,7 +224,7 @@ private:
                     continue;
                 }
                 if (!among(created_, created.source)) {
-                    add_guard(created.source, reading, read.source, {});
+                    add_guard(created.source, reading, read.source, {}, values_to_agree(created, reading, read));
                 } else if (among(reading.own_variables, read.source) &&
                            may_match_at_once(created.source, reading, read.source)) {
                     verdict_.always = true;
@@ -247,8 +274,51 @@ private:
         return copy.variable(node);
     }
 
+    /// The reading's edges that lie on a private path if its node `read` is `own`, and that the rule does not create.
+    [[nodiscard]] std::vector<const Edge*> private_edges(VariableId own, const Reading& reading,
+                                                         VariableId read) const {
+        std::vector<const Edge*> edges;
+        for (const LabelPath& path : rule_.parameters.empty() ? std::vector<LabelPath>() : visibility_.private_paths_) {
+            std::vector<const Edge*> matched;
+            std::set<VariableId> of_rule{rule_.parameters.front().variable};
+            std::set<VariableId> of_reading;
+            for (const std::string& label : path) {
+                of_rule = follow(of_rule, label, rule_.top.edges, matched);
+                of_reading = follow(of_reading, label, reading.edges, edges);
+                if (of_rule.contains(own)) {
+                    of_reading.insert(read);
+                }
+            }
+        }
+        std::erase_if(edges, [&](const Edge* edge) {
+            return any_level(rule_.top, [&](const Level& level) {
+                return std::ranges::any_of(level.created_edges,
+                                           [&](const Edge& created) { return may_be(created, reading, *edge); });
+            });
+        });
+        return edges;
+    }
+
+    /// The value of an edge that the rule creates, and that of the reading's edge which it may be.
+    struct Values {
+        Expression created;
+        Expression read;
+    };
+
+    /// Empty unless both are constants or variables that `==` compares as edges do.
+    [[nodiscard]] std::optional<Values> values_to_agree(const Edge& created, const Reading& reading,
+                                                        const Edge& read) const {
+        const std::optional<Sort> sort = sort_of_plain_target(created, rule_.variables);
+        const bool is_comparable = sort && sort != Sort::real &&
+                                   sort == sort_of_plain_target(read, reading.variables) &&
+                                   (created.target->kind == Expression::Kind::constant ||
+                                    among(rule_.top.variables, created.target->variable));
+        return is_comparable ? std::optional(Values{*created.target, *read.target}) : std::nullopt;
+    }
+
     /// The step is visible where `own` can be the reading's node `read`, which has the edges `present`.
-    void add_guard(VariableId own, const Reading& reading, VariableId read, std::vector<const Edge*> present) {
+    void add_guard(VariableId own, const Reading& reading, VariableId read, std::vector<const Edge*> present,
+                   const std::optional<Values>& values = {}) {
         Level guard;
         const VariableId node = copy_levels(own, guard);
         PatternCopy copy(reading.variables, verdict_.variables, guard);
@@ -258,9 +328,17 @@ private:
             const Expression narrowed = Expression::of_variable(copy.variable(read));
             guard.tests.push_back(Expression::of_operation(Operator::equal, {narrowed, Expression::of_variable(node)}));
         }
+        if (values) {
+            const bool is_variable = values->read.kind == Expression::Kind::variable;
+            const Expression wanted =
+                is_variable ? Expression::of_variable(copy.variable(values->read.variable)) : values->read;
+            guard.tests.push_back(Expression::of_operation(Operator::equal, {wanted, values->created}));
+        }
+        const std::vector<const Edge*> unshared = private_edges(own, reading, read);
         const auto is_next = [&](const Edge& edge) {
             return copy.has(edge.source) && std::ranges::count(present, &edge) == 0 &&
-                   visibility_.is_innate(reading.variables[edge.source].type, edge.label);
+                   (visibility_.is_innate(reading.variables[edge.source].type, edge.label) ||
+                    std::ranges::count(unshared, &edge) != 0);
         };
         for (std::size_t copied = 0; copied <= present.size(); ++copied) {
             if (copied == present.size()) {
@@ -284,7 +362,8 @@ private:
     std::vector<VariableId> created_;
 };
 
-Visibility::Visibility(const Grammar& grammar) : types_(grammar.types), functions_(grammar.functions) {
+Visibility::Visibility(const Grammar& grammar, std::vector<LabelPath> private_paths)
+    : types_(grammar.types), functions_(grammar.functions), private_paths_(std::move(private_paths)) {
     for (const Rule& rule : grammar.rules) {
         note_creations(rule, rule.top, {});
     }

@@ -9,6 +9,8 @@
 
 namespace graft {
 
+using LabelPath = std::vector<std::string>;
+
 /// Which steps an observer, such as an error rule, must see.
 ///
 /// Steps that commute with all others can run as early as possible. If such a step can only help a pattern to match,
@@ -24,8 +26,9 @@ public:
         std::vector<Variable> variables;  ///< The rule's, and then those of the guards.
     };
 
-    /// The grammar must outlive this.
-    explicit Visibility(const Grammar& grammar);
+    /// The grammar must outlive this. Each of `private_paths` starts at a step's first argument, and its first edge is
+    /// one that the step matches. While the step can be taken, no other step creates a later edge of the path.
+    explicit Visibility(const Grammar& grammar, std::vector<LabelPath> private_paths = {});
 
     /// `keeps_matches`: no match may be hidden. `keeps_failures`: no state without a match may be.
     void observe(const Rule& observer, bool keeps_matches, bool keeps_failures);
@@ -58,6 +61,7 @@ private:
 
     TypeHierarchy types_;
     const std::vector<Rule>& functions_;
+    std::vector<LabelPath> private_paths_;
     std::vector<std::pair<std::string, LabelPattern>> added_later_;
     bool merges_nodes_ = false;
     std::vector<Reading> readings_;

@@ -25,6 +25,7 @@ struct Question {
     std::vector<std::string> claims;  ///< The input's own claims that were asked for by name,
     bool all_claims = false;          ///< or all of them.
     bool has_fairness = false;        ///< Steps, and the processes that take them, must keep their identity.
+    bool is_reduced = false;          ///< The model may be fitted to the atoms, so that fewer steps are visible.
 };
 
 /// A property that the input itself states.

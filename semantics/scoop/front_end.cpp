@@ -66,6 +66,9 @@ LoadedModel load_requested(const ModelRequest& request) {
     if (request.observe) {
         options.observation = observed_by(*request.observe);
     }
+    if (request.check && request.check->is_reduced) {
+        options.atoms = request.check->atoms;
+    }
     const bool names_steps = request.check && request.check->has_fairness;
     if (names_steps) {
         options.with.emplace_back("scoop.fairness");

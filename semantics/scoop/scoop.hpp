@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analysis/narration.hpp"
+#include "analysis/temporal/vocabulary.hpp"
 #include "semantics/front_end/module_library.hpp"
 
 /// SCOOP: Eiffel programs as start graphs, and the rule modules that run them. Bad input throws `InputError`.
@@ -52,6 +53,8 @@ struct ModelOptions {
     bool fine_steps = false;                        ///< Merge nothing, even where the execution model allows it.
     std::map<std::string, std::string> parameters;  ///< Values for `param`s. Other names are left unused.
     std::optional<Observed> observation;
+    /// Those of the formulas, if the search is to be reduced. Fewer steps are then visible.
+    std::vector<temporal::Atom> atoms;
 };
 
 struct Model {

@@ -28,6 +28,22 @@ override rule reserve(in h: Handler) {
     forall { h -wants-> s: Handler; + s -locked_by-> h }
 }
 """
+# The root looks at nothing, and may do so before or after the cell is set.
+WATCHER = """
+class CELL feature n: INTEGER  set do n := 1 end end
+class APPLICATION create make feature
+    cell: separate CELL
+    make do create cell; separate cell as c do c.set end; look end
+    look do end
+end
+"""
+BODIES = """
+import scoop.core
+pattern runs(f: Frame, name: string) { f.in_body; f.routine.name == name }
+pattern holds(o: Object, k: int) { o -cell-> field: Field { number = k }; field.attribute.name == "n" }
+condition owns(k: int) { runs(f: Frame, "set"); holds(f.current, k) }
+condition sees(k: int) { runs(f: Frame, "look"); f.current -cell-> :Field -object-> o: Object; holds(o, k) }
+"""
 
 
 class CriticalPairs(GraftTest):
@@ -87,12 +103,23 @@ class Merge(GraftTest):
 
 class Scoop(GraftTest):
     def test_a_model_without_merge_is_reduced(self) -> None:
-        report = self.report("check", "examples/scoop/eager_philosophers", "--semantics", self.write("draining.graft", DRAINING))
+        report = self.report("check", "examples/scoop/eager_philosophers", "--set", "philosopher_count=4",
+                             "--semantics", self.write("draining.graft", DRAINING))
         self.assertTrue(report["reduced"] and report["complete"])
-        self.assertLess(report["states"], 5000)
+        self.assertLess(report["states"], 1000)
+
+    def test_a_condition_sees_each_moment_of_a_body(self) -> None:
+        self.write("root.e", WATCHER)
+        conditions = self.write("bodies.graft", BODIES)
+        for formula, status in (("G !owns(0)", 1), ("G !owns(1)", 1), ("G !owns(2)", 0), ("G !sees(0)", 1), ("G !sees(1)", 1),
+                                ("G !sees(2)", 0), ("G (owns(_) -> owns(1))", 1), ("G (owns -> (owns(0) | owns(1)))", 0),
+                                ("G (owns(0) -> F owns(1))", 0)):
+            for fairness in ((), ("--fair-processes",)):
+                with self.subTest(formula=formula, fairness=fairness):
+                    self.graft("check", ".", "--with", conditions, "--ltl", formula, *fairness, status=status)
 
     def test_starvation_in_a_ring(self) -> None:
-        for semantics, count, strong, status in (("qoq", 3, False, 0), ("rq", 5, False, 1), ("rq", 3, True, 0), ("rq", 4, True, 1)):
+        for semantics, count, strong, status in (("qoq", 4, False, 0), ("rq", 5, False, 1), ("rq", 3, True, 0), ("rq", 4, True, 1)):
             with self.subTest(semantics=semantics, count=count, strong=strong):
                 self.graft("check", "examples/temporal/philosophers", "--semantics", semantics, "--set", f"philosopher_count={count}",
                            "--with", "examples/temporal/meals.graft", "--ltl", "G F eats(1)", "--fair-processes",

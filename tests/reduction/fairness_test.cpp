@@ -50,10 +50,10 @@ using PlanFault = std::function<void(temporal::Plan&)>;
 class Question {
 public:
     Question(const ModelRequest& request, const std::string& formula, const temporal::Fairness& fairness)
-        : model_(CheckedModel::load(
-              request, {.formulas = {{temporal::Logic::ltl, formula}}, .fairness = fairness, .hunting = {}}, {})),
-          // A limit on depth switches reduction off.
-          full(model_.check({.threads = 1, .limits = {.max_states = most_states, .max_depth = UINT32_MAX}})) {}
+        : asked_{.formulas = {{temporal::Logic::ltl, formula}}, .fairness = fairness, .hunting = {}},
+          model_(CheckedModel::load(request, asked_, {})),
+          full(CheckedModel::load(request, asked_, {.reduction = false})
+                   .check({.threads = 1, .limits = {.max_states = most_states}})) {}
 
     [[nodiscard]] bool is_decided() const { return full.verdict() != Verdict::unknown; }
     [[nodiscard]] temporal::Check reduced(unsigned threads, const PlanFault& fault = nullptr) const {
@@ -79,6 +79,7 @@ public:
     }
 
 private:
+    CheckOptions asked_;
     CheckedModel model_;
 
 public:
@@ -165,12 +166,13 @@ TEST_CASE("reduction keeps the errors and verdicts of random SCOOP programs") {
     const std::filesystem::path atoms = files.write("atoms.graft", R"(
         import scoop.core
         condition left { f: Field { number = 1 }; f.attribute.name == "n" }
+        condition busy(k: int) { f: Frame { in_body }; f.current -cell-> :Field { number = k } }
         condition right { h: Handler; h.class.name == "A"; :Reservation -client-> h })");
     std::size_t compared = 0;
     for (const std::uint64_t seed : oracle::seeds(4)) {
         oracle::Random random(seed);
         const std::string program = random_scoop_program(random);
-        const std::string formula = random_formula(random);
+        const std::string formula = random_formula(random, random.pick<std::string>({"left", "busy(0)", "busy(1)"}));
         INFO("seed ", seed, ": ", formula, "\n", program);
         ModelRequest request{.input = files.write("program.e", program).parent_path(),
                              .semantics = seed % 4 == 3 ? "qoq" : "rq",

@@ -14,12 +14,13 @@ namespace {
 /// Two counters that count to 3 independently, under one error rule.
 Exploration counters(const std::string& error, bool fine) {
     const std::string text = R"(
-        type Counter { name: string, n: int, token: Token? }
+        type Counter { name: string, n: int, token: Token?, stage: string? }
         type Token
         rule count(out c: Counter) { c.n < 3; c.n := c.n + 1; forall { c -token-> t: Token; - t } }
         rule mark(out c: Counter) { c.n == 3; not c.token; + c -token-> :Token }
+        rule label(out c: Counter) { c.n == 3; c.name == "b"; not c.stage; + c -stage-> "c" }
         rule rest {}
-        function action { count(_) or mark(_) }
+        function action { count(_) or mark(_) or label(_) }
         merge action
         recipe first confluent trusted { rest; loop { merged action }; rest }
         recipe step { unmerged action; loop { merged action }; rest }
@@ -35,7 +36,8 @@ TEST_CASE("merging keeps each way in which a rule can match for a moment") {
         {R"(:Counter { name = "a", n = 1 })", R"(:Counter { name = "a", n = 1 }; :Counter { name = "b", n = 2 })",
          R"(:Counter { name = "b", n = 3 }; not { :Token })", R"(c: Counter { n = 3 }; not c.token)",
          R"(:Counter { name = "b", n = 2 }; c: Counter { name = "a" } -(token . ~token)-> c; c.n < 9; not { c.n > 0 })",
-         "forall { c: Counter; exists { c.n == 2 } }", "count { :Counter { n = 1 } } == 2"}) {
+         "forall { c: Counter; exists { c.n == 2 } }", "count { :Counter { n = 1 } } == 2",
+         R"(:Counter { n = 3, token = :Token }; not { :Counter { n = 0 } }; not { :Counter { stage = "c" } })"}) {
         INFO(std::string(pattern));
         const std::string error = std::string("error seen { ") + pattern + " }";
         CHECK(counters(error, true).errors.size() == 1);
@@ -47,6 +49,8 @@ TEST_CASE("merging keeps each way in which a rule can match for a moment") {
 TEST_CASE("only the steps that can spoil a match are visible") {
     CHECK(counters("", false).states == 2);
     CHECK(counters(R"(error seen { :Counter { name = "a", n = 1 } })", false).states == 3);
+    CHECK(counters(R"(error seen { not { :Counter { stage = "d" } } })", false).states == 2);
+    CHECK(counters(R"(error seen { not { :Counter { stage = "c" } } })", false).states == 3);
     CHECK(counters("", true).states > 20);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "analysis/temporal/narrowing.hpp"
 #include "gxl/read/read.hpp"
 #include "rules/check.hpp"
 #include "rules/merging.hpp"
@@ -37,6 +38,9 @@ LoadedModel model_of(Reading reading, const ModelRequest& request) {
     if (merges_steps(reading.grammar) && !fine_steps) {
         model.assumptions.emplace_back("merged steps, as the grammar declares them (--steps fine branches at each)",
                                        Assumption::Kind::merged_steps);
+    }
+    if (request.check && request.check->is_reduced) {
+        temporal::narrow_conditions(reading.grammar, request.check->atoms);
     }
     model.grammar = resolve_steps(std::move(reading.grammar), fine_steps);
     for (const std::string& promise : confluence_assumptions(model.grammar)) {

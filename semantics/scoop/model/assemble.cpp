@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "analysis/temporal/narrowing.hpp"
 #include "rules/merging.hpp"
 #include "rules/printer.hpp"
 #include "semantics/scoop/model/adaptations.hpp"
@@ -51,6 +52,11 @@ std::vector<const char*> extensions_for(const HostGraph& program) {
 bool is_shipped_error(const Rule& rule) {
     return rule.place.file && (*rule.place.file == "<scoop.core>" || *rule.place.file == "<scoop.exceptions>" ||
                                *rule.place.file == "<scoop.unsupported>");
+}
+
+/// Under the shipped steps, only a handler itself assigns to the attributes of its objects.
+std::vector<LabelPath> private_paths() {
+    return {{"top", "current", "cell", "number"}, {"top", "current", "cell", "object"}};
 }
 
 Parameters parameters_of(const ModelOptions& options) {
@@ -203,9 +209,10 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     }
     // The scheduler is confluent with the shipped steps. With steps of the user's, that is only a promise.
     const auto is_own = [](const Place& place) { return place.file && !place.file->starts_with('<'); };
-    if (std::ranges::any_of(grammar.procedures, is_own, &Procedure::place) ||
-        std::ranges::any_of(grammar.rules,
-                            [&](const Rule& rule) { return rule.role == Role::step && is_own(rule.place); })) {
+    const auto is_own_step = [&](const Rule& rule) { return rule.role == Role::step && is_own(rule.place); };
+    const bool has_own_steps = std::ranges::any_of(grammar.procedures, is_own, &Procedure::place) ||
+                               std::ranges::any_of(grammar.rules, is_own_step);
+    if (has_own_steps) {
         if (options.fine_steps) {
             drop_confluence(grammar);
         }
@@ -219,8 +226,13 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
             model.lasting_errors.insert(rule.name);
         }
     }
+    temporal::narrow_conditions(grammar, options.atoms);
     spare_observed_garbage(grammar, is_shipped_error);
-    model.grammar = resolve_steps(std::move(grammar), false, is_shipped_error);
+    Vouched vouched{is_shipped_error};
+    if (!options.atoms.empty() && !has_own_steps) {
+        vouched.private_paths = private_paths();
+    }
+    model.grammar = resolve_steps(std::move(grammar), false, vouched);
     std::erase_if(model.grammar.rules,
                   [&](const Rule& rule) { return options.observation && rule.name == "no_event"; });
     return model;
