@@ -125,8 +125,9 @@ double Portfolio::share(const Tally& complete, double complete_cost) const {
         return share_at_first;
     }
     // The more of its states are open, the farther a search is from its end. One that does end has few open states
-    // for most of its time.
-    return least_share + share_per_open_state * std::min(open / expanded, most_open_per_expanded);
+    // for most of its time, and should lose little to the hunts.
+    const double ratio = std::min(open / expanded, most_open_per_expanded);
+    return least_share + share_per_open_state * ratio * std::min(ratio, 1.0);
 }
 
 void Portfolio::keep_pace(const Tally& complete) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <deque>
 #include <set>
 
@@ -58,10 +59,20 @@ public:
         return false;
     }
 
-    /// Of the steps in the states so far.
-    [[nodiscard]] double pruned_share() const {
-        return static_cast<double>(seen_steps_ - kept_steps_) /
-               static_cast<double>(std::max<std::uint64_t>(seen_steps_, 1));
+    /// The share of the steps so far that it has left out. It counts only as far as their targets are left out too.
+    [[nodiscard]] double saved_share() const {
+        const auto rest = [](std::uint64_t part, std::uint64_t whole) {
+            return whole == 0 ? 0 : 1 - static_cast<double>(part) / static_cast<double>(whole);
+        };
+        return std::min(rest(kept_steps_, seen_steps_ + untried_steps_),
+                        rest(expanded_, states_.size() + untried_steps_));
+    }
+
+    /// How many steps it can try in the time that the ordinary search takes for one. Both write a key for each step,
+    /// but this one also has a fixed cost that is like a long key's.
+    [[nodiscard]] double relative_speed() const {
+        const auto key_bytes = static_cast<double>(states_.empty() ? 100 : states_.back().key.size());
+        return key_bytes / (2.5 * key_bytes + 300);
     }
 
     Subspace result() && {
@@ -112,7 +123,7 @@ private:
         states_.clear();
         path_.clear();
         stack_.clear();
-        expanded_ = future_bytes_ = 0;
+        expanded_ = future_bytes_ = seen_steps_ = kept_steps_ = untried_steps_ = 0;
         scratch_.truncate(0);
         expander_->add_initial_states(scratch_);
         initial_ = number_targets();
@@ -203,7 +214,7 @@ private:
                                                                                    !attempt.is_visible;
                                                                         }) -
                                                    state.accesses->attempts.begin()));
-            seen_steps_ += steps_saved_by_a_promise;
+            untried_steps_ += steps_saved_by_a_promise;
         } else {
             state.set = relies_on_promises_ ? ~AttemptSet(state.agents.size()) : chooser_.choose(*state.accesses);
         }
@@ -458,6 +469,7 @@ private:
     std::uint64_t tried_steps_ = 0;
     std::uint64_t seen_steps_ = 0;
     std::uint64_t kept_steps_ = 0;
+    std::uint64_t untried_steps_ = 0;
 
     Expansions scratch_;
     Future gathered_;
@@ -489,25 +501,28 @@ bool DynamicReduction::run(std::uint64_t steps) {
     return is_done_;
 }
 
-// A step costs several times as much here as in the search. Counts stand in for time, so that a run can be repeated.
+// Counts stand in for time, so that a run can be repeated. The savings of a reduction multiply along a path, so a small
+// share is worth next to nothing.
 bool DynamicReduction::keep_pace(std::uint64_t steps_of_search) {
-    constexpr double least_share = 0.02;
-    constexpr double greatest_share = 1;
+    // These are parts of the search's time.
+    constexpr double least_time = 0.03;
+    constexpr double greatest_time = 3;
+    constexpr double saved_share_for_equal_time = 0.5;
     // The search may have started again.
     const std::uint64_t new_steps =
         steps_of_search - std::min(steps_of_search, std::exchange(paced_steps_, steps_of_search));
     if (is_under_way()) {
-        const double pruned = search_->pruned_share();
-        due_steps_ += static_cast<double>(new_steps) * (least_share + greatest_share * pruned * pruned);
+        const double time = least_time + std::pow(search_->saved_share() / saved_share_for_equal_time, 4);
+        due_steps_ += static_cast<double>(new_steps) * std::min(time, greatest_time) * search_->relative_speed();
     }
     return run(static_cast<std::uint64_t>(due_steps_));
 }
 
 bool DynamicReduction::run_while_promising() {
     constexpr std::uint64_t steps_between_looks = 200;
-    constexpr double least_pruned_share = 0.4;
+    constexpr double least_saved_share = 0.25;
     for (auto steps = static_cast<std::uint64_t>(due_steps_) + steps_between_looks;
-         !run(steps) && is_under_way() && search_->pruned_share() >= least_pruned_share;) {
+         !run(steps) && is_under_way() && search_->saved_share() >= least_saved_share;) {
         steps += steps_between_looks;
     }
     return is_done_;
