@@ -181,6 +181,10 @@ TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
     const std::string latecomer =
         step("set_out(p)", 1, 0, 8, "") + step("come(p)", 1, 8, 1, "+ p.has_come") + step("stay_away(p)", 1, 0, 9, "");
     const std::string claims = step("own(p)", 0, 0, 1, "+ p -owns-> g") + step("free(p)", 0, 1, 2, "- p -owns-> g");
+    const auto merges_and_tests = [&](const std::string& test) {
+        return latecomer + step("absorb(out p)", 1, 1, 5, "p -box-> b: Box; + c: Box; merge b into c") +
+               step("test(in p)", 1, 5, 2, test) + "recipe use { absorb(out p); test(p) }";
+    };
     for (const std::string& rules : {
              // A write that changes nothing here would after the other step.
              step("set(p)", 0, 0, 1, "+ g.on") + step("clear(p)", 1, 0, 1, "g.on := false"),
@@ -193,6 +197,10 @@ TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
              // A node is deleted later, and with it the edge that this step takes away.
              step("unlink(p)", 0, 0, 1, "- p -box-> :Box") + latecomer +
                  step("delete(p)", 1, 1, 2, "p -box-> b: Box; - b"),
+             // A recipe fails for what a node had before the recipe merged it into another.
+             step("open(p)", 0, 0, 1, "+ p.box.is_open") + merges_and_tests("not p.box.is_open"),
+             step("stack(p)", 0, 0, 1, "+ p.box -lies_on-> :Box") + merges_and_tests("not p.box.lies_on"),
+             step("stack(p)", 0, 0, 1, "+ :Box -lies_on-> p.box") + merges_and_tests("not { :Box -lies_on-> p.box }"),
              // A step unblocks one of a higher priority, which then keeps another from its turn.
              step("open(p)", 0, 0, 1, "+ p.box.is_open") + latecomer +
                  step("urgent(p) priority 1", 1, 1, 2, "p.has_come; p.box.is_open") + step("idle(p)", 1, 1, 3, ""),
@@ -204,7 +212,7 @@ TEST_CASE("dynamic reduction keeps the errors that few random grammars have") {
         const Trial trial(1, R"(
             type G { on: flag }
             type P { id: int, pc: int, owns: G? in [0..1], box: Box?, has_come: flag }
-            type Box { is_open: flag }
+            type Box { is_open: flag, lies_on: Box? }
             type Message { to: P }
             rule litter { p: P { id = 7 }; + :Message { to = p } }
             error end "{p.id} {p.pc} {count { :G { on } }}" when stuck { p: P }

@@ -213,6 +213,7 @@ private:
         // The arguments of a procedure may call a function, which reads the graph.
         const std::size_t first_read = attempt_->reads.size();
         log_.take_reads(attempt_->reads);
+        log_.add_merger_reads(mark, attempt_->reads);
         add_context_since(first_read);
         const Runs runs = follow(target, depth + 1);
         graph_.undo(mark);

@@ -6,6 +6,7 @@ AccessLog::AccessLog(Workspace& workspace, const std::vector<bool>& limits_incom
     : code_(workspace.program.code),
       graph_(workspace.graph),
       varying_types_(workspace.program.footprint.created_types | workspace.program.footprint.removed_types),
+      has_mergers_(workspace.program.footprint.merges),
       matcher_(workspace.matcher),
       limits_incoming_(limits_incoming),
       log_(workspace.program.layout, TypeSet(workspace.program.layout.type_count)) {
@@ -74,6 +75,19 @@ void AccessLog::take_reads(std::vector<StatePart>& reads) {
     reads.insert(reads.end(), noted_.begin(), noted_.end());
     log_.reads.clear();
     noted_.clear();
+}
+
+void AccessLog::add_merger_reads(WorkGraph::Mark since, std::vector<StatePart>& reads) {
+    if (!has_mergers_) {
+        return;
+    }
+    for (const WorkGraph::Edit& edit : graph_.edits_since(since)) {
+        if (edit.kind == WorkGraph::Edit::Kind::node_removed) {
+            log_.note_all_edges(edit.node, false);
+            log_.note_all_edges(edit.node, true);
+        }
+    }
+    take_reads(reads);
 }
 
 // The edges of a deleted node are not listed. Whoever else reaches it does so by an edge that goes with it, by a scan,

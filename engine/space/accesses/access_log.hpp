@@ -34,6 +34,9 @@ public:
     /// All ends of the path from that word. It appends what finding them has read.
     std::vector<Word> path_ends(const Op& path, Word from, std::vector<StatePart>& reads);
 
+    /// A merger copies the edges and flags of the node that it removes. So a later rule that reads the other node reads
+    /// those too, even if its recipe then fails and writes nothing.
+    void add_merger_reads(WorkGraph::Mark since, std::vector<StatePart>& reads);
     /// Appends what the edits since the mark have changed in the end. An edit that has changed nothing might in
     /// another graph, so `touched` gets the part of every edit, or in an epilogue those that were overwritten.
     void add_edits(WorkGraph::Mark since, bool is_epilogue, std::vector<StatePart>& writes,
@@ -48,6 +51,7 @@ private:
     const Code& code_;
     const WorkGraph& graph_;
     TypeSet varying_types_;
+    bool has_mergers_;
     Matcher& matcher_;
     const std::vector<bool>& limits_incoming_;
     ReadLog log_;

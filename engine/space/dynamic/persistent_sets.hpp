@@ -6,7 +6,9 @@
 
 namespace graft::engine {
 
-/// Guesses which sets of agents are persistent, and learns from the guesses that were wrong. No verdict rests on it.
+/// Guesses which sets of agents are persistent, and learns from the guesses that were wrong. The check of a guess sees
+/// only the states after the set's steps. So it relies on the set having no visible step, and on its holding each agent
+/// that one of its steps deletes.
 class PersistentSetChooser {
 public:
     /// The set with the fewest steps among those that are closed under conflicts and have no visible step. It is the
