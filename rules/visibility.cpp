@@ -111,7 +111,11 @@ private:
         return true;
     }
 
+    /// A call is not copied, since a function may read parts of the graph that change later.
     [[nodiscard]] std::optional<Expression> expression(Expression copy) const {
+        if (copy.is_call()) {
+            return {};
+        }
         if (copy.kind == Expression::Kind::variable) {
             return has(copy.variable) ? std::optional(Expression::of_variable(copies_.at(copy.variable)))
                                       : std::nullopt;
@@ -351,7 +355,12 @@ private:
             copy.edge(*present[copied]);
         }
         copy.tests(reading.tests);
-        verdict_.always = verdict_.always || (guard.variables.empty() && guard.edges.empty() && guard.tests.empty());
+        const bool is_empty = guard.variables.empty() && guard.edges.empty() && guard.tests.empty();
+        // In an injective rule, a node of the guard could not be one that the step has matched.
+        const bool is_too_narrow = rule_.injective && std::ranges::any_of(guard.variables, [&](VariableId variable) {
+                                       return verdict_.variables[variable].kind == Variable::Kind::node;
+                                   });
+        verdict_.always = verdict_.always || is_empty || is_too_narrow;
         verdict_.guards.push_back(std::move(guard));
     }
 

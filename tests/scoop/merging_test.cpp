@@ -11,6 +11,18 @@
 namespace graft::scoop::test {
 namespace {
 
+/// Runs the function `action` of these declarations, with its steps merged unless they are `fine`.
+Exploration explore_actions(const std::string& declarations, bool fine) {
+    const std::string scheduler = R"(
+        rule rest {}
+        merge action
+        recipe first confluent trusted { rest; loop { merged action }; rest }
+        recipe step { unmerged action; loop { merged action }; rest }
+        control { first; loop { step } }
+    )";
+    return explore(Machine(resolve_steps(read_modules({{"actions.graft", scheduler + declarations}}).grammar, fine)));
+}
+
 /// Two counters that count to 3 independently, under one error rule.
 Exploration counters(const std::string& error, bool fine) {
     const std::string text = R"(
@@ -19,15 +31,10 @@ Exploration counters(const std::string& error, bool fine) {
         rule count(out c: Counter) { c.n < 3; c.n := c.n + 1; forall { c -token-> t: Token; - t } }
         rule mark(out c: Counter) { c.n == 3; not c.token; + c -token-> :Token }
         rule label(out c: Counter) { c.n == 3; c.name == "b"; not c.stage; + c -stage-> "c" }
-        rule rest {}
         function action { count(_) or mark(_) or label(_) }
-        merge action
-        recipe first confluent trusted { rest; loop { merged action }; rest }
-        recipe step { unmerged action; loop { merged action }; rest }
-        control { first; loop { step } }
         start { :Counter { name = "a", n = 0, token = :Token }; :Counter { name = "b", n = 0 } }
     )";
-    return explore(Machine(resolve_steps(read_modules({{"counters.graft", text + error}}).grammar, fine)));
+    return explore_actions(text + error, fine);
 }
 
 TEST_CASE("merging keeps each way in which a rule can match for a moment") {
@@ -44,6 +51,30 @@ TEST_CASE("merging keeps each way in which a rule can match for a moment") {
         CHECK(counters(error, false).errors.size() == 1);
     }
     CHECK(counters("error seen { :Counter { n = 4 } }", false).errors.empty());
+}
+
+TEST_CASE("merging keeps a match that involves a function or an injective step") {
+    const std::string lamps = R"(
+        type Lamp { n: int, on: flag, peer: Lamp? }
+        rule light { c: Lamp; not c.on; + c.on }
+        rule count { c: Lamp; c.n < 3; c.n := c.n + 1 }
+        def peers(c: Lamp): int = c.peer.n
+        function action { count or light }
+        start { :Lamp { n = 3, peer = :Lamp { n = 0, on } } }
+    )";
+    const std::string links = R"(
+        type Cell { is_new: flag, peer: Cell? }
+        rule link { c, d: Cell; c != d; - c.is_new; + c -peer-> d }
+        rule unlink injective { - :Cell -peer-> :Cell }
+        function action { link or unlink }
+        start { :Cell { is_new }; :Cell }
+    )";
+    for (const std::string& text :
+         {lamps + "error seen { c: Lamp; not c.on; peers(c) == 3 }", links + "error seen { :Cell -peer-> :Cell }"}) {
+        INFO(text);
+        CHECK(explore_actions(text, true).errors.size() == 1);
+        CHECK(explore_actions(text, false).errors.size() == 1);
+    }
 }
 
 TEST_CASE("only the steps that can spoil a match are visible") {
