@@ -101,7 +101,8 @@ CheckedModel CheckedModel::load(const ModelRequest& given, const CheckOptions& a
         ModelRequest request = given;
         request.check = {temporal::atoms_of(formulas), asked.claims,
                          formulas.empty() && asked.claims.empty() && !asked.skips_claims, !asked.fairness.empty()};
-        request.check->is_reduced = optimisations.reduction;
+        // In GROOVE's syntax, each match of a condition is a transition, whether or not an atom names it.
+        request.check->is_reduced = optimisations.reduction && asked.syntax != temporal::Syntax::groove;
         std::erase_if(request.check->atoms, [](const temporal::Atom& atom) {
             return std::ranges::count(temporal::mark_names, atom.text) != 0;
         });

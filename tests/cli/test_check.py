@@ -284,6 +284,11 @@ class Groove(GraftTest):
             self.assertIn(f"    {formula:19} : {verdict}\n", output)
         self.assertIn(": satisfied", self.graft("modelchecker", "-ltl", "F $final", "-g", counter).stdout)
 
+    def test_each_match_of_a_condition_counts_whatever_the_atoms_name(self) -> None:
+        model = self.write("at.graft", "type P { n: int }\nrule go { p: P; p.n < 2; p.n := p.n + 1 }\n"
+                                       "condition at(k: int) { :P { n = k } }\nstart { :P { n = 0 } }")
+        self.assertIn("Transitions:  5\n", self.graft("modelchecker", "-ctl", "AF at(2)", model).stdout)
+
     def test_in_ltl_only_final_states_repeat(self) -> None:
         stuck = self.write("stuck.graft", COUNTER + "control { up; halt }")
         self.assertIn(": satisfied", self.graft("modelchecker", "-ltl", "G up", stuck).stdout)
