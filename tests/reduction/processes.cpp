@@ -11,7 +11,8 @@ using std::to_string;
 struct Sharing {
     std::vector<std::string> steps;
     std::vector<std::string> observations;
-    std::string rules;
+    std::string declarations;
+    std::string option;  ///< For the head of each rule with one of the steps.
 };
 
 constexpr std::size_t flat_sharings = 3;
@@ -51,6 +52,36 @@ const std::vector<Sharing>& sharings() {
           "p.peer := p.peer.peer"},
          {"g: G; g.on; g.lock", "q: P -peer+-> q; q.on"}},
         {{"not p.owns; + p -owns-> g", "p.owns := none", "p.owns := none"}, {"q: P; q.owns"}},
+        {{"p -box-> b: Box; p.peer -box-> c: Box; merge b into c", "p -box-> b: Box; + c: Box; merge b into c",
+          "+ p.peer.box.is_open", "p.box.is_open", "not p.box.is_open", "p.box := p.peer.box", "- p.box.is_open",
+          "not { q: P -box-> p.box; q != p }"},
+         {":Box { is_open }", "q, r: P; q != r; q.box == r.box"},
+         "extend type Box { is_open: flag }\n"},
+        {{"- p -box-> b: Box; b -v-> v: int; - b", "p.box := p.peer.box", "p.box := none", "g.box := p.box",
+          "g.box := none"},
+         {"count { :Box } == #"},
+         "",
+         " no_dangling"},
+        {{"p.x := level(p.peer)", "level(p) == #", "not level(p.peer) == #", "p.peer.on := not p.peer.on", "g.a := #",
+          "+ p.on", "p.peer.x := #"},
+         {"q: P; level(q) == #; q.pc == 1"},
+         "def level(p: P): int = g.a when { g: G; p.on }\ndef level(p: P): int = p.peer.x when { p.peer.on }\n"},
+        {{"p.x := 2 / g.a", "2 / p.peer.x == 1", "not g.on; 1 % g.a == 0", "not { q: P; q.on; 2 / q.x == 1 }",
+          "g.a := #", "g.a := 1", "p.peer.x := #", "g.on := not g.on", "p.on := not p.on"},
+         {"q: P; q.pc == 1; 2 / q.peer.x == 1"}},
+        {{"n: int; forall { q: P; collect n = sum(q.x) }; p.x := n % 3", "forall { q: P; q != p; q.x := # }",
+          "forall { q: P; exists { q.x != 1 } }", "forall+ { q: P; - q.on }", "optional { - p.peer.on }", "+ p.on",
+          "if { g.on } then { p.x := 1 } else { + g.on }", "either { - g.on } or { p.peer.on }",
+          "n: int in 0..g.a; p.x := n", "g.a := #"},
+         {"forall { q: P; exists { q.x == # } }", "count { :P { on } } == #"}},
+        {{"p.peer is ?$f; + p is ?$f", "- p.peer is ?_", "+ p.on", "+ p.has_spawned", "not { p.peer is ?_ }",
+          "not { p.peer -_-> :Box }", "not { _ -![peer]-> p }", "g.lock := p.peer", "g.lock := none", "p.box := none",
+          "p -box-> b: Box; b is $t; - b; + c: $t; + p -box-> c, c -v-> 0"},
+         {"q: P; q is ?_", "g: G -_-> :P"}},
+        {{"p.box := :Parcel { v = 1 }", "p.box := :Box { v = 0 }", "p.box := p.peer.box", "p.box := none",
+          "p.peer.box is Parcel", "not { :Parcel }", "b: exact Box; p.x := b.v", "not { p.peer -(box . :Parcel)-> _ }"},
+         {":Parcel", "count { :Box } == #"},
+         "type Parcel: Box\ngarbage Box\n"},
     };
     return all;
 }
@@ -67,6 +98,7 @@ public:
         const std::size_t processes = random_.between(2, 3);
         has_twins_ = !is_flat_ && processes == 3 && random_.chance(20);
         has_priorities_ = random_.chance(15);
+        recipe_percent_ = !is_flat_ && random_.chance(20) ? 50 : 12;
         std::string text = is_flat_ ? "setting symmetry = false\n" : "rule litter { :G { a = 7 }; + :Token }\n";
         text += R"(
             type G { a: int(0..7), on: flag, lock: P?, box: Box? }
@@ -81,7 +113,7 @@ public:
                     ", pc = 0, x = 0, peer = p" + to_string(has_twins_ ? 0 : (id + 1) % processes) +
                     (!is_flat_ && random_.chance(50) ? ", box = :Box { v = 0 }" : "") + " }\n";
         }
-        text += "}\n" + kinds_[0]->rules + (kinds_[0] != kinds_[1] ? kinds_[1]->rules : "");
+        text += "}\n" + kinds_[0]->declarations + (kinds_[0] != kinds_[1] ? kinds_[1]->declarations : "");
         for (std::size_t id = 0; id < processes - (has_twins_ ? 1 : 0); ++id) {
             const std::size_t length = random_.between(2, 4);
             const std::size_t points = length + (random_.chance(loops_ ? 70 : 20) ? 0 : 1);
@@ -123,16 +155,17 @@ private:
     }
 
     std::string rule(const std::string& head, std::size_t id, std::size_t from, std::size_t to) {
-        const std::string body = random_.chance(55) ? random_.pick(random_.pick(kinds_)->steps)
-                                                    : pick({"", "", "p.x := #", "p.x := (p.x + 1) % 3", "p.x != #"});
-        return "rule " + head + " { g: G; p: P; p.id == " + to_string(id) + "; p.pc == " + to_string(from) + "\n" +
-               body + "\np.pc := " + to_string(to) + " }\n";
+        const Sharing* const shared = random_.chance(55) ? random_.pick(kinds_) : nullptr;
+        const std::string body = shared != nullptr ? random_.pick(shared->steps)
+                                                   : pick({"", "", "p.x := #", "p.x := (p.x + 1) % 3", "p.x != #"});
+        return "rule " + head + (shared != nullptr ? shared->option : "") + " { g: G; p: P; p.id == " + to_string(id) +
+               "; p.pc == " + to_string(from) + "\n" + body + "\np.pc := " + to_string(to) + " }\n";
     }
 
     std::string step(std::size_t id, std::size_t from, std::size_t to) {
         const std::string name = "r" + to_string(rules_++);
         const std::string priority = has_priorities_ && random_.chance(30) ? " priority 1" : "";
-        if (!random_.chance(12)) {
+        if (!random_.chance(recipe_percent_)) {
             return rule(name + "(p)" + priority + (random_.chance(95) ? " by p" : ""), id, from, to);
         }
         const std::size_t inner = 5 + from;
@@ -142,7 +175,8 @@ private:
         text += rule(name + "d(in p)", id, to, to);
         const std::string rest =
             pick({"@b(p) or @c(p)", "try { @b(p) } else { @c(p) }", "try { @b(p) }; try { @c(p) }", "@b(p); @d(p)",
-                  "try { @i(p) } else { @c(p) }", "try { @i(p) } else { @c(p) }; @d(p)"});
+                  "try { @i(p) } else { @c(p) }", "try { @i(p) } else { @c(p) }; @d(p)", "loop { @b(p) or @c(p) }",
+                  "if @b(p) { @d(p) } else { @c(p) }", "@i(p) or @c(p); try { @d(p) }"});
         const std::string inner_recipe = rest.find("@i") == std::string::npos ? "" : "recipe @i(p) { @b(p); @d(p) }\n";
         return text + boost::replace_all_copy(inner_recipe + "recipe @" + priority + " { @a(out p); " + rest + " }\n",
                                               "@", name);
@@ -154,6 +188,7 @@ private:
     std::vector<const Sharing*> kinds_;
     bool has_twins_ = false;
     bool has_priorities_ = false;
+    std::size_t recipe_percent_ = 0;
     std::size_t rules_ = 0;
 };
 
