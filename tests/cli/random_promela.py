@@ -87,7 +87,9 @@ class Generator:
         if kind == 9:
             return f"atomic {{ if :: door!red, i :: {self.simple()} fi{self.pick('', '; ' + self.simple())} }}"
         if kind == 6:
-            return f"d_step {{ {self.pick(self.comparison(), self.action())}; {self.sequence(depth - 1, True, 3)} }}"
+            # Spin lets one that opens with `assert` or `printf` run in the middle of a rendezvous.
+            first = self.pick(self.comparison(), self.action()).replace("assert", "skip; assert").replace("printf", "skip; printf")
+            return f"d_step {{ {first}; {self.sequence(depth - 1, True, 3)} }}"
         if kind == 7 and depth == 2:
             return f"{{ {self.sequence(1, False)} }} unless {{ {self.comparison()}; {self.action()} }}"
         if kind == 8:
@@ -155,7 +157,8 @@ class ScheduledGenerator(Generator):
             text = text.replace("First()", f"First() provided ({self.pick('x == 0', '!flag', 'len(box) < 1', 'timeout || a[1] == 0')})")
             text = text.replace("Child(chan c)", f"Child(chan c) provided ({self.pick('narrow != 1', 'x != _pid')})")
         elif self.feature == "enabled":
-            text += "active proctype Spy() { byte seen; end: do :: enabled(0) -> seen = 1 :: !enabled(1) -> seen = 2 :: break od }"
+            # In a later option, Spin's answer about a process at an `else` would depend on the earlier ones.
+            text += "active proctype Spy() { byte seen; end: do :: seen = enabled(0) + 2 * !enabled(1) :: break od }"
         elif self.feature == "hidden":
             text = "hidden byte tmp;" + text
         elif self.feature.endswith("trace"):
