@@ -221,11 +221,15 @@ void Stepper::walk_positions() {
         if (is_done_ || position_.location().status != Status::trial) {
             return;
         }
-        // Steps inside a recipe are not offered, so they need no trying if success and failure lead to the same
-        // position.
-        const bool is_moot =
-            position_.is_in_recipe() && position_.location().on_success == position_.location().on_failure;
-        position_.take_verdict(!is_moot && try_steps());
+        if (!position_.is_in_recipe()) {
+            position_.take_verdict(try_steps());
+            continue;
+        }
+        // Steps inside a recipe belong to the transition that led here, and so do their undefined operations. They
+        // need no trying if success and failure lead to the same position.
+        const std::optional<Matcher::Failure> failure = workspace_.matcher.failure;
+        position_.take_verdict(position_.location().on_success != position_.location().on_failure && try_steps());
+        workspace_.matcher.failure = failure;
     }
 }
 

@@ -60,6 +60,18 @@ TEST_CASE("a match that would apply but for a division by zero is the error arit
     }
 }
 
+TEST_CASE("an undefined operation at the end of a recipe is no error of the state after it") {
+    const std::string text = R"(
+        type T { zero: int, is_done: flag }
+        rule begin { t: T; not t.is_done; + t.is_done }
+        rule divide { t: T; 1 / t.zero == 1 }
+        error stuck when stuck { :T }
+        start { :T { zero = 0 } }
+    )";
+    CHECK(errors_of(text + "recipe both { begin; try { divide } }") == "arithmetic stuck");
+    CHECK(errors_of(text + "recipe both { begin; loop { divide } }") == "arithmetic stuck");
+}
+
 TEST_CASE("a division by zero is no error if something else rules the match out, in whatever order it is written") {
     for (const std::string body : {
              "t.out := 12 / t.n; t.n != 0",
