@@ -126,8 +126,8 @@ struct Trial {
         return search_reduced(*full, keeps_runs ? errors_and_runs : errors_only, fault);
     }
     [[nodiscard]] bool agrees(const flat_tests::Search& found) const {
-        return keeps_runs ? found.behaviour == expected->behaviour
-                          : found.behaviour.errors == expected->behaviour.errors;
+        return found.behaviour.errors == expected->behaviour.errors &&
+               (!keeps_runs || found.behaviour.runs == expected->behaviour.runs);
     }
 
     oracle::Random random;
