@@ -4,35 +4,60 @@
 
 namespace graft::engine {
 
-void ReadTracer::trace(const Command& command, IndexSet& reads) {
-    if (trace_guards(command, reads) || trace_plan(command, reads)) {
-        return;
+void ReadTracer::trace(std::span<const CommandId> commands, IndexSet& reads) {
+    passing_.clear();
+    failures_.clear();
+    for (const CommandId id : commands) {
+        sort_by_guards(id, reads);
     }
-    for (const FieldSet* fields : {&command.reads, &command.writes}) {
-        work += std::ssize(*fields);
-        std::ranges::for_each(*fields, [&](FieldId field) { reads.add(field); });
+    rule_out_failures(reads);
+    const auto add = [&](FieldId field) { reads.add(field); };
+    for (const CommandId id : passing_) {
+        const Command& command = source_.commands[id];
+        std::ranges::for_each(command.guards, add, &Guard::field);
+        if (!trace_plan(command, reads)) {
+            work += std::ssize(command.reads) + std::ssize(command.writes);
+            std::ranges::for_each(command.reads, add);
+            std::ranges::for_each(command.writes, add);
+        }
     }
 }
 
-bool ReadTracer::trace_guards(const Command& command, IndexSet& reads) {
-    const Guard* culprit = nullptr;
-    for (const Guard& guard : command.guards) {
+void ReadTracer::sort_by_guards(CommandId id, const IndexSet& reads) {
+    const std::size_t first = failures_.size();
+    for (const Guard& guard : source_.commands[id].guards) {
         ++work;
         if (source_.holds(guard, workspace_.graph)) {
             continue;
         }
         if (reads.contains(guard.field)) {
-            return true;
+            failures_.resize(first);
+            return;
         }
-        // A program counter is likely to rule out other commands too.
-        if (culprit == nullptr || source_.fields[guard.field].moves > source_.fields[culprit->field].moves) {
-            culprit = &guard;
+        failures_.push_back({id, guard.field});
+    }
+    if (failures_.size() == first) {
+        passing_.push_back(id);
+    }
+}
+
+void ReadTracer::rule_out_failures(IndexSet& reads) {
+    while (!failures_.empty()) {
+        work += std::ssize(failures_);
+        FieldId best = failures_.front().field;
+        for (const Failure& failure : failures_) {
+            best = ++votes_[failure.field] > votes_[best] ? failure.field : best;
         }
+        reads.add(best);
+        for (const auto [command, field] : failures_) {
+            votes_[field] = 0;
+            is_ruled_out_[command] |= field == best ? 1 : 0;
+        }
+        const auto rest = std::partition(failures_.begin(), failures_.end(),
+                                         [&](Failure one) { return is_ruled_out_[one.command] == 0; });
+        std::for_each(rest, failures_.end(), [&](Failure one) { is_ruled_out_[one.command] = 0; });
+        failures_.erase(rest, failures_.end());
     }
-    for (const Guard& guard : culprit != nullptr ? std::span(culprit, 1) : std::span(command.guards)) {
-        reads.add(guard.field);
-    }
-    return culprit != nullptr;
 }
 
 bool ReadTracer::trace_plan(const Command& command, IndexSet& reads) {

@@ -474,14 +474,9 @@ private:
 
 /// Whether each plan finds at most one event, and no two find the same.
 bool have_one_event_each(const std::vector<Plan>& plans, std::span<const RuleCode> rules, const Code& code) {
-    std::vector<std::vector<Register>> constants(rules.size());
-    for (std::size_t slot = 0; !rules.empty() && slot < rules.front().top_record.size(); ++slot) {
-        if (std::ranges::all_of(rules, [&](const RuleCode& rule) { return code.is_constant(rule.top_record[slot]); })) {
-            for (std::size_t index = 0; index < rules.size(); ++index) {
-                constants[index].push_back(rules[index].top_record[slot]);
-            }
-        }
-    }
+    std::vector<const RuleCode*> all;
+    std::ranges::transform(rules, std::back_inserter(all), [](const RuleCode& rule) { return &rule; });
+    const std::vector<std::vector<Register>> constants = constants_in_records(all, code);
     return std::set(constants.begin(), constants.end()).size() == rules.size() &&
            std::ranges::none_of(plans, [&](const Plan& plan) { return std::ranges::any_of(plan, can_repeat); });
 }
@@ -512,6 +507,19 @@ std::optional<Residuals> residuals_of(PlanContext& context, const Plan& plan, Re
 }
 
 }  // namespace
+
+std::vector<std::vector<Register>> constants_in_records(std::span<const RuleCode* const> rules, const Code& code) {
+    std::vector<std::vector<Register>> constants(rules.size());
+    for (std::size_t slot = 0; !rules.empty() && slot < rules.front()->top_record.size(); ++slot) {
+        if (std::ranges::all_of(rules,
+                                [&](const RuleCode* rule) { return code.is_constant(rule->top_record[slot]); })) {
+            for (std::size_t index = 0; index < rules.size(); ++index) {
+                constants[index].push_back(rules[index]->top_record[slot]);
+            }
+        }
+    }
+    return constants;
+}
 
 std::size_t specialisation_budget(const Layout& layout) {
     return most_work_per_plan(layout) + (layout.cells.all().empty() ? 0 : 5'000'000);

@@ -15,4 +15,8 @@ std::size_t specialisation_budget(const Layout& layout);
 /// many or no faster.
 std::vector<Plan> specialise(PlanContext& context, const Plan& plan, Register first_free, std::size_t& budget);
 
+/// For codes of one rule: what each has in the slots of the top record that are constants in all. Where those differ,
+/// so do the events.
+std::vector<std::vector<Register>> constants_in_records(std::span<const RuleCode* const> rules, const Code& code);
+
 }  // namespace graft::engine

@@ -1,9 +1,10 @@
 #include "engine/flat/step_memo.hpp"
 
 #include <cassert>
-#include <set>
+#include <numeric>
 
 #include "engine/canon/small_sort.hpp"
+#include "engine/flat/specialiser.hpp"
 
 namespace graft::engine {
 namespace {
@@ -60,6 +61,26 @@ void add_later_commands(CommandGroups& groups, const Program& program, const Fla
     }
 }
 
+/// For each step, the first that can make the same event. Those of one call differ if their records name other nodes.
+std::vector<std::size_t> first_with_same_event(std::span<const CommandGroups::Member> steps, const Code& code) {
+    std::vector<std::size_t> firsts(steps.size());
+    std::iota(firsts.begin(), firsts.end(), 0);
+    for (std::size_t begin = 0, end = 0; begin < steps.size(); begin = end) {
+        std::vector<const RuleCode*> rules;
+        for (; end < steps.size() && steps[end].call == steps[begin].call; ++end) {
+            rules.push_back(&code.rules[steps[end].rule_code]);
+        }
+        if (rules.front()->may_repeat) {
+            std::map<std::vector<Register>, std::size_t> known;
+            for (std::size_t index = begin; std::vector<Register> & constants : constants_in_records(rules, code)) {
+                firsts[index] = known.try_emplace(std::move(constants), index).first->second;
+                ++index;
+            }
+        }
+    }
+    return firsts;
+}
+
 std::optional<CommandGroups> command_groups(const Program& program, const FlatTransitions* transitions) {
     if (!commands_tell_all(program)) {
         return {};
@@ -73,16 +94,11 @@ std::optional<CommandGroups> command_groups(const Program& program, const FlatTr
     const Automaton& automaton = *program.automaton;
     const Location& first = automaton.locations[automaton.start];
 
-    // Equal events of one call count once, so the commands that can make such events must share a group.
-    std::set<std::uint32_t> repeating_calls;
     for (const auto [call, id] : source.of_plan.at(first.plan)) {
         const ControlStep& step = first.steps[call];
         const std::uint32_t rule_code = source.commands[id].rule_code;
         result.members.push_back(
             {call, rule_code, id, 0, step.frames.size() != 1 || automaton.locations[step.target].transience != 0});
-        if (program.code.rules[rule_code].may_repeat) {
-            repeating_calls.insert(call);
-        }
     }
     std::ranges::sort(result.members, {}, [](const auto& member) { return std::pair(member.call, member.rule_code); });
     result.steps = result.members.size();
@@ -93,17 +109,18 @@ std::optional<CommandGroups> command_groups(const Program& program, const FlatTr
         }
     }
 
-    std::map<std::pair<bool, std::uint32_t>, std::uint32_t> numbers;
+    // Equal events of one call count once, so the commands that can make such events must share a group.
+    const std::vector<std::size_t> firsts =
+        first_with_same_event(std::span(result.members).first(result.steps), program.code);
+    std::map<FieldId, std::uint32_t> numbers;
     for (std::uint32_t index = 0; index < result.members.size(); ++index) {
         CommandGroups::Member& member = result.members[index];
-        const Command& command = source.commands[member.command];
+        const Command& command = source.commands[result.members[index < result.steps ? firsts[index] : index].command];
         const std::optional<Guard> point = source.point_of(command);
         const FieldId field = point ? point->field : (command.reads.empty() ? ~FieldId{0} : command.reads.front());
-        const bool may_repeat = index < result.steps && repeating_calls.contains(member.call);
-        member.group =
-            numbers.try_emplace({may_repeat, may_repeat ? member.call : field}, numbers.size()).first->second;
+        member.group = numbers.try_emplace(field, numbers.size()).first->second;
         result.groups.resize(numbers.size());
-        result.groups[member.group].push_back(index);
+        result.groups[member.group].push_back(member.command);
     }
     return result;
 }
@@ -288,9 +305,7 @@ void StepMemo::see_application(const Event& event, const ControlState& source, c
     work_ += work_per_inner_step;
     if (const CommandGroups::Member& member = groups_->members[lessons_.back().member];
         std::ranges::binary_search(missed_, member.group)) {
-        for (const CommandId later : member.later_commands) {
-            tracer_->trace(groups_->source.commands[later], reads_);
-        }
+        tracer_->trace(member.later_commands, reads_);
     }
 }
 
@@ -334,9 +349,7 @@ void StepMemo::learn(std::uint32_t group) {
         place = branch(place, field, code_of(field));
     }
     const std::size_t known = reads_.members().size();
-    for (const std::uint32_t member : groups_->groups[group]) {
-        tracer_->trace(groups_->source.commands[groups_->members[member].command], reads_);
-    }
+    tracer_->trace(groups_->groups[group], reads_);
     for (std::size_t next = 0; const Lesson& lesson : lessons_) {
         for (; next < lesson.reads_end && groups_->members[lesson.member].group == group; ++next) {
             reads_.add(seen_reads_[next]);

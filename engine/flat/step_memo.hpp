@@ -37,7 +37,7 @@ struct CommandGroups {
     GuardedCommands source;
     std::vector<Member> members;  ///< The steps in the order of their events, and then the error rules.
     std::size_t steps = 0;
-    std::vector<std::vector<std::uint32_t>> groups;
+    std::vector<std::vector<CommandId>> groups;
     /// The later commands are known only where no cell has an inner value. A run that has been through an irregular
     /// graph could leave one behind.
     std::vector<InnerValues> inner_values;
