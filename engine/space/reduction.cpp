@@ -6,12 +6,12 @@
 namespace graft::engine {
 
 std::unique_ptr<StateSpace> reduced_space(const MachineSpace& full, const Preserved& preserved, bool may_restart) {
-    if (!preserved.observed_actions.empty()) {
-        return nullptr;
-    }
     std::optional<FlatAnalysis> analysis = analyse_flat(full);
     if (!analysis) {
-        return reduced_by_parts(full, preserved, may_restart);
+        return preserved.observed_actions.empty() ? reduced_by_parts(full, preserved, may_restart) : nullptr;
+    }
+    if (!analysis->transitions.observe(preserved.observed_actions, full.machine().program())) {
+        return nullptr;
     }
     if (preserved.fairness.actions_of && !(may_restart && restrict_for_fairness(*analysis, full.machine().program()))) {
         return nullptr;

@@ -40,6 +40,12 @@ std::vector<PositionId> main_loop(const Automaton& automaton) {
     return positions;
 }
 
+void for_each_command(const FlatTransition& transition, const GuardedCommands& all, const auto& visit) {
+    for (const std::vector<CommandId>* ids : {&transition.commands, &transition.later_commands}) {
+        std::ranges::for_each(*ids, [&](CommandId id) { visit(all.commands[id]); });
+    }
+}
+
 class TransitionBuilder {
 public:
     TransitionBuilder(const Program& program, FlatTransitions& result)
@@ -60,7 +66,7 @@ public:
                 if (transition != FlatTransitions::none) {
                     return false;
                 }
-                transition = add(id, is_recipe, position == loop.front());
+                transition = add(id, location.steps[call], position == loop.front());
                 is_recipe ? starts.push_back({id, &location.steps[call]}) : outer_commands.push_back(id);
             }
         }
@@ -114,7 +120,8 @@ private:
         }
     }
 
-    TransitionId add(CommandId id, bool is_recipe, bool has_top_priority) {
+    TransitionId add(CommandId id, const ControlStep& step, bool has_top_priority) {
+        const bool is_recipe = step.enters_recipe();
         const Command& command = source_.commands[id];
         std::vector<Guard> common = command.guards;
         bool has_variants = false;
@@ -133,7 +140,9 @@ private:
             transition = variants.guards.insert(command.guards).second ? variants.transition : transition;
         }
         if (transition == result_.all.size()) {
-            result_.all.push_back({.is_recipe = is_recipe, .has_top_priority = has_top_priority});
+            result_.all.push_back({.action = is_recipe ? step.action : command.rule,
+                                   .is_recipe = is_recipe,
+                                   .has_top_priority = has_top_priority});
         }
         result_.all[transition].commands.push_back(id);
         return transition;
@@ -167,7 +176,7 @@ private:
         for (const CommandId id : transition.commands) {
             append(transition.tested, source_.commands[id].tested);
         }
-        for_each_command(transition, [&](const Command& command) {
+        for_each_command(transition, source_, [&](const Command& command) {
             append(transition.reads, command.reads);
             append(transition.writes, command.writes);
         });
@@ -176,15 +185,9 @@ private:
         }
     }
 
-    void for_each_command(const FlatTransition& transition, const auto& visit) const {
-        for (const std::vector<CommandId>* ids : {&transition.commands, &transition.later_commands}) {
-            std::ranges::for_each(*ids, [&](CommandId id) { visit(source_.commands[id]); });
-        }
-    }
-
     /// Calls `visit` on those of the sorted guards that the transition can make true.
     void for_each_enabled(const FlatTransition& transition, const std::vector<Guard>& guards, const auto& visit) const {
-        for_each_command(transition, [&](const Command& command) {
+        for_each_command(transition, source_, [&](const Command& command) {
             for (const FieldId field : command.writes) {
                 for (auto guard = std::ranges::lower_bound(guards, field, {}, &Guard::field);
                      guard != guards.end() && guard->field == field; ++guard) {
@@ -334,6 +337,25 @@ void FlatTransitions::index(const WorkGraph* before_choice) {
             std::erase_if(all[id].causes, [&](TriggerId trigger) { return waiting[trigger].empty(); });
         }
     }
+}
+
+bool FlatTransitions::observe(const std::vector<std::string>& actions, const Program& program) {
+    FieldSet shown;
+    bool prints = false;
+    for (FlatTransition& transition : all) {
+        if (!actions.empty() && std::ranges::count(actions, program.action_name(transition.action)) != 0) {
+            transition.is_visible = true;
+            for_each_command(transition, source, [&](const Command& command) {
+                append(shown, command.shown);
+                prints |= !program.grammar.rules[command.rule].output.empty();
+            });
+        }
+    }
+    sort_distinct(shown);
+    for (FlatTransition& transition : all) {
+        transition.is_visible |= overlap(transition.writes, shown);
+    }
+    return !prints;
 }
 
 std::optional<FlatTransitions> flat_transitions(const Program& program, GuardedCommands commands) {

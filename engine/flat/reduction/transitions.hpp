@@ -16,6 +16,7 @@ using TriggerId = std::uint32_t;
 /// Commands of one rule that differ only in the value of a cell that they change, such as the variants of "append to
 /// this queue" for each length. At most one of them is enabled. Or a recipe, with one command as its first step.
 struct FlatTransition {
+    std::uint32_t action = 0;  ///< Its rule or recipe.
     std::vector<CommandId> commands;
     std::vector<CommandId> later_commands;  ///< Those that the rest of the recipe can take.
     bool is_recipe = false;
@@ -53,6 +54,9 @@ struct FlatTransitions {
     [[nodiscard]] const Command& command(CommandId id) const { return source.commands[id]; }
     /// Fills the three lists. A graph, if given, is one that every run passes before its first choice.
     void index(const WorkGraph* before_choice);
+    /// Makes the steps of these rules and recipes visible, and the steps that can change their labels. False if one of
+    /// them prints, since the commands do not tell what that reads.
+    [[nodiscard]] bool observe(const std::vector<std::string>& actions, const Program& program);
 };
 
 /// Empty unless the control program is one loop, and the commands tell all that decides which states there are.
