@@ -14,8 +14,7 @@ namespace {
 
 constexpr std::size_t longest_prologue = 1000;
 
-// Stubborn sets are sought only while they pay. The amounts are in the units of `Dependence::work`.
-constexpr std::int64_t credit_for_stubborn_sets = 2'000'000;
+/// Stubborn sets are sought only while they pay. This is in the units of `Dependence::work`.
 constexpr std::size_t reward_per_pruned_event = 200;
 
 /// After so many states in a row where the reduction has changed nothing, it is tried on only a sample of the states.
@@ -186,6 +185,7 @@ public:
           tables_(transitions_, space.groups, dependence_),
           stubborn_sets_(transitions_, dependence_, stepper.workspace()),
           finisher_(space.analysis, tables_, stepper.workspace()),
+          account_(space.analysis.credit_for_stubborn_sets),
           is_enabled_(transitions_.all.size()) {
         if (!program_.automaton->sites.empty()) {
             recipe_ends_ = std::make_unique<RecipeEnds>(space.analysis, tables_, stepper.workspace());
@@ -345,7 +345,7 @@ private:
     StubbornSets stubborn_sets_;
     StepFinisher finisher_;
     std::unique_ptr<RecipeEnds> recipe_ends_;
-    WorkAccount account_{credit_for_stubborn_sets};
+    WorkAccount account_;
     std::vector<std::uint8_t> is_enabled_;  ///< All zero between calls.
     std::vector<TransitionId> of_event_;
     std::vector<TransitionId> enabled_;

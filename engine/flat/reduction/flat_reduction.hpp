@@ -14,6 +14,8 @@ struct FlatAnalysis {
     FlatTransitions transitions;
     DeadCells dead_cells;
     bool fuses_steps = true;
+    /// How much more `Dependence::work` a thread may spend on stubborn sets than they have earned.
+    std::int64_t credit_for_stubborn_sets = 2'000'000;
 };
 
 /// Empty if the reduction does not apply to the machine.

@@ -8,6 +8,9 @@ namespace {
 // Chains and their branches are not checked against stored states, so they must stay small.
 constexpr std::size_t longest_chain = 256;
 constexpr std::size_t most_chain_ends = 16;
+/// A process with more points than a net's transition has is seldom at the one that waits for a write. To ask costs
+/// more than it saves, and makes the writer's step depend on that process, which defeats the step memo.
+constexpr std::size_t most_points_to_wake = 2;
 
 }  // namespace
 
@@ -85,6 +88,7 @@ const std::vector<PrivacyTables::Member>& PrivacyTables::find_members(std::uint3
             return is_caused_from_outside(static_cast<TriggerId>(transitions.guards.size() + field), field, ids[index]);
         });
     }
+    std::ranges::stable_sort(found, std::greater<>(), &Member::is_private);
     return members_[group].emplace(std::move(found));
 }
 
@@ -96,12 +100,13 @@ const std::vector<std::uint32_t>& PrivacyTables::find_woken(FieldId field) {
             continue;
         }
         const auto waits = [&](const Member& member) {
-            return std::ranges::count(member.shared_guards, field, &Guard::field) != 0;
+            return member.is_private && std::ranges::count(member.shared_guards, field, &Guard::field) != 0;
         };
         const std::optional<Guard> point = transitions[id].point;
         const bool is_guarded = std::ranges::count(transitions[id].guards, field, &Guard::field) != 0;
-        if (is_guarded &&
-            (point && point->field == field ? !members(group).empty() : std::ranges::any_of(members(group), waits))) {
+        const bool may_wait = groups.processes[groups.process_of[group]].groups.size() <= most_points_to_wake;
+        if (is_guarded && (point && point->field == field ? !members(group).empty()
+                                                          : may_wait && std::ranges::any_of(members(group), waits))) {
             found.push_back(groups.process_of[group]);
         }
     }
@@ -187,7 +192,11 @@ bool PrivateSteps::find_choices(std::uint32_t group) {
             return source_.holds(guard, graph_);
         });
     };
+    const std::size_t first = choices_.size();
     for (const PrivacyTables::Member& member : tables_.members(group)) {
+        if (!member.is_private && choices_.size() == first) {
+            return false;
+        }
         if (!hold(member.own_guards)) {
             continue;
         }

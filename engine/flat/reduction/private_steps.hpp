@@ -44,7 +44,7 @@ public:
 
     PrivacyTables(const FlatTransitions& all, const TransitionGroups& grouped, Dependence& dependence);
 
-    /// Empty if none of them is private.
+    /// The private ones come first. Empty if there is none.
     const std::vector<Member>& members(std::uint32_t group) {
         return members_[group] ? *members_[group] : find_members(group);
     }
