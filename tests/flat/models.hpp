@@ -18,6 +18,8 @@ struct Model {
 Model random_grammar(std::uint64_t seed);
 Model random_promela(std::uint64_t seed);
 Model random_net(std::uint64_t seed);
+/// Each needs a condition of soundness that hardly any random model does.
+std::vector<Model> rare_cases();
 
 Machine promela_machine(const std::string& text);
 Machine grammar_machine(const std::string& text, const std::vector<std::string>& watched = {});

@@ -29,9 +29,14 @@ std::set<std::string> error_names(const Exploration& result) {
     return names;
 }
 
-void check_whole_search(const Machine& machine, unsigned threads) {
-    const Exploration reduced =
-        explore(machine, {.threads = threads, .reduce = Preserved{.errors = Preserved::Errors::each}});
+/// A search that is observed expands each state once, and so has another cycle proviso.
+void check_whole_search(const Machine& machine, unsigned threads, bool is_observed) {
+    ExploreOptions options{.threads = threads, .reduce = Preserved{.errors = Preserved::Errors::each}};
+    if (is_observed) {
+        options.on_state = [](const StateView&) { return true; };
+        options.on_restart = [] {};
+    }
+    const Exploration reduced = explore(machine, options);
     CHECK(reduced.complete());
     CHECK(listed(error_names(reduced)) == listed(error_names(explore(machine, {.threads = 1}))));
     for (const Finding& finding : reduced.errors) {
@@ -55,7 +60,7 @@ void compare_on_random_models(Model (*generate)(std::uint64_t), std::size_t usua
         if (!full) {
             continue;
         }
-        check_whole_search(model.machine, seed % 4 == 0 ? 3 : 1);
+        check_whole_search(model.machine, seed % 4 == 0 ? 3 : 1, seed % 3 == 0);
         try {
             if (std::optional<FlatAnalysis> analysis = analyse_flat(space)) {
                 const Search reduced = search(*reduced_flat_space(space, std::move(*analysis))).value();
@@ -155,34 +160,6 @@ bool shows(const std::string& name, const MachineSpace& space, FlatAnalysis anal
     }
 }
 
-/// For the faults that only one random grammar in hundreds shows.
-std::vector<Machine> rare_cases() {
-    const auto rule = [](const std::string& head, const std::string& counter, int point, const std::string& body) {
-        return "rule " + head + " { g: G; g." + counter + " == " + std::to_string(point) + "; " + body + "\ng." +
-               counter + " := " + std::to_string(point + 1) + " }\n";
-    };
-    const std::string recipe = rule("enter", "q", 0, "") + "recipe both { enter; leave }\n";
-    std::vector<Machine> machines;
-    for (const std::string& rules : {
-             rule("down", "p", 0, "g.m := g.m - 1") + rule("up", "q", 0, "g.m := g.m + 1"),
-             rule("mend", "p", 0, "g.a := 1") + rule("begin", "q", 0, "") + rule("divide", "q", 1, "2 / g.a > 0"),
-             rule("a_set", "p", 0, "g.a := 1") + recipe + rule("leave", "q", 1, "g.x := g.a"),
-             rule("a_get", "p", 0, "g.x := g.a") + recipe + rule("leave", "q", 1, "g.a := 1"),
-             rule("a_get", "p", 0, "g.x := g.m") + rule("raise", "q", 0, "g.b := g.b + 1") +
-                 rule("set", "r", 0, "g.a < g.b; g.m := 1"),
-             rule("begin priority 1", "p", 0, "") + rule("wait", "p", 1, "") +
-                 rule("set priority 1", "p", 2, "g.a := 1") + rule("get priority 1", "q", 0, "g.x := g.a"),
-         }) {
-        machines.push_back(grammar_machine(R"(
-            type G { p: int(0..3), q: int(0..3), r: int(0..3), a: int(0..3), b: int(0..3), m: int(0..3), x: int(0..3) }
-            start { g: G { p = 0, q = 0, r = 0, a = 0, b = 0, m = 3, x = 0 } }
-            rule never { g: G; g.r == 3; g.a := 2; g.r := 2 }
-            error end "{g.x}" when stuck { g: G }
-        )" + rules));
-    }
-    return machines;
-}
-
 std::uint64_t reduced_states(const Machine& machine) {
     const Exploration result = explore(machine, {.threads = 1, .reduce = Preserved{}});
     CHECK(result.complete());
@@ -204,13 +181,30 @@ TEST_CASE("reduction keeps the deadlocks and runs of random nets") {
     compare_on_random_models(random_net, 100);
 }
 
+TEST_CASE("reduction keeps the errors of the rare cases, however little work it may spend") {
+    for (const Model& model : rare_cases()) {
+        INFO(model.text);
+        check_whole_search(model.machine, 1, false);
+        check_whole_search(model.machine, 1, true);
+        const MachineSpace space(model.machine);
+        const Search full = search(space).value();
+        std::optional<FlatAnalysis> analysis = analyse_flat(space);
+        for (std::int64_t credit = 4096; analysis && credit != 0; credit = credit * 7 / 8) {
+            const Search reduced = search(*reduced_flat_space(space, *analysis)).value();
+            REQUIRE(listed(reduced.behaviour.errors) == listed(full.behaviour.errors));
+            analysis->credit_for_stubborn_sets = credit;
+        }
+    }
+}
+
 TEST_CASE("the comparison notices when a condition of soundness is taken out") {
     std::set<std::string> unnoticed;
     std::ranges::transform(faults(), std::inserter(unnoticed, unnoticed.end()),
                            [](const auto& fault) { return fault.first; });
-    const std::vector<Machine> rare = rare_cases();
-    for (std::uint64_t index = 0; index < 150 && !unnoticed.empty(); ++index) {
-        const MachineSpace space(index < rare.size() ? rare[index] : random_grammar(index - rare.size()).machine);
+    const std::vector<Model> rare = rare_cases();
+    for (std::uint64_t index = 0; index < 150 + rare.size() && !unnoticed.empty(); ++index) {
+        const MachineSpace space(index < rare.size() ? rare[index].machine
+                                                     : random_grammar(index - rare.size()).machine);
         const std::optional<FlatAnalysis> analysis = analyse_flat(space);
         const std::optional<Search> full = analysis ? search(space) : std::nullopt;
         const auto is_noticed = [&](const std::string& name) { return shows(name, space, *analysis, full->behaviour); };

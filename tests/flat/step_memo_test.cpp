@@ -157,6 +157,30 @@ TEST_CASE("remembered steps of a reduced search are those that it works out") {
     }
 }
 
+TEST_CASE("so are those of the rare cases") {
+    for (const Model& model : rare_cases()) {
+        INFO(model.text);
+        compare_reduced_steps(model.machine.grammar());
+    }
+}
+
+TEST_CASE("a step is remembered by the element that it reads, and by the tests after an undefined one") {
+    for (const std::string body :
+         {"s: S; s.index == (g.a + g.b) % 2; g.seen := s.value", "2 / g.b > 0; g.a * g.n > 1"}) {
+        const Machine machine = grammar_machine(R"(
+            type G { a: int(0..2), b: int(0..2), n: int(0..2), pc: int(0..1), seen: int(0..2) }
+            type S { index: int, value: int(0..2) }
+            start { :G { a = 0, b = 0, n = 0, pc = 0, seen = 0 }; :S { index = 0, value = 0 }; :S { index = 1, value = 0 } }
+            rule count_a { g: G; g.a := (g.a + 1) % 3 }
+            rule count_b { g: G; g.b := (g.b + 1) % 3 }
+            rule count_n { g: G; g.n := (g.n + 1) % 3 }
+            rule count_s { s: S; s.value := (s.value + 1) % 3 }
+            rule read { g: G; g.pc == 0; g.pc := 1; )" +
+                                                body + " }");
+        CHECK(compare_with_stepper(machine.program()) > 1);
+    }
+}
+
 TEST_CASE("a recipe is not looked up where an overflow has left another process inside it") {
     // Only `slip` gives q the value 1 outside the recipe, and it has no command: no x in the range passes its test.
     const Machine machine = grammar_machine(R"(
@@ -180,7 +204,7 @@ TEST_CASE("matches of different processes that make the same event are remembere
         type Shared { n: int(0..20) }
         rule move { p: Process; p.pc == 0; p.pc := 1 }
         rule back { p: Process; p.pc == 1; p.pc := 0 }
-        rule count { p: Process; p.pc == 1; s: Shared; s.n < 20; s.n := s.n + 1 }
+        rule count { p: Process; p.pc == 1; s: Shared; s.n < 20; s.n := s.n + 1 + p.id / 2 }
         start { a: Process { id = 0, pc = 0 }; b: Process { id = 1, pc = 0 }; c: Process { id = 2, pc = 0 }
                 s: Shared { n = 0 } })");
     CHECK(compare_with_stepper(machine.program()) > 1);

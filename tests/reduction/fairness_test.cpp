@@ -100,6 +100,20 @@ struct GrammarTrial {
     Question question;
 };
 
+const std::string flat = R"(
+    type G { a: int(0..7), b: int(0..1) }
+    type P { id: int, pc: int(0..9) }
+    start { :G { a = 0, b = 0 }; :P { id = 0, pc = 0 }; :P { id = 1, pc = 0 }; :P { id = 2, pc = 0 } }
+    condition left { :P { id = 0, pc = 1 } }
+    condition right { :P { id = 1, pc = 0 } }
+)";
+
+std::string step(const std::string& name, int id, int from, int to, const std::string& body = "",
+                 const std::string& parameter = "p") {
+    return fmt::format("rule {}({}) by p {{ g: G; p: P; p.id == {}; p.pc == {}; p.pc := {}\n{} }}\n", name, parameter,
+                       id, from, to, body);
+}
+
 /// Clients that use one or two of two cells, once or for ever.
 std::string random_scoop_program(oracle::Random& random) {
     std::string text =
@@ -196,6 +210,33 @@ TEST_CASE("reduction keeps the errors and verdicts of random SCOOP programs") {
     CHECK(compared != 0);
 }
 
+TEST_CASE("a flat reduction keeps the runs that are fair, and only those") {
+    const Files files;
+    const auto holds = [&](const std::string& rules, const std::string& formula, const temporal::Fairness& fairness) {
+        const Question question({.input = files.write("model.graft", flat + rules)}, formula, fairness);
+        REQUIRE(question.is_decided());
+        std::ignore = question.compare(1);
+        return question.full.verdict() == Verdict::clean;
+    };
+    // A step that is left out is enabled all the same.
+    CHECK(holds(step("enter", 0, 0, 1) + step("tick", 2, 0, 1) + step("tock", 2, 1, 0), "F left", {.weak = {"enter"}}));
+
+    // The cycle needs a full state, although it has a way out.
+    CHECK(!holds(step("enter", 0, 0, 1) + step("tick", 2, 0, 1) + step("tock", 2, 1, 0) + step("leave", 2, 1, 2) +
+                     step("unlock", 2, 2, 3, "g.a := 1") + step("begin", 1, 0, 1, "g.a == 1"),
+                 "F left -> F !right", {.weak = {"begin"}}));
+
+    // In the rest, nothing obliges `prepare` to happen. If it is taken all the same, `enter` must follow.
+    const std::string spinner = step("begin", 1, 0, 1, "g.b := 1") + step("spin", 1, 1, 1);
+    const std::string formula = "F left | G right";
+    CHECK(!holds(spinner + step("prepare", 0, 0, 2) + step("enter", 0, 2, 1), formula, {.weak = {"enter"}}));
+    const std::string renamer = spinner + step("prepare", 2, 0, 1, "g.a := 1");
+    CHECK(!holds(renamer + step("enter", 0, 0, 1, "g.b == 1; let n = g.a", "n"), formula, {.weak = {"enter(1)"}}));
+    CHECK(!holds(renamer + step("open", 0, 0, 2, "g.b == 1") + step("close", 0, 2, 1, "let n = g.a", "n") +
+                     "recipe enter(out n: int) { open(_); close(out n) }",
+                 formula, {.weak = {"enter(1)"}}));
+}
+
 TEST_CASE("the comparison notices when a reduction overlooks fairness") {
     const Files files;
     const auto notices = [&](const std::string& rules, const std::string& formula, const temporal::Fairness& fairness,
@@ -204,17 +245,6 @@ TEST_CASE("the comparison notices when a reduction overlooks fairness") {
         std::ignore = question.compare(1);
         return question.is_decided() && question.reduced(1, fault).verdict() != question.full.verdict();
     };
-    const auto step = [](const std::string& name, int id, int from, int to, const std::string& body = "") {
-        return fmt::format("rule {}(p) by p {{ g: G; p: P; p.id == {}; p.pc == {}; p.pc := {}\n{} }}\n", name, id, from,
-                           to, body);
-    };
-    const std::string flat = R"(
-        type G { a: int(0..7), b: int(0..1) }
-        type P { id: int, pc: int(0..9) }
-        start { :G { a = 0, b = 0 }; :P { id = 0, pc = 0 }; :P { id = 1, pc = 0 }; :P { id = 2, pc = 0 } }
-        condition left { :P { id = 0, pc = 1 } }
-        condition right { :P { id = 1, pc = 0 } }
-    )";
     const std::string general = flat + "type Token\nrule litter { :G { a = 7 }; + :Token }\n";
 
     // Nothing obliges `unlock` to happen. If it is taken all the same, `enter` must follow.
