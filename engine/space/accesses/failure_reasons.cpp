@@ -83,12 +83,12 @@ FactSet FailureReasons::find_blockers(Address plan, std::vector<StatePart>& read
 FactSet FailureReasons::force_failure(const Op* plan, bool uses_facts, std::vector<StatePart>& reads) {
     reasons_.clear();
     uses_facts_ = uses_facts;
-    is_at_work_ = true;
+    is_forcing_ = true;
     // It evaluates terms that the matcher may never come to.
     const std::optional<Arithmetic::Failure> failure = evaluator_.failure;
     const FactSet facts = force(plan, false);
     evaluator_.failure = failure;
-    is_at_work_ = false;
+    is_forcing_ = false;
     append(reads, reasons_);
     return facts;
 }
@@ -96,7 +96,7 @@ FactSet FailureReasons::force_failure(const Op* plan, bool uses_facts, std::vect
 bool FailureReasons::is_dead_end(const Op& op) {
     const bool reads_edges =
         op.code == Opcode::out || op.code == Opcode::in || op.code == Opcode::has || op.code == Opcode::lacks;
-    if ((!reads_edges && op.code != Opcode::bits) || is_at_work_ || !is_node(registers_[op.a])) {
+    if ((!reads_edges && op.code != Opcode::bits) || is_forcing_ || !is_node(registers_[op.a])) {
         return false;
     }
     const NodeId node = node_of(registers_[op.a]);

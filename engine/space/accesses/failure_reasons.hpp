@@ -47,7 +47,7 @@ private:
     std::optional<bool> test(const Op* op);
     /// `nothing` if that is unknown.
     Word value(TermId term);
-    [[nodiscard]] bool has_known_inputs(TermId term) const;
+    [[nodiscard]] bool has_known_inputs(TermId id) const;
 
     const Code& code_;
     const WorkGraph& graph_;
@@ -55,7 +55,7 @@ private:
     Word* registers_;
     AccessLog& log_;
     FactTable& facts_;
-    bool is_at_work_ = false;  ///< A term can call a function, which runs the matcher.
+    bool is_forcing_ = false;  ///< `is_dead_end` then waits: a term can call a function, which runs the matcher.
     bool uses_facts_ = false;
     std::vector<StatePart> reasons_;
 };

@@ -91,7 +91,7 @@ private:
     /// An estimate, without the future.
     static constexpr std::uint64_t bytes_per_state = 5000;
     /// Where a run can put off a set for ever, the steps on cycles write this and all sets read it.
-    static constexpr StatePart eternity{.label = 1, .kind = StatePart::Kind::control};
+    static constexpr StatePart endless_run{.label = 1, .kind = StatePart::Kind::control};
 
     struct State {
         std::string_view key;
@@ -365,7 +365,7 @@ private:
                 }
             }
             if (may_starve_sets_ && is_on_cycle && attempt.steps != 0) {
-                gathered_.emplace_back(eternity, true, observer, needs);
+                gathered_.emplace_back(endless_run, true, observer, needs);
             }
         }
     }
@@ -401,7 +401,7 @@ private:
 
     /// If the set is not, the next choice for this state is another.
     bool is_persistent(State& state) {
-        std::vector<StatePart> reads{eternity};
+        std::vector<StatePart> reads{endless_run};
         std::vector<StatePart> writes;
         std::uint64_t enabled = 0;
         for (std::size_t index = 0; index < state.set.size(); ++index) {
