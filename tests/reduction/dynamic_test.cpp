@@ -240,8 +240,9 @@ TEST_CASE("dynamic reduction keeps the final states under rules of every shape")
     for (const std::uint64_t seed : oracle::seeds(200)) {
         INFO("seed ", seed);
         const Machine machine(seed % 3 == 0 ? oracle::random_controlled_grammar(seed) : oracle::random_grammar(seed));
+        // One recipe can have millions of ends, which no other limit catches.
         const Exploration full =
-            explore(machine, {.threads = 1, .limits = {.max_states = 100, .max_recipe_steps = 1000}});
+            explore(machine, {.threads = 1, .limits = {.max_states = 100, .timeout = 2, .max_recipe_steps = 1000}});
         if (!full.complete() || machine.program().layout.is_flat) {
             continue;
         }
