@@ -231,6 +231,7 @@ struct FunctionCode {
     std::size_t parameters = 0;
     Register registers = 0;  ///< How many its cases use.
     std::vector<Address> cases;
+    std::vector<Address> failure_cases;  ///< For those whose clauses can fail: plans as for `Matcher::find_failure`.
 };
 
 /// The branches of a fork that start by testing flags of known nodes. Those flags are gathered into one word, so that

@@ -5,6 +5,7 @@
 // undefined value is passed, but leaves the match in doubt. A match that reaches its end in doubt is the error.
 
 #include <algorithm>
+#include <boost/scope_exit.hpp>
 #include <utility>
 
 #include "engine/match/matcher.hpp"
@@ -41,9 +42,40 @@ bool Matcher::run_past_undefined(const Op* op) {
         case Opcode::has:
         case Opcode::same:
             return (registers_[op->a] == undefined || registers_[op->b] == undefined) && run_in_doubt(op + 1);
+        case Opcode::is_type:
+            return registers_[op->a] == undefined && run_past_undefined_node(op + 1);
         default:
             return false;
     }
+}
+
+/// A call that has failed was to give a node. The operations on that node must be skipped, which a read log can do.
+bool Matcher::run_past_undefined_node(const Op* op) {
+    ReadLog unused(graph_.layout(), TypeSet(graph_.layout().type_count));
+    ReadLog* const outer = std::exchange(read_log, read_log != nullptr ? read_log : &unused);
+    const auto intercept = read_log->intercept;
+    BOOST_SCOPE_EXIT_ALL(&) {
+        read_log->intercept = intercept;
+        read_log = outer;
+    };
+    read_log->intercept = [&](const Op& next) -> std::optional<bool> {
+        using enum Opcode;
+        constexpr std::array binding{out, in, any_out, any_in, path, type_of};
+        constexpr std::array testing{has, lacks, bits, no_dangling};
+        const bool binds = std::ranges::count(binding, next.code) != 0;
+        if ((!binds && std::ranges::count(testing, next.code) == 0) || registers_[next.a] != undefined) {
+            return intercept ? intercept(next) : std::nullopt;
+        }
+        if (binds) {
+            registers_[next.b] = undefined;
+        }
+        if (next.code == any_out || next.code == any_in) {
+            registers_[next.c] = undefined;
+        }
+        is_in_doubt_ = true;
+        return true;
+    };
+    return run_in_doubt(op);
 }
 
 bool Matcher::run_in_doubt(const Op* op) {

@@ -34,10 +34,15 @@ Word Matcher::call(const Term& term) {
     const std::optional<Arithmetic::Failure> earlier = std::exchange(evaluator_.failure, std::nullopt);
     const bool sought_failure = std::exchange(seeks_failure_, false);
     const bool was_in_doubt = std::exchange(is_in_doubt_, false);
+    bool has_failed = false;
     for (const Address plan : function.cases) {
-        if (run(&code_.ops[plan]) || call_.result != nothing) {
+        has_failed = run(&code_.ops[plan]);
+        if (has_failed || call_.result != nothing) {
             break;
         }
+    }
+    if (evaluator_.failure && !has_failed && call_.result == nothing && !is_confirming_) [[unlikely]] {
+        confirm_failure(function);
     }
     const Word result = std::exchange(call_, outer).result;
     evaluator_.failure = result == nothing && evaluator_.failure ? evaluator_.failure : earlier;
@@ -50,9 +55,23 @@ Word Matcher::call(const Term& term) {
     return result;
 }
 
+// As in a rule, a later clause may reject the candidate on which an operation has failed. The calls that this makes
+// confirm nothing themselves, or a recursion would take exponential time.
+void Matcher::confirm_failure(const FunctionCode& function) {
+    seeks_failure_ = is_confirming_ = true;
+    if (!function.failure_cases.empty() &&
+        std::ranges::none_of(function.failure_cases, [&](Address plan) { return run(&code_.ops[plan]); })) {
+        evaluator_.failure.reset();
+    }
+    is_confirming_ = false;
+}
+
 /// True if the call has failed. Taking the first of several results would make a state's steps depend on how its nodes
 /// are numbered, so that is a failure too.
 bool Matcher::note_result(const Op* op) {
+    if (seeks_failure_) [[unlikely]] {
+        return is_in_doubt_;
+    }
     const std::optional<Arithmetic::Failure> earlier = std::exchange(evaluator_.failure, std::nullopt);
     const Word result = evaluator_.value(op->index);
     if (result != nothing && call_.result != nothing && result != call_.result) {

@@ -106,8 +106,14 @@ void Linker::link_functions() {
     }
     for (const Rule& definition : context_.grammar.functions) {
         FunctionCode& function = code.functions[static_cast<std::size_t>(code.function_numbers.at(definition.name))];
-        const Plan plan = plan_function_case(context_, definition, function);
-        function.cases.push_back(link(Group{{plan}}));
+        const auto link_case = [&](bool finds_failures) {
+            const Plan plan = plan_function_case(context_, definition, function, finds_failures);
+            return link(Group{{plan}});
+        };
+        function.cases.push_back(link_case(false));
+        if (can_fail_arithmetically(definition.top, definition, context_.grammar.settings)) {
+            function.failure_cases.push_back(link_case(true));
+        }
     }
 }
 

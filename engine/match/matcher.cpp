@@ -23,7 +23,7 @@ void Matcher::find(Address plan, Wishes wishes) {
     ++searches_;
     path_depth_ = universal_depth_ = call_depth_ = 0;
     const std::size_t first = events_.size();
-    seeks_failure_ = is_in_doubt_ = has_doubtful_match_ = false;
+    seeks_failure_ = is_confirming_ = is_in_doubt_ = has_doubtful_match_ = false;
     evaluator_.failure.reset();
     run(&code_.ops[plan]);
     events_.tidy(first);

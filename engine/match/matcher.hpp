@@ -105,12 +105,14 @@ private:
 
     // In functions.cpp.
     Word call(const Term& term);
+    void confirm_failure(const FunctionCode& function);
     bool note_result(const Op* op);
     bool run_range(const Op* op);
 
     // The search for a `Failure`, in failures.cpp.
     void find_failure(Address plan);
     bool run_past_undefined(const Op* op);
+    bool run_past_undefined_node(const Op* op);
     bool run_in_doubt(const Op* op);
     bool run_subplan_for_failure(const Op* op);
     bool end_in_doubt();
@@ -161,6 +163,7 @@ private:
     std::vector<Word> saved_registers_;
 
     bool seeks_failure_ = false;
+    bool is_confirming_ = false;  ///< Within `confirm_failure`.
     /// The innermost search has passed a test that an undefined value left open.
     bool is_in_doubt_ = false;
     /// It has reached its end in that way.

@@ -446,8 +446,9 @@ Plan plan_rule(PlanContext& context, const RuleCall& call) {
     return RulePlanner(context, context.grammar.rules[call.rule], call).plan();
 }
 
-Plan plan_function_case(PlanContext& context, const Rule& definition, FunctionCode& function) {
-    const RuleCall call{.first_free = static_cast<Register>(definition.parameters.size())};
+Plan plan_function_case(PlanContext& context, const Rule& definition, FunctionCode& function, bool finds_failures) {
+    const RuleCall call{.first_free = static_cast<Register>(definition.parameters.size()),
+                        .finds_failures = finds_failures};
     context.code.registers = std::max(context.code.registers, call.first_free);
     return RulePlanner(context, definition, call).plan_case(function);
 }

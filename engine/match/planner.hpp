@@ -20,6 +20,6 @@ struct RuleCall {
 /// The plan ends in `emit`, which names the `RuleCode` that this adds to the context's code.
 Plan plan_rule(PlanContext& context, const RuleCall& call);
 /// The plan ends in `result`. The function learns how many registers it needs.
-Plan plan_function_case(PlanContext& context, const Rule& definition, FunctionCode& function);
+Plan plan_function_case(PlanContext& context, const Rule& definition, FunctionCode& function, bool finds_failures);
 
 }  // namespace graft::engine

@@ -46,6 +46,14 @@ TEST_CASE("a match that would apply but for a division by zero is the error arit
              "rule r { t: T; exists { o: Other; 12 / o.k > 100 }; + t.on }",
              "rule r { forall { o: Other; o.k := o.k / o.k } }",
              "rule r { t: T; s: int; forall { o: Other; collect s = sum(12 / o.k) }; t.out := s }",
+             "def f(t: T): int = 1 when { 12 / t.n > 100 }\nrule r { t: T; t.out := f(t) }",
+             "def f(t: T): int = x when { let x = 12 / t.n }\nrule r { t: T; t.out := f(t) }",
+             ("def f(t: T): T = t when { 12 / t.n > 100 }\ndef g(t: T): int = 1 when { f(t).zero == 0 }\n"
+              "rule r { t: T; t.out := g(t) }"),
+             ("def f(n: int): int = 1 when { (if n == 0 then 1 / n else f(n - 1)) > 0 }\n"
+              "rule r { t: T; t.out := f(60) }"),
+             "def f(t: T): T = t when { 12 / t.n > 100 }\nrule r { t: T; f(t).zero == 0; not f(t).on; t.out := f(t).n "
+             "}",
              "error e { t: T; 12 / t.n > 100 }",
              "condition c { t: T; 12 / t.n > 100 }",
              ("rule r(in x: int) { t: T; t.out := x }\nrule get(out x: int) { :T { zero = x } }\n"
@@ -58,6 +66,18 @@ TEST_CASE("a match that would apply but for a division by zero is the error arit
         CHECK(errors_with_zero(declaration) == "arithmetic");
         CHECK(errors_with_zero(declaration + "\nsetting arithmetic_policy = ignore").empty());
     }
+}
+
+TEST_CASE("a clause of a def prevents the error wherever it stands") {
+    for (const std::string clauses : {"12 / t.n > 0; t.n != 0", "t.n != 0; 12 / t.n > 0", "12 / t.n > 0; t.n * 2 > 1",
+                                      "let x = 12 / t.n; x > 0; not { t.n + 1 == 1 }"}) {
+        CAPTURE(clauses);
+        CHECK(
+            errors_with_zero("def f(t: T): int = 1 when { " + clauses + " }\nrule r { t: T; t.out := f(t) }").empty());
+    }
+    CHECK(errors_with_zero("def f(t: T): T = t when { 12 / t.n > 0 }\n"
+                           "rule r { t: T; f(t).zero == 0; o: Other; o.k * t.n > 0; t.out := 1 }")
+              .empty());
 }
 
 TEST_CASE("an undefined operation at the end of a recipe is no error of the state after it") {
