@@ -193,6 +193,8 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
         leave_events(grammar, *options.observation);
     }
 
+    // A module that changes how a shipped model moves, if only through an open pattern, has cost it this declaration.
+    const bool has_merged_module = std::ranges::count(grammar.mergeable, "local_step") != 0;
     // What `scoop.core` itself declares is merged at every granularity.
     const auto is_action = [](const std::string& name) {
         return name != "private_step" && name != "wind_down" && name != "commuting_step";
@@ -229,7 +231,7 @@ Model assemble(HostGraph start, const ModelOptions& options, Reading modules) {
     temporal::narrow_conditions(grammar, options.atoms);
     spare_observed_garbage(grammar, is_shipped_error);
     Vouched vouched{is_shipped_error};
-    if (!options.atoms.empty() && !has_own_steps) {
+    if (!options.atoms.empty() && has_merged_module && !has_own_steps) {
         vouched.private_paths = private_paths();
     }
     model.grammar = resolve_steps(std::move(grammar), false, vouched);
