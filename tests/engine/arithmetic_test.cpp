@@ -52,8 +52,8 @@ TEST_CASE("a match that would apply but for a division by zero is the error arit
               "rule r { t: T; t.out := g(t) }"),
              ("def f(n: int): int = 1 when { (if n == 0 then 1 / n else f(n - 1)) > 0 }\n"
               "rule r { t: T; t.out := f(60) }"),
-             "def f(t: T): T = t when { 12 / t.n > 100 }\nrule r { t: T; f(t).zero == 0; not f(t).on; t.out := f(t).n "
-             "}",
+             ("def f(t: T): T = t when { 12 / t.n > 100 }\n"
+              "rule r { t: T; f(t).zero == 0; not f(t).on; t.out := f(t).n }"),
              "error e { t: T; 12 / t.n > 100 }",
              "condition c { t: T; 12 / t.n > 100 }",
              ("rule r(in x: int) { t: T; t.out := x }\nrule get(out x: int) { :T { zero = x } }\n"
