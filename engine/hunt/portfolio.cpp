@@ -127,7 +127,7 @@ double Portfolio::share(const Tally& complete, double complete_cost) const {
     // The more of its states are open, the farther a search is from its end. One that does end has few open states
     // for most of its time, and should lose little to the hunts.
     const double ratio = std::min(open / expanded, most_open_per_expanded);
-    return least_share + share_per_open_state * ratio * std::min(ratio, 1.0);
+    return least_share + share_per_open_state * ratio * std::min(ratio * ratio, 1.0);
 }
 
 void Portfolio::keep_pace(const Tally& complete) {

@@ -59,6 +59,8 @@ public:
         return false;
     }
 
+    [[nodiscard]] std::uint64_t expanded() const { return expanded_; }
+
     /// The share of the steps so far that it has left out. It counts only as far as their targets are left out too.
     [[nodiscard]] double saved_share() const {
         const auto rest = [](std::uint64_t part, std::uint64_t whole) {
@@ -501,21 +503,31 @@ bool DynamicReduction::run(std::uint64_t steps) {
     return is_done_;
 }
 
-// Counts stand in for time, so that a run can be repeated. The savings of a reduction multiply along a path, so a small
-// share is worth next to nothing.
+// The savings of a reduction multiply along a path, so a small share is worth next to nothing. Counts stand in for
+// time, so that a run can be repeated. They are a rough measure, so the clock also bounds a search that is unlikely to
+// win.
 bool DynamicReduction::keep_pace(std::uint64_t steps_of_search) {
     // These are parts of the search's time.
     constexpr double least_time = 0.03;
+    constexpr double least_time_to_win = 0.2;
     constexpr double greatest_time = 3;
     constexpr double saved_share_for_equal_time = 0.5;
+    constexpr std::uint64_t states_to_judge_by = 300;
     // The search may have started again.
     const std::uint64_t new_steps =
         steps_of_search - std::min(steps_of_search, std::exchange(paced_steps_, steps_of_search));
     if (is_under_way()) {
         const double time = least_time + std::pow(search_->saved_share() / saved_share_for_equal_time, 4);
+        if (time < least_time_to_win && search_->expanded() >= states_to_judge_by &&
+            seconds_ > time * (seconds_since(start_) - seconds_)) {
+            return false;
+        }
         due_steps_ += static_cast<double>(new_steps) * std::min(time, greatest_time) * search_->relative_speed();
     }
-    return run(static_cast<std::uint64_t>(due_steps_));
+    const Clock::time_point start = Clock::now();
+    run(static_cast<std::uint64_t>(due_steps_));
+    seconds_ += seconds_since(start);
+    return is_done_;
 }
 
 bool DynamicReduction::run_while_promising() {

@@ -18,6 +18,7 @@
 #pragma once
 
 #include "engine/state_space.hpp"
+#include "engine/watchdog.hpp"
 
 namespace graft::engine {
 
@@ -49,6 +50,8 @@ private:
     bool is_done_ = false;
     std::uint64_t paced_steps_ = 0;
     double due_steps_ = 0;
+    Clock::time_point start_ = Clock::now();
+    double seconds_ = 0;  ///< In `keep_pace`.
 };
 
 }  // namespace graft::engine
