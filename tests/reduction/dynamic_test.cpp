@@ -249,9 +249,11 @@ TEST_CASE("dynamic reduction keeps the final states under rules of every shape")
         const Exploration reduced =
             explore(machine, {.threads = 1, .reduce = errors_only, .states_before_reduction = 0});
         CHECK(std::ranges::equal(reduced.errors, full.errors, {}, &Finding::rule, &Finding::rule));
-        // Where a recipe has ended is part of a state, so the order of steps can show there.
-        CHECK((machine.grammar().procedures.empty() ? reduced.final_states == full.final_states
-                                                    : (reduced.final_states == 0) == (full.final_states == 0)));
+        // Where a recipe has ended is part of a state, so the order of steps can show there. A control program may
+        // also end in a state that has steps, and no reduction keeps all of those.
+        const bool has_control = !machine.grammar().procedures.empty() || machine.grammar().main;
+        CHECK((has_control ? (reduced.final_states == 0) == (full.final_states == 0)
+                           : reduced.final_states == full.final_states));
         reduced_runs += reduced.is_reduced ? 1 : 0;
     }
     CHECK(reduced_runs > 20);
